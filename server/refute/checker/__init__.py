@@ -1,0 +1,1 @@
+"""A whole check: picks the engines, keeps results and knows what is stale."""

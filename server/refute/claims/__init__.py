@@ -1,0 +1,1 @@
+"""A description against its diff."""

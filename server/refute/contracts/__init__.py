@@ -1,0 +1,1 @@
+"""Stated behaviour: docstring examples and probing."""

@@ -1,0 +1,1 @@
+"""What the interpreter, the stubs and the registries say."""

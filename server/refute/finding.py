@@ -1,0 +1,120 @@
+"""The vocabulary that every engine and every door shares."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class RefuteError(Exception):
+    """refute cannot do what was asked. The message tells the user why, and what to change."""
+
+
+class Kind(StrEnum):
+    PACKAGE = "PACKAGE"
+    MODPATH = "MODPATH"
+    IMPORT = "IMPORT"
+    ATTR = "ATTR"
+    KWARG = "KWARG"
+    ARITY = "ARITY"
+    CONTRACT = "CONTRACT"
+    CRASH = "CRASH"
+    RETURN = "RETURN"
+    HANG = "HANG"
+    PROPERTY = "PROPERTY"
+
+    @property
+    def fabrication(self) -> str:
+        match self:
+            case Kind.PACKAGE:
+                return "invention"
+            case Kind.MODPATH | Kind.IMPORT | Kind.ATTR:
+                return "misattribution"
+            case Kind.KWARG | Kind.ARITY:
+                return "malformation"
+        return "contradiction"
+
+    @property
+    def action(self) -> str:
+        remedies = {"malformation": "fix the call", "contradiction": "decide which is wrong"}
+        return remedies.get(self.fabrication, "rewrite")
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Span:
+    """Lines and columns count from 1, columns in characters; `end_column` is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def moved(self, lines: int) -> "Span":
+        return Span(self.line + lines, self.column, self.end_line + lines, self.end_column)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A real name to use instead. `module` is set when it lives in another module."""
+
+    name: str
+    module: str = ""
+    doc: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.module}.{self.name}" if self.module else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """How a call's positional and required arguments miss the real signature."""
+
+    missing: tuple[str, ...] = ()
+    missing_positional_only: int = 0
+    surplus: int = 0
+    keyword_only: tuple[str, ...] = ()
+    """Keyword-only parameters left free, in order; the surplus may be meant for them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One refuted claim. The span covers just the false name; for ARITY, the callee's name."""
+
+    kind: Kind
+    span: Span
+    token: str
+    detail: str
+    evidence: tuple[str, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    owner: str = ""
+    package: str = ""
+    """The owner's distribution and version, such as `rich 15.0.0`."""
+    signature: str = ""
+    mismatch: Mismatch | None = None
+    function: str = ""
+    repro: str = ""
+    cell: int = 0
+    """In a notebook, the cell that the span is relative to, counted from 1."""
+
+    @property
+    def action(self) -> str:
+        return self.kind.action
+
+
+@dataclass(frozen=True, slots=True)
+class NotChecked:
+    """An import that could be neither upheld nor refuted, and the true reason."""
+
+    span: Span
+    name: str
+    reason: str
+    missing: bool = False
+    """Its top-level package was found nowhere, as opposed to failing on import."""
+    guarded: bool = False
+    """The author expects that it may be absent: it stands under a `try` or a test."""
+    cell: int = 0

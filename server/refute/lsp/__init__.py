@@ -1,0 +1,1 @@
+"""The editor's door: the only package that knows the protocol."""

@@ -1,0 +1,20 @@
+"""One page per kind, which hover, `refute explain`, SARIF and the docs all read.
+
+A page is a heading, a one-paragraph summary, and then any sections.
+"""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+
+
+def topics() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.md"))
+
+
+def page(topic: str) -> str:
+    return (FOLDER / f"{topic}.md").read_text(encoding="utf-8")
+
+
+def summary(topic: str) -> str:
+    return " ".join(page(topic).split("\n\n")[1].split())

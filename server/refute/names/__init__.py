@@ -1,0 +1,1 @@
+"""Invented names: modules, imports, attributes, keywords and argument counts."""

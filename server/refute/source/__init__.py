@@ -1,0 +1,1 @@
+"""Source text, scopes, file summaries and the project index."""

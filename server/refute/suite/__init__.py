@@ -1,0 +1,1 @@
+"""Whether a test suite is real: smells, score, clones and mutation."""

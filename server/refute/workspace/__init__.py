@@ -1,0 +1,1 @@
+"""Files, projects, interpreters, settings and git."""

@@ -1,0 +1,104 @@
+"""Walks folders as git would, leaving out environments and tools' folders."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+PYTHON = (".py", ".pyw")
+SKIPPED_FOLDERS = frozenset(
+    {"__pycache__", "__pypackages__", "__MACOSX", "node_modules", "site-packages"}
+    | {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".venv", ".ipynb_checkpoints"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"}
+)
+ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+# Given a path that ends in "/" for a folder: ignored, kept, or not mentioned.
+Rule = Callable[[str], bool | None]
+
+
+def walk(
+    folder: Path,
+    suffixes: tuple[str, ...] = PYTHON,
+    exclude: Sequence[str] = (),
+    root: Path | None = None,
+    unreadable: Callable[[Path, OSError], None] | None = None,
+) -> Iterator[Path]:
+    """The files below the absolute `folder`, in a fixed order.
+
+    `exclude` holds gitignore patterns relative to `root`, which defaults to `folder`.
+    """
+    rules = _inherited_rules(folder)
+    excluded = [_rule(root or folder, exclude)] if exclude else []
+    pending = [(str(folder), rules)]
+    while pending:
+        current, rules = pending.pop()
+        try:
+            with os.scandir(current) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            if unreadable:
+                unreadable(Path(current), error)
+            continue
+        if current != str(folder) and not ENVIRONMENT_MARKERS.isdisjoint(entries):
+            continue
+        if ".gitignore" in entries:
+            rules = _gitignore(Path(current)) + rules
+        below = []
+        for name, entry in sorted(entries.items()):
+            if entry.is_dir(follow_symlinks=False):
+                if name not in SKIPPED_FOLDERS and not _ignored(excluded + rules, entry.path + "/"):
+                    below.append((entry.path, rules))
+            elif _is_wanted(name, suffixes) and not _ignored(excluded + rules, entry.path):
+                yield Path(entry.path)
+        pending += reversed(below)
+
+
+def is_excluded(path: Path, exclude: Sequence[str], root: Path) -> bool:
+    return bool(exclude) and path.is_relative_to(root) and bool(_rule(root, exclude)(str(path)))
+
+
+def _is_wanted(name: str, suffixes: tuple[str, ...]) -> bool:
+    # `._*` are macOS resource forks and `.#*` are Emacs locks.
+    return name.endswith(suffixes) and not name.startswith(("._", ".#"))
+
+
+def _ignored(rules: list[Rule], path: str) -> bool:
+    return next((said for rule in rules if (said := rule(path)) is not None), False)
+
+
+def _inherited_rules(folder: Path) -> list[Rule]:
+    """The rules of the folders above, nearest first, unless they would hide `folder` itself."""
+    rules: list[Rule] = []
+    if (folder / ".git").exists():
+        return rules
+    for parent in folder.parents:
+        rules += _gitignore(parent)
+        if (parent / ".git").exists():
+            return [] if _ignored(rules, f"{folder}/") else rules
+    return []
+
+
+def _gitignore(folder: Path) -> list[Rule]:
+    try:
+        text = (folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return []
+    return [_rule(folder, text.splitlines())]
+
+
+def _rule(base: Path, patterns: Sequence[str]) -> Rule:
+    import pathspec
+
+    def valid(pattern: str) -> bool:
+        try:
+            pathspec.GitIgnoreSpec.from_lines([pattern])
+        except ValueError:  # git skips a malformed line too
+            return False
+        return True
+
+    try:
+        spec = pathspec.GitIgnoreSpec.from_lines(patterns)
+    except ValueError:
+        spec = pathspec.GitIgnoreSpec.from_lines(filter(valid, patterns))
+    start = len(os.path.join(base, ""))
+    return lambda path: spec.check_file(path[start:]).include
