@@ -1,0 +1,58 @@
+"""Colour and wording that every terminal renderer shares. Users' text stays text."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with whatever a terminal would obey or hide spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it: relative if it lies below the working folder."""
+    absolute, here = Path(os.path.abspath(path)), Path.cwd()
+    return (absolute.relative_to(here) if absolute.is_relative_to(here) else absolute).as_posix()
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(items: Sequence[str], limit: int) -> str:
+    """The first few items, and how many were left out."""
+    if len(items) <= limit + 1:
+        return ", ".join(items)
+    return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
+
+
+@dataclass(frozen=True)
+class Style:
+    """Paints one line's worth of text. Each method makes it `printable`, so do not nest them."""
+
+    colour: bool = False
+
+    def bold(self, text: str) -> str:
+        return self._paint("1", text)
+
+    def dim(self, text: str) -> str:
+        return self._paint("2", text)
+
+    def bad(self, text: str) -> str:
+        return self._paint("1;31", text)
+
+    def good(self, text: str) -> str:
+        return self._paint("1;32", text)
+
+    def unsure(self, text: str) -> str:
+        return self._paint("1;33", text)
+
+    def accent(self, text: str) -> str:
+        return self._paint("36", text)
+
+    def _paint(self, code: str, text: str) -> str:
+        return f"\x1b[{code}m{printable(text)}\x1b[0m" if self.colour and text else printable(text)
