@@ -1,0 +1,257 @@
+"""Reads a git repository: refs, diffs, and files at a commit or in the index. Never writes."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from refute.finding import RefuteError
+
+DEFAULT_BASES = ("origin/main", "origin/master", "main", "master")
+REGULAR_FILE_MODES = (b"100644", b"100755")
+DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+# Each of these overrides a setting of the user's that would change what we parse.
+DIFF_OPTIONS = (
+    *("--raw", "-z", "--patch", "--unified=0", "--inter-hunk-context=0", "--find-renames"),
+    *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short"),
+    "--ignore-submodules=dirty",
+)
+RAW_ENTRY = re.compile(rb":[^\0]* (?:([RC])\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0")
+HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,(\d+))? @@")
+
+
+class GitError(RefuteError):
+    """git cannot answer. The message names the cause."""
+
+
+class Uncommitted(Enum):
+    INDEX = "the index"
+    WORKTREE = "the working tree"
+
+
+INDEX, WORKTREE = Uncommitted.INDEX, Uncommitted.WORKTREE
+# A commit, a tree, or one of the above. Only `changes` takes WORKTREE.
+Revision = str | Uncommitted
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file of a diff. Paths are relative to the repository's root, with forward slashes."""
+
+    path: str
+    status: str
+    """`added`, `modified`, `deleted`, `renamed` or `untracked`."""
+    old_path: str
+    binary: bool = False
+    added: dict[int, str] = field(default_factory=dict)
+    """New lines, by their number on the new side."""
+    removed: dict[int, str] = field(default_factory=dict)
+    """Old lines, by their number on the old side."""
+    gaps: tuple[int, ...] = ()
+    """The lines of the new side after which something was removed and nothing put in."""
+
+    def touches(self, first: int, last: int) -> bool:
+        """Whether anything changed within these lines of the new side."""
+        return (
+            self.status == "untracked"
+            or any(first <= line <= last for line in self.added)
+            or any(first <= line < last for line in self.gaps)
+        )
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    parents: tuple[str, ...]
+    message: str
+
+
+class Repository:
+    """The repository that holds `folder`. `env` is added to git's environment."""
+
+    def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
+        self.env = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
+        self.root = folder.absolute()
+        try:
+            self.root = Path(self.text("rev-parse", "--show-toplevel"))
+        except GitError as error:
+            if self._ask("rev-parse", "--is-inside-git-dir") != "true":
+                raise GitError(f"{folder}: {error}") from error
+            own = self.git_folder
+            self.root = own.parent if own.name == ".git" else own
+
+    def run(self, *args: str, input: bytes = b"", allowed: Sequence[int] = (0,)) -> bytes:
+        command = ["git", "-C", str(self.root), *args]
+        try:
+            done = subprocess.run(command, input=input, env=self.env, capture_output=True)
+        except (OSError, ValueError) as error:
+            raise GitError(f"cannot run git: {error}") from error
+        if done.returncode not in allowed:
+            said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise GitError(said or f"`git {args[0]}` failed")
+        return done.stdout
+
+    def text(self, *args: str) -> str:
+        return os.fsdecode(self.run(*args)).removesuffix("\n")
+
+    def _ask(self, *args: str) -> str | None:
+        try:
+            return self.text(*args)
+        except GitError:
+            return None
+
+    @cached_property
+    def git_folder(self) -> Path:
+        return Path(self.text("rev-parse", "--absolute-git-dir"))
+
+    @cached_property
+    def empty_tree(self) -> str:
+        """What a first commit is compared with."""
+        return self.text("hash-object", "-t", "tree", "--stdin")
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def config(self, key: str) -> str | None:
+        return self._ask("config", "--get", key)
+
+    def find(self, ref: str) -> str | None:
+        """The commit that `ref` names, if any."""
+        return self._ask("rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}")
+
+    def resolve(self, ref: str) -> str:
+        if sha := self.find(ref):
+            return sha
+        if self.is_shallow:
+            raise GitError(f"`{ref}` names no commit in this shallow clone; {DEEPEN}")
+        if not self.text("rev-list", "-1", "--all"):
+            raise GitError(f"`{ref}` names no commit: the repository has none yet")
+        raise GitError(f"`{ref}` names no commit in {self.root}")
+
+    def default_base(self, configured: str | None = None) -> str:
+        """The ref to compare with when the user gave none."""
+        if base := configured or next(filter(self.find, DEFAULT_BASES), None):
+            return base
+        hint = f" (this clone is shallow; {DEEPEN})" if self.is_shallow else ""
+        raise GitError(
+            f"found none of {', '.join(DEFAULT_BASES)}; name a base to compare with{hint}"
+        )
+
+    def merge_base(self, base: str, head: str = "HEAD") -> str:
+        if sha := self._ask("merge-base", self.resolve(base), self.resolve(head)):
+            return sha
+        cause = f" in this shallow clone; {DEEPEN}" if self.is_shallow else ""
+        raise GitError(f"`{base}` and `{head}` have no common ancestor{cause}")
+
+    def parent(self, commit: str) -> str:
+        """The first parent, or the empty tree for a first commit."""
+        sha = self.resolve(commit)
+        if parent := self.find(f"{sha}^"):
+            return parent
+        if b"\nparent " in self.run("cat-file", "commit", sha).partition(b"\n\n")[0]:
+            raise GitError(f"the parent of {sha[:10]} is not in this shallow clone; {DEEPEN}")
+        return self.empty_tree
+
+    def commits(self, base: str | None, head: str) -> list[Commit]:
+        """What `head` has and `base` lacks, oldest first."""
+        refs = [self.resolve(head), *([f"^{self.resolve(base)}"] if base else [])]
+        form = ("--no-commit-header", "--encoding=UTF-8", "--format=%x00%H %P%n%B")
+        log = self.run("rev-list", "--reverse", *form, *refs, "--").decode(errors="replace")
+        entries = [entry.partition("\n") for entry in log.split("\0")[1:]]
+        return [Commit(top.split()[0], tuple(top.split()[1:]), body) for top, _, body in entries]
+
+    def changes(self, old: str, new: Revision) -> list[Change]:
+        """The diff from a commit or tree. Against WORKTREE it includes untracked files."""
+        sides = [old] if new is WORKTREE else ["--cached", old] if new is INDEX else [old, str(new)]
+        changes = list(_parse_diff(self.run("diff", *DIFF_OPTIONS, *sides, "--")))
+        if new is WORKTREE:
+            untracked = _paths(self.run("ls-files", "-z", "--others", "--exclude-standard"))
+            changes += [Change(path, "untracked", path) for path in untracked]
+        return changes
+
+    def files(self, at: Revision) -> dict[str, str]:
+        """The path and blob of each regular file: no links, no submodules."""
+        listing = ("ls-files", "--stage") if at is INDEX else ("ls-tree", "-r", str(at))
+        files = {}
+        for entry in self.run(*listing, "-z").split(b"\0")[:-1]:
+            fields, _, path = entry.partition(b"\t")
+            if fields.startswith(REGULAR_FILE_MODES):
+                files[os.fsdecode(path)] = fields.split()[1 if at is INDEX else 2].decode()
+        return files
+
+    def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        """The contents of many blobs, read in one go."""
+        asked = list(dict.fromkeys(names))
+        output = self.run("cat-file", "--batch", input="\n".join(asked).encode()) if asked else b""
+        contents, start = {}, 0
+        for name in asked:
+            body = output.index(b"\n", start) + 1
+            size = output[start:body].split()[-1]
+            if not size.isdigit():
+                raise GitError(f"the object {name} is missing from {self.root}")
+            contents[name] = output[body : body + int(size)]
+            start = body + int(size) + 1
+        return contents
+
+    def read(self, at: Revision, path: str) -> bytes | None:
+        """A file's contents, or None when there is no such file."""
+        try:
+            return self.run("cat-file", "blob", f"{':0' if at is INDEX else at}:{path}")
+        except GitError:
+            return None
+
+    def containing(
+        self, at: Revision, words: Sequence[str], ignore_case: bool = False
+    ) -> list[str]:
+        """The text files that hold any of the words."""
+        options = ["-z", "-l", "-I", "-F", "--no-color", "--no-recurse-submodules"]
+        options += ["-i"] * ignore_case + [f"-e{word}" for word in words]
+        side, prefix = ("--cached", "") if at is INDEX else (str(at), f"{at}:")
+        found = self.run("grep", *options, side, "--", allowed=(0, 1))
+        return [path.removeprefix(prefix) for path in _paths(found)]
+
+
+def _paths(listing: bytes) -> list[str]:
+    return [os.fsdecode(path) for path in listing.split(b"\0")[:-1]]
+
+
+def _parse_diff(output: bytes) -> Iterator[Change]:
+    """Names come from the raw listing, where none is quoted; the patches follow in its order."""
+    entries, start = [], 0
+    while entry := RAW_ENTRY.match(output, start):
+        entries.append(entry)
+        start = entry.end()
+    body = output[start:].lstrip(b"\0").decode(errors="replace")
+    patches = iter(f"\n{body}".split("\ndiff --git ")[1:])
+    for entry in entries:
+        letter, path = (entry[1] or entry[3]).decode(), os.fsdecode(entry[4])
+        # A change of type is shown as a deletion and an addition; a conflict has no patch.
+        patch = "\n".join(next(patches, "") for _ in range({"T": 2, "U": 0}.get(letter, 1)))
+        status = {"A": "added", "C": "added", "D": "deleted", "R": "renamed"}.get(letter)
+        yield _change(path, status or "modified", os.fsdecode(entry[2] or entry[4]), patch)
+
+
+def _change(path: str, status: str, old_path: str, patch: str) -> Change:
+    added, removed, gaps = {}, {}, []
+    old = new = 0
+    in_hunk = binary = False
+    for line in patch.split("\n"):
+        if in_hunk and line.startswith("+"):
+            added[new] = line[1:].removesuffix("\r")
+            new += 1
+        elif in_hunk and line.startswith("-"):
+            removed[old] = line[1:].removesuffix("\r")
+            old += 1
+        elif hunk := HUNK.match(line):
+            old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
+            if hunk[3] == "0":
+                gaps.append(new)
+        elif not line.startswith("\\"):
+            in_hunk = False
+            binary = binary or line.startswith("Binary files ")
+    return Change(path, status, old_path, binary, added, removed, tuple(gaps))

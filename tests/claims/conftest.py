@@ -1,0 +1,60 @@
+"""Real git repositories, made a commit at a time."""
+
+import os
+import subprocess
+
+import pytest
+
+
+class Repo:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *args, check=True):
+        command = ["git", "-C", self.root, *args]
+        done = subprocess.run(command, capture_output=True, text=True, check=check)
+        return done.stdout.strip() if check else done
+
+    def write(self, files):
+        """Takes {path: text, bytes, or None to delete}."""
+        for name, content in files.items():
+            path = self.root / name
+            if content is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def stage(self, files):
+        self.write(files)
+        self.git("add", "-A")
+
+    def commit(self, files, message="Change"):
+        self.stage(files)
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def plain_git():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("GIT_")]:
+            patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "test")
+            patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+        yield
+
+
+@pytest.fixture(scope="module")
+def new_repo(tmp_path_factory):
+    return lambda: Repo(tmp_path_factory.mktemp("git") / "repo")
+
+
+@pytest.fixture
+def repo(new_repo):
+    return new_repo()
