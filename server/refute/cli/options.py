@@ -29,6 +29,15 @@ def add_python(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--run",
+        action=argparse.BooleanOptionalAction,
+        help="whether to run docstring examples, in the sandbox (default: run them)",
+    )
+    add_limits(parser)
+
+
 def add_limits(parser: argparse.ArgumentParser) -> None:
     """`--timeout` and `--memory`, which are None where the project's settings should decide."""
     parser.add_argument(

@@ -1,0 +1,137 @@
+"""A check for people to read: the findings, what was not checked, and the verdict last."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from refute.checker.results import FileReport
+from refute.checker.summary import NOTHING_FOUND, Results, Totals, all_findings
+from refute.contracts.results import Status
+from refute.finding import Finding
+from refute.report import wording
+from refute.report.excerpt import excerpt
+from refute.report.style import Style, count, printable, shown, some
+
+INDENT = " " * 5
+PLACES_NAMED = 2
+FUNCTIONS_NAMED = 6
+
+
+def render(results: Results, style: Style, quiet: bool = False) -> str:
+    """With `quiet`, only what fails the run."""
+    blocks = [
+        finding_block(report.path, finding, results.lines(report.path, finding.cell), style)
+        for report in results.reports
+        for finding in all_findings(report)
+    ]
+    gaps = [*_unreadable(results, style), *_imports(results, style, quiet)]
+    if quiet:
+        sections = [gaps]
+    else:
+        gaps += [*_unchecked_examples(results, style), *_unstated(results.reports, style)]
+        sections = [_files(results, style), gaps, _summary(results, style)]
+    return "\n\n".join([*blocks, *("\n".join(rows) for rows in sections if rows)])
+
+
+def finding_block(path: Path, finding: Finding, lines: Sequence[str], style: Style) -> str:
+    where = wording.place(path, finding.span, finding.cell)
+    return "\n".join(
+        [
+            f"{style.bold(where)} {style.bad(finding.kind)} {printable(finding.detail)}",
+            *excerpt(lines, finding.span, style),
+            *(
+                f"{INDENT}{style.dim(f'= {label}:')} {printable(text)}"
+                for label, text in wording.particulars(finding)
+            ),
+            f"{INDENT}{style.dim('=')} {style.accent(wording.advice(finding))}",
+        ]
+    )
+
+
+def _unreadable(results: Results, style: Style) -> Iterator[str]:
+    for report in results.reports:
+        if report.unreadable:
+            where = style.bold(wording.place(report.path, report.unreadable_at))
+            yield f"{where} {style.bad('UNREADABLE')} {printable(report.unreadable)}"
+
+
+def _imports(results: Results, style: Style, quiet: bool) -> Iterator[str]:
+    """Each import once, at the first place that it stands."""
+    places: dict[tuple[str, str, bool], list[str]] = {}
+    for report in results.reports:
+        for item in report.not_checked:
+            key = (item.name, item.reason, results.fails_strict(report, item))
+            places.setdefault(key, []).append(wording.place(report.path, item.span, item.cell))
+    for (name, reason, fails), (first, *others) in places.items():
+        if fails or not quiet:
+            label = (style.bad if fails else style.unsure)("NOT CHECKED")
+            also = style.dim(f" (also {some(others, PLACES_NAMED)})") if others else ""
+            yield f"{style.bold(first)} {label} {printable(f'`{name}`: {reason}')}{also}"
+
+
+def _unchecked_examples(results: Results, style: Style) -> Iterator[str]:
+    for report in results.reports:
+        for span, reason in wording.unchecked_examples(report):
+            where = style.bold(wording.place(report.path, span))
+            yield f"{where} {style.unsure(Status.UNCHECKED)} {printable(reason)}"
+
+
+def _unstated(reports: Sequence[FileReport], style: Style) -> Iterator[str]:
+    silent = {
+        shown(report.path): report.contracts.unstated
+        for report in reports
+        if report.contracts and report.contracts.status is Status.NO_CONTRACT
+    }
+    if not silent:
+        return
+    alone = len(silent) == 1
+    subject = f"{next(iter(silent))} states" if alone else f"{count(len(silent), 'file')} state"
+    said = f"{subject} no `>>>` example, so no behaviour was tested there"
+    yield f"{style.unsure(Status.NO_CONTRACT)} {printable(said)}"
+    names = [name if alone else f"{path}::{name}" for path in silent for name in silent[path]]
+    if names:
+        yield style.dim(f"{INDENT}= nothing is stated for {some(names, FUNCTIONS_NAMED)}")
+
+
+def _files(results: Results, style: Style) -> list[str]:
+    """Where the findings gather, when there is more than one file to tell apart."""
+    faulty = [report for report in results.reports if all_findings(report)]
+    if len(results.reports) < 2 or not faulty:
+        return []
+    rows = []
+    for report in faulty:
+        totals = Totals.of([report])
+        found = [f"{count(totals.fabrications, 'fabrication')} ({wording.rate(totals)})"]
+        found = found * bool(totals.fabrications)
+        found += [count(totals.broken, "broken example")] * bool(totals.broken)
+        facts = f"{', '.join(found)}; {wording.coverage(totals)}"
+        rows.append(f"{style.bold(shown(report.path))}: {facts}")
+    return rows
+
+
+def _summary(results: Results, style: Style) -> list[str]:
+    totals = results.totals
+    interpreters = list(dict.fromkeys(r.interpreter for r in results.reports if r.interpreter))
+    notes = dict.fromkeys(note for interpreter in interpreters for note in interpreter.notes)
+    rows = [f"{style.unsure('note')}     {printable(note)}" for note in notes]
+    facts = [("asked", text) for text in dict.fromkeys(map(wording.asked, interpreters))]
+    if totals.files:
+        size = f"{count(totals.files, 'file')}, {count(totals.lines, 'line')}"
+        facts.append(("checked", f"{size}; {wording.coverage(totals)}"))
+    facts += [("examples", text) for text in _examples(results)]
+    rows += [f"{style.dim(f'{label:<8}')} {printable(text)}" for label, text in facts]
+    if results.exit_status != NOTHING_FOUND:
+        return [*rows, style.bad(wording.verdict(results))]
+    whole = totals.files and not (totals.unchecked_imports or totals.examples_not_checked)
+    verdict = (style.good if whole else style.unsure)(wording.verdict(results))
+    return [*rows, verdict + style.dim(f" {wording.CAVEAT}") * bool(totals.files)]
+
+
+def _examples(results: Results) -> Iterator[str]:
+    contracts = [report.contracts for report in results.reports if report.contracts]
+    if fared := wording.examples(results.totals):
+        statuses = {each.status for each in contracts}
+        status = next(s for s in (Status.VIOLATED, Status.UNCHECKED, Status.OK) if s in statuses)
+        levels = ", ".join(sorted({each.sandbox for each in contracts if each.sandbox}))
+        yield f"{status}: {fared}" + f" (sandbox: {levels})" * bool(levels)
+    for reason in sorted({each.reason for each in contracts if each.status is Status.SKIPPED}):
+        yield f"{Status.SKIPPED}: {reason}"
