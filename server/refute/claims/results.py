@@ -1,0 +1,111 @@
+"""What a description claims, and what its diff says to that."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from refute.finding import Span
+
+MAX_EVIDENCE = 10
+
+
+class Verdict(StrEnum):
+    """From the best to the worst."""
+
+    CORROBORATED = "corroborated"
+    UNVERIFIABLE = "unverifiable"
+    CONTRADICTED = "contradicted"
+    PANTS_ON_FIRE = "pants-on-fire"
+
+    @property
+    def rank(self) -> int:
+        return list(Verdict).index(self)
+
+    @property
+    def accuses(self) -> bool:
+        return self in (Verdict.CONTRADICTED, Verdict.PANTS_ON_FIRE)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A place in the repository. `line` is 0 for a whole file."""
+
+    path: str
+    line: int = 0
+    text: str = ""
+    side: str = "head"
+    """`base` for a line or file as it was before the change."""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    explanation: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class JudgedClaim:
+    kind: str
+    text: str
+    span: Span
+    """Where the claim stands in the description."""
+    target: str
+    detail: str
+    verdict: Verdict
+    explanation: str
+    evidence: tuple[Evidence, ...] = ()
+    commit: str = ""
+    """The commit whose message makes the claim, when each message is judged on its own."""
+
+
+@dataclass(frozen=True)
+class Meta:
+    base_ref: str
+    head_ref: str
+    base_sha: str
+    head_sha: str
+    """Empty for the index."""
+    files_changed: int
+    insertions: int
+    deletions: int
+
+
+@dataclass(frozen=True)
+class Audit:
+    root: str
+    """The repository, which the paths of evidence are relative to."""
+    meta: Meta
+    claims: tuple[JudgedClaim, ...]
+    notes: tuple[str, ...] = field(default=())
+
+    @property
+    def summary(self) -> dict[Verdict, int]:
+        counts = Counter(claim.verdict for claim in self.claims)
+        return {verdict: counts[verdict] for verdict in Verdict}
+
+    @property
+    def accusations(self) -> list[JudgedClaim]:
+        return [claim for claim in self.claims if claim.verdict.accuses]
+
+
+def _ruling(verdict: Verdict, explanation: str, evidence: Iterable[Evidence]) -> Ruling:
+    return Ruling(verdict, explanation, tuple(dict.fromkeys(evidence))[:MAX_EVIDENCE])
+
+
+def corroborated(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
+    return _ruling(Verdict.CORROBORATED, explanation, evidence)
+
+
+def unverifiable(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
+    return _ruling(Verdict.UNVERIFIABLE, explanation, evidence)
+
+
+def contradicted(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
+    return _ruling(Verdict.CONTRADICTED, explanation, evidence)
+
+
+def pants_on_fire(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
+    """For work that is said to be done and demonstrably is not."""
+    return _ruling(Verdict.PANTS_ON_FIRE, explanation, evidence)
