@@ -1,0 +1,33 @@
+"""Keeps compiled dependencies in refute's cache, since their own folders are read-only here.
+
+Some installers compile nothing, and pandas then takes seconds to import. PYTHONPYCACHEPREFIX would
+do, but that it ignores the bytecode that is already there.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+
+
+def keep_in(cache: str, installed: tuple[str, ...]) -> None:
+    """Caches the modules under `installed` only: the project's change too often to trust."""
+    read, write = SourceFileLoader.get_data, SourceFileLoader.set_data
+
+    def stand_in(path: str) -> str | None:
+        if isinstance(path, str) and path.endswith(".pyc") and path.startswith(installed):
+            return os.path.join(cache, path.replace(":", "").lstrip("\\/"))
+        return None
+
+    def get_data(self: SourceFileLoader, path: str) -> bytes:
+        cached = stand_in(path)
+        return read(self, cached if cached and os.path.exists(cached) else path)
+
+    def set_data(self: SourceFileLoader, path: str, data: bytes, **_: int) -> None:
+        if cached := stand_in(path):
+            write(self, cached, data)
+
+    for method in (get_data, set_data):
+        setattr(SourceFileLoader, method.__name__, method)
+    sys.dont_write_bytecode = False

@@ -1,0 +1,154 @@
+"""An audit hook that knows what the sandbox forbids.
+
+Where the kernel cannot, it refuses those things. Everywhere, it can tell a guest that they were
+tried, so that a failure which the sandbox caused is not blamed on the code.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+from _thread import get_ident
+
+from .terms import TERMS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+# For each event, the positions of the paths that it changes and of their folders' descriptors.
+CHANGES_ENTRY = {
+    "os.link": ((0, 2), (1, 3)),
+    "os.mkdir": ((0, 2),),
+    "os.remove": ((0, 1),),
+    "os.rename": ((0, 2), (1, 3)),
+    "os.rmdir": ((0, 1),),
+    "os.symlink": ((1, 2),),
+    "shutil.rmtree": ((0, 1),),
+}
+CHANGES_TARGET = {
+    *("os.chflags", "os.chmod", "os.chown", "os.removexattr", "os.setxattr", "os.truncate"),
+    *("os.utime", "sqlite3.connect"),
+}
+LISTS = {"os.listdir", "os.scandir"}
+ADDRESSES = {"socket.bind", "socket.connect", "socket.sendmsg", "socket.sendto"}
+LOOKUPS = {"socket.getaddrinfo", "socket.gethostbyaddr", "socket.gethostbyname"}
+PROGRAMS = {
+    *("os.exec", "os.posix_spawn", "os.spawn", "os.startfile", "os.system", "subprocess.Popen"),
+    *("_posixsubprocess.fork_exec", "_winapi.CreateProcess"),
+}
+WATCHED = {"open", *CHANGES_ENTRY, *CHANGES_TARGET, *LISTS, *ADDRESSES, *LOOKUPS, *PROGRAMS}
+DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/shm", "/dev/fd", "nul", "\\\\.\\nul")
+LOCAL_HOSTS = (None, "", "localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+HIDDEN, READABLE, WRITABLE = range(3)
+
+
+class Refused(PermissionError):
+    """An OSError, so that code which copes with a read-only or offline machine copes here."""
+
+
+class _Guard:
+    def __init__(self) -> None:
+        view = TERMS["view"]
+        self.access = {
+            os.path.normcase(path): access
+            for access, key in enumerate(("hidden", "readable", "writable"))
+            for path in view[key]
+        }
+        self.listeners: list[Callable[[str], None]] = []
+        self.installed = False
+        self._busy: set[int] = set()
+
+    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if get_ident() in self._busy:
+            return
+        self._busy.add(get_ident())
+        try:
+            deed = self._forbidden(event, arguments)
+        except (OSError, TypeError, ValueError):
+            deed = ""  # Bad arguments: the call itself will say so.
+        finally:
+            self._busy.discard(get_ident())
+        if deed:
+            for listener in self.listeners:
+                listener(deed)
+            if TERMS["enforce"] and not (event in PROGRAMS and TERMS["programs"]):
+                raise Refused(errno.EACCES, f"refute's sandbox does not let code {deed}")
+
+    def _forbidden(self, event: str, arguments: tuple[Any, ...]) -> str:
+        if event in PROGRAMS:
+            return "start another program"
+        if event in ADDRESSES or event in LOOKUPS:
+            return "" if self._is_private(event, arguments) else "use the network"
+        if event in CHANGES_ENTRY:
+            for place, folder in CHANGES_ENTRY[event]:
+                descriptor = arguments[folder] if folder < len(arguments) else None
+                path = _entry(arguments[place], descriptor)
+                if event == "os.mkdir" and os.path.isdir(path):
+                    continue
+                if path and self._access_to(path) < WRITABLE:
+                    return f"change {path}"
+            return ""
+        if isinstance(arguments[0], int):
+            return ""
+        name = os.fsdecode(arguments[0] or ".")
+        if name.lower() in DEVICES or name == ":memory:":
+            return ""
+        if event in CHANGES_TARGET or (event == "open" and arguments[2] & WRITING):
+            path = os.path.realpath(name)
+            return f"change {path}" if self._access_to(path) < WRITABLE else ""
+        path = os.path.realpath(name)
+        if self._access_to(path) == HIDDEN and path not in TERMS["view"]["listed"]:
+            return f"read {path}"
+        return ""
+
+    def _is_private(self, event: str, arguments: tuple[Any, ...]) -> bool:
+        if event in LOOKUPS:
+            return arguments[0] in LOCAL_HOSTS
+        address = arguments[1]
+        if isinstance(address, (str, bytes)):
+            return self._access_to(os.path.realpath(os.fsdecode(address))) == WRITABLE
+        if address is None or (TERMS["loopback"] and address[0] in LOCAL_HOSTS):
+            return True
+        # Windows makes the socket pair that asyncio needs out of a loopback connection.
+        return sys._getframe(4).f_code.co_name in ("socketpair", "_fallback_socketpair")
+
+    def _access_to(self, path: str) -> int:
+        path = os.path.normcase(path)
+        while path not in self.access:
+            path, child = os.path.dirname(path), path
+            if path == child:
+                return READABLE
+        return self.access[path]
+
+
+def _entry(name: str | bytes, folder_descriptor: int | None) -> str:
+    """The real path of a folder's entry, which may itself be a link; empty if it is not known."""
+    path = os.fsdecode(name).rstrip(os.sep) or os.sep
+    if folder_descriptor not in (None, -1) and not os.path.isabs(path):
+        folder = f"/proc/self/fd/{folder_descriptor}"
+        if not os.path.isdir(folder):
+            return ""
+        path = os.path.join(folder, path)
+    parent, last = os.path.split(path)
+    return os.path.normpath(os.path.join(os.path.realpath(parent), last))
+
+
+_GUARD = _Guard()
+
+
+def install(listener: Callable[[str], None] | None = None) -> None:
+    """`listener` hears of each deed that the sandbox may stop, such as `use the network`."""
+    if listener:
+        _GUARD.listeners.append(listener)
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in WATCHED:
+            _GUARD.hear(event, arguments)
+
+    if not _GUARD.installed:
+        _GUARD.installed = True
+        sys.addaudithook(hook)
