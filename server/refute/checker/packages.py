@@ -1,0 +1,106 @@
+"""Checks the packages that a file names. Only with `online` does anything leave the machine."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.checker.results import FileReport
+from refute.checker.suppress import without_ignored
+from refute.finding import Finding, NotChecked
+from refute.source import languages
+from refute.source.text import Source, Unreadable
+from refute.workspace.manifests.reading import BadManifest, read_manifest
+from refute.workspace.manifests.requirements import is_requirements_file
+
+if TYPE_CHECKING:
+    from refute.checker.session import Checker
+    from refute.names.packages.survey import Survey
+    from refute.names.packages.verdicts import Verdict
+
+SUFFIXES = (".txt", ".in", "pyproject.toml", *languages.SUFFIXES)
+
+
+def names_packages(path: Path) -> bool:
+    """Whether it is a file for `Packages.check`."""
+    return _language(path) is not None
+
+
+def _language(path: Path) -> str | None:
+    if path.name == "pyproject.toml":
+        return "toml"
+    return "requirements" if is_requirements_file(path) else languages.language_of(path)
+
+
+class Packages:
+    """Remembers what it read and was told, so make a new one for each run."""
+
+    def __init__(self, checker: Checker, online: bool = False) -> None:
+        self._checker = checker
+        self._online = online
+
+    def refine(self, report: FileReport) -> FileReport:
+        """Says why each missing import is missing; online, one that exists nowhere is a finding."""
+        missing = [item for item in report.not_checked if item.missing]
+        if not missing or report.interpreter is None:
+            return report
+        try:
+            source = self._checker.source(report.path)
+        except Unreadable:
+            return report
+        verdicts = self._survey.imports(report.path, source.text, missing, report.interpreter)
+        found = self._findings(verdicts, report.path, source)
+        settled = dict(zip(missing, verdicts, strict=True))
+        remaining = (settled.get(item, item) for item in report.not_checked)
+        return replace(
+            report,
+            findings=tuple(sorted((*report.findings, *found), key=lambda f: (f.cell, f.span))),
+            not_checked=tuple(item for item in remaining if isinstance(item, NotChecked)),
+            decided=min(report.decided + len(found), report.total),
+        )
+
+    def check(self, path: Path) -> FileReport:
+        """A requirements file, a `pyproject.toml`, or JavaScript, TypeScript, Rust or Go."""
+        report = FileReport(path, language=_language(path) or "requirements")
+        try:
+            source = self._source(path)
+            if languages.language_of(path):
+                verdicts = self._survey.foreign(path, source.text)
+            else:
+                report = replace(report, interpreter=self._checker.project(path).interpreter)
+                assert report.interpreter is not None
+                verdicts = self._survey.requirements(path, source.text, report.interpreter)
+        except (Unreadable, BadManifest) as error:
+            return replace(report, unreadable=str(error))
+        not_checked = tuple(verdict for verdict in verdicts if isinstance(verdict, NotChecked))
+        return replace(
+            report,
+            lines=source.non_blank_lines,
+            findings=self._findings(verdicts, path, source),
+            not_checked=not_checked,
+            decided=len(verdicts) - len(not_checked),
+            total=len(verdicts),
+            undecided_lines=tuple(sorted({item.span.line for item in not_checked})),
+        )
+
+    def _source(self, path: Path) -> Source:
+        with contextlib.suppress(Unreadable):
+            return self._checker.source(path)
+        # These files may be in encodings that Python source may not.
+        return Source(read_manifest(path))
+
+    def _findings(
+        self, verdicts: Iterable[Verdict], path: Path, source: Source
+    ) -> tuple[Finding, ...]:
+        found = [verdict for verdict in verdicts if isinstance(verdict, Finding)]
+        return tuple(without_ignored(found, source, self._checker.project(path).settings))
+
+    @cached_property
+    def _survey(self) -> Survey:
+        from refute.names.packages.survey import Survey
+
+        return Survey(self._online)
