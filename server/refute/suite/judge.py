@@ -1,0 +1,41 @@
+"""Whether a test can fail. Nothing is run, and the disk is not needed."""
+
+from refute.source import languages
+from refute.source.text import Unreadable
+from refute.suite.languages.go import go_tests
+from refute.suite.languages.javascript import javascript_tests
+from refute.suite.layout import Reader, is_test_file
+from refute.suite.python.judge import PythonJudge
+from refute.suite.verdicts import JudgedTest
+
+
+class Judge:
+    """Judges the test files of one repository.
+
+    With `read`, it also follows pytest's settings, `conftest.py` files and imported helpers.
+    """
+
+    def __init__(self, read: Reader | None = None) -> None:
+        self._python = PythonJudge(read or (lambda _: None))
+
+    def collects(self, path: str) -> bool:
+        """Whether a test runner would look for tests in this file."""
+        return self._python.collects(path) if path.endswith(".py") else is_test_file(path)
+
+    def tests(self, path: str, text: str) -> list[JudgedTest]:
+        """The tests that a runner would collect from this file. Raises Unreadable."""
+        if not self.collects(path):
+            return []
+        if path.endswith(".py"):
+            return self._python.tests(path, text)
+        tree = languages.parse(path, text)
+        if tree.root.has_error:
+            flawed = (n for n in languages.descendants(tree.root) if n.is_error or n.is_missing)
+            span = tree.span(next(flawed, tree.root))
+            raise Unreadable(f"syntax that refute cannot parse, on line {span.line}", span)
+        return (go_tests if tree.language == "go" else javascript_tests)(path, tree)
+
+
+def judge_tests(path: str, text: str, read: Reader | None = None) -> list[JudgedTest]:
+    """The tests of one file, whose `path` is relative to the repository. Raises Unreadable."""
+    return Judge(read).tests(path, text)

@@ -1,0 +1,1 @@
+"""Judges JavaScript, TypeScript and Go tests from their tree-sitter trees."""

@@ -1,0 +1,70 @@
+"""Which files are tests, which support them, and which are the code under test."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from refute.source.text import Unreadable, read_text
+
+# Gives the text of a file, by its path from the repository's root, or None.
+Reader = Callable[[str], str | None]
+
+SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+SUFFIXES = (".py", ".go", *SCRIPTS)
+TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "e2e"})
+DATA_FOLDERS = frozenset({"testdata", "fixtures", "__fixtures__", "__mocks__"})
+# These hold code that is not what the project ships, wherever they are or at the top only.
+FOREIGN_FOLDERS = frozenset({"vendor", "_vendor", "third_party", "migrations"})
+TOP_FOLDERS = frozenset(
+    {"doc", "docs", "example", "examples", "demo", "samples", "scripts", "tools", "tasks"}
+    | {"bench", "benchmark", "benchmarks", "build", "dist"}
+)
+BUILD_FILE = re.compile(r"(setup|noxfile|tasks|fabfile|manage|versioneer)\.py|.*\.config\.\w+")
+PYTHON_TEST = re.compile(r"(test.*|.*_test)\.py")
+SCRIPT_TEST = re.compile(r"(.*[._-])?(test|spec)\.\w+")
+GENERATED = re.compile(r".*(\.min\.js|\.d\.[cm]?ts|\.pb\.go|_pb2(_grpc)?\.py)")
+
+
+def is_test_file(path: str) -> bool:
+    """Whether a test runner with default settings would look for tests in this relative path."""
+    file = PurePosixPath(path)
+    if file.suffix in SCRIPTS:
+        in_tests = not {"test", "tests", "__tests__"}.isdisjoint(file.parts)
+        named = bool(SCRIPT_TEST.fullmatch(file.name))
+        return (named or in_tests) and DATA_FOLDERS.isdisjoint(file.parts)
+    if file.suffix == ".go":
+        return file.name.endswith("_test.go") and "testdata" not in file.parts
+    return bool(PYTHON_TEST.fullmatch(file.name))
+
+
+def is_test_code(path: str) -> bool:
+    """Tests, and the helpers and data that live beside them."""
+    *folders, name = path.split("/")
+    if name == "conftest.py" or folders[:1] == ["testing"]:
+        return True
+    if not (TEST_FOLDERS | DATA_FOLDERS).isdisjoint(folders):
+        return True
+    # unittest's pattern, `test*.py`, also matches modules such as `testing.py`.
+    return is_test_file(path) and not re.fullmatch(r"test(?!s?\.py|_).*\.py", name)
+
+
+def is_foreign(path: str) -> bool:
+    """Vendored or generated, so not the project's to test or to tidy."""
+    *folders, name = path.split("/")
+    return not FOREIGN_FOLDERS.isdisjoint(folders) or bool(GENERATED.fullmatch(name))
+
+
+def is_production(path: str) -> bool:
+    top = path.partition("/")[0]
+    aside = top in TOP_FOLDERS or top.startswith(".") or BUILD_FILE.fullmatch(top)
+    return not (aside or is_test_code(path) or is_foreign(path))
+
+
+def disk_reader(root: Path) -> Reader:
+    def read(path: str) -> str | None:
+        try:
+            return read_text(root / path)
+        except Unreadable:
+            return None
+
+    return read

@@ -1,0 +1,1 @@
+"""Judges Python tests by reading them."""

@@ -1,0 +1,139 @@
+"""Judges each test of a Python module."""
+
+import ast
+import posixpath
+from functools import cache
+from pathlib import PurePosixPath
+
+from refute.finding import Span
+from refute.source.text import Source, Unreadable
+from refute.suite.layout import Reader, is_test_file
+from refute.suite.python.collection import Collected, Collector
+from refute.suite.python.config import PytestConfig, config_in, is_below
+from refute.suite.python.effects import Helpers, Walker
+from refute.suite.python.modules import (
+    Definition,
+    Function,
+    Module,
+    Modules,
+    fixture_mark,
+    folders_up,
+    keyword,
+    last_name,
+    requested_fixtures,
+    strings,
+)
+from refute.suite.python.reach import PLAIN_BASES, Reach
+from refute.suite.verdicts import JudgedTest, Verdict
+
+ALWAYS_SKIPS = frozenset({"skip"})
+MAY_SKIP = frozenset({"skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"})
+MODULE_SETUP = frozenset({"setUpModule", "setup_module", "setup_function", "pytest_generate_tests"})
+
+
+class PythonJudge:
+    def __init__(self, read: Reader) -> None:
+        self.modules = Modules(read)
+        self.helpers, self.reach = Helpers(self.modules), Reach(self.modules)
+        self._config_in = cache(lambda folder: config_in(folder, self.modules.read))
+
+    def collects(self, path: str) -> bool:
+        """Whether pytest or unittest would look for tests in this file."""
+        config = self._config(path)
+        named = config.is_test_module(path) or is_test_file(path)
+        return named and config.searches(path) and not self._is_ignored(path)
+
+    def tests(self, path: str, text: str) -> list[JudgedTest]:
+        try:
+            module = Module(path, Source(text))
+            collected = Collector(module, self.modules, self._config(path)).collect()
+            return [self._judge(test) for test in collected]
+        except RecursionError as error:
+            raise Unreadable("nested too deeply to follow") from error
+
+    def _config(self, path: str) -> PytestConfig:
+        found = map(self._config_in, folders_up(posixpath.dirname(path)))
+        return next(filter(None, found), PytestConfig())
+
+    def _is_ignored(self, path: str) -> bool:
+        for conftest in self.modules.conftests(path):
+            file = PurePosixPath(path).relative_to(posixpath.dirname(conftest.path))
+            for name in conftest.definitions.keys() & {"collect_ignore", "collect_ignore_glob"}:
+                if any(is_below(file, pattern) for pattern in strings(conftest.definitions[name])):
+                    return True
+        return False
+
+    def _judge(self, test: Collected) -> JudgedTest:
+        node, source = test.definition.node, test.definition.module.source
+        assert isinstance(node, Function)
+        effects = Walker(test.definition, self.helpers, test.name).walk()
+        for mark in (*test.marks, *node.decorator_list):
+            effects.skips += last_name(mark) in ALWAYS_SKIPS | MAY_SKIP
+            effects.skipped |= _always_skips(mark)
+        name_span = _name_span(node, source)
+        verdict, reason, reason_span = effects.conclusion(name_span)
+        if test.replaced_on and verdict is not Verdict.SKIPPED:
+            reason = f"it never runs: line {test.replaced_on} defines the same name again"
+            verdict, reason_span = Verdict.VACUOUS, name_span
+        whole = source.span(node)
+        first_line = min(part.lineno for part in (node, *node.decorator_list))
+        return JudgedTest(
+            test.name,
+            Span(first_line, whole.column, whole.end_line, whole.end_column),
+            name_span,
+            verdict,
+            reason,
+            reason_span,
+            effects,
+            "" if test.replaced_on else self._fingerprint(test, node),
+            self.reach.reaches_production(test.definition),
+        )
+
+    def _fingerprint(self, test: Collected, node: Function) -> str:
+        """The test's code, with what each of its names and fixtures stands for."""
+        module = test.definition.module
+        body = node.body[1:] if ast.get_docstring(node) is not None else node.body
+        parts = [node.args, *test.marks, *node.decorator_list, *body]
+        names = {n.id for part in parts for n in ast.walk(part) if isinstance(n, ast.Name)}
+        origins = {module.imports.get(name, "") for name in names}
+        fixtures = [
+            self.modules.fixture(test.definition, name) for name in requested_fixtures(node)
+        ]
+        marks = filter(None, map(fixture_mark, module.fixtures.values()))
+        is_local = (
+            not names.isdisjoint(module.definitions)
+            or not MODULE_SETUP.isdisjoint(module.definitions)
+            or module.starred
+            or any(keyword(mark, "autouse") for mark in marks)
+        )
+        setting = (
+            module.path if is_local else posixpath.dirname(module.path),
+            self._class_setting(test.definition.owner),
+            sorted(origins),
+            [found and (found.module.path, found.node.lineno) for found in fixtures],
+        )
+        return repr((setting, [ast.dump(part) for part in parts]))
+
+    def _class_setting(self, owner: Definition | None) -> tuple[str, int] | None:
+        """Which class a test is in, unless that class only groups tests."""
+        if owner is None:
+            return None
+        known, foreign = self.modules.lineage(owner)
+        only_tests = all(name.startswith("test") for name in self.modules.members(owner))
+        plain = only_tests and len(known) == 1 and PLAIN_BASES.issuperset(foreign)
+        bases = {last_name(base) for node in owner.module.classes for base in node.bases}
+        is_base = getattr(owner.node, "name", "") in bases
+        return None if plain and not is_base else (owner.module.path, owner.node.lineno)
+
+
+def _always_skips(mark: ast.expr) -> bool:
+    match last_name(mark), mark:
+        case "skipif" | "skipIf", ast.Call(args=[ast.Constant(value=True), *_]):
+            return True
+    return last_name(mark) in ALWAYS_SKIPS
+
+
+def _name_span(node: Function, source: Source) -> Span:
+    line = source.lines[node.lineno - 1]
+    start = max(line.find(node.name, line.find("def") + 3), 0) + 1
+    return Span(node.lineno, start, node.lineno, start + len(node.name))

@@ -1,0 +1,101 @@
+"""Tells when an assertion sees only what the test itself told a mock to say."""
+
+import ast
+from functools import cached_property
+
+from refute.suite.python.modules import Function, keyword, last_name, requested_fixtures
+from refute.suite.python.values import PURE_BUILTINS, Values
+
+LIBRARIES = ("unittest.mock.", "mock.", "mocker.")
+# With these, a mock runs or mirrors real code.
+REAL_BEHAVIOUR = frozenset({"wraps", "spec", "spec_set", "autospec"})
+
+
+class Mocks:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.calls = [
+            node
+            for node in values.nodes
+            if isinstance(node, ast.Call) and values.dotted(node.func).startswith(LIBRARIES)
+        ]
+
+    def echoes(self, left: ast.expr, right: ast.expr) -> bool:
+        """Whether `left` is a mock's answer, and `right` is what it was told to answer."""
+        answer = self.values.assigned(left) or left
+        answer = answer.value if isinstance(answer, ast.Await) else answer
+        match answer:
+            case ast.Call(func=mock) | ast.Attribute(value=mock, attr="return_value"):
+                told = [] if self._is_real(mock) else self._told.get(self.values.dotted(mock), [])
+                return len(told) == 1 and ast.dump(told[0]) == ast.dump(right)
+        return False
+
+    def _is_real(self, node: ast.expr) -> bool:
+        """A name that was imported before a patch is still the real thing."""
+        return isinstance(node, ast.Name) and node.id in self.values.imports
+
+    @cached_property
+    def _told(self) -> dict[str, list[ast.expr]]:
+        """Every answer that the test sets, by the full name of the mock."""
+        told: dict[str, list[ast.expr]] = {}
+        for call in self.calls:
+            if value := keyword(call, "return_value"):
+                for name in self._names(call):
+                    told.setdefault(name, []).append(value)
+        for node in self.values.nodes:
+            match node:
+                case ast.Assign(targets=[ast.Attribute(value=mock, attr="return_value")]):
+                    told.setdefault(self.values.dotted(mock), []).append(node.value)
+                case ast.Attribute(attr="side_effect") | ast.keyword(arg="side_effect" | "wraps"):
+                    return {}
+        told.pop("", None)
+        return told
+
+    def _names(self, call: ast.Call) -> list[str]:
+        """The names under which the mock that `call` makes can be reached."""
+        names = []
+        match last_name(call), call.args:
+            case "patch", [ast.Constant(value=str(target)), *_]:
+                names = [target]
+            case "object", [owner, ast.Constant(value=str(name)), *_]:
+                names = [f"{self.values.dotted(owner)}.{name}"]
+        match self.values.parents[call]:
+            case ast.Assign(targets=[holder]) | ast.withitem(optional_vars=ast.expr() as holder):
+                names.append(self.values.dotted(holder))
+        return names
+
+    @cached_property
+    def are_all_that_runs(self) -> bool:
+        """Whether the test makes mocks, and touches nothing but them and literals."""
+        test = self.values.function
+        if not self.calls or not isinstance(test, Function):
+            return False
+        if set(requested_fixtures(test)) - {"mocker"}:
+            return False
+        if any(mark not in self.calls for mark in test.decorator_list):
+            return False
+        if any(given.arg in REAL_BEHAVIOUR for call in self.calls for given in call.keywords):
+            return False
+        if any(last_name(call) in ("spy", "create_autospec", "dict") for call in self.calls):
+            return False
+        patched = {name for call in self.calls for name in self._names(call)}
+        return all(
+            self._is_staged(use, patched) for uses in self.values.uses.values() for use in uses
+        )
+
+    def _is_staged(self, use: ast.Name, patched: set[str]) -> bool:
+        if self.values.is_builtin(use.id):
+            return use.id in PURE_BUILTINS or use.id.endswith(("Error", "Exception", "print"))
+        if use.id in self.values.bindings and use.id not in ("self", "cls", "mocker"):
+            return True
+        node: ast.expr = use
+        while True:
+            name = self.values.dotted(node)
+            if name in patched and not self._is_real(node):
+                return True
+            if name.startswith((*LIBRARIES, "self.assert", "pytest.raises")):
+                return True
+            parent = self.values.parents[node]
+            if not isinstance(parent, ast.Attribute):
+                return parent in self.calls and last_name(parent) == "object"
+            node = parent

@@ -1,0 +1,92 @@
+"""Whether a test can get at production code. Whatever is not known might, so it counts."""
+
+import ast
+import builtins
+import posixpath
+import sys
+
+from refute.suite.python.effects import INERT_FIXTURES
+from refute.suite.python.modules import (
+    Definition,
+    Function,
+    Module,
+    Modules,
+    imported_names,
+    requested_fixtures,
+)
+
+TOOLS = frozenset({"pytest", "mock", "hypothesis", "pytest_mock", "freezegun"})
+# These run or read code by name, or talk to it in another process.
+INDIRECT = frozenset(
+    {"subprocess", "importlib", "runpy", "pkgutil", "doctest", "multiprocessing", "pickle"}
+    | {"socket", "urllib", "http", "sys", "os", "pathlib", "glob", "codecs", "ctypes", "gc"}
+    | {"__import__", "__file__", "eval", "exec", "open", "globals"}
+)
+BY_NAME = frozenset({"importorskip", "getfixturevalue", "main"})
+PLAIN_BASES = frozenset({"unittest.TestCase", "unittest.IsolatedAsyncioTestCase"})
+
+
+class Reach:
+    def __init__(self, modules: Modules) -> None:
+        self.modules = modules
+
+    def reaches_production(self, test: Definition) -> bool:
+        seen = [test]
+        for current in seen:
+            used = self._used_by(current)
+            if used is None:
+                return True
+            seen += [found for found in dict.fromkeys(used) if found not in seen]
+        return False
+
+    def _used_by(self, user: Definition) -> list[Definition] | None:
+        """The test code that `user` refers to, or None if it may refer to anything else."""
+        nodes = list(ast.walk(user.node))
+        imported = imported_names(nodes)
+        if any(self._is_beyond_tools(user.module, name) for name in imported.values()):
+            return None
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        local = {node.id for node in names if not isinstance(node.ctx, ast.Load)} | set(imported)
+        local |= {getattr(node, "arg" if type(node) is ast.arg else "name", "") for node in nodes}
+        used: list[Definition | None] = []
+        for name in {node.id for node in names} - local:
+            if found := self.modules.lookup(user.module, name):
+                used.append(found)
+            elif name in user.module.imports:
+                if self._is_beyond_tools(user.module, user.module.imports[name]):
+                    return None
+            elif name in INDIRECT or user.module.starred or not hasattr(builtins, name):
+                return None
+        for node in nodes:
+            match node:
+                case ast.Attribute(attr=name) if name in BY_NAME:
+                    return None
+                case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name) if user.owner:
+                    if not name.startswith(("assert", "fail", "skipTest", "subTest")):
+                        used += self._state(user.owner, name)
+        if isinstance(user.node, Function):
+            wanted = set(requested_fixtures(user.node)) - INERT_FIXTURES
+            is_injected = user.node.name.startswith("test") or user.node.decorator_list
+            used += [self.modules.fixture(user, name) for name in wanted if is_injected]
+        return None if None in used else [found for found in used if found]
+
+    def _state(self, owner: Definition, name: str) -> list[Definition | None]:
+        """What can have put an attribute on `self`; None stands for code elsewhere."""
+        members = self.modules.members(owner)
+        if set(self.modules.lineage(owner)[1]) - PLAIN_BASES:
+            return [None]
+        if name in members:
+            return [members[name] if isinstance(members[name].node, Function) else None]
+        setters: list[Definition | None] = [
+            member
+            for member in members.values()
+            for node in ast.walk(member.node)
+            if isinstance(node, ast.Attribute) and node.attr == name and type(node.ctx) is ast.Store
+        ]
+        return setters or [None]
+
+    def _is_beyond_tools(self, module: Module, dotted: str) -> bool:
+        top = dotted.partition(".")[0]
+        if top in INDIRECT or (top not in TOOLS and top not in sys.stdlib_module_names):
+            return True
+        return self.modules.locate(posixpath.dirname(module.path), top) is not None
