@@ -6,7 +6,13 @@ import importlib
 import linecache
 import os
 import sys
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import (
+    BuiltinImporter,
+    FrozenImporter,
+    ModuleSpec,
+    PathFinder,
+    SourceFileLoader,
+)
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 
@@ -21,6 +27,8 @@ def load_module(name: str, path: str, roots: Sequence[str], texts: Mapping[str, 
     `texts` maps paths to the text that stands for them. Raises whatever the import raises. Import
     all that you need before this call: afterwards the project's modules come first.
     """
+    if name == "__main__" or BuiltinImporter.find_spec(name) or FrozenImporter.find_spec(name):
+        name += "_"
     sys.path[:0] = roots
     sys.argv[:] = [path]
     _forget_shadowed(name, roots)

@@ -2,13 +2,15 @@
 
 import contextlib
 import json
+import math
 import queue
 import threading
+import time
 from pathlib import Path
 from typing import IO, Any, Self
 
 from refute.sandbox.policy import Policy
-from refute.sandbox.run import GUEST_FOLDER, start
+from refute.sandbox.run import CANCEL_POLL_SECONDS, GUEST_FOLDER, start
 from refute.sandbox.watched import MB
 
 MAX_MESSAGE_MB = 256
@@ -45,16 +47,14 @@ class Guest:
         """If the guest is gone, the next `receive` says so."""
         self._outbox.put(json.dumps(message).encode() + b"\n")
 
-    def receive(self, timeout: float | None = None) -> Any:
-        """The next message. A guest that misses the deadline is ended."""
+    def receive(self, timeout: float | None = None, cancel: threading.Event | None = None) -> Any:
+        """The next message. A guest that misses the deadline, or is cancelled, is ended."""
         if not self._lost:
             try:
-                arrived = self._inbox.get(timeout=None if timeout is None else max(timeout, 0))
+                arrived = self._next(math.inf if timeout is None else timeout, cancel)
                 if not isinstance(arrived, GuestLost):
                     return json.loads(arrived)
                 self._lost = arrived
-            except queue.Empty:
-                self._lost = self._loss(f"timed out after {timeout:.3g} s", timed_out=True)
             except ValueError:
                 self._lost = self._loss("wrote on refute's channel")
             self.close()
@@ -70,6 +70,17 @@ class Guest:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _next(self, timeout: float, cancel: threading.Event | None) -> bytearray | GuestLost:
+        deadline = time.monotonic() + timeout
+        while not (cancel and cancel.is_set()):
+            left = max(deadline - time.monotonic(), 0)
+            try:
+                return self._inbox.get(timeout=min(left, CANCEL_POLL_SECONDS))
+            except queue.Empty:
+                if not left:
+                    return self._loss(f"timed out after {timeout:g} s", timed_out=True)
+        return self._loss("was cancelled")
 
     def _loss(self, reason: str, timed_out: bool = False) -> GuestLost:
         return GuestLost(reason, timed_out, self._run.output(PIPE_BYTES))

@@ -1,0 +1,1 @@
+"""Runs docstring examples in the sandbox, and judges what they did."""
