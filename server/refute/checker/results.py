@@ -24,6 +24,8 @@ class FileReport:
     total: int = 0
     undecided_lines: tuple[int, ...] = ()
     """Lines that hold a name which was neither upheld nor refuted."""
+    undecided_in_cells: tuple[tuple[int, int], ...] = ()
+    """The same for a notebook, as (cell, line)."""
     contracts: Contracts | None = None
 
     @property

@@ -22,6 +22,9 @@ class Unreadable(RefuteError):
         super().__init__(reason)
         self.span = span
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Unreadable, (str(self), self.span)
+
 
 def read_text(path: Path) -> str:
     try:
