@@ -37,15 +37,26 @@ def test_a_broken_pyproject_that_never_mentions_refute_is_not_our_error(project)
     ("text", "said"),
     [
         ("timout = 3", "unknown setting `timout`; did you mean `timeout`?"),
-        ("colour = true", "unknown setting `colour`; the keys are"),
+        ("Timeout = 3", "did you mean `timeout`?"),
+        ("colour = true", "unknown setting `colour`; there are python, exclude, source-roots"),
         ("online = true", "a project file cannot set `online`"),
-        ("run-on-save = true", "a project file cannot set `run_on_save`"),
-        ('run = "false"', "expected bool, found 'false' for run"),
-        ("timeout = 0", "above 0"),
-        ("memory = 1.5", "for memory"),
-        ("python = 3.12", "for python"),
-        ('ignore = ["ATR"]', "ATR"),
-        ("exclude = [1]", "for exclude"),
+        ("run-on-save = true", "a project file cannot set `run-on-save`"),
+        ('run = "false"', "`run` must be true or false, without quotes, not 'false'"),
+        ("run = 0", "`run` must be true or false"),
+        ("timeout = 0", "above 0, not 0"),
+        ("timeout = nan", "`timeout` must be a finite number above 0, not nan"),
+        ("timeout = inf", "finite number above 0, not inf"),
+        ("timeout = true", "above 0, not true"),
+        ("memory = 1.5", "`memory` must be a whole number"),
+        ('memory = "1GB"', "`memory` must be a whole number"),
+        ("python = 3.12", "`python` must be a string"),
+        ('ignore = ["ATR"]', "unknown kind `ATR` in `ignore`; did you mean `ATTR`?"),
+        ("exclude = [1]", "`exclude` must be a list of strings, not 1"),
+        ("[exclude]\na = 1", "`exclude` must be a list of strings"),
+        ('fail-on = "lie"\nfail_on = "miss"', "`fail_on` is set twice"),
+        ("[refute]\nstrict = true", "at the top of the file"),
+        ("[tool.refuet]\nstrict = true", "unknown table [tool.refuet]"),
+        ("tool = 1", "`tool` must be a table"),
         ("timeout = ", "not valid TOML"),
         ("strict = True", "line 1"),
         ("strict = true".encode("utf-16"), "UTF-8"),
@@ -55,3 +66,25 @@ def test_a_mistake_is_named_with_its_file(project, text, said):
     with pytest.raises(RefuteError, match=r"refute\.toml") as raised:
         load_settings(project({"refute.toml": text}))
     assert said in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("tool = 1  # for refute", "`tool` must be a table"),
+        ("[tool]\nrefute = true", "`tool.refute` must be a table"),
+        ("[tool]\nrefute = false", "`tool.refute` must be a table"),
+        ("[[tool.refute]]\nstrict = true", "in single brackets"),
+        ("refute = true", "the settings go under [tool.refute]"),
+        ("[refute]\nstrict = true", "the settings go under [tool.refute]"),
+    ],
+)
+def test_a_misplaced_table_in_pyproject_is_named(project, text, said):
+    with pytest.raises(RefuteError, match=r"pyproject\.toml") as raised:
+        load_settings(project({"pyproject.toml": text}))
+    assert said in str(raised.value)
+
+
+def test_other_tools_tables_are_left_alone(project):
+    text = '[dependency-groups]\ndev = ["refute"]\n[tool.ruff]\nstrict = 1'
+    assert load_settings(project({"pyproject.toml": text})) == Settings()

@@ -1,5 +1,6 @@
 """A project's settings, from `refute.toml` or `[tool.refute]` in `pyproject.toml`."""
 
+import math
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,9 @@ class Settings:
     plugins: tuple[str, ...] = ()
 
 
+KEYS = {field.name: field.name.replace("_", "-") for field in fields(Settings)}
+
+
 def settings_file(root: Path) -> Path | None:
     return next((root / name for name in FILES if (root / name).is_file()), None)
 
@@ -49,46 +53,80 @@ def parse_settings(data: bytes, path: Path) -> Settings:
     import tomllib
 
     try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        document = tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
         raise RefuteError(f"{path} is not valid TOML in UTF-8: {error}") from error
-    if shared or list(table) == ["tool"]:
-        table = table.get("tool", {}).get("refute", {})
-    return _structure(table, path) if table else Settings()
+    values: dict[str, Any] = {}
+    try:
+        for key, value in _our_table(document, shared).items():
+            name = _field(key)
+            if name in values:
+                raise ValueError(f"`{key}` is set twice, with `-` and with `_`")
+            values[name] = _checked(key, value, getattr(Settings, name))
+    except ValueError as error:
+        raise RefuteError(f"{path}: {error}") from error
+    return Settings(**values)
 
 
-def _structure(table: dict[str, Any], path: Path) -> Settings:
+def _our_table(document: dict[str, Any], shared: bool) -> dict[str, Any]:
+    if "refute" in document:
+        where = "under [tool.refute]" if shared else "at the top of the file, under no heading"
+        raise ValueError(f"`refute` is out of place; the settings go {where}")
+    if not shared and list(document) != ["tool"]:
+        return document
+    # The table may also have been pasted into `refute.toml` with its heading.
+    tools = document.get("tool", {})
+    if not isinstance(tools, dict):
+        raise ValueError("`tool` must be a table, as in [tool.refute]")
+    if not shared and (strangers := tools.keys() - {"refute"}):
+        raise ValueError(f"unknown table [tool.{min(strangers)}]; only [tool.refute] is read")
+    table = tools.get("refute", {})
+    if not isinstance(table, dict):
+        raise ValueError("`tool.refute` must be a table: write [tool.refute], in single brackets")
+    return table
+
+
+def _field(key: str) -> str:
+    name = key.replace("-", "_")
+    if name in USER_ONLY:
+        raise ValueError(f"a project file cannot set `{key}`; use {USER_ONLY[name]}")
+    if name not in KEYS:
+        raise ValueError(f"unknown setting `{key}`; {_hint(key.lower(), list(KEYS.values()))}")
+    return name
+
+
+def _checked(key: str, value: Any, default: object) -> object:
+    """A value has its default's type. Nothing is coerced, or `run = "false"` would be true."""
+    if isinstance(default, tuple):
+        items = value if isinstance(value, list) else [value]
+        texts = [_require(key, item, isinstance(item, str), "a list of strings") for item in items]
+        return tuple(map(_kind, texts) if key == "ignore" else texts)
+    if isinstance(default, bool):
+        return _require(key, value, isinstance(value, bool), "true or false, without quotes")
+    if isinstance(default, int):
+        return _require(key, value, type(value) is int and value > 0, "a whole number above 0")
+    if isinstance(default, float):
+        fits = type(value) in (int, float) and 0 < value < math.inf
+        return _require(key, value, fits, "a finite number above 0")
+    return _require(key, value, isinstance(value, str), "a string in quotes")
+
+
+def _require(key: str, value: Any, fits: bool, wanted: str) -> Any:
+    if not fits:
+        found = str(value).lower() if isinstance(value, bool) else repr(value)
+        raise ValueError(f"`{key}` must be {wanted}, not {found}")
+    return value
+
+
+def _kind(text: str) -> Kind:
+    name = text.strip().upper()
+    if name not in Kind.__members__:
+        raise ValueError(f"unknown kind `{text}` in `ignore`; {_hint(name, list(Kind))}")
+    return Kind(name)
+
+
+def _hint(typed: str, known: list[str]) -> str:
     import difflib
 
-    import cattrs
-
-    table = {key.replace("-", "_"): value for key, value in table.items()}
-    known = {field.name: field.type for field in fields(Settings)}
-    for key in table:
-        if key in USER_ONLY:
-            raise RefuteError(f"{path}: a project file cannot set `{key}`; use {USER_ONLY[key]}")
-        if key not in known:
-            close = difflib.get_close_matches(key, known, 1)
-            hint = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(known)}"
-            raise RefuteError(f"{path}: unknown setting `{key}`; {hint}")
-    converter = cattrs.Converter()
-    for plain in (bool, str, int, float):
-        converter.register_structure_hook(plain, _exactly)
-    converter.register_structure_hook(Kind, lambda value, _: Kind(str(value).upper()))
-    for key, value in table.items():
-        if isinstance(getattr(Settings, key), tuple) and not isinstance(value, list):
-            table[key] = [value]
-    try:
-        return converter.structure(table, Settings)
-    except cattrs.BaseValidationError as error:
-        problems = cattrs.transform_error(error, "", lambda cause, _: str(cause))
-        raise RefuteError(f"{path}: {'; '.join(problems).replace('@ .', 'for ')}") from error
-
-
-def _exactly(value: object, wanted: type) -> object:
-    """cattrs would coerce, and so read `run = "false"` as true."""
-    if type(value) is not wanted and (type(value), wanted) != (int, float):
-        raise ValueError(f"expected {wanted.__name__}, found {value!r}")
-    if wanted in (int, float) and isinstance(value, int | float) and value <= 0:
-        raise ValueError(f"expected a number above 0, found {value!r}")
-    return value
+    close = difflib.get_close_matches(typed, known, 1, cutoff=0.7)
+    return f"did you mean `{close[0]}`?" if close else f"there are {', '.join(known)}"
