@@ -29,6 +29,7 @@ def test_the_walk_agrees_with_git(project, start, newline):
     files["src/.gitignore"] = newline.join(["local.py", "!x_gen.py"])
     root = project(files)
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+    project({".git/info/exclude": "conf.py\na.py\n"})
     command = ["git", "ls-files", "--others", "--exclude-standard", "*.py"]
     by_git = subprocess.check_output(command, cwd=root / start, text=True).splitlines()
     assert sorted(found(root / start)) == sorted(by_git)
@@ -41,11 +42,17 @@ def test_an_ignored_folder_is_walked_when_it_is_named(project):
     assert found(root / "out/deep") == ["b.py"]
 
 
-def test_exclude_is_relative_to_the_project(project):
+def test_a_repository_inherits_no_rule_from_the_one_around_it(project):
+    files = {".git/HEAD": "", ".gitignore": "a.py", "a.py": "", "lib/.git": "", "lib/a.py": ""}
+    assert found(project(files)) == ["lib/a.py"]
+
+
+@pytest.mark.parametrize("pattern", ["/src/old", "src/old", "src/old/", "./src/old", "src/old/*"])
+def test_exclude_is_relative_to_the_project(project, pattern):
     root = project({"src/a.py": "", "src/old/b.py": "", "old/c.py": ""})
-    assert found(root / "src", exclude=["/src/old"], root=root) == ["a.py"]
-    assert is_excluded(root / "src/old/b.py", ["/src/old"], root)
-    assert not is_excluded(root / "old/c.py", ["/src/old"], root)
+    assert found(root / "src", exclude=[pattern], root=root) == ["a.py"]
+    assert is_excluded(root / "src/old/b.py", [pattern], root)
+    assert not is_excluded(root / "old/c.py", [pattern], root)
 
 
 def test_a_link_back_up_does_not_loop(project):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 PYTHON = (".py", ".pyw")
@@ -11,6 +12,7 @@ SKIPPED_FOLDERS = frozenset(
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"}
 )
 ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+PRIVATE_RULES = ".git/info/exclude"
 
 # Given a path that ends in "/" for a folder: ignored, kept, or not mentioned.
 Rule = Callable[[str], bool | None]
@@ -28,7 +30,7 @@ def walk(
     `exclude` holds gitignore patterns relative to `root`, which defaults to `folder`.
     """
     rules = _inherited_rules(folder)
-    excluded = [_rule(root or folder, exclude)] if exclude else []
+    excluded = [_exclusion(root or folder, exclude)] if exclude else []
     pending = [(str(folder), rules)]
     while pending:
         current, rules = pending.pop()
@@ -41,8 +43,10 @@ def walk(
             continue
         if current != str(folder) and not ENVIRONMENT_MARKERS.isdisjoint(entries):
             continue
+        if ".git" in entries:  # a repository inherits nothing from the one around it
+            rules = _ignore_file(Path(current), PRIVATE_RULES)
         if ".gitignore" in entries:
-            rules = _gitignore(Path(current)) + rules
+            rules = _ignore_file(Path(current)) + rules
         below = []
         for name, entry in sorted(entries.items()):
             if entry.is_dir(follow_symlinks=False):
@@ -54,7 +58,12 @@ def walk(
 
 
 def is_excluded(path: Path, exclude: Sequence[str], root: Path) -> bool:
-    return bool(exclude) and path.is_relative_to(root) and bool(_rule(root, exclude)(str(path)))
+    return bool(exclude and path.is_relative_to(root) and _exclusion(root, exclude)(str(path)))
+
+
+def _exclusion(root: Path, patterns: Sequence[str]) -> Rule:
+    # People write `./vendor` for a folder at the top, which to git matches nothing.
+    return _rule(root, tuple(each[1:] if each.startswith("./") else each for each in patterns))
 
 
 def _is_wanted(name: str, suffixes: tuple[str, ...]) -> bool:
@@ -72,21 +81,24 @@ def _inherited_rules(folder: Path) -> list[Rule]:
     if (folder / ".git").exists():
         return rules
     for parent in folder.parents:
-        rules += _gitignore(parent)
+        rules += _ignore_file(parent)
         if (parent / ".git").exists():
+            rules += _ignore_file(parent, PRIVATE_RULES)
             return [] if _ignored(rules, f"{folder}/") else rules
     return []
 
 
-def _gitignore(folder: Path) -> list[Rule]:
+def _ignore_file(folder: Path, name: str = ".gitignore") -> list[Rule]:
     try:
-        text = (folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
+        text = (folder / name).read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return []
-    return [_rule(folder, text.splitlines())]
+    patterns = tuple(line for line in text.splitlines() if line and not line.startswith("#"))
+    return [_rule(folder, patterns)] if patterns else []
 
 
-def _rule(base: Path, patterns: Sequence[str]) -> Rule:
+@lru_cache(maxsize=256)
+def _rule(base: Path, patterns: tuple[str, ...]) -> Rule:
     import pathspec
 
     def valid(pattern: str) -> bool:
