@@ -1,6 +1,7 @@
 """Picks the command. Each is imported only when it runs, which keeps start-up short."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -38,6 +39,9 @@ def usage() -> str:
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks must not cost the whole result.
+        sys.stdout.reconfigure(errors="backslashreplace")
     name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
     name = ALIASES.get(name, name)
     if name in ("-h", "--help", "-V", "--version"):
