@@ -1,0 +1,34 @@
+"""Checks a notebook's cells as one script, and puts each result back in its cell."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from refute.checker.results import FileReport
+from refute.checker.session import Checker
+from refute.finding import Finding, NotChecked
+from refute.source.notebook import Notebook, read_notebook
+from refute.source.text import Unreadable
+
+Placed = TypeVar("Placed", Finding, NotChecked)
+
+
+def check_notebook(checker: Checker, path: Path) -> FileReport:
+    try:
+        notebook = read_notebook(path)
+    except Unreadable as error:
+        return FileReport(path, unreadable=str(error))
+    report = checker.check_text(path, notebook.script)
+    return replace(
+        report,
+        findings=tuple(_in_cell(finding, notebook) for finding in report.findings),
+        not_checked=tuple(_in_cell(item, notebook) for item in report.not_checked),
+        unreadable=notebook.reworded(report.unreadable, report.unreadable_at),
+        unreadable_at=None,
+        undecided_lines=(),
+    )
+
+
+def _in_cell(item: Placed, notebook: Notebook) -> Placed:
+    cell, span = notebook.locate(item.span)
+    return replace(item, cell=cell, span=span)

@@ -1,0 +1,81 @@
+"""A notebook's cells as one script."""
+
+import ast
+import json
+
+import pytest
+
+from refute.finding import Span
+from refute.source.notebook import Cell, Notebook, read_notebook
+from refute.source.text import Unreadable
+
+
+def place_of(notebook, word):
+    lines = notebook.script.split("\n")
+    line = next(number for number, text in enumerate(lines, 1) if word in text)
+    column = lines[line - 1].index(word) + 1
+    cell, span = notebook.locate(Span(line, column, line, column + len(word)))
+    return cell, span.line, span.column
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "%matplotlib inline",
+        "!pip install rich \\\n  humanize",
+        "pip install rich",
+        "json.dumps?",
+        "??json",
+        "files = !ls",
+        "a, b = %who_ls",
+        "%%time",
+        "for name in names:\n    !echo {name}",
+        "x = (5\n% 2)",
+    ],
+)
+def test_a_name_keeps_its_place_below_a_magic(before):
+    notebook = Notebook([Cell("# Title", is_python=False), Cell(f"{before}\nx = target")])
+    ast.parse(notebook.script)
+    assert place_of(notebook, "target") == (2, before.count("\n") + 2, 5)
+
+
+def test_a_timed_statement_is_still_checked():
+    assert place_of(Notebook([Cell("%time x = target")]), "target") == (1, 1, 11)
+
+
+def test_an_indented_cell_parses():
+    notebook = Notebook([Cell("x = 1"), Cell("  y = target")])
+    ast.parse(notebook.script)
+    assert place_of(notebook, "target") == (2, 1, 7)
+
+
+def test_cells_in_other_languages_are_left_out():
+    notebook = Notebook([Cell("%%bash\necho target"), Cell("target", is_python=False)])
+    assert not notebook.script.strip()
+
+
+def test_a_real_syntax_error_is_not_masked():
+    with pytest.raises(SyntaxError):
+        ast.parse(Notebook([Cell("%pwd\ndef f(:")]).script)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_is_read_however_its_source_is_stored(tmp_path, encoding):
+    cells = [
+        {"cell_type": "code", "source": ["é = 1\r\n", "b = 2"]},
+        {"cell_type": "markdown", "source": "words"},
+        {"cell_type": "code", "source": "c = 3"},
+    ]
+    path = tmp_path / "a.ipynb"
+    path.write_text(json.dumps({"cells": cells}, ensure_ascii=False), encoding=encoding)
+    assert read_notebook(path).script.split() == ["é", "=", "1", "b", "=", "2", "c", "=", "3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [("", "not valid JSON"), ("[]", "no list of cells"), ('{"worksheets": []}', "format 4")],
+)
+def test_what_is_no_notebook_is_refused_with_the_cause(tmp_path, content, reason):
+    (tmp_path / "a.ipynb").write_text(content)
+    with pytest.raises(Unreadable, match=reason):
+        read_notebook(tmp_path / "a.ipynb")
