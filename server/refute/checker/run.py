@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+from refute.checker.packages import SUFFIXES, Packages, names_packages
 from refute.checker.results import FileReport
 from refute.checker.session import Checker
 from refute.checker.summary import Results
-from refute.source.text import Unreadable
-from refute.workspace.files import PYTHON, is_excluded, walk
+from refute.contracts.results import Contracts, Status
+from refute.source.text import Source, Unreadable
+from refute.workspace.files import NOTEBOOK, PYTHON, is_excluded, walk
 from refute.workspace.projects import project_root
 from refute.workspace.settings import load_settings
+
+SOURCES = (*PYTHON, NOTEBOOK)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,9 @@ class Options:
     timeout: float | None = None
     memory: int | None = None
     strict: bool | None = None
+    online: bool = False
+    diff: str | None = None
+    """A git ref: keep to the lines that have changed since."""
     force_exclude: bool = False
     """Whether the `exclude` setting also applies to files that were named."""
 
@@ -39,14 +46,52 @@ def check_paths(
     def unlisted(folder: Path, error: OSError) -> None:
         reports.append(FileReport(folder, unreadable=(error.strerror or str(error)).lower()))
 
-    files = list(dict.fromkeys(_files(checker, paths, options, unlisted)))
+    named = [Path(os.path.abspath(path)) for path in paths]
+    files = list(dict.fromkeys(_files(checker, named, options, unlisted)))
+    if options.diff is None:
+        checked = _check_files(checker, files, options)
+    else:
+        from refute.checker.changed import ChangedLines
+
+        changed = ChangedLines(checker, options.diff, named)
+        files = [file for file in files if changed.concerns(file)]
+        checked = map(changed.narrow, _check_files(checker, files, options))
     on_progress(0, len(files))
-    for done, report in enumerate(checker.check_many(files), 1):
+    for done, report in enumerate(checked, 1):
         reports.append(report)
         on_progress(done, len(files))
     reports.sort(key=lambda report: report.path)
     strict = frozenset(r.path for r in reports if r.not_checked and _is_strict(checker, r, options))
-    return Results(tuple(reports), cache(partial(_lines, checker)), strict)
+    return Results(tuple(reports), cache(partial(_cells, checker)), strict)
+
+
+def _check_files(checker: Checker, files: list[Path], options: Options) -> Iterator[FileReport]:
+    packages = Packages(checker, options.online)
+    python = []
+    for path in files:
+        if path.suffix == NOTEBOOK:
+            from refute.checker.notebooks import check_notebook
+
+            unrun = Contracts(Status.SKIPPED, reason="examples in notebooks are not run")
+            yield replace(packages.refine(check_notebook(checker, path)), contracts=unrun)
+        elif names_packages(path):
+            yield packages.check(path)
+        else:
+            python.append(path)
+    for report in checker.check_many(python):
+        yield replace(packages.refine(report), contracts=_contracts(checker, report, options))
+
+
+def _contracts(checker: Checker, report: FileReport, options: Options) -> Contracts | None:
+    if report.unreadable:
+        return None
+    if options.run is False:
+        return Contracts(Status.SKIPPED, reason="not run, as asked")
+    if options.run is None and not checker.project(report.path).settings.run:
+        return Contracts(Status.SKIPPED, reason="not run, as the `run` setting asks")
+    from refute.checker.examples import run_examples
+
+    return run_examples(checker, report.path, timeout=options.timeout, memory=options.memory)
 
 
 def _files(
@@ -55,12 +100,15 @@ def _files(
     options: Options,
     unlisted: Callable[[Path, OSError], None],
 ) -> Iterator[Path]:
-    for named in paths:
-        path = Path(os.path.abspath(named))
+    for path in paths:
         if os.path.isdir(path):
             root = project_root(path)
-            found = walk(path, PYTHON, load_settings(root).exclude, root, unlisted)
-            yield from (file for file in found if not _excluded(checker, file, unless_in=root))
+            # Offline, the files that only name packages can give no finding.
+            suffixes = SOURCES + SUFFIXES if options.online else SOURCES
+            for file in walk(path, suffixes, load_settings(root).exclude, root, unlisted):
+                wanted = file.suffix in SOURCES or names_packages(file)
+                if wanted and not _excluded(checker, file, unless_in=root):
+                    yield file
         elif not (options.force_exclude and _excluded(checker, path)):
             yield path
 
@@ -77,8 +125,13 @@ def _is_strict(checker: Checker, report: FileReport, options: Options) -> bool:
     )
 
 
-def _lines(checker: Checker, path: Path, cell: int) -> Sequence[str]:
+def _cells(checker: Checker, path: Path) -> dict[int, Sequence[str]]:
     try:
-        return checker.source(path).lines
+        if path.suffix == NOTEBOOK:
+            from refute.source.notebook import read_notebook
+
+            cells = enumerate(read_notebook(path).cells, 1)
+            return {number: Source(cell.text).lines for number, cell in cells if cell.is_python}
+        return {0: checker.source(path).lines}
     except Unreadable:
-        return ()
+        return {}

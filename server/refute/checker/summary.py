@@ -1,7 +1,7 @@
 """What a check says of many files, and whether it passes."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,11 @@ def all_findings(report: FileReport) -> list[Finding]:
     """A file's fabrications and broken examples, in reading order."""
     broken = report.contracts.findings if report.contracts else ()
     return sorted((*report.findings, *broken), key=lambda finding: (finding.cell, finding.span))
+
+
+def gravest(statuses: Collection[Status]) -> Status:
+    """The status of several groups of examples taken together."""
+    return next(s for s in (Status.VIOLATED, Status.UNCHECKED, Status.OK) if s in statuses)
 
 
 def per_hundred(number: int, lines: int) -> float:
@@ -61,19 +66,32 @@ class Totals:
     def rate(self) -> float:
         return per_hundred(self.fabrications, self.lines)
 
+    @property
+    def examples(self) -> int:
+        return self.held + self.broken + self.examples_not_checked
+
+    @property
+    def whole(self) -> bool:
+        """Whether something was checked, and no file, import or example was left out."""
+        left_out = self.unreadable or self.unchecked_imports or self.examples_not_checked
+        return bool(self.files) and not left_out
+
 
 @dataclass(frozen=True)
 class Results:
     reports: tuple[FileReport, ...]
     """In the order of their paths."""
-    lines: Callable[[Path, int], Sequence[str]]
-    """The lines of a file, or of a notebook's cell. Empty if they cannot be read."""
+    cells: Callable[[Path], Mapping[int, Sequence[str]]]
+    """A file's lines as cell 0, or a notebook's code cells. Empty if they cannot be read."""
     strict: frozenset[Path] = frozenset()
     """The files in which an import that was not checked fails the run."""
 
     @cached_property
     def totals(self) -> Totals:
         return Totals.of(self.reports)
+
+    def lines(self, path: Path, cell: int = 0) -> Sequence[str]:
+        return self.cells(path).get(cell, ())
 
     def fails_strict(self, report: FileReport, item: NotChecked) -> bool:
         return report.path in self.strict and not item.guarded

@@ -12,10 +12,13 @@ from refute.checker.summary import Results
 from refute.cli import options
 from refute.cli.progress import progress
 from refute.finding import RefuteError
-from refute.report import concise, json, terminal
+from refute.report import annotations, concise, json, terminal
 from refute.source.text import MAX_BYTES, Unreadable, decode
+from refute.workspace.files import NOTEBOOK
 
 STDIN = "-"
+FORMATS = ("terminal", "concise", "json", "sarif", "github")
+REPORTS = ("md", "html", "both")
 EXIT_CODES = (
     "Exit status: 0 nothing found; 1 findings; "
     "2 could not run, or found nothing but could not read some file."
@@ -23,17 +26,47 @@ EXIT_CODES = (
 
 
 def main(argv: list[str]) -> int:
-    args = _parser().parse_intermixed_args(argv)
+    args = _arguments(argv)
     with Checker(python=args.python, base=Path.cwd()) as checker:
         results = _check(checker, args)
         if text := _render(results, args):
-            print(text)
+            print(text, flush=True)
+        if args.report:
+            from refute.cli.reports import write_reports
+
+            write_reports(results, args.report, args.out)
     return results.exit_status
+
+
+def _arguments(argv: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    args = parser.parse_intermixed_args(argv)
+    if args.report and args.report not in REPORTS:
+        # In `--report app.py`, the word after the flag is a path.
+        if not (os.path.lexists(args.report) or Path(args.report).suffix):
+            parser.error(f"--report takes {', '.join(REPORTS)} or nothing, not {args.report!r}")
+        args.paths, args.report = [*args.paths, args.report], REPORTS[0]
+    if args.out and not args.report:
+        parser.error("--out is the folder for --report; redirect other output with >")
+    if STDIN not in args.paths:
+        if args.stdin_filename:
+            parser.error("--stdin-filename needs - as the path")
+    elif len(args.paths) > 1:
+        parser.error("give either - or paths, not both")
+    elif args.diff is not None:
+        parser.error("--diff compares saved files, so it cannot read standard input")
+    elif (args.stdin_filename or "").endswith(NOTEBOOK):
+        parser.error("a notebook cannot be read from standard input; name its file")
+    elif args.report and not args.stdin_filename:
+        parser.error("a report of standard input needs --stdin-filename for its name")
+    return args
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = options.command_parser("check", EXIT_CODES)
-    parser.add_argument(
+    parser.usage = "%(prog)s [options] [PATH ... | -]"
+    add = parser.add_argument
+    add(
         "paths",
         nargs="*",
         metavar="PATH",
@@ -41,52 +74,51 @@ def _parser() -> argparse.ArgumentParser:
     )
     options.add_python(parser)
     options.add_run(parser)
-    parser.add_argument(
+    options.add_online(parser)
+    add(
         "--strict",
         action=argparse.BooleanOptionalAction,
-        help="also fail on an import that could not be checked",
+        help="whether an import that could not be checked fails the run",
     )
-    parser.add_argument(
-        "--force-exclude",
-        action="store_true",
-        help="apply the `exclude` setting even to files that are named",
-    )
-    parser.add_argument(
-        "--stdin-filename",
-        metavar="PATH",
-        default="<stdin>",
-        help="the file that standard input stands for, which decides its project",
-    )
-    output = parser.add_mutually_exclusive_group()
-    output.add_argument("--format", choices=("terminal", "concise", "json"))
-    output.add_argument(
-        "--json", dest="format", action="store_const", const="json", help="same as --format json"
-    )
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only what fails the run")
+    add("--diff", metavar="REF", help="keep to the lines changed since the branch left REF")
+    add("--force-exclude", action="store_true", help="apply `exclude` to named files too")
+    add("--stdin-filename", metavar="PATH", help="the file that standard input stands for")
+    output = parser.add_mutually_exclusive_group().add_argument
+    output("--format", choices=FORMATS, help="what to print (default: terminal)")
+    output("--json", dest="format", action="store_const", const="json", help="--format json")
+    add("-q", "--quiet", action="store_true", help="print only what fails the run")
     options.add_colour(parser)
+    add(
+        "--report",
+        nargs="?",
+        const=REPORTS[0],
+        metavar="|".join(REPORTS),
+        help="also write FILE.refute.md (the default) or .html beside each file",
+    )
+    add("--out", type=Path, metavar="FOLDER", help="write the reports under this folder instead")
     return parser
 
 
 def _check(checker: Checker, args: argparse.Namespace) -> Results:
     paths = [Path(path) for path in args.paths or ["."]]
     if STDIN in args.paths:
-        if len(paths) > 1:
-            raise RefuteError("give either - or paths, not both")
-        paths = [Path(os.path.abspath(args.stdin_filename))]
+        paths = [Path(os.path.abspath(args.stdin_filename or "<stdin>"))]
         try:
             checker.set_text(paths[0], decode(sys.stdin.buffer.read(MAX_BYTES + 1)))
         except Unreadable as error:
-            return Results((FileReport(paths[0], unreadable=str(error)),), lambda *_: ())
+            return Results((FileReport(paths[0], unreadable=str(error)),), cells=lambda _: {})
     chosen = Options(
         run=args.run,
         timeout=args.timeout,
         memory=args.memory,
         strict=args.strict,
+        online=args.online,
+        diff=args.diff,
         force_exclude=args.force_exclude,
     )
     with progress("checking", enabled=not args.quiet) as update:
         results = check_paths(checker, paths, chosen, update)
-    if not results.reports and not args.force_exclude:
+    if not (results.reports or args.force_exclude or args.diff):
         raise RefuteError(f"no Python file to check in {', '.join(map(str, paths))}")
     return results
 
@@ -97,4 +129,10 @@ def _render(results: Results, args: argparse.Namespace) -> str:
             return json.render(results.reports)
         case "concise":
             return concise.render(results, args.quiet)
+        case "github":
+            return annotations.render(results, args.quiet)
+        case "sarif":
+            from refute.report import sarif
+
+            return sarif.render(results)
     return terminal.render(results, options.style_for(args), args.quiet)

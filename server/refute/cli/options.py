@@ -54,6 +54,14 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_online(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--online",
+        action="store_true",
+        help="ask your package index whether the packages that are not installed exist",
+    )
+
+
 def add_colour(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-color",

@@ -1,5 +1,7 @@
 """GitHub Actions annotations."""
 
+from pathlib import Path
+
 from refute.finding import Span
 
 SHOWN_PER_LEVEL = 10
@@ -20,3 +22,10 @@ def annotation(
     properties["title"] = title
     listed = ",".join(f"{k}={str(v).translate(PROPERTY_ESCAPES)}" for k, v in properties.items())
     return f"::{level} {listed}::{message.translate(MESSAGE_ESCAPES)}"
+
+
+def repository_path(path: Path) -> str:
+    """An absolute path as GitHub knows it: from the checkout's root, wherever refute was run."""
+    here = Path.cwd()
+    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

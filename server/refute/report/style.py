@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def legible(text: str) -> str:
+    """`text` for a page: as `printable`, but tabs stay."""
+    return "\t".join(map(printable, text.split("\t")))
+
+
 def shown(path: Path) -> str:
     """A path as the user would type it: relative if it lies below the working folder."""
     absolute, here = Path(os.path.abspath(path)), Path.cwd()

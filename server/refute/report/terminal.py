@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from refute.checker.results import FileReport
-from refute.checker.summary import NOTHING_FOUND, Results, Totals, all_findings
+from refute.checker.summary import NOTHING_FOUND, Results, Totals, all_findings, gravest
 from refute.contracts.results import Status
 from refute.finding import Finding
 from refute.report import wording
 from refute.report.excerpt import excerpt
+from refute.report.gaps import gaps
 from refute.report.style import Style, count, printable, shown, some
 
 INDENT = " " * 5
@@ -23,12 +24,12 @@ def render(results: Results, style: Style, quiet: bool = False) -> str:
         for report in results.reports
         for finding in all_findings(report)
     ]
-    gaps = [*_unreadable(results, style), *_imports(results, style, quiet)]
+    unsettled = list(_gaps(results, style, quiet))
     if quiet:
-        sections = [gaps]
+        sections = [unsettled]
     else:
-        gaps += [*_unchecked_examples(results, style), *_unstated(results.reports, style)]
-        sections = [_files(results, style), gaps, _summary(results, style)]
+        unsettled += _unstated(results.reports, style)
+        sections = [_files(results, style), unsettled, _summary(results, style)]
     return "\n\n".join([*blocks, *("\n".join(rows) for rows in sections if rows)])
 
 
@@ -47,32 +48,21 @@ def finding_block(path: Path, finding: Finding, lines: Sequence[str], style: Sty
     )
 
 
-def _unreadable(results: Results, style: Style) -> Iterator[str]:
+def _gaps(results: Results, style: Style, quiet: bool) -> Iterator[str]:
+    """What fails the run is listed in full, and last; the rest once, where it first occurs."""
+    places: dict[tuple[str, str], list[str]] = {}
+    failing = []
     for report in results.reports:
-        if report.unreadable:
-            where = style.bold(wording.place(report.path, report.unreadable_at))
-            yield f"{where} {style.bad('UNREADABLE')} {printable(report.unreadable)}"
-
-
-def _imports(results: Results, style: Style, quiet: bool) -> Iterator[str]:
-    """Each import once, at the first place that it stands."""
-    places: dict[tuple[str, str, bool], list[str]] = {}
-    for report in results.reports:
-        for item in report.not_checked:
-            key = (item.name, item.reason, results.fails_strict(report, item))
-            places.setdefault(key, []).append(wording.place(report.path, item.span, item.cell))
-    for (name, reason, fails), (first, *others) in places.items():
-        if fails or not quiet:
-            label = (style.bad if fails else style.unsure)("NOT CHECKED")
-            also = style.dim(f" (also {some(others, PLACES_NAMED)})") if others else ""
-            yield f"{style.bold(first)} {label} {printable(f'`{name}`: {reason}')}{also}"
-
-
-def _unchecked_examples(results: Results, style: Style) -> Iterator[str]:
-    for report in results.reports:
-        for span, reason in wording.unchecked_examples(report):
-            where = style.bold(wording.place(report.path, span))
-            yield f"{where} {style.unsure(Status.UNCHECKED)} {printable(reason)}"
+        for gap in gaps(results, report):
+            where = wording.place(report.path, gap.span, gap.cell)
+            if gap.fails:
+                failing.append(f"{style.bold(where)} {style.bad(gap.label)} {printable(gap.text)}")
+            elif not quiet:
+                places.setdefault((gap.label, gap.text), []).append(where)
+    for (label, text), (first, *others) in places.items():
+        also = style.dim(f" (also {some(others, PLACES_NAMED)})") if others else ""
+        yield f"{style.bold(first)} {style.unsure(label)} {printable(text)}{also}"
+    yield from failing
 
 
 def _unstated(reports: Sequence[FileReport], style: Style) -> Iterator[str]:
@@ -100,10 +90,7 @@ def _files(results: Results, style: Style) -> list[str]:
     rows = []
     for report in faulty:
         totals = Totals.of([report])
-        found = [f"{count(totals.fabrications, 'fabrication')} ({wording.rate(totals)})"]
-        found = found * bool(totals.fabrications)
-        found += [count(totals.broken, "broken example")] * bool(totals.broken)
-        facts = f"{', '.join(found)}; {wording.coverage(totals)}"
+        facts = "; ".join([*wording.defects(totals), wording.coverage(totals)])
         rows.append(f"{style.bold(shown(report.path))}: {facts}")
     return rows
 
@@ -121,16 +108,14 @@ def _summary(results: Results, style: Style) -> list[str]:
     rows += [f"{style.dim(f'{label:<8}')} {printable(text)}" for label, text in facts]
     if results.exit_status != NOTHING_FOUND:
         return [*rows, style.bad(wording.verdict(results))]
-    whole = totals.files and not (totals.unchecked_imports or totals.examples_not_checked)
-    verdict = (style.good if whole else style.unsure)(wording.verdict(results))
+    verdict = (style.good if totals.whole else style.unsure)(wording.verdict(results))
     return [*rows, verdict + style.dim(f" {wording.CAVEAT}") * bool(totals.files)]
 
 
 def _examples(results: Results) -> Iterator[str]:
     contracts = [report.contracts for report in results.reports if report.contracts]
     if fared := wording.examples(results.totals):
-        statuses = {each.status for each in contracts}
-        status = next(s for s in (Status.VIOLATED, Status.UNCHECKED, Status.OK) if s in statuses)
+        status = gravest({each.status for each in contracts})
         levels = ", ".join(sorted({each.sandbox for each in contracts if each.sandbox}))
         yield f"{status}: {fared}" + f" (sandbox: {levels})" * bool(levels)
     for reason in sorted({each.reason for each in contracts if each.status is Status.SKIPPED}):

@@ -2,20 +2,29 @@
 
 from pathlib import Path
 
-from refute.checker.results import FileReport
 from refute.checker.summary import Results, Totals
-from refute.contracts.results import Status
 from refute.finding import Finding, Span
 from refute.report.style import count, shown
 from refute.workspace.interpreters import Interpreter
 
 CAVEAT = "That does not show that the code is correct."
+LIMITS = (
+    "Each finding was refuted by the interpreter, a registry or a run. "
+    "Where there is none, the code may still be wrong."
+)
 
 
 def place(path: Path, span: Span | None, cell: int = 0) -> str:
     """A location that terminals and editors make clickable."""
     position = f":{span.line}:{span.column}" if span else ""
     return shown(path) + f":cell {cell}" * bool(cell) + position
+
+
+def line(span: Span | None, cell: int = 0) -> str:
+    """A location within a file that is already named."""
+    if not span:
+        return "Whole file"
+    return f"Cell {cell}, line {span.line}" if cell else f"Line {span.line}"
 
 
 def advice(finding: Finding) -> str:
@@ -44,25 +53,8 @@ def message(finding: Finding) -> str:
     return "\n".join([finding.detail, *rows, advice(finding)])
 
 
-def unchecked_examples(report: FileReport) -> list[tuple[Span | None, str]]:
-    """Each reason why examples got no verdict, once, at the first example that it concerns."""
-    if not report.contracts:
-        return []
-    spans: dict[str, list[Span]] = {}
-    for outcome in report.contracts.outcomes:
-        if outcome.status is Status.UNCHECKED:
-            spans.setdefault(outcome.detail or report.contracts.reason, []).append(outcome.span)
-    if report.contracts.status is Status.UNCHECKED and not spans:
-        return [(None, f"examples: {report.contracts.reason}")]
-    return [(each[0], f"{count(len(each), 'example')}: {why}") for why, each in spans.items()]
-
-
 def asked(interpreter: Interpreter) -> str:
     return f"{interpreter.label} at {shown(interpreter.executable)} ({interpreter.origin})"
-
-
-def rate(totals: Totals) -> str:
-    return f"{totals.rate:g} per 100 lines"
 
 
 def coverage(totals: Totals) -> str:
@@ -79,20 +71,27 @@ def examples(totals: Totals) -> str:
     return ", ".join(f"{number:,} {label}" for label, number in parts.items() if number)
 
 
+def defects(totals: Totals) -> list[str]:
+    found = []
+    if totals.fabrications:
+        found.append(f"{count(totals.fabrications, 'fabrication')} ({totals.rate:g} per 100 lines)")
+    if totals.broken:
+        found.append(count(totals.broken, "broken example"))
+    return found
+
+
 def verdict(results: Results) -> str:
     """The one sentence that a reader must not miss. What was not checked is part of it."""
     totals = results.totals
-    found = []
-    if totals.fabrications:
-        found.append(f"{count(totals.fabrications, 'fabrication')} ({rate(totals)})")
-    elif totals.files:
-        found.append("no fabricated names" + " in what could be read" * bool(totals.unreadable))
-    if totals.broken:
-        found.append(count(totals.broken, "broken example"))
+    found = defects(totals)
     if totals.unreadable:
         found.append(f"{count(totals.unreadable, 'file')} could not be checked")
+    if totals.files and not totals.fabrications:
+        found.append("no fabricated names" + " in the rest" * bool(totals.unreadable))
     if totals.unchecked_imports:
         fails = ", which strict mode fails" * bool(results.strict_failures)
         found.append(f"{count(totals.unchecked_imports, 'import')} not checked{fails}")
+    if totals.examples_not_checked:
+        found.append(f"{count(totals.examples_not_checked, 'example')} not checked")
     sentence = "; ".join(found) or "no file to check"
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 PYTHON = (".py", ".pyw")
+NOTEBOOK = ".ipynb"
 SKIPPED_FOLDERS = frozenset(
     {"__pycache__", "__pypackages__", "__MACOSX", "node_modules", "site-packages"}
     | {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".venv", ".ipynb_checkpoints"}

@@ -1,0 +1,28 @@
+"""`refute check --report`: decides where each file's report goes, and writes it."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from refute.checker.summary import Results
+from refute.cli.options import write_file
+from refute.finding import RefuteError
+from refute.report import file_html, file_markdown
+from refute.report.style import shown
+
+RENDERERS = {"md": file_markdown.render, "html": file_html.render}
+
+
+def write_reports(results: Results, choice: str, out: Path | None) -> None:
+    """Beside each source, or under `out` in the same arrangement, so that no two collide."""
+    reports = [r for r in results.reports if not r.unreadable or os.path.isfile(r.path)]
+    base = Path.cwd()
+    if not all(report.path.is_relative_to(base) for report in reports):
+        base = Path(os.path.commonpath([report.path.parent for report in reports]))
+    for report in reports:
+        source = out / report.path.relative_to(base) if out else report.path
+        for suffix in RENDERERS if choice == "both" else [choice]:
+            target = source.with_name(f"{source.name}.refute.{suffix}")
+            if os.path.islink(target):
+                raise RefuteError(f"cannot write {shown(target)}: it is a link to another file")
+            write_file(target, RENDERERS[suffix](replace(results, reports=(report,))))

@@ -1,0 +1,141 @@
+"""The board as a table: for the terminal, as Markdown and as JSON."""
+
+import json
+from collections.abc import Sequence
+
+from refute.checker.board import Standing
+from refute.report import markdown
+from refute.report.excerpt import width
+from refute.report.json import Json
+from refute.report.style import Style, count, printable, shown, some
+
+TITLE = "Defects per 100 lines, best first"
+COLUMNS = (
+    "Rank",
+    "Folder",
+    "Per 100 lines",
+    "Made-up names",
+    "Broken examples",
+    "Lines",
+    "Files",
+    "Names decided",
+)
+FOLDER = COLUMNS.index("Folder")
+CAVEAT = (
+    "Attempting less scores better: code that calls few libraries and states no examples has "
+    "little to refute. Compare folders that did the same task."
+)
+PARTLY = "A folder that was only partly checked ranks below every folder that was checked in full."
+IMPORTS_NAMED = 4
+
+
+def row(standing: Standing) -> list[str]:
+    """One cell for each of `COLUMNS`."""
+    totals, name = standing.totals, printable(shown(standing.folder))
+    if standing.failure:
+        return ["-", name, "not checked", *["-"] * (len(COLUMNS) - 3)]
+    return [
+        str(standing.rank),
+        name,
+        rate(standing),
+        f"{totals.fabrications:,}",
+        "not run" if standing.examples_skipped else f"{totals.broken:,} of {totals.examples:,}",
+        f"{totals.lines:,}",
+        f"{totals.files:,}" + f" of {totals.files + totals.unreadable:,}" * bool(totals.unreadable),
+        # Rounded down, so that 100% means all.
+        f"{100 * totals.decided // totals.names}%" if totals.names else "-",
+    ]
+
+
+def rate(standing: Standing) -> str:
+    return "at least " * standing.partly_checked + f"{standing.rate:.2f}"
+
+
+def commonest(standing: Standing) -> list[str]:
+    return [
+        f"{kind} `{token}`" + f" ({times:,} times)" * (times > 1)
+        for kind, token, times in standing.commonest
+    ]
+
+
+def shortfalls(standing: Standing) -> list[str]:
+    """What could not be checked in a folder."""
+    if standing.failure:
+        return [f"not checked: {standing.failure}"]
+    totals, said = standing.totals, []
+    if totals.unreadable:
+        said.append(f"{count(totals.unreadable, 'file')} could not be read")
+    if names := [f"`{name}`" for name in standing.unchecked_imports]:
+        said.append(f"imports not checked: {some(names, IMPORTS_NAMED)}")
+    if totals.examples_not_checked:
+        said.append(f"{count(totals.examples_not_checked, 'example')} not checked")
+    return said
+
+
+def caveats(standings: Sequence[Standing]) -> list[str]:
+    partly = any(standing.partly_checked and standing.rank for standing in standings)
+    return [CAVEAT] + [PARTLY] * partly
+
+
+def as_terminal(standings: Sequence[Standing], style: Style) -> str:
+    head, *body = ("  ".join(cells) for cells in _aligned([COLUMNS, *map(row, standings)]))
+    parts = ["\n".join([style.bold(TITLE), style.dim(head), *body])]
+    for standing in standings:
+        rows = [printable(finding) for finding in commonest(standing)]
+        rows += [style.unsure(gap) for gap in shortfalls(standing)]
+        if rows:
+            parts.append("\n  ".join([style.bold(shown(standing.folder)), *rows]))
+    return "\n\n".join([*parts, "\n".join(map(style.dim, caveats(standings)))])
+
+
+def as_markdown(standings: Sequence[Standing]) -> str:
+    cells = [list(map(markdown.plain, row(standing))) for standing in standings]
+    head, *body = _aligned([COLUMNS, *cells])
+    rule = ["-" * (width(cell) - 1) + ":-"[at == FOLDER] for at, cell in enumerate(head)]
+    parts = [f"# {TITLE}", "\n".join(f"| {' | '.join(each)} |" for each in [head, rule, *body])]
+    parts += caveats(standings)
+    for standing in standings:
+        if rows := [*commonest(standing), *shortfalls(standing)]:
+            parts.append(f"## {markdown.code(shown(standing.folder))}")
+            parts.append("\n".join(f"- {markdown.sentence(each)}" for each in rows))
+    return "\n\n".join(parts) + "\n"
+
+
+def as_json(standings: Sequence[Standing]) -> str:
+    board = {"folders": list(map(_standing_json, standings)), "caveats": caveats(standings)}
+    return json.dumps(board, indent=2)
+
+
+def _standing_json(standing: Standing) -> Json:
+    totals, checked = standing.totals, not standing.failure
+    partial = "partial" if standing.partly_checked else "checked"
+    return {
+        "folder": shown(standing.folder),
+        "rank": standing.rank,
+        "status": partial if checked else "unchecked",
+        "reason": standing.failure or None,
+        "rate": standing.rate if checked else None,
+        "fabrications": totals.fabrications,
+        "broken_examples": totals.broken,
+        "examples": totals.examples,
+        "unchecked_examples": totals.examples_not_checked,
+        "lines": totals.lines,
+        "files": totals.files,
+        "unreadable_files": totals.unreadable,
+        "names": {"decided": totals.decided, "total": totals.names},
+        "unchecked_imports": list(standing.unchecked_imports),
+        "commonest": [
+            {"kind": kind.value, "token": token, "count": times}
+            for kind, token, times in standing.commonest
+        ],
+    }
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> list[list[str]]:
+    widths = [max(map(width, column)) for column in zip(*table, strict=True)]
+
+    def padded(at: int, cell: str) -> str:
+        padding = " " * (widths[at] - width(cell))
+        return cell + padding if at == FOLDER else padding + cell
+
+    return [[padded(at, cell) for at, cell in enumerate(cells)] for cells in table]
