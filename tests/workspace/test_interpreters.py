@@ -33,6 +33,15 @@ def test_the_order_is_named_found_activated_then_our_own(tmp_path, monkeypatch):
     assert chosen("self") == Path(sys.prefix)
 
 
+def test_pre_commits_own_environment_does_not_hide_the_activated_one(tmp_path, monkeypatch):
+    hooks, users = environment(tmp_path / "py_env-python3"), environment(tmp_path / "users")
+    monkeypatch.setenv("VIRTUAL_ENV", str(hooks))
+    monkeypatch.setenv("PATH", f"{hooks}/bin:{users}/bin:/usr/bin")
+    assert Interpreters().choose(tmp_path).prefix == users
+    monkeypatch.setenv("PATH", f"{hooks}/bin:/usr/bin")
+    assert Interpreters().choose(tmp_path).origin == "refute's own"
+
+
 @pytest.mark.parametrize("named", ["my énv", "my énv/", "my énv/bin/python", "~/my énv", "python"])
 def test_each_way_of_naming_an_environment(tmp_path, monkeypatch, named):
     folder = environment(tmp_path / "my énv")

@@ -106,10 +106,22 @@ def _candidates(start: Path) -> Iterator[tuple[Path, str]]:
             executable = _executable_in(folder / name)
             if os.path.lexists(executable) or os.path.exists(folder / name / "pyvenv.cfg"):
                 yield executable, "found above the file"
-    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
-        if activated := os.environ.get(variable):
-            yield _executable_in(Path(activated)), f"activated, from {variable}"
+    if virtual := _activated_virtual_environment():
+        yield _executable_in(virtual), "activated, from VIRTUAL_ENV"
+    if conda := os.environ.get("CONDA_PREFIX"):
+        yield _executable_in(Path(conda)), "activated, from CONDA_PREFIX"
     yield Path(sys.executable), "refute's own"
+
+
+def _activated_virtual_environment() -> Path | None:
+    if not os.environ.get("VIRTUAL_ENV"):
+        return None
+    named = Path(os.environ["VIRTUAL_ENV"])
+    if not named.name.startswith("py_env-"):
+        return named
+    # pre-commit has activated its hook's environment over the user's, which is still on PATH.
+    on_path = (Path(folder).parent for folder in os.get_exec_path() if folder)
+    return next((e for e in on_path if e != named and os.path.exists(e / "pyvenv.cfg")), None)
 
 
 def _ask(executable: Path) -> Interpreter | str:
