@@ -62,4 +62,9 @@ def main(argv: list[str] | None = None) -> int:
         # The reader has gone; without this, Python's last flush would complain too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return COULD_NOT_RUN
+    except Exception:
+        # Left to Python, a crash would exit with 1, which means "findings".
+        sys.excepthook(*sys.exc_info())
+        print("refute: stopped by an internal error; please report it", file=sys.stderr)
+        return COULD_NOT_RUN
     return status
