@@ -33,6 +33,12 @@ class Standing:
         return per_hundred(self.totals.fabrications + self.totals.broken, self.totals.lines)
 
     @property
+    def worst_rate(self) -> float:
+        """The rate if every example that was not checked were broken. It decides the rank."""
+        defects = self.totals.fabrications + self.totals.broken + self.totals.examples_not_checked
+        return per_hundred(defects, self.totals.lines)
+
+    @property
     def partly_checked(self) -> bool:
         return bool(self.totals.unreadable or self.unchecked_imports)
 
@@ -62,7 +68,7 @@ def rank_folders(
 def _merit(standing: Standing) -> tuple[bool, bool, bool, float]:
     if standing.failure:
         return True, True, True, 0.0
-    return False, bool(standing.totals.unreadable), standing.partly_checked, standing.rate
+    return False, bool(standing.totals.unreadable), standing.partly_checked, standing.worst_rate
 
 
 def _standing(folder: Path, reports: Sequence[FileReport]) -> Standing:

@@ -26,6 +26,7 @@ CAVEAT = (
     "little to refute. Compare folders that did the same task."
 )
 PARTLY = "A folder that was only partly checked ranks below every folder that was checked in full."
+UNRUN = "An example that could not be checked is ranked as if it were broken."
 IMPORTS_NAMED = 4
 
 
@@ -48,7 +49,10 @@ def row(standing: Standing) -> list[str]:
 
 
 def rate(standing: Standing) -> str:
-    return "at least " * standing.partly_checked + f"{standing.rate:.2f}"
+    if standing.partly_checked:
+        return f"at least {standing.rate:.2f}"
+    doubt = f" to {standing.worst_rate:.2f}" * bool(standing.totals.examples_not_checked)
+    return f"{standing.rate:.2f}{doubt}"
 
 
 def commonest(standing: Standing) -> list[str]:
@@ -74,7 +78,8 @@ def shortfalls(standing: Standing) -> list[str]:
 
 def caveats(standings: Sequence[Standing]) -> list[str]:
     partly = any(standing.partly_checked and standing.rank for standing in standings)
-    return [CAVEAT] + [PARTLY] * partly
+    unrun = any(standing.totals.examples_not_checked for standing in standings)
+    return [CAVEAT] + [PARTLY] * partly + [UNRUN] * unrun
 
 
 def as_terminal(standings: Sequence[Standing], style: Style) -> str:
@@ -115,6 +120,7 @@ def _standing_json(standing: Standing) -> Json:
         "status": partial if checked else "unchecked",
         "reason": standing.failure or None,
         "rate": standing.rate if checked else None,
+        "worst_rate": standing.worst_rate if checked and not standing.partly_checked else None,
         "fabrications": totals.fabrications,
         "broken_examples": totals.broken,
         "examples": totals.examples,

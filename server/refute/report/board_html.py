@@ -8,7 +8,12 @@ from refute.report import board, wording
 from refute.report.page import page, sentence, text
 from refute.report.style import shown
 
-LEGEND = {"names": "made-up names", "examples": "broken examples", "partly": "only partly checked"}
+LEGEND = {
+    "names": "made-up names",
+    "examples": "broken examples",
+    "unrun": "examples not checked",
+    "partly": "folder only partly checked",
+}
 
 
 def render(standings: Sequence[Standing]) -> str:
@@ -29,13 +34,18 @@ def render(standings: Sequence[Standing]) -> str:
 
 
 def _bars(standings: Sequence[Standing]) -> Iterator[str]:
-    longest = max(standing.rate for standing in standings) or 1
+    longest = max(standing.worst_rate for standing in standings) or 1
     for standing in standings:
         totals = standing.totals
+        counts = {
+            "names": totals.fabrications,
+            "examples": totals.broken,
+            "unrun": totals.examples_not_checked,
+        }
         segments = "".join(
             f'<i class="{name}" title="{LEGEND[name]}: {number:,}" '
             f'style="width:{100 * per_hundred(number, totals.lines) / longest:.1f}%"></i>'
-            for name, number in (("names", totals.fabrications), ("examples", totals.broken))
+            for name, number in counts.items()
             if number
         )
         partly = standing.partly_checked or standing.failure
