@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from refute.checker.results import FileReport
 from refute.checker.session import Checker
-from refute.finding import Finding, NotChecked
+from refute.finding import Finding, NotChecked, Span
 from refute.source.notebook import Notebook, read_notebook
 from refute.source.text import Unreadable
 
@@ -19,6 +19,7 @@ def check_notebook(checker: Checker, path: Path) -> FileReport:
     except Unreadable as error:
         return FileReport(path, unreadable=str(error))
     report = checker.check_text(path, notebook.script)
+    undecided = (notebook.locate(Span(line, 1, line, 1)) for line in report.undecided_lines)
     return replace(
         report,
         findings=tuple(_in_cell(finding, notebook) for finding in report.findings),
@@ -26,6 +27,7 @@ def check_notebook(checker: Checker, path: Path) -> FileReport:
         unreadable=notebook.reworded(report.unreadable, report.unreadable_at),
         unreadable_at=None,
         undecided_lines=(),
+        undecided_in_cells=tuple((cell, span.line) for cell, span in undecided),
     )
 
 

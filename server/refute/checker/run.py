@@ -3,18 +3,22 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from refute.checker.packages import SUFFIXES, Packages, names_packages
 from refute.checker.results import FileReport
 from refute.checker.session import Checker
 from refute.checker.summary import Results
 from refute.contracts.results import Contracts, Status
+from refute.finding import RefuteError
 from refute.source.text import Source, Unreadable
 from refute.workspace.files import NOTEBOOK, PYTHON, is_excluded, walk
 from refute.workspace.projects import project_root
 from refute.workspace.settings import load_settings
+
+if TYPE_CHECKING:
+    from refute.checker.packages import Packages
 
 SOURCES = (*PYTHON, NOTEBOOK)
 
@@ -49,49 +53,81 @@ def check_paths(
     named = [Path(os.path.abspath(path)) for path in paths]
     files = list(dict.fromkeys(_files(checker, named, options, unlisted)))
     if options.diff is None:
-        checked = _check_files(checker, files, options)
+        checked = _Run(checker, options).reports(files)
     else:
         from refute.checker.changed import ChangedLines
 
         changed = ChangedLines(checker, options.diff, named)
         files = [file for file in files if changed.concerns(file)]
-        checked = map(changed.narrow, _check_files(checker, files, options))
+        checked = map(changed.narrow, _Run(checker, options).reports(files))
     on_progress(0, len(files))
     for done, report in enumerate(checked, 1):
         reports.append(report)
         on_progress(done, len(files))
     reports.sort(key=lambda report: report.path)
     strict = frozenset(r.path for r in reports if r.not_checked and _is_strict(checker, r, options))
-    return Results(tuple(reports), cache(partial(_cells, checker)), strict)
+    # Renderers go file by file, so one file's lines are enough to keep.
+    return Results(tuple(reports), lru_cache(1)(partial(_cells, checker)), strict)
 
 
-def _check_files(checker: Checker, files: list[Path], options: Options) -> Iterator[FileReport]:
-    packages = Packages(checker, options.online)
-    python = []
-    for path in files:
-        if path.suffix == NOTEBOOK:
-            from refute.checker.notebooks import check_notebook
+class _Run:
+    """Gives each file to its engines, each of which is loaded only once a file needs it."""
 
-            unrun = Contracts(Status.SKIPPED, reason="examples in notebooks are not run")
-            yield replace(packages.refine(check_notebook(checker, path)), contracts=unrun)
-        elif names_packages(path):
-            yield packages.check(path)
-        else:
-            python.append(path)
-    for report in checker.check_many(python):
-        yield replace(packages.refine(report), contracts=_contracts(checker, report, options))
+    def __init__(self, checker: Checker, options: Options) -> None:
+        self._checker = checker
+        self._options = options
+
+    def reports(self, files: Iterable[Path]) -> Iterator[FileReport]:
+        python = []
+        for path in files:
+            if path.suffix == NOTEBOOK:
+                yield _contained(path, partial(self._notebook, path))
+            elif _names_packages(path):
+                yield _contained(path, partial(self._packages.check, path))
+            else:
+                python.append(path)
+        for report in self._checker.check_many(python):
+            yield _contained(report.path, partial(self._completed, report))
+
+    def _notebook(self, path: Path) -> FileReport:
+        from refute.checker.notebooks import check_notebook
+
+        unrun = Contracts(Status.SKIPPED, reason="examples in notebooks are not run")
+        return replace(self._refined(check_notebook(self._checker, path)), contracts=unrun)
+
+    def _completed(self, report: FileReport) -> FileReport:
+        if report.unreadable:
+            return report
+        return replace(self._refined(report), contracts=self._contracts(report.path))
+
+    def _refined(self, report: FileReport) -> FileReport:
+        return self._packages.refine(report) if report.not_checked else report
+
+    def _contracts(self, path: Path) -> Contracts:
+        options = self._options
+        if options.run is False:
+            return Contracts(Status.SKIPPED, reason="not run, as asked")
+        if options.run is None and not self._checker.project(path).settings.run:
+            return Contracts(Status.SKIPPED, reason="not run, as the `run` setting asks")
+        from refute.checker.examples import run_examples
+
+        return run_examples(self._checker, path, timeout=options.timeout, memory=options.memory)
+
+    @cached_property
+    def _packages(self) -> "Packages":
+        from refute.checker.packages import Packages
+
+        return Packages(self._checker, self._options.online)
 
 
-def _contracts(checker: Checker, report: FileReport, options: Options) -> Contracts | None:
-    if report.unreadable:
-        return None
-    if options.run is False:
-        return Contracts(Status.SKIPPED, reason="not run, as asked")
-    if options.run is None and not checker.project(report.path).settings.run:
-        return Contracts(Status.SKIPPED, reason="not run, as the `run` setting asks")
-    from refute.checker.examples import run_examples
-
-    return run_examples(checker, report.path, timeout=options.timeout, memory=options.memory)
+def _contained(path: Path, check: Callable[[], FileReport]) -> FileReport:
+    """A fault of refute's own costs that one file, which then cannot pass."""
+    try:
+        return check()
+    except RefuteError:
+        raise
+    except Exception as error:
+        return FileReport(path, unreadable=f"an internal error in refute: {error!r}")
 
 
 def _files(
@@ -103,14 +139,29 @@ def _files(
     for path in paths:
         if os.path.isdir(path):
             root = project_root(path)
-            # Offline, the files that only name packages can give no finding.
-            suffixes = SOURCES + SUFFIXES if options.online else SOURCES
-            for file in walk(path, suffixes, load_settings(root).exclude, root, unlisted):
-                wanted = file.suffix in SOURCES or names_packages(file)
+            exclude = load_settings(root).exclude
+            for file in walk(path, _suffixes(options), exclude, root, unlisted):
+                wanted = file.suffix in SOURCES or _names_packages(file)
                 if wanted and not _excluded(checker, file, unless_in=root):
                     yield file
         elif not (options.force_exclude and _excluded(checker, path)):
             yield path
+
+
+def _suffixes(options: Options) -> tuple[str, ...]:
+    if not options.online:  # the files that only name packages could give no finding
+        return SOURCES
+    from refute.checker.packages import SUFFIXES
+
+    return SOURCES + SUFFIXES
+
+
+def _names_packages(path: Path) -> bool:
+    if path.suffix in SOURCES:
+        return False
+    from refute.checker.packages import names_packages
+
+    return names_packages(path)
 
 
 def _excluded(checker: Checker, path: Path, unless_in: Path | None = None) -> bool:

@@ -21,7 +21,8 @@ def all_findings(report: FileReport) -> list[Finding]:
 
 def gravest(statuses: Collection[Status]) -> Status:
     """The status of several groups of examples taken together."""
-    return next(s for s in (Status.VIOLATED, Status.UNCHECKED, Status.OK) if s in statuses)
+    gravest_first = (Status.VIOLATED, Status.UNCHECKED, Status.OK)
+    return next((status for status in gravest_first if status in statuses), Status.SKIPPED)
 
 
 def per_hundred(number: int, lines: int) -> float:
@@ -49,6 +50,9 @@ class Totals:
         checked = [report for report in reports if not report.unreadable]
         contracts = [report.contracts for report in checked if report.contracts]
         outcomes = Counter(outcome.status for each in contracts for outcome in each.outcomes)
+        for each in contracts:
+            if each.status is Status.UNCHECKED and not each.outcomes:  # not even listed
+                outcomes[Status.UNCHECKED] += max(each.examples, 1)
         return cls(
             files=len(checked),
             unreadable=len(reports) - len(checked),

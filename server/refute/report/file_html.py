@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
 from refute.checker.results import FileReport
 from refute.checker.summary import Results, Totals, all_findings
@@ -123,7 +123,9 @@ def _syntax(lines: list[Line], language: str) -> Iterator[list[str]]:
     classes = [""] * len(source)
     if language == "python":
         for at, token, value in PythonLexer().get_tokens_unprocessed(source):
-            name = next((SYNTAX[family] for family in SYNTAX if token in family), "")
+            name = next(
+                (SYNTAX[family] for family in SYNTAX if is_token_subtype(token, family)), ""
+            )
             classes[at : at + len(value)] = [name] * len(value)
     start = 0
     for line in lines:

@@ -84,6 +84,7 @@ def _marks(report: FileReport) -> Iterator[tuple[tuple[int, int], Mark]]:
             outcome.span, 0, Mark.HELD if outcome.status is Status.OK else Mark.NOT_CHECKED
         )
     yield from (((0, line), Mark.NOT_CHECKED) for line in report.undecided_lines)
+    yield from ((place, Mark.NOT_CHECKED) for place in report.undecided_in_cells)
     for item in report.not_checked:
         yield from over(item.span, item.cell, Mark.NOT_CHECKED)
     for finding in all_findings(report):
