@@ -1,6 +1,7 @@
 """A project's settings, from `refute.toml` or `[tool.refute]` in `pyproject.toml`."""
 
 import math
+import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,7 @@ def parse_settings(data: bytes, path: Path) -> Settings:
     try:
         document = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise RefuteError(f"{path} is not valid TOML in UTF-8: {error}") from error
+        raise RefuteError(f"{path} is not valid TOML in UTF-8: {_cause(error, data)}") from error
     values: dict[str, Any] = {}
     try:
         for key, value in _our_table(document, shared).items():
@@ -66,6 +67,16 @@ def parse_settings(data: bytes, path: Path) -> Settings:
     except ValueError as error:
         raise RefuteError(f"{path}: {error}") from error
     return Settings(**values)
+
+
+def _cause(error: Exception, data: bytes) -> str:
+    """The parser's message, with the character at fault, which may be invisible."""
+    place = re.search(r"line (\d+), column (\d+)\)$", str(error))
+    if not place:
+        return str(error)
+    line = data.decode("utf-8-sig").split("\n")[int(place[1]) - 1]
+    found = line[int(place[2]) - 1 :][:1]
+    return f"{error}, where it has {found!a}" if found.strip(" \r") else str(error)
 
 
 def _our_table(document: dict[str, Any], shared: bool) -> dict[str, Any]:
@@ -102,7 +113,7 @@ def _checked(key: str, value: Any, default: object) -> object:
         texts = [_require(key, item, isinstance(item, str), "a list of strings") for item in items]
         return tuple(map(_kind, texts) if key == "ignore" else texts)
     if isinstance(default, bool):
-        return _require(key, value, isinstance(value, bool), "true or false, without quotes")
+        return _require(key, value, isinstance(value, bool), "true or false")
     if isinstance(default, int):
         return _require(key, value, type(value) is int and value > 0, "a whole number above 0")
     if isinstance(default, float):
@@ -114,6 +125,7 @@ def _checked(key: str, value: Any, default: object) -> object:
 def _require(key: str, value: Any, fits: bool, wanted: str) -> Any:
     if not fits:
         found = str(value).lower() if isinstance(value, bool) else repr(value)
+        found = "the quoted text " * isinstance(value, str) + found
         raise ValueError(f"`{key}` must be {wanted}, not {found}")
     return value
 
