@@ -84,7 +84,7 @@ def _standing(folder: Path, reports: Sequence[FileReport]) -> Standing:
         totals,
         commonest=tuple((*key, times) for key, times in found.most_common(COMMONEST)),
         unchecked_imports=tuple(sorted(needed)),
-        examples_skipped=all(
+        examples_skipped=any(
             report.contracts.status is Status.SKIPPED for report in reports if report.contracts
         ),
     )

@@ -34,7 +34,7 @@ def main(argv: list[str]) -> int:
         if args.report:
             from refute.cli.reports import write_reports
 
-            write_reports(results, args.report, args.out)
+            write_reports(results, args.report, args.out, args.quiet)
     return results.exit_status
 
 

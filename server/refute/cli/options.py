@@ -94,11 +94,12 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
-def write_file(path: Path, text: str) -> None:
+def write_file(path: Path, text: str, announce: bool = True) -> None:
     """Writes a file that the user asked for, and says so on standard error."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise RefuteError(f"cannot write {shown(path)}: {error.strerror}") from error
-    print(f"wrote {printable(shown(path))}", file=sys.stderr)
+    if announce:
+        print(f"wrote {printable(shown(path))}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """`refute check --report`: decides where each file's report goes, and writes it."""
 
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,21 +9,28 @@ from refute.checker.summary import Results
 from refute.cli.options import write_file
 from refute.finding import RefuteError
 from refute.report import file_html, file_markdown
-from refute.report.style import shown
+from refute.report.style import printable, shown
 
 RENDERERS = {"md": file_markdown.render, "html": file_html.render}
+FILES_NAMED = 5
 
 
-def write_reports(results: Results, choice: str, out: Path | None) -> None:
+def write_reports(results: Results, choice: str, out: Path | None, quiet: bool) -> None:
     """Beside each source, or under `out` in the same arrangement, so that no two collide."""
     reports = [r for r in results.reports if not r.unreadable or os.path.isfile(r.path)]
     base = Path.cwd()
     if not all(report.path.is_relative_to(base) for report in reports):
         base = Path(os.path.commonpath([report.path.parent for report in reports]))
+    suffixes = list(RENDERERS) if choice == "both" else [choice]
+    few = len(reports) <= FILES_NAMED
     for report in reports:
         source = out / report.path.relative_to(base) if out else report.path
-        for suffix in RENDERERS if choice == "both" else [choice]:
+        for suffix in suffixes:
             target = source.with_name(f"{source.name}.refute.{suffix}")
             if os.path.islink(target):
                 raise RefuteError(f"cannot write {shown(target)}: it is a link to another file")
-            write_file(target, RENDERERS[suffix](replace(results, reports=(report,))))
+            text = RENDERERS[suffix](replace(results, reports=(report,)))
+            write_file(target, text, announce=few and not quiet)
+    if not (few or quiet):
+        where = f"under {printable(shown(out))}" if out else "beside their sources"
+        print(f"wrote {len(reports) * len(suffixes):,} reports {where}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """The board as a table: for the terminal, as Markdown and as JSON."""
 
 import json
+import textwrap
 from collections.abc import Sequence
 
 from refute.checker.board import Standing
@@ -40,12 +41,21 @@ def row(standing: Standing) -> list[str]:
         name,
         rate(standing),
         f"{totals.fabrications:,}",
-        "not run" if standing.examples_skipped else f"{totals.broken:,} of {totals.examples:,}",
+        _broken(standing),
         f"{totals.lines:,}",
         f"{totals.files:,}" + f" of {totals.files + totals.unreadable:,}" * bool(totals.unreadable),
         # Rounded down, so that 100% means all.
         f"{100 * totals.decided // totals.names}%" if totals.names else "-",
     ]
+
+
+def _broken(standing: Standing) -> str:
+    totals = standing.totals
+    if judged := totals.held + totals.broken:
+        return f"{totals.broken:,} of {judged:,}"
+    if totals.examples_not_checked:
+        return "not checked"
+    return "not run" if standing.examples_skipped else "none stated"
 
 
 def rate(standing: Standing) -> str:
@@ -90,7 +100,8 @@ def as_terminal(standings: Sequence[Standing], style: Style) -> str:
         rows += [style.unsure(gap) for gap in shortfalls(standing)]
         if rows:
             parts.append("\n  ".join([style.bold(shown(standing.folder)), *rows]))
-    return "\n\n".join([*parts, "\n".join(map(style.dim, caveats(standings)))])
+    caveat = textwrap.wrap(" ".join(caveats(standings)), width(head))
+    return "\n\n".join([*parts, "\n".join(map(style.dim, caveat))])
 
 
 def as_markdown(standings: Sequence[Standing]) -> str:

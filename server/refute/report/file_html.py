@@ -47,12 +47,17 @@ def _tone(results: Results) -> str:
 
 
 def _figures(totals: Totals) -> str:
+    judged = totals.held + totals.broken
     figures = [
-        (f"{totals.fabrications:,}", "fabrications", totals.fabrications and "bad"),
+        (
+            f"{totals.fabrications:,}",
+            "fabrication" + "s" * (totals.fabrications != 1),
+            totals.fabrications and "bad",
+        ),
         (f"{totals.rate:g}", "per 100 lines", totals.fabrications and "bad"),
         (
-            f"{totals.broken:,}" if totals.held or totals.broken else "none run",
-            "broken examples" if totals.held or totals.broken else "examples",
+            f"{totals.broken:,} of {judged:,}" if judged else "none",
+            "examples broken" if judged else "examples checked",
             totals.broken and "bad",
         ),
         (

@@ -12,6 +12,7 @@ from refute.report import wording
 from refute.report.style import count, some
 
 FUNCTIONS_NAMED = 12
+DOCSTRING_QUOTES = ('"""', "'''")
 
 
 class Mark(Enum):
@@ -42,15 +43,16 @@ def listing(results: Results, report: FileReport) -> dict[int, list[Line]]:
     cells = {}
     for cell, texts in results.cells(report.path).items():
         shown = texts[:-1] if texts and not texts[-1] else texts
-        cells[cell] = [
-            Line(
-                n,
-                text,
-                marks.get((cell, n)) or _unmarked(report, text),
-                starting.get((cell, n), {}),
-            )
-            for n, text in enumerate(shown, 1)
-        ]
+        cells[cell] = []
+        in_unrun_example = False
+        for n, text in enumerate(shown, 1):
+            mark = marks.get((cell, n))
+            if text.lstrip().startswith(">>>"):  # one with no outcome did not run
+                in_unrun_example = mark in (None, Mark.NOT_CHECKED)
+            elif not text.strip() or text.lstrip().startswith(DOCSTRING_QUOTES):
+                in_unrun_example = False
+            mark = mark or _unmarked(report, text, in_unrun_example)
+            cells[cell].append(Line(n, text, mark, starting.get((cell, n), {})))
     return cells
 
 
@@ -74,24 +76,24 @@ def facts(results: Results) -> list[tuple[str, str]]:
 
 
 def _marks(report: FileReport) -> Iterator[tuple[tuple[int, int], Mark]]:
-    """Where two marks fall on one line, the later is the graver."""
+    """Where two marks fall on one line, the later says more."""
 
     def over(span: Span, cell: int, mark: Mark) -> Iterator[tuple[tuple[int, int], Mark]]:
         return (((cell, line), mark) for line in range(span.line, span.end_line + 1))
 
+    yield from (((0, line), Mark.NOT_CHECKED) for line in report.undecided_lines)
+    yield from ((place, Mark.NOT_CHECKED) for place in report.undecided_in_cells)
     for outcome in report.contracts.outcomes if report.contracts else ():
         yield from over(
             outcome.span, 0, Mark.HELD if outcome.status is Status.OK else Mark.NOT_CHECKED
         )
-    yield from (((0, line), Mark.NOT_CHECKED) for line in report.undecided_lines)
-    yield from ((place, Mark.NOT_CHECKED) for place in report.undecided_in_cells)
     for item in report.not_checked:
         yield from over(item.span, item.cell, Mark.NOT_CHECKED)
     for finding in all_findings(report):
         yield from over(finding.span, finding.cell, Mark.REFUTED)
 
 
-def _unmarked(report: FileReport, text: str) -> Mark:
-    # Outside Python only package names are checked, and an example with no outcome did not run.
-    unseen = report.unreadable or report.language != "python" or text.lstrip().startswith(">>>")
+def _unmarked(report: FileReport, text: str, in_unrun_example: bool) -> Mark:
+    # Outside Python only package names are checked.
+    unseen = report.unreadable or report.language != "python" or in_unrun_example
     return Mark.NOT_CHECKED if unseen and text.strip() else Mark.QUIET
