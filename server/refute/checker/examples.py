@@ -42,8 +42,9 @@ def run_examples(
     from refute.contracts.examples.check import check_examples
     from refute.contracts.subject import Subject
 
+    roots, unsaved = project.import_roots, dict(checker.unsaved)
     contracts = check_examples(
-        Subject(path, source, project.root, project.import_roots, project.interpreter),
+        Subject(path, source, project.root, roots, project.interpreter, unsaved),
         docstrings,
         timeout=timeout or settings.timeout,
         memory=memory or settings.memory,

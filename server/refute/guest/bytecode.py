@@ -10,6 +10,9 @@ import os
 import sys
 from importlib.machinery import SourceFileLoader
 
+# Ends each entry. Python would fail the import on one that a full disk has cut short.
+SEAL = b"<whole entry>"
+
 
 def keep_in(cache: str, installed: tuple[str, ...]) -> None:
     """Caches the modules under `installed` only: the project's change too often to trust."""
@@ -22,11 +25,13 @@ def keep_in(cache: str, installed: tuple[str, ...]) -> None:
 
     def get_data(self: SourceFileLoader, path: str) -> bytes:
         cached = stand_in(path)
-        return read(self, cached if cached and os.path.exists(cached) else path)
+        if cached and os.access(cached, os.R_OK) and (data := read(self, cached)).endswith(SEAL):
+            return data[: -len(SEAL)]
+        return read(self, path)
 
     def set_data(self: SourceFileLoader, path: str, data: bytes, **_: int) -> None:
         if cached := stand_in(path):
-            write(self, cached, data)
+            write(self, cached, bytes(data) + SEAL)
 
     for method in (get_data, set_data):
         setattr(SourceFileLoader, method.__name__, method)

@@ -110,7 +110,10 @@ class _Guard:
             return arguments[0] in LOCAL_HOSTS
         address = arguments[1]
         if isinstance(address, (str, bytes)):
-            return self._access_to(os.path.realpath(os.fsdecode(address))) == WRITABLE
+            name = os.fsdecode(address)
+            if name.startswith("\0"):  # An abstract socket belongs to the network, not to a folder.
+                return bool(TERMS["loopback"])
+            return self._access_to(os.path.realpath(name)) == WRITABLE
         if address is None or (TERMS["loopback"] and address[0] in LOCAL_HOSTS):
             return True
         # Windows makes the socket pair that asyncio needs out of a loopback connection.

@@ -4,8 +4,10 @@ from refute.sandbox.guest import Guest, GuestLost
 from refute.sandbox.levels import Level, level_in_force
 from refute.sandbox.policy import Limits, Policy
 from refute.sandbox.run import Finished, run_command
+from refute.sandbox.watched import CannotStart
 
 __all__ = [
+    "CannotStart",
     "Finished",
     "Guest",
     "GuestLost",

@@ -82,7 +82,7 @@ def start(
         "installed": [os.path.join(path, "") for path in installed],
     }
     terms_file = folder.home / ".refute-terms.json"
-    with contextlib.suppress(OSError):  # On a full disk, starting the warden reports it.
+    with folder.preparing():
         terms_file.write_text(json.dumps(terms))
     environment["REFUTE_TERMS"] = str(terms_file)
     if level.needs_hooks and not is_guest:

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, cast
@@ -19,7 +19,12 @@ from refute.sandbox.warden.paths import remove_tree
 
 MB = 2**20
 LAST_WORDS_BYTES = 400
+ENDING_BYTES = 32
 START_WARDEN = "import sys; sys.path.append(sys.argv[1]); import warden.main as w; w.main()"
+
+
+class CannotStart(RefuteError):
+    """The machine has no room for a run: its disk or its table of processes is full."""
 
 
 class RunFolder:
@@ -30,14 +35,29 @@ class RunFolder:
 
         try:
             self.path = Path(tempfile.mkdtemp(prefix="refute-")).resolve()
-            self.work, self.home, self.output = (self.path / n for n in ("work", "home", "output"))
-            folders = [self.work, self.home, self.path / "tmp", self.path / "shm"]
+        except OSError as error:
+            raise CannotStart(f"cannot make a scratch folder: {error.strerror}") from error
+        self.work, self.home, self.output = (self.path / n for n in ("work", "home", "output"))
+        folders = [self.work, self.home, self.path / "tmp", self.path / "shm"]
+        self.writable = [*folders, self.output]
+        with self.preparing():
             for folder in folders:
                 folder.mkdir()
             self.output.touch()
-        except OSError as error:
-            raise RefuteError(f"cannot make a scratch folder: {error}") from error
-        self.writable = [*folders, self.output]
+            # Takes its room now, so that a run which fills the disk is still reported.
+            (self.path / "ending").write_text(" " * ENDING_BYTES)
+
+    @contextlib.contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Deletes the folder if what leads up to the run fails, or is interrupted."""
+        try:
+            yield
+        except BaseException as error:
+            remove_tree(str(self.path))
+            if isinstance(error, OSError):
+                where = self.path.parent
+                raise CannotStart(f"cannot start a sandbox in {where}: {error.strerror}") from error
+            raise
 
 
 @dataclass(frozen=True)
@@ -85,7 +105,7 @@ class Watched:
             output_bytes=limits.output_mb * MB,
         )
         warden = [sys.executable, "-I", "-S", "-c", START_WARDEN, os.path.dirname(__file__)]
-        try:
+        with folder.preparing():
             (folder.path / "orders").write_bytes(marshal.dumps(cast(dict[str, Any], orders)))
             with folder.output.open("ab") as output:
                 self.process = subprocess.Popen(
@@ -98,9 +118,6 @@ class Watched:
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
-        except OSError as error:
-            remove_tree(str(folder.path))
-            raise RefuteError(f"cannot start the sandbox: {error}") from error
 
     def wait(self) -> Ending:
         """Returns once every process of the tree has ended."""

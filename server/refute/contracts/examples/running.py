@@ -10,7 +10,7 @@ from refute.contracts.examples.conventions import Conventions, conventions_of
 from refute.contracts.examples.judge import Judge, Verdict, flags_for, why_import_failed
 from refute.contracts.results import Status
 from refute.contracts.subject import Subject
-from refute.sandbox import Guest, GuestLost, Limits
+from refute.sandbox import CannotStart, Guest, GuestLost, Limits
 from refute.source.examples import Docstring, Example
 
 # Threads can use CPU time faster than the clock runs.
@@ -47,15 +47,18 @@ class Runner:
             if runnable:
                 pending.append((docstring, runnable))
         while pending and not self.halted:
-            yield from self._in_one_guest(pending)
+            try:
+                yield from self._in_one_guest(pending)
+            except CannotStart as error:
+                self.halted = str(error)
         for docstring, examples in pending:
             yield from _all(docstring, examples, Verdict(Status.UNCHECKED, self.halted))
 
     def _in_one_guest(self, pending: deque[tuple[Docstring, deque[Example]]]) -> Iterator[Judged]:
         """Takes docstrings off `pending` until none is left or the guest is lost."""
         subject, loading = self._subject, self._subject.loading()
-        self.has_executed = True
         with Guest("examples", subject.policy(self._limits)) as guest:
+            self.has_executed = True
             docstrings = [
                 {"owner": d.owner, "contested": d.contested, "sources": [e.source for e in left]}
                 for d, left in pending

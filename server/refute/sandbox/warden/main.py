@@ -22,9 +22,10 @@ def main() -> None:
     with open(sys.argv[-1], "rb") as file:
         orders: Orders = marshal.load(file)
     ending = supervise(orders)
-    if ending == "orphaned":
+    # A guest may leave at the end of its input, a moment before refute is seen to have gone.
+    if ending == "orphaned" or (os.name == "posix" and os.getppid() != orders["owner"]):
         remove_tree(orders["folder"])
     else:
-        with open(os.path.join(orders["folder"], "ending"), "w") as report:
+        with open(os.path.join(orders["folder"], "ending"), "r+") as report:
             report.write(ending)
     os._exit(0)

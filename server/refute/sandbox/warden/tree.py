@@ -64,7 +64,9 @@ class Tree:
         others = table.keys() - members
         if all(table[pid].parent in settled for pid in others):
             self._strangers |= others
-        self._members = members
+        if not HAS_PROC:
+            # With no way to adopt orphans, they are known only from an earlier look.
+            self._members = members
         return {pid: table[pid] for pid in members}
 
 
