@@ -46,6 +46,8 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
         if not (os.path.lexists(args.report) or Path(args.report).suffix):
             parser.error(f"--report takes {', '.join(REPORTS)} or nothing, not {args.report!r}")
         args.paths, args.report = [*args.paths, args.report], REPORTS[0]
+    if "" in args.paths:  # an unset shell variable must not come to mean everything here
+        parser.error("a path is empty")
     if args.out and not args.report:
         parser.error("--out is the folder for --report; redirect other output with >")
     if STDIN not in args.paths:
@@ -100,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _check(checker: Checker, args: argparse.Namespace) -> Results:
-    paths = [Path(path) for path in args.paths or ["."]]
+    paths = [Path(path) for typed in args.paths or ["."] for path in _expanded(typed)]
     if STDIN in args.paths:
         paths = [Path(os.path.abspath(args.stdin_filename or "<stdin>"))]
         try:
@@ -121,6 +123,15 @@ def _check(checker: Checker, args: argparse.Namespace) -> Results:
     if not (results.reports or args.force_exclude or args.diff):
         raise RefuteError(f"no Python file to check in {', '.join(map(str, paths))}")
     return results
+
+
+def _expanded(typed: str) -> list[str]:
+    """Windows' shells and CI inputs hand a pattern over as it was typed."""
+    if os.path.lexists(typed):
+        return [typed]
+    import glob
+
+    return glob.glob(typed, recursive=True) or [typed]
 
 
 def _render(results: Results, args: argparse.Namespace) -> str:

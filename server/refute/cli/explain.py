@@ -3,7 +3,7 @@
 from refute import manual
 from refute.cli import options
 from refute.finding import RefuteError
-from refute.report.style import printable
+from refute.report.style import Style, printable
 
 PAGE_WIDTH = 100
 
@@ -13,13 +13,17 @@ def main(argv: list[str]) -> int:
     parser.add_argument("kind", nargs="?", metavar="KIND", help="such as ATTR (default: list all)")
     options.add_colour(parser)
     args = parser.parse_args(argv)
-    text = manual.page(_topic(args.kind)) if args.kind else _index()
-    if options.style_for(args).colour:
+    style = options.style_for(args)
+    if not args.kind:
+        print(_index(style))
+        return 0
+    text = manual.page(_topic(args.kind))
+    if style.colour:
         from rich.console import Console
         from rich.markdown import Markdown
 
         console = Console(force_terminal=True)
-        console.print(Markdown(text, code_theme="ansi_dark"), width=PAGE_WIDTH)
+        console.print(Markdown(text, code_theme="ansi_dark"), width=min(console.width, PAGE_WIDTH))
     else:
         print(text.rstrip())
     return 0
@@ -36,5 +40,9 @@ def _key(name: str) -> str:
     return name.strip().upper().replace("-", "_").replace(" ", "_")
 
 
-def _index() -> str:
-    return "\n".join(f"- **{topic}**: {manual.summary(topic)}" for topic in manual.topics())
+def _index(style: Style) -> str:
+    width = max(map(len, manual.topics()))
+    rows = [
+        f"{style.bold(f'{topic:<{width}}')}  {manual.title(topic)}" for topic in manual.topics()
+    ]
+    return "\n".join([*rows, "", "See `refute explain KIND`."])

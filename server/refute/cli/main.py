@@ -38,6 +38,14 @@ def usage() -> str:
     return f"usage: refute COMMAND [options]\n\n{rows}\nSee `refute COMMAND --help`."
 
 
+def _unknown(name: str) -> str:
+    import difflib
+
+    meant = [f"check {name}"] if os.path.exists(name) else difflib.get_close_matches(name, COMMANDS)
+    hint = f"; did you mean `refute {meant[0]}`?" if meant else ""
+    return f"refute: no command `{name}`{hint}\n\n" if name else ""
+
+
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not cost the whole result.
@@ -48,7 +56,7 @@ def main(argv: list[str] | None = None) -> int:
         print(usage() if name in ("-h", "--help") else f"refute {__version__}")
         return 0
     if name not in COMMANDS:
-        print(f"refute: no command `{name}`\n\n" * bool(name) + usage(), file=sys.stderr)
+        print(_unknown(name) + usage(), file=sys.stderr)
         return COULD_NOT_RUN
     try:
         status: int = importlib.import_module(f"refute.cli.{name}").main(rest)
@@ -61,6 +69,9 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has gone; without this, Python's last flush would complain too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_RUN
+    except OSError as error:  # a full disk, say, or a working folder that has been deleted
+        print(f"refute: {error}", file=sys.stderr)
         return COULD_NOT_RUN
     except Exception:
         # Left to Python, a crash would exit with 1, which means "findings".

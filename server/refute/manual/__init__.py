@@ -1,6 +1,6 @@
 """One page per kind, which hover, `refute explain`, SARIF and the docs all read.
 
-A page is a heading, a one-paragraph summary, and then any sections.
+A page is a heading (`# KIND: title`), a one-paragraph summary, and then any sections.
 """
 
 from pathlib import Path
@@ -14,6 +14,10 @@ def topics() -> list[str]:
 
 def page(topic: str) -> str:
     return (FOLDER / f"{topic}.md").read_text(encoding="utf-8")
+
+
+def title(topic: str) -> str:
+    return page(topic).partition("\n")[0].removeprefix(f"# {topic}").removeprefix(": ")
 
 
 def summary(topic: str) -> str:

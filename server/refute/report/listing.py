@@ -40,7 +40,7 @@ def listing(results: Results, report: FileReport) -> dict[int, list[Line]]:
     for number, finding in enumerate(all_findings(report), 1):
         starting.setdefault((finding.cell, finding.span.line), {})[number] = finding
     marks = dict(_marks(report))
-    cells = {}
+    cells: dict[int, list[Line]] = {}
     for cell, texts in results.cells(report.path).items():
         shown = texts[:-1] if texts and not texts[-1] else texts
         cells[cell] = []

@@ -51,7 +51,7 @@ def _rule(kind: Kind) -> Json:
     page = manual.page(kind)
     return {
         "id": kind.value,
-        "shortDescription": {"text": page.partition("\n")[0].lstrip("# ")},
+        "shortDescription": {"text": f"{kind}: {manual.title(kind)}"},
         "fullDescription": {"text": manual.summary(kind)},
         "help": {"text": page, "markdown": page},
         "defaultConfiguration": {"level": "error"},
