@@ -43,13 +43,13 @@ class Packages:
         self._checker = checker
         self._online = online
 
-    def refine(self, report: FileReport) -> FileReport:
+    def refine(self, report: FileReport, text: str | None = None) -> FileReport:
         """Says why each missing import is missing; online, one that exists nowhere is a finding."""
         missing = [item for item in report.not_checked if item.missing]
         if not missing or report.interpreter is None:
             return report
         try:
-            source = self._checker.source(report.path)
+            source = self._checker.source(report.path) if text is None else Source(text)
         except Unreadable:
             return report
         verdicts = self._survey.imports(report.path, source.text, missing, report.interpreter)

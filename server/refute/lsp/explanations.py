@@ -1,0 +1,69 @@
+"""A mark in words: Markdown for hover, and plain text to paste to an assistant."""
+
+from refute import manual
+from refute.finding import Finding
+from refute.lsp.marks import Mark
+from refute.report.markdown import block, code, plain, sentence
+
+MEMBERS_SHOWN = 3
+
+
+def hover_text(mark: Mark) -> str:
+    if finding := mark.finding:
+        parts = _about_finding(mark, finding)
+    else:
+        parts = [f"**refute** · {sentence(mark.text)}"]
+        if mark.unchecked:
+            parts.append(f"Nothing that comes from it is checked. {_asked(mark)}")
+    return "\n\n".join(parts)
+
+
+def _about_finding(mark: Mark, finding: Finding) -> list[str]:
+    kind = finding.kind
+    parts = [f"**refute** · {kind}, {_with_article(kind.fabrication)}: {code(finding.token)}"]
+    parts.append(sentence(finding.detail) + ".")
+    if finding.signature:
+        parts.append(block(finding.signature, "python"))
+    if finding.repro:
+        parts.append(block(finding.repro, "python"))
+    if finding.suggestions:
+        listed = (
+            f"- {code(str(real))}{f': {plain(real.doc)}' if real.doc else ''}"
+            for real in finding.suggestions[:MEMBERS_SHOWN]
+        )
+        parts.append("\n".join(["Nearest real names:", *listed]))
+    parts += ["  \n".join(map(sentence, finding.evidence))] if finding.evidence else []
+    stale = "The code has changed since this run. " * mark.stale
+    parts.append(f"{stale}{_asked(mark)} **What to do:** {finding.action}.")
+    if kind in manual.topics():
+        parts.append(f"*{manual.summary(kind).partition('. ')[0].rstrip('.')}.*")
+    return parts
+
+
+def _with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
+
+
+def _asked(mark: Mark) -> str:
+    return sentence(_authority(mark))
+
+
+def _authority(mark: Mark) -> str:
+    if not mark.asked:
+        return ""
+    package = mark.finding.package if mark.finding else ""
+    return (
+        f"Asked {mark.asked.label} in `{mark.asked.prefix}`{f', with {package}' * bool(package)}."
+    )
+
+
+def clipboard_text(mark: Mark, finding: Finding, place: str, line: str) -> str:
+    lines = [f"{place}: {finding.kind} {finding.detail}", f"    {line.strip()}", *finding.evidence]
+    if finding.signature:
+        lines.append(f"The real signature: {finding.signature}")
+    if finding.repro:
+        lines.append(f"To reproduce: {finding.repro}")
+    if finding.suggestions:
+        lines.append(f"Nearest real names: {', '.join(map(str, finding.suggestions))}")
+    lines += [_authority(mark), f"What to do: {finding.action}."]
+    return "\n".join(filter(None, lines)) + "\n"

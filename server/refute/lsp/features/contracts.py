@@ -1,0 +1,119 @@
+"""Runs docstring examples when asked, or on saving if the user has chosen that."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from refute.contracts.results import Contracts, Status
+from refute.finding import RefuteError
+from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.documents import Document
+from refute.lsp.features.names import Names
+from refute.lsp.jobs import Jobs
+from refute.lsp.marks import TOP, Mark, finding_mark, not_checked_mark
+from refute.lsp.pacing import spawn
+from refute.lsp.progress import unreported
+from refute.lsp.runs import Runs
+from refute.lsp.server import Server
+from refute.lsp.tasks import runs as tasks
+from refute.report.style import count
+
+CONTRACTS = "contracts"
+COMMAND = "refute.runContracts"
+TITLE = "running examples"
+
+
+class Examples:
+    def __init__(
+        self, server: Server, commands: Commands, jobs: Jobs, runs: Runs, names: Names
+    ) -> None:
+        self._server, self._commands, self._jobs, self._runs = server, commands, jobs, runs
+        self._names = names
+        self._on_save: dict[Path, asyncio.Task[None]] = {}
+        commands.add(COMMAND, self._run, TITLE)
+        server.opened.listen(lambda document: spawn(self._prepare(document)))
+        server.saved.listen(self._saved)
+
+    async def _prepare(self, document: Document) -> None:
+        await self._names.settled()
+        if document.is_module and tasks.PROMPT in document.text and self._jobs.is_cold:
+            with contextlib.suppress(RefuteError):  # the run itself will say what is wrong
+                await self._jobs.run(document.path, unreported, tasks.load_examples, document.path)
+
+    def _saved(self, document: Document) -> None:
+        if earlier := self._on_save.pop(document.path, None):
+            earlier.cancel()
+        if document.is_module and tasks.PROMPT in document.text:
+            self._on_save[document.path] = spawn(self._run_if_chosen(document))
+
+    async def _run_if_chosen(self, document: Document) -> None:
+        await self._server.has_settings.wait()
+        if self._server.settings(document.path).run_on_save:
+            await self._commands.run(self._run, Call(document.uri), TITLE)
+
+    async def _run(self, call: Call) -> Answer:
+        if call.uri is None:
+            return await self._run_workspace(call)
+        document = self._commands.script(call)
+        path, text = document.path, document.text
+        ran = await self._jobs.run(path, call.report, tasks.run_file, path, text, call.chosen)
+        self._runs.record(document, CONTRACTS, _marks(ran.contracts), ran.function)
+        return _answer([ran.contracts], f"`{ran.function}`" if ran.function else path.name)
+
+    async def _run_workspace(self, call: Call) -> Answer:
+        results: list[Contracts] = []
+
+        def take(ran: tasks.Ran) -> None:
+            results.append(ran.contracts)
+            document = Document.closed(ran.path, self._server.workspace.position_codec, ran.text)
+            self._runs.record(document, CONTRACTS, _marks(ran.contracts))
+
+        folders = self._commands.folders()
+        for folder in folders:
+            stream = partial(self._jobs.stream, folder, call.report)
+            await stream(tasks.run_folder, (folder, folders), take)
+        return _answer(results, "the workspace")
+
+
+def _marks(contracts: Contracts) -> Iterator[Mark]:
+    """One for each example, which hover and the lenses read."""
+    yield from (finding_mark(finding, None) for finding in contracts.findings)
+    if contracts.status is Status.UNCHECKED and not contracts.outcomes:
+        yield not_checked_mark(TOP, "Each example of this file", contracts.reason)
+    for outcome in contracts.outcomes:
+        if outcome.status is Status.UNCHECKED:
+            mark = not_checked_mark(outcome.span, "This example", outcome.detail)
+            yield replace(mark, function=outcome.function)
+        elif outcome.status is not Status.VIOLATED:
+            said = "held when it was last run" if outcome.status is Status.OK else "was skipped"
+            message = f"This example {said}{f': {outcome.detail}' * bool(outcome.detail)}"
+            yield Mark(outcome.span, outcome.status, message, None, function=outcome.function)
+
+
+def tally(counts: Counter[str]) -> str:
+    """Counts of examples by status, as a lens or a message gives them."""
+    broken = counts[Status.VIOLATED]
+    words = {Status.OK: "held", Status.UNCHECKED: "not checked", Status.SKIPPED: "skipped"}
+    parts = [f"{broken} of {counts.total()} did not hold"] if broken else []
+    for status, word in words.items():
+        if counts[status] and not (broken and status is Status.OK):
+            parts.append(f"{counts[status]} {word}")
+    return ", ".join(parts)
+
+
+def _answer(results: Sequence[Contracts], subject: str) -> Answer:
+    counts = Counter[str](outcome.status for result in results for outcome in result.outcomes)
+    unrun = [r for r in results if not r.outcomes and r.status is not Status.NO_CONTRACT]
+    if not counts and not unrun:
+        return Answer("unchecked", f"{subject} states no example, so nothing was run")
+    parts = [tally(counts), f"{count(len(unrun), 'file')} not run" * bool(unrun)]
+    causes = [finding.detail for result in results for finding in result.findings]
+    causes += (r.reason for r in results if r.status is Status.UNCHECKED or r in unrun)
+    summary = f"examples of {subject}: {', '.join(filter(None, parts))}"
+    summary += f" ({causes[0]})" if causes else ""
+    complete = counts[Status.OK] > 0 and not counts[Status.UNCHECKED] and not unrun
+    return verdict(counts[Status.VIOLATED], complete, summary)

@@ -1,0 +1,165 @@
+"""Checks the names of open documents as they are typed, and again when the world changes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from refute.checker.results import FileReport
+from refute.finding import RefuteError
+from refute.lsp.diagnostics import NAMES
+from refute.lsp.documents import Document
+from refute.lsp.marks import report_marks
+from refute.lsp.pacing import Backlog
+from refute.lsp.server import Server
+from refute.lsp.tasks import names as tasks
+
+HALF_TYPED = 1.5
+"""Seconds for which text that does not parse is taken to be on its way somewhere."""
+UNREADABLE = "unreadable"
+
+
+class Names:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._backlog = Backlog(self._check)
+        self._reports: dict[Path, tuple[Document, FileReport]] = {}
+        self._failed: set[Path] = set()
+        self._withheld: set[Path] = set()
+        self._modules_edited = False
+        self._losses = 0
+        server.opened.listen(self._opened)
+        server.edited.listen(self._edited)
+        server.closed.listen(self._closed)
+        server.configured.listen(lambda: self._again(list(server.documents)))
+        server.started.listen(lambda: server.pace.repeat(self._look_again))
+
+    async def settled(self) -> None:
+        await self._backlog.done()
+
+    def report(self, document: Document) -> FileReport | None:
+        """The report of just this version, if it has one."""
+        checked, report = self._reports.get(document.path, (None, None))
+        return report if checked is document else None
+
+    def _opened(self, document: Document) -> None:
+        if document.is_python:
+            self._status(document, "checking", FileReport(document.path))
+        self._edited(document)
+
+    def _edited(self, document: Document) -> None:
+        if document.is_python:
+            self._modules_edited |= document.is_module
+            self._backlog.add(document.path)
+
+    def _closed(self, document: Document) -> None:
+        self._modules_edited |= document.is_module
+        self._reports.pop(document.path, None)
+        self._failed.discard(document.path)
+        self._server.diagnostics.revise(document.path, UNREADABLE)
+        if not document.is_module:  # a module's marks pass to the check of closed files
+            self._server.diagnostics.revise(document.path, NAMES)
+
+    def _again(self, documents: list[Document]) -> None:
+        for document in documents:
+            if document.is_python:
+                self._backlog.add(document.path, urgent=False)
+
+    async def _check(self, path: Path) -> None:
+        server = self._server
+        await server.has_settings.wait()
+        if not (document := server.documents.at(path)):
+            return
+        text = None if document.is_module else document.text
+        try:
+            report = await server.foreground.ask(server.choice(path), tasks.check, path, text)
+            self._failed.discard(path)
+        except RefuteError as error:
+            report = FileReport(path, unreadable=str(error))
+            self._failed.add(path)
+            server.warn_once(str(error))
+        if not server.documents.is_current(document):
+            return
+        if document.notebook:
+            reason = document.notebook.reworded(report.unreadable, report.unreadable_at)
+            report = replace(report, unreadable=reason)
+        if self.report(document) != report:
+            self._reports[path] = document, report
+            self._show(document, report)
+
+    def _show(self, document: Document, report: FileReport) -> None:
+        server, path = self._server, document.path
+        if report.unreadable_at is None:
+            server.diagnostics.show(document, NAMES, report_marks(report))
+            server.diagnostics.revise(path, UNREADABLE)
+        elif server.pace.is_held:
+            # The old marks stay, and other files keep theirs, until the line is finished.
+            server.pace.hold(HALF_TYPED)
+            self._withheld.add(path)
+            server.diagnostics.show(document, UNREADABLE, ())
+            return
+        else:
+            server.diagnostics.show(document, UNREADABLE, report_marks(report))
+        failure = "error" if path in self._failed else "unreadable"
+        self._status(document, failure if report.unreadable else "checked", report)
+        if asked := report.interpreter:
+            server.log_once(f"Asking {asked.label} at {asked.executable} ({asked.origin})")
+            for note in asked.notes:
+                server.warn_once(note)
+
+    async def _look_again(self) -> None:
+        server = self._server
+        await self.settled()
+        if server.pace.is_held:
+            return
+        withheld, self._withheld = self._withheld, set()
+        documents = [document for document in server.documents if document.is_python]
+        for document in documents:
+            if document.path in withheld and (report := self.report(document)):
+                self._show(document, report)
+        anything_changed, self._modules_edited = self._modules_edited, False
+        stale = set(self._failed)
+        for choice in {server.choice(document.path) for document in documents}:
+            try:
+                changed, paths = await server.foreground.ask(choice, tasks.look_again)
+            except RefuteError:
+                changed, paths = True, {document.path for document in documents}
+            anything_changed |= changed
+            stale |= paths
+        if self._losses != server.foreground.worker.losses:
+            self._losses = server.foreground.worker.losses
+            stale |= {document.path for document in documents}
+        self._again(
+            [
+                d
+                for d in documents
+                if d.path in stale or (anything_changed and _untracked(self.report(d), d))
+            ]
+        )
+        await self.settled()
+
+    def _status(self, document: Document, state: str, report: FileReport) -> None:
+        if self._server.folders.outside.settings.status_notifications:
+            status = {"uri": document.uri, "state": state, **_status_of(report)}
+            self._server.protocol.notify("refute/status", status)
+
+
+def _untracked(report: FileReport | None, document: Document) -> bool:
+    """Whether a report rests on things that the checker does not watch for it."""
+    return not document.is_module or bool(report and report.not_checked)
+
+
+def _status_of(report: FileReport) -> dict[str, Any]:
+    asked = report.interpreter
+    return {
+        "message": report.unreadable,
+        "python": asked
+        and {
+            "label": asked.label,
+            "executable": str(asked.executable),
+            "origin": asked.origin,
+            "notes": asked.notes,
+        },
+        "findings": len(report.findings),
+        "names": {"decided": report.decided, "total": report.total},
+        "notChecked": [{"name": item.name, "reason": item.reason} for item in report.not_checked],
+    }

@@ -1,0 +1,143 @@
+"""Checks closed files, in a process of low priority that the open files never wait for."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from pathlib import Path
+
+from refute.checker.results import FileReport
+from refute.finding import RefuteError
+from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.diagnostics import NAMES
+from refute.lsp.documents import Document
+from refute.lsp.features.names import Names
+from refute.lsp.marks import report_marks
+from refute.lsp.progress import Report, progress, unreported
+from refute.lsp.server import Lane, Server
+from refute.lsp.settings import Folder
+from refute.lsp.tasks import names as tasks
+from refute.lsp.worker import Worker
+from refute.report.style import count
+
+NICENESS = 10
+FILES_WORTH_A_BAR = 10
+
+
+class Workspace:
+    def __init__(self, server: Server, commands: Commands, names: Names) -> None:
+        self._server, self._commands, self._names = server, commands, names
+        self._lane = Lane(server, Worker(NICENESS))
+        self._turn = asyncio.Lock()
+        self._shown: set[str] = set()
+        """The closed files that may have marks."""
+        self._fresh: set[str] = set()
+        """Those of them whose marks are up to date."""
+        self._unreadable: set[str] = set()
+        self._asked_for_all = False
+        self._losses = 0
+        server.closed.listen(self._closed)
+        server.configured.listen(self._configured)
+        server.started.listen(lambda: server.pace.repeat(self._keep_up))
+        commands.add("refute.checkWorkspace", self._check_all, "checking the workspace")
+
+    def _closed(self, document: Document) -> None:
+        if document.is_module:
+            self._shown.add(str(document.path))
+            self._fresh.discard(str(document.path))
+
+    def _configured(self) -> None:
+        self._fresh = set()
+        self._asked_for_all = False
+
+    async def _keep_up(self) -> None:
+        await self._names.settled()
+        if self._server.pace.is_held:
+            return
+        async with self._turn:
+            due = await self._due()
+            opened = {str(document.path) for document in self._server.documents}
+            due = {folder: names - opened for folder, names in due.items()}
+            async with contextlib.AsyncExitStack() as stack:
+                report: Report = unreported
+                if sum(map(len, due.values())) >= FILES_WORTH_A_BAR:
+                    report = await stack.enter_async_context(
+                        progress(self._server, "checking the workspace")
+                    )
+                await self._check(due, report)
+
+    async def _check_all(self, call: Call) -> Answer:
+        self._commands.folders()
+        async with self._turn:
+            self._asked_for_all, self._fresh = True, set()
+            tally = await self._check(await self._due(), call.report)
+        self._server.pace.hurry()
+        found = count(tally["findings"], "fabricated name") if tally["findings"] else ""
+        summary = f"{found or 'no fabricated names'} in {count(tally['checked'], 'file')}"
+        for noun in ("import", "file", "folder"):
+            if tally[noun]:
+                summary += f"; {count(tally[noun], noun)} not checked"
+        complete = tally["checked"] > 0 and not (
+            tally["file"] or tally["folder"] or tally["import"]
+        )
+        return verdict(tally["findings"], complete, summary)
+
+    async def _due(self) -> dict[Folder, frozenset[str]]:
+        """The files to check in each folder that can be listed. Clears those that have gone."""
+        server, listed = self._server, {}
+        for folder in server.folders.inside:
+            if folder.path and (
+                self._asked_for_all or folder.settings.diagnostic_mode == "workspace"
+            ):
+                try:
+                    changed, stale = await self._lane.ask(folder.choice, tasks.look_again)
+                    self._fresh -= set(map(str, stale)) | (self._unreadable if changed else set())
+                    listed[folder] = await self._lane.ask(
+                        folder.choice, tasks.list_files, folder.path, server.folders.paths
+                    )
+                except RefuteError as error:
+                    server.warn_once(str(error))
+        if self._losses != self._lane.worker.losses:
+            self._losses, self._fresh = self._lane.worker.losses, set()
+        for gone in self._shown.difference(*listed.values()):
+            self._shown.discard(gone)
+            self._fresh.discard(gone)
+            if not server.documents.at(Path(gone)):
+                server.diagnostics.revise(Path(gone), NAMES)
+        return {folder: names - self._fresh for folder, names in listed.items()}
+
+    async def _check(self, due: dict[Folder, frozenset[str]], report: Report) -> Counter[str]:
+        tally = Counter(folder=len(self._server.folders.inside) - len(due))
+        total = sum(map(len, due.values()))
+
+        def take(result: tuple[FileReport, str]) -> None:
+            checked, text = result
+            self._show(checked, text)
+            tally["file" if checked.unreadable else "checked"] += 1
+            tally["findings"] += len(checked.findings)
+            tally["import"] += len(checked.not_checked)
+            report(tally["file"] + tally["checked"], total)
+
+        for folder, names in due.items():
+            if names:
+                # Counted as fresh from the start, so that what happens meanwhile can undo it.
+                self._fresh |= names
+                args = (sorted(names), folder.settings.online)
+                try:
+                    await self._lane.stream(folder.choice, tasks.check_closed, args, take)
+                except RefuteError as error:
+                    self._fresh -= names
+                    tally["folder"] += 1
+                    self._server.warn_once(str(error))
+        return tally
+
+    def _show(self, report: FileReport, text: str) -> None:
+        server, name = self._server, str(report.path)
+        self._shown.add(name)
+        (self._unreadable.add if report.unreadable else self._unreadable.discard)(name)
+        if server.documents.at(report.path):
+            return
+        if marks := report_marks(report):
+            document = Document.closed(report.path, server.workspace.position_codec, text)
+            server.diagnostics.show(document, NAMES, marks)
+        else:
+            server.diagnostics.revise(report.path, NAMES)

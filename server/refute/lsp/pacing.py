@@ -1,0 +1,100 @@
+"""When work happens: an edit's own check at once, and all else once typing pauses."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+PAUSE = 0.3
+POLL = 1.0
+IDLE_PER_BUSY = 20
+"""Polling a huge workspace slows down, so that it takes no more than this share of a core."""
+
+_running: set["asyncio.Task[None]"] = set()
+
+
+def spawn(work: Coroutine[Any, Any, object]) -> "asyncio.Task[None]":
+    task = asyncio.ensure_future(_logged(work))
+    _running.add(task)  # the loop keeps only a weak reference
+    task.add_done_callback(_running.discard)
+    return task
+
+
+async def _logged(work: Awaitable[object]) -> None:
+    try:
+        await work
+    except Exception:
+        logging.getLogger("refute").exception("internal error")
+
+
+class Backlog:
+    """Does a job for one file at a time. Requests for a file that is waiting are merged."""
+
+    def __init__(self, job: Callable[[Path], Awaitable[None]]) -> None:
+        self._job = job
+        self._waiting: deque[Path] = deque()
+        self._idle = asyncio.Event()
+        self._idle.set()
+
+    def add(self, path: Path, urgent: bool = True) -> None:
+        if urgent:
+            with contextlib.suppress(ValueError):
+                self._waiting.remove(path)
+            self._waiting.appendleft(path)
+        elif path not in self._waiting:
+            self._waiting.append(path)
+        if self._idle.is_set():
+            self._idle.clear()
+            spawn(self._drain())
+
+    async def done(self) -> None:
+        await self._idle.wait()
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            await _logged(self._job(self._waiting.popleft()))
+        self._idle.set()
+
+
+class Pace:
+    """Repeats work for ever, but never while the user types."""
+
+    def __init__(self) -> None:
+        self._held_until = 0.0
+        self._alarms: list[asyncio.Event] = []
+
+    def hold(self, seconds: float = PAUSE) -> None:
+        self._held_until = time.monotonic() + seconds
+        self.hurry()
+
+    def hurry(self) -> None:
+        for alarm in self._alarms:
+            alarm.set()
+
+    @property
+    def is_held(self) -> bool:
+        return time.monotonic() < self._held_until
+
+    async def paused(self) -> None:
+        while self.is_held:
+            await asyncio.sleep(min(self._held_until - time.monotonic(), PAUSE))
+
+    def repeat(self, work: Callable[[], Awaitable[object]]) -> None:
+        spawn(self._repeat(work))
+
+    async def _repeat(self, work: Callable[[], Awaitable[object]]) -> None:
+        alarm = asyncio.Event()
+        self._alarms.append(alarm)
+        costs = deque([0.0], maxlen=3)  # the cheapest recent round is one that only looked
+        while True:
+            await self.paused()
+            alarm.clear()
+            start = time.monotonic()
+            await _logged(work())
+            costs.append(time.monotonic() - start)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(alarm.wait(), max(POLL, IDLE_PER_BUSY * min(costs)))

@@ -1,0 +1,89 @@
+"""What a run showed holds for the code that ran. This marks it stale when that code changes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from refute.lsp.documents import Document
+from refute.lsp.marks import Mark
+from refute.lsp.server import Event, Server
+from refute.source.text import Source, Unreadable, read_text
+
+IMPORT = re.compile(r"^[ \t>]*(?:from|import)\s[^(\n]*(?:\([^)]*)?", re.MULTILINE)
+
+
+class Runs:
+    def __init__(self, server: Server) -> None:
+        self.changed: Event[[]] = Event()
+        self._server = server
+        self._features: dict[Path, set[str]] = {}
+        self._imports: dict[Path, set[str]] = {}
+        """The words of the import statements of each file that has a fresh result."""
+        self._seen: dict[Path, tuple[int, int] | None] = {}
+        """The time and size of closed files, when they were last found to hold their text."""
+        server.opened.listen(self._opened)
+        server.edited.listen(self._edited)
+        server.closed.listen(lambda document: self._seen.pop(document.path, None))
+        server.started.listen(lambda: server.pace.repeat(self._follow_closed_files))
+
+    def record(
+        self, document: Document, feature: str, marks: Iterable[Mark], function: str | None = None
+    ) -> None:
+        """Replaces the marks of one function, or of the whole file."""
+        diagnostics, path = self._server.diagnostics, document.path
+        kept = [m for m in diagnostics.of(path, feature) if function not in (None, m.function)]
+        stale = (self._server.documents.at(path) or document).text != document.text
+        anchored = (replace(mark.anchored(document.source), stale=stale) for mark in marks)
+        diagnostics.show(document, feature, anchored)
+        diagnostics.revise(path, feature, [*kept, *diagnostics.of(path, feature)])
+        self._features.setdefault(path, set()).add(feature)
+        self._imports[path] = set(re.findall(r"\w+", " ".join(IMPORT.findall(document.text))))
+        self._seen.pop(path, None)
+        self.changed.fire()
+
+    def _opened(self, document: Document) -> None:
+        if document.path in self._features and _text_on_disk(document.path) != document.text:
+            self._outdate(document.path)
+
+    def _edited(self, document: Document) -> None:
+        path = document.path
+        name = path.parent.name if path.stem == "__init__" else path.stem
+        for ran in [ran for ran, words in self._imports.items() if name in words]:
+            self._outdate(ran)
+        self._outdate(path)
+
+    def _outdate(self, path: Path) -> None:
+        self._imports.pop(path, None)
+        for feature in self._features.get(path, ()):
+            marks = self._server.diagnostics.of(path, feature)
+            if not all(mark.stale for mark in marks):
+                stale = (replace(mark, stale=True) for mark in marks)
+                self._server.diagnostics.revise(path, feature, stale)
+                self.changed.fire()
+
+    async def _follow_closed_files(self) -> None:
+        for path in list(self._features):
+            stamp = _stamp(path)
+            if self._server.documents.at(path) or (stamp and self._seen.get(path) == stamp):
+                continue
+            self._seen[path] = stamp
+            if _text_on_disk(path) != self._server.diagnostics.text(path):
+                del self._seen[path]
+                for feature in self._features.pop(path):
+                    self._server.diagnostics.revise(path, feature)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _text_on_disk(path: Path) -> str | None:
+    try:
+        return Source(read_text(path)).text
+    except Unreadable:
+        return None

@@ -1,0 +1,180 @@
+"""The state that features share, on a pygls server with its sharp edges filed."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from inspect import iscoroutinefunction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+from refute import __version__
+from refute.lsp.diagnostics import Diagnostics
+from refute.lsp.documents import Document, Documents
+from refute.lsp.pacing import Pace
+from refute.lsp.settings import EditorSettings, Folders
+from refute.lsp.worker import Choice, Request, Worker
+
+if TYPE_CHECKING:
+    from refute.checker.session import Checker
+
+P = ParamSpec("P")
+T = TypeVar("T")
+log = logging.getLogger("refute")
+NOTEBOOKS = types.NotebookDocumentSyncOptions(
+    notebook_selector=[
+        # All cells, so that their numbers are those that the user sees.
+        types.NotebookDocumentFilterWithNotebook(notebook="jupyter-notebook"),
+    ],
+    save=False,
+)
+
+
+class Event(Generic[P]):
+    def __init__(self) -> None:
+        self._listeners: list[Callable[P, object]] = []
+
+    def listen(self, listener: Callable[P, object]) -> None:
+        self._listeners.append(listener)
+
+    def fire(self, *args: P.args, **kwargs: P.kwargs) -> None:
+        for listener in self._listeners:
+            listener(*args, **kwargs)
+
+
+class Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls would leave a malformed request waiting for ever."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
+            raise
+
+
+class Lane:
+    """A worker process, and the queue of what it has been asked."""
+
+    def __init__(self, server: "Server", worker: Worker) -> None:
+        self._server, self.worker = server, worker
+        self._queue = ThreadPoolExecutor(1)
+        server.workers.add(worker)
+
+    async def ask(
+        self,
+        choice: Choice,
+        task: "Callable[Concatenate[Checker, P], T]",
+        *args: P.args,
+        **_: P.kwargs,
+    ) -> T:
+        """Runs `task(checker, *args)` there. It must come from `refute.lsp.tasks`."""
+        result: T = await self.stream(choice, task, args, None)
+        return result
+
+    async def stream(
+        self,
+        choice: Choice,
+        task: Callable[..., Any],
+        args: tuple[Any, ...],
+        on_item: Callable[[Any], None] | None,
+    ) -> Any:
+        """With `on_item`, runs `task(checker, caller, *args)` and passes on what that sends."""
+        server, loop = self._server, asyncio.get_running_loop()
+        choices = server.folders.choices | {choice}
+        request = Request(choice, task, args, choices, server.documents.unsaved(), bool(on_item))
+
+        def hand_over(item: object) -> None:
+            if on_item:
+                loop.call_soon_threadsafe(on_item, item)
+
+        return await loop.run_in_executor(self._queue, self.worker.ask, request, hand_over)
+
+    def retire(self) -> None:
+        """Ends the process, and with it whatever it is doing."""
+        closing = asyncio.get_running_loop().run_in_executor(None, self.worker.close)
+        closing.add_done_callback(lambda _: self._server.workers.discard(self.worker))
+        self._queue.shutdown(wait=False)
+
+
+class Server(LanguageServer):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(
+            "refute", __version__, types.TextDocumentSyncKind.Full, NOTEBOOKS, protocol_cls=Protocol
+        )
+        self.documents = Documents()
+        self.diagnostics = Diagnostics(self.documents, self.text_document_publish_diagnostics)
+        self.folders = Folders()
+        self.pace = Pace()
+        self.workers: set[Worker] = set()
+        self.foreground = Lane(self, worker)
+        self.has_settings = asyncio.Event()
+        self.started: Event[[]] = Event()
+        self.configured: Event[[]] = Event()
+        self.opened: Event[[Document]] = Event()
+        self.edited: Event[[Document]] = Event()
+        self.saved: Event[[Document]] = Event()
+        self.closed: Event[[Document]] = Event()
+        self._said: set[str] = set()
+
+    def handle(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
+        """Takes over a method. pygls' own handler would keep a future for every notification."""
+        self.protocol.fm.builtin_features.pop(method, None)
+        self.feature(method, options)(plain_function(handler))
+
+    def client_can(self, capability: str) -> Any:
+        found: Any = self.client_capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def settings(self, path: Path) -> EditorSettings:
+        return self.folders.of(path).settings
+
+    def choice(self, path: Path) -> Choice:
+        return self.folders.of(path).choice
+
+    def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
+        # Editors turn `[text](command:…)` into a link, and a message may quote the user's text.
+        message = message.replace("](", "]\u200b(")
+        self.window_show_message(types.ShowMessageParams(type=level, message=f"refute: {message}"))
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.say(message, types.MessageType.Warning)
+
+    def log_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.window_log_message(
+                types.LogMessageParams(type=types.MessageType.Info, message=message)
+            )
+
+    @property
+    def is_shut_down(self) -> bool:
+        return self.protocol._shutdown
+
+    def shutdown(self) -> None:
+        """pygls would wait for its reader, which may be blocked on stdin."""
+        for worker in self.workers:
+            worker.release()
+        for worker in self.workers:
+            worker.close()
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        log.error("%s", error)
+
+
+def plain_function(handler: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """pygls sets attributes on a handler, which a bound method refuses."""
+
+    async def waiting(params: Any) -> Any:
+        return await handler(params)
+
+    return waiting if iscoroutinefunction(handler) else lambda params: handler(params)

@@ -1,0 +1,102 @@
+"""Follows the editor's documents and notebooks."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from lsprotocol import types
+
+from refute.checker.fixes.edits import Editable
+from refute.lsp.documents import Buffer, Document, path_of
+from refute.lsp.server import Server
+from refute.workspace.cache import cache_folder
+
+
+class Sync:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        server.handle(types.TEXT_DOCUMENT_DID_OPEN, self._open)
+        server.handle(types.TEXT_DOCUMENT_DID_CHANGE, self._change)
+        server.handle(types.TEXT_DOCUMENT_DID_SAVE, self._save)
+        server.handle(types.TEXT_DOCUMENT_DID_CLOSE, lambda p: self._close(p.text_document.uri))
+        server.handle(types.NOTEBOOK_DOCUMENT_DID_OPEN, self._open_notebook)
+        server.handle(types.NOTEBOOK_DOCUMENT_DID_CHANGE, self._change_notebook)
+        server.handle(
+            types.NOTEBOOK_DOCUMENT_DID_CLOSE, lambda p: self._close(p.notebook_document.uri)
+        )
+        server.handle(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: server.pace.hurry())
+
+    def _open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        suffix = ".py" if item.language_id == "python" else ""
+        self._opened(Document(item.uri, self._path(item.uri, suffix), [self._buffer(item)]))
+
+    def _change(self, params: types.DidChangeTextDocumentParams) -> None:
+        old = self._server.documents.find(params.text_document.uri)
+        if old and not old.notebook:
+            buffer = old.buffers[0].changed(params.content_changes, params.text_document.version)
+            self._edited(Document(old.uri, old.path, [buffer]))
+
+    def _save(self, params: types.DidSaveTextDocumentParams) -> None:
+        if document := self._server.documents.find(params.text_document.uri):
+            self._server.saved.fire(document)
+        self._server.pace.hurry()
+
+    def _open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
+        notebook = params.notebook_document
+        texts = {item.uri: self._buffer(item) for item in params.cell_text_documents}
+        cells = [_cell(cell.document, texts) for cell in notebook.cells]
+        self._opened(Document(notebook.uri, self._path(notebook.uri, ".py"), cells, True))
+
+    def _change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
+        old, changes = (
+            self._server.documents.find(params.notebook_document.uri),
+            params.change.cells,
+        )
+        if not old or not changes or not (changes.structure or changes.text_content):
+            return
+        texts = {buffer.uri: buffer for buffer in old.buffers}
+        order = list(texts)
+        if structure := changes.structure:
+            texts |= {item.uri: self._buffer(item) for item in structure.did_open or ()}
+            start, end = structure.array.start, structure.array.start + structure.array.delete_count
+            order[start:end] = [cell.document for cell in structure.array.cells or ()]
+        for edit in changes.text_content or ():
+            uri = edit.document.uri
+            texts[uri] = _cell(uri, texts).changed(edit.changes, edit.document.version)
+        self._edited(Document(old.uri, old.path, [_cell(uri, texts) for uri in order], True))
+
+    def _opened(self, document: Document) -> None:
+        self._put(document)
+        self._server.opened.fire(document)
+        self._server.pace.hurry()
+
+    def _edited(self, document: Document) -> None:
+        self._put(document)
+        self._server.pace.hold()
+        self._server.edited.fire(document)
+
+    def _put(self, document: Document) -> None:
+        self._server.documents.put(document)
+        self._server.diagnostics.follow(document)
+
+    def _close(self, uri: str) -> None:
+        if document := self._server.documents.find(uri):
+            self._server.documents.remove(document.path)
+            self._server.closed.fire(document)
+            self._server.diagnostics.forget_if_closed(document.path)
+            self._server.pace.hurry()
+
+    def _buffer(self, item: types.TextDocumentItem) -> Buffer:
+        codec = self._server.workspace.position_codec
+        return Buffer(item.uri, Editable(item.text), item.version, item.language_id, codec)
+
+    def _path(self, uri: str, suffix: str) -> Path:
+        path = path_of(uri)
+        if path and path.name:  # Neovim calls an unnamed buffer `file://`
+            return path
+        folder = next(iter(self._server.folders.paths), None) or cache_folder() / "untitled"
+        return folder / (quote(uri, safe="")[-200:].replace(".", "_") + suffix)
+
+
+def _cell(uri: str, texts: dict[str, Buffer]) -> Buffer:
+    return texts.get(uri) or Buffer(uri, Editable(""))

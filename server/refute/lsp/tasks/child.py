@@ -1,0 +1,113 @@
+"""The worker process: it answers one request at a time, until its input ends."""
+
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import Any
+
+from refute.checker.session import Checker
+from refute.finding import RefuteError
+from refute.lsp.tasks import Caller
+from refute.lsp.worker import Choice, Request
+
+SECONDS_TO_TIDY = 1.5
+
+
+class Checkers:
+    """One checker per choice. Each sees all unsaved text."""
+
+    def __init__(self) -> None:
+        self._checkers: dict[Choice, Checker] = {}
+        self._unsaved: dict[Path, str] = {}
+
+    def prepared(self, request: Request) -> Checker:
+        for unused in self._checkers.keys() - request.choices:
+            self._checkers.pop(unused).close()
+        for path, text in request.unsaved.items():
+            self._tell(path, text)
+        if request.choice not in self._checkers:
+            checker = self._checkers[request.choice] = Checker(*request.choice)
+            for path, text in self._unsaved.items():
+                checker.set_text(path, text)
+        return self._checkers[request.choice]
+
+    def _tell(self, path: Path, text: str | None) -> None:
+        if text is None:
+            del self._unsaved[path]
+            for checker in self._checkers.values():
+                checker.drop_text(path)
+        else:
+            self._unsaved[path] = text
+            for checker in self._checkers.values():
+                checker.set_text(path, text)
+
+    def close(self) -> None:
+        for checker in list(self._checkers.values()):
+            checker.close()
+
+
+class Child:
+    def __init__(self) -> None:
+        self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._checkers = Checkers()
+        self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+        self._caller = Caller(lambda item: self._write("item", item), threading.Event())
+        self._tidying = threading.Lock()
+        """Held during a task that has scratch folders to remove when it is cancelled."""
+
+    def run(self) -> None:
+        threading.Thread(target=self._listen).start()
+        while True:
+            self._write(*self._answer(self._requests.get()))
+
+    def _answer(self, request: Request) -> tuple[str, Any]:
+        try:
+            checker = self._checkers.prepared(request)
+            if not request.streams:
+                return "result", request.task(checker, *request.args)
+            with self._tidying:
+                return "result", request.task(checker, self._caller, *request.args)
+        except RefuteError as error:
+            return "error", str(error)
+        except Exception as error:
+            if not self._caller.gone.is_set():
+                traceback.print_exc()
+            return "error", f"an internal error of refute: {error!r}"
+
+    def _write(self, kind: str, value: object) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            self._outgoing.write(pickle.dumps((kind, value)))
+            self._outgoing.flush()
+
+    def _listen(self) -> None:
+        """On a thread of its own, so that it sees the server go even in the middle of a task."""
+        try:
+            while True:
+                self._requests.put(pickle.load(self._incoming))
+        except (EOFError, pickle.UnpicklingError):
+            pass
+        except Exception:
+            traceback.print_exc()
+        try:
+            self._caller.gone.set()
+            self._checkers.close()
+            self._tidying.acquire(timeout=SECONDS_TO_TIDY)
+        finally:
+            os._exit(0)
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, lambda *_: None)  # not SIG_IGN, which children would inherit
+    if sys.platform != "win32":
+        os.nice(int(sys.argv[1]))
+    gc.freeze()
+    Child().run()

@@ -1,0 +1,36 @@
+"""Proposes and verifies fixes. Each is a request of its own, so that an edit waits for one only."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.checker.fixes.edits import Editable, Fix
+from refute.checker.results import FileReport
+from refute.finding import Finding
+
+if TYPE_CHECKING:
+    from refute.checker.session import Checker
+
+
+def propose(_: "Checker", text: str, finding: Finding, others: Sequence[Finding]) -> list[Fix]:
+    from refute.checker.fixes.offers import proposals
+
+    return list(proposals(Editable(text), finding, others))
+
+
+def verify(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
+    from refute.checker.fixes.offers import holds
+
+    return holds(checker, before, text, fix)
+
+
+def ignore(checker: "Checker", path: Path, text: str, finding: Finding) -> Fix | None:
+    from refute.checker.fixes.offers import ignoring
+
+    return ignoring(checker, path, text, finding)
+
+
+def state_example(_: "Checker", text: str, line: int) -> list[Fix]:
+    from refute.checker.fixes import docstrings
+
+    return list(docstrings.state_example(Editable(text), line))

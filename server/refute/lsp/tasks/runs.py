@@ -1,0 +1,127 @@
+"""Runs examples and probes, and finds the functions that offer either."""
+
+import ast
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from refute.checker.fixes.edits import first_line
+from refute.contracts.results import Contracts, Status
+from refute.finding import RefuteError, Span
+from refute.lsp.tasks import Caller, holding
+from refute.lsp.tasks.names import list_files
+from refute.source.text import Source, Unreadable
+
+if TYPE_CHECKING:
+    from refute.checker.session import Checker
+
+PROMPT = ">>>"
+
+
+class Runnable(NamedTuple):
+    lens: str
+    function: str
+    span: Span
+    examples: int = 0
+
+
+class Ran(NamedTuple):
+    path: Path
+    text: str
+    function: str | None
+    contracts: Contracts
+
+
+def runnables(_: "Checker", text: str, lenses: Sequence[str]) -> list[Runnable] | None:
+    """None if the text does not parse."""
+    source, found = Source(text), []
+    try:
+        if "contracts" in lenses and PROMPT in text:
+            from refute.source.examples import find_docstrings
+
+            for stated in find_docstrings(source):
+                span = Span(stated.line, 1, stated.line, _head_width(source, stated.line))
+                if not stated.local:
+                    found.append(Runnable("contracts", stated.owner, span, len(stated.examples)))
+        if "probe" in lenses:
+            from refute.contracts.probe.targets import probeable
+
+            found += (Runnable("probe", target.name, target.span) for target in probeable(source))
+    except Unreadable:
+        return None
+    return found
+
+
+def _head_width(source: Source, line: int) -> int:
+    return len(source.lines[line - 1].partition("(")[0]) + 1
+
+
+def load_examples(checker: "Checker", _: Caller, path: Path) -> None:
+    """Does what a first run would otherwise wait for. None of the project's code runs."""
+    import refute.checker.examples
+    import refute.contracts.examples.check  # noqa: F401
+    from refute.sandbox import level_in_force
+
+    checker.project(path)
+    level_in_force()
+
+
+def run_file(
+    checker: "Checker", caller: Caller, path: Path, text: str, chosen: str | int | None
+) -> Ran:
+    """`chosen` is a qualified name, a line or, for the whole file, None."""
+    from refute.checker.examples import run_examples
+    from refute.source.examples import find_docstrings
+
+    source, outcomes = Source(text), []
+    function = owner_at(source, chosen) if isinstance(chosen, int) else chosen
+    total = sum(len(d.examples) for d in find_docstrings(source) if function in (None, d.owner))
+
+    def count(outcome: object) -> None:
+        outcomes.append(outcome)
+        caller.report(len(outcomes), total)
+
+    with holding(checker, path, text):
+        result = run_examples(
+            checker, path, function=function, on_outcome=count, cancel=caller.gone
+        )
+    return Ran(path, text, function, result)
+
+
+def run_folder(checker: "Checker", caller: Caller, folder: Path, folders: Sequence[Path]) -> None:
+    """Sends a `Ran` for each file that may have examples."""
+    from refute.checker.examples import run_examples
+
+    def may_state(path: Path) -> bool:
+        try:
+            return PROMPT in checker.source(path).text
+        except Unreadable:
+            return False
+
+    paths = list(filter(may_state, map(Path, sorted(list_files(checker, folder, folders)))))
+    for done, path in enumerate(paths):
+        if caller.gone.is_set():
+            return
+        caller.report(done, len(paths))
+        text = ""
+        try:
+            text = checker.source(path).text
+            result = run_examples(checker, path, cancel=caller.gone)
+        except RefuteError as error:
+            result = Contracts(Status.UNCHECKED, reason=str(error))
+        caller.send(Ran(path, text, None, result))
+
+
+def owner_at(source: Source, line: int) -> str | None:
+    """The qualified name of the function, method or class around a line."""
+
+    def below(parent: ast.AST) -> list[str]:
+        for node in ast.iter_child_nodes(parent):
+            if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                if not isinstance(node, ast.expr) and (names := below(node)):
+                    return names
+            elif first_line(node) <= line <= (node.end_lineno or 0):
+                return [node.name, *(below(node) if isinstance(node, ast.ClassDef) else ())]
+        return []
+
+    return ".".join(below(source.tree)) or None

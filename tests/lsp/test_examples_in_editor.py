@@ -1,0 +1,199 @@
+"""Examples run on demand, from the buffer, and their results age with the code."""
+
+import asyncio
+from textwrap import dedent
+
+import pytest
+from lsprotocol import types
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from lsp_support import still_running, until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+PAGES = dedent('''\
+    def pages_needed(items, size):
+        """
+        >>> pages_needed(9, 3)
+        3
+        >>> pages_needed(10, 3)
+        4
+        >>> pages_needed(0, 3)
+        0
+        """
+        return items // size
+
+
+    class Book:
+        def title(self):
+            """
+            >>> Book().title()
+            'Emma'
+            """
+            return "Emma"
+
+
+    def silent(a, b=1):
+        return a
+''')
+BROKEN = ("CONTRACT", "pages_needed(10, 3)")
+ENDLESS = '"""\n>>> import time; time.sleep(120)\n"""\n'
+
+
+async def titles(editor, name):
+    return [lens.title for lens in await editor.lenses(name)]
+
+
+async def test_a_lens_runs_the_unsaved_text_and_shows_the_result(editor):
+    editor.open("pages.py", PAGES)
+    await editor.checked("pages.py")
+    lenses = await editor.lenses("pages.py")
+    assert [lens.title for lens in lenses] == ["Run 3 examples", "Run 1 example"]
+    assert editor.squiggles("pages.py") == []
+
+    refreshes = editor.lens_refreshes
+    answer = await editor.click(lenses[0])
+    assert answer["status"] == "refuted"
+    [broken] = await editor.shows("pages.py", BROKEN)
+    assert broken.message == "`pages_needed(10, 3)` was stated to give `4` but gave `3`"
+    assert broken.message in await editor.told("1 of 3 did not hold")
+    assert await titles(editor, "pages.py") == ["1 of 3 did not hold", "Run 1 example"]
+    await until(lambda: editor.lens_refreshes > refreshes)
+
+    assert (await editor.click(lenses[1]))["status"] == "held"
+    assert await titles(editor, "pages.py") == ["1 of 3 did not hold", "1 held"]
+    assert "held" in await editor.hover("pages.py", "pages_needed(9")
+    assert "decide which is wrong" in await editor.hover("pages.py", "pages_needed(10")
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        (9, "refuted", "`pages_needed`"),
+        (18, "held", "`Book.title`: 1 held"),
+        (22, "unchecked", "`silent` states no example"),
+        (11, "refuted", "pages.py: 1 of 4"),
+    ],
+)
+async def test_a_line_picks_its_function_else_the_file(editor, line, status, words):
+    editor.open("pages.py", PAGES)
+    answer = await editor.run("runContracts", "pages.py", line=line)
+    assert answer["status"] == status
+    assert words in answer["summary"]
+
+
+async def test_results_turn_stale_and_follow_the_text(editor):
+    editor.open("pages.py", PAGES)
+    await editor.run("runContracts", "pages.py")
+    editor.type("pages.py", "import math\n" + PAGES)
+    await until(lambda: editor.diagnostics("pages.py")[0].severity == Severity.Information)
+    [stale] = await editor.shows("pages.py", BROKEN)
+    assert "stale" in stale.message
+    assert "changed since" in (await titles(editor, "pages.py"))[0]
+    assert "Accept the actual output" not in await editor.actions("pages.py", BROKEN[1])
+
+
+async def test_editing_an_imported_module_makes_results_stale(editor, project):
+    project({"rates.py": "RATE = 1\n", "app.py": '"""\n>>> RATE\n2\n"""\nfrom rates import RATE\n'})
+    editor.open("app.py")
+    editor.open("rates.py")
+    await editor.run("runContracts", "app.py")
+    await editor.shows("app.py", ("CONTRACT", "RATE"))
+    editor.type("rates.py", "RATE = 2\n")
+    await until(lambda: "stale" in editor.diagnostics("app.py")[0].message)
+
+
+async def test_accepting_the_output_mends_the_example(editor):
+    editor.open("pages.py", PAGES)
+    await editor.run("runContracts", "pages.py")
+    accept = (await editor.actions("pages.py", BROKEN[1]))["Accept the actual output"]
+    assert not accept.is_preferred
+    accepted = editor.result_of("pages.py", accept)
+    assert accepted == PAGES.replace("    4\n", "    3\n")
+    editor.type("pages.py", accepted)
+    await editor.shows("pages.py")
+    assert (await editor.run("runContracts", "pages.py"))["status"] == "held"
+
+
+async def test_stating_an_example_is_a_refactoring(editor):
+    editor.open("pages.py", PAGES)
+    assert not await editor.actions("pages.py", "def silent", only=["quickfix"])
+    assert not await editor.actions("pages.py", "def title")
+    state = (await editor.actions("pages.py", "def silent", only=["refactor"]))["State an example"]
+    assert '    """\n    >>> silent(a)\n    """\n    return a' in editor.result_of(
+        "pages.py", state
+    )
+
+
+async def test_what_could_not_run_is_not_a_pass(editor):
+    editor.open("a.py", '"""\n>>> 1\n1\n>>> import ghostlib_xyz\n"""\n')
+    answer = await editor.run("runContracts", "a.py")
+    assert answer["status"] == "unchecked"
+    assert "1 held, 1 not checked" in answer["summary"]
+    editor.type("a.py", PAGES + "def f(:")
+    answer = await editor.run("runContracts", "a.py")
+    assert answer["status"] == "unchecked"
+    assert "syntax error" in answer["summary"]
+
+
+async def test_a_workspace_run_marks_closed_files_until_they_change(editor, project):
+    root = project({"pages.py": PAGES, "fine.py": '"""\n>>> 1\n1\n"""', "plain.py": "1 / 0"})
+    answer = await editor.run("runContracts")
+    assert "the workspace: 1 of 5 did not hold" in answer["summary"]
+    await editor.shows("pages.py", BROKEN)
+    (root / "pages.py").write_text(PAGES.replace("items // size", "-(-items // size)"))
+    await editor.shows("pages.py")
+
+
+async def test_an_untitled_buffer_runs(editor):
+    editor.open("untitled:Untitled-1", PAGES)
+    await editor.run("runContracts", "untitled:Untitled-1")
+    await editor.shows("untitled:Untitled-1", BROKEN)
+
+
+async def test_saving_runs_examples_only_if_the_user_chose_that(editor):
+    editor.open("pages.py", PAGES)
+    editor.save("pages.py")
+    assert (await editor.run("runContracts", "pages.py", function="Book.title"))["status"] == "held"
+    assert editor.squiggles("pages.py") == []
+
+    editor.configure(runOnSave=True)
+    editor.save("pages.py")
+    await editor.shows("pages.py", BROKEN)
+
+
+async def test_a_project_file_cannot_turn_on_run_on_save(editor, project):
+    project({"refute.toml": "run_on_save = true\n"})
+    editor.open("pages.py", PAGES)
+    editor.save("pages.py")
+    assert "a project file cannot set" in (await editor.checked("pages.py")).message
+    assert [code for code, _ in editor.squiggles("pages.py")] == ["NOT_CHECKED"]
+
+
+@pytest.mark.parametrize("through", ["progress", "request"])
+async def test_cancelling_ends_the_processes(editor, project, through):
+    project({"refute.toml": "timeout = 200\n"})
+    editor.open("slow.py", ENDLESS)
+    await editor.checked("slow.py")
+    before = set(editor.process.children(recursive=True))
+    params = types.ExecuteCommandParams("refute.runContracts", [{"uri": editor.uri("slow.py")}])
+    protocol = editor.client.protocol
+    running = asyncio.wrap_future(
+        protocol.send_request(types.WORKSPACE_EXECUTE_COMMAND, params, msg_id="slow")
+    )
+
+    def started():
+        workers = editor.process.children()
+        new = {p for worker in workers for p in worker.children(recursive=True)} - before
+        return [p for p in still_running(new) if "examples" in " ".join(p.cmdline())]
+
+    processes = await until(started)
+    if through == "progress":
+        [token] = await until(lambda: [t for t, r in editor.client.progress_reports.items() if r])
+        editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
+        assert await running == {"status": "unchecked", "summary": "cancelled"}
+    else:
+        editor.client.cancel_request(types.CancelParams("slow"))
+        [error] = await asyncio.gather(running, return_exceptions=True)
+        assert error.code == types.LSPErrorCodes.RequestCancelled
+    await until(lambda: not still_running(processes))
