@@ -53,7 +53,8 @@ class Worker:
         if self._closed:
             raise RefuteError("the server is shutting down")
         if self._process is None:
-            command = [sys.executable, "-I", "-c", BOOT, str(self._niceness), *sys.path]
+            flags = "-IS" if sys.flags.no_site else "-I"
+            command = [sys.executable, flags, "-c", BOOT, str(self._niceness), *sys.path]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         return self._process
 
