@@ -1,13 +1,15 @@
 """Import names are not distribution names. This goes from the one to the other."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from refute.workspace.manifests.requirements import NAME, normalised
 
 # How a distribution's name commonly differs from its module's.
 SPELLINGS = ("{}", "python-{}", "py{}", "py-{}", "{}-python", "{}-py", "{}py", "django-{}")
+# These are as likely to name an unrelated project.
+LOOSE_SPELLINGS = ("{}-sdk", "{}-python-sdk", "{}-client", "{}-api", "{}-core", "{}-ai", "{}ai")
 AFFIXES = re.compile(
     r"^(python3?|py|django|flask|pytest|scikit)-?|-?(python3?|py|binary|headless|sdk|lib|\d+)$"
 )
@@ -38,6 +40,7 @@ def is_shared_namespace(module: str) -> bool:
     return NAMESPACE in _table().get(module.partition(".")[0], [])
 
 
+@lru_cache(maxsize=4096)
 def candidates(module: str) -> tuple[str, ...]:
     """The distributions that may install a module, likeliest first."""
     parts = module.split(".")
@@ -49,6 +52,15 @@ def candidates(module: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(normalised(name) for name in names if NAME.fullmatch(name)))
 
 
+def relatives(module: str) -> list[str]:
+    """Distributions that are named somewhat like a module. Only their contents can tell."""
+    top = normalised(module.partition(".")[0])
+    shorter = [re.sub(r"-(sdk|api|client|core|py|python)$", "", top), re.sub(r"^py-?", "py-", top)]
+    names = [*shorter, *(spelling.format(top) for spelling in LOOSE_SPELLINGS)]
+    return [name for name in names if NAME.fullmatch(name) and name not in candidates(module)]
+
+
+@lru_cache(maxsize=2**16)
 def provides(distribution: str, module: str) -> bool:
     """Whether, by its normalised name, a distribution is the one that a module comes from."""
     if distribution in candidates(module) or distribution in known_distributions(module):
@@ -56,5 +68,9 @@ def provides(distribution: str, module: str) -> bool:
     if is_shared_namespace(module):
         return distribution.startswith(f"{normalised(module)}-")
     bare = {distribution, AFFIXES.sub("", distribution), AFFIXES.sub("", distribution, count=1)}
-    wanted = normalised(module.partition(".")[0]).replace("-", "")
-    return wanted in {name.replace("-", "") for name in bare}
+    top = normalised(module.partition(".")[0])
+    return (
+        top.replace("-", "") in {name.replace("-", "") for name in bare}
+        or any(distribution == spelling.format(top) for spelling in LOOSE_SPELLINGS)
+        or ("-" in top and set(top.split("-")) <= set(distribution.split("-")))
+    )

@@ -36,6 +36,7 @@ HOSTED = """
     vscode atom bun electron original-fs k6 meteor pnpapi lightning lwc N sap
     @docusaurus @theme @theme-original @site @generated @ember @glimmer @salesforce @wailsjs
 """
+OWN = "it is one of the project's packages"
 # Files in which a project can give a bare name a meaning.
 CONFIGURATION = re.compile(
     r"package\.json|.*\.config\..*|\.(babel|swc|parcel)rc.*|.*\.d\.[cm]?ts|.*import.?map.*"
@@ -43,10 +44,32 @@ CONFIGURATION = re.compile(
 )
 
 
+class NodeRepository(Nearby):
+    """Also knows what the files of all its packages define."""
+
+    @cached_property
+    def own_packages(self) -> set[str]:
+        manifests = (c for path, c in self.configurations.items() if path.endswith("package.json"))
+        return {name for c in manifests for name in re.findall(r'"name"\s*:\s*"(.*?)"', c)}
+
+    @cached_property
+    def configurations(self) -> dict[str, str]:
+        contents = {}
+        for path in self.paths:
+            if CONFIGURATION.fullmatch(os.path.basename(path)):
+                try:
+                    content = read_manifest(Path(path))
+                except BadManifest:
+                    continue
+                # What a configuration file imports, it does not define.
+                contents[path] = re.sub(r"""(from|require\(|import)\s*["'].*?["']""", "", content)
+        return contents
+
+
 @dataclass
 class NodePackages:
     project: NodeProject
-    nearby: Nearby
+    nearby: NodeRepository
     registry: Callable[[], Registry]
 
     def mentions(self, path: Path, tree: Tree) -> Iterator[Mention]:
@@ -87,39 +110,21 @@ class NodePackages:
             reason=f"{DECLARED} (`{key}` in package.json)",
             candidates=(listed,) if listed and PACKAGE.fullmatch(listed) else (),
             listing_suffices=True,
-            withhold=lambda: "it is one of the project's packages" * (name in self._own_packages),
+            withhold=lambda: OWN * (name in self.nearby.own_packages),
             doubt=lambda: "a private package looks the same without a login" * scoped,
         )
 
     def _why_local(self, name: str) -> str:
-        if name in self._own_packages:
-            return "it is one of the project's packages"
+        if name in self.nearby.own_packages:
+            return OWN
         head = name.partition("/")[0]
         whole, first = re.escape(name), re.escape(head)
         # As a string, as a key, or as the start of a pattern.
         alias = re.compile(rf"""["'^]({whole}["'/$(]|{first}(["']|/[(*"']))|\b{first}\s*:""")
-        for path, content in self._configurations.items():
+        for path, content in self.nearby.configurations.items():
             if not path.endswith("package.json") and alias.search(content):
                 return f"{os.path.relpath(path, self.nearby.top)} may give it a meaning"
         return self.nearby.holds(head.removeprefix("@"))
-
-    @cached_property
-    def _own_packages(self) -> set[str]:
-        manifests = (c for path, c in self._configurations.items() if path.endswith("package.json"))
-        return {name for c in manifests for name in re.findall(r'"name"\s*:\s*"(.*?)"', c)}
-
-    @cached_property
-    def _configurations(self) -> dict[str, str]:
-        contents = {}
-        for path in self.nearby.paths:
-            if CONFIGURATION.fullmatch(os.path.basename(path)):
-                try:
-                    content = read_manifest(Path(path))
-                except BadManifest:
-                    continue
-                # What a configuration file imports, it does not define.
-                contents[path] = re.sub(r"""(from|require\(|import)\s*["'].*?["']""", "", content)
-        return contents
 
 
 def _specifiers(root: Node) -> Iterator[Node]:

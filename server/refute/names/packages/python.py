@@ -45,9 +45,13 @@ class PythonPackages:
         mention = Mention(span, top, registry=self.index, guarded=missing.guarded)
         known = distributions.known_distributions(module)
         if name := next((n for n in self._absent if distributions.provides(n, module)), None):
+            declared = self._declared(mention, name)
+            # A requirement may be misnamed, as `cv2` often is, while the import is right.
             return replace(
-                self._declared(mention, name),
+                declared,
                 reason=f"{DECLARED} (`{name}` in {self.declared.where[name].name})",
+                candidates=tuple(dict.fromkeys([name, *distributions.candidates(module)])),
+                doubt=lambda: declared.doubt() or self._doubt(module, text),
             )
         if not known and (reason := standard_elsewhere(top, self.interpreter)):
             return replace(mention, reason=reason)
@@ -115,19 +119,23 @@ class PythonPackages:
         in_text = [
             normalised(named[0]) for word in asked if (named := NAME.match(word.strip("\"'")))
         ]
-        imported = set(IMPORTED.findall(text))
-        suspects = [
-            name
-            for name in dict.fromkeys([*self._absent, *in_text])
-            if not any(distributions.provides(name, other) for other in imported)
-        ]
-        if direct := next((name for name in suspects if name in self.declared.direct), None):
-            return f"it may come from `{direct}`, which is not installed"
-        for name, answer in self.index().contents.ask(suspects).items():
-            if answer.modules is None:
-                return f"it may come from `{name}`, whose contents could not be listed"
-            if module.partition(".")[0] in answer.modules:
+        top = module.partition(".")[0]
+        others = {name for name in IMPORTED.findall(text) if name.partition(".")[0] != top}
+
+        def is_unexplained(name: str) -> bool:
+            return not any(distributions.provides(name, other) for other in others)
+
+        direct = [name for name in self._absent if name in self.declared.direct]
+        if name := next(filter(is_unexplained, direct), None):
+            return f"it may come from `{name}`, which is not installed"
+        suspects = [*self._absent, *in_text, *distributions.relatives(module)]
+        contents = self.index().contents.ask(n for n in suspects if n not in self.declared.direct)
+        for name, answer in contents.items():
+            if top in (answer.modules or ()):
                 return f"`{name}` provides it"
+        unlisted = (name for name, answer in contents.items() if answer.modules is None)
+        if name := next(filter(is_unexplained, unlisted), None):
+            return f"it may come from `{name}`, whose contents could not be listed"
         return ""
 
     @cached_property

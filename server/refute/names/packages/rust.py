@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
     from refute.facts.registries.registry import Registry
 
-STANDARD = re.compile(r"std|core|alloc|proc_macro|test|rustc_\w+|[iuf](\d+|size)|str|char|bool")
+STANDARD = re.compile(
+    r"self|std|core|alloc|proc_macro|test|rustc_\w+|[iuf](\d+|size)|str|char|bool"
+)
 CRATE = re.compile(r"[a-z][a-z0-9_]*")
 DEFINED = re.compile(r"\b(?:mod|as|fn|enum|macro_rules!)\s+(\w+)")
 
@@ -78,8 +80,15 @@ class RustPackages:
             withhold=lambda: (
                 self.nearby.holds(name) or "a `use` with `*` may bring it in" * globbed
             ),
-            doubt=lambda: unread_manifest(self.project.unread),
+            doubt=lambda: unread_manifest(self.project.unread) or self._namesake(name),
         )
+
+    def _namesake(self, name: str) -> str:
+        """A fork keeps its library's name: `astral-tokio-tar` has `tokio_tar`."""
+        for key, dependency in self.project.dependencies.items():
+            if name.replace("_", "") in key.replace("_", ""):
+                return f"it may be the library of `{dependency.package}`"
+        return ""
 
 
 def _starts(path: Node | None) -> Iterator[Node]:

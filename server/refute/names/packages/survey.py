@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from refute.finding import NotChecked
 from refute.names.packages.go import GoPackages
-from refute.names.packages.javascript import NodePackages
+from refute.names.packages.javascript import NodePackages, NodeRepository
 from refute.names.packages.nearby import Nearby
 from refute.names.packages.python import PythonPackages
 from refute.names.packages.rust import RustPackages
@@ -35,6 +35,7 @@ class Survey:
     def __init__(self, online: bool) -> None:
         self._online = online
         self._nearby = cache(Nearby)
+        self._node_repository = cache(NodeRepository)
         self._index = cache(_python_index)
         self._npm = cache(_npm)
         self._cargo = cache(_cargo)
@@ -90,7 +91,7 @@ class Survey:
 
     def _node_packages(self, folders: Sequence[Path]) -> NodePackages:
         home = next(existing(folders, ".npmrc"), folders[-1] / ".npmrc").parent
-        nearby = self._nearby(folders[-1])
+        nearby = self._node_repository(folders[-1])
         return NodePackages(node_project(folders), nearby, lambda: self._npm(home))
 
     def _rust_packages(self, folders: Sequence[Path]) -> RustPackages:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from refute.workspace.manifests.reading import (
@@ -69,7 +70,9 @@ def _registry_name(name: str, wanted: str) -> str | None:
     return None if re.search(r"[:/]", wanted) and not wanted.startswith("catalog:") else name
 
 
+@lru_cache(maxsize=512)
 def _with_comments(text: str) -> object:
+    """Kept, because the parser is slow and many folders share a file."""
     import json5
 
     return json5.loads(text)

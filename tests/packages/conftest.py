@@ -1,0 +1,39 @@
+import pytest
+
+from packages_support import registry as registry
+from refute.checker.packages import Packages, names_packages
+from refute.checker.session import Checker
+
+
+@pytest.fixture(scope="session")
+def checker():
+    with Checker(python="self") as shared:
+        yield shared
+
+
+@pytest.fixture
+def ask(checker, project, registry):
+    """Writes the files and checks the first. Every test has the loopback registry in force."""
+
+    def check(files, online=True):
+        path = project(files) / next(iter(files))
+        checker.refresh()
+        packages = Packages(checker, online)
+        return (
+            packages.check(path) if names_packages(path) else packages.refine(checker.check(path))
+        )
+
+    return check
+
+
+@pytest.fixture
+def verdicts(ask):
+    """The same, as {name: "PACKAGE", or the reason why it was not checked}."""
+
+    def check(files, online=True):
+        report = ask(files, online)
+        assert not report.unreadable
+        reasons = {item.name: item.reason for item in report.not_checked}
+        return reasons | {finding.token: finding.kind for finding in report.findings}
+
+    return check
