@@ -1,0 +1,33 @@
+"""Puts the tools on a server."""
+
+import inspect
+from pathlib import Path
+
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+
+from refute import __version__
+from refute.agent.mcp.code import CodeTools
+from refute.agent.mcp.worker import Worker
+from refute.checker.session import Checker
+
+GUIDE = Path(__file__).parents[1] / "guide.md"
+
+
+def new_server(checker: Checker, online: bool) -> MCPServer:
+    instructions = GUIDE.read_text(encoding="utf-8")
+    server = MCPServer(
+        "refute", instructions=instructions, version=__version__, log_level="WARNING"
+    )
+    worker = Worker(checker)
+    code = CodeTools(worker, online)
+    # Clients may call a read-only tool unasked, so one that runs the user's code is not marked so.
+    running = (code.contracts,)
+    for tool in (code.check, code.describe, *running):
+        hints = ToolAnnotations(
+            read_only_hint=tool not in running,
+            destructive_hint=False,
+            open_world_hint=online and tool == code.check,
+        )
+        server.add_tool(tool, description=inspect.getdoc(tool), annotations=hints)
+    return server

@@ -1,0 +1,31 @@
+"""`refute mcp`: serves the checks to an agent, on standard input and output."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+from refute.checker.session import Checker
+from refute.cli import options
+from refute.finding import RefuteError
+
+
+def main(argv: list[str]) -> int:
+    parser = options.command_parser("mcp")
+    parser.add_argument(
+        "folder", nargs="?", default=".", help="what the tools' paths are relative to (default: .)"
+    )
+    options.add_python(parser)
+    options.add_online(parser)
+    args = parser.parse_args(argv)
+    if not importlib.util.find_spec("mcp"):
+        raise RefuteError("this command needs the `mcp` extra: install `refute[mcp]`")
+    from refute.agent.mcp.server import new_server
+
+    started_in = Path.cwd()
+    try:
+        os.chdir(args.folder)
+    except OSError as error:
+        raise RefuteError(f"{args.folder}: {error.strerror}") from error
+    with Checker(python=args.python, base=started_in) as checker:
+        new_server(checker, args.online).run()
+    return 0
