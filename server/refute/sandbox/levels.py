@@ -22,6 +22,13 @@ class Level(StrEnum):
     HOOKS = "audit-hooks"
 
     @property
+    def summary(self) -> str:
+        if self is Level.HOOKS:
+            return "Python guards files and the network, so native code is not contained"
+        loopback = "a private loopback" if self.has_loopback else "no loopback"
+        return f"the kernel guards files and the network; {loopback}"
+
+    @property
     def has_loopback(self) -> bool:
         """Whether a run can have a network of its own, for its processes to talk on."""
         return self in (Level.BUBBLEWRAP, Level.NAMESPACES)

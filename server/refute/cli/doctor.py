@@ -1,0 +1,148 @@
+"""`refute doctor`: shows the interpreter, sandbox, settings and cache in force, and tries them."""
+
+import argparse
+import contextlib
+import json
+import os
+import platform
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from refute import __version__
+from refute.checker.projects import Project, Projects
+from refute.cli import options
+from refute.cli.main import COULD_NOT_RUN
+from refute.finding import RefuteError
+from refute.report.style import Style, printable, shown
+from refute.sandbox import Level, Policy, level_in_force, run_command
+from refute.sandbox.levels import obstacle
+from refute.workspace.cache import cache_folder
+from refute.workspace.settings import KEYS, Settings, settings_file
+
+Json = dict[str, Any]
+EXIT_CODES = "Exit status: 0 ready; 2 something would stop a check."
+TRIAL_SECONDS = 30
+LABEL_WIDTH = 13
+
+
+def main(argv: list[str]) -> int:
+    args = _parser().parse_args(argv)
+    if not os.path.exists(args.path):
+        raise RefuteError(f"{printable(args.path)}: no such file or folder")
+    facts = _examine(Path(os.path.abspath(args.path)), args.python)
+    print(json.dumps(facts, indent=2) if args.json else _render(facts, options.style_for(args)))
+    return COULD_NOT_RUN if facts["problems"] else 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = options.command_parser("doctor", EXIT_CODES)
+    parser.add_argument(
+        "path",
+        nargs="?",
+        default=".",
+        metavar="PATH",
+        help="a file or folder of the project (default: the working folder)",
+    )
+    options.add_python(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    options.add_colour(parser)
+    return parser
+
+
+def _examine(path: Path, python: str | None) -> Json:
+    """Each part is examined even if another fails, and is then None."""
+    facts: Json = dict.fromkeys(("project", "interpreter", "settings", "sandbox"))
+    problems = []
+    project = None
+    try:
+        project = Projects(python, Path.cwd()).of(path if path.is_dir() else path.parent)
+        facts |= _project_facts(project)
+    except RefuteError as error:
+        problems.append(str(error))
+    try:
+        facts["sandbox"] = _sandbox_facts()
+        if project:
+            _start_in_sandbox(project)
+    except RefuteError as error:
+        problems.append(str(error))
+    return {"version": __version__, **facts, "cache": _cache_facts(), "problems": problems}
+
+
+def _project_facts(project: Project) -> Json:
+    interpreter, file = project.interpreter, settings_file(project.root)
+    return {
+        "project": {"root": str(project.root), "import_roots": [*map(str, project.import_roots)]},
+        "interpreter": {
+            "path": str(interpreter.executable),
+            "version": ".".join(map(str, interpreter.version)),
+            "origin": interpreter.origin,
+            "packages": [*map(str, interpreter.site_paths)],
+            "notes": list(interpreter.notes),
+        },
+        "settings": {"file": file and str(file), "values": _values(project.settings)},
+    }
+
+
+def _values(settings: Settings) -> Json:
+    return {KEYS[name]: value for name, value in asdict(settings).items()}
+
+
+def _sandbox_facts() -> Json:
+    level = level_in_force()
+    stronger = list(Level)[: list(Level).index(level)]
+    passed_over = {each: obstacle(each) or "REFUTE_SANDBOX names another" for each in stronger}
+    return {"level": level, "loopback": level.has_loopback, "passed_over": passed_over}
+
+
+def _start_in_sandbox(project: Project) -> None:
+    interpreter = project.interpreter
+    argv = (interpreter.executable, "-c", "")
+    finished = run_command(argv, Policy(interpreter), timeout=TRIAL_SECONDS)
+    if finished.returncode != 0:
+        said = finished.output.strip().rpartition("\n")[2]
+        fate = ": ".join(filter(None, [finished.reason, said]))
+        raise RefuteError(f"in the sandbox, {shown(interpreter.executable)} {fate}")
+
+
+def _cache_facts() -> Json:
+    folder, size = cache_folder().absolute(), 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                size += os.lstat(os.path.join(parent, name)).st_size
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    writable = nearest.is_dir() and os.access(nearest, os.W_OK)
+    return {"folder": str(folder), "bytes": size, "writable": writable}
+
+
+def _render(facts: Json, style: Style) -> str:
+    rows = [f"{style.dim(f'{label:<{LABEL_WIDTH}}')}{printable(t)}" for label, t in _rows(facts)]
+    problems = [style.bad(f"{'problem':<{LABEL_WIDTH}}{text}") for text in facts["problems"]]
+    ready = style.good("Ready: the interpreter starts in the sandbox.")
+    return "\n".join([*rows, *(problems or [ready])])
+
+
+def _rows(facts: Json) -> Iterator[tuple[str, str]]:
+    own = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
+    yield "refute", f"{facts['version']}, run by {own}"
+    if project := facts["project"]:
+        yield "project", project["root"]
+        yield "", f"imports from {', '.join(project['import_roots'])}"
+    if python := facts["interpreter"]:
+        yield "interpreter", f"Python {python['version']} at {python['path']} ({python['origin']})"
+        yield from (("", f"packages in {folder}") for folder in python["packages"])
+        yield from (("", note) for note in python["notes"])
+    if settings := facts["settings"]:
+        defaults = _values(Settings())
+        changed = {key: v for key, v in settings["values"].items() if v != defaults[key]}
+        yield "settings", settings["file"] if changed else "the defaults"
+        yield from (("", f"{key} = {json.dumps(value)}") for key, value in changed.items())
+    if sandbox := facts["sandbox"]:
+        yield "sandbox", f"{sandbox['level']}: {sandbox['level'].summary}"
+        yield from (("", f"not {level}: {why}") for level, why in sandbox["passed_over"].items())
+    cache = facts["cache"]
+    yield "cache", f"{cache['folder']} ({cache['bytes'] / 2**20:.1f} MB)"
+    if not cache["writable"]:
+        yield "", "it cannot be written, so checks are slower; REFUTE_CACHE_DIR moves it"
