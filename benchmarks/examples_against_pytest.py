@@ -75,7 +75,8 @@ def compare(python: str, package: str, project: Path) -> str:
         key = (str(path), example.source, example.output)
         if seen.get(key) != "VIOLATED":
             seen[key] = outcome["status"]
-        if outcome["status"] == "OK" and example.output and not example.exception:
+        states_output = example.verbatim and example.output and not example.exception
+        if outcome["status"] == "OK" and key in passed and states_output:
             breakable.setdefault(path, []).append(example)
         if (outcome["status"] == "OK") != (key in passed) and outcome["status"] != "SKIPPED":
             theirs = "passes" if key in passed else "does not pass"
@@ -86,6 +87,9 @@ def compare(python: str, package: str, project: Path) -> str:
     broken = {break_one(path, examples) for path, examples in breakable.items()}
     again = judged_by_refute(python, package, project)
     found = broken & {(path, o["line"]) for path, _, o in again if o["status"] == "VIOLATED"}
+    for path, _, outcome in again:
+        if (path, outcome["line"]) in broken - found:
+            print(f"  {path.name}: broken, but {outcome}", file=sys.stderr)
     held = f"{tally['OK']} ({tally['OK'] / len(passed):.1%})"
     cells = (package, len(passed), held, tally["VIOLATED"], f"{len(found)} of {len(broken)}")
     return f"| {' | '.join(map(str, cells))} |"

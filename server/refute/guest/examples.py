@@ -41,13 +41,13 @@ def serve(channel: Channel) -> None:
     channel.send({"raised": None, "deeds": witness.take()})
     output = Output()
     for docstring in request["docstrings"]:
-        if docstring["contested"]:
-            in_force = _is_in_force(module, docstring["owner"], docstring["sources"])
-            channel.send(in_force)
-            if not in_force:
-                continue
-        for result in _run(docstring, dict(vars(module)), output):
-            channel.send({**result, "deeds": witness.take()})
+        live = _live_docstring(module, docstring["owner"])
+        openings = (source.partition("\n")[0].strip() for source in docstring["sources"])
+        in_force = not docstring["contested"] or all(line in live for line in openings)
+        channel.send({"in_force": in_force, "live": live})
+        if in_force:
+            for result in _run(docstring, dict(vars(module)), output):
+                channel.send({**result, "deeds": witness.take()})
 
 
 def _mirror(folders: list[str]) -> None:
@@ -106,15 +106,15 @@ class Witness:
             self._deeds[deed] = None
 
 
-def _is_in_force(module: ModuleType, owner: str, sources: list[str]) -> bool:
+def _live_docstring(module: ModuleType, owner: str) -> str:
     try:
         value: object = module
-        for name in owner.split("."):
+        for name in owner.split(".") if owner != "<module>" else ():
             value = vars(value)[name]
-        text = (getattr(value, "__func__", value).__doc__ or "").expandtabs()
+        wrapped = value.__func__ if isinstance(value, (classmethod, staticmethod)) else value
+        return str.expandtabs(wrapped.__doc__ or "")
     except Exception:
-        return False
-    return all(source.partition("\n")[0].strip() in text for source in sources)
+        return ""
 
 
 def _run(

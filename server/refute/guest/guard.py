@@ -40,7 +40,10 @@ PROGRAMS = {
     *("os.exec", "os.posix_spawn", "os.spawn", "os.startfile", "os.system", "subprocess.Popen"),
     *("_posixsubprocess.fork_exec", "_winapi.CreateProcess"),
 }
-WATCHED = {"open", *CHANGES_ENTRY, *CHANGES_TARGET, *LISTS, *ADDRESSES, *LOOKUPS, *PROGRAMS}
+NEW_SOCKET = "socket.__new__"
+WATCHED = {"open", NEW_SOCKET, *CHANGES_ENTRY, *CHANGES_TARGET, *LISTS}
+WATCHED |= {*ADDRESSES, *LOOKUPS, *PROGRAMS}
+LET_THROUGH = {NEW_SOCKET, *(PROGRAMS if TERMS["programs"] else ())}
 DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/shm", "/dev/fd", "nul", "\\\\.\\nul")
 LOCAL_HOSTS = (None, "", "localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
 HIDDEN, READABLE, WRITABLE = range(3)
@@ -75,12 +78,15 @@ class _Guard:
         if deed:
             for listener in self.listeners:
                 listener(deed)
-            if TERMS["enforce"] and not (event in PROGRAMS and TERMS["programs"]):
+            if TERMS["enforce"] and event not in LET_THROUGH:
                 raise Refused(errno.EACCES, f"refute's sandbox does not let code {deed}")
 
     def _forbidden(self, event: str, arguments: tuple[Any, ...]) -> str:
         if event in PROGRAMS:
             return "start another program"
+        if event == NEW_SOCKET:
+            # The kernel may refuse it before it has an address. One half of a pair is harmless.
+            return "open a socket" if sys._getframe(3).f_locals.get("fileno") is None else ""
         if event in ADDRESSES or event in LOOKUPS:
             return "" if self._is_private(event, arguments) else "use the network"
         if event in CHANGES_ENTRY:

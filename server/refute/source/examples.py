@@ -62,7 +62,7 @@ class Docstring:
     owner: str
     """A qualified name such as `Cart.total`, or MODULE."""
     line: int
-    """The line of the owner's `def` or `class`."""
+    """The line of the owner's `def` or `class`, or of the text where it stands apart."""
     span: Span
     examples: tuple[Example, ...]
     local: bool = False
@@ -100,19 +100,36 @@ def public_functions(text: str) -> list[str]:
 
 
 def _literals(tree: ast.Module) -> Iterator[tuple[str, int, ast.Constant, bool, bool]]:
-    if literal := _docstring(tree):
-        yield MODULE, literal.lineno, literal, False, False
     definitions = list(_definitions(tree, "", local=False, in_branch=False))
-    times = Counter(name for name, *_ in definitions)
+    assigned = list(_assigned(tree.body, MODULE))
+    for name, node, local, _ in definitions:
+        if isinstance(node, ast.ClassDef) and not local:
+            assigned += _assigned(node.body, name)
+    times = Counter(name for name, *_ in (*definitions, *assigned))
+    if literal := _docstring(tree):
+        yield MODULE, literal.lineno, literal, False, times[MODULE] > 0
     for name, node, local, in_branch in definitions:
         if literal := _docstring(node):
             yield name, node.lineno, literal, local, in_branch or times[name] > 1
+    for name, literal in assigned:
+        yield name, literal.lineno, literal, False, True
     for statement in tree.body:
         match statement:
             case ast.Assign([ast.Name("__test__")], ast.Dict(keys, values)):
                 for key, value in zip(keys, values, strict=True):
                     if isinstance(key, ast.Constant) and isinstance(value, ast.Constant):
                         yield f"__test__.{key.value!s}", value.lineno, value, False, False
+
+
+def _assigned(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, ast.Constant]]:
+    """Docstrings that are set by `__doc__ = "…"` or `name.__doc__ = "…"`."""
+    prefix = "" if owner == MODULE else f"{owner}."
+    for statement in body:
+        match statement:
+            case ast.Assign([ast.Name("__doc__")], ast.Constant(str()) as literal):
+                yield owner, literal
+            case ast.Assign([ast.Attribute(target, "__doc__")], ast.Constant(str()) as literal):
+                yield prefix + ast.unparse(target), literal
 
 
 def _definitions(

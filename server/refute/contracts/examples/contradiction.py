@@ -11,6 +11,7 @@ from refute.source.text import LINE_BREAK, Source
 
 BRIEF = 80
 MAX_EDIT_LINES = 50
+STRING_OR_COMMENT = re.compile(r"((\"\"\"|'''|[\"'])(?:\\.|[^\\])*?\2)|#[^\n]*", re.DOTALL)
 OPENING = re.compile(r"([rRuU]?)(\"\"\"|''')")
 
 
@@ -20,7 +21,7 @@ def contradiction(
     raised = behaviour["raised"]
     stated = example.exception or example.output
     got = raised["message"] if raised else behaviour["output"]
-    code = _brief(re.sub(r"#\s*doctest:.*", "", example.source))
+    code = quoted_code(example)
     claim = f"{'raise' if example.exception else 'give'} {_quoted(stated)}"
     fact = f"{'raised' if raised else 'gave'} {_quoted(got)}"
     evidence = list(_first_difference(stated, got))
@@ -39,6 +40,11 @@ def contradiction(
         edits=(edit,) if edit else (),
         function=docstring.owner,
     )
+
+
+def quoted_code(example: Example) -> str:
+    """Its code as a sentence can hold it: short, on one line, without comments."""
+    return _brief(STRING_OR_COMMENT.sub(r"\1", example.source))
 
 
 def _brief(text: str) -> str:

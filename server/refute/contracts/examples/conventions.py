@@ -69,7 +69,7 @@ def _document(text: str, is_toml: bool) -> object:
         ini.read_string(text)
     except (tomllib.TOMLDecodeError, configparser.Error):
         return None  # pytest would refuse it, so it has no meaning to keep to.
-    return ini
+    return {name: dict(section) for name, section in ini.items()}
 
 
 def _sets_up(conftest: Path) -> bool:

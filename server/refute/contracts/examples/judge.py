@@ -1,13 +1,14 @@
 """Decides what one example's behaviour shows: held, contradicted, or not checked and why."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypedDict
 
 from refute.contracts.examples.conventions import Conventions
 from refute.contracts.examples.matching import KNOWN_FLAGS, exception_matches, output_matches
 from refute.contracts.results import Status
-from refute.source.examples import Example
+from refute.source.examples import PROMPT, Example
 
 CAUSES = {
     "module": "it needs `{}`, which is not installed",
@@ -18,10 +19,11 @@ CAUSES = {
     "machine": "it depends on the machine or its files: {}",
 }
 # Deeds that the sandbox lets through, though what comes of them may differ.
-PERMITTED = ("start another program", "use the environment", "list the working folder")
+PERMITTED = ("start another program", "open a socket", "use the environment", "list the working")
 PLACEHOLDER = re.compile(r"(?<![=!<>\[])[(,=]\s*\.\.\.\s*(?:[,)]|$)(?![^\[]*\])", re.MULTILINE)
 SCRATCH_PATH = re.compile(r"refute-\w{8}[/\\]+(?:work|home)")
 ASSIGNED = re.compile(r"^([\w, ]+)=(?!=)")
+PROMPTS = re.compile(r"^ *(?:>>>|\.\.\.)", re.MULTILINE)
 WORD = re.compile(r"\w+")
 
 
@@ -72,6 +74,14 @@ class Judge:
             self._doubt = f"it may need the fixtures of {conventions.set_up_by}"
         if import_deeds:
             self._doubt = f"on import, the module {_tried(import_deeds[0])}"
+
+    def compare_with_live(self, docstring: str, examples: Iterable[Example]) -> None:
+        """A docstring may be a template, whose examples are meant only once it is filled in."""
+        live = {line.strip() for line in PROMPTS.sub("", docstring).split("\n")}
+        texts = (example.source + PROMPTS.sub("", example.output) for example in examples)
+        written = {line.strip() for text in texts for line in text.split("\n")}
+        if PROMPT in docstring and not written <= live | {""}:
+            self._doubt = "its docstring is rewritten or replaced when the module is imported"
 
     def judge(self, example: Example, behaviour: Behaviour) -> Verdict:
         verdict = self._verdict(example, behaviour)

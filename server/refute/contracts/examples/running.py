@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from refute.contracts.examples.contradiction import quoted_code
 from refute.contracts.examples.conventions import Conventions, conventions_of
 from refute.contracts.examples.judge import Judge, Verdict, flags_for, why_import_failed
 from refute.contracts.results import Status
@@ -85,10 +86,12 @@ class Runner:
     def _one_docstring(
         self, guest: Guest, judge: Judge, docstring: Docstring, examples: deque[Example]
     ) -> Iterator[Judged]:
-        if docstring.contested and not self._receive(guest):
+        found = self._receive(guest)
+        if not found["in_force"]:
             reason = f"this definition of `{docstring.owner}` is not the one in force"
             yield from _all(docstring, examples, Verdict(Status.SKIPPED, reason))
             return
+        judge.compare_with_live(found["live"], examples)
         while examples:
             verdict = judge.judge(examples[0], self._receive(guest))
             yield docstring, examples.popleft(), verdict
@@ -97,7 +100,7 @@ class Runner:
         self, lost: GuestLost, docstring: Docstring, examples: deque[Example]
     ) -> Iterator[Judged]:
         culprit = examples.popleft()
-        code = culprit.source.partition("\n")[0]
+        code = quoted_code(culprit)
         yield docstring, culprit, Verdict(Status.UNCHECKED, f"`{code}` {self._fate(lost)}")
         reason = f"not run, as the example on line {culprit.span.line} {self._fate(lost)}"
         yield from _all(docstring, examples, Verdict(Status.UNCHECKED, reason))

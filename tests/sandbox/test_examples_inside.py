@@ -1,0 +1,158 @@
+"""What the sandbox stops is never blamed on the code, and a broken machine loses nothing."""
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from examples_support import run, stating, statuses
+from refute.contracts.results import Status
+
+CONTRADICTED = stating(">>> 1\n2")
+
+
+def test_a_refusal_is_not_a_contradiction_even_if_the_code_catches_it(
+    each_level, project, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("API_TOKEN", "the token")
+    (tmp_path / "secret").write_text("the secret")
+    code = """
+        import os, socket, subprocess, sys
+        def works(deed, *arguments):
+            try:
+                return bool([deed(*arguments)])
+            except Exception:
+                return False
+    """
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"import socket; socket.create_connection({server.getsockname()})"
+        examples = f"""
+            >>> works(os.remove, __file__)
+            True
+            >>> works(open, {str(tmp_path / "secret")!r})
+            True
+            >>> works(exec, {connect!r})
+            True
+            >>> works(subprocess.check_call, [sys.executable, "-c", {connect!r}])
+            True
+            >>> os.getenv("API_TOKEN")
+            'the token'
+            >>> works(int, "one")
+            True
+        """
+        path = project({"m.py": stating(examples, code)}) / "m.py"
+        contracts = run(path)
+        assert not select.select([server], [], [], 0)[0]
+    assert statuses(contracts) == "UNCHECKED " * 5 + "VIOLATED"
+    assert (contracts.sandbox, path.exists()) == (each_level, True)
+
+
+@pytest.fixture
+def slow_check(project, tmp_path, eventually):
+    """`refute check`, in the middle of an example. Gives it, its descendants and its scratch."""
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    examples = ">>> 1\n2\n>>> open('ready', 'w').close(); time.sleep(100)"
+    root = project({"m.py": stating(examples, "import time")})
+    command = [sys.executable, "-m", "refute", "check", "--json", "--timeout=100", "m.py"]
+    environment = {**os.environ, "TMPDIR": str(scratch)}
+    with subprocess.Popen(command, cwd=root, env=environment, stdout=subprocess.PIPE) as check:
+        eventually(lambda: list(scratch.glob("*/work/ready")))
+        yield check, psutil.Process(check.pid).children(recursive=True), scratch
+        check.kill()
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_check_leaves_nothing(slow_check, blow, status, eventually):
+    check, descendants, scratch = slow_check
+    check.send_signal(blow)
+    assert check.wait() == status
+    eventually(lambda: not any(map(is_alive, descendants)) and not list(scratch.iterdir()))
+
+
+def test_a_killed_guest_loses_no_finding(slow_check):
+    check, descendants, scratch = slow_check
+    guests = [p for p in descendants if is_alive(p) and p.cmdline()[-1:] == ["examples"]]
+    guests[-1].kill()
+    outcomes = json.load(check.stdout)["m.py"]["contracts"]["outcomes"]
+    assert [outcome["status"] for outcome in outcomes] == ["VIOLATED", "UNCHECKED"]
+    assert outcomes[1]["detail"].endswith("crashed (killed)")
+    assert (check.wait(), list(scratch.iterdir())) == (1, [])
+
+
+@pytest.fixture
+def on_small_disk(tool, tmp_path):
+    """Runs a script with $DISK a private file system of 1 MB, and `run` printing JSON."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    (tmp_path / "m.py").write_text(CONTRADICTED)
+
+    def start(script):
+        prologue = 'mount -t tmpfs -o size=1m none "$DISK" && export REFUTE_CACHE_DIR="$DISK"'
+        prologue += '\nrun() { "$PYTHON" -m refute check --json --python self m.py; }\n'
+        done = subprocess.run(
+            [tool("unshare"), "--map-root-user", "--mount", "sh", "-c", prologue + script],
+            cwd=tmp_path,
+            env={**os.environ, "DISK": str(disk), "PYTHON": sys.executable},
+            capture_output=True,
+            text=True,
+        )
+        if done.stderr.startswith(("unshare:", "mount:")):
+            pytest.skip(done.stderr)
+        assert done.stderr == ""
+        return json.loads(done.stdout)["m.py"]["contracts"]
+
+    return start
+
+
+FILL = 'head -c 2M /dev/zero >"$DISK/filler" 2>/dev/null'
+
+
+@pytest.mark.parametrize("mishap", [FILL, 'mount -o remount,ro "$DISK"'], ids=["full", "read-only"])
+def test_examples_run_without_a_cache(on_small_disk, mishap):
+    assert on_small_disk(f"{mishap}; run")["status"] == Status.VIOLATED
+
+
+def test_with_no_room_for_a_scratch_folder_examples_are_not_checked(on_small_disk):
+    # Room enough for Python to choose the folder, but not for a run.
+    script = f'{FILL}; truncate -s -4K "$DISK/filler"; TMPDIR="$DISK" run'
+    contracts = on_small_disk(f'{script}; ls "$DISK" | grep refute- >&2')
+    assert contracts["status"] == Status.UNCHECKED
+    assert contracts["error"].endswith("No space left on device")
+
+
+def test_a_run_that_fills_the_disk_is_still_reported(on_small_disk, tmp_path):
+    examples = ">>> os.write(os.open('big', os.O_CREAT | os.O_WRONLY), bytes(2**21)); os._exit(7)"
+    (tmp_path / "m.py").write_text(stating(examples, "import os"))
+    assert on_small_disk('TMPDIR="$DISK" run')["error"].endswith("exited with status 7")
+
+
+def test_a_dependency_is_compiled_once_and_again_if_its_entry_was_cut(
+    project, tmp_path, monkeypatch
+):
+    cache, environment = tmp_path / "cache", tmp_path / "environment"
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(cache))
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+    (site,) = environment.glob("lib/*/site-packages")
+    (site / "dependency.py").write_text("VALUE = 1")
+    path = project({"m.py": stating(">>> VALUE\n1", "from dependency import VALUE")}) / "m.py"
+    assert run(path, environment).status is Status.OK
+    (entry,) = cache.rglob("dependency.*.pyc")
+    written, whole = entry.stat().st_mtime_ns, entry.read_bytes()
+    assert (run(path, environment).status, entry.stat().st_mtime_ns) == (Status.OK, written)
+    entry.write_bytes(whole[:30])
+    assert (run(path, environment).status, entry.read_bytes()[:40]) == (Status.OK, whole[:40])
