@@ -73,6 +73,20 @@ def test_what_typescript_resolves_by_itself_is_never_looked_up(ask, registry):
     assert [item.name for item in report.not_checked] == undecided
 
 
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.js": "import 'kit'", "package.json": '{"a": 1,}'}, "package.json could not be read"),
+        ({"a.ts": "import 'kit'", "tsconfig.json": "```json"}, "(not valid JSON"),
+        ({"a.rs": "use kit::A;", "Cargo.toml": "[package"}, "(not valid TOML"),
+    ],
+)
+def test_a_broken_manifest_may_declare_anything(verdicts, registry, files, cause):
+    assert cause in verdicts(files, online=False)["kit"]
+    assert cause in verdicts(files)["kit"]
+    assert registry.requests == []
+
+
 def test_without_the_client_nothing_is_checked(verdicts, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "`npm` is not on PATH" in verdicts({"a.ts": "import x = require('ghost')"})["ghost"]

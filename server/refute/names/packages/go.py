@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.finding import Span
-from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, unread_manifest
+from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, undeclared
 from refute.source.languages import Tree, descendants, text
 from refute.workspace.manifests.go import GoProject
 
@@ -42,15 +42,13 @@ class GoPackages:
             reason = f"{DECLARED} (`{module}` in go.mod)"
             return replace(mention, reason=reason, candidates=(module,), listing_suffices=True)
         parts = name.split("/")
-        return replace(
+        mention = replace(
             mention,
             reason=UNDECLARED,
             candidates=tuple("/".join(parts[:end]) for end in range(len(parts), 0, -1)),
-            withhold=lambda: (
-                unread_manifest(project.unread)
-                or "no go.mod says which module is the project's own" * (not project.local)
-            ),
+            withhold=lambda: "no go.mod names the project's own module" * (not project.local),
         )
+        return undeclared(mention, project.unread)
 
 
 def _module_of(package: str, modules: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from refute.finding import Span
 from refute.names.packages.nearby import Nearby
-from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, unread_manifest
+from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, undeclared
 from refute.source.languages import Tree, ancestors, descendants, field_text, text
 from refute.workspace.manifests.node import NodeProject
 from refute.workspace.manifests.reading import BadManifest, read_manifest
@@ -96,13 +96,13 @@ class NodePackages:
         name, dependencies = mention.name, self.project.dependencies
         key = next((key for key in (name, _types(name)) if key in dependencies), None)
         if key is None:
-            return replace(
+            mention = replace(
                 mention,
                 reason=UNDECLARED,
                 candidates=(name, _types(name)),
                 withhold=lambda: self._why_local(name),
-                doubt=lambda: unread_manifest(self.project.unread),
             )
+            return undeclared(mention, self.project.unread)
         listed = dependencies[key]
         scoped = key == name and str(listed).startswith("@")
         return replace(

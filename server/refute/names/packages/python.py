@@ -13,7 +13,13 @@ from refute.finding import NotChecked
 from refute.names.packages import distributions
 from refute.names.packages.nearby import Nearby
 from refute.names.packages.standard import standard_elsewhere, standard_versions
-from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, unread_manifest
+from refute.names.packages.verdicts import (
+    DECLARED,
+    UNDECLARED,
+    Mention,
+    undeclared,
+    unread_manifest,
+)
 from refute.workspace.interpreters import Interpreter
 from refute.workspace.manifests.python import Declared
 from refute.workspace.manifests.requirements import NAME, Requirement, normalised
@@ -59,13 +65,14 @@ class PythonPackages:
             return replace(mention, reason=f"{UNDECLARED} (it comes with {host})")
         shared = distributions.is_shared_namespace(module)
         usual = f" (usually from `{known[0]}`)" if known and not shared else ""
-        return replace(
+        mention = replace(
             mention,
             reason=UNDECLARED + usual,
             candidates=distributions.candidates(module),
             withhold=lambda: self._why_local(top, text),
             doubt=lambda: self._doubt(module, text),
         )
+        return undeclared(mention, self.declared.unread)
 
     def of_requirement(self, found: Requirement) -> Mention:
         name = normalised(found.name)
@@ -109,7 +116,7 @@ class PythonPackages:
             return "many distributions share that namespace"
         if distributions.known_distributions(module):
             return "it is a well-known module"
-        return unread_manifest(self.declared.unread) or self._provider(module, text)
+        return self._provider(module, text)
 
     def _provider(self, module: str, text: str) -> str:
         """A distribution that the author asks for may hold a module of any name."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from refute.names.packages.nearby import Nearby
-from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, unread_manifest
+from refute.names.packages.verdicts import DECLARED, UNDECLARED, Mention, undeclared
 from refute.source.languages import Tree, ancestors, descendants, text
 from refute.workspace.manifests.cargo import DEFAULT_REGISTRY, CargoProject
 
@@ -51,7 +51,7 @@ class RustPackages:
             elif name in self.project.dependencies:
                 yield self._declared(mention, name)
             elif name not in local and CRATE.fullmatch(name):
-                yield self._undeclared(mention, globbed)
+                yield undeclared(self._undeclared(mention, globbed), self.project.unread)
 
     def _declared(self, mention: Mention, key: str) -> Mention:
         dependency = self.project.dependencies[key]
@@ -80,7 +80,7 @@ class RustPackages:
             withhold=lambda: (
                 self.nearby.holds(name) or "a `use` with `*` may bring it in" * globbed
             ),
-            doubt=lambda: unread_manifest(self.project.unread) or self._namesake(name),
+            doubt=lambda: self._namesake(name),
         )
 
     def _namesake(self, name: str) -> str:

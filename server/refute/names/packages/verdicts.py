@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,8 +43,14 @@ class Mention:
 
 
 def unread_manifest(unread: Mapping[Path, str]) -> str:
-    """A manifest that cannot be read may declare anything."""
     return next((f"{path.name} could not be read ({why})" for path, why in unread.items()), "")
+
+
+def undeclared(mention: Mention, unread: Mapping[Path, str]) -> Mention:
+    """For a name that no manifest has. One that cannot be read may declare anything."""
+    if why := unread_manifest(unread):
+        return replace(mention, reason=f"not installed, and {why}", candidates=())
+    return mention
 
 
 def settle(mentions: Sequence[Mention], online: bool) -> list[Verdict]:

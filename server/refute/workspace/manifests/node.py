@@ -81,6 +81,8 @@ def _with_comments(text: str) -> object:
 def _load(path: Path, parse: Callable[[str], object], project: NodeProject) -> Table:
     try:
         return table(parse(read_manifest(path)))
-    except (ValueError, RecursionError, BadManifest) as error:
+    except BadManifest as error:
         project.unread[path] = str(error)
-        return {}
+    except (ValueError, RecursionError) as error:
+        project.unread[path] = f"not valid JSON: {error}"
+    return {}

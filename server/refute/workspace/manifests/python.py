@@ -1,6 +1,7 @@
 """Everything that the manifests above a Python file declare."""
 
 import ast
+import json
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,8 +11,9 @@ from pathlib import Path
 
 from refute.workspace.manifests.indexes import Indexes, combined
 from refute.workspace.manifests.pyproject import parse_lock, parse_pyproject
-from refute.workspace.manifests.reading import BadManifest, read_manifest
+from refute.workspace.manifests.reading import BadManifest, read_manifest, table
 from refute.workspace.manifests.requirements import (
+    COMMENT,
     NAME,
     Manifest,
     Requirement,
@@ -105,7 +107,11 @@ def _parser(path: Path) -> Parser | None:
 
 
 def _parse_pipfile_lock(text: str, folder: Path) -> Manifest:
-    names = re.findall(r'(?m)^ {8}"([\w.-]+)": \{', text.partition('"default"')[2])
+    try:
+        groups = table(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise BadManifest(f"not valid JSON: {error}") from error
+    names = [name for group in groups if group != "_meta" for name in table(groups, group)]
     return Manifest([Requirement(name) for name in names], locked=True)
 
 
@@ -146,6 +152,7 @@ def _parse_setup_py(text: str, folder: Path) -> Manifest:
 
 
 def _parse_conda(text: str, folder: Path) -> Manifest:
-    listed = re.split(r"(?m)^\w", text.partition("dependencies:")[2])[0]
-    names = re.findall(rf"(?m)^\s*-\s*[\"']?(?:[\w-]+::)?({NAME.pattern})", listed)
-    return Manifest([Requirement(name, direct=True) for name in names if name != "python"])
+    listed = re.split(r"(?m)^\w", COMMENT.sub("", text).partition("dependencies:")[2])[0]
+    entry = rf"(?m)(?:^ *-|\s\[|,)\s*[\"']?(?:[\w-]+::)?({NAME.pattern})"
+    names = [name for name in re.findall(entry, listed) if name not in ("python", "pip")]
+    return Manifest([Requirement(name, direct=True) for name in names])

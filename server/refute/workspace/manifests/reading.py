@@ -28,7 +28,7 @@ def read_manifest(path: Path) -> str:
     except OSError as error:
         raise BadManifest(str(error.strerror).lower()) from error
     # PowerShell's `pip freeze >` writes UTF-16, which pip accepts.
-    return data.decode(json.detect_encoding(data), errors="replace")
+    return with_plain_newlines(data.decode(json.detect_encoding(data), errors="replace"))
 
 
 def parse_toml(text: str) -> Table:

@@ -78,7 +78,8 @@ def parse_requirements(text: str, folder: Path) -> Manifest:
         option = OPTION.fullmatch(line)
         flag = SHORT_OPTIONS.get(option[1], option[1]) if option else ""
         if option and flag in ("--requirement", "--constraint"):
-            manifest.includes.append(folder / option[2].strip("\"'"))
+            # The name may be shown, and the query of an address may hold a token.
+            manifest.includes.append(folder / option[2].strip("\"'").partition("?")[0])
         elif option and flag != "--editable":
             # Several options may share a line.
             for part in filter(None, map(OPTION.fullmatch, re.split(r"\s+(?=-)", line))):
