@@ -70,6 +70,15 @@ def check_paths(
     return Results(tuple(reports), lru_cache(1)(partial(_cells, checker)), strict)
 
 
+def python_files(
+    checker: Checker, paths: Iterable[Path], unlisted: Callable[[Path, OSError], None]
+) -> list[Path]:
+    """The named files, and the Python modules that a check would find below the named folders."""
+    named = [Path(os.path.abspath(path)) for path in paths]
+    found = dict.fromkeys(_files(checker, named, Options(), unlisted))
+    return [path for path in found if path.suffix in PYTHON or path in named]
+
+
 class _Run:
     """Gives each file to its engines, each of which is loaded only once a file needs it."""
 

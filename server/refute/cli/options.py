@@ -38,13 +38,13 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     add_limits(parser)
 
 
-def add_limits(parser: argparse.ArgumentParser) -> None:
+def add_limits(parser: argparse.ArgumentParser, timed: str = "one file's code") -> None:
     """`--timeout` and `--memory`, which are None where the project's settings should decide."""
     parser.add_argument(
         "--timeout",
         type=positive_float,
         metavar="SECONDS",
-        help="the time that one file's code may run (default: 15)",
+        help=f"the time that {timed} may run (default: 15)",
     )
     parser.add_argument(
         "--memory",

@@ -1,6 +1,7 @@
 """Finds the input on which a function breaks its own signature or docstring.
 
-`targets` picks the functions by parsing. `preconditions`, `promises` and `refusals` read what each
-one states, `strategies` draws calls, `executor` runs them in the sandbox, `verdicts` judges the
-outcomes, and `search` ties those together. Only `search` and `strategies` import Hypothesis.
+`targets` picks the functions by parsing. `specification` gathers what each one states, from
+`preconditions`, `promises` and `refusals`. `strategies` draws calls, `executor` runs them in the
+sandbox, `trials` and `excuses` judge the outcomes, and `search` and `probing` tie those together.
+Only `engine` imports Hypothesis.
 """

@@ -27,6 +27,8 @@ class FunctionProbe:
     finding: Finding | None = None
     properties: tuple[str, ...] = ()
     """The catalogue checks that were put to the test."""
+    unfinished: int = 0
+    """How many of the inputs took too long, or too much memory, to give a result."""
 
     @property
     def summary(self) -> str:
@@ -36,8 +38,11 @@ class FunctionProbe:
             return f"{self.finding.kind} found in {inputs}"
         if self.status is Status.OK:
             checked = f" (also checked: {', '.join(self.properties)})" * bool(self.properties)
-            return f"nothing failed in {inputs}{checked}"
-        return f"no verdict after {inputs}: {self.reason}" if self.inputs else self.reason
+            unfinished = f", of which {self.unfinished} did not finish" * bool(self.unfinished)
+            return f"nothing failed in {inputs}{unfinished}{checked}"
+        if self.inputs and self.status is Status.UNCHECKED:
+            return f"no verdict after {inputs}: {self.reason}"
+        return self.reason
 
 
 @dataclass(frozen=True)

@@ -52,15 +52,42 @@ class Target:
     @cached_property
     def reach(self) -> list[ast.AST]:
         """Every node of its body, and of the functions of this file that it uses."""
-        functions: list[ast.AST] = [self.node]
+        functions = [self.node]
         nodes: list[ast.AST] = []
         for function in functions:
-            assert isinstance(function, Function)
             inside = [node for statement in function.body for node in ast.walk(statement)]
             nodes += inside
             for node in inside:
                 functions += (used for used in self._functions_at(node) if used not in functions)
         return nodes
+
+    @property
+    def helpers(self) -> list[Function]:
+        """The other functions of this file that it uses."""
+        used = (function for node in self.reach for function in self._functions_at(node))
+        return [function for function in dict.fromkeys(used) if function is not self.node]
+
+    @cached_property
+    def is_generator(self) -> bool:
+        own = self.scopes.inside(self.node)
+        yields = (n for n in ast.walk(self.node) if isinstance(n, ast.Yield | ast.YieldFrom))
+        return any(self.scopes.of(node) is own for node in yields)
+
+    @property
+    def header_end(self) -> int:
+        return (self.node.returns or self.node).lineno
+
+    @property
+    def impurity(self) -> str:
+        return impurity(self.reach, self.scopes)
+
+    def holds(self, line: int) -> bool:
+        return self.node.lineno <= line <= (self.node.end_lineno or 0)
+
+    def sibling(self, name: str) -> "Target | None":
+        """Another function of the file, by its name in any case."""
+        others = (each for each in _targets(self.source, self.scopes) if each.name != self.name)
+        return next((each for each in others if each.name.lower() == name.lower()), None)
 
     def is_named(self, name: str) -> bool:
         return f".{self.name}".endswith(f".{name}")
@@ -93,7 +120,7 @@ class Target:
             return f"is wrapped by `@{unknown[0]}`"
         if not self._parameters and not self._has_receiver:
             return "takes no input"
-        return impurity(self.reach, self.scopes)
+        return "is a test" if self.node.name.startswith("test_") else self.impurity
 
     @property
     def _has_receiver(self) -> bool:
@@ -104,7 +131,7 @@ class Target:
         declared = ast.iter_child_nodes(self.node.args)
         return [node for node in declared if isinstance(node, ast.arg)][self._has_receiver :]
 
-    def _functions_at(self, node: ast.AST) -> list[ast.AST]:
+    def _functions_at(self, node: ast.AST) -> list[Function]:
         match node:
             case ast.Name(ctx=ast.Load()):
                 bindings = self.scopes.bindings(node)
@@ -117,8 +144,10 @@ class Target:
 
 def targets(source: Source) -> list[Target]:
     """In the order of the file. Of several definitions of one name, the last."""
-    scopes = Scopes(source.tree)
+    return _targets(source, Scopes(source.tree))
 
+
+def _targets(source: Source, scopes: Scopes) -> list[Target]:
     def below(scope: Scope) -> Iterator[Target]:
         for bindings in scope.bindings.values():
             defined = [b.node for b in bindings if isinstance(b.node, Function | ast.ClassDef)]

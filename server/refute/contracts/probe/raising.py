@@ -1,0 +1,84 @@
+"""Reads "raises ValueError if xs is empty" as the inputs that must raise."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from refute.contracts.probe import conditions as tests
+from refute.contracts.probe.catalogue import Raises
+from refute.contracts.probe.conditions import Condition, Reach, Trait
+from refute.contracts.probe.docstrings import Section, Sentence
+from refute.contracts.probe.phrases import Phrase, normalised
+from refute.contracts.probe.refusals import EXCEPTION
+from refute.contracts.probe.statements import Reader
+
+# The traits whose opposite is as plain as they are; "contains digits" is not "is all digits".
+PLAIN_TRAITS = (tests.UNIQUE, tests.RECTANGULAR, tests.SQUARE, tests.BLANK, tests.NONE)
+WHEN = r"(?:if|when|whenever|for|on|in case)"
+RAISED = r"(?:an? )?(?:\w+\.)?\w+(?:error|exception)"
+FORMS = (
+    rf"\b(?:raises?|raising|throws?) {RAISED},? {WHEN} (?P<case>[^;]+)",
+    rf"\b{RAISED} (?:is|will be) (?:raised|thrown) {WHEN} (?P<case>[^;]+)",
+    rf"(?:^|; )(?:if|when) (?P<case>[^;]+?),? (?:then )?(?:(?:it |this function )?(?:will )?"
+    rf"raises? {RAISED}|{RAISED} (?:is|will be) raised)$",
+    rf"(?:^|; )(?P<case>[^;,]+) raises? {RAISED}$",
+)
+HEDGE = re.compile(r"\b(?:may|might|can raise|never|not raise|unless|except|only|instead)\b")
+
+
+def raise_promises(sentence: Sentence, reader: Reader, source: str) -> Iterator[Raises]:
+    text = normalised(sentence.text)
+    subjects: tuple[str, ...]
+    if sentence.section is Section.RAISES and sentence.about:
+        exceptions, subjects = sentence.about, ()
+        said = re.match(rf"(?:raised )?{WHEN} (?P<case>.+)", text)
+    else:
+        exceptions, subjects = tuple(re.findall(EXCEPTION, sentence.text)), sentence.about
+        text = f"raises {text}" if sentence.section is Section.RAISES else text
+        said = next(filter(None, (re.search(form, text) for form in FORMS)), None)
+    if said and exceptions and not HEDGE.search(text):
+        for case in cases(said["case"], reader, subjects):
+            yield Raises(source, exceptions, case)
+
+
+def cases(text: str, reader: Reader, about: tuple[str, ...] = ()) -> list[tuple[Condition, ...]]:
+    """The alternatives of an "if" that were understood to the last word."""
+    if whole := _case(text, reader, about):
+        return whole
+    if re.search(r"\b(?:and|but|neither|both)\b", text):
+        return []
+    first, *others = re.split(r",? or (?!equal|more|less|fewer)(?:if |when )?", text)
+    named = [piece for piece in others if re.match(rf"(?:the )?{reader.book.name}", piece)]
+    return [case for piece in (first, *named) if others for case in _case(piece, reader, about)]
+
+
+def _case(text: str, reader: Reader, about: tuple[str, ...]) -> list[tuple[Condition, ...]]:
+    phrases = reader.book.scan(text)
+    reading = reader.read(text, phrases, about)
+    words = set(re.findall(r"\w+", reading.rest))
+    is_either = bool(words & {"or", "either", "any"})
+    is_both = bool(words & {"and", "both"})
+    conditions = [_as_trigger(condition) for condition in reading.conditions]
+    if (
+        reader.leftovers(reading.rest)
+        or (reading.is_guess and not is_either)
+        or words & {"all", "every", "each", "only"}
+        or any(isinstance(phrase, Phrase) and phrase.is_vague for phrase in phrases)
+        or (is_either and is_both and len(conditions) > 1)
+        or not all(map(_is_plain, conditions))
+    ):
+        return []
+    return [(each,) for each in conditions] if is_either else [tuple(conditions)] * bool(conditions)
+
+
+def _as_trigger(condition: Condition) -> Condition:
+    """Of "xs holds a negative number", one is enough."""
+    return replace(condition, reach=Reach.SOME) if condition.reach is Reach.EVERY else condition
+
+
+def _is_plain(condition: Condition) -> bool:
+    test = condition.test
+    if isinstance(test, Trait):
+        is_unsorted = test is tests.ASCENDING and condition.negated
+        return condition.reach is Reach.WHOLE and (test in PLAIN_TRAITS or is_unsorted)
+    return condition.reach is Reach.WHOLE or not getattr(test, "of_length", True)

@@ -1,0 +1,60 @@
+"""All that one function states: what it takes, what it refuses and what it promises."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refute.contracts.probe.catalogue import Promise
+from refute.contracts.probe.conditions import Domain
+from refute.contracts.probe.executor import Executor, Halt
+from refute.contracts.probe.preconditions import class_domain, domain
+from refute.contracts.probe.promises import PromiseReader
+from refute.contracts.probe.refusals import Refusals, refusals
+from refute.contracts.probe.requests import Request
+from refute.contracts.probe.shapes import RECEIVER, Signature
+from refute.contracts.probe.targets import Target
+
+
+@dataclass(frozen=True)
+class Specification:
+    target: Target
+    signature: Signature
+    domain: Domain
+    refusals: Refusals
+    promises: tuple[Promise, ...]
+    requested: tuple[Promise, ...] = ()
+    """Those of the promises that the caller named."""
+
+
+def specification(
+    target: Target, executor: Executor, requests: Sequence[Request] = ()
+) -> Specification:
+    """Raises Halt if no call can be drawn."""
+    signature = executor.describe(target.name)
+    first_line = min(node.lineno for node in (target.node, *target.node.decorator_list))
+    if not first_line <= signature.line <= target.node.lineno:
+        raise Halt("another definition of its name is the one in force")
+    for parameter in signature.parameters:
+        if not parameter.optional and (obstacle := parameter.shape.obstacle):
+            what = "its class" if parameter.passing == RECEIVER else f"`{parameter.name}`"
+            raise Unbuildable(f"cannot build {what}: {obstacle}")
+    around = [ast.get_docstring(target.owner) or ""] if target.owner else []
+    refused = refusals(target.node.name, target.docstring, signature.parameters, around)
+    reader = PromiseReader(target, signature)
+    promises = reader.promises()
+    requested = [each for request in requests for each in request.promises(target, signature)]
+    own = domain(target, signature, reader.stretches, refused.parses_text)
+    shapes = (shape for parameter in signature.parameters for shape in parameter.shape.walk())
+    unread = own.unread or next(filter(None, (class_domain(each).unread for each in shapes)), "")
+    return Specification(
+        target,
+        signature,
+        Domain(own.conditions, unread),
+        refused,
+        (*requested, *promises),
+        tuple(requested),
+    )
+
+
+class Unbuildable(Halt):
+    """The function was never tried."""

@@ -1,0 +1,183 @@
+"""Makes one call, and says how it ended."""
+
+from __future__ import annotations
+
+import collections.abc as abc
+import contextlib
+import dis
+import inspect
+import itertools
+import os
+import random
+import sys
+from types import TracebackType
+from typing import Any
+
+from .fitting import misfit
+from .hints import Hint
+from .values import MOST_ITEMS, differ, plain, shown
+from .watching import MOST_FRAMES, Stop, Watch
+
+Json = dict[str, Any]
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+STREAMS = (abc.Iterable, abc.Iterator, abc.Generator)
+ASYNC_STREAMS = (abc.AsyncIterable, abc.AsyncIterator, abc.AsyncGenerator)
+ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+RAISE = dis.opmap["RAISE_VARARGS"]
+
+
+class Caller:
+    def __init__(self, function: Any, returns: Hint, scope: Json, watch: Watch) -> None:
+        self._code = function.__code__
+        self._returns, self._scope, self._watch = returns, scope, watch
+        self._loop: Any = None
+        self.is_async = bool(self._code.co_flags & ASYNC)
+        if self.is_async:
+            from .loop import Loop
+
+            self._loop = Loop()
+
+    def call(self, request: Json) -> Json:
+        random.seed(0)
+        watch, is_built = self._watch, False
+        outcome: Json = {}
+        with contextlib.suppress(Stop), watch.over(request["seconds"], request["allows_io"]):
+            try:
+                inputs = self._build(request)
+            except (Exception, SystemExit) as error:
+                return watch.stopped or {"end": "unbuilt", "message": shown(error)}
+            is_built = True
+            outcome = self._run(request, *inputs)
+        if watch.stopped and not is_built and watch.stopped["end"] != "io":
+            return {"end": "unbuilt", "message": "building it takes too long"}
+        return {**(watch.stopped or outcome), "reached": sorted(watch.lines), "deed": watch.deed}
+
+    def _build(self, request: Json) -> tuple[Any, tuple[Any, ...], Json]:
+        collect = f"(lambda *args, **kwargs: (args, kwargs))({request['arguments']})"
+        return (self._evaluate(request["receiver"] or "None"), *self._evaluate(collect))
+
+    def _evaluate(self, expression: str) -> Any:
+        return eval(expression, self._scope)
+
+    def _run(self, request: Json, receiver: Any, args: tuple[Any, ...], kwargs: Json) -> Json:
+        stream, name = "", request["callee"]
+        try:
+            with self._watch.stepping(self._code, request["steps"]):
+                value = getattr(receiver, name) if request["receiver"] else self._evaluate(name)
+                if not request["is_property"]:
+                    value = value(*args, **kwargs)
+                if self._loop and inspect.isawaitable(value):
+                    value = self._loop.run_until_complete(value)
+                result = value
+                if self._loop and inspect.isasyncgen(value):
+                    stream = "async"
+                    value = self._loop.run_until_complete(_drain(value))
+                elif _is_lazy(value):
+                    stream = "sync"
+                    value = list(itertools.islice(value, MOST_ITEMS + 1))
+        except Stop:
+            raise
+        except BaseException as error:
+            return {**self._raised(error), "stream": stream}
+        endless = bool(stream) and len(value) > MOST_ITEMS
+        outcome = {
+            "end": "returned",
+            "stream": stream,
+            "endless": endless,
+            "shown": shown(value),
+            "lines": [self._watch.last_line],
+            **self._fit(result, value if stream else []),
+        }
+        if request["inspect"] and not endless:
+            outcome.update(self._inspect(request, value, args, kwargs))
+        return outcome
+
+    def _fit(self, result: Any, items: list[Any]) -> Json:
+        hint = self._returns
+        wrong = misfit(result, hint)
+        if not wrong and hint.origin in (*STREAMS, *ASYNC_STREAMS):
+            wrong = misfit(items, Hint(list, hint.args[:1]))
+        if not wrong:
+            return {}
+        return {"misfit": shown(wrong[0]), "misfit_type": type(wrong[0]).__name__}
+
+    def _inspect(self, request: Json, value: Any, args: tuple[Any, ...], kwargs: Json) -> Json:
+        """The facts that the catalogue's checks read."""
+        _, args_before, kwargs_before = self._build(request)
+        pairs = zip([*args, *kwargs.values()], [*args_before, *kwargs_before.values()])
+        sized = isinstance(value, (str, bytes, list, tuple, set, frozenset, dict))
+        return {
+            "value": plain(value),
+            "length": len(value) if sized else None,
+            "changed": [shown(now) if differ(before, now) else "" for now, before in pairs],
+            "differences": {pair[0]: self._difference(*pair) for pair in request["equal"]},
+        }
+
+    def _difference(self, expression: str, expected: str) -> Json:
+        """How the value of `expression` is not as expected; empty if it is."""
+        try:
+            value = self._evaluate(expression)
+            return {"shown": shown(value)} if differ(self._evaluate(expected), value) else {}
+        except Exception as error:
+            return {"raised": type(error).__name__}
+
+    def _raised(self, error: BaseException) -> Json:
+        # A StopIteration that escapes a generator comes out as a RuntimeError, without its frames.
+        escaped = type(error) is RuntimeError and isinstance(error.__cause__, StopIteration)
+        cause = error.__cause__ if escaped and error.__cause__ else error
+        steps = []
+        step = cause.__traceback__
+        while step is not None:
+            steps.append(step)
+            step = step.tb_next
+        own = [s for s in steps if s.tb_frame.f_code.co_filename == self._code.co_filename]
+        try:
+            message = str(error)
+        except Exception:
+            message = ""
+        return {
+            "end": "raised",
+            "types": [base.__name__ for base in type(error).__mro__],
+            "message": message[:200],
+            "deliberate": _is_deliberate(error, steps[-1]),
+            "lines": [step.tb_lineno for step in own[:MOST_FRAMES]],
+            "positions": [_position(step) for step in own[:MOST_FRAMES]],
+        }
+
+
+def _is_lazy(value: Any) -> bool:
+    """A generator, `map` and the like; not an object that merely can be iterated, as a file can."""
+    return isinstance(value, abc.Iterator) and type(value).__module__ in ("builtins", "itertools")
+
+
+async def _drain(stream: Any) -> list[Any]:
+    items = []
+    async for item in stream:
+        items.append(item)
+        if len(items) > MOST_ITEMS:
+            break
+    return items
+
+
+def _is_deliberate(error: BaseException, innermost: TracebackType) -> bool:
+    """Raised by a `raise` or `assert` outside the standard library, or of a class made there."""
+    if not isinstance(error, Exception):
+        return True
+    code = innermost.tb_frame.f_code
+    if isinstance(error, ValueError) and code.co_filename == STANDARD_LIBRARY + "enum.py":
+        return True  # looking a value up in an Enum is how one validates it
+    home = getattr(sys.modules.get(type(error).__module__), "__file__", None) or "<built-in>"
+    raises = code.co_code[innermost.tb_lasti] == RAISE
+    return not _is_standard(home) or (raises and not _is_standard(code.co_filename))
+
+
+def _is_standard(file: str) -> bool:
+    installed = "site-packages" in file or "dist-packages" in file
+    return file.startswith(("<", STANDARD_LIBRARY)) and not installed
+
+
+def _position(step: TracebackType) -> list[int]:
+    """The failing expression's line, end line and byte columns, where Python records them."""
+    positions: Any = getattr(step.tb_frame.f_code, "co_positions", list)()
+    found: Any = next(itertools.islice(positions, step.tb_lasti // 2, None), [None])
+    return [] if None in found else list(found)

@@ -1,0 +1,180 @@
+"""A function's parameters as JSON, from which refute can draw arguments."""
+
+from __future__ import annotations
+
+import collections
+import collections.abc as abc
+import dataclasses
+import enum
+import inspect
+import sys
+from typing import Any, Callable
+
+from .hints import ANY, LITERAL, UNION, VARIABLE, Hint, keys_of, namespace_of, parse, signature
+from .naming import Names
+
+Json = dict[str, Any]
+SCALARS = {bool: "bool", int: "int", float: "float", str: "str", bytes: "bytes", type(None): "none"}
+# By name, so that none of these modules is imported for nothing.
+LIBRARY_SCALARS = {
+    "datetime": ("date", "datetime", "time", "timedelta"),
+    "decimal": ("Decimal",),
+    "fractions": ("Fraction",),
+    "uuid": ("UUID",),
+    "pathlib": ("Path", "PurePath", "PurePosixPath"),
+}
+CONTAINERS: dict[Any, str] = {
+    **dict.fromkeys([list, abc.Sequence, abc.MutableSequence, abc.Collection], "list"),
+    **dict.fromkeys([abc.Iterable, abc.Reversible, abc.Iterator, collections.deque], "list"),
+    **dict.fromkeys([abc.Generator, abc.AsyncIterator, abc.AsyncGenerator], "list"),
+    **dict.fromkeys([dict, abc.Mapping, abc.MutableMapping], "dict"),
+    **dict.fromkeys([collections.OrderedDict, collections.Counter], "dict"),
+    **dict.fromkeys([set, abc.Set, abc.MutableSet], "set"),
+    frozenset: "frozenset",
+    tuple: "tuple",
+}
+# What turns a list or dict into the real thing.
+CONVERTERS: dict[Any, tuple[str, str]] = {
+    abc.Iterator: ("builtins", "iter"),
+    collections.deque: ("collections", "deque"),
+    collections.OrderedDict: ("collections", "OrderedDict"),
+    collections.Counter: ("collections", "Counter"),
+}
+RESULTS_ONLY = (abc.Generator, abc.AsyncIterator, abc.AsyncGenerator)
+DEEPEST_OBJECT = 3
+
+
+class Describer:
+    def __init__(self, names: Names, is_project_file: Callable[[str], bool]) -> None:
+        self._names = names
+        self._is_project_file = is_project_file
+
+    def parameters(self, owner: Any, within: tuple[type, ...] = ()) -> list[Json]:
+        """Of a function, or of a class that is being built inside the classes `within`."""
+        names = namespace_of(owner)
+        described = []
+        for parameter in signature(owner).parameters.values():
+            hint = parse(parameter.annotation, names)
+            # A model checks its own constraints, so a value that breaks one is never built.
+            hint.opaque = hint.opaque and not hasattr(owner, "model_fields")
+            default = parameter.default
+            described.append(
+                {
+                    "name": parameter.name,
+                    "passing": parameter.kind.name.lower(),
+                    "optional": default is not parameter.empty,
+                    "default": default if type(default) in (int, float) else None,
+                    "notes": hint.notes,
+                    "shape": self.shape(hint, within, is_outermost=True),
+                }
+            )
+        return described
+
+    def result(self, hint: Hint) -> Json:
+        if hint.origin in RESULTS_ONLY:
+            hint = dataclasses.replace(hint, origin=list)
+        return self.shape(hint, (object,) * DEEPEST_OBJECT, is_outermost=True)
+
+    def shape(self, hint: Hint, within: tuple[type, ...] = (), is_outermost: bool = False) -> Json:
+        limits = hint.limits
+        if hint.opaque or any(type(limit) not in (int, float) for limit in limits.values()):
+            return _unknown("its `Annotated` constraint cannot be read")
+        return {**self._bare_shape(hint, within, is_outermost), "limits": limits}
+
+    def _bare_shape(self, hint: Hint, within: tuple[type, ...], is_outermost: bool) -> Json:
+        origin = hint.origin
+        if origin is UNION:
+            return {"kind": "union", "items": [self.shape(each, within) for each in hint.args]}
+        if origin is LITERAL:
+            return self._choice(hint.values)
+        if origin is VARIABLE and hint.args:
+            # One type throughout, or two arguments of the same variable could disagree.
+            first = hint.args[0]
+            return self.shape(first.args[0] if first.origin is UNION else first, within)
+        if origin in (ANY, VARIABLE):
+            return {"kind": origin}
+        if not isinstance(origin, type):
+            return _unknown("its hint cannot be resolved")
+        if origin in SCALARS:
+            return {"kind": SCALARS[origin]}
+        library = origin.__module__.partition(".")[0]
+        if origin.__name__ in LIBRARY_SCALARS.get(library, ()):
+            kind = "path" if library == "pathlib" else origin.__name__.lower()
+            return {"kind": kind, "maker": self._names.of(library, origin.__name__)}
+        is_makeable = origin not in RESULTS_ONLY and (is_outermost or origin not in CONVERTERS)
+        if origin in CONTAINERS and is_makeable:
+            return self._container(hint, within)
+        try:
+            return self._instance(origin, within)
+        except (ValueError, TypeError, AttributeError, ImportError, NameError):
+            return _unknown(f"`{origin.__name__}` has no signature")
+
+    def _container(self, hint: Hint, within: tuple[type, ...]) -> Json:
+        kind = CONTAINERS[hint.origin]
+        items = [self.shape(each, within) for each in hint.args]
+        if kind == "tuple" and not hint.variadic:
+            return {"kind": "fixed", "items": items}
+        if hint.origin is collections.Counter:
+            items = [*(items or [{"kind": "str"}]), {"kind": "int", "limits": {"ge": 1}}]
+        items = items or [{"kind": "str"}] * (kind == "dict") + [{"kind": ANY}]
+        converter = CONVERTERS.get(hint.origin)
+        maker = self._names.of(*converter) if converter else ""
+        return {"kind": kind, "items": items, "maker": maker}
+
+    def _choice(self, values: Any) -> Json:
+        def spelled(value: Any) -> str:
+            if not isinstance(value, enum.Enum):
+                return repr(value)
+            owner = self._names.of(type(value).__module__, type(value).__qualname__)
+            return (
+                f"{owner}.{value.name}" if value.name.isidentifier() else f"{owner}[{value.name!r}]"
+            )
+
+        choices = [spelled(value) for value in values]
+        return {"kind": "choice", "choices": choices} if choices else _unknown("it has no values")
+
+    def _instance(self, origin: type, within: tuple[type, ...]) -> Json:
+        if issubclass(origin, enum.Enum):
+            return self._choice(list(origin))
+        if len(within) >= DEEPEST_OBJECT:
+            return {"kind": "end"}
+        keys = keys_of(origin)
+        if keys is not None:
+            inside = (*within, origin)
+            fields = [
+                {"name": key, "optional": hint.optional, "shape": self.shape(hint, inside)}
+                for key, hint in keys.items()
+            ]
+            return {"kind": "record", "fields": fields, "doc": _own_doc(origin)}
+        if not self._is_buildable(origin):
+            return _unknown(f"`{origin.__name__}` is not a class that refute can build")
+        return {
+            "kind": "object",
+            "maker": self._names.of(origin.__module__, origin.__qualname__),
+            "fields": self.parameters(origin, (*within, origin)),
+            "doc": "\n\n".join(map(_own_doc, [origin, vars(origin).get("__init__")])),
+        }
+
+    def _is_buildable(self, origin: type) -> bool:
+        """A library's class with no arguments, such as an empty DataFrame, is no meant input."""
+        if inspect.isabstract(origin) or getattr(origin, "_is_protocol", False):
+            return False
+        marks = ("__dataclass_fields__", "__attrs_attrs__", "model_fields", "_fields")
+        if any(hasattr(origin, mark) for mark in marks):
+            return True
+        kinds = {parameter.kind for parameter in signature(origin).parameters.values()}
+        takes_anything = kinds == {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
+        file = getattr(sys.modules.get(origin.__module__), "__file__", None)
+        return bool(file and self._is_project_file(file)) and not takes_anything
+
+
+def _own_doc(owner: Any) -> str:
+    """Not the signature that `dataclass` and `NamedTuple` put there, nor a generated note."""
+    doc = owner and owner.__doc__
+    if not isinstance(doc, str) or doc.startswith((f"{owner.__name__}(", "Method generated")):
+        return ""
+    return inspect.cleandoc(doc)
+
+
+def _unknown(reason: str) -> Json:
+    return {"kind": "unknown", "reason": reason}

@@ -1,0 +1,119 @@
+"""Follows one call. Stops it if it computes or waits for too long, or reaches for the world."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from types import CodeType, FrameType
+from typing import Any
+
+from .. import guard
+
+IO_EVENTS = ("open", "os.", "socket.", "subprocess.", "shutil.", "sqlite3.", "builtins.input")
+# A call is waiting once it has used next to no CPU for this long, which no busy machine causes.
+WAITING_SECONDS = 1.5
+IDLE_CPU_SECONDS = 0.005
+# The probed code may swallow a Stop, so another follows.
+AGAIN_SECONDS = 0.02
+MOST_FRAMES = 20
+
+
+class Stop(BaseException):
+    """Not an Exception, so that the probed code's handlers let it through."""
+
+
+class Watch:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._active = self._allows_io = False
+        self._cpu = 0.0
+        self._steps_left = 0
+        self._code: CodeType | None = None
+        self.stopped: dict[str, Any] | None = None
+        """The outcome of the last call, if it was stopped."""
+        self.lines: set[int] = set()
+        """The lines of the file that it ran."""
+        self.last_line = 0
+        """Where the watched function itself returned."""
+        self.deed = ""
+        """What it tried that the sandbox forbids."""
+        sys.addaudithook(self._audit)
+        guard.install(self._note_deed)
+
+    @contextlib.contextmanager
+    def over(self, seconds: float, allows_io: bool) -> Iterator[None]:
+        self.stopped, self._allows_io = None, allows_io
+        self.lines, self.last_line, self.deed = set(), 0, ""
+        try:
+            self._cpu = time.process_time()
+            self._set_timers(seconds, WAITING_SECONDS)
+            self._active = True
+            yield
+        finally:
+            self._active = False
+            self._set_timers(0, 0)
+
+    @contextlib.contextmanager
+    def stepping(self, code: CodeType, steps: int) -> Iterator[None]:
+        """Allows so many lines of the file: unlike time, they count the same on every machine."""
+        self._code, self._steps_left = code, steps
+        sys.settrace(self._enter if steps else None)
+        try:
+            yield
+        finally:
+            sys.settrace(None)
+
+    def _enter(self, frame: FrameType, event: str, _: Any) -> Any:
+        return self._step if frame.f_code.co_filename == self._path else None
+
+    def _step(self, frame: FrameType, event: str, _: Any) -> Any:
+        if event == "line":
+            self.lines.add(frame.f_lineno)
+            self._steps_left -= 1
+            if self._steps_left < 0:
+                self._stop(frame, {"end": "long"})
+        elif event == "return" and frame.f_code is self._code:
+            self.last_line = frame.f_lineno
+        return self._step
+
+    def _set_timers(self, computing: float, waiting: float) -> None:
+        # Without timers, as on Windows, refute's own deadline ends the whole process.
+        if hasattr(signal, "setitimer"):
+            signal.signal(signal.SIGPROF, self._on_busy)
+            signal.signal(signal.SIGALRM, self._on_clock)
+            signal.setitimer(signal.ITIMER_PROF, computing, AGAIN_SECONDS)
+            signal.setitimer(signal.ITIMER_REAL, waiting, waiting)
+
+    def _on_busy(self, _: int, frame: FrameType | None) -> None:
+        if self._active:
+            self._stop(frame, {"end": "busy"})
+
+    def _on_clock(self, _: int, frame: FrameType | None) -> None:
+        before, self._cpu = self._cpu, time.process_time()
+        if self._active and self._cpu - before < IDLE_CPU_SECONDS:
+            self._stop(frame, {"end": "waiting"})
+
+    def _note_deed(self, deed: str) -> None:
+        self.deed = self.deed or deed
+
+    def _audit(self, event: str, _: Any) -> None:
+        if self._active and not self._allows_io and event.startswith(IO_EVENTS):
+            self._stop(sys._getframe(1), {"end": "io", "message": event})
+
+    def _stop(self, frame: FrameType | None, outcome: dict[str, Any]) -> None:
+        lines = []
+        while frame is not None:
+            file = frame.f_code.co_filename
+            if file.startswith("<frozen importlib"):
+                # An import inside a function reads files and takes time, once.
+                if outcome["end"] == "busy":
+                    signal.setitimer(signal.ITIMER_PROF, 10 * AGAIN_SECONDS, AGAIN_SECONDS)
+                return
+            if file == self._path and frame.f_lineno:
+                lines.append(frame.f_lineno)
+            frame = frame.f_back
+        self.stopped = self.stopped or {**outcome, "lines": lines[::-1][:MOST_FRAMES]}
+        raise Stop
