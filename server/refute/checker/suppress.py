@@ -1,13 +1,11 @@
 """Drops the findings that a comment or the project's settings silence."""
 
-import re
 from collections.abc import Iterable
 
 from refute.finding import Finding
+from refute.source.ignores import is_silenced
 from refute.source.text import Source
 from refute.workspace.settings import Settings
-
-COMMENT = re.compile(r"(?:#|//)\s*refute:\s*ignore\b(?:\s*\[([^\]]*)\])?", re.IGNORECASE)
 
 
 def without_ignored(
@@ -17,9 +15,5 @@ def without_ignored(
 
 
 def _is_silenced(finding: Finding, source: Source) -> bool:
-    # The line's text is searched, not its tokens, so that it also works inside an example.
     line = "".join(source.lines[finding.span.line - 1 : finding.span.line])
-    return any(
-        comment[1] is None or finding.kind in re.findall(r"\w+", comment[1].upper())
-        for comment in COMMENT.finditer(line)
-    )
+    return is_silenced(finding.kind, line)
