@@ -1,0 +1,80 @@
+"""The source files of the repository under audit."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from refute.finding import RefuteError
+from refute.source.text import Unreadable, read_text
+from refute.suite.layout import SUFFIXES, is_foreign
+from refute.workspace.files import walk
+from refute.workspace.git import Repository
+from refute.workspace.settings import load_settings
+
+# Hears of (done, total).
+Progress = Callable[[int, int], None]
+Result = TypeVar("Result")
+
+
+class Cancelled(RefuteError):
+    def __init__(self) -> None:
+        super().__init__("cancelled")
+
+
+@dataclass(frozen=True, order=True)
+class Unchecked:
+    path: str
+    reason: str
+
+
+class Files:
+    """Paths are relative to `root`, with forward slashes."""
+
+    def __init__(self, root: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
+        if not root.is_dir():
+            raise RefuteError(f"{root} is not a folder")
+        self.root = Path(os.path.realpath(root))
+        self.settings = load_settings(self.root)
+        self._unchecked: dict[str, str] = {}
+        found = walk(self.root, suffixes, self.settings.exclude, unreadable=self._closed)
+        # A link is another name for a file that is either listed already or not the project's.
+        paths = (self._relative(path) for path in found if not path.is_symlink())
+        self.paths = sorted(path for path in paths if not is_foreign(path))
+
+    @property
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        return tuple(Unchecked(*entry) for entry in sorted(self._unchecked.items()))
+
+    def each(
+        self,
+        paths: Sequence[str],
+        work: Callable[[str, str], Result],
+        on_progress: Progress | None = None,
+        cancel: threading.Event | None = None,
+    ) -> dict[str, Result]:
+        """Calls `work(path, text)` for each file, and notes those that are unreadable."""
+        results = {}
+        for done, path in enumerate(paths, 1):
+            if cancel and cancel.is_set():
+                raise Cancelled
+            try:
+                results[path] = work(path, read_text(self.root / path))
+            except Unreadable as error:
+                self._unchecked[path] = str(error)
+            if on_progress:
+                on_progress(done, len(paths))
+        return results
+
+    def _relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def _closed(self, folder: Path, error: OSError) -> None:
+        self._unchecked[self._relative(folder)] = (error.strerror or str(error)).lower()
+
+
+def repository_prefix(repository: Repository, root: Path) -> str:
+    """What git's paths start with when `root` is a folder within the repository."""
+    return "".join(f"{part}/" for part in root.relative_to(repository.root.resolve()).parts)

@@ -1,0 +1,64 @@
+"""Makes the tests import the copy, and proves that they did."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from refute.finding import RefuteError
+from refute.source.modules import package_parent
+from refute.suite.files import Files
+from refute.suite.layout import is_test_code
+from refute.suite.mutation.copy import Copy
+from refute.workspace.editables import find_editables
+from refute.workspace.interpreters import Interpreter
+
+
+def import_roots(files: Files, interpreter: Interpreter, python_path: str) -> list[Path]:
+    """The folders to put first on the import path, as they are named in the user's tree."""
+    root = files.root
+    roots = [root / folder for folder in python_path.split(os.pathsep) if folder]
+    roots += [root / folder for folder in files.settings.source_roots]
+    roots += [folder for folder in find_editables(interpreter).roots if folder.is_relative_to(root)]
+    if (root / "src").is_dir() and not (root / "src" / "__init__.py").exists():
+        roots.append(root / "src")
+    for path in files.paths:
+        package = (root / path).parent
+        if path.endswith("/__init__.py") and not is_test_code(path) and path[:6] != "build/":
+            # An ordinary install of the project would otherwise be the one that is found.
+            is_installed = any((site / package.name).is_dir() for site in interpreter.site_paths)
+            if is_installed and package_parent(package) == package.parent and path.count("/") < 3:
+                roots.append(package.parent)
+    return list(dict.fromkeys(Path(os.path.realpath(folder)) for folder in (*roots, root)))
+
+
+def require_copy(ran: Iterable[Path], copy: Copy, sources: Mapping[str, bytes]) -> None:
+    """Raises unless the files that the unmutated suite ran show that it used the copy."""
+    inside, outside = set(), []
+    for file in ran:
+        if file.is_relative_to(copy.root):
+            inside.add(file.relative_to(copy.root).as_posix())
+        else:
+            outside.append(file)
+    advice = "name the folder that holds its package in the `source_roots` setting"
+    for path, data in sources.items():
+        tail = Path(path).parts[-2:]
+        for file in (file for file in outside if file.name == tail[-1]):
+            is_twin = file.parts[-2:] == tail or _holds(file, data)
+            if file == copy.original / path or (path not in inside and is_twin):
+                raise RefuteError(
+                    f"the tests ran {file}, not the copy of {path}, so no mutant would be seen; "
+                    + advice
+                )
+    if inside.isdisjoint(sources) and all(map(is_test_code, inside)):
+        raise RefuteError(
+            "the test command passed without running any of the project's code in the copy, "
+            "so no mutant would be seen; give a `--test-cmd` that runs the tests directly "
+            "with the project's interpreter"
+        )
+
+
+def _holds(file: Path, data: bytes) -> bool:
+    try:
+        return file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data
+    except OSError:
+        return False
