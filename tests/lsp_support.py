@@ -107,7 +107,9 @@ class Editor:
         )
 
     def configure(self, folder=None, **settings):
-        self.client.set_configuration({"refute": settings}, scope_uri=(folder or self.root).as_uri())
+        self.client.set_configuration(
+            {"refute": settings}, scope_uri=(folder or self.root).as_uri()
+        )
         self.client.workspace_did_change_configuration(types.DidChangeConfigurationParams(None))
 
     def reset(self):

@@ -20,6 +20,7 @@ from refute.suite.python.modules import (
     folders_up,
     keyword,
     last_name,
+    name_span,
     requested_fixtures,
     strings,
 )
@@ -70,17 +71,17 @@ class PythonJudge:
         for mark in (*test.marks, *node.decorator_list):
             effects.skips += last_name(mark) in ALWAYS_SKIPS | MAY_SKIP
             effects.skipped |= _always_skips(mark)
-        name_span = _name_span(node, source)
-        verdict, reason, reason_span = effects.conclusion(name_span)
+        named = name_span(node, source)
+        verdict, reason, reason_span = effects.conclusion(named)
         if test.replaced_on and verdict is not Verdict.SKIPPED:
             reason = f"it never runs: line {test.replaced_on} defines the same name again"
-            verdict, reason_span = Verdict.VACUOUS, name_span
+            verdict, reason_span = Verdict.VACUOUS, named
         whole = source.span(node)
         first_line = min(part.lineno for part in (node, *node.decorator_list))
         return JudgedTest(
             test.name,
             Span(first_line, whole.column, whole.end_line, whole.end_column),
-            name_span,
+            named,
             verdict,
             reason,
             reason_span,
@@ -131,9 +132,3 @@ def _always_skips(mark: ast.expr) -> bool:
         case "skipif" | "skipIf", ast.Call(args=[ast.Constant(value=True), *_]):
             return True
     return last_name(mark) in ALWAYS_SKIPS
-
-
-def _name_span(node: Function, source: Source) -> Span:
-    line = source.lines[node.lineno - 1]
-    start = max(line.find(node.name, line.find("def") + 3), 0) + 1
-    return Span(node.lineno, start, node.lineno, start + len(node.name))

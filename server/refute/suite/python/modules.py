@@ -2,16 +2,19 @@
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from refute.finding import Span
 from refute.source.text import Source, Unreadable
 from refute.suite.layout import Reader, is_test_code
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 MAX_REEXPORTS = 8
+BEFORE_NAME = re.compile(r"\b(def|class)\s+")
 
 
 class Module:
@@ -250,3 +253,9 @@ def requested_fixtures(node: Function) -> list[str]:
 def strings(node: ast.AST) -> list[str]:
     constants = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
     return [value for value in constants if isinstance(value, str)]
+
+
+def name_span(node: Function | ast.ClassDef, source: Source) -> Span:
+    before = BEFORE_NAME.search(source.lines[node.lineno - 1])
+    start = before.end() + 1 if before else 1
+    return Span(node.lineno, start, node.lineno, start + len(node.name))
