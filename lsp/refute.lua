@@ -1,0 +1,157 @@
+-- Neovim's configuration for refute, and the `:Refute` command. See docs/editors.md.
+
+local checkout = vim.fs.dirname(vim.fs.dirname(debug.getinfo(1, "S").source:sub(2)))
+local root_markers = { { "refute.toml", "pyproject.toml", "setup.py", "setup.cfg" }, ".git" }
+
+local function say(message, level)
+  vim.notify("refute: " .. message, level)
+end
+
+--- The `refute` on PATH, else the one in the environment of the checkout that holds this file.
+local function start(dispatchers, config)
+  local names = { "refute", checkout .. "/.venv/bin/refute", checkout .. "/.venv/Scripts/refute" }
+  for _, name in ipairs(names) do
+    if vim.fn.executable(name) == 1 then
+      local spawn = { cwd = config.cmd_cwd, env = config.cmd_env }
+      return vim.lsp.rpc.start({ vim.fn.exepath(name), "server" }, dispatchers, spawn)
+    end
+  end
+  error("refute is not on PATH. Run `uv tool install .` in a checkout of refute.", 0)
+end
+
+--- The buffer's client. One that has none, such as a Markdown buffer, joins the working folder's.
+local function client_for(bufnr)
+  local attached = vim.lsp.get_clients({ name = "refute", bufnr = bufnr })[1]
+  if attached then
+    return attached
+  end
+  local cwd = vim.fn.getcwd()
+  local root_dir = vim.fs.root(cwd, root_markers) or cwd
+  local config = vim.tbl_extend("keep", vim.lsp.config.refute, { root_dir = root_dir })
+  local is_file = vim.bo[bufnr].buftype == "" and vim.api.nvim_buf_get_name(bufnr) ~= ""
+  local id = vim.lsp.start(config, { bufnr = bufnr, attach = is_file })
+  local client = id and vim.lsp.get_client_by_id(id)
+  local function settled()
+    return client.initialized or client:is_stopped()
+  end
+  if client and vim.wait(60000, settled) and client.initialized then
+    return client
+  end
+  say("the server did not start; see :checkhealth vim.lsp", vim.log.levels.ERROR)
+end
+
+--- Makes a subcommand that sends the cursor, the file or nothing. The server shows the result.
+local function sends(command, target)
+  return function(base)
+    local bufnr = vim.api.nvim_get_current_buf()
+    local argument = { base = base }
+    if target ~= "workspace" and vim.api.nvim_buf_get_name(bufnr) ~= "" then
+      argument.uri = vim.uri_from_bufnr(bufnr)
+      argument.line = target == "cursor" and vim.fn.line(".") - 1 or nil
+    elseif target == "cursor" or target == "file" then
+      return say("give this buffer a file name first", vim.log.levels.WARN)
+    end
+    local client = client_for(bufnr)
+    if client then
+      local arguments = next(argument) and { argument } or nil
+      client:exec_cmd({ title = command, command = command, arguments = arguments }, { bufnr = bufnr })
+    end
+  end
+end
+
+local function cancel()
+  for _, client in ipairs(vim.lsp.get_clients({ name = "refute" })) do
+    for id, request in pairs(client.requests) do
+      if request.method == "workspace/executeCommand" and request.type == "pending" then
+        client:cancel_request(id)
+      end
+    end
+  end
+end
+
+local function show_status()
+  local status = vim.b.refute_status
+  if not status or status.state == "checking" then
+    return say("this buffer has not been checked")
+  end
+  local lines = {
+    status.state == "checked"
+        and ("decided %d of %d names"):format(status.names.decided, status.names.total)
+      or "not checked: " .. status.message,
+  }
+  if type(status.python) == "table" then
+    table.insert(lines, ("asked %s at %s"):format(status.python.label, status.python.executable))
+    vim.list_extend(lines, status.python.notes)
+  end
+  for _, gap in ipairs(status.notChecked) do
+    table.insert(lines, ("not checked: %s (%s)"):format(gap.name, gap.reason))
+  end
+  say(table.concat(lines, "\n"))
+end
+
+local subcommands = {
+  ["contracts"] = sends("refute.runContracts", "cursor"),
+  ["contracts file"] = sends("refute.runContracts", "file"),
+  ["contracts workspace"] = sends("refute.runContracts", "workspace"),
+  ["probe"] = sends("refute.probe", "cursor"),
+  ["probe file"] = sends("refute.probe", "file"),
+  ["check"] = sends("refute.checkWorkspace", "workspace"),
+  ["packages"] = sends("refute.checkPackages", "file"),
+  ["claims"] = sends("refute.checkClaims", "file"),
+  ["score"] = sends("refute.score", "project"),
+  ["mutate"] = sends("refute.mutate", "file"),
+  ["cancel"] = cancel,
+  ["status"] = show_status,
+}
+local names = vim.tbl_keys(subcommands)
+table.sort(names)
+
+vim.api.nvim_create_user_command("Refute", function(call)
+  if call.fargs[1] == "claims" and #call.fargs == 2 then
+    return subcommands.claims(call.fargs[2])
+  end
+  local run = subcommands[table.concat(call.fargs, " ")]
+  if run then
+    return run()
+  end
+  say(":Refute takes one of: " .. table.concat(names, ", "), vim.log.levels.WARN)
+end, {
+  desc = "Run one of refute's checks",
+  nargs = "*",
+  complete = function(lead, line, column)
+    local typed = line:sub(1, column):gsub("^.-%f[%w]Ref%w*%s+", ""):gsub("%s+", " ")
+    local words = {}
+    for _, name in ipairs(names) do
+      local rest = name:sub(#typed - #lead + 1)
+      if vim.startswith(name, typed) and not rest:find(" ") then
+        table.insert(words, rest)
+      end
+    end
+    return words
+  end,
+})
+
+---@type vim.lsp.Config
+return {
+  cmd = start,
+  filetypes = { "python", "gitcommit" },
+  root_markers = root_markers,
+  init_options = { statusNotifications = true, clipboard = true },
+  handlers = {
+    ["refute/status"] = function(_, status)
+      local bufnr = vim.uri_to_bufnr(status.uri)
+      vim.b[bufnr].refute_status = status
+    end,
+    ["refute/copy"] = function(_, copied)
+      vim.fn.setreg('"', copied.text)
+      if vim.fn.has("clipboard") == 1 then
+        vim.fn.setreg("+", copied.text)
+      end
+    end,
+    -- Neovim's own handler would put the server's name before a message that begins with it.
+    ["window/showMessage"] = function(_, shown)
+      local levels = vim.log.levels
+      vim.notify(shown.message, ({ levels.ERROR, levels.WARN })[shown.type] or levels.INFO)
+    end,
+  },
+}
