@@ -1,0 +1,1 @@
+"""Reads claims out of a description: passages, then clauses, then the grammar."""

@@ -1,0 +1,213 @@
+"""Brings every voice to one form: "removed `x`", "`x` is gone" and "removal of `x`" are one act."""
+
+import re
+from dataclasses import dataclass
+
+from refute.claims.claim import Action, Sort
+from refute.claims.prose import lexicon
+from refute.claims.prose.clauses import CHANGE_LIST, NEGATED_OR_MODAL, Clause
+from refute.claims.prose.lexicon import NOMINALS, THIS_CHANGE, VERBS, Form
+from refute.claims.prose.phrase import Phrase, pattern
+from refute.claims.prose.things import Predicate, parse_predicate, parse_things
+
+OPENER = pattern(
+    rf"(?:(?:also|additionally|finally|then|and|plus|lastly|first|second|here|as requested"
+    rf"|while (?:there|here|at it)|in addition|along the way|in {THIS_CHANGE}),? )*"
+)
+ADVERBS = r"(?:(?:also|now|just|then|all|both|therefore|\w+ly) )*"
+ACTIVE = pattern(
+    rf"(?P<subject>(?:I|we)(?:'ve| have)? |(?:{THIS_CHANGE}|this|it) (?:has )?)?{ADVERBS}"
+    r"(?:went ahead and )?(?P<verb>(?:got|gets?) rid of|[a-z]+)(?: (?:up|out|away))?(?: |$)"
+)
+PARTICIPLES = "|".join(word for word, (_, form) in VERBS.items() if form is Form.PAST)
+PASSIVE = pattern(
+    rf"(?P<object>.+?)(?: (?P<auxiliary>is|are|was|were|got|ha(?:s|ve) {ADVERBS}been|ha(?:s|ve)))? "
+    rf"(?P<adverbs>{ADVERBS})(?P<verb>{PARTICIPLES})(?: (?:up|out))?"
+    r"(?P<rest>$|,.*| (?:to|into|from|in|for|with|by|as|and|so|since|because|on|under|across|out"
+    r"|throughout|everywhere|accordingly|too|\w+ly|covering|that|where|here|over)\b.*)"
+)
+NOT_A_SUBJECT = pattern(
+    r"\b(?:no|none|nothing|neither|which|that|who|when|because|since|after|before|is|are|was|were"
+    r"|be|being|had|has|have|it|they|I|we|you|only)\b"
+)
+NARRATIVE = pattern(r"\b(?:but|when|while|causing|leaving|after|before|without|by|in <version>)")
+NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
+NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
+WITH_TESTS = pattern(rf"(?:comes|ships) with (?=.*{lexicon.TESTS})")
+# States that imply an act. `{0}` is the subject and `{1}` what follows the verb.
+STATES = [
+    (pattern(rf"(.+?) (?:{verb})(?: (.+))?$"), action, order)
+    for verb, action, order in [
+        (r"(?:is|are) (?:now )?gone|no longer exists?|(?:is|are) no more", Action.REMOVE, "{0}"),
+        (r"(?:is|are) no longer (?=an? dep)\w+", Action.REMOVE, "{0} as {1}"),
+        (r"(?:is|are) now (?:called|named|known as)", Action.RENAME, "{0} to {1}"),
+        (r"is now(?= <name>$)|bec(?:omes|ame)(?= <name>)", Action.RENAME, "{0} to {1}"),
+        (r"(?:now (?:lives?|resides?|sits?)|(?:is|are) now defined) in", Action.MOVE, "{0} to {1}"),
+        (r"(?:is now(?: at)?|now defaults to)(?= <value>)", Action.SET, "{0} to {1}"),
+        (r"(?:goes|went|is (?:up|down)) from", Action.SET, "{0} from {1}"),
+        (r"now (?:takes|accepts|has|exposes)|gain(?:s|ed)|(?:gets|has)(?= a new)", Action.ADD, "{1} to {0}"),
+        (r"no longer (?:takes|accepts)", Action.REMOVE, "{1} from {0}"),
+        (r"(?:now )?(?:documents|describes|explains|mentions|covers|lists)", Action.DOCUMENT, "{1} in {0}"),
+        (r"(?:is|are) now (?:unit[- ])?tested", Action.ADD, "tests for {0}"),
+        (r"replaces|supersedes", Action.REPLACE, "{1} with {0}"),
+    ]
+]
+DEPENDS = pattern(r"(?:we |the \w+ |it )?(now|no longer) (?:depends?|rel(?:y|ies)) on (.+)")
+ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
+LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
+LIST_OF = pattern(
+    r"(?:(?:\w+ )?(?:files?|tests?|functions?|methods?|dependencies|flags?|code) )?(?P<verb>\w+)"
+    r"(?: (?:the |following |\d+ |new |unused |dead |unit )*(?P<noun>files?|tests?|functions?"
+    r"|methods?|helpers?|dependencies|flags?|code))?$"
+)
+
+
+@dataclass(frozen=True)
+class Act:
+    action: Action
+    predicate: Predicate
+    doubt: str = ""
+    verb: str = ""
+
+
+def act_of(clause: Clause) -> Act | None:
+    opener = OPENER.match(clause.phrase.mask)
+    phrase = clause.phrase.after(opener) if opener else clause.phrase
+    for voice in (_active, _state, _passive, _nominal, _listed):
+        if act := voice(phrase, clause):
+            return act
+    return None
+
+
+def _active(phrase: Phrase, clause: Clause) -> Act | None:
+    match = ACTIVE.match(phrase.mask)
+    if not match:
+        return None
+    verb = match["verb"].lower()
+    action, form = (Action.REMOVE, Form.PAST) if " rid " in verb else VERBS.get(verb, (None, None))
+    rest = phrase.after(match)
+    if action is None or form is None or pattern(r"(?:of|no|nothing|is|are|was)\b").match(rest.mask):
+        return None
+    if form is Form.GERUND and not pattern(lexicon.CALLERS).search(rest.mask):
+        return None
+    subject = (match["subject"] or "").lower()
+    doubt = clause.doubt(form, has_subject=bool(subject))
+    if subject == "it " or (subject == "we " and form is Form.BASE):
+        doubt = "it may tell what the code does when it runs"
+    if (not rest or pattern(r"(?:from|to) ").match(rest.mask)) and _is_subject(clause):
+        rest = _fill("{0} {1}", clause.label, rest).strip()
+    return Act(action, parse_predicate(rest), doubt, verb) if rest else None
+
+
+def _is_subject(clause: Clause) -> bool:
+    """As in "`old.py`: deleted" and "Docs: updated"."""
+    things = parse_things(clause.label)
+    if not things or clause.opens or clause.aside:
+        return False
+    return things[0].sort in (Sort.DOCS, Sort.TESTS) or bool(LISTED.match(clause.label.mask))
+
+
+def _passive(phrase: Phrase, clause: Clause) -> Act | None:
+    match = PASSIVE.match(phrase.mask)
+    if not match or _is_no_subject(match["object"]):
+        return None
+    verb, auxiliary = match["verb"].lower(), (match["auxiliary"] or "").lower()
+    action, rest = VERBS[verb][0], phrase.group(match, "rest")
+    doubt = clause.doubt(Form.PAST, has_subject=False)
+    lasting = action in (Action.DOCUMENT, Action.COVER, Action.RENAME) or verb == "included"
+    if auxiliary in ("is", "are") and "now" not in match["adverbs"] and not lasting:
+        subject = parse_things(phrase.group(match, "object"))
+        if not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER):
+            doubt = "it may tell what the code does when it runs"
+    if auxiliary in ("was", "were", "got") and NARRATIVE.search(rest.mask):
+        doubt = "it may tell what happened before this change"
+    return Act(action, parse_predicate(phrase.group(match, "object") + rest), doubt, verb)
+
+
+def _is_no_subject(words: str) -> bool:
+    return bool(NOT_A_SUBJECT.search(words) or NEGATED_OR_MODAL.search(words))
+
+
+def _state(phrase: Phrase, clause: Clause) -> Act | None:
+    if match := DEPENDS.match(phrase.mask):
+        action = Action.ADD if match[1].lower() == "now" else Action.REMOVE
+        return Act(action, parse_predicate(_fill("dependency on {0}", phrase.group(match, 2))))
+    for state, action, order in STATES:
+        match = state.match(phrase.mask)
+        if not match or _is_no_subject(match[1]):
+            continue
+        subject, rest = phrase.group(match, 1), phrase.group(match, 2)
+        things = parse_things(subject)
+        doubt = ""
+        if action is Action.DOCUMENT:
+            is_page = bool(things and things[0].name and things[0].name.is_path)
+            if not things or not (things[0].sort is Sort.DOCS or is_page):
+                continue
+            if " now " not in phrase.mask:
+                continue
+        elif action is Action.ADD and "tests" not in order:
+            gained = parse_predicate(rest).objects
+            rest = sum((_fill("{0}, ", thing.phrase) for thing in gained), Phrase()).strip()
+            if any(thing.sort in (Sort.BARE, Sort.OTHER) for thing in gained):
+                doubt = "it may name a value, and not a parameter"
+        return Act(action, parse_predicate(_fill(order, subject, rest)), doubt, "is")
+    return None
+
+
+def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
+    if match := NOMINAL.match(phrase.mask):
+        return Act(NOMINALS[match[1].lower()], parse_predicate(phrase.after(match)))
+    match = NEW.match(phrase.mask) or WITH_TESTS.match(phrase.mask)
+    if not match or NEGATED_OR_MODAL.search(phrase.mask) or phrase.mask.lower().startswith("no "):
+        return None
+    rest = phrase.after(match)
+    # "The new `x` helper does …" goes on with a verb of its own.
+    if subject := pattern(r".*?(?:<name>(?: \w+)??|tests?)(?= (?:\w+s|cover|verify|check) )").match(rest.mask):
+        covers = pattern(r" (?:cover|verif|check|exercis)\w+ (.+)").match(rest.mask, subject.end())
+        is_noun = rest.after(subject).mask.split()[0].lower() in lexicon.NOUNS
+        if covers:
+            rest = _fill("{0} for {1}", rest.group(subject), rest.group(covers, 1))
+        elif not is_noun:
+            rest = rest.group(subject)
+    return Act(Action.ADD, parse_predicate(rest), clause.doubt(Form.PAST, False), "new")
+
+
+def _listed(phrase: Phrase, clause: Clause) -> Act | None:
+    """A name with no verb of its own takes one from its label: "Removed:", "Files changed"."""
+    heading = LIST_OF.match(clause.label.mask)
+    verb = heading["verb"].lower() if heading else ""
+    action = Action.ADD if verb == "new" else VERBS.get(verb, (None, None))[0]
+    if arrow := ARROW.match(phrase.mask):
+        if arrow["old"]:
+            return Act(Action.SET, parse_predicate(_fill(
+                "{0} from {1}", phrase[: arrow.start("old")].strip(), phrase[arrow.start("old") :])))
+        if action in (Action.RENAME, Action.MOVE):
+            return Act(action, parse_predicate(phrase))
+    if pattern(r"<value> ?(?:→|-+>|=>) ?<value>$").match(phrase.mask) and _is_subject(clause):
+        return Act(Action.SET, parse_predicate(_fill("{0} from {1}", clause.label, phrase)))
+    if clause.aside or not LISTED.match(phrase.mask):
+        return None
+    predicate = parse_predicate(phrase)
+    if heading and action in (Action.ADD, Action.REMOVE) and VERBS.get(verb, (0, 0))[1] is not Form.THIRD:
+        if "dependencies" in clause.label.mask.lower():
+            predicate = parse_predicate(_fill("{0} dependency", phrase))
+        return Act(action, predicate, verb=verb)
+    names = [thing.named for thing in predicate.objects]
+    if not all(name and name.is_path for name in names):
+        return None
+    if CHANGE_LIST.search(clause.label.mask) or action is Action.CHANGE:
+        return Act(Action.CHANGE, predicate)
+    if clause.opens and clause.passage.item:
+        described = pattern(r" ?[-:\u2013—]+ (\w+)").match(clause.passage.phrase.mask, len(phrase.mask))
+        if described and VERBS.get(described[1].lower(), (None, Form.THIRD))[1] is not Form.THIRD:
+            return Act(Action.CHANGE, predicate)
+        return Act(Action.CHANGE, predicate, "it may only point to the file")
+    return None
+
+
+def _fill(template: str, *phrases: Phrase) -> Phrase:
+    """Puts phrases in a new order, with words between them that stand nowhere in the text."""
+    filled = Phrase()
+    for index, piece in enumerate(re.split(r"\{(\d)\}", template)):
+        filled += phrases[int(piece)] if index % 2 else Phrase(piece, piece, (0,) * len(piece))
+    return filled

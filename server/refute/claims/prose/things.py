@@ -1,0 +1,145 @@
+"""Parses what follows a verb: its objects, and the prepositional phrases after them."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from refute.claims.claim import Name, Sort
+from refute.claims.prose import lexicon
+from refute.claims.prose.lexicon import ADJECTIVES, DETERMINERS, NOUNS
+from refute.claims.prose.phrase import Phrase, pattern
+
+PREPOSITIONS = (
+    "to|into|onto|from|out of|in favou?r of|in|inside|within|on|for|of|with|as|under|at|by|across"
+    "|throughout|over to|covering|exercising|around|about"
+)
+SUBORDINATORS = (
+    "that|which|so|because|since|when|whenever|while|if|unless|after|before|during|once|until|but"
+    "|where|via|using|per|without|instead|rather|plus|such|like|including|based|used|accordingly"
+    "|everywhere|entirely|completely|altogether|too|as well|here|now that|again|only|except"
+)
+BOUNDARY = pattern(
+    rf" (?P<preposition>{PREPOSITIONS})(?= |$)| ?(?P<arrow>→|-+>|=>|⇒|➜) ?"
+    rf"|(?P<stop>,? (?:{SUBORDINATORS})(?![\w-])|, \w+ing\b| \w+ing(?= (?:the|an?|that|all)\b)"
+    r"|:| [-\u2013]+ |—)"
+)
+CONJUNCTION = pattern(r",? (?:and|&|\+|plus|along with) |, ?| / ")
+TOKEN = pattern(r"(?P<name><name>)|<version>|[^\s]+")
+NAMING = pattern(r",? (?:called|named)(?= )|(?<=[a-z]),(?= <name>$)")
+HEADS = {
+    Sort.TESTS: pattern(rf"(?:^| ){lexicon.TESTS}(?: <name>)?$"),
+    Sort.DOCS: pattern(
+        rf"(?:^| ){lexicon.DOCS}(?: (?:entry|entries|section|page|file|note|example|update)s?)?$"
+    ),
+    Sort.CALLERS: pattern(rf"(?:^| ){lexicon.CALLERS}$"),
+}
+COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER}) ")
+# These tie a claim to a place or an occasion, and so narrow it.
+NARROWING = pattern(
+    r",? ?(?:from|in|inside|within|on|at|under|for|when(?:ever)?|if|unless|after|before|during|once"
+    r"|until|where|except|only)\b(?! favou?r)"
+)
+
+
+@dataclass(frozen=True)
+class Thing:
+    phrase: Phrase
+    sort: Sort
+    name: Name | None = None
+    count: int | None = None
+
+    @property
+    def words(self) -> set[str]:
+        return set(self.phrase.mask.lower().split())
+
+    @property
+    def named(self) -> Name | None:
+        """Its name, if the phrase is about the thing so named."""
+        return self.name if self.name and self.name.sort is not Sort.OTHER else None
+
+
+@dataclass(frozen=True)
+class Predicate:
+    objects: list[Thing]
+    complements: list[tuple[str, list[Thing]]] = field(default_factory=list)
+    rest: Phrase = field(default_factory=Phrase)
+    """All that follows the objects."""
+    tail: Phrase = field(default_factory=Phrase)
+    """What follows the complements."""
+
+    def things(self, *prepositions: str) -> list[Thing]:
+        """The things after one of these prepositions, while the sentence keeps to names."""
+        for preposition, things in self.complements:
+            if preposition in prepositions:
+                return things
+            if not things or not (things[0].named or things[0].sort is not Sort.OTHER):
+                break
+        return []
+
+    def name(self, *prepositions: str) -> Name | None:
+        things = self.things(*prepositions)
+        return things[0].named if things else None
+
+    @property
+    def qualified(self) -> bool:
+        for preposition, things in self.complements:
+            name = things[0].named if things else None
+            if NARROWING.match(preposition) and (name is None or name.plain):
+                return not (things and things[0].words & {"codebase", "repo", "project", "pr"})
+        return bool(NARROWING.match(self.tail.mask))
+
+
+def parse_predicate(phrase: Phrase) -> Predicate:
+    parts: list[tuple[str, list[Thing]]] = []
+    preposition, start, rest, tail = "", 0, Phrase(), Phrase()
+    for match in BOUNDARY.finditer(phrase.mask):
+        if not parts:
+            rest = phrase[match.start() :]
+        parts.append((preposition, parse_things(phrase[start : match.start()])))
+        if match["stop"]:
+            tail = phrase[match.start() :]
+            break
+        preposition = (match["preposition"] or "to").lower().replace("over ", "")
+        start = match.end()
+    else:
+        parts.append((preposition, parse_things(phrase[start:])))
+    return Predicate(parts[0][1], parts[1:], rest, tail)
+
+
+def parse_things(phrase: Phrase) -> list[Thing]:
+    """A list such as "the `a` and `b` helpers", in which bare names share the others' noun."""
+    if naming := NAMING.search(phrase.mask):
+        before = phrase.mask[: naming.start()].lower().split()
+        if "," not in naming[0] or (before and before[-1] in NOUNS):
+            phrase = phrase[: naming.start()] + phrase.after(naming)
+    things = [_thing(part.strip()) for part in phrase.split(CONJUNCTION) if part.strip()]
+    sorts = [thing.name.sort for thing in things if thing.name and not thing.name.plain]
+    shared = next((sort for sort in sorts if sort is not Sort.BARE), Sort.BARE)
+    if things and things[-1].name and things[-1].sort in HEADS:
+        shared = Sort.OTHER
+    return [
+        replace(thing, sort=shared, name=replace(thing.name, sort=shared))
+        if thing.name and thing.sort is Sort.BARE and not thing.name.is_path
+        else thing
+        for thing in things
+    ]
+
+
+def _thing(phrase: Phrase) -> Thing:
+    counted = COUNT.match(phrase.mask)
+    count = lexicon.number(counted[1]) if counted else None
+    tokens = list(TOKEN.finditer(phrase.mask, counted.end() if counted else 0))
+    names = [token for token in tokens if token["name"]]
+    name = phrase.group(names[0]).as_name() if names else None
+    for sort, head in HEADS.items():
+        if head.search(phrase.mask):
+            return Thing(phrase, sort, name and replace(name, sort=sort), count)
+    filler = DETERMINERS | ADJECTIVES
+    content = [token for token in tokens if not token["name"] and token[0].lower() not in filler]
+    nouns = [NOUNS[token[0].lower()] for token in content if token[0].lower() in NOUNS]
+    unknown = [token for token in content if token[0].lower() not in NOUNS]
+    if name is None and len(unknown) == 1 and re.fullmatch(r"[\w-]+", unknown[0][0]):
+        name, unknown = phrase.group(unknown[0]).as_name(), []
+    sort = Sort.OTHER if unknown or len(names) > 1 else nouns[-1] if nouns else Sort.BARE
+    if unknown and len(names) == 1 and tokens[-1]["name"] and tokens[-2][0].lower() in NOUNS:
+        sort = NOUNS[tokens[-2][0].lower()]
+    return Thing(phrase, sort, name and replace(name, sort=sort), count)
