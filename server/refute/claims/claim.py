@@ -120,8 +120,9 @@ class Name:
 
     @property
     def is_path(self) -> bool:
-        if "://" in self.text or (" " in self.text and self.sort is not Sort.FILE and
-                                  "/" not in self.text.split()[0]):
+        if "://" in self.text or (
+            " " in self.text and self.sort is not Sort.FILE and "/" not in self.text.split()[0]
+        ):
             return False
         return bool(FILE_NAME.fullmatch(self.text.rpartition("/")[2])) or "/" in self.text[1:]
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from refute.finding import Span
@@ -78,7 +78,10 @@ class Audit:
     """The repository, which the paths of evidence are relative to."""
     meta: Meta
     claims: tuple[JudgedClaim, ...]
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
+    fail_on: str | None = None
+    format: str | None = None
+    """These two are what the base commit's settings ask of a command."""
 
     @property
     def summary(self) -> dict[Verdict, int]:

@@ -205,12 +205,21 @@ class Repository:
         except GitError:
             return None
 
+    def export(self, at: Revision, folder: Path) -> None:
+        """Writes the files of a commit, or of the index, into a new scratch folder."""
+        folder.mkdir()
+        source = self
+        if at is not INDEX:
+            source = Repository(self.root, {**self.env, "GIT_INDEX_FILE": f"{folder}.index"})
+            source.run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", str(at))
+        source.run("checkout-index", "--all", f"--prefix={folder.as_posix()}/")
+
     def containing(
-        self, at: Revision, words: Sequence[str], ignore_case: bool = False
+        self, at: Revision, words: Sequence[str], whole_words: bool = False
     ) -> list[str]:
         """The text files that hold any of the words."""
         options = ["-z", "-l", "-I", "-F", "--no-color", "--no-recurse-submodules"]
-        options += ["-i"] * ignore_case + [f"-e{word}" for word in words]
+        options += ["-w"] * whole_words + [f"-e{word}" for word in words]
         side, prefix = ("--cached", "") if at is INDEX else (str(at), f"{at}:")
         found = self.run("grep", *options, side, "--", allowed=(0, 1))
         return [path.removeprefix(prefix) for path in _paths(found)]

@@ -45,9 +45,17 @@ STATES = [
         (r"(?:now (?:lives?|resides?|sits?)|(?:is|are) now defined) in", Action.MOVE, "{0} to {1}"),
         (r"(?:is now(?: at)?|now defaults to)(?= <value>)", Action.SET, "{0} to {1}"),
         (r"(?:goes|went|is (?:up|down)) from", Action.SET, "{0} from {1}"),
-        (r"now (?:takes|accepts|has|exposes)|gain(?:s|ed)|(?:gets|has)(?= a new)", Action.ADD, "{1} to {0}"),
+        (
+            r"now (?:takes|accepts|has|exposes)|gain(?:s|ed)|(?:gets|has)(?= a new)",
+            Action.ADD,
+            "{1} to {0}",
+        ),
         (r"no longer (?:takes|accepts)", Action.REMOVE, "{1} from {0}"),
-        (r"(?:now )?(?:documents|describes|explains|mentions|covers|lists)", Action.DOCUMENT, "{1} in {0}"),
+        (
+            r"(?:now )?(?:documents|describes|explains|mentions|covers|lists)",
+            Action.DOCUMENT,
+            "{1} in {0}",
+        ),
         (r"(?:is|are) now (?:unit[- ])?tested", Action.ADD, "tests for {0}"),
         (r"replaces|supersedes", Action.REPLACE, "{1} with {0}"),
     ]
@@ -86,7 +94,11 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
     verb = match["verb"].lower()
     action, form = (Action.REMOVE, Form.PAST) if " rid " in verb else VERBS.get(verb, (None, None))
     rest = phrase.after(match)
-    if action is None or form is None or pattern(r"(?:of|no|nothing|is|are|was)\b").match(rest.mask):
+    if (
+        action is None
+        or form is None
+        or pattern(r"(?:of|no|nothing|is|are|was)\b").match(rest.mask)
+    ):
         return None
     if form is Form.GERUND and not pattern(lexicon.CALLERS).search(rest.mask):
         return None
@@ -162,7 +174,9 @@ def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
         return None
     rest = phrase.after(match)
     # "The new `x` helper does …" goes on with a verb of its own.
-    if subject := pattern(r".*?(?:<name>(?: \w+)??|tests?)(?= (?:\w+s|cover|verify|check) )").match(rest.mask):
+    if subject := pattern(r".*?(?:<name>(?: \w+)??|tests?)(?= (?:\w+s|cover|verify|check) )").match(
+        rest.mask
+    ):
         covers = pattern(r" (?:cover|verif|check|exercis)\w+ (.+)").match(rest.mask, subject.end())
         is_noun = rest.after(subject).mask.split()[0].lower() in lexicon.NOUNS
         if covers:
@@ -179,8 +193,16 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
     action = Action.ADD if verb == "new" else VERBS.get(verb, (None, None))[0]
     if arrow := ARROW.match(phrase.mask):
         if arrow["old"]:
-            return Act(Action.SET, parse_predicate(_fill(
-                "{0} from {1}", phrase[: arrow.start("old")].strip(), phrase[arrow.start("old") :])))
+            return Act(
+                Action.SET,
+                parse_predicate(
+                    _fill(
+                        "{0} from {1}",
+                        phrase[: arrow.start("old")].strip(),
+                        phrase[arrow.start("old") :],
+                    )
+                ),
+            )
         if action in (Action.RENAME, Action.MOVE):
             return Act(action, parse_predicate(phrase))
     if pattern(r"<value> ?(?:→|-+>|=>) ?<value>$").match(phrase.mask) and _is_subject(clause):
@@ -188,7 +210,11 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
     if clause.aside or not LISTED.match(phrase.mask):
         return None
     predicate = parse_predicate(phrase)
-    if heading and action in (Action.ADD, Action.REMOVE) and VERBS.get(verb, (0, 0))[1] is not Form.THIRD:
+    if (
+        heading
+        and action in (Action.ADD, Action.REMOVE)
+        and VERBS.get(verb, (0, 0))[1] is not Form.THIRD
+    ):
         if "dependencies" in clause.label.mask.lower():
             predicate = parse_predicate(_fill("{0} dependency", phrase))
         return Act(action, predicate, verb=verb)
@@ -198,7 +224,9 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
     if CHANGE_LIST.search(clause.label.mask) or action is Action.CHANGE:
         return Act(Action.CHANGE, predicate)
     if clause.opens and clause.passage.item:
-        described = pattern(r" ?[-:\u2013—]+ (\w+)").match(clause.passage.phrase.mask, len(phrase.mask))
+        described = pattern(r" ?[-:\u2013—]+ (\w+)").match(
+            clause.passage.phrase.mask, len(phrase.mask)
+        )
         if described and VERBS.get(described[1].lower(), (None, Form.THIRD))[1] is not Form.THIRD:
             return Act(Action.CHANGE, predicate)
         return Act(Action.CHANGE, predicate, "it may only point to the file")

@@ -12,36 +12,56 @@ from refute.claims.prose.things import parse_things
 # What may stand before an assurance and leave it about the whole change.
 WHOLE = (
     rf"(?:(?:so|and|with|note that|overall),? )?(?:(?:{THIS_CHANGE}|this|it|there|everything|we|I"
-    r"|(?:all |these |the )+changes|changes|(?:this|the) (?:refactor(?:ing)?|update|release|rename|cleanup))"
+    r"|(?:all |these |the )+changes|changes|(?:this|the) (?:refactor(?:ing)?|update|release"
+    r"|rename|cleanup))"
     r"(?:'s)? )?(?:(?:is|are|was|were|remains?|stays?|has|have|contains?|introduce[sd]?|makes?|made"
     r"|involves?|includes?|should be|adds?) )?(?:(?:an?|100%|\w+ly|still|just|all|full) )*"
 )
 # What may follow it.
 UNQUALIFIED = pattern(
-    r"(?: (?:(?:is|are|was|were|ha(?:s|ve) been) )?(?:changes?|pr|commit|update|fix|refactor(?:ing)?"
-    r"|release|cleanup|feature|intended|expected|introduced|made|here|at all|whatsoever|needed|required|added"
-    rf"|involved|in any way|(?:in|by|with|from) {THIS_CHANGE}|(?:for|to|with|in|of) (?:the |any |all |our )?"
+    r"(?: (?:(?:is|are|was|were|ha(?:s|ve) been) )?(?:changes?|pr|commit|update|fix|refactor"
+    r"(?:ing)?"
+    r"|release|cleanup|feature|intended|expected|introduced|made|here|at all|whatsoever|needed"
+    r"|required|added"
+    rf"|involved|in any way|(?:in|by|with|from) {THIS_CHANGE}|(?:for|to|with|in|of) (?:the |any "
+    r"|all |our )?"
     r"(?:(?:existing|library|downstream|current|public|api|external|end) )*(?:users?|callers?"
     r"|consumers?|clients?|code|apis?|interface|behaviou?r|functionality)))*$"
 )
 DOES_NOT = r"(?:does(?: not|n't)|do(?: not|n't)|did(?: not|n't)|without|won't|will not)"
 STAYS = (
-    r"(?:(?:is|are|was|were|remains?|stays?|has been|have been|should be) )?(?:(?:left|\w+ly|otherwise) )*"
-    r"(?:unchanged|untouched|identical|the same|preserved|maintained|intact|unaffected|unmodified|kept|as before"
+    r"(?:(?:is|are|was|were|remains?|stays?|has been|have been|should be) )?(?:(?:left|\w+ly"
+    r"|otherwise) )*"
+    r"(?:unchanged|untouched|identical|the same|preserved|maintained|intact|unaffected|unmodified"
+    r"|kept|as before"
     r"|not (?:been )?(?:changed|modified|touched|affected|altered|edited))"
-    r"|(?:is|are|was|were|has|have|does|did)(?:n't| not) (?:been )?(?:changed?|modified|touched|affected)"
+    r"|(?:is|are|was|were|has|have|does|did)(?:n't| not) (?:been )?(?:changed?|modified|touched"
+    r"|affected)"
 )
-KEEPS = r"(?:maintain|preserv|keep|kept|retain)\w* (?:(?:the|full|all|existing|same|exact|identical) )*"
+KEEPS = (
+    r"(?:maintain|preserv|keep|kept|retain)\w* (?:(?:the|full|all|existing|same|exact|identical) )*"
+)
 COMPATIBILITY = r"(?:(?:backwards?|api|source)[- ]compat(?:ibility)?|back-compat)"
-API = r"(?:the |all )?(?:existing )?(?:public (?:apis?|interfaces?|surface|signatures)|api(?: surface)?)"
-BEHAVIOUR = r"(?:(?:observable|runtime|existing|user-visible|external) )?(?:behaviou?r|functionality|logic|semantics)"
+API = (
+    r"(?:the |all )?(?:existing )?(?:public (?:apis?|interfaces?|surface|signatures)"
+    r"|api(?: surface)?)"
+)
+BEHAVIOUR = (
+    r"(?:(?:observable|runtime|existing|user-visible|external) )?(?:behaviou?r|functionality"
+    r"|logic|semantics)"
+)
 CODE = r"(?:(?:production|source|runtime|application|library|non-test) )"
-DEPENDENCIES = r"(?:(?:new|additional|extra|runtime|external|third-party) )*(?:dependenc(?:y|ies)|deps)"
+DEPENDENCIES = (
+    r"(?:(?:new|additional|extra|runtime|external|third-party) )*(?:dependenc(?:y|ies)|deps)"
+)
 DOCS = r"(?:docs?|documentation|comments?|docstrings?|readme|markdown)"
 ONLY = (
-    r"{0}(?: changes?| updates?| files?)?[- ]only|only (?:(?:touch|chang|updat|modif|affect|add|edit)\w+ )(?:the )?{0}(?: files)?"
-    r"|(?:touch|chang|modif|affect)\w+ only (?:the )?{0}(?: files)?|only (?:the )?{0}(?: files?)? (?:(?:is|are|was|were) )?"
-    r"(?:changed?|touched|modified|affected|updated)|(?:limited|confined|restricted) to (?:the )?{0}"
+    r"{0}(?: changes?| updates?| files?)?[- ]only|only (?:(?:touch|chang|updat|modif|affect|add"
+    r"|edit)\w+ )(?:the )?{0}(?: files)?"
+    r"|(?:touch|chang|modif|affect)\w+ only (?:the )?{0}(?: files)?|only (?:the )?{0}"
+    r"(?: files?)? (?:(?:is|are|was|were) )?"
+    r"(?:changed?|touched|modified|affected|updated)|(?:limited|confined|restricted) to "
+    r"(?:the )?{0}"
     r"|(?<=purely ){0}"
 )
 ASSURANCES = [
@@ -50,26 +70,37 @@ ASSURANCES = [
         (
             Kind.NO_BREAKING,
             "",
-            r"(?:no|zero) (?:known )?(?:api[- ])?(?:breaking|(?:backwards?[- ])?incompatible)(?: api)?(?: changes?)?"
-            r"|non-?breaking|backwards?[- ]compatible|not (?:a )?breaking|(?<=purely )additive|drop-in (?:compatible|replacement)"
-            rf"|nothing breaks|breaks nothing|{DOES_NOT} (?:break (?:anything|(?:any )?existing \w+|{COMPATIBILITY}|compatibility|{API})"
-            rf"|(?:introduce|contain|make|include) (?:any |a )?breaking|(?:change|affect|alter|touch) {API})"
+            r"(?:no|zero) (?:known )?(?:api[- ])?(?:breaking|(?:backwards?[- ])?incompatible)"
+            r"(?: api)?(?: changes?)?"
+            r"|non-?breaking|backwards?[- ]compatible|not (?:a )?breaking|(?<=purely )additive"
+            r"|drop-in (?:compatible|replacement)"
+            rf"|nothing breaks|breaks nothing|{DOES_NOT} (?:break (?:anything"
+            rf"|(?:any )?existing \w+|{COMPATIBILITY}|compatibility|{API})"
+            r"|(?:introduce|contain|make|include) (?:any |a )?breaking|(?:change|affect|alter"
+            rf"|touch) {API})"
             rf"|{KEEPS}(?:{COMPATIBILITY}|{API})|(?:{COMPATIBILITY}|{API}) (?:{STAYS})"
             rf"|no (?:changes? (?:to|in) {API}|(?:public )?api (?:changes?|breaks?|breakage))"
-            r"|(?:all )?existing (?:callers|code|users|imports|clients) (?:(?:will )?(?:continues? to|keeps?|still) work(?:ing|s)?"
+            r"|(?:all )?existing (?:callers|code|users|imports|clients) (?:(?:will )?"
+            r"(?:continues? to|keeps?|still) work(?:ing|s)?"
             r"(?: unchanged| as before)?|(?:are|is) (?:unaffected|not affected))",
         ),
         (
             Kind.REFACTOR,
             "",
-            r"(?:no|zero) (?:(?:intended|observable|runtime|user-visible) )?(?:functional|behaviou?r(?:al)?|logic(?:al)?|semantic)"
+            r"(?:no|zero) (?:(?:intended|observable|runtime|user-visible) )?(?:functional"
+            r"|behaviou?r(?:al)?|logic(?:al)?|semantic)"
             r"(?: or \w+)? (?:changes?|differences?|impact)"
-            rf"|no (?:changes?|differences?) (?:in|to|of) {BEHAVIOUR}|(?:the |all )?{BEHAVIOUR} (?:{STAYS})"
+            rf"|no (?:changes?|differences?) (?:in|to|of) {BEHAVIOUR}|(?:the |all )?{BEHAVIOUR} "
+            rf"(?:{STAYS})"
             rf"|{DOES_NOT} (?:chang|alter|affect)\w* (?:any |the )?{BEHAVIOUR}|{KEEPS}{BEHAVIOUR}"
-            r"|(?:pure|mechanical|straight|no-op) (?:refactor(?:ing)?|rename|move|code motion|cleanup)|behaviou?r[- ](?:preserving|neutral)"
-            r"|(?:refactor(?:ing)?|formatting|cosmetic|style|whitespace)(?: changes?)?[- ]only|(?<=purely )(?:cosmetic|mechanical|structural)"
-            r"|(?<=functionally )(?:identical|equivalent|unchanged)|same behaviou?r(?: as before)?|nfc"
-            r"|(?:the code )?behaves (?:exactly )?(?:the same|identically|as before)(?: as before)?",
+            r"|(?:pure|mechanical|straight|no-op) (?:refactor(?:ing)?|rename|move|code motion"
+            r"|cleanup)|behaviou?r[- ](?:preserving|neutral)"
+            r"|(?:refactor(?:ing)?|formatting|cosmetic|style|whitespace)(?: changes?)?[- ]only"
+            r"|(?<=purely )(?:cosmetic|mechanical|structural)"
+            r"|(?<=functionally )(?:identical|equivalent|unchanged)|same behaviou?r"
+            r"(?: as before)?|nfc"
+            r"|(?:the code )?behaves (?:exactly )?(?:the same|identically|as before)"
+            r"(?: as before)?",
         ),
         (Kind.SCOPE, "docs", ONLY.format(DOCS)),
         (Kind.SCOPE, "tests", ONLY.format(r"(?:tests?|test code)")),
@@ -77,17 +108,24 @@ ASSURANCES = [
         (
             Kind.SCOPE,
             "no-code",
-            rf"no (?:{CODE}?code|source)(?: files?)? (?:(?:is|was|were|are) )?(?:changes?|changed|touched|modified|affected)"
-            rf"|no changes? to {CODE}?code|{DOES_NOT} (?:touch|chang|modify)\w* (?:any )?{CODE}?code|{CODE}code (?:{STAYS})",
+            rf"no (?:{CODE}?code|source)(?: files?)? (?:(?:is|was|were|are) )?(?:changes?|changed"
+            r"|touched|modified|affected)"
+            rf"|no changes? to {CODE}?code|{DOES_NOT} (?:touch|chang|modify)\w* "
+            rf"(?:any )?{CODE}?code|{CODE}code (?:{STAYS})",
         ),
         (
             Kind.DEPENDENCY,
             "none-added",
-            rf"(?:no|zero) (?=new|additional|extra){DEPENDENCIES}|no {DEPENDENCIES} (?:(?:was|were|are|is) )?(?:added|introduced)"
+            rf"(?:no|zero) (?=new|additional|extra){DEPENDENCIES}|no {DEPENDENCIES} "
+            r"(?:(?:was|were|are|is) )?(?:added|introduced)"
             rf"|(?:(?<=adds )|(?<=introduces ))no {DEPENDENCIES}"
             rf"|{DOES_NOT} (?:add|introduc|requir|pull)\w*(?: in)? (?:any |a )?{DEPENDENCIES}",
         ),
-        (Kind.DEPENDENCY, "unchanged", rf"no dependency changes|no changes to {DEPENDENCIES}|{DEPENDENCIES} (?:{STAYS})"),
+        (
+            Kind.DEPENDENCY,
+            "unchanged",
+            rf"no dependency changes|no changes to {DEPENDENCIES}|{DEPENDENCIES} (?:{STAYS})",
+        ),
     ]
 ]
 NONE = pattern(r"(?:none|no|n/a|nope|nothing|there are none)(?: expected| known)?$")
@@ -98,15 +136,20 @@ ANSWERED = [
 ]
 UNTOUCHED = pattern(
     rf"(?P<before>.+?) (?:{STAYS})(?P<after>.*)"
-    rf"|{WHOLE}(?:no (?:changes?|edits?) (?:(?:were |was )?made )?(?:to|in)|{DOES_NOT} (?:touch|modify|chang|edit)\w*"
-    r"|(?:leaves?|left)(?=.* (?:alone|untouched|unchanged)$)) (?P<object>.+?)(?: alone| untouched| unchanged)?$"
+    rf"|{WHOLE}(?:no (?:changes?|edits?) (?:(?:were |was )?made )?(?:to|in)|{DOES_NOT} (?:touch"
+    r"|modify|chang|edit)\w*"
+    r"|(?:leaves?|left)(?=.* (?:alone|untouched|unchanged)$)) (?P<object>.+?)(?: alone| untouched"
+    r"| unchanged)?$"
 )
 ONLY_FILES = pattern(
-    rf"{WHOLE}(?:(?<=only )(?:touch|chang|modif)\w+ (?P<a>.+)|(?:touch|chang|modif)\w+ only (?P<b>.+)"
-    r"|(?<=only )(?P<c>.+?) (?:(?:is|are|was|were) )?(?:changed|touched|modified)|(?:limited|confined) to (?P<d>.+))$"
+    rf"{WHOLE}(?:(?<=only )(?:touch|chang|modif)\w+ (?P<a>.+)|(?:touch|chang|modif)\w+ only "
+    r"(?P<b>.+)"
+    r"|(?<=only )(?P<c>.+?) (?:(?:is|are|was|were) )?(?:changed|touched|modified)"
+    r"|(?:limited|confined) to (?P<d>.+))$"
 )
 FILE_COUNT = pattern(
-    rf"{WHOLE}(?:(?:touch|chang|modif|affect|span)\w+ (?:(?:only|just|exactly) )?(?:a )?(?P<a>{NUMBER}) files?"
+    rf"{WHOLE}(?:(?:touch|chang|modif|affect|span)\w+ (?:(?:only|just|exactly) )?(?:a )?"
+    rf"(?P<a>{NUMBER}) files?"
     rf"|(?P<b>{NUMBER}) files? (?:(?:was|were|is|are) )?(?:changed|touched|modified)(?:, \d.*)?"
     rf"|(?P<c>{NUMBER})-file change)(?: in total)?$"
 )
@@ -124,22 +167,31 @@ READING_LIST = {
         r"(?! (?:an?|the|it|them|<name>)\b)|\b\d+ passed\b|\bpasses (?:all |the )+(?:\w+ )?tests"
     ),
     Kind.PERFORMANCE: pattern(
-        r"\b(?:faster|speed-?ups?|(?:speeds?|sped) up|(?:improv|better|boost)\w* (?:\w+ )?performance"
+        r"\b(?:faster|speed-?ups?|(?:speeds?|sped) up|(?:improv|better|boost)\w* "
+        r"(?:\w+ )?performance"
         r"|performance (?:improve|gain|boost|win)\w*|no performance|more efficient|less memory"
         r"|(?:reduc|cut|lower|halv)\w+ (?:\w+ ){0,2}(?:latency|memory|overhead|allocations|cpu))\b"
     ),
-    Kind.EDGE_CASES: pattern(r"\b(?:(?:edge|corner)[- ]cases?|all (?:\w+ )?(?:cases|errors|inputs) (?:are )?handled|handles? (?:all|every|any) )"),
+    Kind.EDGE_CASES: pattern(
+        r"\b(?:(?:edge|corner)[- ]cases?|all (?:\w+ )?(?:cases|errors|inputs) (?:are )?handled"
+        r"|handles? (?:all|every|any) )"
+    ),
     Kind.THREAD_SAFETY: pattern(
-        r"\b(?:(?:thread|goroutine|concurrency)[- ]safe(?:ty)?|race[- ]free|safe\b.{0,30}\bconcurren\w+"
-        r"|(?:fix|prevent|eliminat|avoid|no)\w* (?:\w+ ){0,2}(?:race conditions?|data races?|deadlocks?))\b"
+        r"\b(?:(?:thread|goroutine|concurrency)[- ]safe(?:ty)?|race[- ]free"
+        r"|safe\b.{0,30}\bconcurren\w+"
+        r"|(?:fix|prevent|eliminat|avoid|no)\w* (?:\w+ ){0,2}(?:race conditions?|data races?"
+        r"|deadlocks?))\b"
     ),
     Kind.SECURITY: pattern(
-        r"\b(?:(?:prevent|fix|clos|mitigat|block|no)\w* (?:\w+ ){0,3}(?:injection|xss|csrf|ssrf|traversal"
+        r"\b(?:(?:prevent|fix|clos|mitigat|block|no)\w* (?:\w+ ){0,3}(?:injection|xss|csrf|ssrf"
+        r"|traversal"
         r"|vulnerabilit\w+)|(?:is|now|more) secure|no security)\b"
     ),
     Kind.BRAVADO: pattern(
-        r"\b(?:production[- ](?:ready|grade)|battle[- ]tested|bullet-?proof|rock[- ]solid|bug[- ]free"
-        r"|(?:fully|thoroughly|extensively) tested|works (?:perfectly|flawlessly)|(?:no|zero) regressions"
+        r"\b(?:production[- ](?:ready|grade)|battle[- ]tested|bullet-?proof|rock[- ]solid"
+        r"|bug[- ]free"
+        r"|(?:fully|thoroughly|extensively) tested|works (?:perfectly|flawlessly)"
+        r"|(?:no|zero) regressions"
         r"|(?:zero|no)[- ]risk|safe to merge|100% (?:test )?coverage)\b"
     ),
 }
@@ -189,7 +241,10 @@ def _of_the_whole(part: Phrase, clause: Clause) -> Iterator[Claim]:
 def _is_about_a_part(clause: Clause) -> bool:
     """In "- Split the parser (no behaviour change)", other items may well change behaviour."""
     passage = clause.passage
-    nested = any(phrase.mask.lower().split(" ")[0] in lexicon.VERBS and " " in phrase.mask for phrase in passage.lead_ins)
+    nested = any(
+        phrase.mask.lower().split(" ")[0] in lexicon.VERBS and " " in phrase.mask
+        for phrase in passage.lead_ins
+    )
     leads = passage.phrase.mask.lower().split(" ")[0] in lexicon.VERBS
     return nested or (passage.item and leads and not clause.opens)
 

@@ -17,8 +17,10 @@ CONVENTIONAL = pattern(
 ASIDE = pattern(r" ?\(([^()]*)\)")
 # Headings and labels under which nothing is said to be done.
 NOT_THE_CHANGE = pattern(
-    r"\b(?:next steps?|to-? ?dos?|future|follow[- ]?ups?|remaining|later|planned|plans?(?<!test plan)"
-    r"|roadmap|not (?:yet |in |part )?\w+|out of scope|non-goals?|deferred|left (?:out|to|for)|pending"
+    r"\b(?:next steps?|to-? ?dos?|future|follow[- ]?ups?|remaining|later|planned"
+    r"|plans?(?<!test plan)"
+    r"|roadmap|not (?:yet |in |part )?\w+|out of scope|non-goals?|deferred|left (?:out|to|for)"
+    r"|pending"
     r"|known (?:issue|limitation|gap)s?|limitations|background|motivation|problems?|root causes?"
     r"|history|previous(?:ly)?|before|alternatives?|rejected|considered|how to|steps to|repro\w*"
     r"|usage|examples?|migration (?:guide|steps|path|notes)|upgrad(?:e guide|ing)|action required"
@@ -32,15 +34,20 @@ CHANGE_LIST = pattern(
     rf"{THIS_CHANGE}|\b(?:changes?|changed|summary|what|overview|description|solution|fix(?:es)?"
     r"|implementation|details|done|modified|updates?|highlights|checklist)\b"
 )
-PROCEDURE = pattern(r"\b(?:test plan|tested|verif\w+|validation|manual\w*|qa|workflow|steps|flow)\b")
+PROCEDURE = pattern(
+    r"\b(?:test plan|tested|verif\w+|validation|manual\w*|qa|workflow|steps|flow)\b"
+)
 ELSEWHERE = pattern(
     r"\b(?:follow[- ]?up (?:pr|commit|change)|(?:in|as|for) a follow[- ]?up|to-?do\b(?! comment)"
     r"|(?:separate|another|other|later|future|next|previous|earlier|prior|last|upcoming|different"
     r"|companion|parent|subsequent) (?:\w+ )?(?:prs?|pull requests?|commits?|changes?|patch|release"
     r"|repo(?:sitory)?|branch|week|month|year|sprint|version)|separately|upstream|yesterday|ago"
-    r"|tomorrow|next time|later(?: on)?$|(?:in|by|via|since) (?:pr |commit )?(?:#\d+|(?=\w*\d)[0-9a-f]{7,40})"
-    r"|(?:was|were|been) (?:already|previously|originally)|already (?:\w+ed|done|on)|on (?:main|master)\b"
-    r"|(?:but|then|and|later) (?:\w+ )?(?:reverted|backed (?:it )?out|undid|put it back|restored it)"
+    r"|tomorrow|next time|later(?: on)?$|(?:in|by|via|since) (?:pr |commit )?(?:#\d+"
+    r"|(?=\w*\d)[0-9a-f]{7,40})"
+    r"|(?:was|were|been) (?:already|previously|originally)|already (?:\w+ed|done|on)"
+    r"|on (?:main|master)\b"
+    r"|(?:but|then|and|later) (?:\w+ )?(?:reverted|backed (?:it )?out|undid|put it back"
+    r"|restored it)"
     r"|not (?:yet )?(?:committed|included|pushed|checked in)|locally|temporarily|(?:in|on) the wiki"
     r"|(?:after|once) (?:this|it) (?:is )?(?:merge|land)\w*|planned|pending)\b"
 )
@@ -52,7 +59,9 @@ NEGATED_OR_MODAL = pattern(
     r"n't\b|\b(?:not|never|will|would|should|could|might|may|must|can|cannot|need|needs|plan\w*"
     r"|want\w*|going|intend\w*|tried|try|consider\w*|whether|if|says?|said|claim\w*|asked)\b|'ll\b"
 )
-CONJUNCT = pattern(r"(?:,? (?:and|but|then|plus|&)|,)(?: (?:also|then|I|we))* (?=([\w\ue000\ue001]+))")
+CONJUNCT = pattern(
+    r"(?:,? (?:and|but|then|plus|&)|,)(?: (?:also|then|I|we))* (?=([\w\ue000\ue001]+))"
+)
 EMBEDDING = pattern(r"\b(?:to (?!the\b|an?\b)[a-z]+|that|which|when|so|will|can|now)\b")
 OWN_SUBJECT = pattern(
     r"(?:all|every|each|the|its|their|no|docs|tests|callers|<name>)(?:(?! and |,).){0,60}? "
@@ -61,7 +70,8 @@ OWN_SUBJECT = pattern(
     r"|no (?:[\w-]+ ){1,3}(?:changes?|dependencies)$"
 )
 RELEASE = pattern(
-    r"^(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?release\b|merge (?:branch|pull|remote)|revert\b|<version>"
+    r"^(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?release\b|merge (?:branch|pull|remote)|revert\b"
+    r"|<version>"
     r"|(?:bump|update) (?:the )?version|(?:update|add|prepare)\b.*\b(?:changelog|release notes))"
 )
 SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")

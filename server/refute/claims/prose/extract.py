@@ -41,7 +41,9 @@ def extract(
 ) -> list[Claim]:
     """`kinds` are those that plugins add, which a bullet may state outright too."""
     if len(description) > MAX_DESCRIPTION:
-        raise RefuteError(f"the description is longer than the limit of {MAX_DESCRIPTION:,} characters")
+        raise RefuteError(
+            f"the description is longer than the limit of {MAX_DESCRIPTION:,} characters"
+        )
     found = passages(description)
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
     body_doubt = ""
@@ -88,7 +90,15 @@ def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
             names = words
         target, to, *_ = [*names, None, None]
         action = IMPLIED.get(Kind(kind), Action.CHANGE) if kind in list(Kind) else Action.OTHER
-        parsed = [Claim(kind, action=action, target=target, to=to, emphatic=kind in (Kind.TESTS_PASS, Kind.CALL_SITES))]
+        parsed = [
+            Claim(
+                kind,
+                action=action,
+                target=target,
+                to=to,
+                emphatic=kind in (Kind.TESTS_PASS, Kind.CALL_SITES),
+            )
+        ]
     yield from ((replace(claim, doubt="", stated=True), phrase) for claim in parsed)
 
 

@@ -42,6 +42,10 @@ _IRREGULAR = {
 _DOUBLED = {"drop", "strip", "rip", "swap", "pin", "ship", "skip", "stop", "set", "split"}
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _forms(verb: str) -> dict[str, Form]:
     stem = verb + verb[-1] if verb in _DOUBLED else verb.removesuffix("e")
     ied = verb[:-1] + "ie" if verb.endswith("y") else ""
@@ -84,22 +88,25 @@ NOUNS = {
     for noun in nouns.split()
     for form in (noun, noun + ("es" if noun.endswith(("s", "h")) else "s"))
 }
-DETERMINERS = frozenset("a an the this these those its our all both some any each every".split())
-UNUSED = frozenset("unused dead unreferenced obsolete orphaned now-unused now-dead".split())
+DETERMINERS = _words("a an the this these those its our all both some any each every")
+UNUSED = _words("unused dead unreferenced obsolete orphaned now-unused now-dead")
 # Words that can stand beside a name and leave the phrase about the thing so named.
-ADJECTIVES = UNUSED | frozenset(
+ADJECTIVES = UNUSED | _words(
     "new brand-new old legacy deprecated stale outdated public private internal exported shared "
     "common small simple tiny little optional required static async existing missing top-level "
     "module-level dedicated reusable generic convenience boolean bool cli command-line config "
     "configuration environment env dev development runtime direct keyword-only positional custom "
     "global default entire whole unneeded unnecessary now long-deprecated standalone pure "
-    "minimum project python go npm instance handy thin".split()
+    "minimum project python go npm instance handy thin"
+)
+_COUNTING = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
 )
 NUMBERS = {
     word: number
     for number, word in enumerate(
-        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-        "sixteen seventeen eighteen nineteen twenty".split(),
+        _COUNTING.split(),
         1,
     )
 } | {"single": 1, "dozen": 12}
@@ -110,7 +117,10 @@ def number(word: str) -> int:
     return NUMBERS.get(word.lower()) or int(word)
 
 
-TESTS = r"(?:(?:unit|doc)?tests?(?:\(s\))?(?: (?:cases?|suites?|coverage|functions?))?|testcases?|specs)"
+TESTS = (
+    r"(?:(?:unit|doc)?tests?(?:\(s\))?(?: (?:cases?|suites?|coverage|functions?))?|testcases?"
+    r"|specs)"
+)
 DOCS = (
     r"(?:docs?|documentation|readme|change ?log|release notes|docstrings?|doc ?comments?|jsdocs?"
     r"|godocs?|user guide)"

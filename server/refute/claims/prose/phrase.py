@@ -19,13 +19,17 @@ INLINE = re.compile(
     r"|(?P<dropped>~~[^~]{1,500}~~|\]\([^)\s]{0,500}\)|!?\[(?=[^\]]{0,200}\]\()|\*\*|\\(?=[_*])"
     r"|</?(?:b|i|em|strong|code|br|p|li|ul|details|summary) ?/?>"
     r"|(?<!\S)\*(?=\w[^*]{0,200}\*)|(?<=[\w.])\*(?![^\s.,:;])"
-    r"|(?<!\S)_(?=[A-Z][a-z]+ )|(?<=[a-z]\.)_(?!\S)|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200b])"
-    r"|[\"“](?P<quotation>[^\"“”]{1,300})[\"”]|(?<!\w)['\u2018](?P<single>[^'\u2019]{1,80})['\u2019](?!\w)"
+    r"|(?<!\S)_(?=[A-Z][a-z]+ )|(?<=[a-z]\.)_(?!\S)"
+    r"|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200b])"
+    r"|[\"“](?P<quotation>[^\"“”]{1,300})[\"”]|(?<!\w)['\u2018]"
+    r"(?P<single>[^'\u2019]{1,80})['\u2019](?!\w)"
     r"|(?P<word>(?:--?(?=[a-zA-Z])|[@./~^]{1,2})?\w(?:[\w./@*#$-]|::(?=\w)|://|\\(?=_))*+"
     r"(?:\((?:[^()]{0,80})\))?)"
 )
 VERSION = re.compile(r"[v^~]?\d+(?:\.(?:\d+|x))+(?:[-.+]?[a-z]+[.\d]*)?|v\d+")
-CODE_SHAPE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w\w\.[a-zA-Z]\w|\w/|::|\(|^--?[a-zA-Z]|^@\w+/")
+CODE_SHAPE = re.compile(
+    r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w\w\.[a-zA-Z]\w|\w/|::|\(|^--?[a-zA-Z]|^@\w+/"
+)
 CALL = re.compile(r"(?:(?:def|func|function|class) )?@?([\w.:#$]+)\(.*\)(?: ?(?:->|:).*)?")
 FLAG_WITH_VALUE = re.compile(r"(--[\w-]+)[ =]\S+")
 
@@ -116,7 +120,9 @@ def _extent(match: re.Match[str]) -> tuple[int, str]:
         return match.end(), ""
     stem = word.partition("(")[0]
     # `fix(scope):` and `test(s)` are not calls.
-    if word.endswith("(s)") or (match.start() == 0 and match.string.startswith((":", "!"), match.end())):
+    if word.endswith("(s)") or (
+        match.start() == 0 and match.string.startswith((":", "!"), match.end())
+    ):
         word = word if word.endswith("()") else stem
     word = word.rstrip(".*-#") or word
     end = match.start() + len(word)

@@ -30,10 +30,10 @@ UNITLESS = frozenset({"", "and", "in", "for", "to", "so", "because", "as", "on",
 
 def claims_of(act: Act) -> Iterator[Claim]:
     predicate = act.predicate
-    if act.action in (Action.SET, Action.CHANGE, Action.FIX, Action.MOVE, Action.REPLACE):
-        if values := list(_new_values(predicate)):
-            yield from values
-            return
+    may_set = act.action in (Action.SET, Action.CHANGE, Action.FIX, Action.MOVE, Action.REPLACE)
+    if may_set and (values := list(_new_values(predicate))):
+        yield from values
+        return
     for thing in predicate.objects:
         rule = BY_SORT.get(thing.sort) if act.action not in RELOCATIONS else None
         if thing.sort is Sort.CALLERS:
@@ -81,7 +81,11 @@ def _new_values(predicate: Predicate) -> Iterator[Claim]:
             yield Claim(kind, action=Action.SET, target=owner, origin=old, to=new)
     elif name and not name.is_flag and (is_version or thing.sort is Sort.DEPENDENCY):
         yield Claim(Kind.DEPENDENCY, action=Action.SET, target=name, origin=old, to=new)
-    elif name and name.is_identifier and not (new.is_identifier and new.text.lower() not in ("true", "false", "none")):
+    elif (
+        name
+        and name.is_identifier
+        and not (new.is_identifier and new.text.lower() not in ("true", "false", "none"))
+    ):
         yield Claim(Kind.VALUE, target=name, origin=old, to=new, place=place, qualified=bool(units))
 
 
@@ -101,13 +105,19 @@ def _tests(act: Act, thing: Thing) -> Iterator[Claim]:
         named = replace(thing, sort=Sort.BARE, name=replace(thing.name, sort=Sort.BARE))
         yield from BY_ACTION.get(act.action, _nothing)(act, named)
         return
-    if act.action in (Action.CHANGE, Action.FIX) or (act.action is Action.SET and "coverage" in thing.words):
-        doubt = "a test can be mended from the code that it tests" if act.action is Action.FIX else ""
+    if act.action in (Action.CHANGE, Action.FIX) or (
+        act.action is Action.SET and "coverage" in thing.words
+    ):
+        doubt = (
+            "a test can be mended from the code that it tests" if act.action is Action.FIX else ""
+        )
         yield Claim(Kind.TESTS_EXIST, action=Action.CHANGE, doubt=doubt)
     if act.action is not Action.ADD:
         return
     home = predicate.name("to", "in", "into")
-    if pattern(r" (?:to|in|into|from) (?:the )?(?:ci|\w+ (?:workflow|pipeline|matrix))").match(predicate.rest.mask):
+    if pattern(r" (?:to|in|into|from) (?:the )?(?:ci|\w+ (?:workflow|pipeline|matrix))").match(
+        predicate.rest.mask
+    ):
         return
     subjects = predicate.things("for", "of", "covering", "exercising", "around", "on")
     if verb := TESTED.match(predicate.rest.mask):
@@ -121,8 +131,12 @@ def _tests(act: Act, thing: Thing) -> Iterator[Claim]:
         if all(name.plain for name in names):
             return
     certain = [name for name in names if not name.plain]
-    for name in certain or names[:1] or [None]:
+    for name in _or_none(certain or names[:1]):
         yield Claim(Kind.TESTS_EXIST, action=Action.ADD, target=name, place=place)
+
+
+def _or_none(names: list[Name]) -> list[Name | None]:
+    return [*names] or [None]
 
 
 def _covered(act: Act, thing: Thing) -> Iterator[Claim]:
@@ -140,9 +154,11 @@ def _docs(act: Act, thing: Thing) -> Iterator[Claim]:
     names = [subject.named for subject in subjects if subject.named]
     if thing.name:
         names = [replace(thing.name, sort=Sort.BARE)]
-    for name in names or [None]:
+    for name in _or_none(names):
         target, place = (None, name) if name and name.is_path else (name, None)
-        yield Claim(Kind.DOCS_UPDATED, action=act.action, target=target, place=place, topic=_topic(thing))
+        yield Claim(
+            Kind.DOCS_UPDATED, action=act.action, target=target, place=place, topic=_topic(thing)
+        )
 
 
 def _topic(thing: Thing) -> str:
@@ -154,10 +170,21 @@ def _documented(act: Act, thing: Thing) -> Iterator[Claim]:
     page = next((p for p in pages if p.sort is Sort.DOCS or (p.named and p.named.is_path)), None)
     if page is None and not act.verb.startswith("document"):
         return
-    doubt = "" if act.verb.startswith("document") or act.verb == "is" or act.action is Action.ADD else _older(act)
+    doubt = (
+        ""
+        if act.verb.startswith("document") or act.verb == "is" or act.action is Action.ADD
+        else _older(act)
+    )
     place = page.named if page and page.sort is not Sort.DOCS else None
     topic = _topic(page) if page else ""
-    yield Claim(Kind.DOCS_UPDATED, action=Action.DOCUMENT, target=thing.named, place=place, topic=topic, doubt=doubt)
+    yield Claim(
+        Kind.DOCS_UPDATED,
+        action=Action.DOCUMENT,
+        target=thing.named,
+        place=place,
+        topic=topic,
+        doubt=doubt,
+    )
 
 
 def _older(act: Act) -> str:
@@ -193,7 +220,9 @@ def _dependency(act: Act, thing: Thing) -> Iterator[Claim]:
 def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
     predicate, name = act.predicate, thing.name
     adding = act.action is Action.ADD
-    homes = predicate.things("as", *(("to", "into", "in", "on") if adding else ("from", "in", "on")))
+    homes = predicate.things(
+        "as", *(("to", "into", "in", "on") if adding else ("from", "in", "on"))
+    )
     home = homes[0] if homes else None
     place = home.named if home else None
     if home and (home.sort is Sort.DEPENDENCY or (place and MANIFEST.fullmatch(place.text))):
@@ -201,7 +230,10 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
         if versioned:
             name = thing.phrase.group(versioned, "what").as_name()
         is_package = name and name.sort is Sort.BARE
-        if is_package and (home.words & {"dependency", "dependencies", "deps", "requirements"} or home.sort is not Sort.DEPENDENCY):
+        if is_package and (
+            home.words & {"dependency", "dependencies", "deps", "requirements"}
+            or home.sort is not Sort.DEPENDENCY
+        ):
             topic = "" if home.sort is Sort.DEPENDENCY else "manifest"
             yield Claim(Kind.DEPENDENCY, action=act.action, target=name, topic=topic)
             return
@@ -211,11 +243,21 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
         return
     if thing.count and thing.sort is Sort.FILE and name is None:
         yield Claim(Kind.COUNT, action=act.action, topic="files", number=thing.count)
-    elif name and name.is_path and thing.named and not (place and not adding) and not _is_file(place):
-        yield Claim(Kind.FILE_TOUCHED, action=act.action, target=name, emphatic="new" in thing.words)
+    elif (
+        name and name.is_path and thing.named and not (place and not adding) and not _is_file(place)
+    ):
+        yield Claim(
+            Kind.FILE_TOUCHED, action=act.action, target=name, emphatic="new" in thing.words
+        )
     elif name and thing.sort is Sort.FILE and not name.plain:
         yield Claim(Kind.FILE_TOUCHED, action=act.action, target=name)
-    elif name and adding and thing.named and TEST_NAME.fullmatch(name.last) and thing.sort is not Sort.MEMBER:
+    elif (
+        name
+        and adding
+        and thing.named
+        and TEST_NAME.fullmatch(name.last)
+        and thing.sort is not Sort.MEMBER
+    ):
         yield Claim(Kind.TESTS_EXIST, action=Action.ADD, target=name, topic="named")
     elif name and not (name.plain and thing.sort is Sort.OTHER):
         kind = Kind.NEW_SYMBOL if adding else Kind.REMOVED_CODE
@@ -257,7 +299,9 @@ def _further_renames(act: Act) -> Iterator[Claim]:
     rest = act.predicate.rest
     for pair in pattern(r"(?:,|,? and) (<name>)(?: to | ?(?:→|->) ?)(<name>)").finditer(rest.mask):
         old, new = (rest.group(pair, side).as_name() for side in (1, 2))
-        yield Claim(Kind.MOVED if old.is_path else Kind.RENAME, action=Action.RENAME, target=old, to=new)
+        yield Claim(
+            Kind.MOVED if old.is_path else Kind.RENAME, action=Action.RENAME, target=old, to=new
+        )
 
 
 def _moved(act: Act, thing: Thing) -> Iterator[Claim]:
@@ -274,14 +318,22 @@ def _extracted(act: Act, thing: Thing) -> Iterator[Claim]:
         yield from _moved(act, thing)
     elif (name := to if to and not to.plain else thing.named) and not name.plain:
         # "Extract `user_id` from the token" is something that code does.
-        doubt = "" if name is to or name.sort is Sort.DEFINITION or act.predicate.name("from", "out of") else "it may tell what the code does when it runs"
+        doubt = (
+            ""
+            if name is to or name.sort is Sort.DEFINITION or act.predicate.name("from", "out of")
+            else "it may tell what the code does when it runs"
+        )
         yield Claim(Kind.NEW_SYMBOL, action=Action.EXTRACT, target=name, doubt=doubt)
 
 
 def _replaced(act: Act, thing: Thing) -> Iterator[Claim]:
     predicate = act.predicate
     old = predicate.name("from") or thing.named
-    new = predicate.name("with", "by", "for") if act.verb.startswith(("replac", "swap", "is")) else None
+    new = (
+        predicate.name("with", "by", "for")
+        if act.verb.startswith(("replac", "swap", "is"))
+        else None
+    )
     if predicate.name("from"):
         new = predicate.name("to")
     if old and new:

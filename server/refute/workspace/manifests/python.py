@@ -61,7 +61,7 @@ class Declared:
     def add_folders(self, folders: Sequence[Path]) -> None:
         for folder in folders:
             files = [*_listing(folder), *_listing(folder / "requirements")]
-            known = [(path, parser) for path in files if (parser := _parser(path))]
+            known = [(path, parser) for path in files if (parser := parser_for(path))]
             for path, parser in sorted(known, key=lambda pair: pair[1] is parse_lock):
                 self._read(path, parser, rules=path.name == "pyproject.toml")
 
@@ -90,7 +90,7 @@ def _listing(folder: Path) -> list[Path]:
         return []
 
 
-def _parser(path: Path) -> Parser | None:
+def parser_for(path: Path) -> Parser | None:
     if re.fullmatch(r"(uv|poetry|pdm)\.lock|pylock(\..+)?\.toml", path.name):
         return parse_lock
     if is_requirements_file(path):

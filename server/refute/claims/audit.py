@@ -1,0 +1,232 @@
+"""The entry points: a description, a commit message, or a range of commits, against its diff."""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from refute.claims.checks import Check
+from refute.claims.diff import Diff
+from refute.claims.judge import judged
+from refute.claims.prose.extract import extract
+from refute.claims.results import Audit, JudgedClaim, Meta
+from refute.finding import RefuteError
+from refute.source.text import LINE_BREAK
+from refute.workspace.git import (
+    DEFAULT_BASES,
+    INDEX,
+    WORKTREE,
+    Repository,
+    Revision,
+    Uncommitted,
+)
+from refute.workspace.settings import FILES, Settings, parse_settings
+
+SCISSORS = " ------------------------ >8 ------------------------"
+
+
+@dataclass(frozen=True)
+class Options:
+    plugins: bool = False
+    """Whether to run the plugins that the base commit's settings name, in the sandbox."""
+    run_tests: bool = False
+    test_command: tuple[str, ...] = ()
+    """By default pytest, or unittest where that is not installed."""
+    python: str | None = None
+    timeout: float = 600.0
+    cancel: threading.Event | None = None
+
+
+DEFAULTS = Options()
+# A text, the two sides that it speaks of, and its commit if it has one.
+Step = tuple[str, str, Revision, str]
+
+
+def audit_description(
+    folder: Path,
+    description: str,
+    *,
+    base: str | None = None,
+    head: Revision = "HEAD",
+    options: Options = DEFAULTS,
+) -> Audit:
+    """Judges a description against the diff from the merge base of `base` to `head`."""
+    repository = Repository(folder)
+    base = base or default_base(repository)
+    commit = "HEAD" if isinstance(head, Uncommitted) else head
+    if base == commit == "HEAD" and head != commit and not repository.find("HEAD"):
+        trusted = old = repository.empty_tree
+    else:
+        trusted, old = repository.resolve(base), repository.merge_base(base, commit)
+    with _readable(repository, head) as (repository, new):
+        labels = (base, head.value if isinstance(head, Uncommitted) else head)
+        return _audit(repository, [(description, old, new, "")], trusted, labels, options)
+
+
+def audit_commits(
+    folder: Path, *, base: str | None = None, head: str = "HEAD", options: Options = DEFAULTS
+) -> Audit:
+    """Judges each message against its own commit. Merges are skipped."""
+    repository = Repository(folder)
+    if base is None and repository.parent(head) == repository.empty_tree:
+        commits, trusted = repository.commits(None, head), repository.empty_tree
+    else:
+        base = base or default_base(repository)
+        repository.merge_base(base, head)
+        commits, trusted = repository.commits(base, head), repository.resolve(base)
+    steps = [
+        (commit.message, repository.parent(commit.sha), commit.sha, commit.sha)
+        for commit in commits
+        if len(commit.parents) < 2
+    ]
+    whole = (repository.merge_base(base, head) if base else trusted, repository.resolve(head))
+    return _audit(repository, steps, trusted, (base or "", head), options, whole)
+
+
+def audit_message(
+    path: Path, text: str, *, amend: bool | None = None, options: Options = DEFAULTS
+) -> Audit:
+    """Judges a commit message, as git hands it to an editor or a hook, against the staged diff.
+
+    `path` is the message's file or any folder of the repository. An amended commit's message
+    speaks of that commit too; if the caller cannot tell whether it is one, the text is asked.
+    """
+    repository = Repository(_working_folder(path))
+    tip = repository.find("HEAD")
+    message = _without_comments(text, repository)
+    if tip and amend is None:
+        amend = _looks_amended(text, message, repository)
+    old = (repository.parent(tip) if amend else tip) if tip else repository.empty_tree
+    labels = ("HEAD^" if tip and amend else "HEAD", INDEX.value)
+    return _audit(repository, [(message, old, INDEX, "")], old, labels, options)
+
+
+def default_base(repository: Repository) -> str:
+    """The `base` of the main branch's settings: the change itself has no say in it."""
+    main = next(filter(repository.find, (*DEFAULT_BASES, "origin/HEAD")), None)
+    return repository.default_base(main and (settings_at(repository, main).base or main))
+
+
+def settings_at(repository: Repository, commit: str) -> Settings:
+    for name in FILES:
+        if (content := repository.read(commit, name)) is not None:
+            return parse_settings(content, Path(f"{commit[:12]}:") / name)
+    return Settings()
+
+
+def _audit(
+    repository: Repository,
+    steps: Sequence[Step],
+    trusted: str,
+    labels: tuple[str, str],
+    options: Options,
+    whole: tuple[str, Revision] | None = None,
+) -> Audit:
+    """`trusted` is the commit whose settings count; `whole` spans all the steps."""
+    settings = settings_at(repository, trusted)
+    claims: list[JudgedClaim] = []
+    old, new = whole or steps[0][1:3]
+    overall = Diff(repository, old, new, settings.exclude)
+    with contextlib.ExitStack() as stack:
+        plugins, overrides = None, list[Check]()
+        if options.plugins and settings.plugins:
+            from refute.claims.plugins import Plugins
+
+            plugins = stack.enter_context(Plugins(repository, trusted, settings.plugins))
+            overrides.append(plugins.check)
+        if options.run_tests:
+            from refute.claims.running import TestRuns
+
+            overrides.append(
+                TestRuns(
+                    options.test_command, options.python, options.timeout, options.cancel
+                ).check
+            )
+        for text, before, after, commit in steps:
+            found = extract(text, plugins.patterns, plugins.kinds) if plugins else extract(text)
+            if not found:
+                continue
+            same = (before, after) == (old, new)
+            diff = overall if same else Diff(repository, before, after, settings.exclude)
+            for claim in judged(found, diff, overrides):
+                if options.cancel and options.cancel.is_set():
+                    raise RefuteError("cancelled")
+                claims.append(replace(claim, commit=commit))
+    changes = overall.changes
+    meta = Meta(
+        *labels,
+        old,
+        "" if labels[1] in (INDEX.value, WORKTREE.value) else str(new),
+        len(changes),
+        sum(len(change.added) for change in changes),
+        sum(len(change.removed) for change in changes),
+    )
+    notes = []
+    if not changes:
+        notes.append(f"the diff from {labels[0]} to {labels[1]} is empty")
+    if whole is None and not steps[0][0].strip():
+        notes.append("the description is empty")
+    if any(c.path in settings.plugins or c.path == "refute.toml" for c in changes):
+        notes.append("the diff changes refute's settings or plugins; those of the base were used")
+    return Audit(
+        str(repository.root), meta, tuple(claims), tuple(notes), settings.fail_on, settings.format
+    )
+
+
+@contextlib.contextmanager
+def _readable(repository: Repository, head: Revision) -> Iterator[tuple[Repository, Revision]]:
+    """The working tree is staged into a scratch index, so that it too is read from objects."""
+    if head is not WORKTREE:
+        yield repository, head if head is INDEX else repository.resolve(str(head))
+        return
+    index, objects = (
+        repository.root / repository.text("rev-parse", "--git-path", name)
+        for name in ("index", "objects")
+    )
+    with tempfile.TemporaryDirectory(prefix="refute-") as scratch:
+        copy = os.path.join(scratch, "index")
+        if index.exists():
+            shutil.copy2(index, copy)
+        env = {
+            "GIT_INDEX_FILE": copy,
+            "GIT_OBJECT_DIRECTORY": scratch,
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(objects),
+        }
+        snapshot = Repository(repository.root, env)
+        snapshot.run("-c", "core.splitIndex=false", "add", "--all")
+        yield snapshot, INDEX
+
+
+def _working_folder(path: Path) -> Path:
+    """A linked worktree keeps its message in the main repository, beside a pointer back."""
+    folder = path if path.is_dir() else path.parent
+    with contextlib.suppress(OSError):
+        if (folder / "commondir").exists():
+            return (folder / os.fsdecode((folder / "gitdir").read_bytes()).strip()).parent
+    return folder
+
+
+def _comment_mark(repository: Repository) -> str:
+    mark = repository.config("core.commentString") or repository.config("core.commentChar")
+    return mark if mark and mark != "auto" else "#"
+
+
+def _without_comments(text: str, repository: Repository) -> str:
+    """Comments become empty lines, so that every other line keeps its number."""
+    mark = _comment_mark(repository)
+    lines = LINE_BREAK.split(text.partition(mark + SCISSORS)[0])
+    # A line of git's begins "# "; "## Next steps" is the author's, and says what follows it.
+    comment = re.compile(rf"{re.escape(mark)}(?!#+ )")
+    return "\n".join("" if comment.match(line) else line for line in lines)
+
+
+def _looks_amended(text: str, message: str, repository: Repository) -> bool:
+    if re.search(r"(?m)^\S (?:Date: {2,}|This is a combination of \d+ commits)", text):
+        return not repository.find("CHERRY_PICK_HEAD")
+    subject = repository.text("log", "-1", "--format=%s", "HEAD", "--")
+    return message.strip().partition("\n")[0] == subject

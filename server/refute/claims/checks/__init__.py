@@ -1,0 +1,50 @@
+"""One check per kind of claim. A check answers None if the words turn out to be no claim."""
+
+from collections.abc import Callable
+
+from refute.claims.checks import (
+    additions,
+    behaviour,
+    compatibility,
+    dependencies,
+    docs,
+    edits,
+    files,
+    reading_list,
+    removals,
+    renames,
+    scope,
+    tests,
+)
+from refute.claims.claim import Claim, Kind
+from refute.claims.diff import Diff
+from refute.claims.results import Ruling
+
+Check = Callable[[Claim, Diff], Ruling | None]
+
+
+def _count(claim: Claim, diff: Diff) -> Ruling | None:
+    return (files.counted if claim.topic == "files" else tests.counted)(claim, diff)
+
+
+CHECKS: dict[str, Check] = {
+    Kind.RENAME: renames.renamed,
+    Kind.CALL_SITES: renames.call_sites,
+    Kind.TESTS_EXIST: tests.tests_exist,
+    Kind.NO_BREAKING: compatibility.nothing_breaks,
+    Kind.DOCS_UPDATED: docs.docs_updated,
+    Kind.REMOVED_CODE: removals.removed,
+    Kind.REFACTOR: behaviour.same_behaviour,
+    Kind.NEW_SYMBOL: additions.added,
+    Kind.SYMBOL_CHANGED: edits.changed,
+    Kind.MOVED: removals.moved,
+    Kind.REPLACED: edits.replaced,
+    Kind.VALUE: edits.new_value,
+    Kind.FILE_TOUCHED: files.touched,
+    Kind.DEPENDENCY: dependencies.dependency,
+    Kind.VERSION: dependencies.own_version,
+    Kind.COUNT: _count,
+    Kind.SCOPE: scope.within_scope,
+    Kind.ISSUE_REF: reading_list.issue,
+    **dict.fromkeys(reading_list.ADVICE, reading_list.for_the_reviewer),
+}

@@ -1,0 +1,153 @@
+"""A function, class, field, parameter or flag is said to have been added."""
+
+from refute.claims import paths
+from refute.claims.checks.common import (
+    NAMES_NOTHING,
+    defined,
+    key,
+    may_be_derived,
+    meant,
+    says,
+    spelled,
+)
+from refute.claims.claim import Claim, Name, Sort
+from refute.claims.code.outline import Definition, Role
+from refute.claims.diff import Diff
+from refute.claims.references import dangling
+from refute.claims.results import Ruling, contradicted, corroborated, pants_on_fire, unverifiable
+
+
+def added(claim: Claim, diff: Diff) -> Ruling | None:
+    name = claim.target
+    if name is None:
+        return NAMES_NOTHING
+    if not (name.is_identifier or name.is_flag):
+        lines = diff.added.code(diff.added.resembling(name.text)) if name.marked else []
+        return corroborated(f"the diff adds {name}", lines) if lines else None
+    if name.sort is Sort.PARAMETER and (ruling := _parameter(name, claim.place, diff)):
+        return ruling
+    if name.sort not in (Sort.OTHER, Sort.PARAMETER) and (gained := diff.gained(name.last)):
+        return _defined(claim, name, gained, diff)
+    if name.plain and name.sort in (Sort.BARE, Sort.OTHER, Sort.DEFINITION):
+        return None
+    if lines := spelled(diff.added, name):
+        return _mentioned(claim, name, diff) or corroborated(
+            f"the diff adds code with {name}", lines
+        )
+    if not name.is_certain:
+        return unverifiable(f"no added code has the word {name}") if name.marked else None
+    return _missing(claim, name, diff)
+
+
+def _defined(claim: Claim, name: Name, gained: list[Definition], diff: Diff) -> Ruling:
+    if placed := meant(gained, name, claim.place):
+        return corroborated(f"{placed[0].title} is new", diff.new.cite(placed))
+    place, evidence = claim.place, diff.new.cite(gained)
+    if name.sort is Sort.DEFINITION and place and _is_untouched(place, diff):
+        return contradicted(f"{name} is new, but elsewhere: {place} did not change", evidence)
+    owner = Name(name.owner, marked=True)
+    if name.owner and _is_untouched(owner, diff):
+        return contradicted(f"{gained[0].title} is new, but {owner} did not change", evidence)
+    return unverifiable(f"{gained[0].title} is new, but perhaps not in the place named", evidence)
+
+
+def _is_untouched(place: Name, diff: Diff) -> bool:
+    if place.plain or diff.mentions(place.last):
+        return False
+    if place.is_path:
+        return bool(paths.matching(place.text, diff.new.files)) and not paths.matching(
+            place.text, diff.by_path
+        )
+    classes = [found for found in defined(diff.new, place) if found.role is Role.CLASS]
+    return bool(classes) and not any(c.bases or diff.touches(c.path, c.lines) for c in classes)
+
+
+def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
+    """Added code has the name, and no new definition does."""
+    if name.is_flag or name.sort is Sort.OTHER:
+        return None
+    if not diff.new.definitions(name.last) and (broken := dangling(diff, name.last)):
+        return pants_on_fire(f"{name} is used, but nothing defines it", broken)
+    if name.sort is Sort.DEFINITION and (old := defined(diff.old, name, claim.place)):
+        rewritten = any(diff.touches(d.path, d.lines) for d in defined(diff.new, name))
+        is_called_new = claim.emphatic and says(claim, "new") and not claim.place
+        rule = (
+            contradicted
+            if is_called_new and not rewritten and not claim.qualified
+            else unverifiable
+        )
+        return rule(f"{name} was there before this change", diff.old.cite(old))
+    lines = spelled(diff.added, name)
+    if name.sort is not Sort.BARE and all(paths.is_test(line.path) for line in lines):
+        return unverifiable(f"only tests mention {name}", lines)
+    if name.sort is Sort.DEFINITION or spelled(diff.removed, name):
+        return unverifiable(f"changed code has {name}, but no new definition does", lines)
+    return None
+
+
+def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
+    """No added code has the name."""
+    similar = diff.added.resembling(key(name))
+    if diff.added.code(similar) or may_be_derived(name, diff.added):
+        return unverifiable(f"no added code spells {name} in just this way", similar)
+    is_about_code = name.sort is not Sort.BARE and diff.production and not claim.place
+    if similar and not (is_about_code and _is_nowhere(name, diff)):
+        return unverifiable(f"only docs and comments gain {name}", similar)
+    if not similar and diff.mentions(key(name)):
+        return unverifiable(f"no added line has {name}, though the diff touches the name")
+    present = defined(diff.new, name)
+    if any(diff.touches(d.path, d.lines) for d in present) and not says(claim, "new"):
+        return unverifiable(f"{name} was there before, and has changed", diff.new.cite(present))
+    if present:
+        return contradicted(f"{name} was there before this change", diff.new.cite(present))
+    if name.sort is Sort.BARE and not _is_nowhere(name, diff):
+        return contradicted(f"no added line has {name}")
+    return pants_on_fire(f"no added code has {name}", similar)
+
+
+def _is_nowhere(name: Name, diff: Diff) -> bool:
+    users = [path for path in diff.new.containing(key(name)) if paths.is_source(path)]
+    return not diff.added.code(diff.new.search(key(name), users))
+
+
+def _parameter(name: Name, place: Name | None, diff: Diff) -> Ruling | None:
+    if place is None or not place.is_identifier or name.is_flag:
+        return None
+    now, before = (_callables(diff, side, place) for side in ("new", "old"))
+    having = [found for found in now if _takes(found, name)]
+    had = {(found.path, found.owner) for found in before if _takes(found, name)}
+    if fresh := [found for found in having if (found.path, found.owner) not in had]:
+        return corroborated(f"{fresh[0].title} now takes {name}", diff.new.cite(fresh))
+    lines = diff.added.code(diff.added.resembling(name.last))
+    if not now or name.plain:
+        return None
+    if having:
+        rule = unverifiable if lines else contradicted
+        return rule(f"{place} took {name} before this change", diff.new.cite(having))
+    is_open = any(
+        found.decorated
+        or any(p.variadic and p.by_name for p in found.parameters or ())
+        or not found.path.endswith(".py")
+        for found in now
+    )
+    if lines and is_open:
+        return unverifiable(f"{name} is not in the signature of {place}", diff.new.cite(now))
+    return pants_on_fire(f"{place} has no parameter {name}", diff.new.cite(now))
+
+
+def _callables(diff: Diff, side: str, place: Name) -> list[Definition]:
+    """The functions of this name, and the constructors of such classes."""
+    files = diff.new if side == "new" else diff.old
+    found = []
+    for each in defined(files, place):
+        outline = files.outline(each.path)
+        if each.role is Role.CLASS and outline:
+            members = (d for d in outline.definitions if d.owner == each.name)
+            found += [d for d in members if d.name in ("__init__", "constructor")]
+        elif each.role is Role.FUNCTION:
+            found.append(each)
+    return found
+
+
+def _takes(function: Definition, name: Name) -> bool:
+    return any(parameter.name == name.last for parameter in function.parameters or ())

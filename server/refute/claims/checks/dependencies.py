@@ -1,0 +1,181 @@
+"""A dependency is said to have been added, removed or bumped, or the project's own version."""
+
+import re
+
+from refute.claims import paths
+from refute.claims.checks.common import NAMES_NOTHING
+from refute.claims.claim import Action, Claim, Name
+from refute.claims.diff import Diff, Lines, whole_files
+from refute.claims.manifests import Declared, declared, is_manifest
+from refute.claims.results import (
+    Evidence,
+    Ruling,
+    contradicted,
+    corroborated,
+    pants_on_fire,
+    unverifiable,
+)
+from refute.workspace.manifests.requirements import normalised
+
+OWN_VERSION = re.compile(
+    r"""(?i)^\W*(?:const |var |export const )?_*version_*\W*[:=]\s*["']?v?\d+\.\d"""
+)
+
+
+def dependency(claim: Claim, diff: Diff) -> Ruling | None:
+    if claim.topic in ("none-added", "unchanged"):
+        return _none_added(claim, diff)
+    name = claim.target
+    if name is None:
+        return NAMES_NOTHING
+    before, after = (_named(declared(side), name) for side in (diff.old, diff.new))
+    if claim.action is Action.SET:
+        return _bumped(claim, name, before, after, diff)
+    more = [each for each in after if each.place not in {d.place for d in before}]
+    fewer = [each for each in before if each.place not in {d.place for d in after}]
+    adding = claim.action is Action.ADD
+    if done := more if adding else fewer:
+        return corroborated(f"{name} is {'now' if adding else 'no longer'} declared", _cite(done))
+    if lines := _declaring(diff.added if adding else diff.removed, name):
+        return unverifiable(
+            f"changed settings have {name}, but the declared packages are the same", lines
+        )
+    if not adding:
+        is_elsewhere = claim.qualified or claim.place
+        if after and not is_elsewhere:
+            return pants_on_fire(f"{name} is still declared", _cite(after))
+        return unverifiable(f"no manifest loses {name}") if after or name.marked else None
+    if after:
+        return contradicted(f"{name} was declared before this change", _cite(after))
+    imports = [
+        line for line in diff.added.having(name.text) if re.search(r"import|require", line.text)
+    ]
+    if others := [
+        d for d in declared(diff.new) if d.place not in {o.place for o in declared(diff.old)}
+    ]:
+        return unverifiable(
+            f"{name} is not declared by that name; other packages are", _cite(others)
+        )
+    if not (name.marked or imports or claim.topic) or diff.new.definitions(name.last):
+        return None
+    if paths.matching(name.text, diff.new.files) or not any(map(is_manifest, diff.new.files)):
+        return unverifiable(f"no manifest declares {name}")
+    return pants_on_fire(f"no manifest declares {name}", imports)
+
+
+def _named(packages: list[Declared], name: Name) -> list[Declared]:
+    wanted = normalised(re.sub(r"\[.*|(?<=\w)[<>=~@].*", "", name.text))
+    return [
+        p for p in packages if wanted in (p.name, re.sub(r"/v\d+$", "", p.name).rpartition("/")[2])
+    ]
+
+
+def _cite(packages: list[Declared]) -> list[Evidence]:
+    return [package.line for package in packages]
+
+
+def _declaring(lines: Lines, name: Name) -> list[Evidence]:
+    """Changed lines with the name in files that are neither source nor docs."""
+    found = lines.resembling(re.sub(r"\[.*", "", name.text))
+    return [
+        e
+        for e in found
+        if is_manifest(e.path) or not (paths.is_source(e.path) or paths.is_docs(e.path))
+    ]
+
+
+def _version(text: str) -> re.Pattern[str]:
+    """`1.2` is in `1.2.5`, and `1.2.0` in `1.2`, but neither in `1.20`."""
+    number = re.sub(r"(?:\.x)+$", "", text.lstrip("v^~=<> "))
+    short = re.sub(r"(?:\.0)+$", "", number)
+    return re.compile(rf"(?<![\d.])(?:{re.escape(number)}(?!\d)|{re.escape(short)}(?!\d|\.\d))")
+
+
+def _bumped(
+    claim: Claim, name: Name, before: list[Declared], after: list[Declared], diff: Diff
+) -> Ruling | None:
+    changed = [each for each in after if each.line.text not in {d.line.text for d in before}]
+    if claim.to is None:
+        if changed:
+            return corroborated(f"the requirement on {name} has changed", _cite(changed))
+        if after and not _declaring(diff.added, name) and not _locks(diff):
+            return pants_on_fire(f"the requirement on {name} has not changed", _cite(after))
+        return unverifiable(f"no manifest changes its requirement on {name}") if after else None
+    wanted = _version(claim.to.text)
+    if right := [each for each in changed if wanted.search(each.line.text)]:
+        return corroborated(f"{name} is now at {claim.to}", _cite(right))
+    lines = [e for e in diff.added.where(wanted.search) if not paths.is_docs(e.path)]
+    if named := [line for line in lines if line in diff.added.resembling(name.text)]:
+        return corroborated(f"an added line has {name} with {claim.to}", named)
+    if lines or not after:
+        return (
+            unverifiable(f"no manifest has {name} at {claim.to}", lines)
+            if after or name.marked
+            else None
+        )
+    if changed:
+        return contradicted(f"{name} was changed, but not to {claim.to}", _cite(changed))
+    return pants_on_fire(f"the requirement on {name} has not changed", _cite(after))
+
+
+def _locks(diff: Diff) -> bool:
+    return any(re.search(r"lock|\.sum$", path) for path in diff.by_path)
+
+
+def _none_added(claim: Claim, diff: Diff) -> Ruling:
+    manifests = [change for change in diff.changes if is_manifest(change.path)]
+    if not manifests:
+        return corroborated("no manifest has changed")
+    before, after = declared(diff.old), declared(diff.new)
+    known = {package.name for package in before}
+    new = [package for package in after if package.name not in known and not package.indirect]
+    if new:
+        is_aside = "runtime" in claim.text.lower() or "production" in claim.text.lower()
+        counted = [package for package in new if not (is_aside and package.for_development)]
+        if counted:
+            return contradicted(f"`{counted[0].name}` is a new dependency", _cite(counted))
+    if claim.topic == "unchanged":
+        was = {package.line.text.rstrip(",") for package in before}
+        if other := [package for package in after if package.line.text.rstrip(",") not in was]:
+            return unverifiable("these requirements have changed", _cite(other))
+    if not any(package.line.path == change.path for package in after for change in manifests):
+        return unverifiable("no dependency could be read from these", whole_files(manifests))
+    return corroborated("no manifest declares a new package", whole_files(manifests))
+
+
+def own_version(claim: Claim, diff: Diff) -> Ruling | None:
+    files = [
+        p for p in diff.by_path if not (paths.is_docs(p) or paths.is_record(p) or paths.is_test(p))
+    ]
+    bumped = diff.added.where(OWN_VERSION.search, files)
+    wanted = _version(claim.to.text) if claim.to else None
+    if lines := diff.added.where(wanted.search, files) if wanted else bumped:
+        return corroborated(
+            f"the version is now {claim.to}" if claim.to else "the version has changed", lines
+        )
+    if bumped:
+        return contradicted(f"the version has changed, but not to {claim.to}", bumped)
+    if wanted is None and diff.added.where(re.compile(r"(?i)version|\d\.\d").search, files):
+        return unverifiable("no line that sets the project's version has changed")
+    homes = [
+        p
+        for p in diff.new.files
+        if p.count("/") < 3
+        and re.search(
+            r"(?:pyproject|Cargo)\.toml$|package\.json$|setup\.\w+$|(?:version_*|__init__)\.\w+$", p
+        )
+    ]
+    diff.new.load(homes)
+    stated = [
+        diff.new.quote(path, number)
+        for path in homes
+        for number, text in enumerate(diff.new.text(path).split("\n"), 1)
+        if OWN_VERSION.search(text)
+    ]
+    if not stated or (
+        wanted
+        and any(wanted.search(line.text) for line in stated)
+        and diff.added.where(wanted.search)
+    ):
+        return unverifiable("no line that sets the project's version has changed", stated)
+    return pants_on_fire("no line that sets the project's version has changed", stated)

@@ -1,0 +1,131 @@
+"""Documentation is said to have been updated: a page, the changelog, or a docstring."""
+
+import re
+
+from refute.claims import paths
+from refute.claims.checks.common import defined, key, says
+from refute.claims.claim import Action, Claim, Name
+from refute.claims.code.outline import Role
+from refute.claims.diff import Diff, folded, whole_files
+from refute.claims.results import (
+    Evidence,
+    Ruling,
+    contradicted,
+    corroborated,
+    pants_on_fire,
+    unverifiable,
+)
+
+PAGES = {
+    "readme": ("README", re.compile(r"(?i)readme")),
+    "changelog": ("changelog", re.compile(r"(?i)change|history|news|release|whatsnew")),
+}
+# Help texts and descriptions are documentation too.
+SENTENCE = re.compile(r"(?:\b[A-Za-z]{2,}[,.:]? ){4}|help=|description|Short:|Long:")
+
+
+def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
+    name = claim.target if claim.target and not claim.target.plain else None
+    if claim.topic == "docstring":
+        return _docstring(claim, diff) or _comments(claim, name, diff)
+    if claim.topic in PAGES:
+        label, pattern = PAGES[claim.topic]
+        pages = [path for path in diff.by_path if pattern.search(path)]
+        existing = [path for path in diff.new.files if pattern.search(path) and paths.is_docs(path)]
+        if not pages and not existing and any(map(paths.is_docs, diff.by_path)):
+            return unverifiable(f"the repository has no {label}; another page has changed")
+        return _on_pages(claim, name, pages, existing, f"the {label}", diff)
+    if claim.place and paths.is_docs(claim.place.text):
+        pages, existing = (
+            paths.matching(claim.place.text, each) for each in (diff.by_path, diff.new.files)
+        )
+        if existing:
+            return _on_pages(claim, name, pages, existing, str(claim.place), diff)
+    pages = [path for path in diff.by_path if paths.is_docs(path)]
+    if name and (ruling := _docstring(claim, diff)) and not ruling.verdict.accuses:
+        return ruling
+    if pages and not (name and _prose_with(name, diff)):
+        return _on_pages(
+            claim, name, pages, list(filter(paths.is_docs, diff.new.files)), "the docs", diff
+        )
+    return _comments(claim, name, diff)
+
+
+def _prose_with(name: Name, diff: Diff) -> list[Evidence]:
+    return [line for line in diff.added.resembling(key(name)) if diff.new.is_prose(line)]
+
+
+def _on_pages(
+    claim: Claim, name: Name | None, pages: list[str], existing: list[str], label: str, diff: Diff
+) -> Ruling:
+    changed = whole_files(diff.by_path[path] for path in pages)
+    is_symbol = name is not None and (name.is_identifier or name.is_flag)
+    if name and is_symbol:
+        if lines := [line for line in diff.added.resembling(key(name)) if line.path in pages]:
+            return corroborated(f"{name} is in lines added to {label}", lines)
+        diff.new.load(existing)
+        having = [p for p in existing if folded(key(name)) in folded(diff.new.text(p))]
+        if having and (pages or says(claim, "is|are")):
+            return unverifiable(
+                f"{name} is in {label}, but not on a changed line", map(Evidence, having)
+            )
+        if pages:
+            adds = claim.action in (Action.ADD, Action.DOCUMENT) and name.is_certain
+            is_provable = (
+                adds
+                and not diff.mentions_in_lines(key(name), pages)
+                and not _prose_with(name, diff)
+            )
+            return (contradicted if is_provable else unverifiable)(
+                f"{name} is nowhere in {label}", changed
+            )
+    if pages:
+        return corroborated(f"the diff changes {label}", changed)
+    if says(claim, "is|are") and not says(claim, "now|updated"):
+        return unverifiable(f"the diff does not change {label}, which may have said so before")
+    return pants_on_fire(f"the diff does not change {label}", map(Evidence, existing[:1]))
+
+
+def _docstring(claim: Claim, diff: Diff) -> Ruling | None:
+    name = claim.target
+    subjects = [d for d in defined(diff.new, name) if d.role is not Role.VALUE] if name else []
+    if documented := [found for found in subjects if diff.touches(found.path, found.doc)]:
+        return corroborated(f"the documentation of {name} has changed", diff.new.cite(documented))
+    if not subjects or name is None or name.plain:
+        return None
+    # That of a class may be on its members, and a deleted last line is in no range.
+    for found in subjects:
+        lines = [*diff.added.where(within=[found.path])]
+        inside = any(line.line in found.lines and diff.new.is_prose(line) for line in lines)
+        if inside or (
+            found.doc
+            and diff.touches(found.path, range(found.doc.start - 1, found.doc.stop + 1))
+            and _lost_prose(found.path, diff)
+        ):
+            return unverifiable(f"comments within {name} have changed", diff.new.cite([found]))
+    if any(found.doc for found in subjects):
+        return contradicted(f"the documentation of {name} has not changed", diff.new.cite(subjects))
+    return pants_on_fire(f"{name} has no docstring", diff.new.cite(subjects))
+
+
+def _lost_prose(path: str, diff: Diff) -> bool:
+    return any(map(diff.old.is_prose, diff.removed.where(within=[path])))
+
+
+def _comments(claim: Claim, name: Name | None, diff: Diff) -> Ruling:
+    """Whatever else can count as documentation."""
+    if name and (lines := _prose_with(name, diff)):
+        return corroborated(f"{name} is in added documentation", lines)
+    files = [path for path in diff.by_path if not paths.is_record(path)]
+    added, removed = diff.added.where(within=files), diff.removed.where(within=files)
+    prose = [line for line in added if diff.new.is_prose(line) and paths.is_source(line.path)]
+    if prose and claim.topic == "docstring":
+        return corroborated("comments or docstrings have changed", prose)
+    prose += [line for line in removed if diff.old.is_prose(line)]
+    trailing = re.compile(r"\s(?://|#) \w")
+    texts = [e for e in added + removed if SENTENCE.search(e.text) or trailing.search(e.text)]
+    others = [c for c in diff.changes if paths.is_docs(c.path) or paths.DOCS_FOLDER.search(c.path)]
+    if prose or texts or others:
+        evidence = prose or texts or whole_files(others)
+        return unverifiable("no page has changed, but comments or texts in the code have", evidence)
+    return pants_on_fire("no page, docstring or comment has changed")

@@ -1,0 +1,139 @@
+"""A file is said to have been added, changed, moved, deleted or left alone."""
+
+import posixpath
+import re
+
+from refute.claims import paths
+from refute.claims.checks.common import NAMES_NOTHING, plural
+from refute.claims.claim import FILE_NAME, Action, Claim, Name, Sort
+from refute.claims.diff import Diff, whole_files
+from refute.claims.references import leftovers
+from refute.claims.results import (
+    Evidence,
+    Ruling,
+    contradicted,
+    corroborated,
+    pants_on_fire,
+    unverifiable,
+)
+from refute.workspace.git import Change
+
+# Products, and places outside a repository.
+NO_FILE = re.compile(
+    r"[A-Z]\w*\.js|(?:node|next|vue|nuxt|express|three|d3)\.js|[~/$].*|.*[{}<>,].*"
+)
+
+
+def changes_to(name: Name, diff: Diff) -> list[Change]:
+    written = name.text if name.is_path else name.text.replace(".", "/")
+    both = {path for change in diff.changes for path in (change.path, change.old_path)}
+    found = set(paths.matching(written, both))
+    return [change for change in diff.changes if found & {change.path, change.old_path}]
+
+
+def _is_file_name(name: Name) -> bool:
+    return bool(FILE_NAME.fullmatch(posixpath.basename(name.text))) and not NO_FILE.fullmatch(
+        name.text
+    )
+
+
+def touched(claim: Claim, diff: Diff) -> Ruling | None:
+    name = claim.target
+    if name is None:
+        return NAMES_NOTHING
+    changes = changes_to(name, diff)
+    existing = [Evidence(path) for path in paths.matching(name.text, diff.new.files)]
+    if claim.action is Action.KEEP:
+        if changes and all(line.path in diff.by_path for line in existing[:1]) | name.text.endswith(
+            "/"
+        ):
+            return contradicted(f"{name} has changed", whole_files(changes))
+        return (
+            corroborated(f"{name} is not in the diff", existing)
+            if existing and not changes
+            else None
+        )
+    if changes:
+        return _in_the_diff(claim, name, changes, diff)
+    if not _is_file_name(name) and not (existing and name.is_path and name.marked):
+        return None
+    file_name = posixpath.basename(name.text.rstrip("/*"))
+    if not existing and (same_name := changes_to(Name(file_name), diff)):
+        return unverifiable(f"{name} is not in the diff, but its name is", whole_files(same_name))
+    # It may have been added to a list of files, or be one that the code writes.
+    is_code = existing and paths.is_source(name.text) and claim.action is not Action.ADD
+    if diff.mentions_in_lines(file_name if is_code else file_name.rpartition(".")[0] or file_name):
+        return unverifiable(f"{name} is not in the diff, but changed lines speak of it")
+    if claim.action is Action.FIX or (claim.qualified and claim.action is Action.REMOVE):
+        return unverifiable(
+            f"{name} is not in the diff; it may have been mended from elsewhere", existing
+        )
+    if existing:
+        state = {Action.ADD: "was there before", Action.REMOVE: "is still there"}
+        return pants_on_fire(f"{name} {state.get(claim.action, 'is not in the diff')}", existing)
+    if claim.action is Action.ADD or (paths.is_source(name.text) and claim.action is Action.CHANGE):
+        return pants_on_fire(f"{name} is neither in the diff nor in the repository")
+    return unverifiable(f"{name} is not a file that git tracks")
+
+
+def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) -> Ruling:
+    wanted = {Action.ADD: "added", Action.REMOVE: "deleted"}.get(claim.action)
+    fitting = [c for c in changes if wanted in (None, c.status) or c.status == "renamed"]
+    if claim.action is Action.REMOVE and (broken := _still_imported(fitting, diff)):
+        return contradicted(f"{name} is gone, but is still imported", broken)
+    if fitting:
+        return corroborated(f"{name} was {fitting[0].status}", whole_files(fitting))
+    is_whole = _is_file_name(name) and not claim.qualified and name.sort in (Sort.BARE, Sort.FILE)
+    if is_whole and claim.action is Action.REMOVE and not diff.mentions_in_lines(name.text):
+        return contradicted(
+            f"{name} was {changes[0].status}, and is still there", whole_files(changes)
+        )
+    if is_whole and claim.emphatic:
+        return contradicted(f"{name} was there before this change", whole_files(changes))
+    return unverifiable(f"{name} was {changes[0].status}, not {wanted}", whole_files(changes))
+
+
+def _still_imported(changes: list[Change], diff: Diff) -> list[Evidence]:
+    outlines = diff.old.outlines(change.old_path for change in changes[:5])
+    offered = [d for outline in outlines for d in outline.definitions if d.public and not d.owner]
+    return leftovers(diff, [found for found in offered if not found.origin][:30]).broken
+
+
+def moved(old: Name, new: Name, diff: Diff) -> Ruling | None:
+    left = [c for c in changes_to(old, diff) if c.status in ("renamed", "deleted")]
+    came = [c for c in changes_to(new, diff) if c.status in ("renamed", "added")]
+    if left and came:
+        if broken := _still_imported(left, diff):
+            return contradicted(
+                f"{old} has moved, but is still imported from its old place", broken
+            )
+        return corroborated(f"{old} is now {new}", whole_files(came))
+    existing = [Evidence(path) for path in paths.matching(old.text, diff.new.files)]
+    if not (_is_file_name(old) and (existing or left)):
+        return unverifiable(f"the diff does not show {old} becoming {new}") if old.marked else None
+    arrived = [c for c in came if c.status == "added"]
+    if arrived and len(existing) == 1 and not changes_to(old, diff):
+        return contradicted(f"{old} was copied: it is still in its old place", existing)
+    if (
+        changes_to(new, diff)
+        or not new.is_path
+        or (diff.mentions_in_lines(new.text) and not existing)
+    ):
+        return unverifiable(f"the diff does not show {old} becoming {new}")
+    if left:
+        return contradicted(f"{old} is gone, but {new} is not in the diff", whole_files(left))
+    return pants_on_fire(f"{old} is still there, and {new} is not in the diff", existing)
+
+
+def counted(claim: Claim, diff: Diff) -> Ruling:
+    wanted = {Action.ADD: "added", Action.REMOVE: "deleted"}.get(claim.action)
+    changes = [change for change in diff.changes if wanted in (None, change.status)]
+    reason = f"{plural(len(changes), 'file')} {wanted or 'changed'}"
+    if len(changes) == claim.number:
+        return corroborated(reason, whole_files(changes))
+    sources = [change for change in changes if paths.is_shipped(change.path)]
+    # People leave tests, docs and lock files out of such a count, and count one part of a change.
+    is_wrong = len(changes) < (claim.number or 0) or (
+        not wanted and len(sources) > (claim.number or 0)
+    )
+    return (contradicted if is_wrong else unverifiable)(reason, whole_files(changes))

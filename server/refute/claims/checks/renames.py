@@ -1,0 +1,188 @@
+"""Something is said to have been renamed, or its callers to have been brought along."""
+
+from collections.abc import Iterator
+
+from refute.claims import paths
+from refute.claims.checks import files
+from refute.claims.checks.common import (
+    NAMES_NOTHING,
+    defined,
+    is_symbol,
+    key,
+    may_be_derived,
+    meant,
+    plural,
+    spelled,
+)
+from refute.claims.claim import Action, Claim, Name, Sort
+from refute.claims.code.outline import Definition, Role
+from refute.claims.diff import Diff
+from refute.claims.references import dangling, impossible_calls, leftovers, uses_of
+from refute.claims.results import (
+    Evidence,
+    Ruling,
+    contradicted,
+    corroborated,
+    pants_on_fire,
+    unverifiable,
+)
+
+
+def renamed(claim: Claim, diff: Diff) -> Ruling | None:
+    old, new = claim.target, claim.to
+    if old is None or new is None:
+        return NAMES_NOTHING
+    if Sort.FILE in (old.sort, new.sort) or old.is_path or new.is_path:
+        return files.moved(old, new, diff)
+    lost = diff.lost(old.last) if old.is_identifier else []
+    gained = diff.gained(new.last) if new.is_identifier else []
+    if lost and gained:
+        lost = meant(lost, old, claim.place) or lost
+        left = leftovers(diff, lost)
+        if left.broken:
+            return contradicted(_still_used(old, left.broken), left.broken)
+        if left.unknown:
+            return unverifiable(f"{new} is defined, but these may still use {old}", left.unknown)
+        return corroborated(f"{old} is now {new}", diff.new.cite(gained))
+    went, came = spelled(diff.removed, old), spelled(diff.added, new)
+    if went and came:
+        return _respelled(old, new, came, diff)
+    if not (is_symbol(old, diff) and (is_symbol(new, diff) or new.is_identifier)):
+        return unverifiable(f"the diff does not show {old} becoming {new}") if old.marked else None
+    present = defined(diff.new, old, claim.place)
+    if gained and present and not diff.removed.resembling(key(old)):
+        return contradicted(
+            f"{new} is new, but {old} is still there as it was", diff.new.cite(present)
+        )
+    in_code = diff.added.code(diff.added.resembling(key(new)))
+    only_told = diff.mentions(key(new)) and not (present and diff.production)
+    if (
+        in_code
+        or only_told
+        or may_be_derived(new, diff.added)
+        or paths.matching(key(new), diff.by_path)
+    ):
+        return unverifiable(f"the diff does not show {old} becoming {new}", came)
+    if new.is_identifier and diff.new.definitions(new.last) and lost:
+        return unverifiable(f"{old} is gone, and {new} was there before", diff.old.cite(lost))
+    evidence = diff.new.cite(present) or diff.old.cite(lost)
+    return pants_on_fire(f"no added code has {new}", evidence)
+
+
+def _respelled(old: Name, new: Name, came: list[Evidence], diff: Diff) -> Ruling:
+    """Removed code has the old name and added code the new, but not as a definition's name."""
+    if not diff.new.definitions(new.last) and (broken := dangling(diff, new.last)):
+        return pants_on_fire(f"{new} is used, but nothing defines it", broken)
+    for before, after in _new_signatures(diff):
+        had, has = ({p.name for p in each.parameters or ()} for each in (before, after))
+        if old.last in had - has and (calls := impossible_calls(diff, before, after)):
+            return contradicted(
+                f"a call of {after.title} {calls[0][1]}", (line for line, _ in calls)
+            )
+    if broken := leftovers(diff, diff.lost(old.last)).broken if old.is_identifier else []:
+        return contradicted(_still_used(old, broken), broken)
+    return corroborated(f"the diff replaces {old} with {new}", came)
+
+
+def call_sites(claim: Claim, diff: Diff) -> Ruling:
+    name = claim.target
+    names = [name.last] if name else list(dict.fromkeys(_lost_names(diff)))
+    lost = [found for each in names for found in diff.lost(each)]
+    lost = (name and meant(lost, name)) or lost
+    left = leftovers(diff, lost)
+    if left.broken:
+        gone = next((n for n in names if n in left.broken[0].text), names[0])
+        return pants_on_fire(_still_used(Name(gone), left.broken), left.broken)
+    changed = [
+        pair
+        for pair in _new_signatures(diff)
+        if not name or name.last in (pair[1].name, pair[1].owner)
+    ]
+    for before, after in changed:
+        if calls := impossible_calls(diff, before, after):
+            return pants_on_fire(
+                f"a call of {after.title} {calls[0][1]}", (line for line, _ in calls)
+            )
+    if (
+        name
+        and claim.action in (Action.REMOVE, Action.REPLACE)
+        and (ruling := _kept(claim, name, diff))
+    ):
+        return ruling
+    subjects = [*lost, *(after for _, after in changed)]
+    unsure = [*left.unknown, *left.working, *_unread(diff, lost), *_unfollowed(diff, changed)]
+    if unsure:
+        return unverifiable("these uses could not be followed, or use the old name", unsure)
+    if not subjects:
+        return unverifiable("no definition was renamed, removed or given other parameters")
+    titles = ", ".join(list(dict.fromkeys(found.title for found in subjects))[:3])
+    evidence = diff.old.cite(lost) + diff.new.cite(after for _, after in changed)
+    return corroborated(f"no use is left behind by the change to {titles}", evidence)
+
+
+def _kept(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
+    """Every use is said to be gone, of something that may well stay defined."""
+    before = defined(diff.old, name)
+    working = [e for e in leftovers(diff, before).working if paths.is_shipped(e.path)]
+    inside = {(d.path, line) for d in defined(diff.new, name) for line in d.lines}
+    homes = {d.path for d in before}
+    working = [
+        line
+        for line in working
+        if (line.path, line.line) not in inside
+        and not line.path.endswith("__init__.py")
+        and not (line.path in homes and diff.touches(line.path, range(line.line, line.line + 1)))
+    ]
+    if working:
+        rule = contradicted if claim.emphatic and not claim.qualified else unverifiable
+        return rule(_still_used(name, working), working)
+    if before and (lines := diff.removed.code(diff.removed.having(name.last))):
+        unknown = any(use.module is None for _, use in uses_of(diff, name.last))
+        return None if unknown else corroborated(f"no use of {name} is left", lines)
+    return None
+
+
+def _still_used(name: Name, lines: list[Evidence]) -> str:
+    return f"{name} is still used on {plural(len(set(lines)), 'line')}"
+
+
+def _lost_names(diff: Diff) -> Iterator[str]:
+    for change in diff.production:
+        before, after = diff.old.outline(change.old_path), diff.new.outline(change.path)
+        kept = {(found.owner, found.name) for found in after.definitions} if after else set()
+        for found in before.definitions if before and change.removed else ():
+            if (found.owner, found.name) not in kept and found.role is not Role.IMPORT:
+                yield found.name
+
+
+def _new_signatures(diff: Diff) -> Iterator[tuple[Definition, Definition]]:
+    for change in diff.production:
+        before, after = diff.old.outline(change.old_path), diff.new.outline(change.path)
+        if before and after:
+            old = {(d.owner, d.name): d for d in before.definitions}
+            for found in {(d.owner, d.name): d for d in after.definitions}.values():
+                was = old.get((found.owner, found.name))
+                if was and was.parameters is not None and _shape(was) != _shape(found):
+                    yield was, found
+
+
+def _shape(function: Definition) -> list[tuple[str, bool, bool]]:
+    return [(p.name, p.required, p.by_position) for p in function.parameters or ()]
+
+
+def _unfollowed(diff: Diff, changed: list[tuple[Definition, Definition]]) -> Iterator[Evidence]:
+    """Untouched calls that may be of a changed method, and do not fit its new signature."""
+    for _, after in changed:
+        for outline, use in uses_of(diff, after.name):
+            untouched = not diff.touches(outline.path, range(use.line, use.line + 1))
+            misfits = use.call and use.call.mismatch(after.parameters or ())
+            if untouched and misfits and use.module is None and after.owner:
+                yield diff.new.quote(outline.path, use.line)
+
+
+def _unread(diff: Diff, lost: list[Definition]) -> Iterator[Evidence]:
+    """Mentions in source files that have no outline."""
+    for name in {found.name for found in lost}:
+        sources = filter(paths.is_source, diff.new.containing(name))
+        unparsed = [path for path in sources if diff.new.outline(path) is None]
+        yield from diff.added.code(diff.new.search(name, unparsed))

@@ -1,0 +1,68 @@
+"""The change is said to keep to docs, to tests, to CI, or to one path."""
+
+from collections.abc import Callable
+
+from refute.claims import paths
+from refute.claims.checks.behaviour import is_same_code
+from refute.claims.claim import Claim
+from refute.claims.code.outline import Lexeme
+from refute.claims.diff import Diff, whole_files
+from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
+from refute.workspace.git import Change
+
+WITHIN: dict[str, Callable[[str], object]] = {
+    "docs": paths.is_docs,
+    "tests": paths.is_test,
+    "ci": paths.CI.search,
+}
+LABELS = {"docs": "docs and comments", "tests": "tests", "ci": "CI files"}
+
+
+def within_scope(claim: Claim, diff: Diff) -> Ruling | None:
+    if not diff.changes:
+        return unverifiable("the diff is empty")
+    if claim.topic == "path" and claim.target:
+        inside = paths.matching(claim.target.text, diff.by_path)
+        outside = [change for change in diff.changes if change.path not in inside]
+        if not outside:
+            return corroborated(f"only {claim.target} has changed", whole_files(diff.changes))
+        rule = (
+            contradicted if any(change in diff.production for change in outside) else unverifiable
+        )
+        return rule(f"more than {claim.target} has changed", whole_files(outside))
+    is_within = WITHIN.get(claim.topic, lambda _: False)
+    outside = [change for change in diff.changes if not is_within(change.path)]
+    code = [c for c in outside if c in diff.production and not is_same_code(c, diff)]
+    if logic := [line for change in code for line in _logic(change, diff)]:
+        # A commit's type names its main concern, and few take it to promise more.
+        rule = unverifiable if claim.qualified and not claim.emphatic else contradicted
+        return rule("the diff changes code that ships", logic)
+    if claim.topic == "docs":
+        outside = [c for c in outside if not paths.is_source(c.path) or not is_same_code(c, diff)]
+    elif claim.topic not in WITHIN:
+        outside = code
+    if outside:
+        return unverifiable("these files have changed too", whole_files(outside))
+    reason = (
+        f"only {LABELS[claim.topic]} have changed"
+        if claim.topic in LABELS
+        else "no code that ships has changed"
+    )
+    return corroborated(reason, whole_files(diff.changes))
+
+
+def _logic(change: Change, diff: Diff) -> list[Evidence]:
+    """A changed line of code, unless the file differs in its strings alone or holds tests."""
+    before, after = diff.old.outline(change.old_path), diff.new.outline(change.path)
+    if before and after:
+        old, new = (
+            [token.text for token in each.tokens if token.lexeme is not Lexeme.STRING]
+            for each in (before, after)
+        )
+        if old == new:
+            return []
+    text = diff.new.text(change.path)
+    if "#[cfg(test)]" in text or "import.meta.vitest" in text:
+        return []
+    added = diff.added.code(diff.added.where(within=[change.path]))
+    return (added or diff.removed.code(diff.removed.where(within=[change.old_path])))[:1]

@@ -1,0 +1,165 @@
+"""A file as the checks see it, whatever its language."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, StrEnum
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+
+class Role(StrEnum):
+    FUNCTION = "function"
+    CLASS = "class"
+    VALUE = "value"
+    IMPORT = "import"
+
+
+class Lexeme(Enum):
+    NAME = "name"
+    STRING = "string"
+    CONSTANT = "number or boolean"
+    OPERATOR = "operator"
+    SYNTAX = "syntax"
+
+
+class Token(NamedTuple):
+    text: str
+    lexeme: Lexeme
+    line: int
+
+
+class Address(NamedTuple):
+    """A name in a module. The module is spelled as an import spells it, and empty for this one."""
+
+    module: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    required: bool = True
+    by_position: bool = True
+    by_name: bool = False
+    variadic: bool = False
+    default: str = ""
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class Definition:
+    path: str
+    name: str
+    role: Role
+    line: int
+    lines: range
+    """All of it, with its decorators and documentation."""
+    owner: str = ""
+    """The class or type that it is a member of."""
+    public: bool = False
+    parameters: tuple[Parameter, ...] | None = None
+    """Without the receiver. None where a call need not match them."""
+    returns: str = ""
+    doc: range = range(0)
+    decorated: bool = False
+    value: str = ""
+    """The literal that it is set to, if any."""
+    origin: Address | None = None
+    """What it imports, or is another name for."""
+    bases: tuple[Address | None, ...] = ()
+    """None stands for a base that cannot be followed."""
+
+    @property
+    def title(self) -> str:
+        return f"`{self.owner}.{self.name}`" if self.owner else f"`{self.name}`"
+
+
+@dataclass(frozen=True)
+class Call:
+    positional: int
+    keywords: tuple[str, ...] = ()
+
+    def mismatch(self, parameters: tuple[Parameter, ...]) -> str:
+        """Why the call cannot bind, as a predicate; empty if it can."""
+        plain = [p for p in parameters if not p.variadic]
+        in_order = [p for p in plain if p.by_position]
+        room = math.inf if any(p.variadic and p.by_position for p in parameters) else len(in_order)
+        if self.positional > room:
+            return "passes too many arguments"
+        if not any(p.variadic and p.by_name for p in parameters):
+            for keyword in self.keywords:
+                if not any(p.name == keyword and p.by_name for p in plain):
+                    return f"passes `{keyword}`, which is no parameter"
+        given = {*self.keywords, *(p.name for p in in_order[: self.positional])}
+        missing = next((p for p in plain if p.required and p.name not in given), None)
+        return f"does not pass `{missing.name}`" if missing else ""
+
+
+@dataclass(frozen=True)
+class Use:
+    """One mention of a name in code. Locals, strings and comments are not uses."""
+
+    line: int
+    module: str | None
+    """Where the name or its owner is looked up, as in `Address`; None if that is unknown."""
+    owner: str = ""
+    call: Call | None = None
+
+
+class Files(Protocol):
+    """The files of one commit."""
+
+    @property
+    def files(self) -> dict[str, str]: ...
+
+    def named(self, file_name: str) -> list[str]: ...
+
+    def beside(self, folder: str) -> list[str]: ...
+
+    def text(self, path: str) -> str: ...
+
+
+class Outline(ABC):
+    path: str
+    definitions: list[Definition]
+    stars: list[str]
+    """The modules whose every name it imports."""
+    is_open: bool = False
+    """It can have names that no definition shows."""
+    package: str = ""
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """The code, without layout, comments and docstrings."""
+        return list(self._tokens())
+
+    @cached_property
+    def prose(self) -> frozenset[int]:
+        """The lines that hold a comment or part of a docstring, and no code."""
+        return frozenset(self._prose())
+
+    def tokens_of(self, definition: Definition) -> list[Token]:
+        return [token for token in self.tokens if token.line in definition.lines]
+
+    def enclosing(self, line: int) -> Definition | None:
+        around = [found for found in self.definitions if line in found.lines]
+        return min(around, key=lambda d: (d.role is not Role.FUNCTION, len(d.lines)), default=None)
+
+    @abstractmethod
+    def _tokens(self) -> Iterator[Token]: ...
+
+    @abstractmethod
+    def _prose(self) -> Iterator[int]: ...
+
+    @abstractmethod
+    def uses(self, name: str) -> Iterator[Use]: ...
+
+    @abstractmethod
+    def locals_of(self, definition: Definition) -> set[str]:
+        """The names that it binds for itself, and that no caller can see."""
+
+    @abstractmethod
+    def locate(self, module: str, files: Files) -> list[str]:
+        """The files of a module; none if it is not the project's, or could be several."""

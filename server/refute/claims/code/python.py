@@ -1,0 +1,369 @@
+"""The outline of a Python file, from its syntax tree and the shared scopes."""
+
+import ast
+import builtins
+import posixpath
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from refute.claims.code.outline import (
+    Address,
+    Call,
+    Definition,
+    Files,
+    Lexeme,
+    Outline,
+    Parameter,
+    Role,
+    Token,
+    Use,
+)
+from refute.source.scopes import Scopes
+from refute.source.text import Source
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+# These leave a function's signature as it is written.
+PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "override", "final"})
+PLAIN_BASES = frozenset({"object", "ABC", "Enum", "StrEnum", "IntEnum", "Exception", "Generic"})
+GUARDS = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "hasattr")
+
+
+class PythonOutline(Outline):
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self._source = path, Source(text)
+        self._tree = self._source.tree
+        self._nodes: dict[Definition, ast.AST] = {}
+        statements = list(_statements(self._tree.body))
+        imports = [node for node in statements if isinstance(node, ast.ImportFrom)]
+        self.stars = [_module(node) for node in imports if node.names[0].name == "*"]
+        self._imports = {
+            alias.asname or alias.name: Address(_module(node), alias.name)
+            for node in imports
+            for alias in node.names
+        }
+        self._exports = _exports(statements)
+        self.definitions = list(self._defined(statements, None))
+        names = {found.name for found in self.definitions if not found.owner}
+        self.is_open = "__getattr__" in names or "globals()" in text or "sys.modules[" in text
+
+    @cached_property
+    def _scopes(self) -> Scopes:
+        return Scopes(self._tree)
+
+    @cached_property
+    def _parents(self) -> dict[ast.AST, ast.AST]:
+        nodes = ast.walk(self._tree)
+        return {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+
+    def _defined(self, body: Iterable[ast.stmt], owner: Definition | None) -> Iterator[Definition]:
+        for node in body:
+            if isinstance(node, Function):
+                yield self._function(node, owner)
+                for name, stored in _attributes(node) if owner else ():
+                    yield self._definition(stored, name, Role.VALUE, owner)
+            elif isinstance(node, ast.ClassDef):
+                named = [base for base in node.bases if _last(base) not in PLAIN_BASES]
+                found = self._definition(node, node.name, Role.CLASS, owner)
+                found = replace(found, bases=tuple(map(self._address, named)))
+                yield found
+                yield from self._defined(_statements(node.body), found)
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                for alias in node.names:
+                    name = alias.asname or alias.name.partition(".")[0]
+                    found = self._definition(node, name, Role.IMPORT, owner)
+                    offered = self.path.endswith("__init__.py") and name in self._imports
+                    public = found.public and (offered or self._exports is not None)
+                    yield replace(found, origin=self._imports.get(name), public=public)
+            else:
+                yield from self._values(node, owner)
+
+    def _values(self, node: ast.stmt, owner: Definition | None) -> Iterator[Definition]:
+        value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+        for part in ast.iter_child_nodes(node):
+            for target in ast.walk(part) if isinstance(part, ast.expr | ast.withitem) else ():
+                if isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store):
+                    found = self._definition(node, target.id, Role.VALUE, owner)
+                    alias = isinstance(value, ast.Name) and not owner and value.id != target.id
+                    origin = self._address(value) if value and alias else None
+                    yield replace(found, value=_literal(value), origin=origin)
+
+    def _function(self, node: Function, owner: Definition | None) -> Definition:
+        marks = {_last(decorator) for decorator in node.decorator_list}
+        parameters = _parameters(node.args)
+        if owner and "staticmethod" not in marks and parameters and not parameters[0].variadic:
+            parameters = parameters[1:]
+        found = replace(
+            self._definition(node, node.name, Role.FUNCTION, owner),
+            parameters=parameters,
+            decorated=bool(marks - PLAIN_DECORATORS),
+            returns=ast.unparse(node.returns) if node.returns else "",
+        )
+        self._nodes[found] = node
+        return found
+
+    def _definition(
+        self, node: ast.stmt | ast.expr, name: str, role: Role, owner: Definition | None
+    ) -> Definition:
+        public = not name.startswith("_") or (name.endswith("__") and owner is not None)
+        if owner:
+            public = public and owner.public
+        elif self._exports is not None:
+            public = name in self._exports
+        decorators = getattr(node, "decorator_list", [])
+        first = min(part.lineno for part in (node, *decorators))
+        doc = node.body[0] if isinstance(node, Function | ast.ClassDef) else None
+        return Definition(
+            self.path,
+            name,
+            role,
+            node.lineno,
+            range(first, _lines(node).stop),
+            owner.name if owner else "",
+            public,
+            doc=_lines(doc) if doc and _is_docstring(doc) else range(0),
+            decorated=bool(decorators),
+        )
+
+    def _address(self, node: ast.expr) -> Address | None:
+        if isinstance(node, ast.Name):
+            return self._imports.get(node.id, Address("", node.id))
+        return None
+
+    def _tokens(self) -> Iterator[Token]:
+        pending: list[tuple[ast.AST, int]] = [(node, 1) for node in reversed(self._tree.body)]
+        while pending:
+            node, line = pending.pop()
+            if _is_docstring(node) or isinstance(node, ast.expr_context | ast.Pass):
+                continue
+            line = getattr(node, "lineno", line)
+            children = list(ast.iter_child_nodes(node))
+            if isinstance(node, ast.Constant):
+                is_text = isinstance(node.value, str | bytes)
+                yield Token(repr(node.value), Lexeme.STRING if is_text else Lexeme.CONSTANT, line)
+            elif isinstance(node, ast.operator | ast.cmpop | ast.boolop | ast.unaryop):
+                yield Token(type(node).__name__, Lexeme.OPERATOR, line)
+            else:
+                # The sizes tell where a block ends, as indentation does in the text.
+                fields = [value for _, value in ast.iter_fields(node)]
+                sizes = [_size(value) for value in fields if isinstance(value, list)]
+                yield Token(f"{type(node).__name__}{sizes}", Lexeme.SYNTAX, line)
+                yield from (Token(f, Lexeme.NAME, line) for f in fields if isinstance(f, str))
+            pending += [(child, line) for child in reversed(children)]
+
+    def _prose(self) -> Iterator[int]:
+        for number, line in enumerate(self._source.lines, 1):
+            if line.lstrip().startswith("#"):
+                yield number
+        for node in ast.walk(self._tree):
+            if isinstance(node, ast.Expr) and _is_docstring(node):
+                yield from _lines(node)
+
+    def locals_of(self, definition: Definition) -> set[str]:
+        if definition not in self._nodes:
+            return set()
+        nodes = list(ast.walk(self._nodes[definition]))
+        stored = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
+        return stored - {parameter.name for parameter in definition.parameters or ()}
+
+    def uses(self, name: str) -> Iterator[Use]:
+        renamed = {alias for alias, address in self._imports.items() if address.name == name}
+        for node in self._parents:
+            home: Address | None
+            match node:
+                case ast.ImportFrom() if any(alias.name == name for alias in node.names):
+                    node = next(alias for alias in node.names if alias.name == name)
+                    home = Address(_module(self._parents[node]), "")
+                case ast.Name(ctx=ast.Load()) if node.id == name or node.id in renamed:
+                    home = self._home_of_name(node, name)
+                    if home is None:
+                        continue
+                case ast.Attribute(ctx=ast.Load()) if node.attr == name:
+                    home = self._home_of_member(node.value)
+                case _:
+                    continue
+            if not self._is_guarded(node):
+                module, owner = home or (None, "")
+                yield Use(node.lineno, module, owner, self._call(node, owner))
+
+    def _home_of_name(self, node: ast.Name, name: str) -> Address | None:
+        if dotted := self._scopes.imported(node):
+            address = _split(dotted)
+            return Address(address.module, "") if address.module and address.name == name else None
+        scope = self._scopes.of(node).resolve(name)
+        is_global = scope is self._scopes.module or not (scope or hasattr(builtins, name))
+        return Address("", "") if is_global and node.id == name else None
+
+    def _home_of_member(self, receiver: ast.expr) -> Address | None:
+        """The module, and the class in it, that an attribute of `receiver` is looked up in."""
+        dotted = self._scopes.imported(receiver)
+        if dotted and not _split(dotted).name[:1].isupper():
+            return Address(dotted, "")
+        if isinstance(receiver, ast.Call):
+            return self._class(receiver.func)
+        if dotted or not isinstance(receiver, ast.Name):
+            return self._class(receiver)
+        homes = {self._class_bound_by(binding.node) for binding in self._scopes.bindings(receiver)}
+        return homes.pop() if len(homes) == 1 else None
+
+    def _class_bound_by(self, node: ast.AST) -> Address | None:
+        match node, self._parents.get(node):
+            case ast.ClassDef(name=name), _:
+                return Address("", name)
+            case ast.arg(arg="self" | "cls"), ast.arguments() as arguments:
+                owner = self._parents[self._parents[arguments]]
+                return Address("", owner.name) if isinstance(owner, ast.ClassDef) else None
+            case ast.arg(annotation=ast.expr() as annotation), _:
+                return self._class(annotation)
+            case ast.Name(), ast.Assign(value=ast.Call(func=made)):
+                return self._class(made)
+        return None
+
+    def _class(self, node: ast.expr) -> Address | None:
+        if dotted := self._scopes.imported(node):
+            return _split(dotted)
+        bindings = self._scopes.bindings(node) if isinstance(node, ast.Name) else []
+        if len(bindings) == 1 and isinstance(bindings[0].node, ast.ClassDef):
+            return Address("", bindings[0].node.name)
+        return None
+
+    def _call(self, node: ast.AST, owner: str) -> Call | None:
+        call = self._parents.get(node)
+        if not isinstance(call, ast.Call) or call.func is not node:
+            return None
+        keywords = tuple(keyword.arg or "" for keyword in call.keywords)
+        unbound = isinstance(node, ast.Attribute) and _last(node.value, calls=False) == owner
+        if unbound or "" in keywords or any(isinstance(a, ast.Starred) for a in call.args):
+            return None
+        return Call(len(call.args), keywords)
+
+    def _is_guarded(self, node: ast.AST) -> bool:
+        """Whether the author expects that it may fail."""
+        while parent := self._parents.get(node):
+            guards: list[ast.AST | None] = []
+            if isinstance(parent, ast.Try) and node in parent.body:
+                guards += [handler.type for handler in parent.handlers]
+            elif isinstance(parent, ast.If | ast.IfExp):
+                guards.append(parent.test)
+            elif isinstance(parent, ast.With) and node in parent.body:
+                guards += parent.items
+            elif isinstance(parent, ast.ExceptHandler):
+                guards.append(parent.type)
+            written = " ".join(ast.unparse(guard) for guard in guards if guard)
+            if any(word in written for word in (*GUARDS, "raises(TypeError", "Raises(TypeError")):
+                return True
+            node = parent
+        return False
+
+    def locate(self, module: str, files: Files) -> list[str]:
+        if not module:
+            return [self.path]
+        parts = module.lstrip(".").split(".")
+        if dots := len(module) - len(module.lstrip(".")):
+            stem = posixpath.normpath(posixpath.join(self.path, *[".."] * dots, *parts))
+            options = (posixpath.normpath(f"{stem}/__init__.py"), f"{stem}.py")
+            return [path for path in options if path in files.files][:1]
+        if parts[0] in sys.stdlib_module_names:
+            return []
+        roots = {}
+        for ending in (f"{'/'.join(parts)}.py", f"{'/'.join(parts)}/__init__.py"):
+            for path in files.named(posixpath.basename(ending)):
+                root = path.removesuffix(ending)
+                if f"/{path}".endswith(f"/{ending}") and f"{root}__init__.py" not in files.files:
+                    roots[root] = path
+        above = [root for root in roots if self.path.startswith(root)]
+        # A lone module in some other folder may only share its name with an installed package.
+        apart = [root for root in roots if root.endswith(("src/", "lib/")) or len(parts) > 1]
+        chosen = sorted(above, key=len)[-1:] or apart
+        return [roots[chosen[0]]] if len(chosen) == 1 else []
+
+
+def _statements(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
+    """Those of one scope, through `if`, `try` and the like, but not a script's main block."""
+    for node in body:
+        if isinstance(node, ast.If) and ast.unparse(node.test).startswith("__name__ =="):
+            continue
+        if isinstance(node, ast.stmt):
+            yield node
+        if not isinstance(node, Function | ast.ClassDef | ast.expr):
+            yield from _statements(ast.iter_child_nodes(node))
+
+
+def _exports(statements: list[ast.stmt]) -> set[str] | None:
+    for node in statements:
+        if isinstance(node, ast.Assign) and _last(node.targets[0]) == "__all__":
+            return {str(n.value) for n in ast.walk(node) if isinstance(n, ast.Constant)}
+    return None
+
+
+def _attributes(method: Function) -> Iterator[tuple[str, ast.stmt]]:
+    for statement in _statements(method.body):
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            for node in (node for target in targets for node in ast.walk(target)):
+                match node:
+                    case ast.Attribute(value=ast.Name(id="self" | "cls"), ctx=ast.Store()):
+                        yield node.attr, statement
+
+
+def _parameters(arguments: ast.arguments) -> tuple[Parameter, ...]:
+    def parameter(arg: ast.arg, default: ast.expr | None, **how: bool) -> Parameter:
+        return Parameter(
+            arg.arg,
+            required=default is None and "variadic" not in how,
+            default=ast.unparse(default) if default else "",
+            type=ast.unparse(arg.annotation) if arg.annotation else "",
+            **how,
+        )
+
+    in_order = [*arguments.posonlyargs, *arguments.args]
+    defaults = [*[None] * (len(in_order) - len(arguments.defaults)), *arguments.defaults]
+    found = [
+        parameter(arg, default, by_name=arg not in arguments.posonlyargs)
+        for arg, default in zip(in_order, defaults, strict=True)
+    ]
+    if arguments.vararg:
+        found.append(parameter(arguments.vararg, None, variadic=True))
+    for arg, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        found.append(parameter(arg, default, by_position=False, by_name=True))
+    if arguments.kwarg:
+        how = {"by_position": False, "by_name": True, "variadic": True}
+        found.append(parameter(arguments.kwarg, None, **how))
+    return tuple(found)
+
+
+def _literal(node: ast.expr | None) -> str:
+    inner = node.operand if isinstance(node, ast.UnaryOp) else node
+    return ast.unparse(node) if node and isinstance(inner, ast.Constant) else ""
+
+
+def _module(node: ast.AST) -> str:
+    assert isinstance(node, ast.ImportFrom)
+    return "." * node.level + (node.module or "")
+
+
+def _split(dotted: str) -> Address:
+    name = dotted.rpartition(".")[2]
+    module = dotted.removesuffix(name)
+    return Address(module.removesuffix(".") if module.strip(".") else module, name)
+
+
+def _last(node: ast.expr, calls: bool = True) -> str:
+    if isinstance(node, ast.Subscript):
+        return _last(node.value)
+    if isinstance(node, ast.Call) and calls:
+        return _last(node.func)
+    return str(getattr(node, "id", "") or getattr(node, "attr", ""))
+
+
+def _lines(node: ast.stmt | ast.expr) -> range:
+    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
+def _size(nodes: list[ast.AST]) -> int:
+    return sum(not (_is_docstring(node) or isinstance(node, ast.Pass)) for node in nodes)
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)

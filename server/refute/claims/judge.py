@@ -1,0 +1,53 @@
+"""Hands each claim to its check, and keeps a doubtful claim from being accused."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from refute.claims.checks import CHECKS, Check
+from refute.claims.checks.common import NAMES_NOTHING
+from refute.claims.claim import Claim, Kind
+from refute.claims.diff import Diff
+from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
+
+
+def judged(
+    claims: Sequence[Claim], diff: Diff, overrides: Sequence[Check] = ()
+) -> Iterator[JudgedClaim]:
+    """`overrides` are asked first, and answer None to leave a claim to its own check."""
+    for claim in claims:
+        claim = _with_subject(claim, claims)
+        checks = [*overrides, *filter(None, [CHECKS.get(claim.kind)])]
+        ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
+        if ruling is None and claim.kind not in CHECKS:
+            ruling = unverifiable("no plugin checks this kind of claim")
+        if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
+            yield _judged_claim(claim, ruling)
+
+
+def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:
+    """In "renamed `a` to `b` and updated all callers", the callers are those of `a`."""
+    if claim.kind != Kind.CALL_SITES:
+        return claim
+    renames = [other for other in claims if other.kind == Kind.RENAME]
+    if claim.target:
+        old = (r.target for r in renames if r.to and r.to.last == claim.target.last)
+        return replace(claim, target=next(old, claim.target))
+    beside = [other for other in renames if other.span.line == claim.span.line]
+    return replace(claim, target=beside[0].target) if len(beside) == 1 else claim
+
+
+def _judged_claim(claim: Claim, ruling: Ruling) -> JudgedClaim:
+    verdict, explanation = ruling.verdict, ruling.explanation
+    if claim.doubt and verdict.accuses:
+        verdict, explanation = Verdict.UNVERIFIABLE, f"{explanation}; but {claim.doubt}"
+    target = claim.target.text if claim.target else ""
+    return JudgedClaim(
+        str(claim.kind),
+        claim.text,
+        claim.span,
+        target,
+        claim.detail,
+        verdict,
+        explanation,
+        ruling.evidence,
+    )

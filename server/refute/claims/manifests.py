@@ -1,0 +1,89 @@
+"""The packages that one side of a change declares, in any of its manifests."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.claims import paths
+from refute.claims.diff import Side
+from refute.claims.results import Evidence
+from refute.workspace.manifests.python import parser_for
+from refute.workspace.manifests.reading import BadManifest, parse_toml, table
+from refute.workspace.manifests.requirements import normalised
+
+OTHERS = ("package.json", "go.mod", "Cargo.toml")
+GO_REQUIREMENT = re.compile(r"(?m)^(?:require)?[ \t]+(\S+) v\d\S*(?!.*=>)")
+DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs|group")
+SECTION = re.compile(r'\s*(?:\[.*\]\s*$|"?[\w-]+"?\s*[:=]\s*[\[{]\s*$)')
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    line: Evidence
+    section: str
+    """The line that opens its list or table."""
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.line.path, self.section, self.name
+
+    @property
+    def indirect(self) -> bool:
+        return self.line.text.endswith("// indirect")
+
+    @property
+    def for_development(self) -> bool:
+        return bool(DEVELOPMENT.search(self.line.path + self.section))
+
+
+def is_manifest(path: str) -> bool:
+    file = Path(path)
+    is_known = file.name in OTHERS or parser_for(file) is not None
+    return is_known and not (paths.is_record(path) or paths.is_foreign(path) or "lock" in file.name)
+
+
+def declared(side: Side) -> list[Declared]:
+    candidates = (
+        p
+        for p in side.files
+        if re.search(r"\.(?:toml|txt|in|json|mod|cfg|ya?ml)$|setup\.py$|Pipfile$", p)
+    )
+    manifests = [path for path in candidates if is_manifest(path) and "fixtures/" not in path]
+    side.load(manifests)
+    return [package for path in manifests for package in _declared_in(path, side)]
+
+
+def _declared_in(path: str, side: Side) -> Iterator[Declared]:
+    text = side.text(path)
+    try:
+        names = dict.fromkeys(_names(Path(path), text))
+    except (BadManifest, ValueError, RecursionError):
+        return
+    lines = text.split("\n")
+    for name in names:
+        word = re.compile(rf"""(?:^\s*|["'.]|require |- ){re.escape(name)}(?![\w./-])""")
+        section = ""
+        for number, line in enumerate(lines, 1):
+            if name in line and word.search(line):
+                yield Declared(normalised(name), side.quote(path, number), section)
+            elif SECTION.match(line):
+                section = line.strip()
+
+
+def _names(file: Path, text: str) -> list[str]:
+    if file.name == "go.mod":
+        return GO_REQUIREMENT.findall(text)
+    if parser := parser_for(file):
+        return [each.name for each in parser(text, Path()).requirements if not each.problem]
+    document = table(json.loads(text)) if file.suffix == ".json" else parse_toml(text)
+    holders = (document, table(document, "workspace"))
+    lists = [
+        table(holder, key)
+        for holder in holders
+        for key in holder
+        if key.lower().endswith("dependencies")
+    ]
+    return [name for each in lists for name in each]

@@ -1,0 +1,216 @@
+"""Follows a use of a name to its definition, through imports, aliases and base classes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+
+from refute.claims import paths
+from refute.claims.code import has_outline
+from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Use
+from refute.claims.diff import Diff, Side
+from refute.claims.results import Evidence
+
+MAX_HOPS = 8
+# Past this many callers, a definition counts as reachable from anywhere.
+MAX_CALLERS = 25
+BUILTIN_MEMBERS = frozenset(name for kind in (dict, list, str, set) for name in dir(kind))
+
+
+class Gap(Enum):
+    ABSENT = "the module or class is known, and lacks it"
+    NO_MODULE = "the module is not in the repository"
+    UNKNOWN = "it cannot be followed"
+
+
+Found = Definition | Gap
+
+
+def resolve(side: Side, user: Outline, use: Use, name: str) -> Found:
+    if use.module is None:
+        return Gap.UNKNOWN
+    if not use.owner:
+        return look_up(side, user, Address(use.module, name))
+    owner = followed(side, look_up(side, user, Address(use.module, use.owner)))
+    return member(side, owner, name) if isinstance(owner, Definition) else owner
+
+
+def look_up(side: Side, user: Outline, address: Address, hops: int = 0) -> Found:
+    """A module's own definition of a name, which may be an import."""
+    located = user.locate(address.module, side)
+    if not located:
+        return Gap.NO_MODULE
+    side.load(located)
+    if len(located) > 1:
+        located = [path for path in located if address.name in side.text(path)]
+    outlines = list(side.outlines(located))
+    for outline in outlines:
+        for found in reversed(outline.definitions):
+            if found.name == address.name and not found.owner:
+                return found
+    if len(outlines) < len(located) or hops > MAX_HOPS or any(o.is_open for o in outlines):
+        return Gap.UNKNOWN
+    for outline in outlines:
+        if outline.path.endswith("__init__.py"):
+            below = outline.path.removesuffix("__init__.py") + address.name
+            if any(path.startswith((f"{below}/", f"{below}.")) for path in side.files):
+                return Gap.UNKNOWN
+        for star in outline.stars:
+            offered = look_up(side, outline, Address(star, address.name), hops + 1)
+            if offered is not Gap.ABSENT:
+                return Gap.UNKNOWN if offered is Gap.NO_MODULE else offered
+    return Gap.ABSENT
+
+
+def followed(side: Side, found: Found, aliases: bool = True) -> Found:
+    """What an import, or another name for something, stands for in the end."""
+    for _ in range(MAX_HOPS):
+        if isinstance(found, Gap) or not found.origin or not (outline := side.outline(found.path)):
+            return found
+        if not aliases and (found.role is not Role.IMPORT or found.origin.name != found.name):
+            return found
+        target = look_up(side, outline, found.origin)
+        if isinstance(target, Gap):
+            is_broken = target is Gap.ABSENT and found.role is Role.IMPORT
+            return target if is_broken and found.origin.name.isidentifier() else found
+        found = target
+    return Gap.UNKNOWN
+
+
+def member(side: Side, owner: Definition, name: str, hops: int = 0) -> Found:
+    home = side.outline(owner.path)
+    if home is None or owner.role is not Role.CLASS or hops > MAX_HOPS:
+        return Gap.UNKNOWN
+    located = home.locate("", side)
+    side.load(located)
+    located = [path for path in located if path == owner.path or name in side.text(path)]
+    outlines = list(side.outlines(located))
+    members = [d for outline in outlines for d in outline.definitions if d.owner == owner.name]
+    if found := [each for each in members if each.name == name]:
+        return min(reversed(found), key=lambda each: each.role is Role.VALUE)
+    is_dynamic = any(each.name == "__getattr__" for each in members)
+    if is_dynamic or len(outlines) < len(located) or "setattr(self" in side.text(owner.path):
+        return Gap.UNKNOWN
+    for address in owner.bases:
+        base = followed(side, look_up(side, home, address)) if address else Gap.UNKNOWN
+        inherited = (
+            member(side, base, name, hops + 1) if isinstance(base, Definition) else Gap.UNKNOWN
+        )
+        if inherited is not Gap.ABSENT:
+            return inherited
+    return Gap.ABSENT
+
+
+def uses_of(diff: Diff, name: str) -> Iterator[tuple[Outline, Use]]:
+    """Every use at the head, but for those in excluded files and in the data of tests."""
+    users = [path for path in diff.new.containing(name) if not diff.is_excluded(path)]
+    samples = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__)/")
+    for outline in diff.new.outlines(path for path in users if not samples.search(path)):
+        yield from ((outline, use) for use in outline.uses(name))
+
+
+@dataclass
+class Leftovers:
+    """What is left at the head of the uses of some definitions of the base."""
+
+    broken: list[Evidence] = field(default_factory=list)
+    working: list[Evidence] = field(default_factory=list)
+    """They reach an alias, or the definition itself."""
+    unknown: list[Evidence] = field(default_factory=list)
+    """Their receiver is unknown, and nothing else that we know has a member of that name."""
+
+
+def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
+    left = Leftovers()
+    for name in dict.fromkeys(each.name for each in former):
+        for outline, use in uses_of(diff, name):
+            line = diff.new.quote(outline.path, use.line)
+            if use.module is None:
+                is_member = any(each.owner for each in former if each.name == name)
+                if is_member and name not in BUILTIN_MEMBERS and not diff.new.definitions(name):
+                    left.unknown.append(line)
+            elif followed(diff.old, resolve(diff.old, outline, use, name), False) in former:
+                now = followed(diff.new, resolve(diff.new, outline, use, name), False)
+                if isinstance(now, Definition):
+                    left.working.append(line)
+                elif now is Gap.UNKNOWN or (use.owner and diff.gained(name)):
+                    left.unknown.append(line)
+                else:
+                    left.broken.append(line)
+    return left
+
+
+def dangling(diff: Diff, name: str) -> list[Evidence]:
+    """The added uses of a name that the module or class which they ask does not have."""
+    return [
+        diff.new.quote(outline.path, use.line)
+        for outline, use in uses_of(diff, name)
+        if diff.touches(outline.path, range(use.line, use.line + 1))
+        and (use.module or not outline.path.endswith(("js", "jsx", "ts", "tsx")))
+        and followed(diff.new, resolve(diff.new, outline, use, name)) is Gap.ABSENT
+    ]
+
+
+def impossible_calls(
+    diff: Diff, before: Definition, after: Definition
+) -> list[tuple[Evidence, str]]:
+    """The calls that the old signature took and the new one does not, each with the reason."""
+    if after.decorated or before.parameters is None or after.parameters is None:
+        return []
+    constructs = after.name == "__init__"
+    name, found = after.owner if constructs else after.name, []
+    for outline, use in uses_of(diff, name):
+        if use.call and not use.call.mismatch(before.parameters):
+            callee = followed(diff.new, resolve(diff.new, outline, use, name))
+            if constructs and isinstance(callee, Definition):
+                callee = member(diff.new, callee, after.name)
+            if callee == after and (reason := use.call.mismatch(after.parameters)):
+                found.append((diff.new.quote(outline.path, use.line), reason))
+    return found
+
+
+def ways_to(side: Side, targets: list[Definition]) -> set[str] | None:
+    """The names through which code can reach these; None if it may be through anything.
+
+    It goes by spelling alone, so it errs towards finding a way.
+    """
+    pending, names = list(targets), set[str]()
+    for found in pending:
+        implicit = found.name.startswith("__") or found.name in ("main", "init", "constructor")
+        name = found.owner if implicit else found.name
+        if found.decorated or not name or len(names) > MAX_CALLERS:
+            return None
+        if name in names:
+            continue
+        names.add(name)
+        if found.owner:
+            owners = side.definitions(found.owner)
+            if any(each.bases or each.decorated for each in owners):
+                return None
+        users = [p for p in side.containing(name) if paths.is_source(p)]
+        if not all(map(has_outline, users)):
+            return None
+        for path in users:
+            outline = side.outline(path)
+            if outline is None:
+                return None
+            if (
+                paths.is_test(path)
+                and path.rpartition("/")[2] != "conftest.py"
+                and _holds_tests(side, path)
+            ):
+                continue
+            spelled = (t for t in outline.tokens if t.lexeme in (Lexeme.NAME, Lexeme.STRING))
+            for token in (t for t in spelled if t.text.strip("'") == name):
+                caller = outline.enclosing(token.line)
+                if caller is None and not re.match(
+                    r"import|export|\}", side.quote(path, token.line).text
+                ):
+                    return None
+                if caller and caller.name != "__all__" and caller not in pending:
+                    pending.append(caller)
+    return names
+
+
+def _holds_tests(side: Side, path: str) -> bool:
+    return bool(re.search(r"def test|func Test|\b(?:it|test)\(", side.text(path)))
