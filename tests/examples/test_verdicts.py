@@ -224,7 +224,7 @@ def aborts():
     """
     >>> 1
     1
-    >>> os.abort()  # expect: UNCHECKED ` crashed (aborted)
+    >>> os.abort()  # expect: UNCHECKED `os.abort()`
     >>> 2  # expect: UNCHECKED not run, as the example on line
     2
     """

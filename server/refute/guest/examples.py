@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from .channel import Channel
 
-MAX_OUTPUT = 2**20
+MAX_OUTPUT = MAX_COPIED = 2**20
 EXAMPLE_FILE = "<example "
 INSTALLED = tuple(TERMS["installed"])
 # The sandbox changes these too, but to values that serve as well.
@@ -55,7 +55,17 @@ def _mirror(folders: list[str]) -> None:
     for folder in folders:
         with contextlib.suppress(OSError):
             for name in set(os.listdir(folder)).difference(os.listdir()):
-                os.symlink(os.path.join(folder, name), name)
+                with contextlib.suppress(OSError):
+                    _link(os.path.join(folder, name), name)
+
+
+def _link(path: str, name: str) -> None:
+    if os.name != "nt":
+        os.symlink(path, name)
+    # Windows lets few users make links, and a copy of each small data file serves nearly as well.
+    elif not name.endswith(".py") and os.path.getsize(path) <= MAX_COPIED:
+        with open(path, "rb") as original, open(name, "wb") as copy:
+            copy.write(original.read())
 
 
 class Output(io.StringIO):

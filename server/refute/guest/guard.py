@@ -28,6 +28,7 @@ CHANGES_ENTRY = {
     "os.rmdir": ((0, 1),),
     "os.symlink": ((1, 2),),
     "shutil.rmtree": ((0, 1),),
+    "_winapi.CopyFile2": ((1, 3),),
 }
 CHANGES_TARGET = {
     *("os.chflags", "os.chmod", "os.chown", "os.removexattr", "os.setxattr", "os.truncate"),

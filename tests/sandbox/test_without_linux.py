@@ -1,0 +1,50 @@
+"""The warden as macOS runs it: with `ps`, and none of Linux's calls."""
+
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from refute.sandbox import Limits, Policy, run_command, watched
+from refute.workspace.interpreters import Interpreters
+
+
+@pytest.fixture
+def run(monkeypatch, tool):
+    tool("ps")
+    # `subprocess` is imported first, since it too asks what the platform is.
+    disguise = "import subprocess, sys; sys.platform = 'darwin'; "
+    monkeypatch.setattr(watched, "START_WARDEN", disguise + watched.START_WARDEN)
+    monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
+    interpreter = Interpreters().choose(Path.cwd(), "self")
+
+    def start(code, **limits):
+        policy = Policy(interpreter, limits=Limits(wall_seconds=90, **limits))
+        return run_command([sys.executable, "-c", f"import os, time\n{code}"], policy)
+
+    return start
+
+
+def test_memory_is_watched_and_a_detached_child_is_ended(run, eventually):
+    code = """
+if not os.fork():
+    os.setsid()
+    print(os.getpid(), flush=True)
+    held = b"x" * 100 * 2**20
+time.sleep(100)
+"""
+    finished = run(code, memory_mb=80)
+    assert finished.reason == "used more than 80 MB of memory"
+
+    def has_ended():
+        try:
+            return psutil.Process(int(finished.output)).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(has_ended)
+
+
+def test_an_exit_status_comes_back(run):
+    assert run("os._exit(3)").returncode == 3
