@@ -1,12 +1,14 @@
 /** Decides which interpreter each folder names to the server, and lets the user pick one. */
 
 import { homedir } from "node:os";
-import { isAbsolute, relative, resolve } from "node:path";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
 import * as vscode from "vscode";
 import type { PythonExtensions } from "./pythonExtensions";
 import { environmentsIn, executableIn, expand, identify, program, pythonsOnPath } from "./pythons";
 
-export function folderOf(resource?: vscode.Uri): vscode.WorkspaceFolder | undefined {
+type Choice = vscode.QuickPickItem & { python?: string };
+
+function folderOf(resource?: vscode.Uri): vscode.WorkspaceFolder | undefined {
   const holding = resource && vscode.workspace.getWorkspaceFolder(resource);
   return holding ?? vscode.workspace.workspaceFolders?.[0];
 }
@@ -36,11 +38,12 @@ export class Interpreters {
     return pathSetting("python", folder) || (await this.extensions.active(folder));
   }
 
-  /** Every interpreter in sight, the workspace's own first. */
-  async candidates(): Promise<string[]> {
+  /** Every interpreter in sight. The workspace's own come first, and the slow to list last. */
+  async *candidates(): AsyncIterable<string> {
     const folders = vscode.workspace.workspaceFolders?.map((folder) => folder.uri) ?? [undefined];
-    const own = await Promise.all(folders.map((folder) => this.ofFolder(folder)));
-    return [...new Set([...own.flat(), ...pythonsOnPath(), ...(await this.extensions.known())])];
+    for (const folder of folders) yield* await this.ofFolder(folder);
+    yield* pythonsOnPath();
+    yield* await this.extensions.known();
   }
 
   async select(): Promise<void> {
@@ -68,16 +71,23 @@ export class Interpreters {
     return [...(named ? [named] : []), ...environmentsIn(root)];
   }
 
-  private async choices(root: string): Promise<(vscode.QuickPickItem & { python?: string })[]> {
-    const found = (await this.candidates()).map(async (path) => {
-      const { version } = await identify(path);
-      const python = shortened(path, root);
-      return { label: `Python ${version.join(".")}`, description: python, python };
-    });
-    const working = (await Promise.allSettled(found)).filter((r) => r.status === "fulfilled");
+  private async choices(root: string): Promise<Choice[]> {
+    const paths = new Set<string>();
+    for await (const path of this.candidates()) paths.add(path);
+    const answers = await Promise.allSettled(
+      [...paths].map(async (path) => ({ path, ...(await identify(path)) })),
+    );
+    // `python`, `python3` and `python3.12` in one folder are one interpreter.
+    const found = new Map<string, Choice>();
+    for (const answer of answers.filter((answer) => answer.status === "fulfilled")) {
+      const label = `Python ${answer.value.version.join(".")}`;
+      const python = shortened(answer.value.path, root);
+      const key = `${label} ${dirname(python)}`;
+      if (!found.has(key)) found.set(key, { label, description: python, python });
+    }
     return [
       { label: "Automatic", description: "the Python extension's choice, else .venv", python: "" },
-      ...working.map((result) => result.value),
+      ...found.values(),
       { label: "Enter a path…" },
     ];
   }

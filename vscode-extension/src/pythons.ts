@@ -73,11 +73,11 @@ export async function identify(executable: string): Promise<Python> {
  * installation, so that the environment can be deleted and made again under a running server.
  */
 export async function chooseHost(
-  candidates: string[],
+  candidates: Iterable<string> | AsyncIterable<string>,
   log: (line: string) => void,
 ): Promise<string> {
   const tooOld = new Set<string>();
-  for (const candidate of new Set(candidates)) {
+  for await (const candidate of candidates) {
     try {
       const { base, version } = await identify(candidate);
       if (version[1] >= OLDEST_HOST_MINOR) return base;

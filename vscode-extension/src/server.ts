@@ -93,7 +93,7 @@ export class Server {
       this.log.error(String(error));
       client.dispose().catch(() => {}); // rejects as it never ran, yet ends the process
       const remedy = installed
-        ? "correct or clear the setting `refute.path`"
+        ? "correct or clear the setting refute.path"
         : "select another interpreter or reinstall the extension";
       throw new StartError(`The server did not start. See the log for why, then ${remedy}.`);
     }
@@ -102,8 +102,7 @@ export class Server {
   }
 
   private async bundledServer(): Promise<Executable> {
-    const candidates = await this.interpreters.candidates();
-    const command = await chooseHost(candidates, (line) => this.log.info(line));
+    const command = await chooseHost(this.interpreters.candidates(), (line) => this.log.info(line));
     // -I hides the project's files and PYTHONPATH from the server; -S hides installed packages.
     return { command, args: ["-I", "-S", this.launcher, "server"] };
   }
@@ -161,7 +160,7 @@ function installedServer(name: string): Executable {
   const command = program(name, rootOf());
   if (command) return { command, args: ["server"] };
   throw new StartError(
-    "The setting `refute.path` names no program. Correct it, or clear it to use the bundled server.",
+    "The setting refute.path names no program. Correct it, or clear it to use the bundled server.",
   );
 }
 
