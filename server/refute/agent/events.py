@@ -33,8 +33,10 @@ class Event:
 
     @property
     def is_heard(self) -> bool:
-        """Whether a reply can reach the agent."""
-        return self.may_continue if self.is_stop else self.name != "afterFileEdit"
+        """Whether a reply can reach the agent or its user."""
+        if self.is_stop:
+            return self.may_continue or not self._from_cursor
+        return self.name != "afterFileEdit"
 
     def to_agent(self, message: str, must_act: bool) -> Table:
         if self._from_cursor:

@@ -32,7 +32,9 @@ class Hook:
         from refute.checker.session import Checker
 
         options = Options(run=self.run, online=self.online, force_exclude=True)
-        with Checker(python=self.python, base=event.roots[0]) as checker:
+        # Claude Code's working folder moves with each `cd`.
+        base = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.roots[0])
+        with Checker(python=self.python, base=base) as checker:
             results = check_paths(checker, files[:MAX_FILES], options)
             if event.is_stop:
                 return at_stop(event, results, memory, left_out=len(files[MAX_FILES:]))

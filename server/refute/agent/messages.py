@@ -35,7 +35,7 @@ def at_stop(event: Event, results: Results, memory: Memory, left_out: int) -> Ta
     if left_out and memory.is_first("left out"):
         older = count(left_out, "file")
         unchecked.insert(0, f"NOT CHECKED {older} that changed earlier: run `refute check`.")
-    if _has_news("stop", results, memory):
+    if event.may_continue and _has_news("stop", results, memory):
         return event.to_agent(_message(results, findings, unchecked), must_act=True)
     if findings or unchecked:
         return event.to_user(_message(results, findings, unchecked, advise=False))

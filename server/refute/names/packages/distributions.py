@@ -10,6 +10,12 @@ from refute.workspace.manifests.requirements import NAME, normalised
 SPELLINGS = ("{}", "python-{}", "py{}", "py-{}", "{}-python", "{}-py", "{}py", "django-{}")
 # These are as likely to name an unrelated project.
 LOOSE_SPELLINGS = ("{}-sdk", "{}-python-sdk", "{}-client", "{}-api", "{}-core", "{}-ai", "{}ai")
+RESPELLINGS = (
+    (r"-(sdk|api|client|core|py|python)$", ""),
+    (r"^py-?", "py-"),
+    (r"(?<=\w)(api|client|cpp|db|py|sdk|tools|utils)$", r"-\1"),
+    (r"^sk(?=\w)", "scikit-"),
+)
 AFFIXES = re.compile(
     r"^(python3?|py|django|flask|pytest|scikit)-?|-?(python3?|py|binary|headless|sdk|lib|\d+)$"
 )
@@ -55,8 +61,8 @@ def candidates(module: str) -> tuple[str, ...]:
 def relatives(module: str) -> list[str]:
     """Distributions that are named somewhat like a module. Only their contents can tell."""
     top = normalised(module.partition(".")[0])
-    shorter = [re.sub(r"-(sdk|api|client|core|py|python)$", "", top), re.sub(r"^py-?", "py-", top)]
-    names = [*shorter, *(spelling.format(top) for spelling in LOOSE_SPELLINGS)]
+    respelled = [re.sub(pattern, replacement, top) for pattern, replacement in RESPELLINGS]
+    names = [*respelled, *(spelling.format(top) for spelling in LOOSE_SPELLINGS)]
     return [name for name in names if NAME.fullmatch(name) and name not in candidates(module)]
 
 
