@@ -1,6 +1,6 @@
 """The tools that judge code. Their docstrings and field descriptions are what the model reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,17 +13,21 @@ from refute.agent.mcp.paths import absolute, existing
 from refute.agent.mcp.results import Json, result
 from refute.agent.mcp.worker import Job, Worker
 from refute.checker.examples import run_examples
+from refute.checker.probe import probe_file
 from refute.checker.results import FileReport
 from refute.checker.run import Options, check_paths
 from refute.checker.session import Checker
 from refute.checker.summary import Totals
+from refute.contracts.probe.catalogue import CATALOGUE
 from refute.contracts.results import Contracts, Status
 from refute.finding import RefuteError
+from refute.report import probe as probe_report
 from refute.report import wording
 from refute.report.json import contracts_json, file_json
-from refute.report.style import shown
+from refute.report.style import Style, shown
 
 SNIPPET = "<snippet>.py"
+PROPERTIES = "More promises to test. " + " ".join(f"`{k}`: {v}." for k, v in CATALOGUE.items())
 
 # Plain `str`: for any other type, the SDK first tries to read a string as JSON.
 File = Annotated[str, Field(description="A Python file. With `code`: the file that it stands for.")]
@@ -105,6 +109,36 @@ class CodeTools:
             with _subject(job.checker, path, code) as file:
                 ran = run_examples(job.checker, file, function=function or None, cancel=job.cancel)
             return result(_examples_summary(file, ran), contracts_json(ran))
+
+        return await self.worker.run(context, work)
+
+    async def probe(
+        self,
+        context: Context,
+        path: File = "",
+        code: Code = "",
+        function: Function = "",
+        properties: Annotated[Sequence[str], Field(description=PROPERTIES)] = (),
+        seed: Annotated[int, Field(description="Another number draws other inputs.")] = 0,
+    ) -> Json:
+        """Search for an input on which a typed function breaks its signature or docstring.
+
+        Calls the functions that look pure, or only `function`, in a sandbox. Each finding has a
+        `repro` to run. Give `path`, `code` or both. That nothing failed is no proof.
+        """
+
+        def work(job: Job) -> Json:
+            with _subject(job.checker, path, code) as file:
+                probed = probe_file(
+                    job.checker,
+                    file,
+                    function=function or None,
+                    properties=properties,
+                    seed=seed,
+                    on_progress=lambda done, total, _: job.progress(done, total),
+                    cancel=job.cancel,
+                )
+            return result(probe_report.verdict([probed], Style(colour=False)), probe_report.file_json(probed))
 
         return await self.worker.run(context, work)
 

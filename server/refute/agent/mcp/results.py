@@ -12,7 +12,7 @@ LIST_LENGTHS = (1000, 300, 100, 30, 10, 3, 1)
 
 def result(summary: str, fields: Json) -> Json:
     """Shortens the lists and `files` until it fits, and then says so. Put the gravest first."""
-    fitted = {"summary": summary, "truncated": False, **fields}
+    fitted = {"summary": summary, "truncated": False} | fields | {"summary": summary}
     for length in LIST_LENGTHS:
         if len(json.dumps(fitted)) <= MAX_CHARACTERS:
             break

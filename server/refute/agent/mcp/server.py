@@ -8,6 +8,7 @@ from mcp.types import ToolAnnotations
 
 from refute import __version__
 from refute.agent.mcp.code import CodeTools
+from refute.agent.mcp.review import ReviewTools
 from refute.agent.mcp.worker import Worker
 from refute.checker.session import Checker
 
@@ -20,10 +21,11 @@ def new_server(checker: Checker, online: bool) -> MCPServer:
         "refute", instructions=instructions, version=__version__, log_level="WARNING"
     )
     worker = Worker(checker)
-    code = CodeTools(worker, online)
+    code, review = CodeTools(worker, online), ReviewTools(worker)
     # Clients may call a read-only tool unasked, so one that runs the user's code is not marked so.
-    running = (code.contracts,)
-    for tool in (code.check, code.describe, *running):
+    running = (code.contracts, code.probe)
+    reviewing = (review.claims, review.testlint, review.score, review.clones)
+    for tool in (code.check, code.describe, *running, *reviewing):
         hints = ToolAnnotations(
             read_only_hint=tool not in running,
             destructive_hint=False,
