@@ -75,29 +75,31 @@ def _table(probe: FileProbe, style: Style) -> Iterator[str]:
 
 
 def _summary(probes: Sequence[FileProbe], style: Style) -> Iterator[str]:
-    functions = [function for probe in probes for function in probe.functions]
-    statuses = Counter(function.status for function in functions)
     for probe in {each.interpreter: each for each in probes if each.sandbox}.values():
         if probe.interpreter:
             facts = (
                 f"{wording.asked(probe.interpreter)}; sandbox: {probe.sandbox}; seed {probe.seed}"
             )
             yield f"{style.dim('ran in')} {printable(facts)}"
+    yield verdict(probes, style)
+
+
+def verdict(probes: Sequence[FileProbe], style: Style) -> str:
+    statuses = Counter(function.status for probe in probes for function in probe.functions)
     found, probed = statuses[Status.VIOLATED], statuses[Status.VIOLATED] + statuses[Status.OK]
     unreadable = sum(bool(probe.unreadable) for probe in probes)
-    verdict = (
+    outcome = (
         f"{count(found, 'finding') if found else 'Nothing failed'} in {count(probed, 'function')}"
     )
     gaps = {
         "without a verdict": statuses[Status.UNCHECKED],
         "not probed": statuses[Status.SKIPPED],
     }
-    parts = [verdict if probed else "No function was probed to a verdict"]
+    parts = [outcome if probed else "No function was probed to a verdict"]
     parts += [f"{number:,} {label}" for label, number in gaps.items() if number]
     parts += [f"{count(unreadable, 'file')} could not be read"] * bool(unreadable)
     sentence = "; ".join(parts) + "."
     if found or unreadable:
-        yield style.bad(sentence)
-    else:
-        paint = style.good if probed and len(parts) == 1 else style.unsure
-        yield paint(sentence) + style.dim(f" {wording.CAVEAT}") * bool(probed)
+        return style.bad(sentence)
+    paint = style.good if probed and len(parts) == 1 else style.unsure
+    return paint(sentence) + style.dim(f" {wording.CAVEAT}") * bool(probed)

@@ -138,7 +138,9 @@ class CodeTools:
                     on_progress=lambda done, total, _: job.progress(done, total),
                     cancel=job.cancel,
                 )
-            return result(probe_report.verdict([probed], Style(colour=False)), probe_report.file_json(probed))
+            return result(
+                probe_report.verdict([probed], Style(colour=False)), probe_report.file_json(probed)
+            )
 
         return await self.worker.run(context, work)
 

@@ -1,0 +1,87 @@
+"""`refute hook`, with the payloads that each agent documents."""
+
+import json
+import os
+import uuid
+
+import pytest
+
+from refute.agent.hook import MAX_FILES
+from refute.agent.memory import Memory
+
+FAULTY = "import json\njson.parse('1')\n"
+
+
+@pytest.fixture
+def hook(refute, project):
+    """Sends an event of one conversation: in Claude Code's form, or Cursor's if in lower case."""
+    root, conversation = project({}), uuid.uuid4().hex
+
+    def send(name, *args, **fields):
+        claude = {"session_id": conversation, "cwd": str(root), "permission_mode": "default"}
+        cursor = {"conversation_id": conversation, "workspace_roots": [str(root)]}
+        payload = {"hook_event_name": name, "transcript_path": None, **fields}
+        payload |= cursor if name[0].islower() else claude
+        done = refute("hook", *args, cwd=root, input=json.dumps(payload))
+        assert done.returncode == 0
+        return json.loads(done.stdout)
+
+    return send
+
+
+def write(path, call=None):
+    return {
+        "tool_name": "Write",
+        "tool_input": {"file_path": str(path), "content": ""},
+        "tool_response": {"success": True},
+        "tool_use_id": call or uuid.uuid4().hex,
+    }
+
+
+@pytest.mark.parametrize("name", ["clean.py", "notes.md", "gone.py", "skipped/app.py"])
+def test_silence_where_there_is_nothing_to_say(hook, project, name):
+    files = {"clean.py": "import json", "notes.md": FAULTY, "skipped/app.py": FAULTY}
+    root = project(files | {"refute.toml": "exclude = ['skipped/']"})
+    assert hook("PostToolUse", **write(root / name)) == {}
+
+
+def test_a_sweep_keeps_to_the_latest_files_and_says_so(hook, project, git):
+    root = project({f"file{n}.py": "" for n in range(MAX_FILES)} | {"old.py": FAULTY})
+    os.utime(root / "old.py", (0, 0))
+    git(root, "init")
+    assert "NOT CHECKED 1 file that changed earlier" in hook("Stop")["systemMessage"]
+
+
+def test_old_conversations_are_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path))
+    Memory("old").is_first("fact")
+    os.utime(next(tmp_path.glob("hooks/*")), (0, 0))
+    assert Memory("recent").is_first("fact")
+    assert Memory("old").is_first("fact")
+    assert not Memory("recent").is_first("fact")
+
+
+def test_code_runs_and_registries_are_asked_only_on_request(hook, project, registry):
+    root = project({"app.py": '"""\n>>> 1 + 1\n3\n"""', "requirements.txt": "ghostlib"})
+    for name, flag, kind in [
+        ("app.py", "--run", "CONTRACT"),
+        ("requirements.txt", "--online", "PACKAGE"),
+    ]:
+        assert hook("PostToolUse", **write(root / name)) == {}
+        assert kind in hook("PostToolUse", flag, **write(root / name))["reason"]
+
+
+def test_its_own_error_is_shown_to_the_user_and_blocks_nothing(hook, project):
+    root = project({"app.py": FAULTY, "refute.toml": "strcit = true"})
+    reply = hook("PostToolUse", **write(root / "app.py"))
+    assert list(reply) == ["systemMessage"]
+    assert "strcit" in reply["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    ("args", "text"), [(["--typo"], "{}"), ([], ""), ([], "[1]"), ([], '{"hook_event_name": 1}')]
+)
+def test_bad_input_blocks_nothing(refute, args, text):
+    done = refute("hook", *args, input=text)
+    assert (done.returncode, done.stdout.strip() or "{}") == (0, "{}")
+    assert done.stderr

@@ -1,0 +1,87 @@
+"""`refute init`."""
+
+import json
+import re
+from dataclasses import fields
+
+import pytest
+
+from refute.cli.init import main
+from refute.finding import Kind, RefuteError
+from refute.workspace.settings import Settings, load_settings
+
+
+def test_the_settings_change_nothing_until_they_are_uncommented(refute, tmp_path):
+    assert refute("init", cwd=tmp_path).stdout == "wrote refute.toml\n"
+    assert load_settings(tmp_path) == Settings()
+    path = tmp_path / "refute.toml"
+    path.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", path.read_text()))
+    assert set(re.findall(r"(?m)^\w+", path.read_text())) == {f.name for f in fields(Settings)}
+    assert load_settings(tmp_path).base == "origin/main"
+    assert refute("init", cwd=tmp_path).stdout == "kept refute.toml as it is\n"
+    assert load_settings(tmp_path).base == "origin/main"
+
+
+def test_settings_in_pyproject_are_not_hidden(project):
+    root = project({"pyproject.toml": "[tool.refute]\nstrict = true"})
+    with pytest.raises(RefuteError, match="would hide"):
+        main([str(root)])
+    assert load_settings(root).strict
+
+
+THEIRS = {
+    "permissions": {"allow": ["Bash(écho:*)"]},
+    "hooks": {
+        "PostToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "fmt"}]}],
+        "SessionStart": [],
+    },
+}
+
+
+def test_merging_keeps_what_is_there_and_happens_once(project):
+    text = json.dumps(THEIRS, indent="\t", ensure_ascii=False).replace("\n", "\r\n")
+    root = project({"shared.json": "\ufeff" + text, ".claude/skills/refute/SKILL.md": "mine"})
+    path = root / ".claude/settings.json"
+    path.symlink_to(root / "shared.json")
+    path.chmod(0o600)
+    main([str(root), "--agent", "claude-code"])
+    once = path.read_bytes()
+    merged = json.loads(once)
+    assert merged["hooks"].pop("Stop")[0]["hooks"][0]["command"].endswith("refute hook")
+    assert "Write" in merged["hooks"]["PostToolUse"].pop()["matcher"]
+    assert merged == THEIRS
+    assert once.decode().startswith(text[:80])
+    assert (path.is_symlink(), path.stat().st_mode & 0o777) == (True, 0o600)
+    assert (root / ".claude/skills/refute/SKILL.md").read_text() == "mine"
+    main([str(root), "--agent", "claude"])
+    assert path.read_bytes() == once
+
+
+def test_cursor_with_the_mcp_server(project):
+    root = project({".cursor/mcp.json": '{"mcpServers": {"other": {}}}', ".cursor/hooks.json": ""})
+    main([str(root), "--agent", "cursor", "--mcp"])
+    hooks = json.loads((root / ".cursor/hooks.json").read_text())
+    assert (hooks["version"], list(hooks["hooks"])) == (1, ["postToolUse", "stop"])
+    servers = json.loads((root / ".cursor/mcp.json").read_text())["mcpServers"]
+    assert list(servers) == ["other", "refute"]
+    assert servers["refute"]["args"] == ["mcp", "${workspaceFolder}"]
+    guide = (root / ".cursor/skills/refute/guide.md").read_text()
+    assert [kind for kind in Kind if f"`{kind}`" not in guide] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"a": 1, // why\n}', "not plain JSON"),
+        ('{"a": 1, "a": 2}', "the key `a` twice"),
+        ('{"hooks": []}', "`hooks` is not a JSON object"),
+        ('{"hooks": {"stop": {}}}', "`stop` is not a JSON array"),
+        ("[]", "not a JSON object"),
+    ],
+)
+def test_a_file_that_cannot_be_merged_stops_everything(project, text, cause):
+    root = project({".cursor/hooks.json": text})
+    with pytest.raises(RefuteError, match=cause):
+        main([str(root), "--agent", "claude", "--agent", "cursor"])
+    assert (root / ".cursor/hooks.json").read_text() == text
+    assert not (root / ".claude").exists()

@@ -1,0 +1,191 @@
+"""`refute mcp`, driven over stdio by the official client."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+
+from refute.agent.mcp.results import MAX_CHARACTERS, result
+
+FAULTY = "import json\njson.parse('1')\n"
+HALF = '''\
+def half(n: int) -> float:
+    """
+    >>> half(4)
+    3.0
+    """
+    return n / 2
+
+
+def first(words: list[str]) -> str:
+    return words[0]
+'''
+
+
+@asynccontextmanager
+async def served(root, *flags, mode="auto"):
+    args = ["-P", "-m", "refute", "mcp", str(root), *flags]
+    server = StdioServerParameters(command=sys.executable, args=args, env=dict(os.environ))
+    async with Client(server, mode=mode, read_timeout_seconds=300) as client:
+        yield client
+
+
+async def call(client, tool, **arguments):
+    reply = await client.call_tool(tool, arguments)
+    assert not reply.is_error, reply.content
+    assert json.loads(reply.content[0].text) == reply.structured_content
+    return reply.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    reply = await client.call_tool(tool, arguments)
+    assert reply.is_error
+    return reply.content[0].text
+
+
+def kinds(file):
+    return [finding["kind"] for finding in file["findings"]]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_tools_and_the_guide(project, mode):
+    async with served(project({}), mode=mode) as client:
+        tools = (await client.list_tools()).tools
+        assert "Clean is not correct" in client.instructions
+    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
+        "check": True,
+        "describe": True,
+        "contracts": False,
+        "probe": False,
+        "claims": True,
+        "testlint": True,
+        "score": True,
+        "clones": True,
+    }
+    for tool in tools:
+        assert tool.description and tool.output_schema
+        assert all(field["description"] for field in tool.input_schema["properties"].values())
+
+
+async def test_contracts(project):
+    async with served(project({"half.py": HALF})) as client:
+        said = await call(client, "contracts", path="half.py")
+        assert (said["status"], kinds(said), said["unstated"]) == (
+            "VIOLATED",
+            ["CONTRACT"],
+            ["first"],
+        )
+        said = await call(client, "contracts", code=HALF.replace("3.0", "2.0"))
+        assert (said["status"], said["summary"]) == ("OK", "Examples: 1 held.")
+        said = await call(client, "contracts", path="half.py", function="first")
+        assert "nothing was tested" in said["summary"]
+        said = await call(client, "contracts", code=HALF + "def (")
+        assert said["summary"].startswith("Examples: 1 not checked (syntax error")
+
+
+async def test_probe(project):
+    async with served(project({"half.py": HALF})) as client:
+        said = await call(client, "probe", path="half.py", function="first")
+        assert (kinds(said), said["summary"]) == (["CRASH"], "1 finding in 1 function.")
+        assert "first([])" in said["findings"][0]["repro"]
+        said = await call(
+            client, "probe", code=HALF, function="half", properties=["never-negative"]
+        )
+        assert kinds(said) == ["PROPERTY"]
+        assert "no function `last`" in await refusal(
+            client, "probe", path="half.py", function="last"
+        )
+
+
+async def test_claims_see_what_is_not_committed(project, git):
+    root = project({"lib.py": "def old_name(): ...", "app.py": "from lib import old_name"})
+    async with served(root) as client:
+        assert "not a git repository" in await refusal(client, "claims", description="Fix.")
+        git(root, "init", "--initial-branch=main")
+        git(root, "add", ".")
+        git(root, "commit", "-m", "first")
+        project({"lib.py": "def new_name(): ..."})
+        text = "Renamed `old_name` to `new_name` and updated all call sites."
+        said = await call(client, "claims", description=text)
+        worst = said["claims"][0]
+        assert (worst["verdict"], worst["evidence"][0]["path"]) == ("pants-on-fire", "app.py")
+        project({"app.py": "from lib import new_name"})
+        said = await call(client, "claims", description=text, base="HEAD")
+        assert said["counts"]["corroborated"] == len(said["claims"]) > 0
+
+
+async def test_the_suites_tools_agree_with_their_commands(project, refute):
+    copied = "def f(x):\n" + "".join(f"    x = x * {n} + len(str(x))\n" for n in range(8))
+    root = project({"a.py": copied, "b.py": copied, "test_a.py": "def test_a():\n    assert True"})
+    async with served(root) as client:
+        said = {tool: await call(client, tool) for tool in ("testlint", "score", "clones")}
+        assert (await call(client, "clones", min_lines=50))["clusters"] == []
+    assert said["testlint"]["counts"]["vacuous"] == len(said["clones"]["clusters"]) == 1
+    assert said["score"]["summary"].startswith(f"{said['score']['score']}/100")
+    for tool, reply in said.items():
+        printed = json.loads(refute(tool, "--json", cwd=root).stdout)
+        assert reply == printed | {"summary": reply["summary"], "truncated": False}
+
+
+async def test_what_cannot_be_done_is_an_error_and_the_server_goes_on(project):
+    root = project({"empty/notes.md": "", "odd/refute.toml": "strcit = true", "odd/a.py": ""})
+    async with served(root) as client:
+        assert "give `path`, `code` or both" in await refusal(client, "check")
+        assert f"start from {root}" in await refusal(client, "check", path="gone.py")
+        assert "no Python file" in await refusal(client, "check", path="empty")
+        assert "strcit" in await refusal(client, "check", path="odd")
+        assert "path" in await refusal(client, "check", path=7)
+        assert (await call(client, "check", code="1"))["files_checked"] == 1
+
+
+async def test_only_the_user_can_go_online(project, registry):
+    root = project({"requirements.txt": "ghostlib"})
+    for flags, found in [((), []), (("--online",), ["PACKAGE"])]:
+        assert registry.requests == []
+        async with served(root, *flags) as client:
+            said = await call(client, "check", path="requirements.txt", online=True)
+        assert kinds(said["files"]["requirements.txt"]) == found
+
+
+async def test_progress_is_reported_and_a_cancelled_run_makes_way(project):
+    slow = '"""\n>>> import time; time.sleep(3600)\n"""'
+    root = project({"slow.py": slow, "b.py": "", "refute.toml": "timeout = 3600"})
+    steps = asyncio.Queue()
+
+    async def on_progress(done, total, message):
+        steps.put_nowait((done, total))
+
+    async with served(root) as client:
+        running = asyncio.create_task(client.call_tool("contracts", {"path": "slow.py"}))
+        [server] = [child for child in psutil.Process().children() if str(root) in child.cmdline()]
+        async with asyncio.timeout(120):
+            while not server.children():
+                await asyncio.sleep(0.05)
+            running.cancel()
+            await client.call_tool("check", {"path": "."}, progress_callback=on_progress)
+            assert await steps.get() == (0, 2)
+
+
+def test_a_large_result_is_cut_and_says_so():
+    files = {f"\udcff{n}.py": {"findings": ["x" * 200] * 40} for n in range(500)}
+    said = result("Many.", {"files": files})
+    assert len(json.dumps(said, ensure_ascii=False).encode()) <= MAX_CHARACTERS
+    assert (said["truncated"], next(iter(said["files"]))) == (True, "?0.py")
+    assert said["summary"].startswith("Many. Each list below is cut to 10")
+    assert result("Few.", {"files": {}}) == {"summary": "Few.", "truncated": False, "files": {}}
+
+
+def test_without_the_extra_it_says_what_to_install():
+    program = (
+        "import sys; sys.modules['mcp'] = None;"
+        "from refute.cli.main import main; sys.exit(main(['mcp']))"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "refute[mcp]" in done.stderr
