@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from refute.checker.results import FileReport
 from refute.checker.suppress import without_ignored
 from refute.finding import Finding, NotChecked
-from refute.source import languages
+from refute.source import languages, notebook
 from refute.source.text import Source, Unreadable
 from refute.workspace.manifests.reading import BadManifest, read_manifest
 from refute.workspace.manifests.requirements import is_requirements_file
@@ -36,6 +36,14 @@ def _language(path: Path) -> str | None:
     return "requirements" if is_requirements_file(path) else languages.language_of(path)
 
 
+def _saved_cells(path: Path) -> dict[int, Source]:
+    """A notebook's cells as they were typed, since a `%pip install` may account for an import."""
+    if path.suffix == notebook.SUFFIX:
+        with contextlib.suppress(Unreadable):
+            return {n: Source(c.text) for n, c in enumerate(notebook.read_notebook(path).cells, 1)}
+    return {}
+
+
 class Packages:
     """Remembers what it read and was told, so make a new one for each run."""
 
@@ -48,12 +56,15 @@ class Packages:
         missing = [item for item in report.not_checked if item.missing]
         if not missing or report.interpreter is None:
             return report
+        sources = _saved_cells(report.path)
         try:
-            source = self._checker.source(report.path) if text is None else Source(text)
+            if text is not None or not sources:
+                sources[0] = self._checker.source(report.path) if text is None else Source(text)
         except Unreadable:
             return report
-        verdicts = self._survey.imports(report.path, source.text, missing, report.interpreter)
-        found = self._findings(verdicts, report.path, source)
+        whole = "\n".join(source.text for source in sources.values())
+        verdicts = self._survey.imports(report.path, whole, missing, report.interpreter)
+        found = self._findings(verdicts, report.path, sources)
         settled = dict(zip(missing, verdicts, strict=True))
         remaining = (settled.get(item, item) for item in report.not_checked)
         return replace(
@@ -80,7 +91,7 @@ class Packages:
         return replace(
             report,
             lines=source.non_blank_lines,
-            findings=self._findings(verdicts, path, source),
+            findings=self._findings(verdicts, path, {0: source}),
             not_checked=not_checked,
             decided=len(verdicts) - len(not_checked),
             total=len(verdicts),
@@ -94,10 +105,15 @@ class Packages:
         return Source(read_manifest(path))
 
     def _findings(
-        self, verdicts: Iterable[Verdict], path: Path, source: Source
+        self, verdicts: Iterable[Verdict], path: Path, sources: Mapping[int, Source]
     ) -> tuple[Finding, ...]:
-        found = [verdict for verdict in verdicts if isinstance(verdict, Finding)]
-        return tuple(without_ignored(found, source, self._checker.project(path).settings))
+        settings = self._checker.project(path).settings
+        return tuple(
+            verdict
+            for verdict in verdicts
+            if isinstance(verdict, Finding)
+            and without_ignored([verdict], sources.get(verdict.cell, Source("")), settings)
+        )
 
     @cached_property
     def _survey(self) -> Survey:

@@ -17,16 +17,20 @@ def main(argv: list[str]) -> int:
     add_python(parser)
     parser.add_argument("--run", action="store_true", help="also run docstring examples")
     parser.add_argument("--online", action="store_true", help="ask registries about packages")
+    args = None
     try:
         args = parser.parse_args(argv)
-    except SystemExit:
-        return 0
+    except SystemExit as stop:
+        if not stop.code:
+            return 0
     if sys.stdin.isatty():
         parser.print_help()
         return 0
     event = None
     try:
         event = parse_event(sys.stdin.buffer.read())
+        if args is None:
+            raise RefuteError(f"`refute hook` does not take `{' '.join(argv)}`")
         reply = Hook(args.python, args.online, args.run).reply(event)
     except Exception as error:
         cause = str(error) if isinstance(error, RefuteError) else f"internal error: {error!r}"

@@ -1,5 +1,6 @@
 """`refute init`: commented settings, or an agent's hook and skill."""
 
+import importlib.util
 import os
 import shutil
 from pathlib import Path
@@ -64,6 +65,8 @@ def main(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     if args.mcp and not args.agent:
         parser.error("--mcp needs --agent")
+    if args.mcp and not importlib.util.find_spec("mcp"):
+        raise RefuteError("--mcp needs the `mcp` extra: install `refute[mcp]`")
     root = Path(os.path.abspath(args.folder))
     if not root.is_dir():
         raise RefuteError(f"{shown(root)} is not a folder")
