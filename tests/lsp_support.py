@@ -83,9 +83,18 @@ class Editor:
             self.lens_refreshes += 1
 
     async def stop(self):
-        if self.client._server.returncode is None:
-            await asyncio.wait_for(self.client.shutdown_session(), PATIENCE)
-        await self.client.stop()
+        server = self.client._server
+        try:
+            if server.returncode is None:
+                await asyncio.wait_for(self.client.shutdown_session(), PATIENCE)
+        finally:
+            if server.returncode is None:
+                server.kill()
+            await self.client.stop()
+
+    async def request(self, method, params):
+        asking = self.client.protocol.send_request_async(method, params)
+        return await asyncio.wait_for(asking, PATIENCE)
 
     @property
     def process(self):
@@ -117,7 +126,8 @@ class Editor:
             self.close(uri)
         self.use_folders()
         self.client.messages.clear()
-        self.client.progress_reports.clear()
+        for bar in self.client.progress_reports.values():
+            bar.clear()
 
     # Documents
 
@@ -199,7 +209,7 @@ class Editor:
         """The status of a document's latest text, once its diagnostics have come too."""
         uri = self.uri(name)
         await until(lambda: uri in self.statuses and self.statuses[uri].state != "checking")
-        await self.client.text_document_hover_async(
+        await self.request(types.TEXT_DOCUMENT_HOVER, 
             types.HoverParams(self._named(name), types.Position(0, 0))
         )
         return self.statuses[uri]
@@ -210,19 +220,19 @@ class Editor:
 
     async def hover(self, name, word):
         params = types.HoverParams(self._named(name), self.position(name, word))
-        hover = await self.client.text_document_hover_async(params)
+        hover = await self.request(types.TEXT_DOCUMENT_HOVER, params)
         return hover and hover.contents.value
 
     async def lenses(self, name):
         params = types.CodeLensParams(self._named(name))
-        return [lens.command for lens in await self.client.text_document_code_lens_async(params)]
+        return [lens.command for lens in await self.request(types.TEXT_DOCUMENT_CODE_LENS, params)]
 
     async def actions(self, name, word, only=None):
         """By title."""
         at = self.position(name, word)
         context = types.CodeActionContext([], only=only)
         params = types.CodeActionParams(self._named(name), types.Range(at, at), context)
-        return {a.title: a for a in await self.client.text_document_code_action_async(params)}
+        return {a.title: a for a in await self.request(types.TEXT_DOCUMENT_CODE_ACTION, params)}
 
     def result_of(self, name, action):
         """The text that an action's edit gives."""
@@ -242,7 +252,7 @@ class Editor:
         return await self._execute(types.ExecuteCommandParams(command.command, command.arguments))
 
     async def _execute(self, params):
-        return await asyncio.wait_for(self.client.workspace_execute_command_async(params), PATIENCE)
+        return await self.request(types.WORKSPACE_EXECUTE_COMMAND, params)
 
 
 def _folder(path):

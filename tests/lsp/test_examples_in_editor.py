@@ -56,7 +56,7 @@ async def test_a_lens_runs_the_unsaved_text_and_shows_the_result(editor):
     assert answer["status"] == "refuted"
     [broken] = await editor.shows("pages.py", BROKEN)
     assert broken.message == "`pages_needed(10, 3)` was stated to give `4` but gave `3`"
-    assert broken.message in await editor.told("1 of 3 did not hold")
+    assert "was stated to give 4 but gave 3" in await editor.told("1 of 3 did not hold")
     assert await titles(editor, "pages.py") == ["1 of 3 did not hold", "Run 1 example"]
     await until(lambda: editor.lens_refreshes > refreshes)
 
@@ -70,9 +70,9 @@ async def test_a_lens_runs_the_unsaved_text_and_shows_the_result(editor):
     ("line", "status", "words"),
     [
         (9, "refuted", "`pages_needed`"),
-        (18, "held", "`Book.title`: 1 held"),
+        (18, "held", "1 held among the examples of `Book.title`"),
         (22, "unchecked", "`silent` states no example"),
-        (11, "refuted", "pages.py: 1 of 4"),
+        (11, "refuted", "1 of 4 did not hold among the examples of pages.py"),
     ],
 )
 async def test_a_line_picks_its_function_else_the_file(editor, line, status, words):
@@ -139,7 +139,7 @@ async def test_what_could_not_run_is_not_a_pass(editor):
 async def test_a_workspace_run_marks_closed_files_until_they_change(editor, project):
     root = project({"pages.py": PAGES, "fine.py": '"""\n>>> 1\n1\n"""', "plain.py": "1 / 0"})
     answer = await editor.run("runContracts")
-    assert "the workspace: 1 of 5 did not hold" in answer["summary"]
+    assert "1 of 5 did not hold among the examples of the workspace" in answer["summary"]
     await editor.shows("pages.py", BROKEN)
     (root / "pages.py").write_text(PAGES.replace("items // size", "-(-items // size)"))
     await editor.shows("pages.py")
@@ -189,7 +189,8 @@ async def test_cancelling_ends_the_processes(editor, project, through):
 
     processes = await until(started)
     if through == "progress":
-        [token] = await until(lambda: [t for t, r in editor.client.progress_reports.items() if r])
+        bars = editor.client.progress_reports
+        [token] = await until(lambda: [t for t in bars if bars[t] and bars[t][-1].kind != "end"])
         editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
         assert await running == {"status": "unchecked", "summary": "cancelled"}
     else:

@@ -7,12 +7,14 @@ from typing import BinaryIO, NoReturn
 
 from refute.lsp.commands import Commands
 from refute.lsp.configuration import Configuration
-from refute.lsp.features import hover
+from refute.lsp.features import hover, probe
 from refute.lsp.features.actions import Actions
+from refute.lsp.features.claims import Claims
 from refute.lsp.features.contracts import Examples
 from refute.lsp.features.lenses import Lenses
 from refute.lsp.features.names import Names
 from refute.lsp.features.packages import Packages
+from refute.lsp.features.suite import Suite
 from refute.lsp.features.workspace import Workspace
 from refute.lsp.jobs import Jobs
 from refute.lsp.runs import Runs
@@ -29,6 +31,9 @@ def build(worker: Worker) -> Server:
     Workspace(server, commands, names)
     Packages(server, commands, jobs, names)
     Examples(server, commands, jobs, runs, names)
+    probe.register(commands, jobs, runs)
+    Claims(server, commands, jobs)
+    Suite(server, commands, jobs, runs, names)
     Lenses(server, runs, names)
     Actions(server, commands, names)
     hover.register(server)

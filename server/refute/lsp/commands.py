@@ -90,8 +90,10 @@ class Commands:
         call = _call(params, needs)
         await self._server.has_settings.wait()
         answer = await self.run(handler, call, title, params.work_done_token)
-        levels = {"held": types.MessageType.Info}
-        self._server.say(answer.summary, levels.get(answer.status, types.MessageType.Warning))
+        if answer.status == "held":
+            self._server.say(answer.summary)
+        else:
+            self._server.warn(answer.summary)
         return answer._asdict()
 
     async def run(

@@ -1,6 +1,7 @@
 """A mark in words: Markdown for hover, and plain text to paste to an assistant."""
 
-from refute import manual
+from pathlib import Path
+
 from refute.finding import Finding
 from refute.lsp.marks import Mark
 from refute.report.markdown import block, code, plain, sentence
@@ -15,16 +16,21 @@ def hover_text(mark: Mark) -> str:
         parts = [f"**refute** · {sentence(mark.text)}"]
         if mark.unchecked:
             parts.append(f"Nothing that comes from it is checked. {_asked(mark)}")
+        elif mark.related and not mark.severity:
+            parts.append("\n".join(_place(*place) for place in mark.related))
     return "\n\n".join(parts)
+
+
+def _place(path: Path, line: int, text: str) -> str:
+    return f"- {plain(path.name)}{f':{line}' * bool(line)} {code(text)}"
 
 
 def _about_finding(mark: Mark, finding: Finding) -> list[str]:
     kind = finding.kind
-    parts = [f"**refute** · {kind}, {_with_article(kind.fabrication)}: {code(finding.token)}"]
-    parts.append(sentence(finding.detail) + ".")
+    parts = [f"**{kind}** ({_with_article(kind.fabrication)}): {sentence(finding.detail)}."]
     if finding.signature:
         parts.append(block(finding.signature, "python"))
-    if finding.repro:
+    if finding.repro not in finding.detail:
         parts.append(block(finding.repro, "python"))
     if finding.suggestions:
         listed = (
@@ -35,8 +41,6 @@ def _about_finding(mark: Mark, finding: Finding) -> list[str]:
     parts += ["  \n".join(map(sentence, finding.evidence))] if finding.evidence else []
     stale = "The code has changed since this run. " * mark.stale
     parts.append(f"{stale}{_asked(mark)} **What to do:** {finding.action}.")
-    if kind in manual.topics():
-        parts.append(f"*{manual.summary(kind).partition('. ')[0].rstrip('.')}.*")
     return parts
 
 

@@ -18,8 +18,8 @@ class Runs:
         self.changed: Event[[]] = Event()
         self._server = server
         self._features: dict[Path, set[str]] = {}
-        self._imports: dict[Path, set[str]] = {}
-        """The words of the import statements of each file that has a fresh result."""
+        self._fresh: dict[tuple[Path, str], set[str] | None] = {}
+        """The names of the modules that each fresh result rests on; None for all of them."""
         self._seen: dict[Path, tuple[int, int] | None] = {}
         """The time and size of closed files, when they were last found to hold their text."""
         server.opened.listen(self._opened)
@@ -28,7 +28,12 @@ class Runs:
         server.started.listen(lambda: server.pace.repeat(self._follow_closed_files))
 
     def record(
-        self, document: Document, feature: str, marks: Iterable[Mark], function: str | None = None
+        self,
+        document: Document,
+        feature: str,
+        marks: Iterable[Mark],
+        function: str | None = None,
+        rests_on_all: bool = False,
     ) -> None:
         """Replaces the marks of one function, or of the whole file."""
         diagnostics, path = self._server.diagnostics, document.path
@@ -37,29 +42,24 @@ class Runs:
         anchored = (replace(mark.anchored(document.source), stale=stale) for mark in marks)
         diagnostics.show(document, feature, anchored)
         diagnostics.revise(path, feature, [*kept, *diagnostics.of(path, feature)])
+        imported = set(re.findall(r"\w+", " ".join(IMPORT.findall(document.text))))
+        self._fresh[path, feature] = None if rests_on_all else imported
         self._features.setdefault(path, set()).add(feature)
-        self._imports[path] = set(re.findall(r"\w+", " ".join(IMPORT.findall(document.text))))
         self._seen.pop(path, None)
         self.changed.fire()
 
     def _opened(self, document: Document) -> None:
         if document.path in self._features and _text_on_disk(document.path) != document.text:
-            self._outdate(document.path)
+            self._edited(document)
 
     def _edited(self, document: Document) -> None:
-        path = document.path
-        name = path.parent.name if path.stem == "__init__" else path.stem
-        for ran in [ran for ran, words in self._imports.items() if name in words]:
-            self._outdate(ran)
-        self._outdate(path)
-
-    def _outdate(self, path: Path) -> None:
-        self._imports.pop(path, None)
-        for feature in self._features.get(path, ()):
-            marks = self._server.diagnostics.of(path, feature)
-            if not all(mark.stale for mark in marks):
-                stale = (replace(mark, stale=True) for mark in marks)
-                self._server.diagnostics.revise(path, feature, stale)
+        edited, diagnostics = document.path, self._server.diagnostics
+        name = edited.parent.name if edited.stem == "__init__" else edited.stem
+        for (path, feature), modules in list(self._fresh.items()):
+            if path == edited or (document.is_module and (modules is None or name in modules)):
+                del self._fresh[path, feature]
+                stale = (replace(mark, stale=True) for mark in diagnostics.of(path, feature))
+                diagnostics.revise(path, feature, stale)
                 self.changed.fire()
 
     async def _follow_closed_files(self) -> None:
@@ -71,6 +71,7 @@ class Runs:
             if _text_on_disk(path) != self._server.diagnostics.text(path):
                 del self._seen[path]
                 for feature in self._features.pop(path):
+                    self._fresh.pop((path, feature), None)
                     self._server.diagnostics.revise(path, feature)
 
 

@@ -19,6 +19,7 @@ from refute.lsp.documents import Document, Documents
 from refute.lsp.pacing import Pace
 from refute.lsp.settings import EditorSettings, Folders
 from refute.lsp.worker import Choice, Request, Worker
+from refute.report.markdown import CODE_SPAN
 
 if TYPE_CHECKING:
     from refute.checker.session import Checker
@@ -141,20 +142,29 @@ class Server(LanguageServer):
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         # Editors turn `[text](command:…)` into a link, and a message may quote the user's text.
-        message = message.replace("](", "]\u200b(")
+        # It is the only Markdown that they know there.
+        message = CODE_SPAN.sub(r"\1", message).replace("](", "]\u200b(")
         self.window_show_message(types.ShowMessageParams(type=level, message=f"refute: {message}"))
+
+    def warn(self, message: str) -> None:
+        """Shows the first line. A longer message, such as a test run's output, goes to the log."""
+        first, _, rest = message.partition("\n")
+        self.say(first + " (the log has more)" * bool(rest), types.MessageType.Warning)
+        if rest:
+            self._log(message)
 
     def warn_once(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
-            self.say(message, types.MessageType.Warning)
+            self.warn(message)
 
     def log_once(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
-            self.window_log_message(
-                types.LogMessageParams(type=types.MessageType.Info, message=message)
-            )
+            self._log(message)
+
+    def _log(self, message: str) -> None:
+        self.window_log_message(types.LogMessageParams(types.MessageType.Info, message))
 
     @property
     def is_shut_down(self) -> bool:

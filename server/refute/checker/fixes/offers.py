@@ -4,14 +4,12 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.checker.fixes import calls, docstrings
 from refute.checker.fixes.edits import Editable, Fix
 from refute.checker.fixes.rewrites import rewritten
 from refute.checker.results import FileReport
-from refute.checker.suppress import without_ignored
 from refute.finding import Edit, Finding, Kind
 from refute.source.text import Unreadable
 
@@ -74,12 +72,11 @@ def holds(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
     )
 
 
-def ignoring(checker: "Checker", path: Path, text: str, finding: Finding) -> Fix | None:
-    """The comment that silences a finding, unless its line cannot take one."""
-    source, line = Editable(text), finding.span.line
-    edit: Edit = source.append(line, f"  # refute: ignore[{finding.kind}]")
+def ignoring(source: Editable, line: int, kind: str) -> Fix | None:
+    """The comment that silences a kind of finding, unless the line cannot take one."""
+    edit: Edit = source.append(line, f"  # refute: ignore[{kind}]")
     if listed := IGNORE_LIST.search(source.lines[line - 1]):
-        edit = source.insert(source.offset(line) + listed.end(), f", {finding.kind}")
+        edit = source.insert(source.offset(line) + listed.end(), f", {kind}")
     after = Editable(source.edited([edit]))
     in_example = source.lines[line - 1].lstrip().startswith((">>> ", "... "))
     try:
@@ -87,6 +84,4 @@ def ignoring(checker: "Checker", path: Path, text: str, finding: Finding) -> Fix
             return None
     except Unreadable:
         return None
-    if without_ignored([finding], after, checker.project(path).settings):
-        return None
-    return Fix(f"Ignore {finding.kind} on this line", (edit,))
+    return Fix(f"Ignore {kind} on this line", (edit,))

@@ -18,6 +18,7 @@ from refute.lsp.features import packages
 from refute.lsp.features.names import Names
 from refute.lsp.marks import Mark
 from refute.lsp.server import Server
+from refute.lsp.settings import SMELLS
 from refute.lsp.tasks import fixes
 
 COPY = "refute.copyFinding"
@@ -76,14 +77,16 @@ class Actions:
         return known[mark]
 
     async def _fixes(self, document: Document, mark: Mark) -> AsyncIterator[Fix]:
-        report, finding = self._names.report(document), mark.finding
-        if not finding or not report or report.unreadable or mark.stale:
+        report, finding, text = self._names.report(document), mark.finding, document.text
+        if not report or report.unreadable or mark.stale or not (finding or mark.code in SMELLS):
             return
         ask, choice = self._server.foreground.ask, self._server.choice(document.path)
-        for fix in await ask(choice, fixes.propose, document.text, finding, report.findings):
+        for fix in (
+            await ask(choice, fixes.propose, text, finding, report.findings) if finding else ()
+        ):
             if await self._holds(document, report, fix):
                 yield fix
-        if ignoring := await ask(choice, fixes.ignore, document.path, document.text, finding):
+        if ignoring := await ask(choice, fixes.ignore, text, mark.span.line, mark.code):
             yield ignoring
 
     async def _refactorings(self, document: Document, line: int) -> list[types.CodeAction]:

@@ -5,7 +5,6 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from refute.contracts.results import Contracts, Status
@@ -61,7 +60,7 @@ class Examples:
         document = self._commands.script(call)
         path, text = document.path, document.text
         ran = await self._jobs.run(path, call.report, tasks.run_file, path, text, call.chosen)
-        self._runs.record(document, CONTRACTS, _marks(ran.contracts), ran.function)
+        self._runs.record(document, CONTRACTS, _marks(ran), ran.function)
         return _answer([ran.contracts], f"`{ran.function}`" if ran.function else path.name)
 
     async def _run_workspace(self, call: Call) -> Answer:
@@ -70,18 +69,18 @@ class Examples:
         def take(ran: tasks.Ran) -> None:
             results.append(ran.contracts)
             document = Document.closed(ran.path, self._server.workspace.position_codec, ran.text)
-            self._runs.record(document, CONTRACTS, _marks(ran.contracts))
+            self._runs.record(document, CONTRACTS, _marks(ran))
 
         folders = self._commands.folders()
         for folder in folders:
-            stream = partial(self._jobs.stream, folder, call.report)
-            await stream(tasks.run_folder, (folder, folders), take)
+            await self._jobs.stream(folder, call.report, tasks.run_folder, (folder, folders), take)
         return _answer(results, "the workspace")
 
 
-def _marks(contracts: Contracts) -> Iterator[Mark]:
+def _marks(ran: tasks.Ran) -> Iterator[Mark]:
     """One for each example, which hover and the lenses read."""
-    yield from (finding_mark(finding, None) for finding in contracts.findings)
+    contracts = ran.contracts
+    yield from (finding_mark(finding, ran.interpreter) for finding in contracts.findings)
     if contracts.status is Status.UNCHECKED and not contracts.outcomes:
         yield not_checked_mark(TOP, "Each example of this file", contracts.reason)
     for outcome in contracts.outcomes:
@@ -113,7 +112,7 @@ def _answer(results: Sequence[Contracts], subject: str) -> Answer:
     parts = [tally(counts), f"{count(len(unrun), 'file')} not run" * bool(unrun)]
     causes = [finding.detail for result in results for finding in result.findings]
     causes += (r.reason for r in results if r.status is Status.UNCHECKED or r in unrun)
-    summary = f"examples of {subject}: {', '.join(filter(None, parts))}"
-    summary += f" ({causes[0]})" if causes else ""
+    summary = f"{', '.join(filter(None, parts))} among the examples of {subject}"
+    summary += f": {causes[0]}" if causes else ""
     complete = counts[Status.OK] > 0 and not counts[Status.UNCHECKED] and not unrun
     return verdict(counts[Status.VIOLATED], complete, summary)

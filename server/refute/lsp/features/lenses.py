@@ -8,7 +8,7 @@ from lsprotocol import types
 from refute.contracts.results import Status
 from refute.finding import Kind, RefuteError
 from refute.lsp.documents import Document
-from refute.lsp.features import contracts
+from refute.lsp.features import contracts, probe
 from refute.lsp.features.names import Names
 from refute.lsp.marks import NOT_CHECKED, Mark, carried
 from refute.lsp.pacing import spawn
@@ -17,7 +17,7 @@ from refute.lsp.server import Server
 from refute.lsp.tasks.runs import Runnable, runnables
 from refute.report.style import count
 
-COMMANDS = {"contracts": contracts.COMMAND, "probe": "refute.probe"}
+COMMANDS = {contracts.CONTRACTS: contracts.COMMAND, probe.PROBE: probe.COMMAND}
 STATUSES: dict[str, str] = {Kind.CONTRACT: Status.VIOLATED, NOT_CHECKED: Status.UNCHECKED}
 
 

@@ -17,7 +17,7 @@ from refute.finding import RefuteError
 from refute.lsp.tasks import Caller
 from refute.lsp.worker import Choice, Request
 
-SECONDS_TO_TIDY = 1.5
+SECONDS_TO_TIDY = 4
 
 
 class Checkers:

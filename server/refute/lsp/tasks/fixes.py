@@ -1,7 +1,6 @@
 """Proposes and verifies fixes. Each is a request of its own, so that an edit waits for one only."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.checker.fixes.edits import Editable, Fix
@@ -24,10 +23,10 @@ def verify(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
     return holds(checker, before, text, fix)
 
 
-def ignore(checker: "Checker", path: Path, text: str, finding: Finding) -> Fix | None:
+def ignore(_: "Checker", text: str, line: int, kind: str) -> Fix | None:
     from refute.checker.fixes.offers import ignoring
 
-    return ignoring(checker, path, text, finding)
+    return ignoring(Editable(text), line, kind)
 
 
 def state_example(_: "Checker", text: str, line: int) -> list[Fix]:

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.checker.fixes.edits import first_line
+from refute.contracts.probe.results import FileProbe
 from refute.contracts.results import Contracts, Status
 from refute.finding import RefuteError, Span
 from refute.lsp.tasks import Caller, holding
 from refute.lsp.tasks.names import list_files
 from refute.source.text import Source, Unreadable
+from refute.workspace.interpreters import Interpreter
 
 if TYPE_CHECKING:
     from refute.checker.session import Checker
@@ -30,6 +32,7 @@ class Ran(NamedTuple):
     text: str
     function: str | None
     contracts: Contracts
+    interpreter: Interpreter | None
 
 
 def runnables(_: "Checker", text: str, lenses: Sequence[str]) -> list[Runnable] | None:
@@ -85,7 +88,7 @@ def run_file(
         result = run_examples(
             checker, path, function=function, on_outcome=count, cancel=caller.gone
         )
-    return Ran(path, text, function, result)
+    return Ran(path, text, function, result, checker.project(path).interpreter)
 
 
 def run_folder(checker: "Checker", caller: Caller, folder: Path, folders: Sequence[Path]) -> None:
@@ -103,13 +106,14 @@ def run_folder(checker: "Checker", caller: Caller, folder: Path, folders: Sequen
         if caller.gone.is_set():
             return
         caller.report(done, len(paths))
-        text = ""
+        text, interpreter = "", None
         try:
             text = checker.source(path).text
+            interpreter = checker.project(path).interpreter
             result = run_examples(checker, path, cancel=caller.gone)
         except RefuteError as error:
             result = Contracts(Status.UNCHECKED, reason=str(error))
-        caller.send(Ran(path, text, None, result))
+        caller.send(Ran(path, text, None, result, interpreter))
 
 
 def owner_at(source: Source, line: int) -> str | None:
@@ -125,3 +129,24 @@ def owner_at(source: Source, line: int) -> str | None:
         return []
 
     return ".".join(below(source.tree)) or None
+
+
+def probe(
+    checker: "Checker", caller: Caller, path: Path, text: str, chosen: str | int | None
+) -> tuple[bool, FileProbe]:
+    """Also says whether one function was picked, as opposed to the whole file."""
+    from refute.checker.probe import probe_file
+    from refute.contracts.probe.targets import targets
+
+    if isinstance(chosen, int):
+        source = Source(text)
+        owner = owner_at(source, chosen)
+        chosen = owner if owner in {target.name for target in targets(source)} else None
+    with holding(checker, path, text):
+        return bool(chosen), probe_file(
+            checker,
+            path,
+            function=chosen,
+            on_progress=lambda done, total, _: caller.report(done, total),
+            cancel=caller.gone,
+        )

@@ -1,0 +1,71 @@
+"""Warns of tests that cannot fail, and grades or mutates when asked."""
+
+import re
+
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from refute.finding import RefuteError
+from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.documents import Document
+from refute.lsp.features.names import Names
+from refute.lsp.following import Follower
+from refute.lsp.jobs import Jobs
+from refute.lsp.marks import Mark
+from refute.lsp.runs import Runs
+from refute.lsp.server import Server
+from refute.lsp.tasks import suite as tasks
+from refute.suite.layout import SUFFIXES
+
+VACUOUS = "vacuous"
+# Other files are spared the loading of the engine.
+MAY_HOLD_TESTS = re.compile(r"\b(?:[Tt]est|pytest|unittest|it[.(]\S|describe\()")
+
+
+class Suite:
+    def __init__(
+        self, server: Server, commands: Commands, jobs: Jobs, runs: Runs, names: Names
+    ) -> None:
+        self._server, self._commands, self._jobs, self._runs = server, commands, jobs, runs
+        self._names = names
+        Follower(server, "smells", self._smells)
+        commands.add("refute.score", self._score, "grading the tests")
+        commands.add("refute.mutate", self._mutate, "mutating", needs="uri")
+
+    async def _smells(self, document: Document) -> list[Mark] | None:
+        server, path = self._server, document.path
+        if document.notebook or path.suffix not in SUFFIXES:
+            return None
+        remarks: list[tasks.Remark] | None = []
+        if "test" in path.name or MAY_HOLD_TESTS.search(document.text):
+            await self._names.settled()
+            try:
+                choice = server.choice(path)
+                remarks = await server.foreground.ask(choice, tasks.smells, path, document.text)
+            except RefuteError as error:
+                server.warn_once(str(error))
+        wanted = (VACUOUS, *server.settings(path).test_smells)
+        if remarks is None:
+            return None
+        return [_smell_mark(remark) for remark in remarks if remark.code in wanted]
+
+    async def _score(self, call: Call) -> Answer:
+        path = self._commands.document(call).path if call.uri else self._commands.folders()[0]
+        result = await self._jobs.run(path, call.report, tasks.score, path)
+        return verdict(result.faults, result.complete, result.summary)
+
+    async def _mutate(self, call: Call) -> Answer:
+        path = self._commands.script(call).path
+        if not path.is_file():
+            raise RefuteError("save the file first: the tests run against what is on disk")
+        saved = Document.closed(path, self._server.workspace.position_codec)
+        result = await self._jobs.run(path, call.report, tasks.mutate, path)
+        marks = (Mark(*remark, Severity.Warning) for remark in result.remarks)
+        self._runs.record(saved, "mutants", marks, rests_on_all=True)
+        return verdict(result.faults, result.complete, result.summary)
+
+
+def _smell_mark(remark: tasks.Remark) -> Mark:
+    span, code, reason = remark
+    if code == VACUOUS:
+        return Mark(span, code, f"This test cannot fail: {reason}", Severity.Warning)
+    return Mark(span, code, f"This test could be better: {reason}", Severity.Information)

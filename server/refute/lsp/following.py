@@ -1,0 +1,42 @@
+"""For features that look at a document once typing pauses."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
+
+from refute.lsp.documents import Document
+from refute.lsp.marks import Mark
+from refute.lsp.server import Server
+
+Look = Callable[[Document], Awaitable[Iterable[Mark] | None]]
+"""Gives a version's marks, or None to keep those that are there."""
+
+
+class Follower:
+    """Keeps one feature's marks up to date in the open documents."""
+
+    def __init__(self, server: Server, feature: str, look: Look) -> None:
+        self._server, self._feature, self._look = server, feature, look
+        self._seen: dict[Path, Document] = {}
+        server.started.listen(lambda: server.pace.repeat(self._keep_up))
+        server.closed.listen(self._closed)
+        server.saved.listen(lambda _: self._seen.clear())
+        server.configured.listen(self._seen.clear)
+
+    def show(self, document: Document, marks: Iterable[Mark]) -> None:
+        if self._server.documents.at(document.path):
+            self._seen[document.path] = document
+            self._server.diagnostics.show(document, self._feature, marks)
+
+    def _closed(self, document: Document) -> None:
+        self._seen.pop(document.path, None)
+        self._server.diagnostics.revise(document.path, self._feature)
+
+    async def _keep_up(self) -> None:
+        server = self._server
+        await server.has_settings.wait()
+        for document in filter(server.documents.is_current, server.documents):
+            if self._seen.get(document.path) is not document and not server.pace.is_held:
+                self._seen[document.path] = document
+                marks = await self._look(document)
+                if marks is not None and server.documents.at(document.path):
+                    server.diagnostics.show(document, self._feature, marks)

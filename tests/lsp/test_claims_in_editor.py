@@ -1,0 +1,77 @@
+"""Commit messages and descriptions, against real repositories."""
+
+import os
+import subprocess
+
+import pytest
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from lsp_support import until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MESSAGE = ".git/COMMIT_EDITMSG"
+FALSE = "Renamed `fetch` to `load` and updated all call sites."
+
+
+@pytest.fixture
+def git(project):
+    """A repository in which a rename that misses a caller is staged, on a branch."""
+    root = project({"tools.py": "def fetch(): ...\n", "app.py": "import tools\ntools.fetch()\n"})
+
+    def run(*args):
+        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        subprocess.run(["git", *author, *args], cwd=root, env=env, check=True, capture_output=True)
+
+    run("init", "-b", "main")
+    run("add", "-A")
+    run("commit", "-m", "Start")
+    run("checkout", "-b", "work")
+    project({"tools.py": "def load(): ...\n"})
+    run("add", "-A")
+    return run
+
+
+async def test_a_commit_message_is_checked_as_it_is_typed(editor, git):
+    editor.open(MESSAGE, f"Tidy\n\n{FALSE}\n# Added tests for `load`.\n", language="git-commit")
+    *others, false = await until(lambda: editor.diagnostics(MESSAGE))
+    assert all(other.range.start.line == 2 for other in others)
+    assert (false.code, false.severity, false.range.start.line) == (
+        "pants-on-fire",
+        Severity.Error,
+        2,
+    )
+    places = [(r.location.uri, r.location.range.start.line) for r in false.related_information]
+    assert (editor.uri("app.py"), 1) in places
+    editor.type(MESSAGE, "Tidy\n\nAdded `load`.\n")
+    await editor.shows(MESSAGE)
+
+
+async def test_markdown_is_checked_once_asked_and_then_followed(editor, git):
+    git("commit", "-m", "Rename")
+    name = "untitled:Untitled-1"
+    editor.open(name, f"# Rename\n\n{FALSE}\n", language="markdown")
+    assert not await editor.lenses(name)
+    assert not editor.diagnostics(name)
+    answer = await editor.run("checkClaims", name)
+    assert answer["status"] == "refuted"
+    assert "1 pants-on-fire" in answer["summary"]
+    editor.type(name, f"{FALSE}\n\nAdded tests for `load`.\n")
+    await until(lambda: {d.range.start.line for d in editor.diagnostics(name)} == {0, 2})
+    editor.close(name)
+    await until(lambda: not editor.diagnostics(name))
+
+
+async def test_a_missing_base_is_not_a_pass(editor, git):
+    editor.open("pr.md", FALSE, language="markdown")
+    answer = await editor.run("checkClaims", "pr.md", base="nowhere")
+    assert answer["status"] == "unchecked"
+    assert "nowhere" in answer["summary"]
+
+
+async def test_a_message_outside_a_repository_is_not_checked(editor):
+    editor.open("COMMIT_EDITMSG", FALSE, language="gitcommit")
+    [found] = await until(lambda: editor.diagnostics("COMMIT_EDITMSG"))
+    assert found.code == "NOT_CHECKED"

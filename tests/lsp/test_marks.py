@@ -1,0 +1,29 @@
+"""How a mark follows an edit."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refute.checker.fixes.edits import Editable
+from refute.lsp.marks import Mark, carried
+
+lines = st.text("ab (é😀", max_size=6)
+texts = st.lists(lines, max_size=4).map("\n".join)
+
+
+def marked(text):
+    source, start = Editable(text), text.index("NAME")
+    return source, Mark(source.between(start, start + 4), "ATTR", "", None)
+
+
+@given(texts, texts, texts)
+def test_a_mark_follows_its_text_through_an_edit_on_either_side(before, after, typed):
+    old, mark = marked(f"{before}NAME{after}")
+    for edited in (f"{before}\n{typed}\nNAME{after}", f"{before}NAME{after}{typed}"):
+        new, expected = marked(edited)
+        assert carried([mark], old, new) == [expected]
+
+
+@given(texts, texts, texts, texts)
+def test_a_mark_never_lands_on_other_text(before, after, new_before, new_after):
+    old, mark = marked(f"{before}NAME{after}")
+    assert carried([mark], old, Editable(f"{new_before}NAM{new_after}")) == []

@@ -1,0 +1,86 @@
+"""Tests that cannot fail, the score, and mutation."""
+
+import pytest
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from lsp_support import until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+CODE = "def is_adult(age):\n    return age >= 18\n"
+HEAD = "from ages import is_adult\n\ndef test_adult():\n"
+SOUND = HEAD + "    assert is_adult(30) is True\n    assert is_adult(3) is False\n"
+VACUOUS = HEAD + "    assert (is_adult(30), 'message')\n"
+WEAK = HEAD + "    is_adult(30)\n"
+# An environment without pytest, and so without its plugins, starts much sooner.
+UNITTEST = """\
+import unittest
+from ages import is_adult
+
+class Test(unittest.TestCase):
+    def test_adult(self):
+        self.assertTrue(is_adult(30))
+"""
+
+
+def codes(editor, name):
+    return [(found.code, found.severity) for found in editor.diagnostics(name)]
+
+
+async def test_a_test_that_cannot_fail_is_warned_of_as_it_is_typed(editor, project):
+    project({"ages.py": CODE})
+    editor.open("test_ages.py", SOUND)
+    editor.type("test_ages.py", VACUOUS)
+    await until(lambda: codes(editor, "test_ages.py") == [("vacuous", Severity.Warning)])
+    assert "cannot fail" in await editor.hover("test_ages.py", "assert")
+    ignore = (await editor.actions("test_ages.py", "assert"))["Ignore vacuous on this line"]
+    editor.type("test_ages.py", editor.result_of("test_ages.py", ignore))
+    await editor.shows("test_ages.py")
+
+
+async def test_other_smells_are_opt_in(editor, project):
+    project({"ages.py": CODE})
+    editor.open("test_ages.py", WEAK + "\ndef test_nothing():\n    assert True\n")
+    await until(lambda: codes(editor, "test_ages.py") == [("vacuous", Severity.Warning)])
+    editor.configure(testSmells=["weak-assert"])
+    await until(lambda: codes(editor, "test_ages.py")[0] == ("weak-assert", Severity.Information))
+
+
+async def test_a_javascript_test_is_judged_too(editor):
+    editor.open("a.test.js", "it('works', () => { expect(true).toBe(true) })", "javascript")
+    await until(lambda: codes(editor, "a.test.js") == [("vacuous", Severity.Warning)])
+
+
+@pytest.mark.parametrize(
+    ("tests", "status", "words"),
+    [
+        (SOUND, "held", "100/100 (A)"),
+        (VACUOUS, "refuted", "60/100 (C)"),
+        ("", "unchecked", "0/100"),
+    ],
+)
+async def test_the_score_is_shown(editor, project, tests, status, words):
+    project({"ages.py": CODE, "test_ages.py": tests})
+    assert (await editor.run("score"))["status"] == status
+    await editor.told(words)
+
+
+async def test_survivors_are_diagnostics_until_a_test_changes(editor, project, environment):
+    root = project({"ages.py": CODE, "test_ages.py": UNITTEST})
+    environment(root / ".venv")
+    editor.open("ages.py")
+    editor.open("test_ages.py")
+    assert (await editor.run("mutate", "ages.py"))["status"] == "refuted"
+    survivors = await until(lambda: editor.diagnostics("ages.py"))
+    assert {(found.code, found.range.start.line) for found in survivors} == {("survived", 1)}
+    assert (root / "ages.py").read_text() == CODE
+    editor.type("test_ages.py", UNITTEST.replace("30", "18"))
+    await until(lambda: "stale" in editor.diagnostics("ages.py")[0].message)
+
+
+async def test_a_failing_suite_is_not_mutated(editor, project, environment):
+    environment(project({"ages.py": CODE, "test_ages.py": UNITTEST.replace("30", "10")}) / ".venv")
+    answer = await editor.run("mutate", "ages.py")
+    assert answer["status"] == "unchecked"
+    assert "\n" not in await editor.told("must pass")
+    assert "AssertionError" in editor.client.log_messages[-1].message
