@@ -43,7 +43,7 @@ class Exemptions:
         return (
             any(name in arguments for name in self.switches)
             or any(all(each.holds(known) for each in case) for case in self.cases)
-            or result in self.sentinels
+            or (() if result == [] else result) in self.sentinels
             or (self.may_echo and result in map(bare, arguments.values()))
             or not (self.covers_unicode or all(map(str.isascii, texts)))
         )

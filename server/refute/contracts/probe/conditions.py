@@ -1,7 +1,7 @@
 """What a docstring can say of a value: tests, and the conditions on arguments made of them."""
 
 import math
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -271,6 +271,11 @@ class Condition:
             shortest = math.ceil(max(shape.shortest, low))
             return replace(shape, shortest=shortest, longest=min(shape.longest, high))
         return replace(shape, low=max(shape.low, low), high=min(shape.high, high))
+
+
+def all_hold(conditions: Iterable[Condition], arguments: Mapping[str, Any]) -> bool:
+    """Leaving aside those that do not apply."""
+    return all(condition.holds(arguments) is not False for condition in conditions)
 
 
 @dataclass(frozen=True)

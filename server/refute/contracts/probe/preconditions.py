@@ -10,7 +10,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from refute.contracts.probe import conditions as tests
-from refute.contracts.probe.conditions import Condition, Domain, Member, Range, Reach, Term
+from refute.contracts.probe.conditions import (
+    Bound,
+    Condition,
+    Domain,
+    Member,
+    Multiple,
+    Range,
+    Reach,
+    Term,
+)
 from refute.contracts.probe.docstrings import Section, Sentence, sentences
 from refute.contracts.probe.phrases import NUMBER, QUOTED, Phrase, SameLength, normalised
 from refute.contracts.probe.shapes import NUMBERS, SEQUENCES, TEXTS, Parameter, Shape, Signature
@@ -19,7 +28,8 @@ from refute.contracts.probe.targets import Target
 
 DEMAND = re.compile(
     r"\b(?:must|should|shall|ought|assum\w+|presum\w+|expect(?:s|ed|ing)?(?! (?:value|result))"
-    r"|requires?|(?:is|are) required to|needs?|ha(?:s|ve) to|(?:can|may) not|provided that"
+    r"|requires?|(?:is|are) (?:required|needed|necessary)|needs?"
+    r"|ha(?:s|ve) to|(?:can|may) not|provided that"
     r"|as long as|callers?|precondition\w*|undefined|unspecified|unsupported|illegal|forbidden"
     r"|not (?:allowed|permitted|supported|defined|checked|validated|handled|meant|intended)"
     r"|(?:does|do) not (?:check|validate|handle|support|accept|call|pass|use|work)|no validation"
@@ -43,13 +53,18 @@ DEFAULT = re.compile(rf"\bdefaults?(?: to| is| value|:|=)? ?(?:{QUOTED}|[\w.-]+)
 # The phrase after these tells what the function makes or picks out, not what it is given.
 PRODUCT = re.compile(
     r"(?:^(?:(?:return|yield|count|keep|remove|drop|filter|extract|find|list|strip|make|generate"
-    r"|select|collect|replace|skip)s? )?|\b(?:to|into|as|ignoring|including|many|number of) )"
+    r"|select|collect|replace|skip)s? )?|\b(?:to|into|as|ignoring|including"
+    r"|many|number of|\w+est) )"
     r"(?:(?:the|an?|all|only|out|new|first|last|its|every|1|single) )*$"
 )
 # Signs that a description restricts its subject further than any phrase that was read.
 RESTRICTS = re.compile(
     r"(?<!to a )(?<!into a )\b(?:valid|well-formed|existing|supported|known|recogni[sz]ed"
     r"|(?:returned|produced|created|generated|made|written|encoded) by|(?:output|result) of \w+\(\)"
+    r"|non-(?!empty|negative|zero|blank|overlap|letter|alpha|digit|ascii|word|numeric|space)\w+"
+    r"|(?:made up|consisting|composed|made|string|sequence) of (?:only |the )?(?:\w(?=,)|letters)"
+    r"|alphabet of|over the alphabet|permutation of|distribution|probabilities|(?<=with )different"
+    r"|2 (?:different|distinct)|as [01] and \w+ as \d+"
     r"|aware|acyclic|dag|invertible|coprime|pre-?validated|validated|[01]-(?:based|indexed)"
     r"|(?:of|in|for|given|from) an? (?:connected|balanced|complete|prime|even|odd|permutation"
     r"|normali[sz]ed|perfect|negative|\d+-\w+|\d+ ?x ?\d+))\b"
@@ -91,9 +106,18 @@ def domain(
     parses_text: bool,
 ) -> Domain:
     """`promised` holds the stretches of normalised sentences that are about the result."""
-    stated = _stated(target.docstring, signature.arguments, promised, parses_text)
+    text = "\n\n".join([target.docstring, *_remarks(target)])
+    stated = _stated(text, signature.arguments, promised, parses_text)
     named = _by_name(target.node.name, target.docstring.lower(), signature.arguments)
     return replace(stated, conditions=(*stated.conditions, *named))
+
+
+def _remarks(target: Target) -> Iterator[str]:
+    """The comments of its body that state a precondition."""
+    for line in target.source.lines[target.node.lineno - 1 : target.node.end_lineno]:
+        comment = line.partition("# ")[2]
+        if re.match(r"pre(?:condition)?s?:|assum|requires|(?:the )?callers? ", comment, re.I):
+            yield comment
 
 
 @lru_cache(maxsize=256)
@@ -172,8 +196,7 @@ def _description(
     phrases = [
         _strictest(phrase)
         for phrase in reader.book.scan(clause)
-        if not (isinstance(phrase, Phrase) and phrase.is_state)
-        and (is_entry or _describes_input(phrase, clause))
+        if not _names_a_case(phrase, clause) and (is_entry or _describes_input(phrase, clause))
     ]
     reading = reader.read(clause, phrases, sentence.about)
     shapes = [reader.shapes[name] for name in sentence.about if name in reader.shapes]
@@ -183,6 +206,13 @@ def _description(
     rest = re.sub(reader.book.name, "x", reading.rest)
     is_restricted = is_open and (is_sampled or any(sign.search(rest) for sign in signs))
     return list(reading.conditions), not is_restricted
+
+
+def _names_a_case(phrase: Phrase | SameLength, clause: str) -> bool:
+    """As "empty" nearly always does. But "half of an even number" states what it takes."""
+    if isinstance(phrase, SameLength) or not phrase.is_state:
+        return False
+    return not (isinstance(phrase.test, Multiple) and clause[: phrase.start].endswith("of an "))
 
 
 def _describes_input(phrase: Phrase | SameLength, clause: str) -> bool:
@@ -207,7 +237,9 @@ def _meant(
     docstring: str, parameters: Sequence[Parameter], stated: Sequence[Condition]
 ) -> Iterator[Condition]:
     """No caller means a negative width, the month 0 or a ragged matrix."""
-    bounded = {condition.subject for condition in stated if isinstance(condition.test, Range)}
+    ranges = [(each.subject, each.test) for each in stated if isinstance(each.test, Range)]
+    bounded = {name for name, test in ranges if test.low is not None}
+    capped = {name for name, test in ranges if not test.of_length and not _is_negative(test.high)}
     for parameter in parameters:
         name, shape = parameter.name, parameter.shape
         is_table = shape.is_one_of(SEQUENCES) and shape.element.is_one_of(SEQUENCES)
@@ -215,9 +247,15 @@ def _meant(
             yield Condition(name, tests.RECTANGULAR)
         if name in bounded or not shape.is_one_of(NUMBERS) or HANDLES_ODD_INPUT.search(docstring):
             continue
+        if name in capped:  # "below 26"
+            yield Condition(name, Range(low=0))
         for pattern, meant in MEANT_RANGES.items():
             if re.fullmatch(pattern, name):
                 yield Condition(name, meant)
+
+
+def _is_negative(bound: Bound | None) -> bool:
+    return isinstance(bound, int | float) and bound <= 0
 
 
 def _by_name(function: str, docstring: str, parameters: Sequence[Parameter]) -> Iterator[Condition]:

@@ -14,10 +14,11 @@ from refute.contracts.probe.specification import Specification, Unbuildable, spe
 from refute.contracts.probe.targets import Target
 from refute.contracts.probe.trials import InverseTrial, RaiseTrial, Trial, described
 from refute.contracts.results import Status
-from refute.finding import Finding
+from refute.finding import Finding, RefuteError
 
-DRAWS = 300
-FURTHER_DRAWS = 1000
+DRAWS = 250
+SEEDED_DRAWS = 100
+FURTHER_DRAWS = 500
 """For a function of which some line has not run yet."""
 RAISING_DRAWS = 40
 
@@ -46,36 +47,47 @@ class Prober:
             return FunctionProbe(self._target.name, self._target.span, Status.SKIPPED, 0, str(halt))
         except Halt as halt:
             return self._result(Status.UNCHECKED, str(halt))
+        except RefuteError:
+            raise
+        except Exception as error:  # one odd function must not cost the others their verdicts
+            return self._result(Status.UNCHECKED, f"internal error, please report it: {error!r}")
         reason = self._why_no_verdict(spec)
         return self._result(Status.UNCHECKED if reason else Status.OK, reason)
 
     def _first_finding(self, spec: Specification) -> Finding | None:
         deadline = time.monotonic() + self._executor.timeout
-        for trial, draws in self._trials(spec):
+        for trial in self._trials(spec):
             search = Search(trial, self._executor, self._seed, self._named, deadline)
             self._searches.append(search)
-            failure = search.run(draws)
-            if (
-                not (failure or search.doubt)
-                and type(trial) is Trial
-                and self._has_unreached(search)
-            ):
-                failure = search.run(FURTHER_DRAWS)
-            if failure:
-                return finding_of(self._target, failure, trial.speller.with_imports(failure.call))
+            for draws, favours_seeds in self._rounds(search):
+                if failure := search.run(draws, favours_seeds):
+                    repro = trial.speller.with_imports(failure.call)
+                    return finding_of(self._target, failure, repro)
+                if search.doubt:
+                    break
         return None
 
-    def _trials(self, spec: Specification) -> Iterator[tuple[Trial, int]]:
+    def _trials(self, spec: Specification) -> Iterator[Trial]:
         # These come first, because "raises IndexError, where ValueError is promised" says more.
-        for promise in spec.promises:
-            if isinstance(promise, Raises):
-                yield RaiseTrial(spec, promise), RAISING_DRAWS
-        yield Trial(spec), DRAWS
+        yield from (RaiseTrial(spec, each) for each in spec.promises if isinstance(each, Raises))
+        yield Trial(spec)
         for promise in spec.promises:
             if isinstance(promise, Inverse):
                 inner, outer = self._beside(spec, promise.inner), self._beside(spec, promise.outer)
                 if inner and outer and InverseTrial.fits(inner, outer):
-                    yield InverseTrial(inner, outer, promise), DRAWS
+                    yield InverseTrial(inner, outer, promise)
+
+    def _rounds(self, search: Search) -> Iterator[tuple[int, bool]]:
+        """How many calls to draw, and whether to favour the seeds."""
+        if isinstance(search.trial, RaiseTrial):
+            yield RAISING_DRAWS, False
+            return
+        has_seeds = bool(search.seeds.numbers or search.seeds.texts)
+        yield DRAWS, False
+        yield from [(SEEDED_DRAWS, True)] * has_seeds
+        for favours_seeds in (has_seeds, False):
+            if type(search.trial) is Trial and self._has_unreached(search):
+                yield FURTHER_DRAWS, favours_seeds
 
     def _beside(self, spec: Specification, name: str) -> Specification | None:
         other = self._target.sibling(name)

@@ -8,7 +8,7 @@ from refute.contracts.probe import conditions as tests
 from refute.contracts.probe.catalogue import Raises
 from refute.contracts.probe.conditions import Condition, Reach, Trait
 from refute.contracts.probe.docstrings import Section, Sentence
-from refute.contracts.probe.phrases import Phrase, normalised
+from refute.contracts.probe.phrases import Phrase, SameLength, normalised
 from refute.contracts.probe.refusals import EXCEPTION
 from refute.contracts.probe.statements import Reader
 
@@ -59,8 +59,10 @@ def _case(text: str, reader: Reader, about: tuple[str, ...]) -> list[tuple[Condi
     is_either = bool(words & {"or", "either", "any"})
     is_both = bool(words & {"and", "both"})
     conditions = [_as_trigger(condition) for condition in reading.conditions]
+    # "the vectors differ in length" is clear, whatever they are called.
+    is_of_lengths = len(conditions) == 1 and isinstance(phrases[0], SameLength)
     if (
-        reader.leftovers(reading.rest)
+        len(reader.leftovers(reading.rest)) > is_of_lengths
         or (reading.is_guess and not is_either)
         or words & {"all", "every", "each", "only"}
         or any(isinstance(phrase, Phrase) and phrase.is_vague for phrase in phrases)

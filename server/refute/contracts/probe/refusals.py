@@ -20,6 +20,11 @@ READS_TEXT = re.compile(
     r"|(?:de|un)(?:seriali[sz]|marshal|pack|escap|quot|hexlif)\w*|interprets?|coerces?|casts?)"
     r"(?![a-z])"
 )
+# To take text in one of these formats is to parse it.
+FORMATS = re.compile(
+    r"(?<![a-z])(?:iso|rfc|ipv?[46]?|cidr|regex\w*|regular expression|pattern|template"
+    r"|format string|json|xml|toml|base ?\d+|hex\w*|uuid|utf-?8|timestamp|date_?str\w*)(?![a-z])"
+)
 CONVERTING_NAME = re.compile(r"(?:^|_)(?:to|from|as|read)_|[a-z]2[a-z]|^from[a-z]")
 # What the standard library's parsers raise for bad text. `error` is that of struct, zlib and re.
 BAD_TEXT = frozenset({"ValueError", "InvalidOperation", "SyntaxError", "ParseError", "error"})
@@ -41,12 +46,13 @@ def refusals(
     name: str, docstring: str, parameters: Sequence[Parameter], others: Iterable[str] = ()
 ) -> Refusals:
     """`others` holds further docstrings that speak for the function, such as its class's."""
-    takes_text = any(parameter.shape.holds_any(TEXTS) for parameter in parameters)
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     summary = " ".join(s.text for s in sentences(docstring) if s.section is not Section.RAISES)
     parses = READS_TEXT.search(f"{words} {summary.lower()}") or CONVERTING_NAME.search(words)
+    texts = [parameter.name for parameter in parameters if parameter.shape.holds_any(TEXTS)]
+    parses = parses or FORMATS.search(" ".join([words, *texts, summary.lower()]))
     named = {each for text in (docstring, *others) for each in documented(text)}
-    return Refusals(frozenset(named), takes_text and bool(parses))
+    return Refusals(frozenset(named), bool(texts and parses))
 
 
 def documented(docstring: str) -> set[str]:

@@ -1,13 +1,14 @@
 """Draws calls until one fails, shrinks it, and replays it in a fresh process."""
 
 import time
-from collections import Counter
 
 from refute.contracts.probe.engine import smallest
 from refute.contracts.probe.excuses import SMALL
 from refute.contracts.probe.executor import End, Executor, Halt, Outcome
 from refute.contracts.probe.seeds import seeds_of
+from refute.contracts.probe.shrinking import simpler_arguments
 from refute.contracts.probe.strategies import Strategies
+from refute.contracts.probe.tables import Tables
 from refute.contracts.probe.trials import Failure, Trial
 from refute.contracts.probe.values import Arguments, magnitude
 from refute.finding import Kind
@@ -19,7 +20,7 @@ HANG_SECONDS = 1.5
 """The CPU time that confirms a hang: about a thousand times that of STEPS."""
 PATIENCE = 20
 """Wall seconds for each CPU second, before a call that ignores signals loses its process."""
-SHRINKING_CALLS = 400
+SHRINKING_CALLS = 250
 # What an unfinished call costs. A search that has spent its ALLOWANCE keeps to small inputs, and
 # stops at twice that.
 COSTS = {End.LONG: 1, End.BUSY: 10, End.WAITING: 20, End.LOST: 20}
@@ -37,53 +38,60 @@ class Search:
         self.trial = trial
         self._executor, self._seed = executor, seed
         self._allows_io, self._deadline = allows_io, deadline
-        spec = trial.spec
-        strategies = Strategies(seeds_of(spec.target, spec.signature))
-        drawn = strategies.arguments(spec.signature.parameters, trial.conditions)
-        self._strategy = drawn.filter(trial.accepts)
+        self.seeds = seeds_of(trial.spec.target, trial.spec.signature)
         self.outcomes: dict[str, Outcome] = {}
         """By call."""
         self.doubt = ""
         """Why a failure was seen and is not reported."""
         self._failures: dict[str, tuple[Arguments, Failure]] = {}
         self._spent = self._shrinking_calls = 0
-        self._believes_hangs = True
+        self._believes_hangs = self._is_minimal = True
 
-    @property
-    def ends(self) -> Counter[str]:
-        return Counter(outcome.end for outcome in self.outcomes.values())
-
-    def run(self, draws: int) -> Failure | None:
+    def run(self, draws: int, favours_seeds: bool = False) -> Failure | None:
         """A failure that a fresh process has repeated."""
-        while arguments := self._smallest_failing(draws):
-            suspected = self._failures[self.trial.call(arguments[0])][1]
-            if self.trial.spec.domain.unread and not _is_beyond_doubt(suspected):
-                self.doubt = (
-                    f"`{suspected.call}` {suspected.behaviour}, but refute cannot tell whether "
-                    f'this excludes that input: "{self.trial.spec.domain.unread}"'
-                )
-                return None
-            if failure := self._replayed(arguments[0], suspected):
-                return failure
-            if suspected.kind is not Kind.HANG:
-                self.doubt = f"`{suspected.call}` {suspected.behaviour}, but not in a fresh process"
-                return None
+        arguments = self._smallest_failing(draws, favours_seeds)
+        if arguments is None:
+            return None
+        suspected = self._failures[self.trial.call(arguments)][1]
+        seen, unread = f"`{suspected.call}` {suspected.behaviour}", self.trial.spec.domain.unread
+        is_hang = suspected.kind is Kind.HANG
+        if unread and not _is_beyond_doubt(suspected):
+            self.doubt = f'{seen}, but refute cannot tell whether this excludes it: "{unread}"'
+        elif failure := self._replayed(arguments, suspected):
+            return failure
+        elif is_hang:
             # It is slow and no more, so other long runs prove nothing either.
             self._believes_hangs, self._shrinking_calls = False, 0
             self._failures.clear()
+            return self.run(draws, favours_seeds)
+        else:
+            self.doubt = f"{seen}, but not in a fresh process"
         return None
 
-    def _smallest_failing(self, draws: int) -> list[Arguments]:
-        """A list of one, or of none."""
+    def _smallest_failing(self, draws: int, favours_seeds: bool) -> Arguments | None:
+        trial, seed = self.trial, f"{self._seed} {len(self.outcomes)}"
+        strategies = Strategies(self.seeds, Tables(self.seeds, seed, favours_seeds))
+        drawn = strategies.arguments(trial.spec.signature.parameters, trial.conditions)
         try:
-            found = smallest(self._strategy, self._fails, draws, f"{self._seed} {draws}")
+            found = smallest(drawn.filter(trial.accepts), self._fails, draws, seed)
         except _Enough as enough:
-            if not self._failures:
-                if str(enough):
-                    raise
-                return []
-            return [self._failures[min(self._failures, key=len)][0]]
-        return [] if found is None else [found]
+            if not self._failures and str(enough):
+                raise
+            found = self._failures[min(self._failures, key=len)][0] if self._failures else None
+        return None if found is None else self._polished(found)
+
+    def _polished(self, arguments: Arguments) -> Arguments:
+        trial, self._shrinking_calls = self.trial, 0
+        parameters = trial.spec.signature.parameters
+        try:
+            while True:
+                simpler = simpler_arguments(parameters, trial.conditions, arguments)
+                arguments = next(filter(self._fails, filter(trial.accepts, simpler)))
+        except StopIteration:
+            self._is_minimal = True
+        except _Enough:
+            self._is_minimal = False
+        return arguments
 
     def _fails(self, arguments: Arguments) -> bool:
         call = self.trial.call(arguments)
@@ -119,6 +127,8 @@ class Search:
 
     def _replayed(self, arguments: Arguments, suspected: Failure) -> Failure | None:
         is_hang = suspected.kind is Kind.HANG
+        if is_hang and not self._is_minimal and magnitude(arguments) > SMALL:
+            return None  # only the smallest long run tells endless from slow
         with self._executor.fresh() as executor:
             outcome = self._call(executor, arguments, 0 if is_hang else STEPS, HANG_SECONDS)
         if is_hang:

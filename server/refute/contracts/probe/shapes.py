@@ -99,7 +99,10 @@ class Shape:
         if self.kind == "union":
             return any(option.admits(value) for option in self.items)
         if self.kind in ("int", "float"):
-            return type(value).__name__ in ("int", self.kind) and self.low <= value <= self.high
+            is_within = (
+                type(value).__name__ in ("int", self.kind) and self.low <= value <= self.high
+            )
+            return is_within and not (self.multiple_of and value % self.multiple_of)
         if self.kind not in SIZED or type(value).__name__ != self.kind:
             return False
         rows = [value, value.values()] if self.kind == "dict" else [value]

@@ -1,51 +1,28 @@
 """Draws the arguments that a user might mean: small, finite, and near the function's constants."""
 
 import datetime
-import math
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from refute.contracts.probe.conditions import Condition
+from refute.contracts.probe.conditions import Condition, all_hold
 from refute.contracts.probe.engine import Strategy, st
 from refute.contracts.probe.preconditions import class_domain
 from refute.contracts.probe.seeds import Seeds
 from refute.contracts.probe.shapes import Parameter, Shape
+from refute.contracts.probe.tables import LONGEST, SHORT, Tables
 from refute.contracts.probe.values import Arguments, Built, Spelled, defaults_of, literal
 
-MOST_ITEMS = 6
-LONGEST = 300
-"""Of a text or list that is made long because the code tests for such a length."""
-WORDS = ("a", "b", " ", "A", "0", "1", "ab", "Hello")
-CHARACTERS = (*"az9Z .,-_:/=@#()[]{}<>\"'\\%&+*!?;|$\n\t", "\u00e9", "\u65e5")
-# What a parameter of such a name usually holds; the draw also damages these.
-USUAL_TEXTS = {
-    r"e?mail": ("a@b.co",),
-    r"ur[li]|link": ("http://a.co/b?c=d", "a.co"),
-    r"path|file": ("a.txt", "a/b.tar.gz", "/a/"),
-    r"date|day": ("2024-02-29",),
-    r"time|duration|clock": ("12:30", "1:02:03", "1h30m"),
-    r"version": ("1.2.3", "1.10"),
-    r"colou?r|hex": ("#ff8000", "fff"),
-    r"ip|address|host": ("10.0.0.1", "a.co:80"),
-    r"query|pairs|line|header": ("a=1&b=2", "a: b", "a,b"),
-    r"name|title|text|sentence": ("Ada King", "It is. Is it?"),
-    r"json": ('{"a": 1}', "[1]"),
-}
 AWKWARD_DAYS = [(2000, 1, 1), (2001, 1, 31), (2001, 2, 28), (2001, 12, 31), (2004, 2, 29)]
 USUAL_PATHS = ("a", "a.txt", "a/b.tar.gz", "/a/b", ".a")
 Draw = Callable[[Strategy], Any]
 
 
 class Strategies:
-    def __init__(self, seeds: Seeds) -> None:
-        self._seeds = seeds
-        near = (number + step for number in seeds.numbers for step in (0, 1, -1))
-        self._numbers = _simplest_first([*near, *(-number for number in seeds.numbers)])
-        self._lengths = [int(n) for n in self._numbers if MOST_ITEMS < n <= LONGEST and n % 1 == 0]
+    def __init__(self, seeds: Seeds, tables: Tables) -> None:
+        self._seeds, self._tables = seeds, tables
 
     def arguments(
         self, parameters: Sequence[Parameter], conditions: Sequence[Condition], is_call: bool = True
@@ -58,11 +35,14 @@ class Strategies:
                 shape = condition.narrowed(shape) if condition.subject == parameter.name else shape
             if shape.obstacle:
                 continue
-            options = [self._of(shape, parameter.name)]
+            if any(each.low > each.high for each in shape.walk()):
+                return st.nothing()
+            values = self._of(shape, parameter.name, is_outermost=is_call)
             examples = self._seeds.examples.get(parameter.name, []) if is_call else []
             if fitting := [example for example in examples if shape.admits(example)]:
-                options = [options[0], st.sampled_from(fitting), options[0]]
-            drawn[parameter.name] = _either(*[st.just(...)] * parameter.optional, *options)
+                values = _either(values, values, values, st.sampled_from(fitting))
+            is_omitted = [st.just(...)] * parameter.optional
+            drawn[parameter.name] = _either(*is_omitted, values, values) if is_omitted else values
         defaults = defaults_of(parameters)
 
         def mended(values: tuple[Any, ...]) -> Arguments:
@@ -72,29 +52,30 @@ class Strategies:
             return arguments
 
         def is_meant(arguments: Arguments) -> bool:
-            known = {**defaults, **arguments}
-            return all(condition.holds(known) is not False for condition in conditions)
+            return all_hold(conditions, {**defaults, **arguments})
 
         return st.tuples(*drawn.values()).map(mended).filter(is_meant)
 
-    def _of(self, shape: Shape, name: str) -> Strategy:
+    def _of(self, shape: Shape, name: str, is_outermost: bool = False) -> Strategy:
         match shape.kind:
             case "none":
                 return st.none()
             case "bool":
                 return st.booleans()
             case "int" | "variable" | "any":
-                return self._integers(shape)
+                return _sampled(self._tables.integers(shape))
             case "float":
-                return self._floats(shape)
+                return _sampled(self._tables.floats(shape))
             case "str":
-                return self._texts(shape, name)
+                return self._texts(shape, name, is_outermost)
             case "bytes":
                 raw = st.binary(min_size=shape.shortest, max_size=_most(shape))
-                encoded = self._texts(shape, name).map(str.encode)
+                encoded = self._texts(shape, name, is_outermost).map(str.encode)
                 return _either(encoded.filter(lambda data: len(data) <= shape.longest), raw)
             case "union":
-                return _either(*(self._of(each, name) for each in shape.items if not each.obstacle))
+                options = [each for each in shape.items if not each.obstacle]
+                options.sort(key=lambda option: option.kind != "none")
+                return _either(*(self._of(each, name, is_outermost) for each in options))
             case "choice":
                 return st.sampled_from([Spelled(literal(each), each) for each in shape.choices])
             case "fixed":
@@ -108,55 +89,18 @@ class Strategies:
                 return fields.map(partial(Built, shape.maker, shape.fields))
         return self._library_values(shape)
 
-    def _integers(self, shape: Shape) -> Strategy:
-        if shape.low > shape.high:
-            return st.nothing()
-        seeded = [int(n) for n in self._numbers if n % 1 == 0 and shape.low <= n <= shape.high]
-        ends = [math.ceil(shape.low)] if math.isfinite(shape.low) else []
-        ends += [math.floor(shape.high)] if math.isfinite(shape.high) else []
-        small, medium, large = (st.integers(*_window(shape, reach)) for reach in (3, 20, 1000))
-        numbers = _either(small, medium, *_sampled(seeded + ends), large, small)
-        step = shape.multiple_of
-        return numbers.filter(lambda n: n % step == 0) if step else numbers
-
-    def _floats(self, shape: Shape) -> Strategy:
-        if shape.low > shape.high:
-            return st.nothing()
-        seeded = [n + step for n in self._seeds.numbers for step in (0.5, -0.5)]
-        special = [*self._numbers, *seeded, shape.low, shape.high]
-        special = [float(n) for n in special if math.isfinite(n) and shape.low <= n <= shape.high]
-        whole, quarters, cents = (
-            st.integers(*_window(shape, reach, scale)).map(lambda n, scale=scale: n / scale)  # type: ignore[misc]
-            for reach, scale in ((3, 1), (2, 4), (100, 100))
-        )
-        numbers = _either(whole, quarters, *_sampled(_simplest_first(special)), cents)
-        step = shape.multiple_of or None
-        return numbers.filter(lambda n: shape.low <= n <= shape.high and not (step and n % step))
-
-    def _texts(self, shape: Shape, name: str) -> Strategy:
-        seeded = sorted(self._seeds.texts, key=len)
-        usual = [
-            text for key, texts in USUAL_TEXTS.items() if re.search(key, name) for text in texts
-        ]
-        whole = [*self._seeds.examples.get(name, []), *usual]
-        whole = [text for text in whole if isinstance(text, str) and text]
-        within = [piece for text in seeded + whole for piece in re.findall(r"\w+|\W", text)]
-        pieces = list(dict.fromkeys([*WORDS[:2], *seeded, *within, *"".join(seeded)[:40]]))
-        word = st.sampled_from(WORDS)
-        piece = _either(word, st.sampled_from(pieces), st.sampled_from(CHARACTERS))
-        options = [
-            st.lists(word, max_size=3).map("".join),
-            st.lists(piece, max_size=MOST_ITEMS).map("".join),
-            *_sampled(seeded),
-            st.lists(st.sampled_from(pieces), min_size=1, max_size=4).map("".join),
-            st.builds(str.__mul__, word, st.sampled_from([2, 3, 10, 12, *self._lengths])),
-        ]
-        if whole:
-            place = st.integers(0, max(map(len, whole)))
-            patch = _either(st.just(""), piece)
-            options.append(st.builds(_spliced, st.sampled_from(whole), place, place, patch))
+    def _texts(self, shape: Shape, name: str, is_outermost: bool) -> Strategy:
+        """Short inside a collection, where it matters more that two of them match."""
         longest = int(min(shape.longest, LONGEST))
-        return _either(*options).map(lambda text: text.ljust(shape.shortest, "a")[:longest])
+
+        def joined(pieces: list[str]) -> str:
+            return "".join(pieces).ljust(shape.shortest, "a")[:longest]
+
+        piece = _sampled(self._tables.pieces(name))
+        pieces = st.lists(piece, max_size=SHORT - 1 if is_outermost else 2)
+        if self._tables.favours_seeds:
+            pieces = _either(pieces, st.tuples(piece), st.tuples(piece))
+        return pieces.map(joined)
 
     def _collections(self, shape: Shape, name: str) -> Strategy:
         make = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "dict": dict}[
@@ -173,13 +117,12 @@ class Strategies:
             return st.dictionaries(item.filter(_is_hashable), values[0], **sizes)
         if shape.kind in ("set", "frozenset"):
             return st.lists(item.filter(_is_hashable), unique=True, **sizes).map(make)
-        rows = st.lists(item, **sizes)
-        # Several of a few values, for ties and runs; and the lengths that the code tests for.
-        few = st.lists(item, min_size=1, max_size=2)
-        lengths = [n for n in (2, 3, 4, *self._lengths * is_flat) if shape.shortest <= n]
-        lengths = [length for length in lengths if length <= shape.longest]
-        repeated = [st.builds(_repeated, few, each) for each in _sampled(lengths)]
-        return _either(rows, rows, rows, *repeated).map(make)
+        # Now and then the items repeat, to a length that the code tests for.
+        lengths = [n for n in self._tables.lengths if shape.shortest <= n <= shape.longest]
+        if not (lengths and is_flat):
+            return st.lists(item, **sizes).map(make)
+        length = st.sampled_from([0] * 5 * len(lengths) + lengths)
+        return st.builds(_repeated, st.lists(item, **sizes), length).map(make)
 
     def _library_values(self, shape: Shape) -> Strategy:
         def made(value: Any, *arguments: object) -> Spelled:
@@ -193,10 +136,14 @@ class Strategies:
         times = st.tuples(st.integers(0, 23), st.sampled_from([0, 1, 30, 59]))
         match shape.kind:
             case "decimal":
-                texts = self._floats(shape).map(lambda n: str(n).removesuffix(".0"))
+                texts = _sampled(self._tables.floats(shape)).map(
+                    lambda n: str(n).removesuffix(".0")
+                )
                 return texts.map(lambda text: made(Decimal(text), text))
             case "fraction":
-                pairs = self._floats(shape).map(lambda n: Fraction(str(n)).as_integer_ratio())
+                pairs = _sampled(self._tables.floats(shape)).map(
+                    lambda n: Fraction(str(n)).as_integer_ratio()
+                )
                 return pairs.map(lambda pair: made(Fraction(*pair), *pair))
             case "date":
                 return days.map(moment)
@@ -222,31 +169,16 @@ def _drawn_from(draw: Draw, options: Strategy) -> Any:
     return draw(draw(options))
 
 
-def _sampled(values: Sequence[Any]) -> list[Strategy]:
-    return [st.sampled_from(values)] if values else []
-
-
-def _simplest_first(numbers: Iterable[float]) -> list[float]:
-    return sorted({round(number, 9) for number in numbers}, key=lambda n: (abs(n), n < 0))
-
-
-def _window(shape: Shape, reach: int, scale: int = 1) -> tuple[int, int]:
-    """Whole numbers of `1 / scale` within `reach` of the allowed number that is nearest to 0."""
-    centre = min(max(0, shape.low), shape.high)
-    low = math.ceil(max(shape.low, centre - reach) * scale)
-    return low, max(low, math.floor(min(shape.high, centre + reach) * scale))
+def _sampled(values: Sequence[Any]) -> Strategy:
+    return st.sampled_from(values) if values else st.nothing()
 
 
 def _most(shape: Shape, is_flat: bool = True) -> int:
-    return int(min(shape.longest, shape.shortest + (MOST_ITEMS if is_flat else MOST_ITEMS // 2)))
-
-
-def _spliced(text: str, start: int, end: int, patch: str) -> str:
-    return text[:start] + patch + text[max(start, end) :]
+    return int(min(shape.longest, shape.shortest + (SHORT if is_flat else SHORT // 2)))
 
 
 def _repeated(items: list[Any], length: int) -> list[Any]:
-    return (items * length)[:length]
+    return (items * length)[:length] or items
 
 
 def _duration(maker: str, unit: str, amount: int) -> Spelled:

@@ -265,7 +265,8 @@ class InverseTrial(Trial):
 
 
 def described(outcome: Outcome) -> str:
-    message = re.sub(r" at 0x[0-9a-f]+", "", " ".join(outcome.message.split()))
+    # Decimal's message is a list of classes.
+    message = re.sub(r" at 0x[0-9a-f]+|^\[<class .*", "", " ".join(outcome.message.split()))
     return f"{outcome.types[0]}: {message}" if message else outcome.types[0]
 
 
