@@ -209,8 +209,8 @@ class Editor:
         """The status of a document's latest text, once its diagnostics have come too."""
         uri = self.uri(name)
         await until(lambda: uri in self.statuses and self.statuses[uri].state != "checking")
-        await self.request(types.TEXT_DOCUMENT_HOVER, 
-            types.HoverParams(self._named(name), types.Position(0, 0))
+        await self.request(
+            types.TEXT_DOCUMENT_HOVER, types.HoverParams(self._named(name), types.Position(0, 0))
         )
         return self.statuses[uri]
 

@@ -312,6 +312,19 @@ def test_what_pytest_would_have_set_up_is_not_contradicted(project):
     assert_verdicts(project({"m.py": module, "conftest.py": conftest}) / "m.py")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("conftest.py", "from scipy_doctest.conftest import dt_config"),
+        ("pytest.ini", "[pytest]\naddopts = -q --xdoctest"),
+        ("setup.cfg", "[tool:pytest]\ndoctest_plus = enabled"),
+    ],
+)
+def test_what_the_projects_own_checker_might_accept_is_not_contradicted(project, name, text):
+    module = stating(">>> 2 / 3  # expect: UNCHECKED rules of its own\n0.66\n>>> 1\n1")
+    assert_verdicts(project({"m.py": module, name: text}) / "m.py")
+
+
 def test_numpy_and_pandas_work(project):
     examples = ">>> int(pandas.Series(numpy.arange(4)).sum())\n6"
     assert_verdicts(project({"m.py": stating(examples, "import numpy, pandas")}) / "m.py")

@@ -69,9 +69,7 @@ class Judge:
         self._conventions = conventions
         self._variables: set[str] = set()
         self._spoiled: set[str] = set()
-        self._doubt = ""
-        if conventions.set_up_by:
-            self._doubt = f"it may need the fixtures of {conventions.set_up_by}"
+        self._doubt = conventions.doubt
         if import_deeds:
             self._doubt = f"on import, the module {_tried(import_deeds[0])}"
 

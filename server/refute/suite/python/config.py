@@ -33,6 +33,8 @@ class PytestConfig:
     testpaths: tuple[str, ...] = ()
     norecursedirs: tuple[str, ...] = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "venv")
     addopts: tuple[str, ...] = ()
+    doctest_optionflags: tuple[str, ...] = ("ELLIPSIS",)
+    doctest_plus: tuple[str, ...] = ()
 
     def searches(self, path: str) -> bool:
         """Whether a plain `pytest` comes across this file."""
