@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from refute.claims.checks import CHECKS, Check
 from refute.claims.checks.common import NAMES_NOTHING
-from refute.claims.claim import Claim, Kind
+from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
 
@@ -29,11 +29,14 @@ def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:
     if claim.kind != Kind.CALL_SITES:
         return claim
     renames = [other for other in claims if other.kind == Kind.RENAME]
-    if claim.target:
-        old = (r.target for r in renames if r.to and r.to.last == claim.target.last)
-        return replace(claim, target=next(old, claim.target))
-    beside = [other for other in renames if other.span.line == claim.span.line]
-    return replace(claim, target=beside[0].target) if len(beside) == 1 else claim
+    if name := claim.target:
+        meant = [r for r in renames if name.last in (n.last for n in (r.target, r.to) if n)]
+    else:
+        meant = [other for other in renames if other.span.line == claim.span.line]
+    if len(meant) != 1:
+        return claim
+    action = claim.action if claim.action is Action.REMOVE else Action.RENAME
+    return replace(claim, action=action, target=meant[0].target, to=meant[0].to)
 
 
 def _judged_claim(claim: Claim, ruling: Ruling) -> JudgedClaim:

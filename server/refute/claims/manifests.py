@@ -31,6 +31,10 @@ class Declared:
         return self.line.path, self.section, self.name
 
     @property
+    def spelling(self) -> str:
+        return self.line.text.rstrip(",")
+
+    @property
     def indirect(self) -> bool:
         return self.line.text.endswith("// indirect")
 

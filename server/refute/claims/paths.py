@@ -56,9 +56,12 @@ def is_shipped(path: str) -> bool:
 
 
 def matching(written: str, candidates: Iterable[str]) -> list[str]:
-    """The paths that a writer may mean: by their ending, a folder above them, or a wildcard."""
+    """The paths that a writer may mean: by their ending, a folder, a module or a wildcard."""
     name = re.sub(r"(?::\d+(?:-\d+)?|#.*|::.*)$", "", written.replace("\\", "/")).strip("/").lower()
     shapes = [f"*/{name}", f"*/{name}/*", f"*/{name}.*", f"*/.{name}"]
+    if "/" not in name and "." in name.strip("."):
+        module = name.removesuffix(".py").replace(".", "/")
+        shapes += [f"*/{module}.py", f"*/{module}/*"]
     if "*" not in name:
         shapes = [shape.replace("[", "[[]") for shape in shapes]
     pattern = re.compile("|".join(fnmatch.translate(shape.replace("**/", "*")) for shape in shapes))

@@ -28,6 +28,10 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
         return ruling
     if name.sort not in (Sort.OTHER, Sort.PARAMETER) and (gained := diff.gained(name.last)):
         return _defined(claim, name, gained, diff)
+    if name.plain and says(claim, "method") and claim.place and _is_untouched(claim.place, diff):
+        return pants_on_fire(
+            f"{claim.place} has not changed", diff.new.cite(defined(diff.new, claim.place))
+        )
     if name.plain and name.sort in (Sort.BARE, Sort.OTHER, Sort.DEFINITION):
         return None
     if lines := spelled(diff.added, name):
@@ -52,7 +56,7 @@ def _defined(claim: Claim, name: Name, gained: list[Definition], diff: Diff) -> 
 
 
 def _is_untouched(place: Name, diff: Diff) -> bool:
-    if place.plain or diff.mentions(place.last):
+    if (place.plain and not place.text.istitle()) or diff.mentions(place.last):
         return False
     if place.is_path:
         return bool(paths.matching(place.text, diff.new.files)) and not paths.matching(
@@ -119,7 +123,10 @@ def _parameter(name: Name, place: Name | None, diff: Diff) -> Ruling | None:
     if fresh := [found for found in having if (found.path, found.owner) not in had]:
         return corroborated(f"{fresh[0].title} now takes {name}", diff.new.cite(fresh))
     lines = diff.added.code(diff.added.resembling(name.last))
-    if not now or name.plain:
+    is_idle = not (
+        lines or diff.mentions(place.last) or any(diff.touches(d.path, d.lines) for d in now)
+    )
+    if not now or (name.plain and not is_idle):
         return None
     if having:
         rule = unverifiable if lines else contradicted

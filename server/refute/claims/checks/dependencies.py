@@ -94,7 +94,7 @@ def _version(text: str) -> re.Pattern[str]:
 def _bumped(
     claim: Claim, name: Name, before: list[Declared], after: list[Declared], diff: Diff
 ) -> Ruling | None:
-    changed = [each for each in after if each.line.text not in {d.line.text for d in before}]
+    changed = [each for each in after if each.spelling not in {d.spelling for d in before}]
     if claim.to is None:
         if changed:
             return corroborated(f"the requirement on {name} has changed", _cite(changed))
@@ -135,8 +135,8 @@ def _none_added(claim: Claim, diff: Diff) -> Ruling:
         if counted:
             return contradicted(f"`{counted[0].name}` is a new dependency", _cite(counted))
     if claim.topic == "unchanged":
-        was = {package.line.text.rstrip(",") for package in before}
-        if other := [package for package in after if package.line.text.rstrip(",") not in was]:
+        was = {package.spelling for package in before}
+        if other := [package for package in after if package.spelling not in was]:
             return unverifiable("these requirements have changed", _cite(other))
     if not any(package.line.path == change.path for package in after for change in manifests):
         return unverifiable("no dependency could be read from these", whole_files(manifests))

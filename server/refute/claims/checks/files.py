@@ -25,9 +25,8 @@ NO_FILE = re.compile(
 
 
 def changes_to(name: Name, diff: Diff) -> list[Change]:
-    written = name.text if name.is_path else name.text.replace(".", "/")
     both = {path for change in diff.changes for path in (change.path, change.old_path)}
-    found = set(paths.matching(written, both))
+    found = set(paths.matching(name.text, both))
     return [change for change in diff.changes if found & {change.path, change.old_path}]
 
 
@@ -44,8 +43,9 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     changes = changes_to(name, diff)
     existing = [Evidence(path) for path in paths.matching(name.text, diff.new.files)]
     if claim.action is Action.KEEP:
-        if changes and all(line.path in diff.by_path for line in existing[:1]) | name.text.endswith(
-            "/"
+        # A bare file name may mean any one of several files.
+        if changes and (
+            not _is_file_name(name) or all(line.path in diff.by_path for line in existing)
         ):
             return contradicted(f"{name} has changed", whole_files(changes))
         return (
@@ -55,7 +55,9 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         )
     if changes:
         return _in_the_diff(claim, name, changes, diff)
-    if not _is_file_name(name) and not (existing and name.is_path and name.marked):
+    if not _is_file_name(name) and not (
+        existing and name.marked and (name.is_path or name.sort is Sort.FILE)
+    ):
         return None
     file_name = posixpath.basename(name.text.rstrip("/*"))
     if not existing and (same_name := changes_to(Name(file_name), diff)):
@@ -79,7 +81,7 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
 def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) -> Ruling:
     wanted = {Action.ADD: "added", Action.REMOVE: "deleted"}.get(claim.action)
     fitting = [c for c in changes if wanted in (None, c.status) or c.status == "renamed"]
-    if claim.action is Action.REMOVE and (broken := _still_imported(fitting, diff)):
+    if claim.action is Action.REMOVE and (broken := still_imported(fitting, diff)):
         return contradicted(f"{name} is gone, but is still imported", broken)
     if fitting:
         return corroborated(f"{name} was {fitting[0].status}", whole_files(fitting))
@@ -93,7 +95,7 @@ def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) ->
     return unverifiable(f"{name} was {changes[0].status}, not {wanted}", whole_files(changes))
 
 
-def _still_imported(changes: list[Change], diff: Diff) -> list[Evidence]:
+def still_imported(changes: list[Change], diff: Diff) -> list[Evidence]:
     outlines = diff.old.outlines(change.old_path for change in changes[:5])
     offered = [d for outline in outlines for d in outline.definitions if d.public and not d.owner]
     return leftovers(diff, [found for found in offered if not found.origin][:30]).broken
@@ -103,7 +105,7 @@ def moved(old: Name, new: Name, diff: Diff) -> Ruling | None:
     left = [c for c in changes_to(old, diff) if c.status in ("renamed", "deleted")]
     came = [c for c in changes_to(new, diff) if c.status in ("renamed", "added")]
     if left and came:
-        if broken := _still_imported(left, diff):
+        if broken := still_imported(left, diff):
             return contradicted(
                 f"{old} has moved, but is still imported from its old place", broken
             )

@@ -128,7 +128,8 @@ def moved(claim: Claim, diff: Diff) -> Ruling | None:
         return contradicted(
             f"{name} was copied: it is still in its old place", diff.new.cite(stayed)
         )
-    if arrived or not to.is_path or all(d.role is Role.VALUE and d.owner for d in before):
+    is_file = to.is_path or (to.sort is Sort.FILE and paths.matching(to.text, diff.new.files))
+    if arrived or not is_file or all(d.role is Role.VALUE and d.owner for d in before):
         return unverifiable(
             f"it is not clear that {name} has moved to {to}", diff.new.cite(arrived)
         )

@@ -16,7 +16,7 @@ from refute.claims.checks.common import (
 )
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
-from refute.claims.diff import Diff
+from refute.claims.diff import Diff, whole_files
 from refute.claims.references import dangling, impossible_calls, leftovers, uses_of
 from refute.claims.results import (
     Evidence,
@@ -93,6 +93,9 @@ def call_sites(claim: Claim, diff: Diff) -> Ruling:
     if left.broken:
         gone = next((n for n in names if n in left.broken[0].text), names[0])
         return pants_on_fire(_still_used(Name(gone), left.broken), left.broken)
+    relocated = [c for c in diff.production if c.status == "renamed"] if name is None else []
+    if broken := files.still_imported(relocated, diff):
+        return pants_on_fire("a file has moved, but is still imported from its old place", broken)
     changed = [
         pair
         for pair in _new_signatures(diff)
@@ -105,7 +108,7 @@ def call_sites(claim: Claim, diff: Diff) -> Ruling:
             )
     if (
         name
-        and claim.action in (Action.REMOVE, Action.REPLACE)
+        and claim.action in (Action.REMOVE, Action.REPLACE, Action.RENAME)
         and (ruling := _kept(claim, name, diff))
     ):
         return ruling
@@ -113,6 +116,10 @@ def call_sites(claim: Claim, diff: Diff) -> Ruling:
     unsure = [*left.unknown, *left.working, *_unread(diff, lost), *_unfollowed(diff, changed)]
     if unsure:
         return unverifiable("these uses could not be followed, or use the old name", unsure)
+    if relocated and not subjects:
+        return corroborated(
+            "nothing imports a moved file from its old place", whole_files(relocated)
+        )
     if not subjects:
         return unverifiable("no definition was renamed, removed or given other parameters")
     titles = ", ".join(list(dict.fromkeys(found.title for found in subjects))[:3])
@@ -122,7 +129,11 @@ def call_sites(claim: Claim, diff: Diff) -> Ruling:
 
 def _kept(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """Every use is said to be gone, of something that may well stay defined."""
-    before = defined(diff.old, name)
+    before = [
+        found
+        for found in defined(diff.old, name)
+        if claim.action is not Action.RENAME or found.path in diff.by_path
+    ]
     working = [e for e in leftovers(diff, before).working if paths.is_shipped(e.path)]
     inside = {(d.path, line) for d in defined(diff.new, name) for line in d.lines}
     homes = {d.path for d in before}
@@ -133,10 +144,16 @@ def _kept(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
         and not line.path.endswith("__init__.py")
         and not (line.path in homes and diff.touches(line.path, range(line.line, line.line + 1)))
     ]
+    if claim.action is Action.RENAME and not (claim.to and diff.gained(claim.to.last)):
+        return None
     if working:
         rule = contradicted if claim.emphatic and not claim.qualified else unverifiable
         return rule(_still_used(name, working), working)
-    if before and (lines := diff.removed.code(diff.removed.having(name.last))):
+    if (
+        before
+        and claim.action is not Action.RENAME
+        and (lines := diff.removed.code(diff.removed.having(name.last)))
+    ):
         unknown = any(use.module is None for _, use in uses_of(diff, name.last))
         return None if unknown else corroborated(f"no use of {name} is left", lines)
     return None

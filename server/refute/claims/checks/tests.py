@@ -1,6 +1,8 @@
 """Tests are said to have been added: they must exist, reach their subject, and be able to fail."""
 
+import ast
 import re
+import textwrap
 from dataclasses import dataclass
 
 from refute.claims import paths
@@ -18,7 +20,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
-from refute.source.text import Unreadable
+from refute.source.text import LINE_BREAK, Unreadable
 from refute.suite.verdicts import JudgedTest, Verdict
 
 # The start of a test, in any language and in any file.
@@ -30,9 +32,8 @@ TEST_START = re.compile(
 )
 CHECKING = re.compile(r"(?i)(?<![a-z])(?:test|assert|expect)")
 # One function may stand for many tests.
-MULTIPLIES = re.compile(
-    r"parametrize|parameterized|subTest|\.each\b|\bt\.Run\(|forEach|params=|\bfor\b"
-)
+TABLE = re.compile(r"\.each\b|\.Run\(|forEach|\bfor [(\w]+.*\b(?:range|of|in)\b")
+GENERATES = re.compile(r"subTest|parameterized|params=|pytestmark|generate_tests|\)\nclass ")
 # A test with one of these can reach code that it never names.
 INDIRECT = re.compile(
     r"subprocess|exec\b|Command|runpy|getattr|import_module|[cC]lient|[rR]unner|spawn"
@@ -52,7 +53,14 @@ class Test:
 
     @property
     def is_dead(self) -> bool:
-        return self.judged.verdict in (Verdict.VACUOUS, Verdict.SKIPPED)
+        """It never runs, cannot fail, or only pretends to assert. A plain smoke test is not."""
+        effects = self.judged.effects
+        pretends = effects.assertions and all(each.dead for each in effects.assertions)
+        is_weak = self.judged.verdict is Verdict.WEAK
+        return bool(pretends and is_weak) or self.judged.verdict in (
+            Verdict.VACUOUS,
+            Verdict.SKIPPED,
+        )
 
 
 def test_lines(diff: Diff) -> list[Evidence]:
@@ -64,7 +72,9 @@ def test_lines(diff: Diff) -> list[Evidence]:
         within=[p for p in files if p not in code and not p.endswith("README.md")]
     )
     doctests = [line for line in inline if line.text.startswith(">>>")]
-    return diff.added.code(inline + diff.added.where(within=code)) + doctests + data
+    return list(
+        dict.fromkeys(diff.added.code(inline + diff.added.where(within=code)) + doctests + data)
+    )
 
 
 def touched_tests(diff: Diff) -> list[Test]:
@@ -120,6 +130,8 @@ def _none(claim: Claim, diff: Diff) -> Ruling:
     """No test file gains anything. A script or a CI step may still be what is meant."""
     others = [path for path in diff.by_path if not paths.is_docs(path) and not paths.is_test(path)]
     hints = diff.added.code(diff.added.where(CHECKING.search, others))
+    if not diff.production or says(claim, "smoke"):
+        hints += diff.added.where(CHECKING.search, filter(paths.is_docs, diff.by_path))
     moved = [
         c for c in diff.changes if paths.is_test(c.path) and (c.binary or c.status == "renamed")
     ]
@@ -146,9 +158,9 @@ def _all_dead(tests: list[Test], lines: list[Evidence], diff: Diff) -> Ruling | 
 
 def _dead(tests: list[Test], diff: Diff) -> Ruling:
     evidence = [diff.new.quote(test.path, test.judged.reason_span.line) for test in tests]
-    more = f" (nor can the other {len(tests) - 1})" * (len(tests) > 1)
+    more = f" (nor do the other {len(tests) - 1})" * (len(tests) > 1)
     return contradicted(
-        f"`{tests[0].judged.name}` cannot fail{more}: {tests[0].judged.reason}", evidence
+        f"`{tests[0].judged.name}` checks nothing{more}: {tests[0].judged.reason}", evidence
     )
 
 
@@ -246,14 +258,39 @@ def counted(claim: Claim, diff: Diff) -> Ruling:
     reason = f"the diff adds {plural(found, 'test')}"
     if claimed == found and len(live) == len(new):
         return corroborated(reason, evidence)
-    bodies = [diff.new.quote(test.path, line).text for test in tests for line in test.lines]
-    added = [line.text for line in lines]
+    cases = [_cases(test, claim, diff) for test in tests]
     unread = {line.path for line in lines} - {test.path for test in tests}
-    if any(map(MULTIPLIES.search, bodies + added)) or any(
-        not p.endswith(("__init__.py", "conftest.py")) for p in unread
-    ):
+    if None in cases or any(not path.endswith(("__init__.py", "conftest.py")) for path in unread):
         return unverifiable(f"{reason}, not counting cases in loops, tables or data", evidence)
-    most = max(len(tests), len(starts))
+    total = sum(filter(None, cases))
+    if total > len(tests):
+        reason += f", with {plural(total, 'case')}"
+    if claimed == total and len(live) == len(tests):
+        return corroborated(reason, evidence)
+    most = max(total, len(starts))
     if says(claim, "cases?|scenarios?|checks?"):
         most = max(most, sum(len(test.judged.effects.assertions) for test in tests))
     return (contradicted if claimed > most else unverifiable)(reason, evidence)
+
+
+def _cases(test: Test, claim: Claim, diff: Diff) -> int | None:
+    """How many tests a runner makes of one function; None if that is not written out."""
+    text = diff.new.text(test.path)
+    source = "\n".join(LINE_BREAK.split(text)[test.lines.start - 1 : test.lines.stop - 1])
+    if not test.path.endswith(".py"):
+        return None if TABLE.search(source if test.path.endswith(".go") else text) else 1
+    loops = says(claim, "cases?|scenarios?") and re.search(r"(?m)^\s*for ", source)
+    if loops or GENERATES.search(text):
+        return None
+    try:
+        function = ast.parse(f"if 1:\n{textwrap.indent(source, ' ')}").body[0]
+    except SyntaxError:
+        return None
+    total = 1
+    for node in ast.walk(function):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("parametrize"):
+            rows = node.args[1] if len(node.args) > 1 else None
+            if not isinstance(rows, ast.List | ast.Tuple) or ast.Starred in map(type, rows.elts):
+                return None
+            total *= len(rows.elts)
+    return total

@@ -30,6 +30,8 @@ NOT_A_SUBJECT = pattern(
     r"\b(?:no|none|nothing|neither|which|that|who|when|because|since|after|before|is|are|was|were"
     r"|be|being|had|has|have|it|they|I|we|you|only)\b"
 )
+MAX_SUBJECT_WORDS = 6
+DESCRIBING = frozenset({"defined", "included", "provided", "exposed", "exported", "written", "set"})
 NARRATIVE = pattern(r"\b(?:but|when|while|causing|leaving|after|before|without|by|in <version>)")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
@@ -46,7 +48,8 @@ STATES = [
         (r"(?:is now(?: at)?|now defaults to)(?= <value>)", Action.SET, "{0} to {1}"),
         (r"(?:goes|went|is (?:up|down)) from", Action.SET, "{0} from {1}"),
         (
-            r"now (?:takes|accepts|has|exposes)|gain(?:s|ed)|(?:gets|has)(?= a new)",
+            r"now (?:takes|accepts|has|exposes|supports|offers)|gain(?:s|ed)|(?:gets|has)"
+            r"(?= a new)",
             Action.ADD,
             "{1} to {0}",
         ),
@@ -81,7 +84,7 @@ class Act:
 def act_of(clause: Clause) -> Act | None:
     opener = OPENER.match(clause.phrase.mask)
     phrase = clause.phrase.after(opener) if opener else clause.phrase
-    for voice in (_active, _state, _passive, _nominal, _listed):
+    for voice in (_listed,) if clause.aside else (_active, _state, _passive, _nominal, _listed):
         if act := voice(phrase, clause):
             return act
     return None
@@ -125,6 +128,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
         return None
     verb, auxiliary = match["verb"].lower(), (match["auxiliary"] or "").lower()
     action, rest = VERBS[verb][0], phrase.group(match, "rest")
+    if not auxiliary and _may_describe(verb, phrase.group(match, "object")):
+        return None
     doubt = clause.doubt(Form.PAST, has_subject=False)
     lasting = action in (Action.DOCUMENT, Action.COVER, Action.RENAME) or verb == "included"
     if auxiliary in ("is", "are") and "now" not in match["adverbs"] and not lasting:
@@ -134,6 +139,15 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
     if auxiliary in ("was", "were", "got") and NARRATIVE.search(rest.mask):
         doubt = "it may tell what happened before this change"
     return Act(action, parse_predicate(phrase.group(match, "object") + rest), doubt, verb)
+
+
+def _may_describe(participle: str, subject: Phrase) -> bool:
+    """In "the constants defined in `types.go`" the participle only says which are meant."""
+    things = parse_things(subject)
+    if things and things[-1].sort in (Sort.TESTS, Sort.DOCS, Sort.CALLERS):
+        return False
+    is_long = len(subject.mask.split()) > MAX_SUBJECT_WORDS or re.search(r"\wed ", subject.mask)
+    return bool(is_long) or participle in DESCRIBING
 
 
 def _is_no_subject(words: str) -> bool:
@@ -207,7 +221,7 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
             return Act(action, parse_predicate(phrase))
     if pattern(r"<value> ?(?:→|-+>|=>) ?<value>$").match(phrase.mask) and _is_subject(clause):
         return Act(Action.SET, parse_predicate(_fill("{0} from {1}", clause.label, phrase)))
-    if clause.aside or not LISTED.match(phrase.mask):
+    if not LISTED.match(phrase.mask):
         return None
     predicate = parse_predicate(phrase)
     if (
@@ -215,11 +229,13 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
         and action in (Action.ADD, Action.REMOVE)
         and VERBS.get(verb, (0, 0))[1] is not Form.THIRD
     ):
+        if "test" in clause.label.mask.lower() and not pattern(r"test|spec").search(phrase.text):
+            return None
         if "dependencies" in clause.label.mask.lower():
             predicate = parse_predicate(_fill("{0} dependency", phrase))
         return Act(action, predicate, verb=verb)
     names = [thing.named for thing in predicate.objects]
-    if not all(name and name.is_path for name in names):
+    if clause.aside or not all(name and name.is_path for name in names):
         return None
     if CHANGE_LIST.search(clause.label.mask) or action is Action.CHANGE:
         return Act(Action.CHANGE, predicate)

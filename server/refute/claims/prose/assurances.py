@@ -1,6 +1,7 @@
 """Claims about the change as a whole, which name no act: "no breaking changes", "docs only"."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from refute.claims.claim import Action, Claim, Kind
 from refute.claims.prose import lexicon
@@ -157,6 +158,14 @@ NO_LEFTOVERS = pattern(
     rf"(?:there are )?no (?:remaining |more |other |stale )?{lexicon.CALLERS} (?:to|of) (<name>)"
     r"(?: (?:remains?|are left|left))?$"
 )
+ALL_CALLERS = pattern(
+    rf"(?:all|every) (?:\w+ )?{lexicon.CALLERS}(?: (?:of|to) (<name>))? now (?:use|call|pass"
+    r"|point|import)"
+)
+NOTHING_IN = pattern(
+    r"(?:nothing|no files?) (?:in|under|inside) (<name>) (?:(?:is|was|were|has been) )?"
+    r"(?:changed|touched|modified)$"
+)
 ISSUE = pattern(
     r"\b(?:fix(?:e[sd])?|clos(?:e[sd]?)|resolve[sd]?|address(?:es|ed)?):? (?:issue )?"
     r"((?:[\w.-]+/[\w.-]+)?#\d+|(?-i:[A-Z]{2,10})-\d+|https://\S+/issues/\d+)"
@@ -197,6 +206,8 @@ READING_LIST = {
 }
 PREFIX_SCOPES = {"docs": "docs", "doc": "docs", "test": "tests", "tests": "tests", "ci": "ci"}
 COMMA = pattern(r",? (?:and|but|so) |, | (?=with(?:out)? (?:no|chang|break|alter|touch|add))")
+PREDICATE = pattern(r"(?:do|did|is|are|won't|will|has|have|remain|stay|keep|maintain|preserv)")
+OTHER_SUBJECT = pattern(rf"(?!{THIS_CHANGE})(?:the|an?|these|those|existing|old|<name>) ")
 NARROWED = "it may be about one part of the change"
 
 
@@ -214,7 +225,10 @@ def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
     before = ""
     for part in phrase.split(COMMA):
         if not NEGATED_OR_MODAL.search(before) or pattern(r"no ").match(part.mask):
-            yield from ((claim, part) for claim in _of_the_whole(part, clause))
+            for claim in _of_the_whole(part, clause):
+                # In "the warning shows but doesn't affect behaviour", the subject is the warning.
+                borrows = PREDICATE.match(part.mask) and OTHER_SUBJECT.match(before)
+                yield (replace(claim, doubt=NARROWED) if borrows else claim), part
         before += part.mask
     yield from ((claim, phrase) for claim in _of_files(phrase))
     for issue in ISSUE.finditer(phrase.text):
@@ -256,6 +270,11 @@ def _of_files(phrase: Phrase) -> Iterator[Claim]:
     elif match := NO_LEFTOVERS.match(phrase.mask):
         name = phrase.group(match, 1).as_name()
         yield Claim(Kind.CALL_SITES, action=Action.REMOVE, target=name, emphatic=True)
+    elif match := ALL_CALLERS.match(phrase.mask):
+        subject = phrase.group(match, 1).as_name() if match[1] else None
+        yield Claim(Kind.CALL_SITES, action=Action.CHANGE, target=subject, emphatic=True)
+    elif match := NOTHING_IN.match(phrase.mask):
+        yield Claim(Kind.FILE_TOUCHED, action=Action.KEEP, target=phrase.group(match, 1).as_name())
     elif (match := ONLY_FILES.match(phrase.mask)) and match.lastgroup:
         things = parse_things(phrase.group(match, match.lastgroup))
         if len(things) == 1 and things[0].named and things[0].named.is_path:

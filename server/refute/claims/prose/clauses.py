@@ -63,6 +63,7 @@ CONJUNCT = pattern(
     r"(?:,? (?:and|but|then|plus|&)|,)(?: (?:also|then|I|we))* (?=([\w\ue000\ue001]+))"
 )
 EMBEDDING = pattern(r"\b(?:to (?!the\b|an?\b)[a-z]+|that|which|when|so|will|can|now)\b")
+DESTINATION = pattern(r" to \w+$")
 OWN_SUBJECT = pattern(
     r"(?:all|every|each|the|its|their|no|docs|tests|callers|<name>)(?:(?! and |,).){0,60}? "
     r"(?:(?:was|were|ha(?:s|ve) been|are|is)(?: \w+)? )?(?:updated|migrated|added|included|removed"
@@ -74,6 +75,7 @@ RELEASE = pattern(
     r"|<version>"
     r"|(?:bump|update) (?:the )?version|(?:update|add|prepare)\b.*\b(?:changelog|release notes))"
 )
+OTHERS_TITLE = pattern(r"(?:fixup|squash|amend)! ")
 SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")
 MAX_SENTENCE = 2000
 
@@ -125,6 +127,8 @@ def clauses(passage: Passage) -> Iterator[Clause]:
     if any(_rules_out(phrase) for phrase in introductions):
         return
     phrase, prefix = passage.phrase, ""
+    if passage.title and OTHERS_TITLE.match(phrase.text):
+        return
     if conventional := CONVENTIONAL.match(phrase.mask):
         phrase, prefix = phrase.after(conventional), conventional[1].lower()
         if prefix == "revert":
@@ -147,7 +151,7 @@ def clauses(passage: Passage) -> Iterator[Clause]:
             if _is_followed_by_colon(sentence, part) and _rules_out(part):
                 return
             label, opens = part, False
-        yield from (Clause(aside, passage, aside=True) for aside in asides)
+        yield from (Clause(aside, passage, label, aside=True) for aside in asides)
 
 
 def _parts(sentence: Phrase) -> list[Phrase]:
@@ -187,7 +191,7 @@ def _conjuncts(part: Phrase) -> Iterator[tuple[Phrase, bool]]:
         independent = match.start() > start and " " in before and OWN_SUBJECT.match(after)
         if agrees or reports or sweeps or (independent and _has_verb(before)):
             yield part[start : match.start()].strip(), embedded
-            start, embedded = match.end(), bool(EMBEDDING.search(before))
+            start, embedded = match.end(), bool(EMBEDDING.search(DESTINATION.sub("", before)))
     yield part[start:].strip(), embedded
 
 

@@ -55,6 +55,9 @@ def extract(
     for passage in found:
         for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
             doubt = claim.doubt or ("" if passage.title else body_doubt)
+            if claim.kind == Kind.SCOPE and claim.qualified:
+                # With nothing but a title, its type is all that a reader has to go by.
+                claim = replace(claim, emphatic=len(found) == 1)
             placed = replace(claim, text=phrase.text, span=_span(phrase, starts), doubt=doubt)
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
     return sorted(claims.values(), key=lambda claim: claim.span)
@@ -68,8 +71,11 @@ def _claims_in(
         yield from _stated(stated[1], Passage(passage.phrase.after(stated)))
         return
     for clause in clauses(passage):
-        yield from assurances(clause)
-        if not clause.aside and (act := act_of(clause)):
+        assured = list(assurances(clause))
+        yield from assured
+        # "This only touches tests" sets a limit, and reports no act.
+        limits = any(claim.kind == Kind.SCOPE and not claim.qualified for claim, _ in assured)
+        if not limits and (act := act_of(clause)):
             for claim in claims_of(act):
                 yield replace(claim, doubt=claim.doubt or act.doubt), clause.phrase
         for custom in patterns:

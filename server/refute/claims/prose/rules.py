@@ -74,6 +74,10 @@ def _new_values(predicate: Predicate) -> Iterator[Claim]:
     else:
         return
     name, place = thing.named, predicate.name(*INSIDE, "for")
+    if thing.words - lexicon.DETERMINERS <= {"default", "value"}:
+        name, place = predicate.name("of", "for"), predicate.name("in", "on")
+    if new.is_path and not is_version:
+        return
     if is_version and not units and (name is None or name.text.strip("_").lower() == "version"):
         if thing.sort is Sort.VERSION or name:
             owner = predicate.name("of")

@@ -32,7 +32,11 @@ HEADS = {
     ),
     Sort.CALLERS: pattern(rf"(?:^| ){lexicon.CALLERS}$"),
 }
+SEVERAL = pattern(r"an? (?:\w+ )?(?:couple|set|suite|handful|bunch|series|number|batch|pair) of ")
+# After one of these, a capitalised word is a name: "a Clear method".
+DEFINING = frozenset({"method", "function", "func", "struct", "class"})
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER}) ")
+EVERYWHERE = frozenset({"codebase", "repo", "project", "pr", "dependencies", "requirements", "cli"})
 # These tie a claim to a place or an occasion, and so narrow it.
 NARROWING = pattern(
     r",? ?(?:from|in|inside|within|on|at|under|for|when(?:ever)?|if|unless|after|before|during|once"
@@ -84,11 +88,13 @@ class Predicate:
         for preposition, things in self.complements:
             name = things[0].named if things else None
             if NARROWING.match(preposition) and (name is None or name.plain):
-                return not (things and things[0].words & {"codebase", "repo", "project", "pr"})
+                return not (things and things[0].words & EVERYWHERE)
         return bool(NARROWING.match(self.tail.mask))
 
 
 def parse_predicate(phrase: Phrase) -> Predicate:
+    if several := SEVERAL.match(phrase.mask):
+        phrase = phrase.after(several)
     parts: list[tuple[str, list[Thing]]] = []
     preposition, start, rest, tail = "", 0, Phrase(), Phrase()
     for match in BOUNDARY.finditer(phrase.mask):
@@ -135,10 +141,14 @@ def _thing(phrase: Phrase) -> Thing:
             return Thing(phrase, sort, name and replace(name, sort=sort), count)
     filler = DETERMINERS | ADJECTIVES
     content = [token for token in tokens if not token["name"] and token[0].lower() not in filler]
+    if len(tokens) == 1 and tokens[0][0].istitle():
+        content = tokens
     nouns = [NOUNS[token[0].lower()] for token in content if token[0].lower() in NOUNS]
     unknown = [token for token in content if token[0].lower() not in NOUNS]
     if name is None and len(unknown) == 1 and re.fullmatch(r"[\w-]+", unknown[0][0]):
         name, unknown = phrase.group(unknown[0]).as_name(), []
+        if name.text.istitle() and name.is_identifier and tokens[-1][0] in DEFINING:
+            name = replace(name, plain=False)
     sort = Sort.OTHER if unknown or len(names) > 1 else nouns[-1] if nouns else Sort.BARE
     if unknown and len(names) == 1 and tokens[-1]["name"] and tokens[-2][0].lower() in NOUNS:
         sort = NOUNS[tokens[-2][0].lower()]
