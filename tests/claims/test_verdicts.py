@@ -31,7 +31,7 @@ def change(name, files, sentences):
 
 change(
     "an unrelated edit",
-    swap("return 50", "return 50 + len(room)", RATES),
+    swap("return 50", "return 50 * len(room)", RATES),
     r"""
     !! Added tests.
     !! I've added regression tests covering the new branch.
@@ -120,6 +120,12 @@ change(
     ? No breaking changes.
     ? All tests pass.
     ? Fixes #12
+    ? All warnings documented in `docs/usage.md`.
+    ? Sort the backlog\n\n- INN-64: Add tests for `quote`
+    - Added issues for the review's findings:\n- Add tests for `quote`
+    - The old strings were used instead of the `Status` constants defined in `inn/desk.py`.
+    - Rewritten against `inn/desk.py` and `inn/booking.py`.
+    - The new schema uses just `url` and `kind`.
     ? This is about 3x faster.
     ? Handles all edge cases.
     ? Fixed `is_long` for long stays.
@@ -382,7 +388,8 @@ change(
 change(
     "a test that reaches its subject through other code",
     {
-        "tests/test_quote.py": "from inn.booking import quote\n\n\ndef test_it():\n    assert quote({}, 1) == 'x'\n"
+        "tests/test_quote.py": "from inn.booking import quote\n\n\n"
+        "def test_it():\n    assert quote({}, 1) == 'x'\n"
     },
     """
     + Added tests for `quote`.
@@ -390,7 +397,7 @@ change(
     """,
 )
 for name, body in {
-    "asserts a constant": "rates.is_long(3)\n    assert True",
+    "asserts a constant": "assert True",
     "is empty": "pass",
     "asserts a tuple": "assert (rates.is_long(3), 'long')",
 }.items():
@@ -416,7 +423,11 @@ change("a comment in a test file", append(TESTS, "# More to come.\n"), "!! Added
 change(
     "a smoke test",
     append(TESTS, "\n\ndef test_runs():\n    rates.is_long(3)\n"),
-    "+ Added a smoke test for `is_long`.",
+    """
+    + Added a smoke test for `is_long`.
+    ? Added a test for `is_long`.
+    ! Added a test that checks the result of `is_long`.
+    """,
 )
 change(
     "parametrized tests",
@@ -502,7 +513,7 @@ change(
     },
     """
     + Add tests for `span`
-    ! Add tests for `markAll`
+    ? Add tests for `markAll`
     ! Add tests for `label`
     ! Added 6 tests.
     """,
@@ -549,7 +560,8 @@ change(
 change(
     "a Go test that cannot fail",
     {
-        "keys/keys_test.go": 'package keys\n\nimport "testing"\n\nfunc TestCut(t *testing.T) {\n\tt.Log("ok")\n}\n'
+        "keys/keys_test.go": 'package keys\n\nimport "testing"\n\n'
+        'func TestCut(t *testing.T) {\n\tt.Log("ok")\n}\n'
     },
     "! Add tests for Cut",
 )

@@ -8,10 +8,10 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from refute.claims import paths
-from refute.claims.code import has_outline, outline_of
+from refute.claims.code import has_outline, may_define, outline_of
 from refute.claims.code.outline import Definition, Outline, Role
 from refute.claims.results import Evidence
-from refute.source.text import LINE_BREAK, MAX_BYTES
+from refute.source.text import LINE_BREAK
 from refute.suite.judge import Judge
 from refute.workspace.git import Change, Repository, Revision
 
@@ -35,6 +35,7 @@ class Side:
         self._repository, self.at, self.label = repository, at, label
         self._contents: dict[str, bytes] = {}
         self._outlines: dict[str, Outline | None] = {}
+        self._lines: dict[str, list[str]] = {}
         self._searches: dict[str, list[str]] = {}
 
     @cached_property
@@ -96,16 +97,7 @@ class Side:
             p for p in (self.containing(name) if within is None else within) if has_outline(p)
         ]
         self.load(wanted)
-        # Parsing is slow, so files that only call it or reach it through a dot are passed over.
-        word = re.escape(name)
-        defining = re.compile(
-            r"(?:def|class|func|function\*?|type|interface|enum|const|let|var|\)|async|static"
-            r"|public"
-            rf"|private|protected|readonly|get|^)[ \t]*{word}\b(?!\.)|\b{word}\s*(?:=[^=]|[:,])"
-            rf"|as {word}\b",
-            re.MULTILINE,
-        )
-        likely = [p for p in wanted if name in self.text(p) and defining.search(self.text(p))]
+        likely = [path for path in wanted if may_define(path, self.text(path), name)]
         found = (each for outline in self.outlines(likely) for each in outline.definitions)
         return [each for each in found if each.name == name and each.role is not Role.IMPORT]
 
@@ -113,11 +105,28 @@ class Side:
         """Whether a line is documentation or a comment."""
         if paths.is_docs(line.path):
             return True
+        if line.path not in self._outlines and not self._may_be_within_prose(line):
+            return bool(COMMENT.match(line.text))
         outline = self.outline(line.path)
         return line.line in outline.prose if outline else bool(COMMENT.match(line.text))
 
+    def _may_be_within_prose(self, line: Evidence) -> bool:
+        """Whether a docstring or block comment may be open there. It spares most parsing."""
+        if not has_outline(line.path):
+            return False
+        above = "\n".join(self.lines(line.path)[: line.line - 1])
+        if not line.path.endswith((".py", ".pyi")):
+            return above.rfind("/*") > above.rfind("*/") or line.text.startswith("*")
+        is_open = above.count('"""') % 2 or above.count("'''") % 2
+        return bool(is_open or re.match(r"""r?["']""", line.text))
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = LINE_BREAK.split(self.text(path))
+        return self._lines[path]
+
     def quote(self, path: str, line: int) -> Evidence:
-        lines = LINE_BREAK.split(self.text(path)[:MAX_BYTES], line)
+        lines = self.lines(path)
         text = lines[line - 1] if 0 < line <= len(lines) else ""
         return Evidence(path, line, text.strip()[:MAX_QUOTE], self.label)
 
@@ -129,7 +138,7 @@ class Side:
         pattern, within = whole_word(word), list(within)
         self.load(within)
         for path in within:
-            for number, text in enumerate(LINE_BREAK.split(self.text(path)), 1):
+            for number, text in enumerate(self.lines(path), 1):
                 if word in text and pattern.search(text):
                     yield Evidence(path, number, text.strip()[:MAX_QUOTE], self.label)
 
@@ -166,6 +175,9 @@ class Lines:
         return self.where(whole_word(word).search, within)
 
     def code(self, lines: Iterable[Evidence]) -> list[Evidence]:
+        """Those that are neither documentation, nor comments, nor records."""
+        lines = list(lines)
+        self.side.load({line.path for line in lines if has_outline(line.path)})
         return [
             line for line in lines if not (paths.is_record(line.path) or self.side.is_prose(line))
         ]

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from refute.claims import paths
-from refute.claims.diff import Side
+from refute.claims.diff import MAX_QUOTE, Side
 from refute.claims.results import Evidence
 from refute.workspace.manifests.python import parser_for
 from refute.workspace.manifests.reading import BadManifest, parse_toml, table
@@ -15,6 +16,7 @@ from refute.workspace.manifests.requirements import normalised
 
 OTHERS = ("package.json", "go.mod", "Cargo.toml")
 GO_REQUIREMENT = re.compile(r"(?m)^(?:require)?[ \t]+(\S+) v\d\S*(?!.*=>)")
+LEADING_WORD = re.compile(r"""(?:^\s*(?:require |- )?|["']|dependencies\.)([\w@][\w./-]*)""")
 DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs|group")
 SECTION = re.compile(r'\s*(?:\[.*\]\s*$|"?[\w-]+"?\s*[:=]\s*[\[{]\s*$)')
 
@@ -49,6 +51,7 @@ def is_manifest(path: str) -> bool:
     return is_known and not (paths.is_record(path) or paths.is_foreign(path) or "lock" in file.name)
 
 
+@lru_cache(maxsize=2)
 def declared(side: Side) -> list[Declared]:
     candidates = (
         p
@@ -66,15 +69,13 @@ def _declared_in(path: str, side: Side) -> Iterator[Declared]:
         names = dict.fromkeys(_names(Path(path), text))
     except (BadManifest, ValueError, RecursionError):
         return
-    lines = text.split("\n")
-    for name in names:
-        word = re.compile(rf"""(?:^\s*|["'.]|require |- ){re.escape(name)}(?![\w./-])""")
-        section = ""
-        for number, line in enumerate(lines, 1):
-            if name in line and word.search(line):
-                yield Declared(normalised(name), side.quote(path, number), section)
-            elif SECTION.match(line):
-                section = line.strip()
+    section = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := [word for word in LEADING_WORD.findall(line) if word in names]:
+            quoted = Evidence(path, number, line.strip()[:MAX_QUOTE], side.label)
+            yield from (Declared(normalised(each), quoted, section) for each in found)
+        elif SECTION.match(line):
+            section = line.strip()
 
 
 def _names(file: Path, text: str) -> list[str]:

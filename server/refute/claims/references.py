@@ -9,7 +9,7 @@ from refute.claims import paths
 from refute.claims.code import has_outline
 from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Use
 from refute.claims.diff import Diff, Side
-from refute.claims.results import Evidence
+from refute.claims.results import MAX_EVIDENCE, Evidence
 
 MAX_HOPS = 8
 # Past this many callers, a definition counts as reachable from anywhere.
@@ -101,9 +101,12 @@ def member(side: Side, owner: Definition, name: str, hops: int = 0) -> Found:
     return Gap.ABSENT
 
 
-def uses_of(diff: Diff, name: str) -> Iterator[tuple[Outline, Use]]:
+def uses_of(
+    diff: Diff, name: str, within: list[str] | None = None
+) -> Iterator[tuple[Outline, Use]]:
     """Every use at the head, but for those in excluded files and in the data of tests."""
-    users = [path for path in diff.new.containing(name) if not diff.is_excluded(path)]
+    files = diff.new.containing(name) if within is None else within
+    users = [path for path in files if not diff.is_excluded(path)]
     samples = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__)/")
     for outline in diff.new.outlines(path for path in users if not samples.search(path)):
         yield from ((outline, use) for use in outline.uses(name))
@@ -124,6 +127,8 @@ def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
     left = Leftovers()
     for name in dict.fromkeys(each.name for each in former):
         for outline, use in uses_of(diff, name):
+            if len(left.broken) > MAX_EVIDENCE:
+                return left
             line = diff.new.quote(outline.path, use.line)
             if use.module is None:
                 is_member = any(each.owner for each in former if each.name == name)
@@ -144,7 +149,9 @@ def dangling(diff: Diff, name: str) -> list[Evidence]:
     """The added uses of a name that the module or class which they ask does not have."""
     return [
         diff.new.quote(outline.path, use.line)
-        for outline, use in uses_of(diff, name)
+        for outline, use in uses_of(
+            diff, name, sorted({e.path for e in diff.added.having(name)})[:MAX_CALLERS]
+        )
         if diff.touches(outline.path, range(use.line, use.line + 1))
         and (use.module or not outline.path.endswith(("js", "jsx", "ts", "tsx")))
         and followed(diff.new, resolve(diff.new, outline, use, name)) is Gap.ABSENT
@@ -158,12 +165,15 @@ def impossible_calls(
     if after.decorated or before.parameters is None or after.parameters is None:
         return []
     constructs = after.name == "__init__"
-    name, found = after.owner if constructs else after.name, []
+    name = after.owner if constructs else after.name
+    found: list[tuple[Evidence, str]] = []
     for outline, use in uses_of(diff, name):
         if use.call and not use.call.mismatch(before.parameters):
             callee = followed(diff.new, resolve(diff.new, outline, use, name))
             if constructs and isinstance(callee, Definition):
                 callee = member(diff.new, callee, after.name)
+            if len(found) == MAX_EVIDENCE:
+                break
             if callee == after and (reason := use.call.mismatch(after.parameters)):
                 found.append((diff.new.quote(outline.path, use.line), reason))
     return found

@@ -1,6 +1,7 @@
 """A function, class, field, parameter or flag is said to have been added."""
 
 from refute.claims import paths
+from refute.claims.checks import files
 from refute.claims.checks.common import (
     NAMES_NOTHING,
     defined,
@@ -10,9 +11,10 @@ from refute.claims.checks.common import (
     says,
     spelled,
 )
+from refute.claims.checks.renames import new_signatures
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
-from refute.claims.diff import Diff
+from refute.claims.diff import Diff, Side
 from refute.claims.references import dangling
 from refute.claims.results import Ruling, contradicted, corroborated, pants_on_fire, unverifiable
 
@@ -21,6 +23,8 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
     name = claim.target
     if name is None:
         return NAMES_NOTHING
+    if name.text in diff.by_path:
+        return files.touched(claim, diff)
     if not (name.is_identifier or name.is_flag):
         lines = diff.added.code(diff.added.resembling(name.text)) if name.marked else []
         return corroborated(f"the diff adds {name}", lines) if lines else None
@@ -70,7 +74,7 @@ def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """Added code has the name, and no new definition does."""
     if name.is_flag or name.sort is Sort.OTHER:
         return None
-    if not diff.new.definitions(name.last) and (broken := dangling(diff, name.last)):
+    if (broken := dangling(diff, name.last)) and not diff.new.definitions(name.last):
         return pants_on_fire(f"{name} is used, but nothing defines it", broken)
     if name.sort is Sort.DEFINITION and (old := defined(diff.old, name, claim.place)):
         rewritten = any(diff.touches(d.path, d.lines) for d in defined(diff.new, name))
@@ -91,7 +95,7 @@ def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
 
 def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
     """No added code has the name."""
-    similar = diff.added.resembling(key(name))
+    similar = [e for e in diff.added.resembling(key(name)) if not paths.is_record(e.path)]
     if diff.added.code(similar) or may_be_derived(name, diff.added):
         return unverifiable(f"no added code spells {name} in just this way", similar)
     is_about_code = name.sort is not Sort.BARE and diff.production and not claim.place
@@ -115,9 +119,18 @@ def _is_nowhere(name: Name, diff: Diff) -> bool:
 
 
 def _parameter(name: Name, place: Name | None, diff: Diff) -> Ruling | None:
-    if place is None or not place.is_identifier or name.is_flag:
+    if place is None:
+        widened = [
+            now for was, now in new_signatures(diff) if _takes(now, name) and not _takes(was, name)
+        ]
+        return (
+            corroborated(f"{widened[0].title} now takes {name}", diff.new.cite(widened))
+            if widened
+            else None
+        )
+    if not place.is_identifier or name.is_flag:
         return None
-    now, before = (_callables(diff, side, place) for side in ("new", "old"))
+    now, before = _callables(diff.new, place), _callables(diff.old, place)
     having = [found for found in now if _takes(found, name)]
     had = {(found.path, found.owner) for found in before if _takes(found, name)}
     if fresh := [found for found in having if (found.path, found.owner) not in had]:
@@ -142,12 +155,11 @@ def _parameter(name: Name, place: Name | None, diff: Diff) -> Ruling | None:
     return pants_on_fire(f"{place} has no parameter {name}", diff.new.cite(now))
 
 
-def _callables(diff: Diff, side: str, place: Name) -> list[Definition]:
+def _callables(side: Side, place: Name) -> list[Definition]:
     """The functions of this name, and the constructors of such classes."""
-    files = diff.new if side == "new" else diff.old
     found = []
-    for each in defined(files, place):
-        outline = files.outline(each.path)
+    for each in defined(side, place):
+        outline = side.outline(each.path)
         if each.role is Role.CLASS and outline:
             members = (d for d in outline.definitions if d.owner == each.name)
             found += [d for d in members if d.name in ("__init__", "constructor")]

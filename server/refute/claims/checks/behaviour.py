@@ -30,8 +30,8 @@ def same_behaviour(claim: Claim, diff: Diff) -> Ruling:
     if left_behind.verdict.accuses:
         return contradicted(left_behind.explanation, left_behind.evidence)
     changes = [change for change in diff.production if not is_same_code(change, diff)]
-    if differences := [each for change in changes for each in _differences(change, diff)]:
-        return contradicted(differences[0][0], (line for _, line in differences))
+    if found := [each for change in changes for each in differences(change, diff)]:
+        return contradicted(found[0][0], (line for _, line in found))
     others = [c for c in diff.changes if c not in diff.production and not _is_inert(c.path)]
     if not changes and not others:
         return corroborated(
@@ -65,7 +65,7 @@ def _texts(tokens: list[Token]) -> list[str]:
     return [token.text for token in tokens]
 
 
-def _pieces(outline: Outline | None) -> dict[tuple[str, str], Piece]:
+def pieces(outline: Outline | None) -> dict[tuple[str, str], Piece]:
     if outline is None:
         return {}
     wanted = (
@@ -74,10 +74,10 @@ def _pieces(outline: Outline | None) -> dict[tuple[str, str], Piece]:
     return {(d.owner, d.name): Piece(d, outline.tokens_of(d), outline.locals_of(d)) for d in wanted}
 
 
-def _differences(change: Change, diff: Diff) -> Iterator[tuple[str, Evidence]]:
+def differences(change: Change, diff: Diff) -> Iterator[tuple[str, Evidence]]:
     before, after = (
-        _pieces(diff.old.outline(change.old_path)),
-        _pieces(diff.new.outline(change.path)),
+        pieces(diff.old.outline(change.old_path)),
+        pieces(diff.new.outline(change.path)),
     )
     for place, new in after.items():
         old = before.get(place)
@@ -159,8 +159,8 @@ def _is_rearranged(changes: list[Change], diff: Diff) -> bool:
             outline = side.outline(path)
             if outline is None:
                 return False
-            pieces = _pieces(outline).values()
-            held.update((piece.definition.owner, *_canonical(piece)) for piece in pieces)
+            parts = pieces(outline).values()
+            held.update((piece.definition.owner, *_canonical(piece)) for piece in parts)
             imports = [d for d in outline.definitions if d.role is Role.IMPORT and d.origin]
             held.update(
                 {
@@ -169,7 +169,7 @@ def _is_rearranged(changes: list[Change], diff: Diff) -> bool:
                     if d.origin and not outline.locate(d.origin.module, side)
                 }
             )
-            known = {line for d in (*imports, *(p.definition for p in pieces)) for line in d.lines}
+            known = {line for d in (*imports, *(p.definition for p in parts)) for line in d.lines}
             if rest := tuple(token.text for token in outline.tokens if token.line not in known):
                 held[rest] += 1
         sides.append(held)

@@ -6,7 +6,7 @@ from refute.claims import paths
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff, Lines, Side, folded
-from refute.claims.results import Evidence, unverifiable
+from refute.claims.results import MAX_EVIDENCE, Evidence, unverifiable
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 NAMES_NOTHING = unverifiable("it names nothing that can be looked up in the code")
@@ -14,6 +14,12 @@ NAMES_NOTHING = unverifiable("it names nothing that can be looked up in the code
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def still_used(name: Name, lines: list[Evidence]) -> str:
+    """The search stops once it has more lines than can be shown."""
+    extent = plural(len(set(lines)), "line") if len(lines) <= MAX_EVIDENCE else "many lines"
+    return f"{name} is still used on {extent}"
 
 
 def key(name: Name) -> str:
@@ -35,7 +41,13 @@ def meant(definitions: list[Definition], name: Name, place: Name | None = None) 
 
 
 def defined(side: Side, name: Name, place: Name | None = None) -> list[Definition]:
-    return meant(side.definitions(name.last), name, place) if name.is_identifier else []
+    if not name.is_identifier:
+        return []
+    files = side.containing(name.last)
+    if name.owner:
+        owners = {*side.containing(name.owner), *paths.matching(name.owner, files)}
+        files = [path for path in files if path in owners]
+    return meant(side.definitions(name.last, files), name, place)
 
 
 def is_symbol(name: Name, diff: Diff) -> bool:

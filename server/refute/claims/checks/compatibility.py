@@ -1,5 +1,6 @@
 """The change is said to break nothing: no public name may go, and no signature may narrow."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ from refute.workspace.git import Change
 
 PRIVATE_PATH = re.compile(r"(?:^|/)(?:internal/|_(?!_init__)|cmd/)")
 FLAG = re.compile(r"""(?:add_argument|[oO]ption)\(.*?["'](?:-\w, )?(--[\w-]+)""")
+ENTRY = re.compile(r'"(?:main|module|exports|types)":')
 RAISES = re.compile(r"\s*(?:raise|throw|panic)\b")
 
 Break = tuple[str, Evidence]
@@ -27,7 +29,7 @@ def nothing_breaks(claim: Claim, diff: Diff) -> Ruling:
     if unread:
         return unverifiable("refute cannot read the interface of these files", whole_files(unread))
     if risks := [risk for change in diff.production for risk in _risks(change, diff)]:
-        return unverifiable(f"no public name is lost, but {risks[0][0]}", (e for _, e in risks))
+        return unverifiable(f"no break is certain, but {risks[0][0]}", (e for _, e in risks))
     return corroborated(
         "no public name is lost and no signature narrows; behaviour was not compared",
         whole_files(diff.production),
@@ -35,10 +37,10 @@ def nothing_breaks(claim: Claim, diff: Diff) -> Ruling:
 
 
 def breaks(diff: Diff) -> list[Break]:
-    found = []
+    found: list[Break] = []
     for change in diff.production:
         if not PRIVATE_PATH.search(change.old_path) and _is_read(change, diff):
-            found += [each for each in _compare(change, diff) if each[0]]
+            found += _compare(change, diff)
     for line in diff.removed.where(FLAG.search, (change.old_path for change in diff.production)):
         flag = FLAG.search(line.text)
         if flag and not any(map(paths.is_shipped, diff.new.containing(flag[1]))):
@@ -96,16 +98,47 @@ def _successor(before: Outline, old: Definition, diff: Diff) -> Found | None:
 def _compare(change: Change, diff: Diff) -> Iterator[Break]:
     for old, now in _pairs(change, diff):
         if now in (Gap.ABSENT, Gap.NO_MODULE):
-            if _is_offered(old):
+            if _is_offered(old, diff):
                 yield f"{old.title} is gone from `{old.path}`", diff.old.quote(old.path, old.line)
-        elif isinstance(now, Definition) and (reason := _narrowing(old, now)):
+        elif (
+            isinstance(now, Definition)
+            and (reason := _narrowing(old, now))
+            and _is_offered(old, diff)
+        ):
             yield f"{old.title} {reason}", diff.new.quote(now.path, now.line)
 
 
-def _is_offered(old: Definition) -> bool:
-    """A Python module's `logger` has no underscore, and is still not meant for others."""
-    is_loose = old.path.endswith(".py") and old.role is Role.VALUE and not old.name.isupper()
-    return not is_loose and not old.name.startswith("__")
+def _is_offered(old: Definition, diff: Diff) -> bool:
+    """Whether it is meant for other projects, and not merely visible to them."""
+    if old.path.endswith((".py", ".pyi")):
+        # A module's `logger` has no underscore either.
+        is_loose = old.role is Role.VALUE and not (old.name.isupper() or old.owner)
+        return not is_loose and old.name not in ("__repr__", "__post_init__", "__del__")
+    if old.path.endswith(".go"):
+        return True
+    homes = [
+        p
+        for p in diff.old.named("package.json")
+        if old.path.startswith(p.removesuffix("package.json"))
+    ]
+    if not homes:
+        return True
+    manifest = max(homes, key=len)
+    text, folder = diff.old.text(manifest), manifest.removesuffix("package.json")
+    if re.search(r'"private":\s*true', text) or ('"bin"' in text and not ENTRY.search(text)):
+        return False
+    entries = [
+        p
+        for p in diff.old.files
+        if re.fullmatch(rf"{re.escape(folder)}(?:src/|lib/)?index\.[cm]?[jt]sx?", p)
+    ]
+    stem = posixpath.basename(old.path).partition(".")[0]
+    if not entries or old.path in entries or f"/{stem}." in text:
+        return True
+    found = (
+        look_up(diff.old, e, Address("", old.owner or old.name)) for e in diff.old.outlines(entries)
+    )
+    return any(isinstance(each, Definition) and each.public for each in found)
 
 
 def _narrowing(old: Definition, new: Definition) -> str:
@@ -135,21 +168,26 @@ def _narrowing(old: Definition, new: Definition) -> str:
         kept += [same] if same else []
     added = next((p for p in new.parameters if p.required and p not in kept), None)
     is_checked = old.path.endswith((".py", ".ts", ".tsx"))
-    return f"now requires `{added.name}`" if added and is_checked else ""
+    if not (added and is_checked):
+        return ""
+    return f"now requires `{added.name}`" if added.name.isidentifier() else "needs another argument"
 
 
 def _risks(change: Change, diff: Diff) -> Iterator[Break]:
     """What may break a caller without breaking the call."""
     for old, now in _pairs(change, diff):
         if not isinstance(now, Definition):
-            yield f"{old.title} could not be followed", diff.old.quote(old.path, old.line)
+            fate = "could not be followed" if now is Gap.UNKNOWN else "is gone, and may be internal"
+            yield f"{old.title} {fate}", diff.old.quote(old.path, old.line)
             continue
         line = diff.new.quote(now.path, now.line)
         was, has = ({p.name: p for p in each.parameters or ()} for each in (old, now))
         retyped = any(
             p.type and name in has and p.type != has[name].type for name, p in was.items()
         )
-        if any(
+        if reason := _narrowing(old, now):
+            yield f"{old.title}, which may be internal, {reason}", line
+        elif any(
             name in has and p.default and p.default != has[name].default for name, p in was.items()
         ):
             yield f"a default of {old.title} has changed", line

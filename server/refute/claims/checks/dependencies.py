@@ -46,13 +46,13 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
             return pants_on_fire(f"{name} is still declared", _cite(after))
         return unverifiable(f"no manifest loses {name}") if after or name.marked else None
     if after:
-        return contradicted(f"{name} was declared before this change", _cite(after))
+        rule = unverifiable if all(package.indirect for package in after) else contradicted
+        return rule(f"{name} was declared before this change", _cite(after))
     imports = [
         line for line in diff.added.having(name.text) if re.search(r"import|require", line.text)
     ]
-    if others := [
-        d for d in declared(diff.new) if d.place not in {o.place for o in declared(diff.old)}
-    ]:
+    known = {package.place for package in declared(diff.old)}
+    if others := [package for package in declared(diff.new) if package.place not in known]:
         return unverifiable(
             f"{name} is not declared by that name; other packages are", _cite(others)
         )

@@ -5,7 +5,7 @@ import re
 from refute.claims import paths
 from refute.claims.checks.common import defined, key, says
 from refute.claims.claim import Action, Claim, Name
-from refute.claims.code.outline import Role
+from refute.claims.code.outline import Lexeme, Role
 from refute.claims.diff import Diff, folded, whole_files
 from refute.claims.results import (
     Evidence,
@@ -20,8 +20,12 @@ PAGES = {
     "readme": ("README", re.compile(r"(?i)readme")),
     "changelog": ("changelog", re.compile(r"(?i)change|history|news|release|whatsnew")),
 }
-# Help texts and descriptions are documentation too.
-SENTENCE = re.compile(r"(?:\b[A-Za-z]{2,}[,.:]? ){4}|help=|description|Short:|Long:")
+HELD = {
+    "readme": re.compile(r"(?i)readme"),
+    "changelog": re.compile(r"(?i)change.?log|release.?notes|what'?s.?new"),
+}
+HELP = re.compile(r"(?i)help|usage|description|summary|short:|long:|\s(?://|#) \w")
+COMPLAINT = re.compile(r"(?i)raise |throw |return \S*error|log(?:ger)?\.|assert")
 
 
 def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
@@ -34,6 +38,10 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
         existing = [path for path in diff.new.files if pattern.search(path) and paths.is_docs(path)]
         if not pages and not existing and any(map(paths.is_docs, diff.by_path)):
             return unverifiable(f"the repository has no {label}; another page has changed")
+        # A program may hold such a page as text, to print or to write out.
+        texts = [] if pages else _texts(diff)
+        if held := [line for line in texts if HELD[claim.topic].search(diff.new.text(line.path))]:
+            return unverifiable(f"the {label} has not changed, but a text in the code has", held)
         return _on_pages(claim, name, pages, existing, f"the {label}", diff)
     if claim.place and paths.is_docs(claim.place.text):
         pages, existing = (
@@ -122,10 +130,24 @@ def _comments(claim: Claim, name: Name | None, diff: Diff) -> Ruling:
     if prose and claim.topic == "docstring":
         return corroborated("comments or docstrings have changed", prose)
     prose += [line for line in removed if diff.old.is_prose(line)]
-    trailing = re.compile(r"\s(?://|#) \w")
-    texts = [e for e in added + removed if SENTENCE.search(e.text) or trailing.search(e.text)]
+    texts = _texts(diff) + [line for line in added + removed if HELP.search(line.text)]
     others = [c for c in diff.changes if paths.is_docs(c.path) or paths.DOCS_FOLDER.search(c.path)]
     if prose or texts or others:
         evidence = prose or texts or whole_files(others)
         return unverifiable("no page has changed, but comments or texts in the code have", evidence)
     return pants_on_fire("no page, docstring or comment has changed")
+
+
+def _texts(diff: Diff) -> list[Evidence]:
+    """The added lines of code and settings that hold running text, but for error messages."""
+    found = []
+    for path in diff.by_path:
+        if paths.is_record(path) or paths.is_test(path) or paths.is_docs(path):
+            continue
+        outline = diff.new.outline(path)
+        tokens = outline.tokens if outline else []
+        wordy = {t.line for t in tokens if t.lexeme is Lexeme.STRING and t.text.count(" ") > 2}
+        code = {token.line for token in tokens} - wordy
+        lines = diff.added.where(lambda text: len(text.split()) > 3, [path])
+        found += [e for e in lines if e.line not in code and not COMPLAINT.match(e.text)]
+    return found

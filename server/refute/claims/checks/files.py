@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+from dataclasses import replace
 
 from refute.claims import paths
-from refute.claims.checks.common import NAMES_NOTHING, plural
+from refute.claims.checks.common import NAMES_NOTHING, plural, says
 from refute.claims.claim import FILE_NAME, Action, Claim, Name, Sort
 from refute.claims.diff import Diff, whole_files
 from refute.claims.references import leftovers
@@ -40,6 +41,9 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     name = claim.target
     if name is None:
         return NAMES_NOTHING
+    first = re.split(r"(?<=\w\.\w\w)/|(?<=\w\.\w\w\w)/", name.text)[0]
+    if paths.is_source(first) and not paths.matching(name.text, [*diff.old.files, *diff.by_path]):
+        name = replace(name, text=first)  # "a.go/b.go" names two files.
     changes = changes_to(name, diff)
     existing = [Evidence(path) for path in paths.matching(name.text, diff.new.files)]
     if claim.action is Action.KEEP:
@@ -86,7 +90,12 @@ def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) ->
     if fitting:
         return corroborated(f"{name} was {fitting[0].status}", whole_files(fitting))
     is_whole = _is_file_name(name) and not claim.qualified and name.sort in (Sort.BARE, Sort.FILE)
-    if is_whole and claim.action is Action.REMOVE and not diff.mentions_in_lines(name.text):
+    if (
+        is_whole
+        and says(claim, r"remov\w+|delet\w+|drop\w*")
+        and claim.action is Action.REMOVE
+        and not diff.mentions_in_lines(name.text)
+    ):
         return contradicted(
             f"{name} was {changes[0].status}, and is still there", whole_files(changes)
         )

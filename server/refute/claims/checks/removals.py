@@ -10,9 +10,9 @@ from refute.claims.checks.common import (
     key,
     may_be_derived,
     meant,
-    plural,
     says,
     spelled,
+    still_used,
 )
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
@@ -59,8 +59,7 @@ def _gone(claim: Claim, name: Name, lost: list[Definition], diff: Diff) -> Rulin
     left = leftovers(diff, lost)
     if left.broken:
         rule = pants_on_fire if claim.emphatic else contradicted
-        uses = plural(len(set(left.broken)), "line")
-        return rule(f"{name} is gone, but is still used on {uses}", left.broken)
+        return rule(f"the definition is gone, but {still_used(name, left.broken)}", left.broken)
     if moved_to := diff.gained(name.last):
         return unverifiable(f"{name} is now defined elsewhere", diff.new.cite(moved_to))
     if left.unknown:

@@ -11,8 +11,8 @@ from refute.claims.checks.common import (
     key,
     may_be_derived,
     meant,
-    plural,
     spelled,
+    still_used,
 )
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
@@ -40,7 +40,7 @@ def renamed(claim: Claim, diff: Diff) -> Ruling | None:
         lost = meant(lost, old, claim.place) or lost
         left = leftovers(diff, lost)
         if left.broken:
-            return contradicted(_still_used(old, left.broken), left.broken)
+            return contradicted(still_used(old, left.broken), left.broken)
         if left.unknown:
             return unverifiable(f"{new} is defined, but these may still use {old}", left.unknown)
         return corroborated(f"{old} is now {new}", diff.new.cite(gained))
@@ -71,16 +71,16 @@ def renamed(claim: Claim, diff: Diff) -> Ruling | None:
 
 def _respelled(old: Name, new: Name, came: list[Evidence], diff: Diff) -> Ruling:
     """Removed code has the old name and added code the new, but not as a definition's name."""
-    if not diff.new.definitions(new.last) and (broken := dangling(diff, new.last)):
+    if (broken := dangling(diff, new.last)) and not diff.new.definitions(new.last):
         return pants_on_fire(f"{new} is used, but nothing defines it", broken)
-    for before, after in _new_signatures(diff):
+    for before, after in new_signatures(diff):
         had, has = ({p.name for p in each.parameters or ()} for each in (before, after))
         if old.last in had - has and (calls := impossible_calls(diff, before, after)):
             return contradicted(
                 f"a call of {after.title} {calls[0][1]}", (line for line, _ in calls)
             )
     if broken := leftovers(diff, diff.lost(old.last)).broken if old.is_identifier else []:
-        return contradicted(_still_used(old, broken), broken)
+        return contradicted(still_used(old, broken), broken)
     return corroborated(f"the diff replaces {old} with {new}", came)
 
 
@@ -92,13 +92,13 @@ def call_sites(claim: Claim, diff: Diff) -> Ruling:
     left = leftovers(diff, lost)
     if left.broken:
         gone = next((n for n in names if n in left.broken[0].text), names[0])
-        return pants_on_fire(_still_used(Name(gone), left.broken), left.broken)
+        return pants_on_fire(still_used(Name(gone), left.broken), left.broken)
     relocated = [c for c in diff.production if c.status == "renamed"] if name is None else []
     if broken := files.still_imported(relocated, diff):
         return pants_on_fire("a file has moved, but is still imported from its old place", broken)
     changed = [
         pair
-        for pair in _new_signatures(diff)
+        for pair in new_signatures(diff)
         if not name or name.last in (pair[1].name, pair[1].owner)
     ]
     for before, after in changed:
@@ -148,7 +148,7 @@ def _kept(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
         return None
     if working:
         rule = contradicted if claim.emphatic and not claim.qualified else unverifiable
-        return rule(_still_used(name, working), working)
+        return rule(still_used(name, working), working)
     if (
         before
         and claim.action is not Action.RENAME
@@ -157,10 +157,6 @@ def _kept(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
         unknown = any(use.module is None for _, use in uses_of(diff, name.last))
         return None if unknown else corroborated(f"no use of {name} is left", lines)
     return None
-
-
-def _still_used(name: Name, lines: list[Evidence]) -> str:
-    return f"{name} is still used on {plural(len(set(lines)), 'line')}"
 
 
 def _lost_names(diff: Diff) -> Iterator[str]:
@@ -172,7 +168,7 @@ def _lost_names(diff: Diff) -> Iterator[str]:
                 yield found.name
 
 
-def _new_signatures(diff: Diff) -> Iterator[tuple[Definition, Definition]]:
+def new_signatures(diff: Diff) -> Iterator[tuple[Definition, Definition]]:
     for change in diff.production:
         before, after = diff.old.outline(change.old_path), diff.new.outline(change.path)
         if before and after:

@@ -1,11 +1,12 @@
 """The change is said to keep to docs, to tests, to CI, or to one path."""
 
+import re
 from collections.abc import Callable
 
 from refute.claims import paths
-from refute.claims.checks.behaviour import is_same_code
+from refute.claims.checks.behaviour import differences, is_same_code, pieces
 from refute.claims.claim import Claim
-from refute.claims.code.outline import Lexeme
+from refute.claims.code.outline import Lexeme, Token
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.workspace.git import Change
@@ -35,7 +36,8 @@ def within_scope(claim: Claim, diff: Diff) -> Ruling | None:
     code = [c for c in outside if c in diff.production and not is_same_code(c, diff)]
     if logic := [line for change in code for line in _logic(change, diff)]:
         # A commit's type names its main concern, and few take it to promise more.
-        rule = unverifiable if claim.qualified and not claim.emphatic else contradicted
+        hides = claim.emphatic and any(_alters_a_function(claim, change, diff) for change in code)
+        rule = unverifiable if claim.qualified and not hides else contradicted
         return rule("the diff changes code that ships", logic)
     if claim.topic == "docs":
         outside = [c for c in outside if not paths.is_source(c.path) or not is_same_code(c, diff)]
@@ -49,6 +51,29 @@ def within_scope(claim: Claim, diff: Diff) -> Ruling | None:
         else "no code that ships has changed"
     )
     return corroborated(reason, whole_files(diff.changes))
+
+
+def _alters_a_function(claim: Claim, change: Change, diff: Diff) -> bool:
+    """Whether a one-line `docs:` or `test:` message is silent on a change of logic."""
+    if (
+        claim.topic == "ci"
+        or re.search(r",|\b(?:and|with)\b", claim.text)
+        or change.path.endswith("x")
+    ):
+        return False
+    if any(differences(change, diff)):
+        return True
+    before, after = pieces(diff.old.outline(change.old_path)), pieces(diff.new.outline(change.path))
+    return claim.topic == "docs" and any(
+        _operators(before[place].tokens) != _operators(after[place].tokens)
+        for place in before.keys() & after.keys()
+    )
+
+
+def _operators(tokens: list[Token]) -> list[str]:
+    """But for `+`, which also joins the strings of a help text."""
+    kinds = (Lexeme.OPERATOR, Lexeme.CONSTANT)
+    return [t.text for t in tokens if t.lexeme in kinds and t.text not in ("+", "Add")]
 
 
 def _logic(change: Change, diff: Diff) -> list[Evidence]:

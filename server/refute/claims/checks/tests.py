@@ -53,14 +53,12 @@ class Test:
 
     @property
     def is_dead(self) -> bool:
-        """It never runs, cannot fail, or only pretends to assert. A plain smoke test is not."""
-        effects = self.judged.effects
-        pretends = effects.assertions and all(each.dead for each in effects.assertions)
-        is_weak = self.judged.verdict is Verdict.WEAK
-        return bool(pretends and is_weak) or self.judged.verdict in (
-            Verdict.VACUOUS,
-            Verdict.SKIPPED,
-        )
+        return self.judged.verdict in (Verdict.VACUOUS, Verdict.SKIPPED)
+
+    @property
+    def only_runs(self) -> bool:
+        """It asserts nothing, so only an exception can fail it."""
+        return self.judged.verdict is Verdict.WEAK and not self.judged.effects.assertions
 
 
 def test_lines(diff: Diff) -> list[Evidence]:
@@ -104,6 +102,8 @@ def tests_exist(claim: Claim, diff: Diff) -> Ruling:
     tests = touched_tests(diff)
     if ruling := _all_dead(tests, lines, diff):
         return ruling
+    if ruling := _only_run(claim, tests, diff):
+        return ruling
     place = claim.place
     if (
         place
@@ -130,6 +130,7 @@ def _none(claim: Claim, diff: Diff) -> Ruling:
     """No test file gains anything. A script or a CI step may still be what is meant."""
     others = [path for path in diff.by_path if not paths.is_docs(path) and not paths.is_test(path)]
     hints = diff.added.code(diff.added.where(CHECKING.search, others))
+    hints = [line for line in hints if not has_outline(line.path) or "test" in line.text.lower()]
     if not diff.production or says(claim, "smoke"):
         hints += diff.added.where(CHECKING.search, filter(paths.is_docs, diff.by_path))
     moved = [
@@ -156,11 +157,22 @@ def _all_dead(tests: list[Test], lines: list[Evidence], diff: Diff) -> Ruling | 
     return None
 
 
+def _only_run(claim: Claim, tests: list[Test], diff: Diff) -> Ruling | None:
+    """Such tests are what a smoke test should be, and less than any other claim suggests."""
+    if not tests or not all(test.only_runs or test.is_dead for test in tests):
+        return None
+    if says(claim, r"smoke|rais\w+|crash\w*|throw\w*|panic\w*|errors?"):
+        return None
+    promises = says(claim, r"(?:verif|check|assert)\w* .*(?:output|results?|returns?|values?)")
+    reason = f"`{tests[0].judged.name}` asserts nothing, so only an exception can fail it"
+    return (contradicted if promises else unverifiable)(reason, _cite(tests, diff))
+
+
 def _dead(tests: list[Test], diff: Diff) -> Ruling:
     evidence = [diff.new.quote(test.path, test.judged.reason_span.line) for test in tests]
-    more = f" (nor do the other {len(tests) - 1})" * (len(tests) > 1)
+    more = f" (nor can the other {len(tests) - 1})" * (len(tests) > 1)
     return contradicted(
-        f"`{tests[0].judged.name}` checks nothing{more}: {tests[0].judged.reason}", evidence
+        f"`{tests[0].judged.name}` cannot fail{more}: {tests[0].judged.reason}", evidence
     )
 
 
@@ -198,9 +210,12 @@ def _reach(
     naming = [test for test in tests if name.last in _names_in(test, diff)]
     if naming and all(test.is_dead for test in naming):
         return _dead(naming, diff)
+    if ruling := _only_run(claim, naming, diff):
+        return ruling
     if live := [test for test in naming if not test.is_dead]:
         return corroborated(
-            f"{plural(len(live), 'changed test')} can fail and use {name}", _cite(live, diff)
+            f"{name} is used by {plural(len(live), 'changed test')} that can fail",
+            _cite(live, diff),
         )
     if not subjects:
         spelled = [line for line in lines if folded(key(name)) in folded(line.text + line.path)]

@@ -1,12 +1,30 @@
 """What the checks know of source code: one outline per file, one small module per language."""
 
+import re
+
 from refute.claims.code.outline import Outline
 from refute.source.languages import language_of, parse
 from refute.source.text import Unreadable, decode
 
+PYTHON_SHAPES = (
+    r"(?:def|class|type|as|for) NAME\b|^[ \t]*(?:self\.|cls\.)?NAME *(?::| =)|^NAME=|\.NAME=[^=]"
+    r"|^[ \t]*[\w(*., ]*\bNAME\b[\w*., ()]* = "
+)
+OTHER_SHAPES = (
+    r"(?:class|func|function\*?|type|interface|enum|const|let|var|namespace|\)|async|static|public"
+    r"|private|protected|readonly|abstract|get|set|as)[ \t]+NAME\b|(?:this|exports)\.NAME *="
+    r"|^[ \t]*(?:\w+, )*NAME\b(?!\.|\(.*\);$)|(?:const|let|var|exports =) *[{[][^=]*\bNAME\b"
+)
+
 
 def has_outline(path: str) -> bool:
     return path.endswith((".py", ".pyi")) or language_of(path) in ("go", "javascript", "typescript")
+
+
+def may_define(path: str, text: str, name: str) -> bool:
+    """False only if the file surely does not define the name. It is much quicker than parsing."""
+    shapes = PYTHON_SHAPES if path.endswith((".py", ".pyi")) else OTHER_SHAPES
+    return name in text and bool(re.search(shapes.replace("NAME", re.escape(name)), text, re.M))
 
 
 def outline_of(path: str, content: bytes) -> Outline | None:

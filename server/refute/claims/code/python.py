@@ -27,6 +27,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 # These leave a function's signature as it is written.
 PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "override", "final"})
 PLAIN_BASES = frozenset({"object", "ABC", "Enum", "StrEnum", "IntEnum", "Exception", "Generic"})
+BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 GUARDS = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "hasattr")
 
 
@@ -156,9 +157,12 @@ class PythonOutline(Outline):
         for number, line in enumerate(self._source.lines, 1):
             if line.lstrip().startswith("#"):
                 yield number
-        for node in ast.walk(self._tree):
-            if isinstance(node, ast.Expr) and _is_docstring(node):
+        pending = list(_statements(self._tree.body))
+        for node in pending:
+            if _is_docstring(node):
                 yield from _lines(node)
+            elif isinstance(node, Function | ast.ClassDef):
+                pending += _statements(node.body)
 
     def locals_of(self, definition: Definition) -> set[str]:
         if definition not in self._nodes:
@@ -282,12 +286,14 @@ class PythonOutline(Outline):
 def _statements(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
     """Those of one scope, through `if`, `try` and the like, but not a script's main block."""
     for node in body:
-        if isinstance(node, ast.If) and ast.unparse(node.test).startswith("__name__ =="):
-            continue
-        if isinstance(node, ast.stmt):
-            yield node
-        if not isinstance(node, Function | ast.ClassDef | ast.expr):
-            yield from _statements(ast.iter_child_nodes(node))
+        match node:
+            case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
+                continue
+            case ast.stmt():
+                yield node
+        for block in () if isinstance(node, Function | ast.ClassDef) else BLOCKS:
+            if inner := getattr(node, block, None):
+                yield from _statements(inner)
 
 
 def _exports(statements: list[ast.stmt]) -> set[str] | None:
@@ -301,7 +307,7 @@ def _attributes(method: Function) -> Iterator[tuple[str, ast.stmt]]:
     for statement in _statements(method.body):
         if isinstance(statement, ast.Assign | ast.AnnAssign):
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            for node in (node for target in targets for node in ast.walk(target)):
+            for node in (node for target in targets for node in getattr(target, "elts", [target])):
                 match node:
                     case ast.Attribute(value=ast.Name(id="self" | "cls"), ctx=ast.Store()):
                         yield node.attr, statement

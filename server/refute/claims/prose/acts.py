@@ -35,6 +35,10 @@ DESCRIBING = frozenset({"defined", "included", "provided", "exposed", "exported"
 NARRATIVE = pattern(r"\b(?:but|when|while|causing|leaving|after|before|without|by|in <version>)")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
+FINITE = pattern(
+    r" (?:is|are|has|have|returns|takes|calls|gets?|"
+    rf"{'|'.join(word for word, (_, form) in VERBS.items() if form is Form.THIRD)}) (?!for )"
+)
 WITH_TESTS = pattern(rf"(?:comes|ships) with (?=.*{lexicon.TESTS})")
 # States that imply an act. `{0}` is the subject and `{1}` what follows the verb.
 STATES = [
@@ -136,6 +140,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
         subject = parse_things(phrase.group(match, "object"))
         if not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER):
             doubt = "it may tell what the code does when it runs"
+    if action is Action.DOCUMENT and not ("now" in match["adverbs"] or "been" in auxiliary):
+        doubt = "it may point to docs that were there before"
     if auxiliary in ("was", "were", "got") and NARRATIVE.search(rest.mask):
         doubt = "it may tell what happened before this change"
     return Act(action, parse_predicate(phrase.group(match, "object") + rest), doubt, verb)
@@ -197,6 +203,8 @@ def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
             rest = _fill("{0} for {1}", rest.group(subject), rest.group(covers, 1))
         elif not is_noun:
             rest = rest.group(subject)
+    if finite := FINITE.search(rest.mask):
+        rest = rest[: finite.start()]
     return Act(Action.ADD, parse_predicate(rest), clause.doubt(Form.PAST, False), "new")
 
 

@@ -26,7 +26,7 @@ UNQUALIFIED = pattern(
     r"|required|added"
     rf"|involved|in any way|(?:in|by|with|from) {THIS_CHANGE}|(?:for|to|with|in|of) (?:the |any "
     r"|all |our )?"
-    r"(?:(?:existing|library|downstream|current|public|api|external|end) )*(?:users?|callers?"
+    r"(?:(?:existing|library|downstream|current|public|api|external) )*(?:users?|callers?"
     r"|consumers?|clients?|code|apis?|interface|behaviou?r|functionality)))*$"
 )
 DOES_NOT = r"(?:does(?: not|n't)|do(?: not|n't)|did(?: not|n't)|without|won't|will not)"
@@ -176,7 +176,8 @@ READING_LIST = {
         r"(?! (?:an?|the|it|them|<name>)\b)|\b\d+ passed\b|\bpasses (?:all |the )+(?:\w+ )?tests"
     ),
     Kind.PERFORMANCE: pattern(
-        r"\b(?:faster|speed-?ups?|(?:speeds?|sped) up|(?:improv|better|boost)\w* "
+        r"\b(?:faster|(?:twice|times) as fast|speed-?ups?|(?:speeds?|sped) up|(?:improv|better"
+        r"|boost)\w* "
         r"(?:\w+ )?performance"
         r"|performance (?:improve|gain|boost|win)\w*|no performance|more efficient|less memory"
         r"|(?:reduc|cut|lower|halv)\w+ (?:\w+ ){0,2}(?:latency|memory|overhead|allocations|cpu))\b"

@@ -30,6 +30,10 @@ NOT_THE_CHANGE = pattern(
     r"(?:issues?|tasks?|epics?|tickets?)|(?:issues?|tasks?|tickets?) (?:filed|created|closed))\b"
     r"|^(?:context|why|issue|bug|cause|current behaviou?r|to \w+(?: \w+){0,3})$"
 )
+TRACKING = pattern(
+    r"^filed\b|\b(?:add|creat|fil|open|clos|track)\w* (?:\S+ ){0,3}(?:issues|tasks|tickets"
+    r"|epics?)\b"
+)
 CHANGE_LIST = pattern(
     rf"{THIS_CHANGE}|\b(?:changes?|changed|summary|what|overview|description|solution|fix(?:es)?"
     r"|implementation|details|done|modified|updates?|highlights|checklist)\b"
@@ -166,7 +170,9 @@ def _rules_out(introduction: Phrase) -> bool:
     last = list(introduction.split(SENTENCE_END))[-1].strip().mask
     words = last.lower().split()
     # "Add usage examples" is a claim with details below it, not a section of examples.
-    if len(words) > 1 and words[0] in VERBS and not words[-1].startswith(("issue", "task")):
+    if TRACKING.search(last):
+        return True
+    if len(words) > 1 and words[0] in VERBS:
         return bool(ELSEWHERE.search(last))
     return bool(NOT_THE_CHANGE.search(last) or ELSEWHERE.search(last))
 

@@ -17,6 +17,9 @@ from refute.source.text import LINE_BREAK
 
 MAX_DESCRIPTION = 200_000
 STATED = re.compile(r"\[([a-z][a-z-]+)\] ")
+TICKET = re.compile(
+    r"\[?(?:#\d+|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))\]?(?: \(.*?\)| \[.*?\])?(?::| -) "
+)
 NAME = pattern("<name>")
 # The act that `- [KIND] text` implies, when the text has no verb that the grammar knows.
 IMPLIED = {
@@ -54,7 +57,12 @@ def extract(
     claims: dict[Claim, Claim] = {}
     for passage in found:
         for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
-            doubt = claim.doubt or ("" if passage.title else body_doubt)
+            is_ticket = passage.item and TICKET.match(passage.phrase.text)
+            doubt = (
+                "it may be the title of an issue"
+                if is_ticket
+                else claim.doubt or ("" if passage.title else body_doubt)
+            )
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)

@@ -320,6 +320,8 @@ def _extracted(act: Act, thing: Thing) -> Iterator[Claim]:
     to = act.predicate.name("into", "to", "as")
     if to and to.is_path:
         yield from _moved(act, thing)
+    elif _is_file(thing.named) and not to:
+        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=thing.named)
     elif (name := to if to and not to.plain else thing.named) and not name.plain:
         # "Extract `user_id` from the token" is something that code does.
         doubt = (

@@ -10,7 +10,8 @@ from refute.claims.prose.phrase import Phrase, pattern
 
 PREPOSITIONS = (
     "to|into|onto|from|out of|in favou?r of|in|inside|within|on|for|of|with|as|under|at|by|across"
-    "|throughout|over to|covering|exercising|around|about"
+    "|throughout|over to|covering|exercising|around|about|against"
+    "|alongside|between|over|through|near|above|below|beside|behind|upon|matching|mirroring"
 )
 SUBORDINATORS = (
     "that|which|so|because|since|when|whenever|while|if|unless|after|before|during|once|until|but"
@@ -18,7 +19,7 @@ SUBORDINATORS = (
     "|everywhere|entirely|completely|altogether|too|as well|here|now that|again|only|except"
 )
 BOUNDARY = pattern(
-    rf" (?P<preposition>{PREPOSITIONS})(?= |$)| ?(?P<arrow>→|-+>|=>|⇒|➜) ?"
+    rf"(?:^| )(?P<preposition>{PREPOSITIONS})(?= |$)| ?(?P<arrow>→|-+>|=>|⇒|➜) ?"
     rf"|(?P<stop>,? (?:{SUBORDINATORS})(?![\w-])|, \w+ing\b| \w+ing(?= (?:the|an?|that|all)\b)"
     r"|:| [-\u2013]+ |—)"
 )
@@ -35,6 +36,7 @@ HEADS = {
 SEVERAL = pattern(r"an? (?:\w+ )?(?:couple|set|suite|handful|bunch|series|number|batch|pair) of ")
 # After one of these, a capitalised word is a name: "a Clear method".
 DEFINING = frozenset({"method", "function", "func", "struct", "class"})
+ENDS_IN_NAME = pattern(r" <name>$")
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER}) ")
 EVERYWHERE = frozenset({"codebase", "repo", "project", "pr", "dependencies", "requirements", "cli"})
 # These tie a claim to a place or an occasion, and so narrow it.
@@ -120,7 +122,9 @@ def parse_things(phrase: Phrase) -> list[Thing]:
     things = [_thing(part.strip()) for part in phrase.split(CONJUNCTION) if part.strip()]
     sorts = [thing.name.sort for thing in things if thing.name and not thing.name.plain]
     shared = next((sort for sort in sorts if sort is not Sort.BARE), Sort.BARE)
-    if things and things[-1].name and things[-1].sort in HEADS:
+    # In "calls `a` and `b`" and in "`a` and `b` tests", `a` and `b` are no objects of the verb.
+    governed = any(t.sort is Sort.OTHER and ENDS_IN_NAME.search(t.phrase.mask) for t in things)
+    if governed or (things and things[-1].name and things[-1].sort in HEADS):
         shared = Sort.OTHER
     return [
         replace(thing, sort=shared, name=replace(thing.name, sort=shared))

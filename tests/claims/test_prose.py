@@ -1,0 +1,44 @@
+"""What must hold of any text at all."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refute.claims.prose.extract import MAX_DESCRIPTION, extract
+from refute.finding import RefuteError
+from refute.source.text import LINE_BREAK
+
+PIECES = [
+    *("Added ", "renamed ", "Removed", " tests ", "for ", " to ", " and ", "no breaking changes"),
+    *("`a`", "`", "b_c ", "x.py", "--f ", "1.2 ", "3 ", "→", " is now ", "from ", "new ", "docs"),
+    *("\n", "\r\n", "\n\n", "- ", "- [x] ", "- [rename] ", "## ", "| ", "|---|", "(", ")", ": "),
+    *(". ", ", ", "**", '"', "<!--", "\t", "\0", "é", "😀", "\u2028", "\\", "bump ", "fix: "),
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_every_claim_has_a_place_in_its_text(text):
+    lines = LINE_BREAK.split(text)
+    for claim in extract(text):
+        span = claim.span
+        assert (span.line, span.column) < (span.end_line, span.end_column)
+        assert span.end_column <= len(lines[span.end_line - 1]) + 2
+
+
+def test_a_wrapped_claim_spans_its_lines():
+    (claim,) = extract(
+        "Title\n\n😀 The parser was hard to follow, so it has been rewritten. Renamed\n`a_b` to "
+        "`c_d`."
+    )
+    assert (claim.span.line, claim.span.column, claim.span.end_line, claim.span.end_column) == (
+        3,
+        60,
+        4,
+        15,
+    )
+
+
+def test_a_huge_description_is_refused():
+    with pytest.raises(RefuteError, match="longer than the limit"):
+        extract("a" * (MAX_DESCRIPTION + 1))
