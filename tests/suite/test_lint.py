@@ -68,6 +68,27 @@ def test_c():  # refute: ignore[sleep, weak-assert]
     assert found(project({"test_a.py": text})) == [("weak-assert", "test_b", 2)]
 
 
+def test_what_only_looks_like_a_smell(project):
+    text = """import unittest, shop
+class Sums(unittest.TestCase):
+    def assertTotal(self, n): self.assertEqual(shop.total([n]), n)
+    def test_through_own_assertion(self): self.assertTotal(1)
+class TestBase:
+    def make(self): raise NotImplementedError
+    def test_filled_in_by_an_heir(self): assert self.make().size == 0
+class TestCart(TestBase):
+    def make(self): return shop.Cart()
+def test_error_raised_on_purpose():
+    try:
+        raise Exception("earlier")
+    except Exception:
+        pass
+    assert shop.last_error() is None
+"""
+    audit = lint_suite(project({"test_a.py": text, "tests/sample.js": "print not_javascript"}))
+    assert (audit.tests_total, audit.smells, audit.unchecked) == (3, (), ())
+
+
 def test_the_same_code_under_other_fixtures_is_no_duplicate(project):
     test = "def test_a(cart): assert cart.size == 1"
     fixture = "import pytest\n@pytest.fixture\ndef cart(): return make()"

@@ -145,6 +145,13 @@ def test_sound_callback():
 def test_sound_raises():
     with pytest.raises(TypeError):
         total(None)
+def test_weak_metaclass():
+    class Other(metaclass=shop.Meta): pass
+def test_sound_inner_reached_through_a_decorator(as_module):
+    @as_module
+    def module():
+        def inner(): assert total([1]) == 1
+    module.inner()
 def test_weak_smoke(): total([1])
 def test_weak_got_this_far():
     total([1])
@@ -183,6 +190,10 @@ def test_vacuous_assertion_not_called():
     send = Mock()
     shop.notify(send)
     send.assert_called_once
+def test_sound_production_may_replace_the_mock(till):
+    till.is_open = Mock(return_value=True)
+    shop.close(till)
+    assert till.is_open() is True
 def test_sound_called_by_production():
     send = Mock()
     shop.notify(send)
@@ -268,6 +279,9 @@ class Mixin:
     def test_placeholder(self): pass
 class Real(Mixin, unittest.TestCase):
     def test_placeholder(self): pass
+    class Sample(unittest.TestCase):
+        def test_no(self): pass
+def test_view(request): return "page"
 class TestOuter:
     class TestInner:
         async def test_nested(self): pass
@@ -300,6 +314,10 @@ def test_pytest_settings_decide_the_names(files):
         {"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = ['unit']"},
         {"tox.ini": "[pytest]\nnorecursedirs = data"},
         {"pytest.ini": "[pytest]\naddopts = -q --ignore=tests/data"},
+        {
+            "pytest.ini": "[pytest]\ntestpaths=tests\nnorecursedirs=data",
+            "tests/data/tox.ini": "[pytest]",
+        },
         {"tests/conftest.py": "collect_ignore_glob = ['data/*']"},
     ],
 )

@@ -1,5 +1,7 @@
 """Whether a test can fail. Nothing is run, and the disk is not needed."""
 
+import re
+
 from refute.source import languages
 from refute.source.text import Unreadable
 from refute.suite.languages.go import go_tests
@@ -7,6 +9,8 @@ from refute.suite.languages.javascript import javascript_tests
 from refute.suite.layout import Reader, is_test_file
 from refute.suite.python.judge import PythonJudge
 from refute.suite.verdicts import JudgedTest
+
+MAY_HOLD_TESTS = re.compile(r"\b([xf]?it|x?test|specify)\s*[.(]|\bTest")
 
 
 class Judge:
@@ -28,6 +32,8 @@ class Judge:
             return []
         if path.endswith(".py"):
             return self._python.tests(path, text)
+        if not MAY_HOLD_TESTS.search(text):
+            return []
         tree = languages.parse(path, text)
         if tree.root.has_error:
             flawed = (n for n in languages.descendants(tree.root) if n.is_error or n.is_missing)

@@ -123,7 +123,8 @@ class _Test(Body):
         is_generated = any(outer.type.startswith("for") for outer in ancestors(call))
         is_plain = TEST.fullmatch(field_text(call, "function")) and not is_generated
         setting = f"{path}:{line(call.parent.parent or call)}" if is_plain and call.parent else ""
-        reaches = bool(self.outside - GLOBALS or self.context)
+        has_markup = any(node.type.startswith("jsx_") for node in self.nodes)
+        reaches = bool(self.outside - GLOBALS or self.context or has_markup)
         return self.judged(name, call, self.tree.span(arguments(call)[0]), setting, reaches)
 
     def _visit(self, node: Node) -> None:
@@ -133,6 +134,8 @@ class _Test(Body):
             self._chain(node, _path(node))
         elif node.type == "identifier" and node.parent and node.parent.type == "arguments":
             self.effects.asserts_indirectly |= text(node) in (self.context, *self.helpers)
+        elif node.type in ("type_alias_declaration", "satisfies_expression"):
+            self.effects.asserts_indirectly = True  # The type checker is what runs this test.
         elif node.type == "new_expression" and not self._is_swallowed(node):
             self.effects.may_raise = True
 

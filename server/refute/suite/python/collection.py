@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from refute.suite.python.config import PytestConfig
 from refute.suite.python.modules import (
@@ -34,6 +35,7 @@ class Collector:
     def __init__(self, module: Module, modules: Modules, config: PytestConfig) -> None:
         self.module, self.modules, self.config = module, modules, config
         self.by_pytest = config.is_test_module(module.path)
+        self._runners = cache(self._find_runners)
 
     def collect(self) -> list[Collected]:
         return list(self._scope(self.module.source.tree.body, None, "", ()))
@@ -55,12 +57,16 @@ class Collector:
             found: list[Collected] = []
             if isinstance(node, Function) and self._is_test(node, owner):
                 found = [Collected(prefix + node.name, Definition(self.module, node, owner), marks)]
-            elif isinstance(node, ast.ClassDef) and self._runners(Definition(self.module, node)):
+            elif isinstance(node, ast.ClassDef) and self._holds_tests(node, owner):
                 inner, name = Definition(self.module, node), f"{prefix}{node.name}."
                 found = list(self._scope(node.body, inner, name, (*marks, *node.decorator_list)))
             if found and not _opts_out(nodes, getattr(node, "name", "") + "."):
                 for test in found:
                     yield replace(test, replaced_on=replaced[node]) if node in replaced else test
+
+    def _holds_tests(self, node: ast.ClassDef, owner: Definition | None) -> bool:
+        in_case = owner and self._is_case(owner)  # No runner looks for classes there.
+        return not in_case and bool(self._runners(Definition(self.module, node)))
 
     def _is_test(self, node: Function, owner: Definition | None) -> bool:
         by_name = self.by_pytest and self.config.is_test_function(node.name)
@@ -69,20 +75,25 @@ class Collector:
             return False
         if any(last_name(mark) in ("property", "nottest") for mark in node.decorator_list):
             return False
-        return (
-            any(
-                (by_unittest if self._is_case(runner) else by_name)
-                and (runner == owner or self._inherits(runner, node))
-                for runner in self._runners(owner)
-            )
-            if owner
-            else by_name
+        if owner is None:
+            return by_name and not self._serves_cases(node)
+        return any(
+            (by_unittest if self._is_case(runner) else by_name)
+            and (runner == owner or self._inherits(runner, node))
+            for runner in self._runners(owner)
         )
+
+    def _serves_cases(self, node: Function) -> bool:
+        """Whether it gives a value in a module of unittest's, which collects no functions."""
+        last = node.body[-1]
+        if not (isinstance(last, ast.Return) and last.value and node.args.args):
+            return False
+        return any(self._is_case(Definition(self.module, found)) for found in self.module.classes)
 
     def _inherits(self, heir: Definition, node: Function) -> bool:
         return self.modules.members(heir)[node.name].node is node
 
-    def _runners(self, owner: Definition) -> list[Definition]:
+    def _find_runners(self, owner: Definition) -> list[Definition]:
         """The collected classes through which the methods of `owner` run."""
         return [found for found in (owner, *self._heirs(owner)) if self._is_collected(found)]
 

@@ -36,6 +36,10 @@ class PytestConfig:
     doctest_optionflags: tuple[str, ...] = ("ELLIPSIS",)
     doctest_plus: tuple[str, ...] = ()
 
+    def starts_above(self, path: str) -> bool:
+        file = PurePosixPath(path).relative_to(self.folder)
+        return any(is_below(file, start) for start in self.testpaths)
+
     def searches(self, path: str) -> bool:
         """Whether a plain `pytest` comes across this file."""
         file = PurePosixPath(path).relative_to(self.folder)

@@ -138,7 +138,7 @@ class Walker:
                     self._skip(node)
                 elif error is None or last_name(error) == "AssertionError":
                     self._assertion(node, place)
-                elif not (place.deferred or place.unreachable) and self.is_test:
+                elif self.is_test and not (place.deferred or place.unreachable or place.catches):
                     self._assertion(node, place, raised="Exception")
                 else:
                     self._runs(place)
@@ -185,10 +185,14 @@ class Walker:
         self._block(node.orelse, place if value is UNKNOWN or not value else dead)
 
     def _nested(self, node: Function | ast.ClassDef, place: Place) -> None:
-        for part in (*node.decorator_list, *getattr(node, "bases", ())):
+        if isinstance(node, ast.ClassDef):
+            given = [*node.bases, *(option.value for option in node.keywords)]
+        else:
+            given = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        for part in (*node.decorator_list, *given):
             self._expression(part, place)
         is_method = isinstance(self.values.parents[node], ast.ClassDef)
-        is_called = is_method or node.decorator_list or node.name in self.values.uses
+        is_called = is_method or node.decorator_list or self.values.mentions(node.name)
         never = place.unreachable or not (is_called or isinstance(node, ast.ClassDef))
         self._block(node.body, Place(unreachable=never, deferred=True))
 
@@ -370,6 +374,8 @@ class Walker:
             dead, harmless = "is never reached", not condition or self._is_constant(condition)
         elif WIDTHS.index(place.catches) >= WIDTHS.index(raised):
             dead, harmless = "is swallowed: its failure is caught and dropped", place.in_loop
+            # A helper that may assert is often called for the error that it lets through.
+            harmless |= raised != "AssertionError" and last_name(node) not in OUTCOMES
         elif self.is_test and self.mocks.are_all_that_runs:
             dead = dead or ECHO
         elif condition:

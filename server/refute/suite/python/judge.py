@@ -57,6 +57,10 @@ class PythonJudge:
         return next(filter(None, found), PytestConfig())
 
     def _is_ignored(self, path: str) -> bool:
+        # Sample projects within a suite bring settings of their own, but the suite's decide.
+        for config in filter(None, map(self._config_in, folders_up(posixpath.dirname(path)))):
+            if config.starts_above(path) and not config.searches(path):
+                return True
         for conftest in self.modules.conftests(path):
             file = PurePosixPath(path).relative_to(posixpath.dirname(conftest.path))
             for name in conftest.definitions.keys() & {"collect_ignore", "collect_ignore_glob"}:
@@ -122,8 +126,7 @@ class PythonJudge:
         known, foreign = self.modules.lineage(owner)
         only_tests = all(name.startswith("test") for name in self.modules.members(owner))
         plain = only_tests and len(known) == 1 and PLAIN_BASES.issuperset(foreign)
-        bases = {last_name(base) for node in owner.module.classes for base in node.bases}
-        is_base = getattr(owner.node, "name", "") in bases
+        is_base = getattr(owner.node, "name", "") in owner.module.base_names
         return None if plain and not is_base else (owner.module.path, owner.node.lineno)
 
 

@@ -27,8 +27,21 @@ class Mocks:
         match answer:
             case ast.Call(func=mock) | ast.Attribute(value=mock, attr="return_value"):
                 told = [] if self._is_real(mock) else self._told.get(self.values.dotted(mock), [])
-                return len(told) == 1 and ast.dump(told[0]) == ast.dump(right)
+                is_told = len(told) == 1 and ast.dump(told[0]) == ast.dump(right)
+                return is_told and not self._may_be_replaced(mock, told[0])
         return False
+
+    def _may_be_replaced(self, mock: ast.expr, answer: ast.expr) -> bool:
+        """Whether the mock was stored on an object which was then used, and may have changed."""
+        name = self.values.dotted(mock)
+        is_stored = any(
+            isinstance(node, ast.Attribute)
+            and isinstance(node.ctx, ast.Store)
+            and self.values.dotted(node) == name
+            for node in self.values.nodes
+        )
+        uses = self.values.uses.get(name.partition(".")[0], ())
+        return is_stored and any(answer.lineno < use.lineno < mock.lineno for use in uses)
 
     def _is_real(self, node: ast.expr) -> bool:
         """A name that was imported before a patch is still the real thing."""

@@ -37,6 +37,10 @@ class Module:
     def classes(self) -> list[ast.ClassDef]:
         return [node for node in self.statements if isinstance(node, ast.ClassDef)]
 
+    @cached_property
+    def base_names(self) -> set[str]:
+        return {last_name(base) for node in self.classes for base in node.bases}
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -54,7 +58,11 @@ class Modules:
         self.read = cache(read)
         self.load = cache(self._load)
         self.locate = cache(self._locate)
+        self._home = cache(self._find_home)
         self.lineage = cache(self._lineage)
+        self.members = cache(self._all_members)
+        self._fixtures_of = cache(lambda holder: fixtures(_members(holder.node).values()))
+        self.conftests = cache(self._conftests)
 
     def _load(self, path: str) -> Module | None:
         text = self.read(path)
@@ -82,9 +90,12 @@ class Modules:
         parent, _, name = dotted.rpartition(".")
         if not parent.strip("."):
             parent = dotted[: -len(name)]
-        path = self.locate(posixpath.dirname(module.path), parent) if parent else None
-        helpers = self.load(path) if path and is_test_code(path) else None
+        helpers = self._home(module.path, parent) if parent else None
         return self.lookup(helpers, name, depth + 1) if helpers and depth < MAX_REEXPORTS else None
+
+    def _find_home(self, importer: str, dotted: str) -> Module | None:
+        path = self.locate(posixpath.dirname(importer), dotted)
+        return self.load(path) if path and is_test_code(path) else None
 
     def lookup(self, module: Module, name: str, depth: int = 0) -> Definition | None:
         """What a global of `module` is bound to in test code."""
@@ -114,7 +125,7 @@ class Modules:
                     known.append(found)
         return known, [name for name in foreign if name not in ("object", "abc.ABC")]
 
-    def members(self, owner: Definition) -> dict[str, Definition]:
+    def _all_members(self, owner: Definition) -> dict[str, Definition]:
         return {
             name: Definition(holder.module, node, owner)
             for holder in reversed(self.lineage(owner)[0])
@@ -124,7 +135,7 @@ class Modules:
     def fixture(self, asker: Definition, name: str) -> Definition | None:
         """The fixture that pytest would hand to `asker`, if it is in the repository."""
         for holder in self.lineage(asker.owner)[0] if asker.owner else []:
-            node = fixtures(_members(holder.node).values()).get(name)
+            node = self._fixtures_of(holder).get(name)
             if node and node is not asker.node:
                 return Definition(holder.module, node, asker.owner)
         for module in (asker.module, *self.conftests(asker.module.path)):
@@ -132,7 +143,7 @@ class Modules:
                 return Definition(module, node)
         return self.lookup(asker.module, name) if name in asker.module.imports else None
 
-    def conftests(self, path: str) -> list[Module]:
+    def _conftests(self, path: str) -> list[Module]:
         paths = (posixpath.join(up, "conftest.py") for up in folders_up(posixpath.dirname(path)))
         return [module for module in map(self.load, paths) if module]
 
@@ -207,7 +218,7 @@ def dotted_name(node: ast.expr, imports: dict[str, str]) -> str:
     return ""
 
 
-def last_name(node: ast.expr) -> str:
+def last_name(node: ast.AST) -> str:
     """The final name of a callee or decorator: `skip` for `pytest.mark.skip(reason=...)`."""
     if isinstance(node, ast.Call):
         return last_name(node.func)

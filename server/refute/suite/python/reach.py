@@ -4,6 +4,8 @@ import ast
 import builtins
 import posixpath
 import sys
+import unittest
+from functools import cache
 
 from refute.suite.python.effects import INERT_FIXTURES
 from refute.suite.python.modules import (
@@ -29,6 +31,7 @@ PLAIN_BASES = frozenset({"unittest.TestCase", "unittest.IsolatedAsyncioTestCase"
 class Reach:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
+        self._used_by, self._setters = cache(self._find_used), cache(self._find_setters)
 
     def reaches_production(self, test: Definition) -> bool:
         seen = [test]
@@ -39,7 +42,7 @@ class Reach:
             seen += [found for found in dict.fromkeys(used) if found not in seen]
         return False
 
-    def _used_by(self, user: Definition) -> list[Definition] | None:
+    def _find_used(self, user: Definition) -> list[Definition] | None:
         """The test code that `user` refers to, or None if it may refer to anything else."""
         nodes = list(ast.walk(user.node))
         imported = imported_names(nodes)
@@ -62,8 +65,7 @@ class Reach:
                 case ast.Attribute(attr=name) if name in BY_NAME:
                     return None
                 case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name) if user.owner:
-                    if not name.startswith(("assert", "fail", "skipTest", "subTest")):
-                        used += self._state(user.owner, name)
+                    used += self._state(user.owner, name)
         if isinstance(user.node, Function):
             wanted = set(requested_fixtures(user.node)) - INERT_FIXTURES
             is_injected = user.node.name.startswith("test") or user.node.decorator_list
@@ -73,17 +75,22 @@ class Reach:
     def _state(self, owner: Definition, name: str) -> list[Definition | None]:
         """What can have put an attribute on `self`; None stands for code elsewhere."""
         members = self.modules.members(owner)
-        if set(self.modules.lineage(owner)[1]) - PLAIN_BASES:
+        if name not in members and hasattr(unittest.TestCase, name):
+            return []
+        is_base = getattr(owner.node, "name", "") in owner.module.base_names
+        if is_base or set(self.modules.lineage(owner)[1]) - PLAIN_BASES:
             return [None]
         if name in members:
             return [members[name] if isinstance(members[name].node, Function) else None]
-        setters: list[Definition | None] = [
-            member
-            for member in members.values()
-            for node in ast.walk(member.node)
-            if isinstance(node, ast.Attribute) and node.attr == name and type(node.ctx) is ast.Store
-        ]
-        return setters or [None]
+        return [*self._setters(owner).get(name, [None])]
+
+    def _find_setters(self, owner: Definition) -> dict[str, list[Definition]]:
+        setters: dict[str, list[Definition]] = {}
+        for member in self.modules.members(owner).values():
+            for node in ast.walk(member.node):
+                if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                    setters.setdefault(node.attr, []).append(member)
+        return setters
 
     def _is_beyond_tools(self, module: Module, dotted: str) -> bool:
         top = dotted.partition(".")[0]

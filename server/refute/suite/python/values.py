@@ -75,6 +75,12 @@ class Values:
     def dotted(self, node: ast.expr) -> str:
         return dotted_name(node, self.imports)
 
+    def mentions(self, name: str) -> bool:
+        """Whether anything here may get hold of the local `name`."""
+        if not self.uses.keys().isdisjoint({name, "locals", "vars", "eval", "exec"}):
+            return True
+        return any(isinstance(node, ast.Attribute) and node.attr == name for node in self.nodes)
+
     def is_builtin(self, name: str) -> bool:
         shadowed = name in self.bindings or name in self.imports or name in self.module.definitions
         return not shadowed and hasattr(builtins, name)
