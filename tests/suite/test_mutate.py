@@ -98,6 +98,7 @@ def test_no_way_of_depending_on_code_is_missed(project, interpreter):
     mutation = mutate(root, options=Options(interpreter))
     assert_as_marked(mutation)
     assert mutation.notes == ()
+    assert all(o.killed_by for o in mutation.outcomes if o.status != "survived")
     assert contents(root) == before
 
 
@@ -126,7 +127,14 @@ def test_second():
     assert_as_marked(mutate(root, options=Options(interpreter)))
 
 
-def test_the_newest_python_traces_by_monitoring(project, tool, make_environment, tmp_path):
+def test_a_script_that_tests_run_without_importing_it(project, interpreter):
+    script = "def size():\n    return 3\nUNUSED = 1  # survives"
+    tests = "import runpy\ndef test_it(): assert runpy.run_path('script.py')['size']() == 3"
+    root = project({"script.py": script, "test_it.py": tests})
+    assert_as_marked(mutate(root, options=Options(interpreter)))
+
+
+def test_the_newest_python(project, tool, make_environment, tmp_path):
     newest = make_environment(tmp_path / "newest", tool("python3.14"))
     mutation = mutate(project(SMALL), options=Options(newest))
     assert_as_marked(mutation)

@@ -1,28 +1,31 @@
-"""Records which lines of the mutated files each test runs.
+"""Records which statements of the mutated files each test runs.
 
-coverage.py is not used, because the project's interpreter need not have it.
+Those files are compiled with a probe before each statement. Unlike a trace function, that costs
+next to nothing, needs no package in the project's interpreter, and no debugger can displace it.
 """
 
 from __future__ import annotations
 
+import ast
+import builtins
 import contextlib
 import os
 import sys
 import tempfile
-import threading
+from functools import cache
+from importlib.machinery import SourceFileLoader
 from os import fstat, pread
 from time import monotonic, process_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from types import CodeType, FrameType
+    from types import CodeType
     from typing import Any
 
-# Stands for every line of a file that ran where it could not be followed.
-ANY_LINE = 0
-# One of the two identifiers that `sys.monitoring` reserves for nobody.
-TOOL = 4
+# These stand for a line: of a file that ran where no probe could tell, and of one that was loaded.
+ANY_LINE, LOADED = 0, -1
+PROBE = "_refute_reached"
 
 
 class _Record:
@@ -39,21 +42,19 @@ class Tracer:
     """Starts at once. Until the first test, what runs belongs to collection."""
 
     def __init__(self, files: list[str]) -> None:
-        self._numbers: dict[str, int | None] = {file: n for n, file in enumerate(files)}
+        numbers = {file: number for number, file in enumerate(files)}
+        self._number = cache(lambda file: numbers.get(os.path.realpath(file)))
         self._count = len(files)
+        self._probed: list[CodeType] = []
         self._record = self._collection = _Record()
         self._shared, self._tests = _Record(), dict[str, _Record]()
         self._clocks = process_time(), monotonic()
         # Each Python that a test starts lists the files that it runs here.
         self._log, os.environ["REFUTE_RUN_LOG"] = tempfile.mkstemp()
         self._log_read = 0
+        self._switch(self._collection)
+        self._probe_imports()
         sys.addaudithook(self._hear)
-        self._monitoring = getattr(sys, "monitoring", None)
-        if self._monitoring:
-            self._monitoring.use_tool_id(TOOL, "refute")
-            self._monitoring.register_callback(TOOL, self._monitoring.events.LINE, self._on_line)
-            self._monitoring.set_events(TOOL, self._monitoring.events.LINE)
-        self._listen()
 
     def begin(self, test: str) -> None:
         self._switch(self._tests.setdefault(test, _Record()))
@@ -73,11 +74,10 @@ class Tracer:
 
     def finish(self) -> dict[str, Any]:
         self._switch(_Record())
-        tests = {name: record.plain() for name, record in self._tests.items()}
         return {
             "collection": self._collection.plain(),
             "shared": self._shared.plain(),
-            "tests": tests,
+            "tests": {name: record.plain() for name, record in self._tests.items()},
         }
 
     def _switch(self, record: _Record) -> None:
@@ -90,40 +90,48 @@ class Tracer:
         for file in filter(None, logged.split(b"\0")):
             if (number := self._number(os.fsdecode(file))) is not None:
                 old.lines.add((number, ANY_LINE))
-        if not self._monitoring and sys.gettrace() != self._on_call:
-            self._lose_track()
         self._record = record
-        self._listen()
+        setattr(builtins, PROBE, record.lines.add)
 
-    def _listen(self) -> None:
-        if self._monitoring:
-            self._monitoring.restart_events()
-        else:
-            threading.settrace(self._on_call)
-            sys.settrace(self._on_call)
+    def _probe_imports(self) -> None:
+        unprobed = SourceFileLoader.get_code
 
-    def _hear(self, event: str, _: object) -> None:
-        if event in ("os.fork", "os.forkpty"):
-            self._lose_track()
+        def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+            number = self._number(loader.path)
+            if number is None or type(loader) is not SourceFileLoader:
+                return unprobed(loader, name)
+            tree = _with_probes(ast.parse(loader.get_data(loader.path), loader.path), number)
+            self._probed.append(compile(tree, loader.path, "exec", dont_inherit=True))
+            return self._probed[-1]
 
-    def _lose_track(self) -> None:
-        self._record.lines.update((number, ANY_LINE) for number in range(self._count))
+        setattr(SourceFileLoader, get_code.__name__, get_code)
 
-    def _number(self, file: str) -> int | None:
-        if file not in self._numbers:
-            self._numbers[file] = None  # If looking it up should come back here.
-            self._numbers[file] = self._numbers.get(os.path.realpath(file))
-        return self._numbers[file]
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "exec":
+            code = arguments[0]
+            if (number := self._number(getattr(code, "co_filename", ""))) is not None:
+                self._record.lines.add((number, LOADED))
+                if not any(code is probed for probed in self._probed):
+                    # Another loader compiled it, and any later test may call it unseen.
+                    self._record.lines.add((number, ANY_LINE))
+                    self._shared.lines.add((number, ANY_LINE))
+        elif event in ("os.fork", "os.forkpty"):
+            self._record.lines.update((number, ANY_LINE) for number in range(self._count))
 
-    def _on_line(self, code: CodeType, line: int) -> object:
-        if (number := self._number(code.co_filename)) is not None:
-            self._record.lines.add((number, line))
-        return self._monitoring and self._monitoring.DISABLE
 
-    def _on_call(self, frame: FrameType, _event: str, _: object) -> Any:
-        return None if self._number(frame.f_code.co_filename) is None else self._on_step
+def _with_probes(tree: ast.Module, number: int) -> ast.Module:
+    for node in list(ast.walk(tree)):
+        for name, block in ast.iter_fields(node):
+            if isinstance(block, list) and block and isinstance(block[0], ast.stmt):
+                setattr(node, name, [part for old in block for part in _probed(old, number)])
+    return ast.fix_missing_locations(tree)
 
-    def _on_step(self, frame: FrameType, _event: str, _: object) -> Any:
-        if frame.f_lineno:
-            self._record.lines.add((self._numbers[frame.f_code.co_filename] or 0, frame.f_lineno))
-        return self._on_step
+
+def _probed(statement: ast.stmt, number: int) -> list[ast.stmt]:
+    # A docstring and a future import must stay first, and neither is ever mutated.
+    value = statement.value if isinstance(statement, ast.Expr) else None
+    if isinstance(statement, ast.ImportFrom) or isinstance(getattr(value, "value", None), str):
+        return [statement]
+    place: Any = (number, statement.lineno)
+    probe = ast.Expr(ast.Call(ast.Name(PROBE, ast.Load()), [ast.Constant(place)], []))
+    return [ast.copy_location(probe, statement), statement]

@@ -13,8 +13,8 @@ from refute.suite.mutation.mutants import Mutant
 
 ANY_LINE = 0
 # A test may take this many times as long as it did when traced, and the seconds below on top.
-SLOWDOWN = 4
-SPARE_CPU_SECONDS = 0.5
+SLOWDOWN = 5
+SPARE_CPU_SECONDS = 1
 SPARE_SECONDS = 10
 
 Line = tuple[str, int]
@@ -52,7 +52,7 @@ class Coverage:
         self._shared |= {line for line in self._by_line if first[line] != second[line]}
 
     def select(self, mutant: Mutant) -> Selection:
-        lines = [(mutant.path, line) for line in (*mutant.statement, ANY_LINE)]
+        lines = [(mutant.path, line) for line in (mutant.statement, ANY_LINE)]
         direct, unseen = self._running(lines[:-1]), self._running(lines[-1:])
         at_import = mutant.hidden or not self._imported.isdisjoint(lines)
         if at_import or not self._shared.isdisjoint(lines):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from refute.finding import Span
 from refute.source.ignores import is_silenced
 from refute.source.text import LINE_BREAK, Source
-from refute.suite.python.modules import Function, blocks, last_name
+from refute.suite.python.modules import Function, last_name
 from refute.suite.verdicts import quoted
 
 # An order comparison moves its boundary: that is the mistake which a thin test misses.
@@ -58,8 +58,8 @@ class Mutant:
     replacement: str
     description: str
     source: Source = field(compare=False, repr=False)
-    statement: range = field(compare=False, repr=False)
-    """The lines of which at least one runs whenever the mutated code does."""
+    statement: int = field(compare=False, repr=False)
+    """The line on which the mutated statement starts."""
     context: range = field(compare=False, repr=False)
     """The lines of the enclosing function or class."""
     hidden: bool = field(compare=False, repr=False)
@@ -88,7 +88,7 @@ def _line_starts(text: str) -> list[int]:
 
 @dataclass(frozen=True)
 class _Place:
-    statement: range
+    statement: int
     context: range
     hidden: bool = False
 
@@ -105,7 +105,7 @@ class _Mutator:
 
     def mutants(self) -> Iterator[Mutant]:
         whole = range(1, len(self.starts) + 1)
-        pending: list[tuple[ast.AST, _Place]] = [(self.source.tree, _Place(whole, whole))]
+        pending: list[tuple[ast.AST, _Place]] = [(self.source.tree, _Place(1, whole))]
         while pending:
             node, place = pending.pop()
             if isinstance(node, ast.stmt):
@@ -193,16 +193,11 @@ class _Mutator:
 
 
 def _entering(node: ast.stmt, place: _Place) -> _Place:
-    marks: list[ast.expr] = getattr(node, "decorator_list", [])
-    first, last = min([node.lineno, *(m.lineno for m in marks)]), node.end_lineno or node.lineno
-    if isinstance(node, Function | ast.ClassDef):
-        hides = any(HIDES_CALLS.search(last_name(mark)) for mark in marks)
-        place = replace(place, context=range(first, last + 1), hidden=place.hidden or hides)
-    # Before Python 3.10, `while True:` and `try:` are not lines that run.
-    is_silent = isinstance(node, ast.Try) or isinstance(getattr(node, "test", None), ast.Constant)
-    if blocks(node) and not is_silent:
-        last = max(node.lineno, blocks(node)[0][0].lineno - 1)
-    return replace(place, statement=range(first, last + 1))
+    if not isinstance(node, Function | ast.ClassDef):
+        return replace(place, statement=node.lineno)
+    hides = any(HIDES_CALLS.search(last_name(mark)) for mark in node.decorator_list)
+    lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+    return _Place(node.lineno, lines, place.hidden or hides)
 
 
 def _is_never_tested(condition: ast.expr) -> bool:

@@ -29,7 +29,7 @@ from refute.workspace.interpreters import Interpreter, Interpreters
 POLL_SECONDS = 0.1
 SHOWN_LINES = 20
 # The longest that a traced run may take: so many times the plain one, and these seconds.
-TRACING_SLOWDOWN, TRACING_SECONDS = 30, 60
+TRACING_SLOWDOWN, TRACING_SECONDS = 10, 60
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
