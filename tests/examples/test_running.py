@@ -97,6 +97,20 @@ def test_data_files_are_read_and_new_files_stay_out_of_the_project(project):
     assert (statuses(run(root / "pkg/m.py")), set(root.rglob("*"))) == ("OK OK", before)
 
 
+def test_of_what_an_example_caches_only_the_list_of_fonts_lasts(project):
+    code = """
+        import os
+        def is_new(variable):
+            os.makedirs(os.environ[variable], exist_ok=True)
+            with open(os.path.join(os.environ[variable], "seen"), "a") as file:
+                return file.tell() < file.write("!")
+    """
+    examples = ">>> is_new('XDG_CACHE_HOME')\nTrue\n>>> is_new('MPLCONFIGDIR')\nFalse"
+    path = project({"m.py": stating(examples, code)}) / "m.py"
+    run(path)
+    assert statuses(run(path)) == "OK OK"
+
+
 def test_unsaved_text_runs_in_place_of_the_files(project):
     root = project({"m.py": "", "other.py": "VALUE = 0"})
     with Checker(python="self") as checker:

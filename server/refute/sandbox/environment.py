@@ -27,7 +27,7 @@ FIXED = {
 }
 
 
-def stripped_environment(policy: Policy, home: Path, cache: Path) -> dict[str, str]:
+def stripped_environment(policy: Policy, home: Path, cache: Path, fonts: Path) -> dict[str, str]:
     programs = [str(policy.interpreter.executable.parent), *os.get_exec_path()]
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
@@ -37,6 +37,6 @@ def stripped_environment(policy: Policy, home: Path, cache: Path) -> dict[str, s
         # Python would look for `pip install --user` packages under the scratch home.
         "PYTHONUSERBASE": site.getuserbase(),
         "XDG_CACHE_HOME": str(cache),
-        "MPLCONFIGDIR": str(cache / "matplotlib"),
+        "MPLCONFIGDIR": str(fonts),
         **policy.environment,
     }

@@ -28,7 +28,7 @@ class Policy:
     writable: tuple[Path, ...] = ()
     """Scratch folders that the caller made, and deletes."""
     cache: Path | None = None
-    """A lasting folder for what libraries build on first use, such as a list of fonts."""
+    """A lasting folder for what libraries build on first use."""
     loopback: bool = False
     """Lets the run's processes reach one another by socket, where the level can."""
     environment: Mapping[str, str] = field(default_factory=dict)

@@ -63,12 +63,15 @@ def start(
     needs = interpreter_needs(interpreter)
     bytecode = _lasting(cache_folder() / "bytecode") if is_guest else None
     cache = _lasting(policy.cache) if policy.cache else None
+    # Listing a desktop's fonts can take matplotlib longer than a run is given.
+    fonts = _lasting(cache_folder() / "matplotlib") if is_guest else None
     folder = RunFolder()
-    environment = stripped_environment(policy, folder.home, cache or folder.home / ".cache")
+    caches = cache or folder.home / ".cache"
+    environment = stripped_environment(policy, folder.home, caches, fonts or caches / "matplotlib")
     program = shutil.which(argv[0], path=environment["PATH"]) or argv[0]
     view = build_view(
         [*policy.readable, *needs, GUEST_FOLDER, program],
-        [*folder.writable, *policy.writable, *filter(None, (bytecode, cache))],
+        [*folder.writable, *policy.writable, *filter(None, (bytecode, fonts, cache))],
     )
     installed = (GUEST_FOLDER, *interpreter.stdlib_paths, *interpreter.site_paths)
     # What the guest's side of the sandbox needs to know; see `guest/guard.py`.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from refute.contracts.subject import Subject
 from refute.source.text import Unreadable, parse, read_text
+from refute.suite.layout import disk_reader
 from refute.suite.python.config import PytestConfig, config_in
 
 TESTMOD_FLAGS = re.compile(r"\boptionflags\s*=\s*\(?([\w.|\s]+)")
@@ -24,18 +25,11 @@ class Conventions:
 
 def conventions_of(subject: Subject) -> Conventions:
     folders = [folder for folder in subject.path.parents if folder.is_relative_to(subject.root)]
-    configs = (config_in(folder.as_posix(), _read) for folder in folders)
+    configs = (config_in("", disk_reader(folder)) for folder in folders)
     config = next(filter(None, configs), PytestConfig())
     own = re.findall(r"\b[A-Z_]{4,}\b", " ".join(TESTMOD_FLAGS.findall(subject.source.text)))
     doubt = next(_doubts(config, folders, subject.root), "")
     return Conventions(frozenset([*config.doctest_optionflags, *own]), doubt)
-
-
-def _read(path: str) -> str | None:
-    try:
-        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return None
 
 
 def _doubts(config: PytestConfig, folders: list[Path], root: Path) -> Iterator[str]:
