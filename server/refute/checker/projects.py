@@ -1,8 +1,10 @@
 """A project as a check sees it: its root, settings, interpreter and import path."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from refute.finding import RefuteError
 from refute.source.modules import SOURCE_FOLDERS, package_parent
 from refute.workspace.interpreters import Interpreter, Interpreters
 from refute.workspace.projects import project_root
@@ -16,6 +18,9 @@ class Project:
     interpreter: Interpreter
     import_roots: tuple[Path, ...]
     """The folders that its own modules are imported from."""
+
+    def __hash__(self) -> int:
+        return hash(self.root)
 
 
 class Projects:
@@ -32,6 +37,15 @@ class Projects:
         if folder not in self.by_folder:
             self.by_folder[folder] = self._find(folder)
         return self.by_folder[folder]
+
+    def refresh(self) -> set[Project]:
+        """Finds each folder's project again, and gives those that no longer hold."""
+        before, self.by_folder, self._settings = self.by_folder, {}, {}
+        for folder in before:
+            # The next check of that folder reports the error.
+            with contextlib.suppress(RefuteError):
+                self.of(folder)
+        return {old for folder, old in before.items() if self.by_folder.get(folder) != old}
 
     def _find(self, folder: Path) -> Project:
         root = project_root(next(f for f in (folder, *folder.parents) if f.is_dir()))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute.finding import RefuteError
+from refute.workspace.cache import file_stamp
 
 OLDEST = (3, 9)
 ENVIRONMENT_NAMES = (".venv", "venv", ".env")
@@ -56,7 +57,7 @@ class Interpreters:
     """Chooses interpreters, asking each executable only once."""
 
     def __init__(self) -> None:
-        self._probed: dict[Path, Interpreter | str] = {}
+        self._probed: dict[object, Interpreter | str] = {}
 
     def choose(
         self, start: Path, named: str | None = None, base: Path | None = None
@@ -76,9 +77,13 @@ class Interpreters:
         raise RefuteError("; ".join(notes))
 
     def _probe(self, executable: Path) -> Interpreter | str:
-        if executable not in self._probed:
-            self._probed[executable] = _ask(executable)
-        return self._probed[executable]
+        # An environment may be made, or made again, while refute runs.
+        prefix = executable.parent.parent
+        key = executable, file_stamp(executable), file_stamp(prefix / "pyvenv.cfg")
+        known = self._probed.get(key)
+        if known is None or (isinstance(known, Interpreter) and not known.site_paths):
+            known = self._probed[key] = _ask(executable)
+        return known
 
 
 def _named_executable(named: str, base: Path) -> Path:

@@ -1,0 +1,133 @@
+"""Asks the project's interpreter what its dependencies hold, and keeps the answers on disk."""
+
+import contextlib
+import os
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from refute.facts.installed import Installed
+from refute.facts.tables import ClassTable, Entry, ModuleTable, ObjectPath
+from refute.finding import RefuteError
+from refute.workspace.cache import cache_folder, entry_path, file_stamp, load_entry, store_entry
+
+if TYPE_CHECKING:
+    from refute.sandbox import Guest
+
+SECONDS = 60.0
+MEMORY_MB = 4096
+MOST_GUESTS = 8
+STANDARD = ""
+
+
+class Oracle:
+    """Each package has its own process, so that none can change or cost another's answers."""
+
+    def __init__(self, installed: Installed) -> None:
+        self.installed = installed
+        self.losses = 0
+        """How many questions went unanswered; what rests on one must not be stored."""
+        self._answers: dict[tuple[object, ...], Any] = {}
+        self._guests: dict[str, Guest] = {}
+        self._hung: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def module(self, name: str) -> ModuleTable:
+        parent = name.rpartition(".")[0]
+        # A package that hangs would hang again for each of its modules.
+        if parent and "members" not in (above := self.module(parent)):
+            return above
+        table: ModuleTable = self.ask(name, "module", name)
+        return table
+
+    def attribute(self, module: str, name: str) -> Entry:
+        answer: Entry = self.ask(module, "attribute", module, name)
+        return answer if "kind" in answer else {"kind": "unknown"}
+
+    def classes(self, path: ObjectPath) -> list[ClassTable]:
+        """The class at `path`, then its bases; nothing if there is no such class."""
+        tables: list[ClassTable] = self.ask(str(path[0]), "class", path).get("tables", [])
+        return tables
+
+    def ask(self, module: str, *question: object) -> Any:
+        """The answer of the process that imports `module`; it has a `failure` if there is none."""
+        if question not in self._answers:
+            self._answers[question] = self._stored_or_asked(module, question)
+        return self._answers[question]
+
+    def parse(self, text: str) -> Any:
+        return self._exchange(STANDARD, ("syntax.parse", text))[0]
+
+    def rest(self) -> None:
+        """Ends the processes. The next question starts one again."""
+        with self._lock:
+            guests, self._guests = self._guests, {}
+        for guest in guests.values():
+            guest.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self.rest()
+
+    def _stored_or_asked(self, module: str, question: tuple[object, ...]) -> Any:
+        path = entry_path("facts", self.installed.stamp, question)
+        answer, stamp = load_entry(path) or (None, None)
+        if answer is not None and stamp == file_stamp(answer.get("file") or ""):
+            return answer
+        if module in self._hung:
+            return {"failure": self._hung[module]}
+        top = module.partition(".")[0]
+        answer, is_lasting = self._exchange(top if self.installed.has(top) else STANDARD, question)
+        if is_lasting:
+            store_entry(path, (answer, file_stamp(answer.get("file") or "")))
+        else:
+            self.losses += 1
+            self._hung[module] = answer["failure"]
+        return answer
+
+    def _exchange(self, package: str, question: tuple[object, ...]) -> tuple[Any, bool]:
+        from refute.sandbox import GuestLost
+
+        while True:
+            is_fresh = package not in self._guests
+            try:
+                guest = self._guest(package)
+                guest.send(question)
+                answer = guest.receive(self._seconds)
+            except RefuteError as error:
+                return {"failure": f"could not be asked: {error}"}, False
+            except GuestLost as lost:
+                self._guests.pop(package, None)
+                # An older process may have died of something else.
+                if is_fresh or lost.timed_out:
+                    return {"failure": f"{lost.reason} on import"}, False
+            except BaseException:
+                # The answer that is still to come would be taken for the next one.
+                self.rest()
+                raise
+            else:
+                # A failure may come of the moment, as of a full disk.
+                return answer, "OSError" not in answer.get("failure", "")
+
+    @cached_property
+    def _seconds(self) -> float:
+        with contextlib.suppress(KeyError, ValueError):
+            return float(os.environ["REFUTE_IMPORT_TIMEOUT"])
+        return SECONDS
+
+    def _guest(self, package: str) -> "Guest":
+        from refute.sandbox import Guest, Limits, Policy
+
+        with self._lock:
+            if self._closed:
+                raise RefuteError("the check was stopped")
+            if (guest := self._guests.pop(package, None)) is None:
+                if len(self._guests) >= MOST_GUESTS:
+                    self._guests.pop(next(iter(self._guests))).close()
+                limits, cache = Limits(memory_mb=MEMORY_MB), cache_folder() / "libraries"
+                policy = Policy(self.installed.interpreter, limits=limits, cache=cache)
+                guest = Guest("oracle", policy)
+                guest.send([str(root) for root in self.installed.editables.roots])
+            self._guests[package] = guest
+            return guest

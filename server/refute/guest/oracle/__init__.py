@@ -1,0 +1,35 @@
+"""The oracle: imports dependencies, and says what they hold as plain data."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from . import importing, objects, tables
+
+if TYPE_CHECKING:
+    from ..channel import Channel
+
+
+def serve(channel: Channel) -> None:
+    importing.keep_out(channel.receive())
+    while (question := channel.receive()) is not None:
+        # A library may have turned warnings into errors.
+        warnings.simplefilter("ignore")
+        try:
+            answer = _answer(*question)
+        except BaseException as error:
+            answer = {"failure": objects.described(error)}
+        channel.send(answer)
+
+
+def _answer(topic: str, *arguments: Any) -> object:
+    if topic == "module":
+        return tables.module_table(*arguments)
+    if topic == "attribute":
+        return tables.served_attribute(*arguments)
+    if topic == "class":
+        return tables.class_tables(*arguments)
+    module, _, function = topic.rpartition(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), function)(*arguments)

@@ -1,0 +1,59 @@
+"""Imports dependencies, and nothing of the user's own."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+UNCONFIGURED_DJANGO = ("ImproperlyConfigured", "AppRegistryNotReady")
+
+
+class _Gatekeeper:
+    """Refuses what an import hook would serve from outside the installed packages."""
+
+    def __init__(self, allowed: tuple[str, ...]) -> None:
+        self.allowed = allowed
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name.rpartition(".")[2] == "__main__":
+            raise ImportError(f"{name} is a program, and importing it would run it")
+        if path is not None and all(os.fspath(p).startswith(self.allowed) for p in path):
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec: ModuleSpec | None = getattr(finder, "find_spec", _nothing)(name, path, target)
+            if spec is not None:
+                if spec.has_location and not str(spec.origin).startswith(self.allowed):
+                    raise ImportError(f"{name} is an editable install, which is never imported")
+                return spec
+        return None
+
+
+def _nothing(*_: object) -> None:
+    return None
+
+
+def keep_out(source_trees: list[str]) -> None:
+    sys.path[:] = [p for p in sys.path if p and os.path.realpath(p) not in source_trees]
+    sys.meta_path.insert(0, _Gatekeeper(tuple(os.path.join(p, "") for p in sys.path)))
+    sys.argv[:] = [""]
+
+
+def load(name: str) -> ModuleType:
+    if name.partition(".")[0] == "django":
+        _configure_django()
+    try:
+        return importlib.import_module(name)
+    except Exception as error:
+        if type(error).__name__ not in UNCONFIGURED_DJANGO or not _configure_django():
+            raise
+    return importlib.import_module(name)
+
+
+def _configure_django() -> bool:
+    from .libraries import django
+
+    return django.configure()

@@ -1,0 +1,192 @@
+"""Describes one live object without running its properties or its `__getattr__`."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import sys
+import types
+from typing import Any
+
+from . import importing
+
+Entry = dict[str, Any]
+Path = list[Any]
+"""The way to an object: a module's name, then attribute names, TYPE, or places in an MRO."""
+TYPE = "<type>"
+LONGEST_TEXT = 120
+DEEPEST_CLOSURE = 4
+C_FUNCTIONS = (
+    types.BuiltinFunctionType,
+    types.MethodDescriptorType,
+    types.WrapperDescriptorType,
+    types.MethodWrapperType,
+    types.ClassMethodDescriptorType,
+)
+# Written in C, and call what they wrap with the arguments unchanged.
+TRANSPARENT = ("_lru_cache_wrapper", "_ArrayFunctionDispatcher")
+COMPILED = ("cython_function_or_method", "fused_cython_function")
+
+
+def described(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:400].rstrip(":")
+
+
+def own(cls: type) -> Any:
+    return type.__dict__["__dict__"].__get__(cls)
+
+
+def mro(cls: type) -> tuple[type, ...]:
+    found: tuple[type, ...] = type.__dict__["__mro__"].__get__(cls)
+    return found
+
+
+def is_class(value: object) -> bool:
+    return issubclass(type(value), type)
+
+
+def follow(path: Path) -> Any:
+    found: Any = importing.load(path[0])
+    for step in path[1:]:
+        if step == TYPE:
+            found = type(found)
+        elif isinstance(step, int):
+            found = mro(found)[step]
+        elif is_class(found) and step in own(found):
+            found = own(found)[step]
+        else:
+            found = getattr(found, step)
+    return found
+
+
+def class_path(cls: type, found_at: Path) -> Path:
+    """The class's own address if that leads to it, else the way on which it was found."""
+    module = getattr(cls, "__module__", None)
+    if isinstance(module, str) and module != "__main__":
+        steps = type.__dict__["__qualname__"].__get__(cls).split(".")
+        found: Any = sys.modules.get(module)
+        for step in steps:
+            found = getattr(found, "__dict__", {}).get(step)
+        if found is cls:
+            return [module, *steps]
+    return _unnamed_types().get(id(cls), found_at)
+
+
+@functools.cache
+def _unnamed_types() -> dict[int, Path]:
+    named = {name: value for name, value in vars(types).items() if is_class(value)}
+    paths = {id(value): ["types", name] for name, value in reversed(named.items())}
+    return {**paths, id(type(None)): ["builtins", "None", TYPE]}
+
+
+def first_line(doc: object) -> str:
+    lines = doc.strip()[:400].splitlines() if isinstance(doc, str) else ()
+    return lines[0].strip()[:LONGEST_TEXT] if lines else ""
+
+
+def entry(value: Any, path: Path, in_class: bool = False, depth: int = 0) -> Entry:
+    try:
+        return _entry(value, path, in_class, depth)
+    except Exception:
+        return {"kind": "unknown"}
+
+
+def _entry(value: Any, path: Path, in_class: bool, depth: int) -> Entry:
+    cls = type(value)
+    if issubclass(cls, types.ModuleType):
+        name = object.__getattribute__(value, "__dict__").get("__name__")
+        is_listed = sys.modules.get(name) is value and name != "__main__"
+        return {"kind": "module", "name": name} if is_listed else {"kind": "unknown"}
+    if issubclass(cls, type):
+        doc = first_line(own(value).get("__doc__"))
+        return {"kind": "class", "path": class_path(value, path), "doc": doc}
+    if cls in (staticmethod, classmethod):
+        inner = _entry(value.__func__, [*path, "__func__"], cls is classmethod, depth)
+        if inner["kind"] == "function":
+            inner["binds"] = "class" if cls is classmethod else ""
+        return inner if inner["kind"] == "function" else {"kind": "descriptor"}
+    if cls is types.MethodType:
+        inner = _entry(value.__func__, [*path, "__func__"], False, depth)
+        if inner["kind"] != "function":
+            return {"kind": "unknown"}
+        receiver = _entry(value.__self__, [*path, "__self__"], False, DEEPEST_CLOSURE)
+        return {**inner, "binds": "", "receiver": receiver}
+    if cls is types.FunctionType or cls in C_FUNCTIONS or cls.__name__ in TRANSPARENT + COMPILED:
+        return _function(value, path, depth)
+    kind = "descriptor" if in_class and any("__get__" in own(c) for c in mro(cls)) else "value"
+    found: Entry = {"kind": kind, "path": class_path(cls, [*path, TYPE])}
+    if cls in (property, types.GetSetDescriptorType):
+        found["doc"] = first_line(value.__doc__)
+    return found
+
+
+def _function(value: Any, path: Path, depth: int) -> Entry:
+    cls = type(value)
+    binds = "instance" if hasattr(cls, "__get__") else ""
+    found: Entry = {
+        "kind": "function",
+        "binds": "class" if cls is types.ClassMethodDescriptorType else binds,
+        "module": str(getattr(value, "__module__", None) or path[0]),
+        "name": str(getattr(value, "__qualname__", None) or path[-1]),
+        "doc": first_line(value.__doc__),
+        "type": class_path(cls, [*path, TYPE]),
+    }
+    if extra := [name for name in getattr(value, "__dict__", ()) if isinstance(name, str)]:
+        found["attributes"] = extra
+    while type(value).__name__ in TRANSPARENT:
+        value, path = value.__wrapped__, [*path, "__wrapped__"]
+    if type(value) is not types.FunctionType:
+        return {**found, "parameters": stated_parameters(value)}
+    code = value.__code__
+    # The code's own parameters: `inspect` believes `__wrapped__`, which may take others.
+    found["parameters"] = _parameters(value)
+    found["code"] = [value.__globals__.get("__name__"), code.co_filename, code.co_firstlineno]
+    if code.co_flags & inspect.CO_VARKEYWORDS and value.__closure__ and depth < DEEPEST_CLOSURE:
+        found["closure"] = _closure(value, path, depth + 1)
+    return found
+
+
+def _closure(function: Any, path: Path, depth: int) -> dict[str, Entry]:
+    found = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__):
+        try:
+            inner = entry(cell.cell_contents, [path[0], "<closure>"], False, depth)
+        except ValueError:  # the variable is not bound
+            continue
+        found[name] = inner if inner["kind"] in ("function", "class") else {"kind": "unknown"}
+    return found
+
+
+def _parameters(function: Any) -> list[list[Any]]:
+    code, kind = function.__code__, inspect.Parameter
+    count, names = code.co_argcount, list(code.co_varnames)
+    defaults = [*[None] * count, *map(_shown, function.__defaults__ or ())][-count:]
+    found = [
+        [name, kind.POSITIONAL_ONLY if place < code.co_posonlyargcount else 1, defaults[place]]
+        for place, name in enumerate(names[:count])
+    ]
+    rest = names[count + code.co_kwonlyargcount :]
+    if code.co_flags & inspect.CO_VARARGS:
+        found.append([rest.pop(0), kind.VAR_POSITIONAL, None])
+    given = function.__kwdefaults__ or {}
+    for name in names[count : count + code.co_kwonlyargcount]:
+        found.append([name, kind.KEYWORD_ONLY, _shown(given[name]) if name in given else None])
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        found.append([rest.pop(0), kind.VAR_KEYWORD, None])
+    return found
+
+
+def stated_parameters(compiled: Any) -> list[list[Any]] | None:
+    """What a compiled callable says of itself, if anything."""
+    if not getattr(compiled, "__text_signature__", None) and not hasattr(compiled, "__code__"):
+        return None
+    try:
+        stated = inspect.signature(compiled, follow_wrapped=False).parameters.values()
+    except Exception:
+        return None
+    return [[p.name, p.kind, None if p.default is p.empty else _shown(p.default)] for p in stated]
+
+
+def _shown(default: object) -> str:
+    is_plain = default is None or type(default) in (bool, int, float, str, bytes)
+    return text if is_plain and len(text := repr(default)) <= 24 else "..."

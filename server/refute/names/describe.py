@@ -1,0 +1,109 @@
+"""Looks up what a dotted name really is."""
+
+from __future__ import annotations
+
+from refute.finding import RefuteError
+from refute.names import suggestions
+from refute.names.description import Description
+from refute.names.inference import calls, hierarchy, live, members, modules, records
+from refute.names.inference.arguments import listed, parameters_of, shown
+from refute.names.inference.classes import LiveClass, SourceClass
+from refute.names.inference.files import File
+from refute.names.inference.frames import TRUSTING, Frame
+from refute.names.inference.values import (
+    ANY,
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Module,
+    Value,
+)
+from refute.names.verdicts import labels, presence
+
+
+def describe(file: File, dotted: str) -> Description:
+    """As code in `file` would find it."""
+    at = Frame(file.scope, TRUSTING)
+    value = _find(at, dotted)
+    inside = Instance(value.cls) if type(value) is ClassObject else value
+    kinds = {Module: "module", ClassObject: "class", Function: "function", LiveFunction: "function"}
+    names = sorted({name for name in presence.names(at, inside) if not name.startswith("_")})
+    return Description(
+        dotted,
+        kinds.get(type(value), "value"),
+        _signature(at, value, dotted.rpartition(".")[2]),
+        _doc(at, value),
+        labels.package(at, value),
+        tuple(names),
+    )
+
+
+def _find(at: Frame, dotted: str) -> Value:
+    first, *steps = dotted.split(".")
+    if not all(step.isidentifier() for step in (first, *steps)):
+        raise RefuteError(f"`{dotted}` is not a dotted name such as `json.dumps`")
+    starts = modules.top_level(at, at.file, first)
+    if not starts and first not in at.env.oracle.module("builtins").get("members", ()):
+        raise RefuteError(f"`{first}` could not be checked: not installed")
+    value: Value = starts[0] if starts else Module("builtins", is_live=True)
+    for step in steps if starts else [first, *steps]:
+        _refuse_if_broken(at, value)
+        owner = Instance(value.cls) if type(value) is ClassObject else value
+        if all(
+            presence.presence(at, each, step, True) is presence.ABSENT for each in (value, owner)
+        ):
+            offers = [str(each) for each in suggestions.for_attribute(at, (owner,), step, "")]
+            hint = f"; the nearest real names are {listed(offers)}" if offers else ""
+            raise RefuteError(f"`{labels.label(at, value)}` has no `{step}`{hint}")
+        found = [
+            v for each in (value, owner) for v in members.member(at, each, step) if v is not ANY
+        ]
+        if not found and presence.presence(at, owner, step) is not presence.PRESENT:
+            raise RefuteError(f"`{dotted}` could not be checked: `{step}` is made at run time")
+        value = found[0] if found else ANY
+    _refuse_if_broken(at, value)
+    return value
+
+
+def _refuse_if_broken(at: Frame, value: Value) -> None:
+    if type(value) is Module and value.is_live:
+        if failure := at.env.oracle.module(value.name).get("failure"):
+            raise RefuteError(f"`{value.name}` could not be checked: {failure}")
+
+
+def _signature(at: Frame, value: Value, name: str) -> str:
+    if type(value) is ClassObject:
+        cls = value.cls
+        if type(cls) is SourceClass and not cls.package and records.writes_constructor(at, cls):
+            fields = records.parameters(at, cls)
+            return "" if fields is None else shown(name, fields)
+        own = cls.live and cls.live.table["parameters"]
+        if own:
+            return shown(name, own)
+        value = members.lookup(at, Instance(cls), "__init__")[0]
+    if type(value) is LiveFunction:
+        stated = live.declared(at, value)
+        if (own := value.entry["parameters"]) and ("code" in value.entry or not stated):
+            is_wrapper = "closure" in value.entry and bool(stated)
+            if not is_wrapper:
+                return shown(name, own, value.receiver is not None)
+        value = calls.like(stated[0], value) if stated else ANY
+    if type(value) is not Function:
+        return ""
+    outer = calls.defining(at, value)
+    last = (
+        calls.overloads(outer, value.definition)[-1]
+        if value.scope.file.is_stub
+        else value.definition
+    )
+    return shown(name, parameters_of(outer, last), value.receiver is not None)
+
+
+def _doc(at: Frame, value: Value) -> str:
+    if type(value) is Module and value.is_live:
+        return at.env.oracle.module(value.name).get("doc", "")
+    if type(value) is LiveFunction:
+        return value.entry["doc"]
+    first = hierarchy.mro(at, value.cls)[:1] if type(value) is ClassObject else []
+    return next((cls.table["doc"] for cls in first if type(cls) is LiveClass), "")

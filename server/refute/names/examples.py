@@ -1,0 +1,52 @@
+"""Checks the names inside a file's docstring examples, without running them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refute.finding import Finding, Span
+from refute.names.check import check_file
+from refute.names.inference.files import File
+from refute.source.examples import Docstring, find_docstrings
+from refute.source.reads import Node
+from refute.source.text import Source, Unreadable, parse
+
+
+def check_examples(file: File, source: Source, reader: Node) -> list[Finding]:
+    found = []
+    for docstring in find_docstrings(source):
+        if not docstring.local:
+            found += _in_docstring(file, docstring, reader)
+    return found
+
+
+def _in_docstring(around: File, docstring: Docstring, reader: Node) -> list[Finding]:
+    lines: list[str] = []
+    places: dict[int, tuple[int, int]] = {}
+    """For each line of the script that is meant to work, its line and indentation in the file."""
+    for example in docstring.examples:
+        try:
+            parse(example.source)
+        except Unreadable:
+            break
+        own = example.source.split("\n")[:-1]
+        is_excused = example.problem or example.exception or example.directives.get("SKIP")
+        if example.verbatim and not is_excused:
+            for number in range(len(own)):
+                places[len(lines) + number + 1] = (
+                    example.span.line + number,
+                    example.span.column - 1,
+                )
+        lines += own
+    script = Source("\n".join(lines))
+    summary = around.world.env.summaries.of_text("", script)
+    file = File(around.world, around.path, around.module, summary)
+    file.around = around
+    found = []
+    for finding in check_file(file, script, reader).findings:
+        if finding.span.line in places:
+            line, shift = places[finding.span.line]
+            span = Span(line, finding.span.column + shift, line, finding.span.end_column + shift)
+            found.append(replace(finding, span=span))
+    around.examples.append(file)
+    return found

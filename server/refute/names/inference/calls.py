@@ -1,0 +1,287 @@
+"""What a call gives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from refute.names import libraries
+from refute.names.inference import constructors, forms, generics, hierarchy, live, members, outside
+from refute.names.inference.arguments import (
+    DOUBLE_STAR,
+    STAR,
+    Arguments,
+    Binding,
+    Lazy,
+    bind,
+    parameters_of,
+    written,
+)
+from refute.names.inference.classes import SourceClass
+from refute.names.inference.frames import TRUSTING, Frame, evaluates, only
+from refute.names.inference.generics import NO, YES, Found
+from refute.names.inference.values import (
+    ANY,
+    NEVER,
+    NONE,
+    UNKNOWN,
+    ClassObject,
+    Form,
+    Function,
+    Instance,
+    LiveFunction,
+    Packed,
+    Signature,
+    Special,
+    Type,
+    Value,
+    join,
+    known,
+    unspecific,
+)
+from refute.source import terms as t
+
+if TYPE_CHECKING:
+    from refute.names.inference.files import Scope
+
+DEEPEST_CALL = 4
+
+
+@evaluates(t.Call)
+def call(at: Frame, term: t.Call) -> Type:
+    callees = members.receivers(at.value(term.callee))
+    if not callees or ANY in callees:
+        return UNKNOWN
+    return at.each(callees, result, written(at, term))
+
+
+def method_result(at: Frame, value: Value, name: str, arguments: Arguments | None = None) -> Type:
+    if type(value) is not Instance and not isinstance(value, Special):
+        return UNKNOWN
+    return at.each(members.member(at, value, name), result, arguments or Arguments())
+
+
+def result(at: Frame, callee: Value, arguments: Arguments) -> Type:
+    if (special := libraries.result(at, callee, arguments)) is not None:
+        return special
+    return plain_result(at, callee, arguments)
+
+
+def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
+    """The result by source and stubs alone."""
+    if type(callee) is Function:
+        return function_result(at, callee, arguments)
+    if type(callee) is LiveFunction:
+        functions = [like(function, callee) for function in live.declared(at, callee)]
+        return at.each(tuple(functions), function_result, arguments)
+    if type(callee) is ClassObject:
+        return constructors.constructed(at, callee, arguments)
+    if type(callee) is Form:
+        return forms.called(at, callee, arguments)
+    if type(callee) is Signature:
+        found: Found = {}
+        for annotation, lazy in zip(callee.takes, arguments.positional, strict=False):
+            if forms.variables(annotation):
+                generics.fit(at, annotation, lazy(), found)
+        solution = dict(callee.solution) | generics.solved(found)
+        return forms.instances(at, callee.gives, solution, "an annotation")
+    if isinstance(callee, Special):
+        return callee.result(at, arguments)
+    is_plain = type(callee) is Instance and at.depth < DEEPEST_CALL
+    methods = members.member(at, callee, "__call__") if is_plain else UNKNOWN
+    functions_only = all(type(method) in (Function, LiveFunction) for method in methods)
+    return at.each(methods, result, arguments) if functions_only else UNKNOWN
+
+
+def like(function: Function, actual: LiveFunction) -> Function:
+    """The stated function, bound as the live one is."""
+    is_method = function.scope.parent is not None and function.scope.parent.is_class
+    if actual.receiver is not None and is_method and function.receiver is None:
+        return replace(function, receiver=actual.receiver)
+    return function
+
+
+def defining(at: Frame, function: Function) -> Frame:
+    """The frame of the function's annotations and defaults."""
+    assert function.scope.parent
+    return function.closure or at.visit(function.scope.parent)
+
+
+def overloads(outer: Frame, definition: t.FunctionDef) -> list[t.FunctionDef]:
+    earlier = [outer.terms[ref] for ref in definition.overloads]
+    found = [each for each in earlier if type(each) is t.FunctionDef]
+    return [*found, definition] if definition.is_overload or not found else found
+
+
+def function_result(
+    at: Frame, function: Function, arguments: Arguments, by_body: bool = False
+) -> Type:
+    definition, outer = function.definition, defining(at, function)
+    if function.receiver is not None:
+        arguments = arguments.after((function.receiver,))
+    if by_body or (definition.returns == t.NOTHING and not definition.overloads):
+        found = _returned(at, function, outer, arguments)
+    else:
+        found = stated_result(at, function, outer, arguments)
+        if function.scope.file.module == "builtins":
+            found = tuple([_exactly(value, _basis(function)) for value in found])
+        if at.doubts and not function.scope.file.is_library and not definition.is_generator:
+            actual = known(_returned(at.in_mode(TRUSTING), function, outer, arguments))
+            found = join([found, outside.other_than(at, found, actual)])
+    if function.manages:
+        return _manager(at, function, found)
+    if not definition.is_async or definition.is_generator:
+        return found
+    is_plain = not function.scope.file.is_stub and not function.is_loose
+    cls = at.env.live_class("types", "CoroutineType") if is_plain else None
+    cls_or_protocol = cls or forms.typing_class(at, "Coroutine")
+    args = (UNKNOWN, UNKNOWN, found)
+    return (Instance(cls_or_protocol, is_plain, args),) if cls_or_protocol else UNKNOWN
+
+
+def _basis(function: Function) -> str:
+    return f"the return annotation of `{function.scope.qualified.removeprefix('builtins.')}`"
+
+
+def _exactly(value: Value, basis: str) -> Value:
+    """A built-in that is said to give a `str` or a `list` gives no subclass of it."""
+    if type(value) is Instance and value.basis == basis and value.cls.package == "builtins":
+        return replace(value, exact=True, basis="")
+    return value
+
+
+def _manager(at: Frame, function: Function, generator: Type) -> Type:
+    protocol = "AsyncIterator" if function.definition.is_async else "Iterator"
+    one = only(generator)
+    entered = generics.argument_of(at, one, protocol) if type(one) is Instance else None
+    return (
+        Instance(at.env.live_class("contextlib", function.manages), True, (entered or UNKNOWN,)),
+    )
+
+
+def stated_result(
+    at: Frame, function: Function, outer: Frame, arguments: Arguments, gives: Type = NEVER
+) -> Type:
+    """The result by annotations. For a constructor, `gives` is the class that it makes."""
+    candidates = overloads(outer, function.definition)
+    fixed = _receiver_solution(at, function, arguments) if not gives else {}
+    basis = _basis(function)
+    bound = [(each, bind(parameters_of(outer, each), arguments)) for each in candidates]
+    if len(bound) > 1:
+        bound = [(each, binding) for each, binding in bound if not binding.refusal]
+    results = [_result_form(outer, each, gives) for each, _ in bound]
+    is_generic = any(name not in fixed for each in results for name in forms.variables(each))
+    if results and not is_generic and not arguments.strict and len(set(results)) == 1:
+        return forms.instances(at, results[0], fixed, basis)
+    annotated = [_annotations(outer, each, binding) for each, binding in bound]
+    found: list[Type] = []
+    for form, given in zip(results, annotated, strict=True):
+        variables: Found = {}
+        answer = YES
+        for lazy, annotation in given.items():
+            tells_apart = arguments.strict or any(o.get(lazy) != annotation for o in annotated)
+            if tells_apart or forms.variables(annotation):
+                fits = generics.fit(at, annotation, lazy(), variables)
+                answer = min(answer, fits) if tells_apart else answer
+                if answer == NO:
+                    break
+        if answer != NO:
+            solution = {**generics.solved(variables), **fixed}
+            if arguments.spreads or arguments.unpacks:
+                solution = dict(fixed)
+            found.append(forms.instances(at, form, solution, basis))
+            if answer == YES and not arguments.spreads and not arguments.unpacks:
+                break
+    return join(found) if found or arguments.strict else UNKNOWN
+
+
+def _result_form(outer: Frame, definition: t.FunctionDef, gives: Type) -> Type:
+    if not gives or definition.name == "__new__":
+        stated = outer.value(definition.returns)
+        return gives if gives and stated == (Form("Self"),) else stated
+    own = definition.parameters[0].annotation if definition.parameters else t.NOTHING
+    return gives if own == t.NOTHING else outer.value(own)
+
+
+def _annotations(outer: Frame, definition: t.FunctionDef, binding: Binding) -> dict[Lazy, Type]:
+    found = {}
+    for position, parameter in enumerate(definition.parameters):
+        if parameter.annotation == t.NOTHING or (definition.name == "__init__" and not position):
+            continue
+        if parameter.kind == STAR:
+            passed = binding.star
+        elif parameter.kind == DOUBLE_STAR:
+            passed = list(binding.extra.values())
+        else:
+            passed = [binding.named[position]] if position in binding.named else []
+        for lazy in passed:
+            found[lazy] = outer.value(parameter.annotation)
+    return found
+
+
+def _receiver_solution(at: Frame, function: Function, arguments: Arguments) -> dict[str, Type]:
+    owner = function.scope.parent
+    if owner is None or not owner.is_class or not arguments.positional:
+        return {}
+    if function.receiver is None and not function.binds and function.definition.name != "__new__":
+        return {}
+    first = only(arguments.positional[0]())
+    if type(first) is ClassObject:
+        made = forms.instances(at, (replace(first, exact=True),))
+        first = replace(made[0], is_self=first.is_self) if type(made[0]) is Instance else ANY
+        if type(first) is Instance and not first.args:
+            return {"Self": (first,)}
+    cls = SourceClass.of(owner)
+    if type(first) is not Instance or (solution := generics.seen_as(at, first, cls)) is None:
+        return {}
+    unsolved = dict.fromkeys(hierarchy.bases(at, cls).variables, UNKNOWN)
+    return {**unsolved, **solution, "Self": (replace(unspecific(first), items=None),)}  # type: ignore[type-var]
+
+
+def _returned(at: Frame, function: Function, outer: Frame, arguments: Arguments) -> Type:
+    """The result by the function's body."""
+    scope = function.scope
+    if scope.file.is_stub:
+        return UNKNOWN
+    found = UNKNOWN
+    if function.closure is None:
+        general = at.visit(scope)
+        found = general.remember("returned", UNKNOWN, _body_result, general)
+    is_vague = any(type(value) is not Instance and value is not NONE for value in found)
+    if (
+        is_vague
+        and at.depth < DEEPEST_CALL
+        and (arguments.positional or function.closure or arguments.keywords)
+    ):
+        binding = bind(parameters_of(outer, function.definition), arguments)
+        if not binding.refusal:
+            return _body_result(at.enter(scope, function.closure, binding))
+    return _for_receiver(found, scope, function.receiver)
+
+
+def _body_result(frame: Frame) -> Type:
+    definition, unit = frame.scope.function, frame.scope.unit
+    if definition.is_generator:
+        name = "AsyncGeneratorType" if definition.is_async else "GeneratorType"
+        return (Instance(frame.env.live_class("types", name), True, (frame.values(unit.yields),)),)
+    found: list[Type] = []
+    for ref in unit.returns:
+        found.append(frame.value(ref))
+        if ANY in found[-1] or any(type(value) is Packed for value in found[-1]):
+            return UNKNOWN
+    returned = join(found)
+    # A body that returns nothing is often there to be overridden.
+    return returned if members.receivers(returned) else UNKNOWN
+
+
+def _for_receiver(found: Type, method: Scope, receiver: Value | None) -> Type:
+    """`self` and `cls()` in a method's result stand for the class that it was called on."""
+    if not isinstance(receiver, Instance | ClassObject):
+        return found
+    owner = method.parent and method.parent.cls
+    adapted = []
+    for value in found:
+        if isinstance(value, Instance | ClassObject) and value.is_self and value.cls is owner:
+            value = replace(value, cls=receiver.cls, exact=receiver.exact, is_self=receiver.is_self)
+        adapted.append(value)
+    return tuple(adapted)

@@ -1,0 +1,136 @@
+"""Evaluates the terms that need no more than their operands."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refute.names.inference import forms, members, outside, scopes
+from refute.names.inference.declarations import last_name
+from refute.names.inference.frames import Frame, evaluates
+from refute.names.inference.values import (
+    NONE,
+    UNKNOWN,
+    Function,
+    Instance,
+    Type,
+    Variable,
+    join,
+    known,
+    unspecific,
+    without_contents,
+)
+from refute.source import terms as t
+
+LONGEST_DISPLAY = 48
+LOOP_ROUNDS = 3
+DEEPEST_LOOP = 3
+UNTYPED = ("Final", "ClassVar")
+
+
+@evaluates(t.Opaque, t.Spread)
+def opaque(at: Frame, term: t.Term) -> Type:
+    return UNKNOWN
+
+
+@evaluates(t.Constant)
+def constant(at: Frame, term: t.Constant) -> Type:
+    if term.value is None:
+        return (NONE,)
+    if term.value is ...:
+        return (forms.ELLIPSIS,)
+    return (Instance(at.env.live_class("builtins", term.type), literal=term.value),)
+
+
+@evaluates(t.Truth)
+def truth(at: Frame, term: t.Truth) -> Type:
+    return at.env.instance("bool")
+
+
+@evaluates(t.TypeParameter)
+def type_parameter(at: Frame, term: t.TypeParameter) -> Type:
+    return (Variable(term.name),)
+
+
+@evaluates(t.Merge)
+def merge(at: Frame, term: t.Merge) -> Type:
+    return at.values(term.options)
+
+
+@evaluates(t.NotNone)
+def not_none(at: Frame, term: t.NotNone) -> Type:
+    values = at.value(term.value)
+    return tuple(value for value in values if value is not NONE) if NONE in values else values
+
+
+@evaluates(t.Attribute)
+def attribute(at: Frame, term: t.Attribute) -> Type:
+    receivers = members.receivers(at.value(term.receiver))
+    return at.each(receivers, members.member, term.name) or UNKNOWN
+
+
+@evaluates(t.Held)
+def held(at: Frame, term: t.Held) -> Type:
+    values = at.value(term.value)
+    is_shared = term.name in at.scope.unit.mutated or at.scope.is_class
+    return without_contents(values, declared_too=True) if is_shared else values
+
+
+@evaluates(t.Declared)
+def declared(at: Frame, term: t.Declared) -> Type:
+    if is_bare(at, term):
+        return at.value(term.value)
+    stated = forms.instances(at, at.value(term.annotation), scopes.own_self(at), "an annotation")
+    if at.doubts and term.value != t.NOTHING:
+        return join([stated, outside.other_than(at, stated, known(at.value(term.value)))])
+    return stated
+
+
+def is_bare(at: Frame, term: t.Declared) -> bool:
+    """Whether the annotation leaves the type to the value."""
+    is_subscripted = type(at.terms[term.annotation]) is t.Index
+    return not is_subscripted and last_name(at.terms, term.annotation) in UNTYPED
+
+
+@evaluates(t.Display)
+def display(at: Frame, term: t.Display) -> Type:
+    is_generator = term.type == "generator"
+    path = ("types", "GeneratorType") if is_generator else ("builtins", term.type)
+    plain = Instance(at.env.live_class(*path))
+    if not term.items or len(term.items) > LONGEST_DISPLAY:
+        return (replace(plain, items=()) if term.type == "tuple" and not term.items else plain,)
+    items = tuple([at.value(ref) or UNKNOWN for ref in term.items])
+    groups = (items[::2], items[1::2]) if term.type == "dict" else (items,)
+    plain.args = tuple(join([tuple(map(unspecific, each)) for each in group]) for group in groups)
+    if term.type == "tuple" and not any(type(at.terms[ref]) is t.Spread for ref in term.items):
+        plain.items = items
+    return (plain,)
+
+
+@evaluates(t.FunctionDef)
+def function(at: Frame, term: t.FunctionDef) -> Type:
+    at = at.real
+    binds = "instance"
+    if at.scope.is_class and term.name in scopes.IMPLICIT_CLASS_METHODS:
+        binds = "" if term.name == "__new__" else "class"
+    closure = at if at.binding or at.closure else None
+    return (Function(at.scope.child(term.body), closure, binds=binds),)
+
+
+@evaluates(t.Loop)
+def loop(at: Frame, term: t.Loop) -> Type:
+    """Runs the loop's body on trial until the variable's type stops growing."""
+    assumed = at.assumed or {}
+    if id(term) in assumed:
+        return assumed[id(term)]
+    found = at.value(term.entry)
+    if len(assumed) >= DEEPEST_LOOP:
+        return UNKNOWN
+    for _ in range(LOOP_ROUNDS):
+        trial = Frame(at.scope, at.mode, at.node)
+        trial.terms, trial.depth, trial.base, trial.start = at.terms, at.depth, at, term.start
+        trial.assumed = {**assumed, id(term): found}
+        grown = join([found, trial.value(term.again)])
+        if len(grown) == len(found) and set(grown) == set(found):
+            return found
+        found = grown
+    return UNKNOWN

@@ -1,0 +1,135 @@
+"""Files and their scopes, as inference knows them from one edit to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from refute.source.reads import Node, invalidate
+from refute.source.summary import Body, CallSite, Notes, Summary, Unit
+from refute.source.terms import ClassDef, FunctionDef
+
+if TYPE_CHECKING:
+    from refute.names.inference.classes import SourceClass
+    from refute.names.inference.frames import Frame
+    from refute.names.inference.world import World
+
+
+class Scope:
+    """A module, class or function body."""
+
+    __slots__ = ("body", "children", "cls", "definition", "file", "frames", "parent")
+
+    def __init__(self, file: File, parent: Scope | None, body: Body) -> None:
+        self.file = file
+        self.parent = parent
+        self.body = body
+        definition = parent.unit.terms[body.definition] if parent else None
+        self.definition = definition if isinstance(definition, FunctionDef | ClassDef) else None
+        self.children: dict[int, Scope] = {}
+        self.frames: dict[int, Frame] = {}
+        self.cls: SourceClass | None = None
+
+    @property
+    def unit(self) -> Unit:
+        return self.body.unit
+
+    @property
+    def function(self) -> FunctionDef:
+        assert type(self.definition) is FunctionDef
+        return self.definition
+
+    @property
+    def is_class(self) -> bool:
+        return type(self.definition) is ClassDef
+
+    @property
+    def is_function(self) -> bool:
+        return type(self.definition) is FunctionDef
+
+    @property
+    def qualified(self) -> str:
+        if self.parent and self.definition:
+            return f"{self.parent.qualified}.{self.definition.name}"
+        return self.file.module
+
+    def child(self, number: int) -> Scope:
+        if (found := self.children.get(number)) is None:
+            found = self.children[number] = Scope(self.file, self, self.unit.bodies[number])
+        return found
+
+    def walk(self) -> Iterator[Scope]:
+        yield self
+        for number in range(len(self.unit.bodies)):
+            yield from self.child(number).walk()
+
+    def storing(self, name: str) -> Iterator[Scope]:
+        """This scope, and those in it that lead to an assignment to the attribute `name`."""
+        yield self
+        for number, body in enumerate(self.unit.bodies):
+            if name in body.stored:
+                yield from self.child(number).storing(name)
+
+    def update(self, body: Body) -> None:
+        """Takes on a new version, and keeps what was worked out of the parts that mean the same."""
+        old, self.body = self.unit, body
+        if old is not body.unit:
+            if not old.means_the_same(body.unit):
+                self.discard()
+            for number, child in self.children.items():
+                child.update(body.unit.bodies[number])
+
+    def discard(self) -> None:
+        invalidate(self.frames.values())
+        for child in self.children.values():
+            child.discard()
+        self.frames, self.children = {}, {}
+
+
+class File:
+    def __init__(self, world: World, path: str, module: str, summary: Summary) -> None:
+        self.world = world
+        self.path = path
+        self.module = module
+        self.is_stub = summary.is_stub
+        self.is_library = world.index is None
+        self.is_made = False
+        """Written by refute, to stand for a class that a call makes."""
+        self.is_package = path.endswith(("__init__.py", "__init__.pyi"))
+        self.notes = summary.notes
+        self.scope = Scope(self, None, _body(summary))
+        self.whole = Node(path)
+        """Read by whatever any change to the file may concern."""
+        self.noted = Node(path)
+        self.around: File | None = None
+        """For a docstring's examples, the file whose names they can use."""
+        self.examples: list[File] = []
+        self._calls: dict[str, list[tuple[Scope, CallSite]]] | None = None
+
+    def update(self, summary: Summary) -> None:
+        invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
+        self.notes, self._calls = summary.notes, None
+        self.scope.update(_body(summary))
+
+    def drop_examples(self) -> None:
+        while self.examples:
+            self.examples.pop().scope.discard()
+
+    def calls(self, name: str) -> list[tuple[Scope, CallSite]]:
+        """The calls whose callee ends in `name`."""
+        if self._calls is None:
+            self._calls = {}
+            for scope in self.scope.walk():
+                for site in scope.unit.sites:
+                    if type(site) is CallSite:
+                        self._calls.setdefault(site.name, []).append((scope, site))
+        return self._calls.get(name, [])
+
+
+def unreadable() -> Summary:
+    """Stands for a file of which nothing is known, so that it may hold anything."""
+    return Summary(Unit(is_dynamic=True), Notes(alters_imports=True))
+
+
+def _body(summary: Summary) -> Body:
+    return Body(summary.unit, 0, 0, frozenset(), 0)

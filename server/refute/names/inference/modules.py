@@ -1,0 +1,220 @@
+"""Which module an import means, and what a module's names are."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from refute.names.inference import forms, live, outside
+from refute.names.inference.frames import TRUSTING, Frame, evaluates
+from refute.names.inference.values import (
+    NEVER,
+    UNKNOWN,
+    Module,
+    Type,
+    Value,
+    join,
+    without_contents,
+)
+from refute.source import terms as t
+from refute.source.modules import Location, absolute_name, locate
+
+if TYPE_CHECKING:
+    from refute.names.inference.files import File
+    from refute.names.inference.world import World
+
+# The interpreter has loaded these before it looks at any folder of the project.
+PRELOADED = {"sys", "builtins", "os", "io", "abc", "time", "codecs", "site", "stat", "errno"}
+PRELOADED |= {"itertools", "gc", "marshal", "posixpath", "encodings", "atexit", "pwd"}
+
+
+def top_level(at: Frame, file: File, name: str) -> list[Module]:
+    """All that `import name` may give in `file`: more than one if that depends on how it is run."""
+    module = at.visit(file.scope, TRUSTING)
+    return module.remember(("import", name), [], _top_level, module, name)
+
+
+def _top_level(at: Frame, name: str) -> list[Module]:
+    file, world, installed = at.file, at.file.world, at.env.installed
+    library = Module(name, is_live=True)
+    if file.is_library or name in PRELOADED:
+        stub = at.env.stub(name) if file.is_stub else None
+        return [Module(name, stub) if stub else library]
+    listing, beside = world.listing(at), os.path.dirname(file.path)
+    folders = [beside]
+    while len(os.path.dirname(folders[-1])) >= len(str(world.index and world.index.root)):
+        folders.append(os.path.dirname(folders[-1]))
+        if folders[-1] == folders[-2]:
+            break
+    starts = [folder for folder in folders if "__init__.py" not in listing(folder)]
+    if not starts or folders[-1] != starts[-1]:
+        starts.append(os.path.dirname(folders[-1]))
+    found = locate(name, dict.fromkeys([*starts[:1], *world.roots]), listing)
+    is_installed = installed.has(name) or installed.is_standard(name)
+    if found and not found.is_namespace:
+        own = _local(world, name, found)
+        place = os.path.dirname(found.folders[0] if found.folders else found.file or "")
+        is_sure = place in world.roots and not installed.is_standard(name)
+        is_sure |= place == beside and found.file != file.path and place in world.roots
+        return [own] if is_sure or not is_installed else [own, library]
+    if is_installed:
+        place_installed = at.env.location(name)
+        is_shared = found and place_installed and place_installed.is_namespace
+        return [Module(name, None, found.folders, True) if found and is_shared else library]
+    return _elsewhere(at, name, found, folders)
+
+
+def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str]) -> list[Module]:
+    world, editables = at.file.world, at.env.installed.editables
+    listing = world.listing(at)
+    inherited = [p for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(p)]
+    hooked = editables.modules.get(name)
+    found = locate(hooked.name, [str(hooked.parent)], listing) if hooked else None
+    found = found or locate(name, [*map(str, editables.roots), *inherited], listing)
+    if found and found.is_namespace and namespace:
+        found = Location(None, (*namespace.folders, *found.folders))
+    if found := found or namespace:
+        return [_local(world, name, found)]
+    if "members" in at.env.oracle.module(name):
+        return [Module(name, is_live=True)]
+    # Test runners and `sys.path.insert` make modules importable from anywhere in a project.
+    if (found := locate(name, above, listing)) and not found.is_namespace:
+        return [_local(world, name, found)]
+    marks = (f"{os.sep}{name}{os.sep}", f"{os.sep}{name}.py")
+    start = len(str(world.index.root)) if world.index else 0
+    paths = world.index.files(at.node) if world.index else []
+    holders = {p[:n] for p in paths for mark in marks if (n := p.find(mark, start)) >= 0}
+    holders = {holder for holder in holders if "__init__.py" not in listing(holder)}
+    places = [locate(name, [holder], listing) for holder in sorted(holders)]
+    return [_local(world, name, place) for place in places if place]
+
+
+def _local(world: World, name: str, location: Location) -> Module:
+    return Module(name, world.file(location.file) if location.file else None, location.folders)
+
+
+def start_of(at: Frame, file: File, module: str) -> tuple[list[Module], list[str]]:
+    """Where a dotted name starts, and the submodules that follow."""
+    rest = module.lstrip(".")
+    if rest == module or file.is_library:
+        first, *steps = absolute_name(module, file.module, file.is_package).split(".")
+        return top_level(at, file, first) if first else [], steps
+    folder = file.path
+    for _ in range(len(module) - len(rest)):
+        folder = os.path.dirname(folder)
+    name = absolute_name(module.removesuffix(rest), file.module, file.is_package)
+    is_package = "__init__.py" in file.world.listing(at)(folder)
+    location = Location(os.path.join(folder, "__init__.py") if is_package else None, (folder,))
+    start = _local(file.world, name or os.path.basename(folder), location)
+    return [start], rest.split(".") if rest else []
+
+
+def submodule(at: Frame, module: Module, name: str) -> Module | None:
+    """The one on disk, which exists whether or not anything has imported it."""
+    dotted = f"{module.name}.{name}"
+    if module.file and module.file.is_library:
+        stub = at.env.stub(dotted)
+        return Module(dotted, stub, is_live=not stub) if stub or at.env.location(dotted) else None
+    world = module.file.world if module.file else at.file.world
+    found = locate(name, module.folders, world.listing(at)) if world.index else None
+    is_live = module.is_live and live.has_submodule(at, module.name, name)
+    if found and (found.file or not is_live or not found.folders):
+        return _local(world, dotted, found)
+    return Module(dotted, None, found.folders if found else (), True) if is_live else None
+
+
+def resolve(at: Frame, file: File, module: str) -> Type:
+    found, steps = start_of(at, file, module)
+    for step in steps:
+        below = [submodule(at, each, step) or _served(each, step) for each in found]
+        found = [each for each in below if each]
+    return tuple(found) or UNKNOWN
+
+
+def _served(module: Module, name: str) -> Module | None:
+    """A library may provide a submodule that has no file, as `os` does `os.path`."""
+    return Module(f"{module.name}.{name}", is_live=True) if module.is_live else None
+
+
+@evaluates(t.Imported)
+def imported(at: Frame, term: t.Imported) -> Type:
+    found = resolve(at, at.file, term.module)
+    return at.each(found, _imported_name, term.name) if term.name else found
+
+
+def _imported_name(at: Frame, module: Value, name: str) -> Type:
+    assert type(module) is Module
+    if module.file is at.file:
+        # A package that imports from itself means its submodule, or a name bound earlier.
+        below = submodule(at, module, name)
+        if below or at.scope.parent is None:
+            return (below,) if below else UNKNOWN
+    return member(at, module, name)
+
+
+def member(at: Frame, module: Module, name: str) -> Type:
+    if module.name in forms.MODULES and (special := forms.special(at, name)):
+        return special
+    found = NEVER
+    if module.file:
+        found = exported(at, module.file, name)
+        if not module.file.is_library:
+            found = without_contents(found)
+    elif module.is_live:
+        found = live.module_member(at, module.name, name)
+    is_imported = module.file is None or _is_import(at, module.file, name)
+    if not (found and is_imported) and (below := submodule(at, module, name)):
+        found = join([found, (below,)])
+    if at.doubts and found:
+        found = join([found, outside.assigned(at, module, name)])
+    return found or UNKNOWN
+
+
+def _is_import(at: Frame, file: File, name: str) -> bool:
+    unit = at.visit(file.scope).scope.unit
+    return name not in unit.final or type(unit.terms[unit.final[name]]) is t.Imported
+
+
+def exported(at: Frame, file: File, name: str) -> Type:
+    """A module's name once the module has run; nothing if it has none."""
+    module = at.visit(file.scope)
+    return module.remember(("exported", name), UNKNOWN, _exported, module, name)
+
+
+def _exported(module: Frame, name: str) -> Type:
+    unit = module.scope.unit
+    if module.file.is_stub and name in unit.final:
+        return module.value(unit.final[name])
+    found = [module.value(unit.final[name])] if name in unit.final else []
+    if name in unit.rebound:
+        found.append(rebound(module, name))
+    if unit.is_dynamic and not found:
+        return UNKNOWN
+    return join([*found, starred(module, tuple(unit.stars), name)])
+
+
+def rebound(module: Frame, name: str) -> Type:
+    """What functions assign to a `global` name."""
+    scopes = [s for s in module.read_whole(module.file).scope.walk() if name in s.unit.outer_stores]
+    return join([module.visit(scope).values(scope.unit.outer_stores[name]) for scope in scopes])
+
+
+def starred(at: Frame, stars: tuple[str, ...], name: str) -> Type:
+    """What `from … import *` of these modules may bind to `name`."""
+    found: list[Type] = []
+    for star in stars:
+        for module in resolve(at, at.file, star):
+            if type(module) is not Module:
+                found.append(UNKNOWN)
+            elif module.name in forms.MODULES and (special := forms.special(at, name)):
+                found.append(special)
+            elif module.file:
+                is_listed = "__all__" in at.visit(module.file.scope).scope.unit.bound
+                if module.file is not at.file and (name[0] != "_" or is_listed):
+                    below = submodule(at, module, name)
+                    found.append(exported(at, module.file, name) or ((below,) if below else ()))
+            elif module.is_live:
+                found.append(live.starred(at, module, name))
+            elif not module.folders:
+                found.append(UNKNOWN)
+    return join(found)

@@ -1,0 +1,107 @@
+"""What a test of a value's class leaves of its type."""
+
+from __future__ import annotations
+
+import re
+
+from refute.names.inference import forms, hierarchy, live
+from refute.names.inference.declarations import last_name
+from refute.names.inference.frames import Frame, evaluates
+from refute.names.inference.values import (
+    ANY,
+    NONE,
+    UNKNOWN,
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Type,
+    Value,
+    join,
+)
+from refute.source import terms as t
+
+NARROWS = ("TypeGuard", "TypeIs")
+TESTS_TYPE = re.compile(r"(^|_)(is|has|can|check|supports|looks|validate|accepts?)|like$|able$")
+
+
+@evaluates(t.InstanceOf)
+def instance_of(at: Frame, term: t.InstanceOf) -> Type:
+    return join([_instance(cls) for cls in _classes(at.value(term.classes))])
+
+
+def _classes(values: Type) -> list[Value]:
+    found: list[Value] = []
+    for value in forms.options(values or UNKNOWN):
+        if type(value) is Instance and value.items is not None:
+            found += [each for item in value.items for each in _classes(item)]
+        else:
+            found.append(value)
+    return found
+
+
+def _instance(cls: Value) -> Type:
+    if type(cls) is not ClassObject or cls.cls.qualified in ("builtins.type", "builtins.object"):
+        return (NONE,) if cls is NONE else UNKNOWN
+    return (Instance(cls.cls, False),)
+
+
+@evaluates(t.Narrowed)
+def narrowed(at: Frame, term: t.Narrowed) -> Type:
+    values, classes = at.value(term.value), _classes(at.value(term.classes))
+    if not term.holds:
+        sure = [cls for cls in classes if type(cls) is ClassObject and cls.exact]
+        return tuple(value for value in values if not any(_is(at, value, cls) for cls in sure))
+    found: list[Type] = [
+        (value,) for value in values if any(_is(at, value, cls) for cls in classes)
+    ]
+    for cls in classes:
+        if any(not _is(at, value, cls) and value is not NONE for value in values) or not found:
+            found.append(_instance(cls))
+            if type(cls) is ClassObject:
+                found.append(tuple(v for v in values if _may_be_both(at, v, cls)))
+    return join(found)
+
+
+def _is(at: Frame, value: Value, cls: Value) -> bool:
+    if type(value) is Instance and type(cls) is ClassObject:
+        return hierarchy.derives(at, value.cls, cls.cls)
+    return False
+
+
+def _may_be_both(at: Frame, value: Value, cls: ClassObject) -> bool:
+    """Whether a subclass could inherit from each, so that the value keeps its own members too."""
+    if type(value) is not Instance:
+        return value is not ANY and value is not NONE and cls.cls.package != "builtins"
+    if hierarchy.derives(at, cls.cls, value.cls):
+        return False
+    return not (value.cls.package == cls.cls.package == "builtins")
+
+
+@evaluates(t.Tested)
+def tested(at: Frame, term: t.Tested) -> Type:
+    """A value that a predicate has looked at may be of any class that it tests for."""
+    name = last_name(at.terms, term.predicate)
+    predicates = at.value(term.predicate)
+    if any(_narrows(at, predicate, name) for predicate in predicates or UNKNOWN):
+        return UNKNOWN
+    return at.value(term.value)
+
+
+def _narrows(at: Frame, predicate: Value, name: str) -> bool:
+    if type(predicate) is LiveFunction:
+        functions = live.declared(at, predicate)
+    else:
+        functions = [predicate] if type(predicate) is Function else []
+    for function in functions:
+        assert function.scope.parent
+        terms = at.visit(function.scope.parent).terms
+        if last_name(terms, function.definition.returns) in NARROWS:
+            return True
+        if function.scope.file.module in ("genericpath", "posixpath", "builtins", "os.path"):
+            return False
+        if not function.scope.file.is_library:
+            return any(type(term) is t.InstanceOf for term in at.visit(function.scope).terms) or (
+                TESTS_TYPE.search(name) is not None
+            )
+    return not name or TESTS_TYPE.search(name) is not None

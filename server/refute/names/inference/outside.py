@@ -1,0 +1,271 @@
+"""What the rest of the project does to a value: passes it, overrides it, or assigns to it.
+
+Only a name that is about to be accused is worth these searches.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from refute.names.inference import calls, hierarchy, members, scopes, traits
+from refute.names.inference.arguments import Binding, bind, parameters_of, written
+from refute.names.inference.classes import Class, SourceClass
+from refute.names.inference.frames import TRUSTING, Frame
+from refute.names.inference.values import (
+    NEVER,
+    NONE,
+    UNKNOWN,
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Module,
+    Super,
+    Type,
+    Value,
+    join,
+    known,
+)
+from refute.source import terms as t
+from refute.source.summary import CallSite, Store
+
+if TYPE_CHECKING:
+    from refute.names.inference.files import File, Scope
+
+MOST_LIBRARY_SUBCLASSES = 40
+
+
+def other_than(at: Frame, stated: Type, actual: Type, position: int | None = None) -> Type:
+    """The values that an annotation does not allow for, with a parameter's arguments."""
+    if position is not None:
+        passed = [b.named[position]() for b in all_calls(at, at.scope) if position in b.named]
+        actual = (*actual, *(value for each in passed for value in known(each)))
+    classes = {value.cls.qualified for value in stated if type(value) is Instance}
+    return tuple(dict.fromkeys(value for value in actual if _adds(value, classes)))
+
+
+def _adds(value: Value, classes: set[str]) -> bool:
+    if type(value) is not Instance:
+        return value is not NONE and bool(classes)
+    return value.cls.qualified not in classes and value.cls.package != "unittest"
+
+
+def call_name(function: Scope) -> str:
+    name, parent = function.function.name, function.parent
+    is_constructor = name == "__init__" and parent and parent.definition
+    return parent.definition.name if is_constructor else name  # type: ignore[union-attr]
+
+
+def all_calls(at: Frame, function: Scope) -> list[Binding]:
+    files = dict.fromkeys([function.file, *at.file.world.mentioning(at, call_name(function))])
+    found = []
+    for file in files:
+        for scope, site in at.read_whole(file).calls(call_name(function)):
+            if binding := call_binding(at.visit(scope, TRUSTING), site, function):
+                found.append(binding)
+    return found
+
+
+def call_binding(caller: Frame, site: CallSite, function: Scope) -> Binding | None:
+    """The arguments with which a call reaches `function`, if it is seen to."""
+    term = caller.terms[site.term]
+    assert type(term) is t.Call
+    callees = list(caller.value(term.callee))
+    for made in [callee for callee in callees if type(callee) is ClassObject]:
+        callees += members.lookup(caller, Instance(made.cls, made.exact), "__init__")
+    for callee in callees:
+        if type(callee) is Function and callee.scope is function:
+            arguments = written(caller, term)
+            arguments = arguments.after((callee.receiver,)) if callee.receiver else arguments
+            parameters = parameters_of(calls.defining(caller, callee), function.function)
+            return bind(parameters, arguments)
+    return None
+
+
+def stores(at: Frame, name: str, words: tuple[str, ...] = ()) -> Iterator[tuple[Frame, Store]]:
+    """Each assignment in the project to an attribute `name`, in the files that have `words`."""
+    world = at.file.world
+    files = [file for word in words or (spelling(name),) for file in world.mentioning(at, word)]
+    for file in dict.fromkeys([at.read_whole(at.file), *files]):
+        for scope in file.scope.storing(name):
+            for store in scope.unit.stores:
+                if store.name == name:
+                    yield at.visit(scope, TRUSTING), store
+
+
+def spelling(name: str) -> str:
+    """A private name as it is written inside its class."""
+    return name[name.index("__") :] if name[:1] == "_" and "__" in name[2:-2] else name
+
+
+def may_be(at: Frame, receiver: Value, target: Value) -> bool:
+    """Whether assigning an attribute of `receiver` could show on `target`."""
+    if type(receiver) is Module:
+        return type(target) is Module and _same_module(at, receiver, target)
+    if type(receiver) in (Function, LiveFunction):
+        return type(target) in (Function, LiveFunction)
+    if not isinstance(receiver, Instance | ClassObject):
+        return receiver is not NONE and takes_attributes(at, target)
+    if traits.openness(at, receiver.cls) is traits.Openness.OPEN or is_abstract(at, receiver.cls):
+        if not receiver.exact and not receiver.is_self:
+            return takes_attributes(at, target)
+    if not isinstance(target, Instance | ClassObject):
+        return type(target) is Module and receiver.cls.name in ("ModuleType", "module")
+    if type(receiver) is Instance and type(target) is ClassObject:
+        return hierarchy.inherits(at, receiver.cls, "builtins.type")
+    if hierarchy.derives(at, target.cls, receiver.cls):
+        return True
+    return not target.exact and hierarchy.derives(at, receiver.cls, target.cls)
+
+
+def _same_module(at: Frame, one: Module, other: Module) -> bool:
+    if one.is_live and other.is_live:
+        files = [at.env.oracle.module(each.name).get("file") for each in (one, other)]
+        return one.name == other.name or (files[0] is not None and files[0] == files[1])
+    return one.file is other.file and (one.file is not None or one.folders == other.folders)
+
+
+def takes_attributes(at: Frame, value: Value) -> bool:
+    if not isinstance(value, Instance | ClassObject) or not value.cls.package:
+        return True
+    live = value.cls.live
+    if live is None or not live.table["is_compiled"]:
+        return True
+    return type(value) is Instance and live.table["has_dict"]
+
+
+def is_abstract(at: Frame, cls: Class) -> bool:
+    """Whether it is an interface, which objects meet without deriving from it."""
+    static = cls.static
+    if static and "Protocol" in hierarchy.bases(at, static).forms:
+        return True
+    if not cls.package:
+        return False
+    return cls.live is None or cls.qualified.startswith(("typing.", "collections.abc.", "numbers."))
+
+
+def is_patched(at: Frame, name: str) -> bool:
+    """Whether this file, or a `conftest.py` above it, replaces such an attribute with a mock."""
+    world = at.file.world
+    if name in at.notes(at.file).patched:
+        return True
+    paths = world.index.mentions(at.node, name) if world.index else []
+    above = [path for path in paths if _is_conftest_of(path, at.file)]
+    return any(name in at.notes(world.file(path)).patched for path in above)
+
+
+def _is_conftest_of(path: str, file: File) -> bool:
+    folder, name = os.path.split(path)
+    return name == "conftest.py" and file.path.startswith(os.path.join(folder, ""))
+
+
+def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
+    """What code outside its own class or module assigns to this attribute of `target`."""
+    if not takes_attributes(at, target):
+        return NEVER
+    if is_patched(at, name):
+        return UNKNOWN
+    is_annotated = bool(stated) and all(type(v) is not Instance or v.basis for v in stated)
+    is_annotated = is_annotated and any(type(value) is Instance for value in stated)
+    found = []
+    for frame, store in stores(at, name):
+        if is_on_own_receiver(frame.scope, store):
+            continue
+        if any(may_be(at, each, target) for each in frame.value(store.receiver) or UNKNOWN):
+            values = frame.value(store.value)
+            found.append(other_than(at, stated, known(values)) if is_annotated else values)
+    return join(found)
+
+
+def is_on_own_receiver(scope: Scope, store: Store) -> bool:
+    cls: Scope | None = scope
+    while cls and not cls.is_class:
+        cls = cls.parent
+    if cls is None or not members.is_receiver(scope, store.receiver, cls):
+        return False
+    return scope.parent is not cls or scopes.method_kind(scope) != ""
+
+
+def may_be_replaced(at: Frame, value: Instance | ClassObject, name: str) -> bool:
+    """Whether an attribute without annotation may be set in ways that name it nowhere."""
+    if traits.openness(at, value.cls) >= traits.Openness.DATA:
+        return True
+    packages = {cls.package for cls in hierarchy.mro(at, value.cls)} - {"", "builtins"}
+    return any(name in at.env.survey(package).outside_stores for package in packages)
+
+
+def project_subclasses(at: Frame, cls: Class, name: str) -> list[SourceClass]:
+    """At least those that have a bearing on the attribute `name`."""
+    if type(cls) is SourceClass and not cls.package:
+        return hierarchy.subclasses(at, cls)
+    world, found = at.file.world, []
+    for word in dict.fromkeys((name, "__getattr__")):
+        for file in world.mentioning(at, spelling(word)):
+            for each in hierarchy.classes_in(at, file):
+                if (
+                    word in each.scope.unit.bound
+                    or word in each.scope.unit.fields
+                    or word in each.scope.body.stored
+                ):
+                    found += [each, *hierarchy.subclasses(at, each)]
+    return [each for each in dict.fromkeys(found) if hierarchy.derives(at, each, cls)]
+
+
+def library_subclasses(at: Frame, cls: Class, name: str = "") -> list[Class] | None:
+    """Those in its own distribution, or just those that define `name`; None if too many."""
+    survey = at.env.survey(cls.package)
+    listed = [each for each in survey.subclasses(cls.name) if not name or each.has(name)]
+    if len(listed) > MOST_LIBRARY_SUBCLASSES:
+        return None
+    found = [at.env.live_class(each.module, each.name).live for each in listed]
+    return [each for each in dict.fromkeys(found) if each and hierarchy.derives(at, each, cls)]
+
+
+def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
+    """The attribute as subclasses have it."""
+    if value.exact:
+        return NEVER
+    classes: list[Class] = [*project_subclasses(at, value.cls, name)]
+    if value.cls.package and value.cls.package != "builtins":
+        if is_abstract(at, value.cls):
+            return NEVER
+        below = library_subclasses(at, value.cls, name)
+        if below is None:
+            return UNKNOWN
+        classes += below
+    found = []
+    for cls in classes:
+        if members.holder_of(at, hierarchy.mro(at, cls), name) or not cls.package:
+            other = replace(value, cls=cls, args=(), is_self=False)
+            if cls.package or _differs(at, cls, value.cls, name):
+                found.append(members.lookup(at, other, name))
+    return join(found)
+
+
+def _differs(at: Frame, cls: Class, base: Class, name: str) -> bool:
+    inherited, order = hierarchy.mro(at, base), hierarchy.mro(at, cls)
+    added = [each for each in order if each not in inherited]
+    if members.holder_of(at, added, name) or not hierarchy.is_complete(order):
+        return True
+    own = [each for each in added if type(each) is SourceClass]
+    return any(members.states(at, c, name) or members.self_stores(at, c, name) for c in own)
+
+
+def cooperating(at: Frame, value: Super, name: str) -> Type:
+    """What `super()` finds in subclasses that put other classes after this one."""
+    found = []
+    for cls in mixed_in(at, value):
+        found.append(members.lookup(at, replace(value.receiver, cls=cls), name, value.after))
+    return join(found)
+
+
+def mixed_in(at: Frame, value: Super) -> list[SourceClass]:
+    cls = value.after
+    if type(cls) is not SourceClass or cls.package or value.receiver.exact:
+        return []
+    own = members.after(hierarchy.mro(at, cls), cls)
+    below = hierarchy.subclasses(at, cls)
+    return [each for each in below if members.after(hierarchy.mro(at, each), cls) != own]

@@ -1,0 +1,224 @@
+"""Names that the control flow of their own scope does not settle, and parameters."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from refute.names import libraries
+from refute.names.inference import forms, live, modules, outside
+from refute.names.inference.arguments import DOUBLE_STAR, STAR, Arguments
+from refute.names.inference.classes import SourceClass
+from refute.names.inference.declarations import last_name
+from refute.names.inference.frames import Frame, evaluates
+from refute.names.inference.values import (
+    ANY,
+    NEVER,
+    NONE,
+    UNKNOWN,
+    ClassObject,
+    Function,
+    Instance,
+    Module,
+    Packed,
+    Type,
+    Variable,
+    join,
+    known,
+    without_contents,
+)
+from refute.source import terms as t
+
+if TYPE_CHECKING:
+    from refute.names.inference.arguments import Binding
+    from refute.names.inference.files import Scope
+
+IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+@evaluates(t.Name)
+def name(at: Frame, term: t.Name) -> Type:
+    at, scope, word = at.real, at.scope, term.name
+    if scope.parent is None:
+        if term.late or at.file.around or word not in scope.unit.bound:
+            return global_name(at, word) if term.late else _unbound_global(at, word)
+        return builtin(at, word)
+    if scope.is_class:
+        if term.late and word in scope.unit.final:
+            found = at.value(scope.unit.final[word])
+            if at.file.is_stub or all(map(forms.is_type, found)):
+                return found
+    elif word in scope.unit.bound:
+        return at.values(scope.unit.bound[word]) if term.late else NEVER
+    return _enclosing(at, word)
+
+
+def _enclosing(at: Frame, word: str) -> Type:
+    if at.closure is not None and word in at.closure:
+        return at.closure[word]
+    frame = at.enclosing()
+    while frame.scope.parent:
+        unit, definition = frame.scope.unit, frame.scope.definition
+        if type(definition) is t.ClassDef:
+            if word == "__class__":
+                return (ClassObject(SourceClass.of(frame.scope)),)
+            if word in definition.type_parameters:
+                return (Variable(word),)
+        elif word in unit.bound:
+            found = frame.values(unit.bound[word])
+            return without_contents(found) if word in unit.mutated else found
+        frame = frame.enclosing()
+    return frame.remember(("global", word), UNKNOWN, global_name, frame, word)
+
+
+def global_name(module: Frame, word: str) -> Type:
+    """All that a name may be at any time, as a function of the module sees it."""
+    file, unit = module.file, module.scope.unit
+    if file.module in forms.MODULES and (special := forms.special(module, word)):
+        return special
+    refs = unit.bound.get(word, [])
+    if file.is_stub and refs:
+        return module.value(unit.final.get(word, refs[-1]))
+    if file.is_library and not file.is_stub and not file.is_made and (refs or unit.stars):
+        plain = (t.Imported, t.FunctionDef, t.ClassDef)
+        is_plain = len(refs) == 1 and type(unit.terms[refs[0]]) in plain and not unit.stars
+        if word in unit.rebound:
+            return UNKNOWN
+        if not is_plain and word in module.env.oracle.module(file.module).get("members", ()):
+            return live.module_member(module, file.module, word)
+    if not refs and word not in unit.rebound:
+        return _unbound_global(module, word, stars=True)
+    found = [module.values(refs), modules.starred(module, tuple(unit.stars), word)]
+    if word in unit.rebound:
+        found.append(modules.rebound(module, word))
+    if module.doubts:
+        found.append(outside.assigned(module, Module(file.module, file), word))
+    return without_contents(join(found)) if word in unit.mutated else join(found)
+
+
+def _unbound_global(module: Frame, word: str, stars: bool = False) -> Type:
+    file, unit = module.file, module.scope.unit
+    if file.around:
+        outer = module.visit(file.around.scope)
+        found = UNKNOWN if word in unit.bound else global_name(outer, word)
+        # An example that only illustrates may use a function's name for some object of its own.
+        return tuple(replace(v, has_wrapper=True) if type(v) is Function else v for v in found)
+    if unit.is_dynamic or word in unit.elsewhere:
+        return UNKNOWN
+    starred = modules.starred(module, tuple(unit.stars), word) if stars else NEVER
+    if starred and file.is_stub:
+        return starred
+    found = join([starred, builtin(module, word)])
+    return found if found or (unit.stars and not stars) else UNKNOWN
+
+
+def builtin(at: Frame, word: str) -> Type:
+    if at.file.is_stub:
+        stub = at.env.stub("builtins")
+        unit = stub and stub.scope.unit
+        return (
+            at.visit(stub.scope).value(unit.final[word])
+            if stub and unit and word in unit.final
+            else NEVER
+        )
+    if word.startswith("__"):
+        return at.env.instance("str") if word in ("__name__", "__file__") else NEVER
+    if word not in at.env.oracle.module("builtins").get("members", ()):
+        return NEVER
+    return modules.member(at, Module("builtins", is_live=True), word)
+
+
+@evaluates(t.Starred)
+def starred(at: Frame, term: t.Starred) -> Type:
+    own, provided = at.value(term.value), modules.starred(at, term.modules, term.name)
+    if at.file.is_stub:
+        return own
+    return join([own, provided]) or UNKNOWN
+
+
+@evaluates(t.Argument)
+def argument(at: Frame, term: t.Argument) -> Type:
+    at = at.real
+    parameter = at.scope.function.parameters[term.position]
+    if at.binding and (passed := _passed(at, at.binding, term.position, parameter)):
+        is_vague = ANY in passed and (parameter.annotation != t.NOTHING or term.position == 0)
+        if not is_vague:
+            return passed
+    if term.position == 0 and (receiver := _receiver(at, parameter)):
+        return receiver
+    stated = UNKNOWN
+    if parameter.annotation != t.NOTHING:
+        outer, basis = at.enclosing(), f"the annotation of `{parameter.name}`"
+        stated = forms.instances(at, outer.value(parameter.annotation), own_self(at), basis)
+    if parameter.kind == STAR:
+        return (Instance(at.env.live_class("builtins", "tuple"), True, (stated,)),)
+    if parameter.kind == DOUBLE_STAR:
+        args = (at.env.instance("str"), stated)
+        return (Instance(at.env.live_class("builtins", "dict"), True, args),)
+    if at.doubts and ANY not in stated:
+        default = at.enclosing().value(parameter.default)
+        return join([stated, outside.other_than(at, stated, known(default), term.position)])
+    return stated
+
+
+def _passed(at: Frame, binding: Binding, position: int, parameter: t.Parameter) -> Type | None:
+    passed, forwarding = binding.arguments, at.scope.unit.forwarding
+    if parameter.kind == STAR:
+        if parameter.name in at.scope.unit.mutated:
+            return None
+        return (Packed(Arguments(binding.star, spreads=passed.spreads)),)
+    if parameter.kind == DOUBLE_STAR:
+        if forwarding is None:
+            return None
+        kept = {key: lazy for key, lazy in binding.extra.items() if key not in forwarding.taken}
+        is_open = passed.unpacks or forwarding.adds_keywords or len(kept) < len(binding.extra)
+        return (Packed(Arguments([], kept, unpacks=is_open)),)
+    if position in binding.named:
+        return binding.named[position]() or UNKNOWN
+    if passed.spreads or passed.unpacks or parameter.default == t.NOTHING:
+        return None
+    default = without_contents(at.enclosing().value(parameter.default))
+    return default if default == (NONE,) or parameter.annotation == t.NOTHING else None
+
+
+def method_kind(scope: Scope) -> str:
+    """`instance`, `class`, or empty for a function that gets no receiver."""
+    if scope.parent is None or not scope.parent.is_class:
+        return ""
+    definition, terms = scope.function, scope.parent.unit.terms
+    names = {last_name(terms, decorator) for decorator in definition.decorators}
+    if "staticmethod" in names and definition.name != "__new__":
+        return ""
+    is_class_method = "classmethod" in names or definition.name in IMPLICIT_CLASS_METHODS
+    return "class" if is_class_method else "instance"
+
+
+def _receiver(at: Frame, parameter: t.Parameter) -> Type | None:
+    kind = method_kind(at.scope)
+    if not kind or parameter.kind >= STAR:
+        return None
+    assert at.scope.parent
+    if parameter.annotation != t.NOTHING:
+        stated = at.enclosing().value(parameter.annotation)
+        if (
+            not forms.variables(stated)
+            and last_name(at.enclosing().terms, parameter.annotation) != "Self"
+        ):
+            return None
+    cls = SourceClass.of(at.scope.parent)
+    if kind == "class":
+        return (ClassObject(cls, False, is_self=True),)
+    return (Instance(cls, False, is_self=True),) if parameter.name == "self" else None
+
+
+def own_self(at: Frame) -> forms.Solution:
+    """What `Self` means in an annotation in or around this scope."""
+    scope: Scope | None = at.scope
+    while scope and not scope.is_class:
+        scope = scope.parent
+    return {"Self": (Instance(SourceClass.of(scope), False, is_self=True),)} if scope else {}
+
+
+@evaluates(t.Handed)
+def handed(at: Frame, term: t.Handed) -> Type:
+    return at.each(at.value(term.callee), libraries.handed, term.keywords)

@@ -1,0 +1,275 @@
+"""What a class's metaclass, decorators and methods do to it besides what its body shows."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from refute.names import libraries
+from refute.names.inference import hierarchy, members
+from refute.names.inference.classes import Class, LiveClass, SourceClass
+from refute.names.inference.frames import Frame, only
+from refute.names.inference.values import ClassObject, Function, LiveFunction, Special, Value
+from refute.source import terms as t
+from refute.source.summary import DYNAMIC
+
+if TYPE_CHECKING:
+    from refute.names.inference.files import Scope
+
+
+class Openness(IntEnum):
+    """Which attributes an object may have beyond those that its classes show."""
+
+    CLOSED = 0
+    SPELLED = 1
+    """Those that some code spells out, as in a string."""
+    DATA = 2
+    """Any that is only read, since names may come from data; and those that code spells out."""
+    OPEN = 3
+
+
+PLAIN_METACLASSES = {"type", "ABCMeta", "EnumMeta", "EnumType", "_ProtocolMeta", "_TypedDictMeta"}
+RECORD_MAKERS = {
+    "dataclasses.dataclass": "dataclass",
+    **{f"attr._next_gen.{name}": "attrs" for name in ("define", "mutable", "frozen")},
+    "attr._make.attrs": "attr.s",
+}
+MARKERS = {"final", "total_ordering", "runtime_checkable", "unique", "verify", "deprecated"}
+MARKERS |= {"type_check_only", "dataclass_transform", "disjoint_base"}
+UNDERSTOOD = {"builtins", "functools", "contextlib", "abc", "typing", "typing_extensions"}
+CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "__init_subclass__", "__attrs_post_init__"}
+# These put back or pass on attributes that came from somewhere else.
+COPIERS = {"__setstate__", "__getstate__", "__copy__", "__deepcopy__", "copy", "__setattr__"}
+COPIERS |= {"__reduce__", "__reduce_ex__", "__repr__", "__str__", "__eq__", "__hash__", "__dir__"}
+CLASS_MAKERS = ("__new__", "__init__", "__prepare__")
+
+
+def metaclass(at: Frame, cls: Class) -> Class | None:
+    """None if it is not known."""
+    if cls.package:
+        return cls.live and cls.live.metaclass
+    frame = hierarchy.home(at, cls)
+    found: list[Class] = frame.remember("metaclass", [], _metaclass, frame, cls)
+    return found[0] if found else None
+
+
+def _metaclass(frame: Frame, cls: SourceClass) -> list[Class]:
+    stated = [ref for name, ref in cls.definition.keywords if name in ("metaclass", "")]
+    bases = hierarchy.bases(frame, cls)
+    options = [metaclass(frame, base.cls) for base in bases.classes]
+    for ref in stated:
+        value = only(frame.enclosing().value(ref))
+        options.append(value.cls if type(value) is ClassObject else None)
+    if "Protocol" in bases.forms:
+        options.append(frame.env.live_class("abc", "ABCMeta"))
+    found = [option for option in options if option]
+    if bases.has_unknown or len(found) < len(options):
+        return []
+    return [max(found, key=lambda option: len(hierarchy.mro(frame, option)))]
+
+
+def decorator_name(at: Frame, ref: t.Ref) -> str:
+    term = at.terms[ref]
+    value = only(at.value(term.callee if type(term) is t.Call else ref))
+    if type(value) is LiveFunction:
+        return value.qualified
+    return value.cls.qualified if type(value) is ClassObject and value.cls.package else ""
+
+
+def keeps_class(at: Frame, ref: t.Ref) -> bool:
+    name = decorator_name(at, ref)
+    package, _, last = name.rpartition(".")
+    if last in MARKERS and package in UNDERSTOOD | {"enum", "warnings"}:
+        return True
+    return name in RECORD_MAKERS or (package == "unittest.case" and last.startswith("skip"))
+
+
+def is_understood(decorator: Value) -> bool:
+    if type(decorator) is LiveFunction:
+        return decorator.entry["module"] in UNDERSTOOD
+    if type(decorator) is ClassObject:
+        return decorator.cls.package in UNDERSTOOD
+    return isinstance(decorator, Special)
+
+
+def other_decorators(at: Frame, cls: SourceClass) -> list[t.Ref]:
+    if not cls.definition.decorators:
+        return []
+    outer = hierarchy.home(at, cls).enclosing()
+    return [ref for ref in cls.definition.decorators if not keeps_class(outer, ref)]
+
+
+def has_own_machinery(at: Frame, cls: Class) -> bool:
+    """Whether something that is not followed may have replaced what the class body assigns."""
+    meta = metaclass(at, cls)
+    if meta is None or (meta.package and meta.name not in PLAIN_METACLASSES):
+        return True
+    own = [each for each in hierarchy.mro(at, cls) if type(each) is SourceClass]
+    return made_openness(at, cls) is Openness.OPEN if own else False
+
+
+def converts(at: Frame, cls: Class) -> bool:
+    """Whether an attribute may hold something other than what was assigned to it."""
+    holder = members.holder_of(at, hierarchy.mro(at, cls), "__setattr__")
+    if type(holder) is LiveClass:
+        return "code" in holder.table["members"]["__setattr__"]
+    return holder is not None
+
+
+def made_openness(at: Frame, cls: Class) -> Openness:
+    """What the making of the class may have added to it."""
+    if cls.package:
+        return Openness.CLOSED
+    frame = hierarchy.home(at, cls)
+    return frame.remember("made", Openness.OPEN, _made_openness, frame, cls)
+
+
+def _made_openness(at: Frame, cls: SourceClass) -> Openness:
+    order, meta = hierarchy.mro(at, cls), metaclass(at, cls)
+    if not hierarchy.is_complete(order) or meta is None:
+        return Openness.OPEN
+    found = [Openness.CLOSED]
+    for maker in hierarchy.mro(at, meta)[:-1] or [meta]:
+        if type(maker) is SourceClass:
+            found.append(_metaclass_openness(at, maker))
+        elif maker.name not in PLAIN_METACLASSES and not libraries.knows_metaclass(maker):
+            return Openness.OPEN
+    for each in order:
+        source = each.source if type(each) is LiveClass else each
+        if type(source) is not SourceClass or libraries.openness(at, cls, each) is not None:
+            continue
+        if each is source:
+            found += [_decorator_openness(at, source, ref) for ref in other_decorators(at, source)]
+            found += [Openness.OPEN] * hierarchy.home(at, source).scope.unit.is_dynamic
+        if "__init_subclass__" in _dynamic_methods(at, source):
+            return Openness.OPEN
+    return max(found)
+
+
+def _metaclass_openness(at: Frame, maker: SourceClass) -> Openness:
+    bodies = [at.visit(scope).scope for scope in maker.scope.walk()][1:]
+    hooks = [s for s in bodies if s.definition and s.definition.name in CLASS_MAKERS]
+    if any(map(_computes_names, hooks)) or any(DYNAMIC in s.body.stored for s in bodies):
+        return Openness.OPEN
+    return Openness.SPELLED if hooks else Openness.CLOSED
+
+
+def _computes_names(scope: Scope) -> bool:
+    """Whether a metaclass's method puts a name that it builds into the new class's namespace."""
+    terms = scope.unit.terms
+    keys = [terms[term.key] for term in terms if type(term) is t.Index]
+    keys = [terms[key.value] if type(key) is t.Held else key for key in keys]
+    is_built = any(type(key) in (t.Operation, t.Call, t.Display, t.Item, t.Loop) for key in keys)
+    updates = any(type(term) is t.Attribute and term.name == "update" for term in terms)
+    changed = scope.unit.mutated & {parameter.name for parameter in scope.function.parameters}
+    return bool(changed) and (is_built or updates)
+
+
+def _decorator_openness(at: Frame, cls: SourceClass, ref: t.Ref) -> Openness:
+    outer = hierarchy.home(at, cls).enclosing()
+    term = outer.terms[ref]
+    decorator = only(outer.value(term.callee if type(term) is t.Call else ref))
+    if type(decorator) is not Function or decorator.scope.file.is_library:
+        return Openness.OPEN
+    scopes = [at.visit(scope).scope for scope in decorator.scope.walk()]
+    if DYNAMIC in decorator.scope.body.stored:
+        return Openness.OPEN
+    hands_on = any(_hands_on_class(at, scope) for scope in scopes)
+    return Openness.OPEN if hands_on else Openness.SPELLED
+
+
+def _hands_on_class(at: Frame, scope: Scope) -> bool:
+    """Whether a decorator gives its argument to a library, which may do anything with it."""
+    frame = at.visit(scope)
+    for term in frame.terms:
+        if type(term) is t.Call and any(type(frame.terms[a]) is t.Argument for a in term.arguments):
+            for callee in frame.value(term.callee):
+                if type(callee) is Function:
+                    if DYNAMIC in callee.scope.body.stored:
+                        return True
+                elif not is_understood(callee) and not _is_builtin_method(callee):
+                    return True
+    return False
+
+
+def _is_builtin_method(callee: Value) -> bool:
+    return type(callee) is LiveFunction and "code" not in callee.entry
+
+
+def _dynamic_methods(at: Frame, cls: SourceClass) -> set[str]:
+    """The methods that give their receiver attributes whose names are computed."""
+    found = set()
+    for scope, _ in members.self_stores(at, cls, DYNAMIC):
+        while scope.parent and scope.parent is not cls.scope:
+            scope = scope.parent
+        found.add(scope.definition.name if scope.definition else "")
+    return found
+
+
+def class_openness(at: Frame, cls: Class) -> Openness:
+    """Of the class object itself."""
+    found = [made_openness(at, cls)]
+    for each in hierarchy.mro(at, cls)[:-1]:
+        if not cls.package and (special := libraries.openness(at, cls, each)) is not None:
+            found.append(special)
+        elif type(each) is SourceClass and _dynamic_methods(at, each) - COPIERS:
+            scopes = [scope for scope, _ in members.self_stores(at, each, DYNAMIC)]
+            is_on_class = any(s.parent is not each.scope or _takes_class(s) for s in scopes)
+            found.append(Openness.OPEN if is_on_class else Openness.CLOSED)
+    return max(found)
+
+
+def _takes_class(method: Scope) -> bool:
+    return [parameter.name for parameter in method.function.parameters[:1]] != ["self"]
+
+
+def openness(at: Frame, cls: Class) -> Openness:
+    """Of the instances of `cls`."""
+    frame = hierarchy.home(at, cls)
+    return frame.remember(("openness", cls), Openness.OPEN, _openness, frame, cls)
+
+
+def _openness(at: Frame, cls: Class) -> Openness:
+    order = hierarchy.mro(at, cls)
+    if not hierarchy.is_complete(order) or hierarchy.inherits(at, cls, "builtins.type"):
+        return Openness.OPEN
+    found = [made_openness(at, cls)]
+    for each in order[:-1]:
+        special = libraries.openness(at, cls, each)
+        found.append(_own_openness(at, each) if special is None else special)
+    return max(found)
+
+
+def _own_openness(at: Frame, cls: Class) -> Openness:
+    source = cls.source if type(cls) is LiveClass else cls
+    if type(cls) is LiveClass and _is_live_open(at, cls):
+        return Openness.OPEN
+    if type(source) is not SourceClass:
+        return Openness.CLOSED
+    if not cls.package:
+        bound = hierarchy.home(at, source).scope.unit.bound
+        if "__getattr__" in bound or "__getattribute__" in bound:
+            return Openness.OPEN
+    methods = _dynamic_methods(at, source) - COPIERS
+    if methods & CONSTRUCTORS or _constructor_calls(at, source, methods):
+        return Openness.OPEN
+    return Openness.DATA if methods else Openness.CLOSED
+
+
+def _constructor_calls(at: Frame, cls: SourceClass, methods: set[str]) -> bool:
+    scopes = [cls.scope.child(n) for n in range(len(cls.scope.unit.bodies))] if methods else []
+    starts = [s for s in scopes if s.definition and s.definition.name in CONSTRUCTORS]
+    terms = [term for scope in starts for term in at.visit(scope).terms]
+    return any(type(term) is t.Attribute and term.name in methods for term in terms)
+
+
+def _is_live_open(at: Frame, cls: LiveClass) -> bool:
+    table, static = cls.table, cls.static
+    own = table["members"]
+    if "__getattr__" in own or "code" in own.get("__getattribute__", ()):
+        return True
+    if static is not None:
+        return any(members.states(at, static, name) for name in ("__getattr__", "__getattribute__"))
+    if table["is_compiled"]:
+        return table["has_dict"] or ("__getattribute__" in own and cls.package != "builtins")
+    return table["has_dict"] and cls.source is None

@@ -1,0 +1,62 @@
+"""argparse hands keywords to an action's or a parser's class, which it looks up at run time."""
+
+from __future__ import annotations
+
+from refute.finding import Kind
+from refute.names.inference import hierarchy, members
+from refute.names.inference.arguments import Arguments, Refusal
+from refute.names.inference.frames import Frame
+from refute.names.inference.values import ClassObject, Instance, LiveFunction, Value, literal
+from refute.names.libraries.library import Library
+from refute.names.verdicts import labels
+
+
+class Argparse(Library):
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        if type(callee) is not LiveFunction or type(callee.receiver) is not Instance:
+            return None
+        if callee.name == "add_argument" and _has_plain_action(arguments):
+            accepted, base = {"action"}, "Action"
+        elif callee.name == "add_parser":
+            accepted, base = {"help", "aliases", "deprecated"}, "ArgumentParser"
+        else:
+            return None
+        # The project may register actions, or name its own class of parser.
+        if any(at.file.world.mentioning(at, word) for word in ("parser_class", "_registries")):
+            return None
+        if not callee.receiver.cls.package or _has_own_subclass(at, base):
+            return None
+        accepted |= _keywords(at, base)
+        for name in arguments.keywords:
+            if name not in accepted:
+                refusal = Refusal(Kind.KWARG, f"takes no keyword `{name}`", name)
+                refusal.accepted, refusal.callee = sorted(accepted), f"argparse.{callee.name}"
+                refusal.package = labels.package(at, callee)
+                refusal.evidence = (f"Its keywords go on to `argparse.{base}`, which refuses it.",)
+                return refusal
+        return True
+
+
+def _has_plain_action(arguments: Arguments) -> bool:
+    action = arguments.keywords.get("action")
+    return not arguments.unpacks and (action is None or isinstance(literal(action()), str))
+
+
+def _has_own_subclass(at: Frame, base: str) -> bool:
+    files = at.file.world.mentioning(at, base)
+    classes = [cls for file in files for cls in hierarchy.classes_in(at, file)]
+    return any(hierarchy.inherits(at, cls, f"argparse.{base}") for cls in classes)
+
+
+def _keywords(at: Frame, base: str) -> set[str]:
+    found = set()
+    for entry in at.env.oracle.module("argparse").get("members", {}).values():
+        cls = at.env.live_class(*entry["path"]) if entry["kind"] == "class" else None
+        if cls and hierarchy.inherits(at, cls, f"argparse.{base}"):
+            for method in members.lookup(at, ClassObject(cls), "__init__"):
+                parameters = method.entry["parameters"] if type(method) is LiveFunction else ()
+                found |= {parameter[0] for parameter in parameters or ()}
+    return found - {"self", "option_strings"}
+
+
+LIBRARY = Argparse()

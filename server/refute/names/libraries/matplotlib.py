@@ -1,0 +1,115 @@
+"""matplotlib turns keywords into an artist's setters, and `subplots` may give a grid."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refute.finding import Kind
+from refute.names.inference import hierarchy
+from refute.names.inference.arguments import DOUBLE_STAR, Arguments, Refusal
+from refute.names.inference.classes import LiveClass
+from refute.names.inference.frames import Frame
+from refute.names.inference.values import (
+    NEVER,
+    UNKNOWN,
+    ClassObject,
+    Instance,
+    LiveFunction,
+    Special,
+    Type,
+    Value,
+    literal,
+)
+from refute.names.libraries.library import Library
+from refute.names.verdicts import labels, presence
+
+
+@dataclass(unsafe_hash=True)
+class Grid(Special):
+    """A numpy array of Axes."""
+
+    axes: Instance
+
+    def label(self) -> str:
+        return "numpy.ndarray"
+
+    def package(self) -> str:
+        return "numpy"
+
+    def names(self, at: Frame) -> list[str]:
+        return presence.names(at, Instance(at.env.live_class("numpy", "ndarray")))
+
+    def member(self, at: Frame, name: str) -> Type:
+        if name == "flat":
+            return (Gives((self.axes, self)),)
+        if name in ("flatten", "ravel"):
+            return (Gives((self,)),)
+        if name == "__getitem__":
+            return (Gives((self.axes, self)),)
+        return UNKNOWN if name in self.names(at) else NEVER
+
+
+@dataclass(unsafe_hash=True)
+class Gives(Special):
+    gives: Type
+
+    def member(self, at: Frame, name: str) -> Type:
+        return (self,) if name == "__getitem__" else UNKNOWN
+
+    def result(self, at: Frame, arguments: Arguments) -> Type:
+        return self.gives
+
+
+class Matplotlib(Library):
+    def result(self, at: Frame, callee: Value, arguments: Arguments) -> Type | None:
+        if type(callee) is not LiveFunction or callee.qualified != "matplotlib.pyplot.subplots":
+            return None
+        is_plain = not arguments.unpacks and "subplot_kw" not in arguments.keywords
+        axes = Instance(at.env.live_class("matplotlib.axes._axes", "Axes"), is_plain)
+        sizes = [arguments.get(place, name) for place, name in enumerate(("nrows", "ncols"))]
+        counts = [1 if size is None else literal(size) for size in sizes]
+        several = sum(type(count) is int and count > 1 for count in counts)
+        made: Type = (axes, Grid(axes))
+        if several or (counts == [1, 1] and "squeeze" not in arguments.keywords):
+            made = (Grid(axes),) if several else (axes,)
+        figure = (Instance(at.env.live_class("matplotlib.figure", "Figure"), False),)
+        return (Instance(at.env.live_class("builtins", "tuple"), items=(figure, made)),)
+
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        if type(callee) is ClassObject and type(cls := callee.cls.live) is LiveClass:
+            if not callee.exact or not hierarchy.inherits(at, cls, "matplotlib.artist.Artist"):
+                return None
+            owner, name = cls.path, "__init__"
+        elif type(callee) is LiveFunction and callee.holder and _takes_any(callee):
+            receiver = callee.receiver.cls if type(callee.receiver) is Instance else None
+            if receiver and not (receiver.package and receiver.live):
+                return None
+            if callee.name == "set" and not (
+                type(callee.receiver) is Instance and callee.receiver.exact
+            ):
+                return None
+            holder = receiver.live if receiver else callee.holder
+            owner, name = holder.path if type(holder) is LiveClass else (str(holder),), callee.name
+        else:
+            return None
+        found = at.env.oracle.ask("matplotlib", "libraries.matplotlib.keywords", owner, name)
+        if not found.get("artists"):
+            return None
+        for keyword in arguments.keywords:
+            if keyword not in found["accepted"]:
+                refusal = Refusal(Kind.KWARG, f"takes no keyword `{keyword}`", keyword)
+                refusal.accepted, refusal.callee = found["properties"], labels.label(at, callee)
+                refusal.package = labels.package(at, callee)
+                artist = found["artists"][0]
+                refusal.evidence = (
+                    f"Its other keywords set properties of a `{artist}`, which has no such one.",
+                )
+                return refusal
+        return True
+
+
+def _takes_any(function: LiveFunction) -> bool:
+    return any(parameter[1] == DOUBLE_STAR for parameter in function.entry["parameters"] or ())
+
+
+LIBRARY = Matplotlib()

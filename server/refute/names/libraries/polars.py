@@ -1,0 +1,30 @@
+"""polars has a `__getattr__` only to explain the names that it has removed."""
+
+from __future__ import annotations
+
+from refute.names.inference.classes import Class, LiveClass
+from refute.names.inference.frames import Frame
+from refute.names.inference.traits import Openness
+from refute.names.inference.values import ClassObject, Instance
+from refute.names.libraries.library import Library
+
+TABLES = ("DataFrame", "LazyFrame", "Series", "Expr")
+
+
+class Polars(Library):
+    def openness(self, at: Frame, cls: Class, base: Class) -> Openness | None:
+        # A plug-in registers its namespace under a name that it spells out.
+        is_closed = base.name in TABLES or base.name.endswith(("NameSpace", "GroupBy"))
+        return Openness.SPELLED if is_closed else None
+
+    def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
+        cls = value.cls.live
+        if type(cls) is not LiveClass or not any(
+            "__getattr__" in c.table["members"] for c in cls.mro
+        ):
+            return False
+        answer = at.env.oracle.ask("polars", "libraries.polars.serves", cls.path, name)
+        return bool(answer.get("serves", True))
+
+
+LIBRARY = Polars()

@@ -1,0 +1,160 @@
+"""What people and models write for a name, and what Python calls it.
+
+Each entry is only a candidate: it is offered if the owner really has it.
+"""
+
+
+def _table(text: str) -> dict[str, list[str]]:
+    """Each line is `wrong names: right names`. Wrong names match in any case, `_` or not."""
+    table: dict[str, list[str]] = {}
+    for line in text.strip().splitlines():
+        wrong, _, right = line.partition(":")
+        for name in wrong.split():
+            table.setdefault(name.replace("_", "").lower(), []).extend(right.split())
+    return table
+
+
+ATTRIBUTES = _table("""
+push push_back add_item add_element: append add put
+add: append
+append: add put pandas.concat numpy.append
+unshift push_front: appendleft insert
+shift pop_front dequeue poll: popleft get pop
+enqueue offer: put append
+add_all extend put_all merge assign: update extend
+concat concatenate: extend
+delete erase: remove pop discard unlink drop
+remove: pop discard unlink drop
+index_of find_index: index find
+last_index_of: rindex rfind
+to_upper_case to_upper upcase uppercase: upper
+to_lower_case to_lower downcase lowercase: lower
+trim chomp: strip
+trim_start trim_left ltrim: lstrip
+trim_end trim_right rtrim: rstrip
+pad_start pad_left: rjust zfill
+pad_end pad_right: ljust
+replace_all: replace sub
+iteritems entries entry_set: items
+iterkeys key_set: keys
+itervalues: values
+get_or_default get_or_else: get
+put_if_absent: setdefault
+clone duplicate: copy
+size length: qsize size shape
+parse deserialize deserialise decode: loads load safe_load fromisoformat strptime
+stringify serialize serialise encode: dumps dump
+to_iso_string to_iso iso: isoformat
+format: strftime
+get_time: timestamp
+get wait join: result
+increment advance step tick: update
+extension ext: suffix
+basename filename: name
+dirname directory: parent
+list_files listdir list_dir files: iterdir namelist
+mkdirs makedirs: mkdir makedirs
+writeline write_line println: write print
+ok: is_success
+status: status_code
+body: content text
+args query: query_params
+round: quantize
+sort: sort_values sort_index
+order_by: sort_values sort
+groupby: group_by
+applymap apply: map map_elements
+as_matrix: to_numpy
+ix: loc iloc
+is_monotonic: is_monotonic_increasing
+isin: in_ is_in
+save: add commit
+save_all: add_all
+randint: integers
+rand: random
+randn: standard_normal
+warn: warning
+trapz: trapezoid
+cumtrapz: cumulative_trapezoid
+simps: simpson
+in1d: isin
+product: prod
+alltrue: all
+sometrue: any
+infty: inf
+float_: float64
+unicode_: str_
+string_: bytes_
+getargspec: getfullargspec
+clock: perf_counter
+encodestring: encodebytes
+decodestring: decodebytes
+getiterator: iter
+tostring: tobytes
+readfp: read_file
+assert_contains: assertIn
+assert_not_contains: assertNotIn
+assert_regexp_matches: assertRegex
+assert_items_equal: assertCountEqual
+antialias: LANCZOS
+textsize getsize: textbbox getbbox
+dict to_dict: model_dump _asdict
+to_json: model_dump_json
+exceptions errors: exc error
+chat: messages
+urlresolvers: django.urls
+cross_validation grid_search: model_selection
+markup: markupsafe.Markup
+escape: markupsafe.escape html.escape
+url_quote: urllib.parse.quote
+url_encode: urllib.parse.urlencode
+ugettext: gettext
+ugettext_lazy: gettext_lazy
+force_text: force_str
+utc: datetime.UTC
+""")
+
+KEYWORDS = _table("""
+dim dims: axis
+axis: dim
+body payload: data json content
+working_dir workdir directory: cwd
+environment: env
+sep separator: delimiter sep separator
+delimiter: sep separator
+align alignment: justify
+description desc: help
+overwrite force: dirs_exist_ok exist_ok
+recursive: parents
+ascending: descending reverse
+descending reversed: reverse ascending
+affinity: metric
+base_estimator: estimator
+labels: tick_labels
+how: join
+maxsplit: n
+query query_params: params
+ignore_case ignorecase case_insensitive: flags
+pretty: indent
+proxies: proxy
+allow_redirects: follow_redirects
+follow_redirects: allow_redirects
+verify_ssl: verify
+max_threads num_workers workers: max_workers
+size max_size: maxsize maxlen
+colour: color
+seed random_seed: random_state
+required: blank
+""")
+
+# Words that stand for one another inside a longer name.
+SYNONYMS = [
+    {"get", "find", "fetch", "load", "read", "retrieve", "lookup", "from"},
+    {"put", "insert", "add", "save", "store", "create", "set", "write"},
+    {"delete", "remove", "drop"},
+    {"register", "include", "add", "mount"},
+    {"num", "number", "count", "n", "total"},
+    {"run", "execute", "start", "call"},
+    {"matrix", "array"},
+    {"url", "uri"},
+]

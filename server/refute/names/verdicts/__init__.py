@@ -1,0 +1,1 @@
+"""Decides each name: held, refuted, or not checked."""

@@ -1,0 +1,239 @@
+"""The reasons to keep quiet about an attribute that a value's own class or module lacks."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from refute.facts.survey import Survey
+from refute.names import libraries
+from refute.names.inference import declarations, hierarchy, members, modules, outside, traits
+from refute.names.inference.classes import Class, SourceClass
+from refute.names.inference.declarations import last_name
+from refute.names.inference.frames import Frame
+from refute.names.inference.values import (
+    UNKNOWN,
+    ClassObject,
+    Instance,
+    LiveFunction,
+    Module,
+    Super,
+    Value,
+)
+from refute.names.verdicts.presence import ABSENT, presence
+from refute.source import terms as t
+from refute.source.summary import DYNAMIC
+
+REFLECTION = ("setattr", "__setattr__", "__dict__", "vars", "update_wrapper")
+INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
+PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
+PROMOTED |= {"builtins.complex": ("int", "float")}
+ANYTHING = ("builtins.object", "builtins.Exception", "builtins.BaseException")
+
+
+def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
+    if name in at.notes(at.file).probed or outside.is_patched(at, name):
+        return True
+    if libraries.doubts(at, value, name):
+        return True
+    if type(value) is Super:
+        return is_assigned(at, ClassObject(value.receiver.cls), name, is_called)
+    if is_assigned(at, value, name, is_called):
+        return True
+    if type(value) is Module:
+        return value.is_live and _library_may_add(at, value, name)
+    if type(value) is LiveFunction:
+        package = value.entry["module"].partition(".")[0]
+        return "code" in value.entry and name in at.env.survey(package).outside_stores
+    if type(value) is not Instance and type(value) is not ClassObject:
+        return False
+    of = traits.openness if type(value) is Instance else traits.class_openness
+    if of(at, value.cls) and is_spelled(at, name):
+        return True
+    if _is_for_another_platform(at, value.cls, name) or _library_assigns(at, value, name):
+        return True
+    return not value.exact and _subclass_may_have(at, value, name, is_called)
+
+
+def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
+    """Whether the project has the name in a string, or defines it, anywhere."""
+    word, index = re.escape(outside.spelling(name)), at.file.world.index
+    pattern = rf"""["'](?:[\w ,]*[ ,])?{word}(?:[ ,][\w ,]*)?["']"""
+    if not as_text:
+        pattern += rf"|(?:def|class) +{word}\b|(?<![.\w]){word} *(?:=(?!=)|: *\w)"
+    files = {at.read_whole(at.file), *at.file.world.mentioning(at, outside.spelling(name))}
+    texts = [index.text(file.path) for file in files] if index else []
+    return any(re.search(pattern.encode(), text) for text in texts)
+
+
+def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
+    if not outside.takes_attributes(at, value):
+        return False
+    for frame, store in outside.stores(at, name):
+        if any(outside.may_be(at, each, value) for each in frame.value(store.receiver) or UNKNOWN):
+            return True
+    could_be_reached = False
+    for frame, store in outside.stores(at, DYNAMIC, REFLECTION):
+        if outside.is_on_own_receiver(frame.scope, store):
+            continue
+        for receiver in frame.value(store.receiver) or UNKNOWN:
+            if outside.may_be(at, receiver, value):
+                could_be_reached = True
+                if _is_open_to(frame, receiver, value, is_called):
+                    return True
+    return could_be_reached and is_spelled(at, name)
+
+
+def _is_open_to(writer: Frame, receiver: Value, value: Value, is_called: bool) -> bool:
+    """Whether code that assigns computed names to `receiver` is surely meant for `value`."""
+    if type(receiver) is Module or (type(receiver) is ClassObject and receiver.exact):
+        return True
+    if type(value) is Module:
+        return value.file is writer.file
+    if type(value) is not Instance and type(value) is not ClassObject:
+        return type(receiver) is type(value)
+    if type(receiver) is ClassObject or type(receiver) is Instance:
+        method = writer.scope.definition
+        is_related = hierarchy.derives(writer, value.cls, receiver.cls)
+        is_copy = method is not None and method.name in traits.COPIERS
+        return is_related and not is_copy and (type(receiver) is ClassObject or not is_called)
+    if type(value.cls) is not SourceClass or value.cls.package:
+        return False
+    is_bag = not value.cls.scope.unit.bodies and len(hierarchy.mro(writer, value.cls)) <= 2
+    return is_bag or (value.exact and value.cls.scope.file is writer.file)
+
+
+def imported_surveys(at: Frame, *packages: str) -> list[Survey]:
+    """Those of `packages`, and of the installed packages that the file imports."""
+    file = at.file.around or at.file
+    imported = sorted(at.notes(file).imports | at.notes(at.file).imports)
+    names = [*packages, *(name for name in imported if _is_dependency(at, name))]
+    return list({id(found): found for found in map(at.env.survey, names)}.values())
+
+
+def _is_dependency(at: Frame, name: str) -> bool:
+    is_there = bool(name) and at.env.installed.has(name)
+    return is_there and any(each.is_live for each in modules.top_level(at, at.file, name))
+
+
+def _library_may_add(at: Frame, module: Module, name: str) -> bool:
+    stub, source = at.env.stub(module.name), at.env.source(module.name)
+    if "platform" in declarations.written_elsewhere(stub, name):
+        return True
+    if stub and _defines(stub.scope.unit.terms, stub.scope.unit.final.get(name)):
+        return True
+    if stub and name not in stub.scope.unit.final and declarations.nested(stub, [name]):
+        # It comes through a `*`, from a stub that either defines it or merely imports it.
+        stars = [declarations.imported(stub, star) for star in stub.scope.unit.stars]
+        if any(s and _defines(s.scope.unit.terms, s.scope.unit.final.get(name)) for s in stars):
+            return True
+    unit = source.scope.unit if source else None
+    if unit and (
+        name in unit.final or name in unit.rebound or "platform" in unit.elsewhere.get(name, "")
+    ):
+        return True
+    last = re.escape(module.name.rpartition(".")[2])
+    pattern = rf"""\b{last}\.{re.escape(name)} *=|setattr\({last}, *["']{re.escape(name)}"""
+    surveys = imported_surveys(at, module.name.partition(".")[0])
+    return any(_has(path, pattern) for s in surveys for path in s.outside_stores.get(name, ()))
+
+
+def _defines(terms: list[t.Term], ref: t.Ref | None) -> bool:
+    return ref is not None and type(terms[ref]) is not t.Imported
+
+
+def _has(path: str, pattern: str) -> bool:
+    try:
+        return re.search(pattern.encode(), Path(path).read_bytes()) is not None
+    except OSError:
+        return True
+
+
+def written_elsewhere(at: Frame, cls: Class, name: str) -> str:
+    tests = (each.scope.unit.elsewhere.get(name) for each in hierarchy.static_mro(at, cls))
+    return next(filter(None, tests), "")
+
+
+def _is_for_another_platform(at: Frame, cls: Class, name: str) -> bool:
+    return "platform" in written_elsewhere(at, cls, name)
+
+
+def _library_assigns(at: Frame, value: Instance | ClassObject, name: str) -> bool:
+    """Whether a library that knows the class assigns such an attribute from outside it."""
+    known = [cls for cls in hierarchy.mro(at, value.cls) if cls.package not in ("", "builtins")]
+    known = [cls for cls in known if cls.package not in ("abc", "typing")]
+    if not known or not outside.takes_attributes(at, value):
+        return False
+    names = "|".join(re.escape(cls.name) for cls in known)
+    pattern = rf"\b(?:{names})\b|register_\w+\W+{re.escape(name)}\b|register_\w+_method"
+    surveys = imported_surveys(at, *(cls.package for cls in known))
+    return any(_has(path, pattern) for s in surveys for path in s.outside_stores.get(name, ()))
+
+
+def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:
+    surveys = imported_surveys(at, "builtins", *filter(None, [package]))
+    if any(name in survey.members or name in survey.outside_stores for survey in surveys):
+        return True
+    return is_spelled(at, name) or any(True for _ in outside.stores(at, name))
+
+
+def _subclass_may_have(
+    at: Frame, value: Instance | ClassObject, name: str, is_called: bool
+) -> bool:
+    cls = value.cls
+    if cls.qualified in ANYTHING:
+        return True
+    is_raised = cls.package == "builtins" and hierarchy.inherits(at, cls, "builtins.BaseException")
+    if (is_raised or outside.is_abstract(at, cls)) and is_defined_anywhere(at, name, cls.package):
+        return True
+    if type(value) is Instance:
+        promoted = [at.env.instance(each)[0] for each in PROMOTED.get(cls.qualified, ())]
+        if any(presence(at, each, name) is not ABSENT for each in promoted):
+            return True
+    below = [
+        each for each in outside.project_subclasses(at, cls, name) if _is_near(at, cls, each, name)
+    ]
+    for each in below:
+        other = replace(value, cls=each, exact=True)
+        if presence(at, other, name, is_called) is not ABSENT or is_in_doubt(
+            at, other, name, is_called
+        ):
+            return True
+    if type(cls) is SourceClass and not cls.package:
+        # A class that is not meant to stand alone may count on what others will add.
+        return is_incomplete(at, cls) and (not below or is_spelled(at, name))
+    return _library_subclass_may_have(at, value, name)
+
+
+def _is_near(at: Frame, base: Class, subclass: SourceClass, name: str) -> bool:
+    """A project's catch-all subclass of `dict` says nothing of its other packages' dicts."""
+    if base.package != "builtins" or members.holder_of(at, hierarchy.mro(at, subclass), name):
+        return True
+    tops = [file.module.partition(".") for file in (subclass.scope.file, at.file)]
+    return tops[0][0] == tops[1][0] or not tops[0][1] or tops[0][0] in at.notes(at.file).imports
+
+
+def is_incomplete(at: Frame, cls: SourceClass) -> bool:
+    if INCOMPLETE.search(cls.name) or "mixin" in cls.scope.file.module:
+        return True
+    if any(base.cls.qualified == "abc.ABC" for base in hierarchy.bases(at, cls).classes):
+        return True
+    terms = hierarchy.home(at, cls).terms
+    functions = [term for term in terms if type(term) is t.FunctionDef]
+    return any("abstract" in last_name(terms, ref) for f in functions for ref in f.decorators)
+
+
+def _library_subclass_may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
+    cls, live = value.cls, value.cls.live
+    is_compiled = live is not None and live.table["is_compiled"]
+    for survey in imported_surveys(at, cls.package):
+        for each in survey.subclasses(cls.name):
+            if survey.inherits(each, name) or (each.has("__getattr__") and not is_compiled):
+                return True
+    if not at.env.installed.has(cls.package):
+        return False
+    below = outside.library_subclasses(at, cls)
+    if below is None:
+        return name in at.env.survey(cls.package).members
+    return any(members.holder_of(at, hierarchy.mro(at, each), name) for each in below)

@@ -1,0 +1,139 @@
+"""Whether the author has allowed for a name's absence, by a `try` or a test of the environment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from refute.names.inference import modules, outside
+from refute.names.inference.declarations import last_name
+from refute.names.inference.frames import TRUSTING, Frame
+from refute.names.inference.values import ANY, ClassObject, Function, LiveFunction, Module
+from refute.source import terms as t
+from refute.source.summary import ANY_ERROR, Guard
+
+if TYPE_CHECKING:
+    from refute.names.inference.files import Scope
+
+ABOUT_ENVIRONMENT = re.compile(
+    r"(?i:(^|_)(version(_?info)?|hexversion|platform|windows|win(32|64)?|linux|darwin|mac(os)?|osx"
+    r"|posix|unix|cygwin|pypy|cpython|jython|py\d+\w*|python\d+|type_checking|mypy|installed"
+    r"|available|implementation|find_spec|signature|getfullargspec|importorskip)($|_))"
+    r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
+)
+TELLING = {("os", "name"), ("os", "uname"), ("sys", "modules"), ("sys", "frozen")}
+PROBES = ("hasattr", "getattr", "dir", "vars")
+CAUGHT_AS = {"ImportError": ("ImportError", "ModuleNotFoundError")}
+Seen = set[tuple["Scope", t.Ref]]
+
+
+def chain(scope: Scope, guard: int) -> Iterator[tuple[Scope, Guard]]:
+    """Every guard around a place, from the nearest outwards."""
+    current: Scope | None = scope
+    while current is not None:
+        while guard:
+            yield current, current.unit.guards[guard]
+            guard = current.unit.guards[guard].outer
+        guard, current = current.body.guard, current.parent
+
+
+def is_caught(scope: Scope, guard: int, error: str, by_catch_all: bool = True) -> bool:
+    names = {*CAUGHT_AS.get(error, (error,)), *[ANY_ERROR] * by_catch_all}
+    return any(not names.isdisjoint(each.catches) for _, each in chain(scope, guard))
+
+
+def is_unconditional(scope: Scope, guard: int) -> bool:
+    return all(each.validated for where, each in chain(scope, guard) if where is scope)
+
+
+def excuses(at: Frame, guard: int, error: str, varies: bool) -> bool:
+    """`varies` says that the name belongs to a library, and so depends on the environment."""
+    return _excuses(at, at.scope, guard, error, varies, [])
+
+
+def _excuses(
+    at: Frame, scope: Scope, guard: int, error: str, varies: bool, callees: list[Scope]
+) -> bool:
+    # A catch-all around a whole program is not there for one name inside it.
+    if is_caught(scope, guard, error, by_catch_all=not callees):
+        return True
+    for where, each in chain(scope, guard):
+        if each.elsewhere or (each.test > 0 and _is_never(at, where, each.test)):
+            return True
+        if varies and each.test > 0 and _is_about_environment(at, where, each.test, set()):
+            return True
+    if not scope.is_function or scope in callees or len(callees) >= 3:
+        return False
+    callers = at.read_whole(scope.file).calls(outside.call_name(scope))
+    return bool(callers) and all(
+        _excuses(at, caller, site.guard, error, varies, [*callees, scope])
+        for caller, site in callers
+    )
+
+
+def _is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
+    """Whether the test is a flag that is switched off for good, or TYPE_CHECKING."""
+    terms = at.visit(scope, TRUSTING).terms
+    if last_name(terms, ref) == "TYPE_CHECKING":
+        return True
+    places = list(_bindings(at, scope, terms[ref])) or [(scope, ref)]
+    found = [where.unit.terms[each] for where, each in places]
+    return all(type(term) is t.Constant and not term.value for term in found)
+
+
+def _bindings(at: Frame, scope: Scope, term: t.Term) -> Iterator[tuple[Scope, t.Ref]]:
+    if type(term) is t.Name:
+        outer = scope.parent or scope
+        while outer.parent and (outer.is_class or term.name not in outer.unit.bound):
+            outer = outer.parent
+        if term.name in at.visit(outer, TRUSTING).scope.unit.rebound:
+            yield outer, t.UNKNOWN
+        yield from ((outer, ref) for ref in outer.unit.bound.get(term.name, ()))
+    elif isinstance(term, t.Imported | t.Attribute):
+        frame = at.visit(scope, TRUSTING)
+        if isinstance(term, t.Imported):
+            owners = modules.resolve(frame, scope.file, term.module)
+        else:
+            owners = frame.value(term.receiver)
+        for owner in owners:
+            if type(owner) is Module and owner.file and not owner.file.is_library:
+                unit = at.visit(owner.file.scope, TRUSTING).scope.unit
+                yield from ((owner.file.scope, ref) for ref in unit.bound.get(term.name, ()))
+
+
+def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
+    if ref <= 0 or (scope, ref) in seen or len(seen) > 200:
+        return False
+    seen.add((scope, ref))
+    frame, unit = at.visit(scope, TRUSTING), scope.unit
+    term, name = unit.terms[ref], last_name(unit.terms, ref)
+    if ABOUT_ENVIRONMENT.search(name) or _is_set_by_trial(at, scope, ref, seen):
+        return True
+    if type(term) is t.Attribute and (last_name(unit.terms, term.receiver), name) in TELLING:
+        return True
+    if type(term) is t.Call and name in PROBES and term.arguments:
+        owners = (Module, ClassObject, Function, LiveFunction)
+        subjects = frame.value(term.arguments[0])
+        if ANY not in subjects and all(isinstance(subject, owners) for subject in subjects):
+            return True
+    if type(term) is t.FunctionDef:
+        body = at.visit(scope.child(term.body), TRUSTING).scope
+        if any(guard.catches and guard.catches != (ANY_ERROR,) for guard in body.unit.guards):
+            return True
+        return any(_is_about_environment(at, body, each, seen) for each in body.unit.returns)
+    inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
+    places = [*((scope, each) for each in inner), *_bindings(at, scope, term)]
+    return any(_is_about_environment(at, where, each, seen) for where, each in places)
+
+
+def _is_set_by_trial(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
+    """Whether a flag got this value inside a `try` or a test of the environment."""
+    if type(scope.unit.terms[ref]) not in (t.Constant, t.Imported, t.Merge):
+        return False
+    guard = scope.unit.conditional.get(ref, 0)
+    return any(
+        each.elsewhere or bool(each.catches) or _is_about_environment(at, where, each.test, seen)
+        for where, each in chain(scope, guard)
+        if where is scope and guard
+    )

@@ -1,0 +1,91 @@
+"""What a finding calls the owner of a name, and the package that it belongs to."""
+
+from __future__ import annotations
+
+from refute.names.inference import hierarchy
+from refute.names.inference.classes import Class, LiveClass
+from refute.names.inference.frames import Frame
+from refute.names.inference.values import (
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Module,
+    Special,
+    Super,
+    Value,
+)
+
+
+def label(at: Frame, value: Value) -> str:
+    match value:
+        case Module():
+            return value.name
+        case Instance() | ClassObject():
+            return _class_label(at, value.cls)
+        case Super():
+            return "super()"
+        case Function():
+            name = value.scope.qualified
+            return name if value.scope.file.is_library else _within(name, value.scope.file.module)
+        case LiveFunction(holder=LiveClass() as cls):
+            return f"{_class_label(at, cls)}.{value.name}"
+        case LiveFunction():
+            return (
+                f"{value.holder}.{value.name}" if value.holder else value.qualified
+            ).removeprefix("builtins.")
+        case Special():
+            return value.label()
+    return "it"
+
+
+def _within(name: str, module: str) -> str:
+    return name.removeprefix(f"{module}.")
+
+
+def _class_label(at: Frame, cls: Class) -> str:
+    if not cls.package:
+        return cls.name
+    live = cls.live or cls
+    module, _, name = live.qualified.rpartition(".")
+    if module in ("builtins", ""):
+        return name
+    # The home that its users know: `io.StringIO`, not `_io.StringIO`.
+    public = [part for part in module.split(".") if not part.startswith("_")]
+    for home in (".".join(public), module.lstrip("_")) if "_" in module else ():
+        if home and home != module and at.env.location(home):
+            entry = at.env.oracle.module(home).get("members", {}).get(name)
+            if entry and entry["kind"] == "class":
+                return f"{home}.{name}"
+    return live.qualified
+
+
+def top_package(at: Frame, value: Value) -> str:
+    """Empty for what the project defines."""
+    match value:
+        case Module():
+            return value.name.partition(".")[0] if value.is_live else ""
+        case Instance() | ClassObject():
+            return value.cls.package
+        case Function():
+            file = value.scope.file
+            return file.module.partition(".")[0] if file.is_library else ""
+        case LiveFunction():
+            holder = value.holder or value.entry["module"]
+            return holder.package if isinstance(holder, LiveClass) else holder.partition(".")[0]
+        case Special():
+            return value.package()
+    return ""
+
+
+def package(at: Frame, value: Value) -> str:
+    top = top_package(at, value)
+    return at.env.installed.distribution(top).label if top else ""
+
+
+def varies(at: Frame, value: Value) -> bool:
+    """Whether what it has depends on the environment."""
+    value = value.receiver if type(value) is Super else value
+    if type(value) is Instance or type(value) is ClassObject:
+        return any(cls.package for cls in hierarchy.mro(at, value.cls)[:-1])
+    return type(value) is not Function or value.scope.file.is_library

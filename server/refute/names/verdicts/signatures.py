@@ -1,0 +1,212 @@
+"""Whether a call is possible. The answer is a refusal, True, or False where it cannot be told."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refute.finding import Kind
+from refute.names import libraries
+from refute.names.inference import calls, live, members, outside
+from refute.names.inference.arguments import (
+    DOUBLE_STAR,
+    STAR,
+    Arguments,
+    Binding,
+    Parameters,
+    Refusal,
+    bind,
+    parameters_of,
+    shown,
+    written,
+)
+from refute.names.inference.frames import Frame
+from refute.names.inference.values import (
+    ANY,
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Special,
+    Type,
+    Value,
+)
+from refute.names.verdicts import construction, guards, labels
+from refute.source import terms as t
+from refute.source.summary import CallSite
+
+Answer = Refusal | bool
+DEEPEST_FORWARDING = 9
+BY_TYPESHED = "It is written in C and states no signature. Every overload in typeshed refuses this."
+
+
+def judge(at: Frame, callees: Type, arguments: Arguments) -> Answer:
+    """Refused only if all that the callee may be refuses."""
+    if not callees or ANY in callees:
+        return False
+    return united([answer(at, callee, arguments) for callee in callees])
+
+
+def united(answers: list[Answer]) -> Answer:
+    refusals = [each for each in answers if isinstance(each, Refusal)]
+    if len(refusals) < len(answers) or not answers:
+        return False not in answers and bool(answers)
+    is_agreed = len({(each.kind, each.keyword) for each in refusals}) == 1
+    return refusals[0] if is_agreed else False
+
+
+def answer(at: Frame, callee: Value, arguments: Arguments) -> Answer:
+    found = plain_answer(at, callee, arguments)
+    if isinstance(found, Refusal) or (found and not arguments.keywords):
+        return found
+    return libraries.refusal(at, callee, arguments) or found
+
+
+def plain_answer(at: Frame, callee: Value, arguments: Arguments) -> Answer:
+    if type(callee) is Function or type(callee) is LiveFunction:
+        found = _of_function(at, callee, arguments)
+        receiver = callee.receiver
+        # What stands behind an interface may take more than the interface does.
+        if isinstance(found, Refusal) and type(receiver) is Instance and not receiver.exact:
+            return found if receiver.is_self or not outside.is_abstract(at, receiver.cls) else False
+        return found
+    if type(callee) is ClassObject:
+        return construction.answer(at, callee, arguments)
+    if type(callee) is Instance:
+        methods = members.member(at, callee, "__call__")
+        is_plain = all(type(method) in (Function, LiveFunction) for method in methods)
+        return is_plain and judge(at, methods, arguments)
+    return callee.refusal(at, arguments) if isinstance(callee, Special) else False
+
+
+def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Arguments) -> Answer:
+    hidden = int(callee.receiver is not None)
+    passed = arguments.after((callee.receiver,)) if callee.receiver is not None else arguments
+    if isinstance(callee, Function):
+        if callee.is_loose or callee.scope.file.is_stub or callee.definition.is_overload:
+            return False
+        parameters = parameters_of(calls.defining(at, callee), callee.definition)
+    elif "code" in callee.entry:
+        parameters = callee.entry["parameters"] or []
+    else:
+        stated = [calls.like(function, callee) for function in live.declared(at, callee)]
+        return compiled(at, callee, callee.entry["parameters"], stated, arguments)
+    binding = bind(parameters, passed, hidden)
+    if binding.refusal:
+        return described(at, binding.refusal, callee, parameters, hidden)
+    if not parameters or parameters[-1][1] != DOUBLE_STAR:
+        return True
+    has_star = any(parameter[1] == STAR for parameter in parameters)
+    if not binding.extra and not has_star and at.depth == 0:
+        return True
+    return _forwarded(at, callee, binding) or not binding.extra
+
+
+def described(
+    at: Frame, refusal: Refusal, callee: Value, parameters: Parameters, hidden: int = 0
+) -> Refusal:
+    refusal.callee, refusal.package = labels.label(at, callee), labels.package(at, callee)
+    refusal.signature = shown(refusal.callee.rpartition(".")[2], parameters, hidden)
+    return refusal
+
+
+def compiled(
+    at: Frame, callee: Value, own: Parameters | None, stated: list[Function], arguments: Arguments
+) -> Answer:
+    """A callable written in C. Its stub must agree with what it says of itself."""
+    receiver = callee.receiver if type(callee) is LiveFunction else None
+    hidden = int(receiver is not None)
+    is_vague = own is None or [p[1] for p in own if p[1] in (STAR, DOUBLE_STAR)] == [
+        STAR,
+        DOUBLE_STAR,
+    ]
+    refusal = None
+    if own is not None and not is_vague:
+        refusal = bind(own, arguments.after((ANY,)) if hidden else arguments, hidden).refusal
+        if refusal is None:
+            return True
+    by_stub = [found for function in stated for found in _overloads(at, function, arguments)]
+    if any(each[0] is None for each in by_stub):
+        return refusal is None
+    if own is not None and refusal:
+        return described(at, refusal, callee, own, hidden)
+    typeshed = at.env.installed.typeshed
+    if not by_stub or not all(each.scope.file.path.startswith(typeshed) for each in stated):
+        return False
+    refused = [(found, parameters, skip) for found, parameters, skip in by_stub if found]
+    # The overload that comes nearest: one that takes the keywords, and most arguments.
+    refusal, parameters, hidden = max(refused, key=lambda r: (r[0].kind == Kind.ARITY, len(r[1])))
+    refusal.evidence = (BY_TYPESHED,)
+    return described(at, refusal, callee, parameters, hidden)
+
+
+def _overloads(
+    at: Frame, function: Function, arguments: Arguments
+) -> list[tuple[Refusal | None, Parameters, int]]:
+    outer, hidden = calls.defining(at, function), int(function.receiver is not None)
+    passed = arguments.after((ANY,)) if hidden else arguments
+    lists = [parameters_of(outer, each) for each in calls.overloads(outer, function.definition)]
+    return [(bind(parameters, passed, hidden).refusal, parameters, hidden) for parameters in lists]
+
+
+def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> Answer:
+    """Follows `**kwargs` to the function that finally gets them."""
+    scope = callee.scope if isinstance(callee, Function) else live.code_of(at, callee.entry)
+    forwarding = at.visit(scope).scope.unit.forwarding if scope else None
+    if scope is None or forwarding is None or at.depth >= DEEPEST_FORWARDING:
+        return False
+    inner = at.enter(scope, callee.closure if isinstance(callee, Function) else None, binding)
+    inner.closure = live.closure_of(at, callee.entry) if isinstance(callee, LiveFunction) else None
+    ours = [keyword for keyword in binding.extra if keyword not in forwarding.taken]
+    answers: list[Answer] = []
+    if forwarding.refuses_rest and not forwarding.calls:
+        return _left_over(at, callee, ours, forwarding.taken)
+    for site in scope.unit.sites:
+        if type(site) is CallSite and site.term in forwarding.calls:
+            term = inner.terms[site.term]
+            assert type(term) is t.Call
+            found = judge(inner, members.receivers(inner.value(term.callee)), written(inner, term))
+            if isinstance(found, Refusal):
+                is_ours = found.keyword in ours or _passes_all(inner, term, found)
+                found = is_ours and not guards.is_caught(scope, site.guard, "TypeError") and found
+            answers.append(found)
+            if found is False:
+                return False
+    found = united(answers)
+    return _passed_on(at, callee, found, binding) if isinstance(found, Refusal) else found
+
+
+def _passes_all(inner: Frame, call: t.Call, refusal: Refusal) -> bool:
+    """Whether the call hands on the caller's positional arguments, so that they are to blame."""
+    forwarding = inner.scope.unit.forwarding
+    spreads = [ref for ref in call.arguments if type(inner.terms[ref]) is t.Spread]
+    is_plain = forwarding is not None and forwarding.keeps_positions and len(spreads) == 1
+    return is_plain and refusal.kind == Kind.ARITY and not written(inner, call).spreads
+
+
+def _left_over(at: Frame, callee: Value, ours: list[str], taken: frozenset[str]) -> Answer:
+    if not ours:
+        return True
+    refusal = Refusal(Kind.KWARG, f"takes no keyword `{ours[0]}`", ours[0], accepted=sorted(taken))
+    refusal.evidence = ("It raises an error for any keyword that it does not take out itself.",)
+    refusal.callee, refusal.package = labels.label(at, callee), labels.package(at, callee)
+    return refusal
+
+
+def _passed_on(
+    at: Frame, callee: Function | LiveFunction, refusal: Refusal, binding: Binding
+) -> Refusal:
+    name = labels.label(at, callee)
+    is_wrapper = isinstance(callee, Function) and callee.closure is not None
+    if is_wrapper or name.rpartition(".")[2] == refusal.callee.rpartition(".")[2]:
+        return refusal
+    if isinstance(callee, Function):
+        own = parameters_of(calls.defining(at, callee), callee.definition)
+    else:
+        own = callee.entry["parameters"] or []
+    free = [p[0] for n, p in enumerate(own) if p[1] in (1, 3) and n not in binding.named]
+    final = next((line for line in refusal.evidence if line.startswith("Its arguments")), None)
+    note = final or f"Its arguments go on to `{refusal.callee}`, which refuses them."
+    evidence = (note, *(line for line in refusal.evidence if line != note))
+    accepted = [*free, *refusal.accepted] if refusal.accepted else ()
+    package = labels.package(at, callee) or refusal.package
+    return replace(refusal, callee=name, package=package, evidence=evidence, accepted=accepted)

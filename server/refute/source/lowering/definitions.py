@@ -1,0 +1,150 @@
+"""Lowers functions and classes, each into a scope of its own."""
+
+import ast
+import re
+
+from refute.source import terms as t
+from refute.source.lowering.builder import Lowered, last_name
+from refute.source.lowering.control import Control, Definition
+from refute.source.lowering.flow import UNBOUND
+from refute.source.lowering.forwarding import Function, forwarding
+from refute.source.summary import Body, Guard
+from refute.source.terms import NOTHING, ParameterKind, Ref
+
+ACCESSORS = ("setter", "deleter")
+SKIPS = re.compile(r"skip|xfail|expectedFailure|^requires?_|_only$|^only_|^needs_")
+
+
+def rebound_by_others(text: str, keyword: str) -> set[str]:
+    """The names in `global` or `nonlocal` statements, found before any scope is walked."""
+    if keyword not in text:
+        return set()
+    lists = re.findall(rf"(?:^|[:;])[ \t]*{keyword}[ \t]+((?:[\w, \t]|\\\r?\n)+)", text, re.M)
+    return set(re.findall(r"\w+", " ".join(lists)))
+
+
+class Scope(Control):
+    def define(self, node: Definition) -> None:
+        decorators = tuple([self.lower(decorator) for decorator in node.decorator_list])
+        type_parameters = tuple(p.name for p in getattr(node, "type_params", ()))
+        outer = self.branch()
+        for name in type_parameters:
+            self.flow.names[name] = self.add(t.TypeParameter(name))
+        top = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+        term: t.FunctionDef | t.ClassDef
+        if isinstance(node, ast.ClassDef):
+            bases = tuple([self.lower(base) for base in node.bases])
+            keywords = tuple([(k.arg or "", self.lower(k.value)) for k in node.keywords])
+            lowered = self._class_body(node, top, type_parameters)
+            number = len(self.unit.bodies)
+            term = t.ClassDef(node.name, bases, keywords, decorators, number, type_parameters)
+        else:
+            lowered = self.function_body(node, top)
+            term = self._function(node, decorators, lowered.is_generator)
+        self.flow = outer
+        definition = self.add(term)
+        guard = self.guard
+        if any(SKIPS.search(_decorator_name(decorator)) for decorator in node.decorator_list):
+            guard = self.add_guard(Guard(guard, elsewhere=True))
+        length = (node.end_lineno or top) - top
+        self.unit.bodies.append(Body(lowered.unit, definition, guard, lowered.stored, length))
+        self.unit.lines.append(top - self.top)
+        self.unit.mutated |= lowered.unit.mutated - lowered.unit.bound.keys()
+        self.stored |= lowered.stored
+        self.notes.add(lowered.notes)
+        self._bind_definition(node, term, definition)
+
+    def _bind_definition(
+        self, node: Definition, term: t.FunctionDef | t.ClassDef, definition: Ref
+    ) -> None:
+        if isinstance(term, t.FunctionDef) and term.decorators:
+            first = node.decorator_list[0]
+            is_accessor = isinstance(first, ast.Attribute) and first.attr in ACCESSORS
+            if is_accessor and self.flow.get(self.mangled(node.name)) != UNBOUND:
+                return
+            definition = self.add(t.Decorated(definition))
+        if isinstance(term, t.FunctionDef) and term.overloads and not self.not_taken:
+            self.unit.bound.pop(self.mangled(node.name), None)
+        self.bind(node.name, definition)
+
+    def _function(self, node: Function, decorators: tuple[Ref, ...], yields: bool) -> t.FunctionDef:
+        parameters = tuple(
+            t.Parameter(
+                self.mangled(argument.arg),
+                int(kind),
+                self.annotation(argument.annotation),
+                self.lower(default) if default else NOTHING,
+            )
+            for argument, kind, default in _parameters(node.args)
+        )
+        return t.FunctionDef(
+            node.name,
+            parameters,
+            self.annotation(node.returns),
+            decorators,
+            isinstance(node, ast.AsyncFunctionDef),
+            yields,
+            len(self.unit.bodies),
+            self._overloads_before(node.name),
+            any(last_name(decorator) == "overload" for decorator in node.decorator_list),
+        )
+
+    def _overloads_before(self, name: str) -> tuple[Ref, ...]:
+        for value in self.unit.bound.get(self.mangled(name), [])[-1:]:
+            if isinstance(decorated := self.terms[value], t.Decorated):
+                earlier = self.terms[decorated.definition]
+                if isinstance(earlier, t.FunctionDef) and earlier.is_overload:
+                    return (*earlier.overloads, decorated.definition)
+        return ()
+
+    def _class_body(self, node: ast.ClassDef, top: int, variables: tuple[str, ...]) -> Lowered:
+        scope = Scope(self.file, "class", top, node.name)
+        scope.evaluated = self.evaluated
+        for name in variables:
+            scope.flow.names[name] = scope.add(t.TypeParameter(name))
+        scope.run(node.body)
+        return scope.finish()
+
+    def function_body(self, node: Function, top: int) -> Lowered:
+        if self.file.is_stub:
+            return self.file.no_code
+        text = "\n".join(self.file.lines[top - 1 : node.end_lineno])
+        key = (text, self.class_name, self.file.lazy_annotations, node.col_offset)
+        # Two equal functions may share a unit, since it holds nothing of its surroundings.
+        lowered = self.file.earlier.get(key) or self._lower_function(node, top, text)
+        self.file.functions[key] = lowered
+        return lowered
+
+    def _lower_function(self, node: Function, top: int, text: str) -> Lowered:
+        scope = Scope(self.file, "function", top, self.class_name)
+        scope.shared = rebound_by_others(text, "nonlocal")
+        for position, (argument, _, _) in enumerate(_parameters(node.args)):
+            scope.bind(argument.arg, scope.add(t.Argument(position)))
+        for parameter in getattr(node, "type_params", ()):
+            scope.bind(parameter.name, t.UNKNOWN)
+        scope.run(node.body)
+        if not scope.flow.ended:
+            scope.unit.returns.append(scope.add(t.Constant(None, "NoneType")))
+        for name in scope.shared & scope.unit.bound.keys():
+            scope.unit.bound[name].append(t.UNKNOWN)
+        if node.args.kwarg:
+            scope.unit.forwarding = forwarding(node, scope.calls)
+        return scope.finish()
+
+
+def _decorator_name(decorator: ast.expr) -> str:
+    return last_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
+
+
+def _parameters(arguments: ast.arguments) -> list[tuple[ast.arg, ParameterKind, ast.expr | None]]:
+    positional = [(a, ParameterKind.POSITIONAL_ONLY) for a in arguments.posonlyargs]
+    positional += [(a, ParameterKind.EITHER) for a in arguments.args]
+    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
+    found = [(a, kind, d) for (a, kind), d in zip(positional, defaults, strict=True)]
+    if arguments.vararg:
+        found.append((arguments.vararg, ParameterKind.STAR, None))
+    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        found.append((argument, ParameterKind.KEYWORD_ONLY, default))
+    if arguments.kwarg:
+        found.append((arguments.kwarg, ParameterKind.DOUBLE_STAR, None))
+    return found

@@ -1,0 +1,33 @@
+"""Records who read what, so that a change undoes just the work that rested on it."""
+
+from collections.abc import Iterable
+
+
+class Node:
+    """Something that was read or worked out. `owner` is the file that it belongs to."""
+
+    __slots__ = ("owner", "readers", "reads")
+
+    def __init__(self, owner: str) -> None:
+        self.owner = owner
+        self.readers: set[Node] = set()
+        self.reads: set[Node] = set()
+
+    def read(self, other: "Node") -> None:
+        self.reads.add(other)
+        other.readers.add(self)
+
+    def forget(self) -> None:
+        """Drops what was worked out."""
+
+
+def invalidate(changed: Iterable[Node]) -> None:
+    pending = list(changed)
+    while pending:
+        node = pending.pop()
+        node.forget()
+        for read in node.reads:
+            read.readers.discard(node)
+        node.reads.clear()
+        pending += node.readers
+        node.readers.clear()

@@ -1,0 +1,78 @@
+"""Makes a file's summary, or takes it from the disk."""
+
+import ast
+import hashlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from refute.facts.oracle import Oracle
+from refute.finding import Span
+from refute.source.summary import Summary, Target
+from refute.source.text import Source, Unreadable, read_text
+from refute.workspace.cache import entry_path, file_stamp, load_entry, store_entry
+
+if TYPE_CHECKING:
+    from refute.source.lowering import Functions
+
+
+class Summaries:
+    def __init__(self, oracle: Oracle) -> None:
+        interpreter = oracle.installed.interpreter
+        self.target = Target(interpreter.version[:2], interpreter.platform)
+        self._oracle = oracle
+
+    def of_library(self, path: str) -> Summary:
+        """Raises Unreadable, as the other methods do."""
+        return self._stored(path, file_stamp(path), None)
+
+    def of_saved(self, path: str, source: Source) -> Summary:
+        digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=12).digest()
+        return self._stored(path, digest, source)
+
+    def of_text(self, path: str, source: Source, functions: "Functions | None" = None) -> Summary:
+        from refute.source.lowering import summarise
+
+        self.parse(source)
+        return summarise(source, self.target, path.endswith(".pyi"), functions)
+
+    def _stored(self, path: str, stamp: object, source: Source | None) -> Summary:
+        entry = entry_path("summaries", path, self.target)
+        stored_stamp, stored = load_entry(entry) or (None, None)
+        if stored_stamp == stamp and isinstance(stored, Summary):
+            return stored
+        summary = self.of_text(path, source or Source(read_text(Path(path))))
+        store_entry(entry, (stamp, summary))
+        return summary
+
+    def parse(self, source: Source) -> None:
+        """Gives `source` its tree, from the project's interpreter if its syntax is too new."""
+        try:
+            _ = source.tree
+        except Unreadable as error:
+            if error.span is None or self.target.version <= sys.version_info[:2]:
+                raise
+            answer = self._oracle.parse(source.text)
+            if "error" in answer:
+                message, line, column = answer["error"]
+                line, column = line or 1, max(column or 1, 1)
+                span = Span(line, column, line, column + 1)
+                raise Unreadable(f"syntax error on line {line}: {message}", span) from error
+            if "tree" not in answer:
+                raise
+            source.tree = _node(answer["tree"])
+
+
+def _node(plain: Any) -> Any:
+    """A tree that a newer Python sent. Nodes that this one lacks get a class of their own."""
+    if isinstance(plain, list):
+        return [_node(item) for item in plain]
+    if not isinstance(plain, dict):
+        return plain
+    name = plain.pop("")
+    if name == "literal":
+        return ast.literal_eval(plain["text"])
+    base = ast.stmt if name == "TypeAlias" else ast.expr
+    node = (getattr(ast, name, None) or type(name, (base,), {"_fields": tuple(plain)}))()
+    vars(node).update({key: _node(value) for key, value in plain.items()})
+    return node

@@ -1,0 +1,240 @@
+"""Terms: what an expression can be, with its local names already resolved by control flow.
+
+A scope's terms stand in one list and refer to each other by index. They hold no positions, so a
+definition that merely moved has equal terms.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+Ref = int
+UNKNOWN: Ref = 0
+NOTHING: Ref = -1
+"""No annotation, default or value was written."""
+
+
+class Opaque(NamedTuple):
+    """A value that is not followed. `parts` still tell what a condition looks at."""
+
+    parts: tuple[Ref, ...] = ()
+
+
+class Constant(NamedTuple):
+    value: object
+    type: str
+
+
+class Name(NamedTuple):
+    """A name that has no binding yet at this point of its scope."""
+
+    name: str
+    late: bool = False
+    """Read only later, as in a lambda or a lazy annotation, so later bindings count."""
+
+
+class Merge(NamedTuple):
+    options: tuple[Ref, ...]
+
+
+class Loop(NamedTuple):
+    """A variable at the top of a loop. Terms before `start` lie outside the loop."""
+
+    entry: Ref
+    again: Ref
+    start: Ref
+
+
+class Attribute(NamedTuple):
+    receiver: Ref
+    name: str
+
+
+class Call(NamedTuple):
+    callee: Ref
+    arguments: tuple[Ref, ...]
+    keywords: tuple[tuple[str, Ref], ...]
+    """A `**mapping` has the empty name."""
+
+
+class Spread(NamedTuple):
+    """`*items`, in a call or a display."""
+
+    items: Ref
+
+
+class Index(NamedTuple):
+    receiver: Ref
+    key: Ref
+
+
+class Display(NamedTuple):
+    """A built-in value written out. A dict's items are its keys and values in turn."""
+
+    type: str
+    items: tuple[Ref, ...] = ()
+
+
+class Operation(NamedTuple):
+    method: str
+    left: Ref
+    right: Ref = NOTHING
+
+
+class Truth(NamedTuple):
+    """`not`, `is` or `in`: always a bool."""
+
+    parts: tuple[Ref, ...]
+
+
+class Item(NamedTuple):
+    """What iterating gives; `position` is set when unpacking, negative after a star."""
+
+    items: Ref
+    position: int | None = None
+    is_async: bool = False
+
+
+class Entered(NamedTuple):
+    manager: Ref
+    is_async: bool
+
+
+class Awaited(NamedTuple):
+    value: Ref
+
+
+class InstanceOf(NamedTuple):
+    classes: Ref
+
+
+class Narrowed(NamedTuple):
+    """`value` where `isinstance(value, classes)` is known to be `holds`."""
+
+    value: Ref
+    classes: Ref
+    holds: bool
+
+
+class NotNone(NamedTuple):
+    value: Ref
+
+
+class Tested(NamedTuple):
+    """`value` after a condition passed it to `predicate`, which may have looked at its type."""
+
+    value: Ref
+    predicate: Ref
+
+
+class Held(NamedTuple):
+    """A value kept in a variable, through which more could be put into it."""
+
+    name: str
+    value: Ref
+
+
+class Declared(NamedTuple):
+    annotation: Ref
+    value: Ref
+
+
+class Imported(NamedTuple):
+    """A module, or its member `name`. A relative module starts with dots."""
+
+    module: str
+    name: str = ""
+
+
+class Starred(NamedTuple):
+    """A module's name that `from … import *` may have bound, or else `value`."""
+
+    name: str
+    value: Ref
+    modules: tuple[str, ...]
+
+
+class Argument(NamedTuple):
+    """The value of the scope's own parameter."""
+
+    position: int
+
+
+class Handed(NamedTuple):
+    """The first parameter of a lambda that is passed to `callee`, beside `keywords`."""
+
+    callee: Ref
+    keywords: tuple[str, ...]
+
+
+class ParameterKind(IntEnum):
+    """The same numbers as `inspect.Parameter.kind`."""
+
+    POSITIONAL_ONLY = 0
+    EITHER = 1
+    STAR = 2
+    KEYWORD_ONLY = 3
+    DOUBLE_STAR = 4
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: int
+    annotation: Ref = NOTHING
+    default: Ref = NOTHING
+
+
+class FunctionDef(NamedTuple):
+    name: str
+    parameters: tuple[Parameter, ...]
+    returns: Ref
+    decorators: tuple[Ref, ...]
+    is_async: bool
+    is_generator: bool
+    body: int
+    """An index into the scope's `bodies`."""
+    overloads: tuple[Ref, ...]
+    """The `@overload` definitions that came before this one."""
+    is_overload: bool
+
+
+class ClassDef(NamedTuple):
+    name: str
+    bases: tuple[Ref, ...]
+    keywords: tuple[tuple[str, Ref], ...]
+    decorators: tuple[Ref, ...]
+    body: int
+    type_parameters: tuple[str, ...]
+
+
+class Decorated(NamedTuple):
+    """A function definition with its decorators applied."""
+
+    definition: Ref
+
+
+class TypeParameter(NamedTuple):
+    name: str
+
+
+Term = (
+    Opaque | Constant | Name | Merge | Loop | Attribute | Call | Spread | Index | Display
+    | Operation | Truth | Item | Entered | Awaited | InstanceOf | Narrowed | NotNone | Tested
+    | Held | Declared | Imported | Starred | Argument | FunctionDef | ClassDef | Decorated
+    | TypeParameter | Handed
+)  # fmt: skip
+
+
+def operands(term: Term) -> tuple[Ref, ...]:
+    """The terms that `term` is computed from."""
+    match term:
+        case Opaque(parts) | Truth(parts) | Merge(parts) | Display(_, parts):
+            return parts
+        case Call(callee, arguments, keywords):
+            return (callee, *arguments, *(value for _, value in keywords))
+        case Index(left, right) | Operation(_, left, right):
+            return (left, right) if right != NOTHING else (left,)
+        case Attribute(one) | NotNone(one) | Tested(one) | Narrowed(one) | Loop(one) | Item(one):
+            return (one,)
+        case Held(_, one) | Declared(_, one) | Starred(_, one) if one != NOTHING:
+            return (one,)
+    return ()
