@@ -62,7 +62,7 @@ runs:
         "$PYTHON" -I -m venv "$environment"
         bin="$environment/bin"
         [ -d "$bin" ] || bin="$environment/Scripts"
-        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "refute=$bin/refute" >> "$GITHUB_OUTPUT"
 
     # The gate goes first: no code of the pull request has run by then, and it alone gets the token.
