@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.checker.results import FileReport
-from refute.checker.session import Checker
+from refute.checker.session import INTERNAL_ERROR, Checker
 from refute.checker.summary import Results
 from refute.contracts.results import Contracts, Status
 from refute.finding import RefuteError
@@ -136,7 +136,9 @@ def _contained(path: Path, check: Callable[[], FileReport]) -> FileReport:
     except RefuteError:
         raise
     except Exception as error:
-        return FileReport(path, unreadable=f"an internal error in refute: {error!r}")
+        if os.environ.get("REFUTE_TRACEBACK"):
+            raise
+        return FileReport(path, unreadable=f"{INTERNAL_ERROR}: {type(error).__name__}: {error}")
 
 
 def _files(

@@ -1,0 +1,101 @@
+"""Runs the scripts of `action.yml` as GitHub's runner would."""
+
+import os
+import re
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+import yaml
+
+ACTION_FILE = Path(__file__).parents[2] / "action.yml"
+ACTION = yaml.safe_load(ACTION_FILE.read_text())
+STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
+SHELL_SYNTAX = "$(touch ran) `touch ran` '\""
+
+
+@pytest.fixture
+def run_step(tmp_path):
+    def run(name, cwd, inputs=None, pull_request=None, env=None):
+        defaults = {key: spec["default"] for key, spec in ACTION["inputs"].items()}
+        context = {f"inputs.{key}": value for key, value in (defaults | (inputs or {})).items()}
+        context |= {f"github.event.pull_request.{k}": v for k, v in (pull_request or {}).items()}
+        context["steps.install.outputs.refute"] = str(Path(sys.executable).with_name("refute"))
+        context["steps.python.outputs.python-path"] = sys.executable
+        step = STEPS[name]
+        given = {
+            key: EXPRESSION.sub(lambda match: context.get(match[1], ""), value)
+            for key, value in step["env"].items()
+        }
+        return subprocess.run(
+            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+            cwd=cwd,
+            env=os.environ
+            | given
+            | {"GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+            | (env or {}),
+            capture_output=True,
+            text=True,
+        )
+
+    return run
+
+
+def test_the_action_fits_githubs_schema():
+    command = ["-m", "check_jsonschema", "--builtin-schema", "github-actions", ACTION_FILE]
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_nothing_is_spliced_into_a_script_and_each_input_is_used():
+    assert not [name for name, step in STEPS.items() if "${{" in step.get("run", "")]
+    assert set(re.findall(r"inputs\.([\w-]+)", str(STEPS))) == set(ACTION["inputs"])
+
+
+def test_the_install_step_hands_on_a_working_command(run_step, tmp_path):
+    runner = {"RUNNER_TEMP": tmp_path / "runner temp", "GITHUB_OUTPUT": tmp_path / "output"}
+    env = {"GITHUB_ACTION_PATH": ACTION_FILE.parent, **runner}
+    done = run_step("install", tmp_path, env=env)
+    assert done.returncode == 0, done.stderr
+    command = (tmp_path / "output").read_text().strip().removeprefix("refute=")
+    assert subprocess.check_output([command, "explain", "ATTR"]).startswith(b"# ATTR")
+
+
+def test_the_check_annotates_the_changed_lines_of_the_given_paths(project, commit, run_step):
+    folder = f"my {SHELL_SYNTAX}"
+    old = "import json\ndef a(): json.old\n"
+    root = project({f"{folder}/a.py": old, "src/b.py": ""})
+    base = commit(root)
+    new = old + "def b(): json.new\n"
+    commit(project({f"{folder}/a.py": new, "src/b.py": "import absent_package", "c.py": new}))
+    inputs = {"paths": f"{folder}\nsrc\n", "diff": "true", "strict": "true", "run": "false"}
+    done = run_step("check", root, inputs, {"base.sha": base})
+    assert done.returncode == 1
+    errors = re.findall(r"^::error file=(.*?),line=(\d+)", done.stdout, re.MULTILINE)
+    assert errors == [(f"{folder}/a.py", "3"), ("src/b.py", "1")]
+    assert not (root / "ran").exists()
+
+
+def test_without_an_environment_the_jobs_python_is_asked(project, run_step, tmp_path):
+    venv.create(tmp_path / "toolcache", symlinks=True)
+    (site,) = tmp_path.glob("toolcache/lib/*/site-packages")
+    (site / "only_here.py").touch()
+    root = project({"a.py": "import only_here\nonly_here.absent\n"})
+    assert run_step("check", root).returncode == 0
+    assert (
+        run_step("check", root, env={"pythonLocation": str(tmp_path / "toolcache")}).returncode == 1
+    )
+
+
+@pytest.mark.parametrize(("body", "passes"), [("Raises the limit.", True), ("Added tests.", False)])
+def test_the_gate_judges_the_description(project, commit, run_step, tmp_path, body, passes):
+    root = project({"a.py": "LIMIT = 1\n"})
+    base, head = commit(root), commit(project({"a.py": "LIMIT = 2\n"}))
+    pull_request = {"base.sha": base, "head.sha": head, "title": SHELL_SYNTAX, "body": body}
+    done = run_step("gate", root, pull_request=pull_request)
+    assert (done.returncode == 0, done.stderr) == (passes, "")
+    assert passes or "Added tests" in (tmp_path / "summary").read_text()
+    assert not (root / "ran").exists()

@@ -1,0 +1,130 @@
+"""What people read."""
+
+import contextlib
+import os
+import pty
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refute.finding import Span
+from refute.report.excerpt import excerpt
+from refute.report.style import Style
+
+EXAMPLE = Path(__file__).parents[2] / "fixtures/example"
+FAULTY = "import json, absent_package\njson.serialise(1)\n"
+
+
+def test_a_finding_shows_its_place_owner_and_action(project, refute):
+    root = project({"app.py": "from rich.console import Console\n\nConsole().prnt('hi')\n"})
+    head, source, underline, *rest = refute("check", cwd=root).stdout.splitlines()
+    assert head.startswith("app.py:3:11 ATTR ")
+    assert source == "   3 | Console().prnt('hi')"
+    assert underline == "     |           ^^^^"
+    said = "\n".join(rest)
+    assert "`rich.console.Console`, from rich " in said
+    assert "rewrite: did you mean `print`" in said
+    assert f"at {sys.executable} (refute's own)" in said
+    assert "names decided" in said
+    assert rest[-1] == "1 fabrication (50 per 100 lines)."
+
+
+def test_the_shipped_example_shows_names_and_a_broken_example(refute):
+    done = refute("check", "--format=concise", "app.py", cwd=EXAMPLE)
+    assert [line.split()[:2] for line in done.stdout.splitlines()[:-1]] == [
+        ["app.py:13:9:", "CONTRACT"],
+        ["app.py:20:32:", "KWARG"],
+        ["app.py:21:28:", "ATTR"],
+        ["app.py:24:21:", "ATTR"],
+    ]
+
+
+def test_a_clean_run_claims_no_more_than_it_knows(project, refute):
+    files = dict.fromkeys(("a.py", "b.py"), "import absent_package\ndef f(): ...\n")
+    shown = refute("check", cwd=project(files)).stdout
+    assert shown.count("NOT CHECKED `absent_package`") == shown.count("NO_CONTRACT") == 1
+    assert "(also b.py:1:8)" in shown
+    assert "a.py::f, b.py::f" in shown
+    assert shown.splitlines()[-1].startswith("No fabricated names; 1 import not checked. That does")
+
+
+def test_quiet_prints_only_what_fails_the_run(project, refute):
+    root = project({"faulty.py": FAULTY, "clean.py": "import absent_package\n"})
+    assert refute("check", "-q", "clean.py", cwd=root).stdout == ""
+    shown = refute("check", "--quiet", cwd=root).stdout
+    assert "ATTR" in shown
+    assert "absent_package" not in shown
+    assert "NOT CHECKED" in refute("check", "-q", "--strict", "clean.py", cwd=root).stdout
+
+
+def test_an_environment_that_was_passed_over_is_mentioned(project, refute):
+    shown = refute("check", cwd=project({"a.py": "", ".venv/pyvenv.cfg": ""})).stdout
+    assert "was passed over" in shown
+    assert "refute's own" in shown
+
+
+def on_terminal(cwd, *args, env=None, until=None):
+    """What a command writes to a real terminal. It is interrupted once `until` appears."""
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-P", "-m", "refute", *args]
+    env = {**os.environ, "TERM": "xterm", **(env or {})}
+    shown = b""
+    with subprocess.Popen(command, cwd=cwd, env=env, stdout=terminal, stderr=terminal) as process:
+        os.close(terminal)
+        with contextlib.suppress(OSError):  # how Linux ends a terminal's output
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+                if until and until in shown:
+                    process.send_signal(signal.SIGINT)
+                    until = None
+    os.close(screen)
+    return process.returncode, shown.decode()
+
+
+@pytest.mark.parametrize(
+    ("args", "env", "coloured"),
+    [
+        ([], {}, True),
+        (["--no-color"], {}, False),
+        (["--no-colour"], {}, False),
+        ([], {"NO_COLOR": "1"}, False),
+    ],
+)
+def test_colour_on_a_terminal(project, args, env, coloured):
+    _, shown = on_terminal(project({"a.py": FAULTY}), "check", "-q", *args, env=env)
+    assert "ATTR" in shown
+    assert ("\x1b" in shown) == coloured
+
+
+def test_a_slow_run_shows_progress_and_can_be_interrupted(project):
+    root = project({"a.py": '"""\n>>> import time; time.sleep(60)\n"""'})
+    status, shown = on_terminal(root, "check", "--timeout=60", until=b"0/1")
+    assert status == 130
+    assert "checking" in shown
+    assert "Traceback" not in shown
+
+
+def test_users_text_cannot_drive_the_terminal(project, refute):
+    root = project({"\x1b[2Ja\n.py": "import json\njson.serialise('\x1b[31m\u202e')\n"})
+    shown = refute("check", cwd=root).stdout
+    assert r"\x1b[2Ja\n.py:2:6" in shown
+    assert r"json.serialise('\x1b[31m\u202e')" in shown
+
+
+@pytest.mark.parametrize(("before", "cells"), [("\t\tx = ", 4), ("'日本' + ", 9), ("a,\tb.", 8)])
+def test_the_underline_counts_terminal_cells(before, cells):
+    span = Span(1, len(before) + 1, 1, len(before) + 5)
+    assert excerpt([f"{before}name()"], span, Style())[1] == f"     | {' ' * cells}^^^^"
+
+
+@given(st.text("ab. ", max_size=300), st.text("ab. ", max_size=300))
+def test_a_long_line_is_cut_around_the_name(before, after):
+    span = Span(1, len(before) + 1, 1, len(before) + 5)
+    source, underline = excerpt([f"{before}NAME{after}"], span, Style())
+    assert source.index("NAME") == underline.index("^^^^")
+    assert len(source) < 140
