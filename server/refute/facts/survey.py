@@ -40,8 +40,8 @@ class Survey:
     classes: dict[str, list[SurveyedClass]] = field(default_factory=dict)
     derived: dict[str, list[str]] = field(default_factory=dict)
     """For each class name, the names of the classes that list it as a base."""
-    outside_stores: dict[str, list[str]] = field(default_factory=dict)
-    """For each attribute, the files that assign it on something other than `self`."""
+    outside_stores: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    """For each attribute, the modules and files that assign it on anything but `self`."""
     exporters: dict[str, list[str]] = field(default_factory=dict)
     """For each top-level name, the modules that define it."""
     members: set[str] = field(default_factory=set)
@@ -53,11 +53,12 @@ class Survey:
         found = [cls for each in names for cls in self.classes.get(each, ())]
         return [cls for cls in found if not set(cls.bases).isdisjoint(names)]
 
-    def inherits(self, cls: SurveyedClass, member: str) -> bool:
+    def inherits(self, cls: SurveyedClass, member: str, but_not_from: set[str]) -> bool:
         """Whether `cls`, or a class named like one of its ancestors, has `member`."""
         lineage = [cls]
         for each in lineage:
-            bases = [base for name in each.bases for base in self.classes.get(name, ())]
+            names = set(each.bases) - but_not_from
+            bases = [base for name in names for base in self.classes.get(name, ())]
             lineage += [base for base in bases if base not in lineage]
         return any(each.has(member) for each in lineage)
 
@@ -79,7 +80,7 @@ class Survey:
             self._close(module, header, names, text, len(text))
         stores = [m[1] for m in STORE.finditer(text) if not text.endswith("self", 0, m.start())]
         for name in {*stores, *REGISTERED.findall(text), *REGISTERED_METHOD.findall(text)}:
-            self.outside_stores.setdefault(name, []).append(path)
+            self.outside_stores.setdefault(name, []).append((module, path))
 
     def _close(
         self, module: str, header: re.Match[str], names: list[str], text: str, end: int

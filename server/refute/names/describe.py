@@ -67,9 +67,9 @@ def _find(at: Frame, dotted: str) -> Value:
 
 
 def _refuse_if_broken(at: Frame, value: Value) -> None:
-    if type(value) is Module and value.is_live:
-        if failure := at.env.oracle.module(value.name).get("failure"):
-            raise RefuteError(f"`{value.name}` could not be checked: {failure}")
+    is_live = type(value) is Module and value.is_live
+    if is_live and (failure := at.env.oracle.module(labels.label(at, value)).get("failure")):
+        raise RefuteError(f"`{labels.label(at, value)}` could not be checked: {failure}")
 
 
 def _signature(at: Frame, value: Value, name: str) -> str:

@@ -21,6 +21,8 @@ class _Gatekeeper:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name.rpartition(".")[2] == "__main__":
             raise ImportError(f"{name} is a program, and importing it would run it")
+        if name.startswith(__name__.partition(".")[0]):
+            return None
         if path is not None and all(os.fspath(p).startswith(self.allowed) for p in path):
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:

@@ -225,10 +225,14 @@ def _receiver_solution(at: Frame, function: Function, arguments: Arguments) -> d
         return {}
     if function.receiver is None and not function.binds and function.definition.name != "__new__":
         return {}
-    first = only(arguments.positional[0]())
+    first, is_new = only(arguments.positional[0]()), function.qualified == "builtins.object.__new__"
     if type(first) is ClassObject:
         made = forms.instances(at, (replace(first, exact=True),))
-        first = replace(made[0], is_self=first.is_self) if type(made[0]) is Instance else ANY
+        first = (
+            replace(made[0], exact=first.exact and is_new, is_self=first.is_self)
+            if type(made[0]) is Instance
+            else ANY
+        )
         if type(first) is Instance and not first.args:
             return {"Self": (first,)}
     cls = SourceClass.of(owner)

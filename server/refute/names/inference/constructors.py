@@ -75,9 +75,11 @@ def _is_written_in_python(maker: Class) -> bool:
 def _from_new(at: Frame, callee: ClassObject, arguments: Arguments) -> Type:
     """`__new__` may give a subclass, or something else altogether."""
     found = at.each(members.lookup(at, callee, "__new__"), calls.result, arguments.after((callee,)))
-    if not callee.cls.package and ANY not in found:
-        return found
-    return tuple(replace(v, exact=False) if type(v) is Instance else ANY for v in found) or UNKNOWN
+    if ANY not in found or not callee.cls.package:
+        return found or UNKNOWN
+    # A library's class that stands for other classes has no `__init__` to run on them.
+    filler = members.holder_of(at, hierarchy.mro(at, callee.cls), "__init__")
+    return (Instance(callee.cls, False),) if filler is callee.cls.live else UNKNOWN
 
 
 def _from_stub(

@@ -151,9 +151,9 @@ def _checked_against(at: Frame, holder: LiveClass, name: str, found: Type) -> Ty
         actual = live.value_of(at, entry, holder, name)
         is_member = type(actual[0]) is Instance and actual[0].cls.live is holder
         return actual if is_member else join([found, actual]) if found else UNKNOWN
-    if entry["kind"] == "descriptor" and hierarchy.inherits(at, holder, "enum.Enum"):
-        if "enum" in entry.get("path", ()) and holder.package != "enum":
-            return (Instance(holder),)
+    if entry.get("path") == ["enum", "property"] and holder.package != "enum":
+        # Python 3.11 keeps each member of an Enum behind a descriptor.
+        return (Instance(holder),) if name.isupper() else UNKNOWN
     if any(type(each) is Function for each in found):
         # The source shows a function, but a decorator has made something else of it.
         return UNKNOWN

@@ -109,9 +109,9 @@ def may_be(at: Frame, receiver: Value, target: Value) -> bool:
         return type(target) in (Function, LiveFunction)
     if not isinstance(receiver, Instance | ClassObject):
         return receiver is not NONE and takes_attributes(at, target)
-    if traits.openness(at, receiver.cls) is traits.Openness.OPEN or is_abstract(at, receiver.cls):
-        if not receiver.exact and not receiver.is_self:
-            return takes_attributes(at, target)
+    is_open = traits.openness(at, receiver.cls) is traits.Openness.OPEN
+    if not receiver.exact and not receiver.is_self and (is_open or is_abstract(at, receiver.cls)):
+        return takes_attributes(at, target)
     if not isinstance(target, Instance | ClassObject):
         return type(target) is Module and receiver.cls.name in ("ModuleType", "module")
     if type(receiver) is Instance and type(target) is ClassObject:

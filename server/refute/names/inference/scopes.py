@@ -131,8 +131,6 @@ def builtin(at: Frame, word: str) -> Type:
 @evaluates(t.Starred)
 def starred(at: Frame, term: t.Starred) -> Type:
     own, provided = at.value(term.value), modules.starred(at, term.modules, term.name)
-    if at.file.is_stub:
-        return own
     return join([own, provided]) or UNKNOWN
 
 

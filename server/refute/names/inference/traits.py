@@ -132,7 +132,9 @@ def _made_openness(at: Frame, cls: SourceClass) -> Openness:
     for maker in hierarchy.mro(at, meta)[:-1] or [meta]:
         if type(maker) is SourceClass:
             found.append(_metaclass_openness(at, maker))
-        elif maker.name not in PLAIN_METACLASSES and not libraries.knows_metaclass(maker):
+        elif libraries.knows_metaclass(maker):
+            break
+        elif maker.name not in PLAIN_METACLASSES:
             return Openness.OPEN
     for each in order:
         source = each.source if type(each) is LiveClass else each

@@ -20,7 +20,7 @@ from refute.names.inference.values import (
 )
 from refute.names.libraries.library import Library
 from refute.names.libraries.models import constructor_refusal
-from refute.names.verdicts import doubts, labels
+from refute.names.verdicts import additions, labels
 from refute.source import terms as t
 
 BASE = "from sqlalchemy.orm import DeclarativeBase\nclass Base(DeclarativeBase): ...\n"
@@ -51,7 +51,7 @@ class Sqlalchemy(Library):
     def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
         if _is(at, value.cls, *DELEGATE_TO_TYPES):
             survey = at.env.survey("sqlalchemy")
-            others = [each for each in doubts.imported_surveys(at) if each is not survey]
+            others = [each for each in additions.imported_surveys(at) if each is not survey]
             # A type from another library, such as a vector, may bring operators of its own.
             return (
                 name in survey.members

@@ -12,7 +12,7 @@ from refute.names.inference.frames import Frame
 from refute.names.inference.values import ClassObject, Instance, Module, Type, Value
 from refute.names.suggestions import habits
 from refute.names.suggestions.spelling import nearest, plain
-from refute.names.verdicts import doubts, labels, presence
+from refute.names.verdicts import additions, labels, presence
 from refute.source import terms as t
 from refute.source.modules import submodule_names
 
@@ -134,7 +134,7 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
         # `datetime.now` is `datetime.datetime.now`.
         if type(twin) is ClassObject and presence.presence(at, twin, name) is presence.PRESENT:
             return [Suggestion(f"{last}.{name}", doc=_doc(at, twin, name))]
-    for survey in doubts.imported_surveys(at, top):
+    for survey in additions.imported_surveys(at, top):
         defining = survey.exporters.get(name, [])
         if not at.env.installed.has(top) and survey is at.env.survey(top) and defining:
             below = submodule_names(at.env.oracle.module(top).get("folders", []), at.env.listing)

@@ -11,7 +11,7 @@ from refute.names.inference.arguments import listed
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import ClassObject, Instance, Module, Type, Value
-from refute.names.verdicts import doubts, labels
+from refute.names.verdicts import additions, doubts, labels
 from refute.names.verdicts.presence import ABSENT, can_be_assigned, presence, slots
 
 NOWHERE = Span(0, 0, 0, 0)
@@ -92,7 +92,7 @@ def _versions(at: Frame, owner: Value, name: str) -> str:
     if type(owner) is Module and owner.is_live:
         test = declarations.written_elsewhere(at.env.stub(owner.name), name)
     elif type(owner) is Instance or type(owner) is ClassObject:
-        test = doubts.written_elsewhere(at, owner.cls, name)
+        test = additions.written_elsewhere(at, owner.cls, name)
     else:
         return ""
     match = VERSION_TEST.match(test)

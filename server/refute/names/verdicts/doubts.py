@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
-from refute.facts.survey import Survey
 from refute.names import libraries
-from refute.names.inference import declarations, hierarchy, members, modules, outside, traits
+from refute.names.inference import hierarchy, members, outside, traits
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame
@@ -21,6 +19,7 @@ from refute.names.inference.values import (
     Super,
     Value,
 )
+from refute.names.verdicts import additions
 from refute.names.verdicts.presence import ABSENT, presence
 from refute.source import terms as t
 from refute.source.summary import DYNAMIC
@@ -42,7 +41,7 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     if is_assigned(at, value, name, is_called):
         return True
     if type(value) is Module:
-        return value.is_live and _library_may_add(at, value, name)
+        return value.is_live and additions.to_module(at, value, name)
     if type(value) is LiveFunction:
         package = value.entry["module"].partition(".")[0]
         return "code" in value.entry and name in at.env.survey(package).outside_stores
@@ -51,7 +50,7 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     of = traits.openness if type(value) is Instance else traits.class_openness
     if of(at, value.cls) and is_spelled(at, name):
         return True
-    if _is_for_another_platform(at, value.cls, name) or _library_assigns(at, value, name):
+    if additions.to_class(at, value, name):
         return True
     return not value.exact and _subclass_may_have(at, value, name, is_called)
 
@@ -104,75 +103,8 @@ def _is_open_to(writer: Frame, receiver: Value, value: Value, is_called: bool) -
     return is_bag or (value.exact and value.cls.scope.file is writer.file)
 
 
-def imported_surveys(at: Frame, *packages: str) -> list[Survey]:
-    """Those of `packages`, and of the installed packages that the file imports."""
-    file = at.file.around or at.file
-    imported = sorted(at.notes(file).imports | at.notes(at.file).imports)
-    names = [*packages, *(name for name in imported if _is_dependency(at, name))]
-    return list({id(found): found for found in map(at.env.survey, names)}.values())
-
-
-def _is_dependency(at: Frame, name: str) -> bool:
-    is_there = bool(name) and at.env.installed.has(name)
-    return is_there and any(each.is_live for each in modules.top_level(at, at.file, name))
-
-
-def _library_may_add(at: Frame, module: Module, name: str) -> bool:
-    stub, source = at.env.stub(module.name), at.env.source(module.name)
-    if "platform" in declarations.written_elsewhere(stub, name):
-        return True
-    if stub and _defines(stub.scope.unit.terms, stub.scope.unit.final.get(name)):
-        return True
-    if stub and name not in stub.scope.unit.final and declarations.nested(stub, [name]):
-        # It comes through a `*`, from a stub that either defines it or merely imports it.
-        stars = [declarations.imported(stub, star) for star in stub.scope.unit.stars]
-        if any(s and _defines(s.scope.unit.terms, s.scope.unit.final.get(name)) for s in stars):
-            return True
-    unit = source.scope.unit if source else None
-    if unit and (
-        name in unit.final or name in unit.rebound or "platform" in unit.elsewhere.get(name, "")
-    ):
-        return True
-    last = re.escape(module.name.rpartition(".")[2])
-    pattern = rf"""\b{last}\.{re.escape(name)} *=|setattr\({last}, *["']{re.escape(name)}"""
-    surveys = imported_surveys(at, module.name.partition(".")[0])
-    return any(_has(path, pattern) for s in surveys for path in s.outside_stores.get(name, ()))
-
-
-def _defines(terms: list[t.Term], ref: t.Ref | None) -> bool:
-    return ref is not None and type(terms[ref]) is not t.Imported
-
-
-def _has(path: str, pattern: str) -> bool:
-    try:
-        return re.search(pattern.encode(), Path(path).read_bytes()) is not None
-    except OSError:
-        return True
-
-
-def written_elsewhere(at: Frame, cls: Class, name: str) -> str:
-    tests = (each.scope.unit.elsewhere.get(name) for each in hierarchy.static_mro(at, cls))
-    return next(filter(None, tests), "")
-
-
-def _is_for_another_platform(at: Frame, cls: Class, name: str) -> bool:
-    return "platform" in written_elsewhere(at, cls, name)
-
-
-def _library_assigns(at: Frame, value: Instance | ClassObject, name: str) -> bool:
-    """Whether a library that knows the class assigns such an attribute from outside it."""
-    known = [cls for cls in hierarchy.mro(at, value.cls) if cls.package not in ("", "builtins")]
-    known = [cls for cls in known if cls.package not in ("abc", "typing")]
-    if not known or not outside.takes_attributes(at, value):
-        return False
-    names = "|".join(re.escape(cls.name) for cls in known)
-    pattern = rf"\b(?:{names})\b|register_\w+\W+{re.escape(name)}\b|register_\w+_method"
-    surveys = imported_surveys(at, *(cls.package for cls in known))
-    return any(_has(path, pattern) for s in surveys for path in s.outside_stores.get(name, ()))
-
-
 def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:
-    surveys = imported_surveys(at, "builtins", *filter(None, [package]))
+    surveys = additions.imported_surveys(at, "builtins", *filter(None, [package]))
     if any(name in survey.members or name in survey.outside_stores for survey in surveys):
         return True
     return is_spelled(at, name) or any(True for _ in outside.stores(at, name))
@@ -227,9 +159,10 @@ def is_incomplete(at: Frame, cls: SourceClass) -> bool:
 def _library_subclass_may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
     cls, live = value.cls, value.cls.live
     is_compiled = live is not None and live.table["is_compiled"]
-    for survey in imported_surveys(at, cls.package):
+    known = {each.name for each in hierarchy.mro(at, cls)}
+    for survey in additions.imported_surveys(at, cls.package):
         for each in survey.subclasses(cls.name):
-            if survey.inherits(each, name) or (each.has("__getattr__") and not is_compiled):
+            if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):
                 return True
     if not at.env.installed.has(cls.package):
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from refute.source.lowering.flow import UNBOUND, Flow
 from refute.source.summary import UNGUARDED, Guard, Notes, Place, Site, Target, Unit
-from refute.source.terms import UNKNOWN, Merge, Name, Ref, Starred, Term
+from refute.source.terms import UNKNOWN, Declared, Merge, Name, Ref, Starred, Term, TypeParameter
 
 
 @dataclass
@@ -90,11 +90,18 @@ class Builder:
         if self.lambda_names is not None and name not in self.lambda_names:
             return self.add(Name(name, late=True)) if self.kind != "class" else UNKNOWN
         value = self.flow.get(name)
+        is_variable = value != UNBOUND and type(self.terms[value]) is TypeParameter
+        if self.file.is_stub and not is_variable:
+            # A stub's order of statements means nothing.
+            return self.add(Name(name, late=True))
         if name in self.shared:
             anywhere = self.add(Name(name, late=True))
             value = anywhere if value == UNBOUND else self.either(value, anywhere)
         elif value == UNBOUND:
-            value = self.add(Name(name, self.in_annotation or self.file.is_stub))
+            value = self.add(Name(name, self.in_annotation))
+        elif self.kind == "class" and type(field := self.terms[value]) is Declared:
+            # The rest of a class's body sees the value itself, such as a field with a `validator`.
+            value = field.value
         if self.unit.stars:
             return self.add(Starred(name, value, tuple(self.unit.stars)))
         return value

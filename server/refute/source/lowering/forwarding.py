@@ -7,6 +7,7 @@ from refute.source.summary import Forwarding
 from refute.source.terms import Ref
 
 LOOKUPS = frozenset({"pop", "get", "setdefault"})
+READS = frozenset({"keys", "items", "values", "get", "len", "set", "list", "sorted", "bool"})
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -25,6 +26,8 @@ def forwarding(function: Function, terms: Mapping[ast.Call, Ref]) -> Forwarding 
         if not isinstance(node, ast.Name) or node.id not in (name, star):
             continue
         above = parents.get(parent)
+        if node.id == name and not isinstance(node.ctx, ast.Load):
+            return None
         if node.id == star:
             keeps_positions &= _leaves_positions(node, parent)
             continue
@@ -46,8 +49,12 @@ def forwarding(function: Function, terms: Mapping[ast.Call, Ref]) -> Forwarding 
                 adds = True
             case ast.If() | ast.UnaryOp(ast.Not()) | ast.FormattedValue(), _:
                 pass
-            case ast.BoolOp(), ast.If():
+            case (ast.BoolOp(), ast.If()) | (ast.For() | ast.comprehension() | ast.Compare(), _):
                 pass
+            case (ast.Attribute(_, word), _) | (ast.Call(ast.Name(word)), _) if word in READS:
+                pass
+            case ast.Subscript(_, _, ast.Load() | ast.Store() as context), _:
+                adds |= isinstance(context, ast.Store)
             case _:
                 return None
     if not _Paths(calls, name).always_forward(function.body):
