@@ -2,10 +2,13 @@
 
 import json
 import re
+import subprocess
+import sys
 from dataclasses import fields
 
 import pytest
 
+from refute.agent import install
 from refute.cli.init import main
 from refute.finding import Kind, RefuteError
 from refute.workspace.settings import Settings, load_settings
@@ -85,3 +88,22 @@ def test_a_file_that_cannot_be_merged_stops_everything(project, text, cause):
         main([str(root), "--agent", "claude", "--agent", "cursor"])
     assert (root / ".cursor/hooks.json").read_text() == text
     assert not (root / ".claude").exists()
+
+
+@pytest.mark.parametrize("inside", [True, False])
+def test_the_command_that_is_written_works_in_a_bare_shell(tmp_path, monkeypatch, inside):
+    root = tmp_path / "it's a $project"
+    root.mkdir()
+    (root / "app.py").write_text("import json\njson.parse")
+    if inside:
+        (root / "my env").symlink_to(sys.prefix)
+        monkeypatch.setattr(install.sys, "executable", str(root / "my env/bin/python"))
+    main([str(root), "--agent", "claude"])
+    settings = json.loads((root / ".claude/settings.json").read_text())
+    command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
+    assert command.startswith('"$CLAUDE_PROJECT_DIR"') == inside
+    event = {"hook_event_name": "PostToolUse", "tool_input": {"file_path": f"{root}/app.py"}}
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
+    reply = subprocess.check_output(command, shell=True, input=json.dumps(event), text=True)
+    assert "ATTR" in json.loads(reply)["reason"]

@@ -73,6 +73,45 @@ async def test_the_tools_and_the_guide(project, mode):
         assert all(field["description"] for field in tool.input_schema["properties"].values())
 
 
+async def test_check_follows_the_disk_and_agrees_with_the_command_line(project, refute):
+    root = project({"app.py": FAULTY, "clean.py": "import json", "broken.py": "def ("})
+    async with served(root) as client:
+        said = await call(client, "check", path=".")
+        assert (list(said["files"]), said["files_checked"]) == (["app.py", "broken.py"], 2)
+        assert kinds(said["files"]["app.py"]) == ["ATTR"]
+        assert "1 file could not be checked" in said["summary"]
+        printed = json.loads(refute("check", "--json", "--no-run", cwd=root).stdout)
+        assert said["files"]["app.py"] == printed["app.py"]
+
+        project({"app.py": FAULTY.replace("parse", "loads")})
+        said = await call(client, "check", path="app.py")
+        assert kinds(said["files"]["app.py"]) == []
+        assert "does not show that the code is correct" in said["summary"]
+
+
+async def test_a_snippet_sees_the_project_and_leaves_no_trace(project):
+    root = project({"app.py": "", "own.py": "def real(): ..."})
+    async with served(root) as client:
+        both = await asyncio.gather(
+            call(client, "check", code="from own import real, unreal"),
+            call(client, "check", code=FAULTY, path="app.py"),
+        )
+        assert [(name, kinds(file)) for said in both for name, file in said["files"].items()] == [
+            ("<snippet>.py", ["IMPORT"]),
+            ("app.py", ["ATTR"]),
+        ]
+        assert (await call(client, "check", path="."))["files"] == {}
+        assert (await call(client, "check", code="[1]"))["files_checked"] == 1
+    assert sorted(os.listdir(root)) == ["app.py", "own.py", "pyproject.toml"]
+
+
+async def test_describe(project):
+    async with served(project({})) as client:
+        assert "copytree" in (await call(client, "describe", name="shutil"))["members"]
+        assert "indent" in (await call(client, "describe", name="json.dumps"))["signature"]
+        assert "copytree" in await refusal(client, "describe", name="shutil.copy_tree")
+
+
 async def test_contracts(project):
     async with served(project({"half.py": HALF})) as client:
         said = await call(client, "contracts", path="half.py")
@@ -181,11 +220,16 @@ def test_a_large_result_is_cut_and_says_so():
     assert result("Few.", {"files": {}}) == {"summary": "Few.", "truncated": False, "files": {}}
 
 
-def test_without_the_extra_it_says_what_to_install():
+@pytest.mark.parametrize("command", ["mcp", "init --agent claude --mcp"])
+def test_without_the_extra_it_says_what_to_install(tmp_path, command):
     program = (
-        "import sys; sys.modules['mcp'] = None;"
-        "from refute.cli.main import main; sys.exit(main(['mcp']))"
+        "import sys; sys.modules['mcp'] = None;from refute.cli.main import main; sys.exit(main())"
     )
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", program, *command.split()],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
     assert (done.returncode, done.stdout) == (2, "")
     assert "refute[mcp]" in done.stderr

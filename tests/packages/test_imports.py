@@ -1,15 +1,55 @@
 """Python imports that are found nowhere."""
 
+import json
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from refute.finding import Span
 from refute.names.packages.distributions import provides
 from refute.names.packages.standard import standard_elsewhere
 from refute.workspace.interpreters import Interpreters
 
 UNDECLARED = "neither installed nor declared"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pyproject.toml", '[project]\ndependencies = ["Humanize>=4"]'),
+        ("pyproject.toml", "[project.optional-dependencies]\nx = [\"humanize; os_name != 'a'\"]"),
+        ("pyproject.toml", '[dependency-groups]\nx = [{include-group = "y"}, "humanize"]'),
+        ("pyproject.toml", '[tool.poetry.group.dev.dependencies]\nhumanize = "^4"'),
+        ("requirements.txt", "humanize==4.0 \\\n    --hash=sha256:00\n"),
+        ("requirements/base.in", "humanize"),
+        ("dev-requirements.txt", "-e git+https://host.invalid/a/b.git@v1#egg=humanize"),
+        ("uv.lock", '[[package]]\nname = "humanize"'),
+        ("poetry.lock", '[[package]]\nname = "humanize"'),
+        ("pylock.toml", '[[packages]]\nname = "humanize"'),
+        ("Pipfile", '[packages]\nhumanize = "*"'),
+        ("Pipfile.lock", json.dumps({"develop": {"humanize": {}}})),
+        ("setup.cfg", "[options]\rinstall_requires =\r    humanize>=4"),
+        ("setup.py", "setup(extras_require={'x': ['humanize']})"),
+        ("environment.yml", "dependencies:\n  - python=3.12\n  - pip:\n    - humanize==4"),
+        ("environment.yml", "dependencies: [python, humanize]  # not these, ghostlib"),
+    ],
+)
+def test_declared_but_not_installed(verdicts, name, text):
+    assert verdicts({"src/app.py": "import humanize, ghostlib", name: text}, online=False) == {
+        "humanize": f"declared but not installed (`humanize` in {name.split('/')[-1]})",
+        "ghostlib": UNDECLARED,
+    }
+
+
+def test_a_script_declares_for_itself(verdicts):
+    script = (
+        '# /// script\r\n# dependencies = [\r\n#  "humanize",\r\n# ]\r\n# ///\r\nimport humanize'
+    )
+    assert verdicts({"tool.py": script}, online=False) == {
+        "humanize": "declared but not installed (`humanize` in tool.py)"
+    }
 
 
 def test_offline_asks_nothing_and_loads_no_client(registry, project):
@@ -24,11 +64,54 @@ def test_offline_asks_nothing_and_loads_no_client(registry, project):
     assert registry.requests == []
 
 
+@pytest.mark.parametrize(
+    ("module", "which"),
+    [
+        ("winreg", "another platform or build"),
+        ("urllib2", "Python 2.7 and earlier"),
+        ("binhex", "Python 3.10 and earlier"),
+    ],
+)
+def test_standard_modules_are_never_looked_up(verdicts, registry, module, which):
+    assert verdicts({"app.py": f"import {module}"})[module].startswith(
+        f"standard library of {which}; this is Python 3."
+    )
+    assert registry.requests == []
+
+
 def test_a_module_of_a_later_python(tool, tmp_path):
     old = Interpreters().choose(tmp_path, str(tool("python3.9")))
     assert standard_elsewhere("tomllib", old).startswith(
         "standard library of Python 3.11 and later"
     )
+
+
+def test_tells_the_invented_from_the_merely_absent(ask, registry):
+    registry.publish("humanize")
+    report = ask({"app.py": "import humanize\nfrom ghostlib.core import thing\n"})
+    [finding], [absent] = report.findings, report.not_checked
+    assert (finding.kind, finding.token, finding.span) == ("PACKAGE", "ghostlib", Span(2, 6, 2, 14))
+    assert finding.detail == f"there is no package `ghostlib` on {registry.host}"
+    assert absent.reason == f"{UNDECLARED}; `humanize` is published"
+
+
+@pytest.mark.parametrize(
+    ("module", "distribution"),
+    [
+        ("cv2", "opencv-python"),
+        ("fitz", "pymupdf"),
+        ("bs4", "beautifulsoup4"),
+        ("slugify", "python-slugify"),
+        ("taggit.models", "django-taggit"),
+        ("Flask_Thing", "flask-thing"),
+        ("acme.widgets.blue", "acme-widgets"),
+        ("google.cloud.storage", "google-cloud-storage"),
+    ],
+)
+def test_import_names_are_not_distribution_names(verdicts, registry, module, distribution):
+    registry.publish(distribution)
+    [reason] = verdicts({"app.py": f"import {module}"}).values()
+    assert reason.endswith(f"`{distribution}` is published")
 
 
 @pytest.mark.parametrize(
@@ -50,6 +133,12 @@ def test_which_distribution_provides_a_module(distribution, module, expected):
     assert provides(distribution, module) is expected
 
 
+@pytest.mark.parametrize("module", ["google.cloud.pubsub_v1", "cv2"])
+def test_a_known_module_is_not_accused_by_an_index_that_lacks_it(verdicts, module):
+    [reason] = verdicts({"app.py": f"import {module}"}).values()
+    assert " has no " in reason
+
+
 @pytest.mark.parametrize(
     "files",
     [
@@ -68,6 +157,33 @@ def test_local_and_guarded_imports_are_never_looked_up(ask, registry, files):
     assert registry.requests == []
 
 
+def test_a_declared_distribution_may_hold_a_module_of_any_name(verdicts, registry):
+    registry.publish("odd-name", modules=("odd_name", "quirk"))
+    said = verdicts({"app.py": "import odd_name, quirk, ghostlib", "requirements.txt": "odd-name"})
+    assert said["quirk"].endswith("but `odd-name` provides it")
+    assert said["ghostlib"] == "PACKAGE"
+
+
+@pytest.mark.parametrize(
+    ("files", "doubt"),
+    [
+        ({"requirements.txt": "source-only"}, "`source-only`, whose contents could not be listed"),
+        ({"app.py": "import quirk  # pip install source-only"}, "could not be listed"),
+        ({"requirements.txt": "git+https://host.invalid/a/kit.git"}, "`kit`, which is not install"),
+        ({"requirements.txt": "-r gone.txt"}, "gone.txt could not be read"),
+        ({"Pipfile": "[packages"}, "Pipfile could not be read"),
+    ],
+)
+def test_doubt_is_not_a_finding(verdicts, registry, files, doubt):
+    registry.publish("source-only", modules=None)
+    assert doubt in verdicts({"app.py": "import quirk"} | files)["quirk"]
+
+
+def test_declaring_an_invention_does_not_make_it_real(verdicts):
+    files = {"app.py": "import ghostlib", "requirements.txt": "ghostlib"}
+    assert verdicts(files) == {"ghostlib": "PACKAGE"}
+
+
 @pytest.mark.parametrize(
     ("module", "misnamed"), [("cv2", "cv2"), ("humanize.time", "humanize.time")]
 )
@@ -76,5 +192,42 @@ def test_a_misnamed_requirement_does_not_accuse_the_import(ask, registry, module
     assert ask({"app.py": f"import {module}", "requirements.txt": misnamed}).findings == ()
 
 
+def test_a_like_name_counts_only_if_it_holds_the_module(verdicts, registry):
+    registry.publish("acme", modules=("acme_sdk",))
+    registry.publish("zenith", modules=("zenith",))
+    said = verdicts({"app.py": "import acme_sdk, zenith_sdk"})
+    assert said["acme_sdk"].endswith("but `acme` provides it")
+    assert said["zenith_sdk"] == "PACKAGE"
+
+
+def test_being_published_proves_little(verdicts, registry):
+    recently = datetime.now(UTC) - timedelta(days=3)
+    registry.publish("fresh", time=recently.isoformat())
+    registry.publish("hollow", files=False)
+    said = verdicts({"app.py": "import fresh, hollow"})
+    assert f"very new (first released on {recently.date()})" in said["fresh"]
+    assert "has no files" in said["hollow"]
+
+
 def test_an_ignore_comment_silences_it(verdicts):
     assert verdicts({"app.py": "import ghostlib  # refute: ignore[PACKAGE]"}) == {}
+
+
+def test_a_notebooks_install_commands_and_ignore_comments_count(refute, project, registry):
+    registry.publish("odd-name", modules=("quirk",))
+    texts = ["%pip install odd-name", "import quirk, ghostlib", "import shade  # refute: ignore"]
+    cells = [{"cell_type": "code", "source": text} for text in texts]
+    root = project({"book.ipynb": json.dumps({"cells": cells}, indent=1)})
+    report = json.loads(refute("check", "--online", "--json", cwd=root).stdout)["book.ipynb"]
+    assert [(f["token"], f["cell"], f["line"]) for f in report["findings"]] == [("ghostlib", 2, 1)]
+
+
+def test_only_the_user_can_go_online(refute, project, registry):
+    root = project({"app.py": "import ghostlib", "refute.toml": "online = true"})
+    refused = refute("check", cwd=root)
+    assert (refused.returncode, registry.requests) == (2, [])
+    (root / "refute.toml").unlink()
+    done = refute("check", "--online", "--json", cwd=root)
+    assert [finding["kind"] for finding in json.loads(done.stdout)["app.py"]["findings"]] == [
+        "PACKAGE"
+    ]
