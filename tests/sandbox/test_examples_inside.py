@@ -102,7 +102,7 @@ def on_small_disk(tool, tmp_path):
     (tmp_path / "m.py").write_text(CONTRADICTED)
 
     def start(script):
-        prologue = 'mount -t tmpfs -o size=1m none "$DISK" && export REFUTE_CACHE_DIR="$DISK"'
+        prologue = 'mount -t tmpfs -o size=1m none "$DISK" || exit'
         prologue += '\nrun() { "$PYTHON" -m refute check --json --python self m.py; }\n'
         done = subprocess.run(
             [tool("unshare"), "--map-root-user", "--mount", "sh", "-c", prologue + script],
@@ -124,7 +124,7 @@ FILL = 'head -c 2M /dev/zero >"$DISK/filler" 2>/dev/null'
 
 @pytest.mark.parametrize("mishap", [FILL, 'mount -o remount,ro "$DISK"'], ids=["full", "read-only"])
 def test_examples_run_without_a_cache(on_small_disk, mishap):
-    assert on_small_disk(f"{mishap}; run")["status"] == Status.VIOLATED
+    assert on_small_disk(f'{mishap}; REFUTE_CACHE_DIR="$DISK" run')["status"] == Status.VIOLATED
 
 
 def test_with_no_room_for_a_scratch_folder_examples_are_not_checked(on_small_disk):
