@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from refute.finding import Finding, Span
@@ -10,6 +11,11 @@ from refute.names.inference.files import File
 from refute.source.examples import Docstring, find_docstrings
 from refute.source.reads import Node
 from refute.source.text import Source, Unreadable, parse
+
+# `_` is the last value shown, whatever the module calls by that name.
+PRELUDE = "_ = __last_value_shown__"
+# In a docstring that is filled in later, `{name}` and `{{…}}` would be taken for sets.
+TEMPLATE = re.compile(r"\{\w+\}[.(]|\{\{")
 
 
 def check_examples(file: File, source: Source, reader: Node) -> list[Finding]:
@@ -21,10 +27,12 @@ def check_examples(file: File, source: Source, reader: Node) -> list[Finding]:
 
 
 def _in_docstring(around: File, docstring: Docstring, reader: Node) -> list[Finding]:
-    lines: list[str] = []
+    lines = [PRELUDE]
     places: dict[int, tuple[int, int]] = {}
     """For each line of the script that is meant to work, its line and indentation in the file."""
     for example in docstring.examples:
+        if TEMPLATE.search(example.source):
+            break
         try:
             parse(example.source)
         except Unreadable:
