@@ -43,7 +43,8 @@ def _score(name: str, words: list[str], candidate: str) -> float:
     ):
         slips = _distance(wanted, offered)
         if slips <= allowed and (longest > 4 or wanted[:1] == offered[:1]):
-            return 0.92 - slips / longest / 2
+            is_swap = sorted(wanted) == sorted(offered)  # likelier than a stray letter
+            return 0.92 - slips / longest / 2 + 0.01 * is_swap
     shortest = min(wanted, offered, key=len)
     is_part = len(shortest) >= 4 and (wanted.startswith(offered) or offered.startswith(wanted))
     by_part = 0.45 + 0.4 * len(shortest) / longest if is_part else 0
@@ -69,9 +70,8 @@ def _is_same_word(word: str, other: str) -> bool:
     if word == other or word[:1] != other[:1]:
         return word == other
     short, long = sorted((word, other), key=len)
-    return (
-        len(short) >= 3 and long.startswith(short.removesuffix("y")) and len(long) <= 3 * len(short)
-    )
+    stem = re.sub("ys?$", "", short)
+    return len(short) >= 3 and long.startswith(stem) and len(long) <= 3 * len(short)
 
 
 def _distance(one: str, other: str) -> int:
