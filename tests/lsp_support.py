@@ -1,6 +1,7 @@
 """An editor, as the tests drive one: pytest-lsp's client on a real `refute server`."""
 
 import asyncio
+import contextlib
 import os
 import re
 import sys
@@ -64,6 +65,12 @@ class Editor:
 
     def _listen(self):
         client = self.client
+        # lsprotocol takes any action that has a command for a bare command.
+        converter = client.protocol._converter
+        converter.register_structure_hook(
+            types.Command | types.CodeAction,
+            lambda action, _: converter.structure(action, types.CodeAction),
+        )
         del client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS]
 
         @client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
@@ -99,6 +106,19 @@ class Editor:
     @property
     def process(self):
         return psutil.Process(self.client._server.pid)
+
+    def guests(self, root):
+        """The server's running descendants that use the environment in `root`."""
+        found = []
+        for process in still_running(self.process.children(recursive=True)):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found += [process] * "".join(process.cmdline()[:1]).startswith(str(root))
+        return found
+
+    async def cancel_progress(self):
+        bars = self.client.progress_reports
+        for token in await until(lambda: [t for t in bars if bars[t] and bars[t][-1].kind != "end"]):
+            self.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
 
     # Folders and settings
 

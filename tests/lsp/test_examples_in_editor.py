@@ -171,27 +171,20 @@ async def test_a_project_file_cannot_turn_on_run_on_save(editor, project):
 
 
 @pytest.mark.parametrize("through", ["progress", "request"])
-async def test_cancelling_ends_the_processes(editor, project, through):
-    project({"refute.toml": "timeout = 200\n"})
+async def test_cancelling_ends_the_processes(editor, project, environment, through):
+    environment(project({"refute.toml": "timeout = 200\n"}) / ".venv")
     editor.open("slow.py", ENDLESS)
     await editor.checked("slow.py")
-    before = set(editor.process.children(recursive=True))
+    oracles = set(editor.guests(editor.root))
     params = types.ExecuteCommandParams("refute.runContracts", [{"uri": editor.uri("slow.py")}])
     protocol = editor.client.protocol
     running = asyncio.wrap_future(
         protocol.send_request(types.WORKSPACE_EXECUTE_COMMAND, params, msg_id="slow")
     )
 
-    def started():
-        workers = editor.process.children()
-        new = {p for worker in workers for p in worker.children(recursive=True)} - before
-        return [p for p in still_running(new) if "examples" in " ".join(p.cmdline())]
-
-    processes = await until(started)
+    processes = await until(lambda: set(editor.guests(editor.root)) - oracles)
     if through == "progress":
-        bars = editor.client.progress_reports
-        [token] = await until(lambda: [t for t in bars if bars[t] and bars[t][-1].kind != "end"])
-        editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
+        await editor.cancel_progress()
         assert await running == {"status": "unchecked", "summary": "cancelled"}
     else:
         editor.client.cancel_request(types.CancelParams("slow"))

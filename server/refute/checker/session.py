@@ -103,7 +103,7 @@ class Checker:
             if not was_kept:
                 engine.forget(str(path))
 
-    def check_many(self, paths: Iterable[Path]) -> Iterator[FileReport]:
+    def check_many(self, paths: Iterable[Path], parallel: bool = True) -> Iterator[FileReport]:
         """In any order."""
         groups: dict[Project, list[Path]] = {}
         for path in paths:
@@ -123,7 +123,7 @@ class Checker:
                     storing[project] = stored
                     waiting.append(path)
         if waiting:
-            yield from self._check_afresh(waiting, storing)
+            yield from self._check_afresh(waiting, storing, parallel)
 
     def refresh(self) -> bool:
         """Looks at the disk, the settings and the installed packages. True if any has changed."""
@@ -201,14 +201,14 @@ class Checker:
         self._from_store -= paths
 
     def _check_afresh(
-        self, paths: list[Path], storing: dict[Project, Stored]
+        self, paths: list[Path], storing: dict[Project, Stored], parallel: bool
     ) -> Iterator[FileReport]:
         from refute.checker.workers import check_in_parallel, worth_starting
 
         graphs: list[Graphs | None] = []
         reports = []
         # A checker that has worked before is ahead of any new process.
-        count = 0 if self._engines else worth_starting(len(paths))
+        count = 0 if self._engines or not parallel else worth_starting(len(paths))
         checking: Iterator[FileReport] = map(self.check, paths)
         if count > 1:
             checking = check_in_parallel(self._make, self.unsaved, paths, count, graphs.append)

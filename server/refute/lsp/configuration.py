@@ -56,6 +56,7 @@ class Configuration:
     def _update(self) -> None:
         """Checks and commands wait meanwhile, so that none uses the wrong interpreter."""
         self._server.has_settings.clear()
+        self._server.first_folder = next(filter(None, map(path_of, self._uris)), None)
         self._updates += 1
         spawn(self._take(self._updates))
 

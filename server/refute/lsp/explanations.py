@@ -56,6 +56,7 @@ def _authority(mark: Mark) -> str:
     if not mark.asked:
         return ""
     package = mark.finding.package if mark.finding else ""
+    package = "" if package == mark.asked.label else package  # the standard library
     return (
         f"Asked {mark.asked.label} in `{mark.asked.prefix}`{f', with {package}' * bool(package)}."
     )

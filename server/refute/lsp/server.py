@@ -111,6 +111,8 @@ class Server(LanguageServer):
         self.documents = Documents()
         self.diagnostics = Diagnostics(self.documents, self.text_document_publish_diagnostics)
         self.folders = Folders()
+        self.first_folder: Path | None = None
+        """Known at once, whereas `folders` waits for the editor's settings."""
         self.pace = Pace()
         self.workers: set[Worker] = set()
         self.foreground = Lane(self, worker)

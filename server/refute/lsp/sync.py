@@ -94,7 +94,7 @@ class Sync:
         path = path_of(uri)
         if path and path.name:  # Neovim calls an unnamed buffer `file://`
             return path
-        folder = next(iter(self._server.folders.paths), None) or cache_folder() / "untitled"
+        folder = self._server.first_folder or cache_folder() / "untitled"
         return folder / (quote(uri, safe="")[-200:].replace(".", "_") + suffix)
 
 

@@ -52,6 +52,8 @@ def arity_fixes(source: Editable, finding: Finding) -> Iterator[Fix]:
         return
     if any(isinstance(argument, ast.Starred) for argument in node.args):
         return
+    if node.args and source.extent(node.args[0])[1] == source.extent(node)[1]:
+        return  # a generator that shares the call's parentheses
     mends = _surplus if finding.mismatch.surplus else _missing
     for title, edits in mends(Call(source, node), finding.mismatch):
         yield Fix(f"Fix the call: {title}", edits, (finding,))

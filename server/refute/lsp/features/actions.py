@@ -47,20 +47,16 @@ class Actions:
         span, only = document.span_of(uri, params.range), params.context.only
         wanted = [kind for kind in KINDS if not only or kind.startswith(tuple(only))]
         actions: list[types.CodeAction] = []
-        try:
-            if CodeActionKind.QuickFix in wanted:
-                marks = [
-                    mark for mark in server.diagnostics.visible(document.path) if mark.severity
-                ]
-                # Neovim sends the line's diagnostics wherever on the line the cursor is.
-                chosen = [m for m in marks if m.touches(span)]
-                chosen = chosen or [m for m in marks if m.span.line == span.line]
-                for mark in chosen[:MOST_MARKS]:
-                    actions += await self._for_mark(document, mark)
-            if CodeActionKind.RefactorRewrite in wanted:
-                actions += await self._refactorings(document, span.line)
-        except RefuteError as error:
-            server.log_once(f"No fix could be tried: {error}")
+        if CodeActionKind.QuickFix in wanted:
+            marks = [mark for mark in server.diagnostics.visible(document.path) if mark.severity]
+            # People ask from anywhere on the line that has the squiggle.
+            chosen = [mark for mark in marks if mark.touches(span)]
+            chosen = chosen or [mark for mark in marks if mark.span.line == span.line]
+            for mark in chosen[:MOST_MARKS]:
+                actions += await self._for_mark(document, mark)
+        if CodeActionKind.RefactorRewrite in wanted:
+            examples = self._examples(document, span.line)
+            actions += await self._edits(document, examples, CodeActionKind.RefactorRewrite)
         return actions if server.documents.is_current(document) else []
 
     async def _for_mark(self, document: Document, mark: Mark) -> list[types.CodeAction]:
@@ -69,7 +65,9 @@ class Actions:
             self._known = report, {}
         known = self._known[1]
         if mark not in known:
-            actions = [self._edit(document, fix) async for fix in self._fixes(document, mark)]
+            actions = await self._edits(
+                document, self._fixes(document, mark), CodeActionKind.QuickFix
+            )
             actions += self._commands(document, mark)
             for action in actions:
                 action.diagnostics = [diagnostic(document, mark)]
@@ -89,20 +87,23 @@ class Actions:
         if ignoring := await ask(choice, fixes.ignore, text, mark.span.line, mark.code):
             yield ignoring
 
-    async def _refactorings(self, document: Document, line: int) -> list[types.CodeAction]:
+    async def _examples(self, document: Document, line: int) -> AsyncIterator[Fix]:
         report = self._names.report(document)
         written = "".join(document.source.lines[line - 1 : line])
-        if not report or report.unreadable or document.notebook or not DEFINITION.match(written):
+        if report and not report.unreadable and not document.notebook and DEFINITION.match(written):
+            ask, choice = self._server.foreground.ask, self._server.choice(document.path)
+            for fix in await ask(choice, fixes.state_example, document.text, line):
+                if await self._holds(document, report, fix):
+                    yield fix
+
+    async def _edits(
+        self, document: Document, verified: AsyncIterator[Fix], kind: CodeActionKind
+    ) -> list[types.CodeAction]:
+        try:
+            return [self._edit(document, fix, kind) async for fix in verified]
+        except RefuteError as error:
+            self._server.log_once(f"No fix could be tried: {error}")
             return []
-        choice = self._server.choice(document.path)
-        proposed = await self._server.foreground.ask(
-            choice, fixes.state_example, document.text, line
-        )
-        return [
-            self._edit(document, fix, CodeActionKind.RefactorRewrite)
-            for fix in proposed
-            if await self._holds(document, report, fix)
-        ]
 
     async def _holds(self, document: Document, report: FileReport, fix: Fix) -> bool:
         server = self._server
@@ -110,9 +111,7 @@ class Actions:
             server.choice(document.path), fixes.verify, report, document.text, fix
         )
 
-    def _edit(
-        self, document: Document, fix: Fix, kind: CodeActionKind = CodeActionKind.QuickFix
-    ) -> types.CodeAction:
+    def _edit(self, document: Document, fix: Fix, kind: CodeActionKind) -> types.CodeAction:
         changes: dict[str, list[types.TextEdit]] = {}
         for edit in sorted(fix.edits, key=lambda edit: edit.span):
             buffer, place = document.locate(edit.span)

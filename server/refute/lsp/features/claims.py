@@ -53,7 +53,7 @@ class Claims:
         if path.name == COMMIT_MESSAGE:
             return await self._jobs.run(path, report, tasks.of_message, path, text)
         # Tools such as `gh` have the description written in a temporary folder.
-        folder = path.parent if folders.of(path).path else next(iter(folders.paths), path.parent)
+        folder = path.parent if folders.of(path).path else self._server.first_folder or path.parent
         return await self._jobs.run(path, report, tasks.of_description, folder, text, base)
 
 

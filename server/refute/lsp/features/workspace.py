@@ -49,6 +49,11 @@ class Workspace:
         self._fresh = set()
         self._asked_for_all = False
 
+    def _start_over(self) -> None:
+        self._lane.retire()
+        self._lane, self._losses = Lane(self._server, Worker(NICENESS)), 0
+        self._configured()
+
     async def _keep_up(self) -> None:
         await self._names.settled()
         if self._server.pace.is_held:
@@ -64,12 +69,18 @@ class Workspace:
                         progress(self._server, "checking the workspace")
                     )
                 await self._check(due, report)
+            for folder in (folder for folder, names in due.items() if names):
+                await self._lane.ask(folder.choice, tasks.rest)
 
     async def _check_all(self, call: Call) -> Answer:
         self._commands.folders()
         async with self._turn:
             self._asked_for_all, self._fresh = True, set()
-            tally = await self._check(await self._due(), call.report)
+            try:
+                tally = await self._check(await self._due(), call.report)
+            except asyncio.CancelledError:
+                self._start_over()
+                raise
         self._server.pace.hurry()
         found = count(tally["findings"], "fabricated name") if tally["findings"] else ""
         summary = f"{found or 'no fabricated names'} in {count(tally['checked'], 'file')}"
@@ -118,7 +129,7 @@ class Workspace:
             report(tally["file"] + tally["checked"], total)
 
         for folder, names in due.items():
-            if names:
+            if names and folder in self._server.folders.inside:  # else its settings have changed
                 # Counted as fresh from the start, so that what happens meanwhile can undo it.
                 self._fresh |= names
                 args = (sorted(names), folder.settings.online)

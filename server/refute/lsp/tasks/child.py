@@ -18,6 +18,8 @@ from refute.lsp.tasks import Caller
 from refute.lsp.worker import Choice, Request
 
 SECONDS_TO_TIDY = 4
+FEW_COLLECTIONS = (50_000, 20, 100)
+"""A parse makes many objects and no cycles, so the default would collect in every check."""
 
 
 class Checkers:
@@ -110,4 +112,5 @@ def serve() -> None:
     if sys.platform != "win32":
         os.nice(int(sys.argv[1]))
     gc.freeze()
+    gc.set_threshold(*FEW_COLLECTIONS)
     Child().run()

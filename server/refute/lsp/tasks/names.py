@@ -48,6 +48,10 @@ def look_again(checker: "Checker") -> tuple[bool, set[Path]]:
     return checker.refresh(), checker.stale()
 
 
+def rest(checker: "Checker") -> None:
+    checker.rest()
+
+
 def refreshed(checker: "Checker", caller: Caller, task: Callable[..., T], *args: object) -> T:
     """Runs a task on a checker that may have lain idle."""
     checker.refresh()
@@ -75,7 +79,8 @@ def check_closed(checker: "Checker", caller: Caller, names: Sequence[str], onlin
             caller.send((FileReport(path), ""))
         else:
             wanted.append(path)
-    for report in checker.check_many(wanted):
+    # One process leaves the other cores to the user, and remembers what each report rests on.
+    for report in checker.check_many(wanted, parallel=False):
         if caller.gone.is_set():
             return
         text = ""
