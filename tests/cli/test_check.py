@@ -201,14 +201,15 @@ def test_an_example_past_a_limit_is_not_checked(project, check_json, body, args,
     assert said in contracts["error"]
 
 
-def test_a_notebook_is_checked_cell_by_cell(project, refute):
+@pytest.mark.parametrize("name", ["n.ipynb", "N.IPYNB"])
+def test_a_notebook_is_checked_cell_by_cell(project, refute, name):
     cells = [("markdown", "# Title"), ("code", "%ls\nimport json"), ("code", "\njson.serialise(1)")]
     notebook = {"cells": [{"cell_type": kind, "source": text} for kind, text in cells]}
-    root = project({"n.ipynb": json.dumps(notebook)})
-    done = refute("check", "--report", cwd=root)
-    assert "n.ipynb:cell 3:2:6 ATTR" in done.stdout
+    root = project({name: json.dumps(notebook)})
+    done = refute("check", name, "--report", cwd=root)
+    assert f"{name}:cell 3:2:6 ATTR" in done.stdout
     assert "2 | json.serialise(1)" in done.stdout
-    assert "X [1] 2 | json.serialise(1)" in (root / "n.ipynb.refute.md").read_text()
+    assert "X [1] 2 | json.serialise(1)" in (root / f"{name}.refute.md").read_text()
 
 
 def test_only_online_asks_the_index_and_looks_at_manifests(project, check_json, registry):

@@ -12,7 +12,7 @@ from refute.checker.summary import gravest
 from refute.contracts.results import Contracts, Status
 from refute.finding import Finding, Kind, Span
 from refute.source.text import Source, Unreadable
-from refute.workspace.files import NOTEBOOK
+from refute.workspace.files import is_notebook
 from refute.workspace.git import WORKTREE, Change, Repository
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -38,7 +38,7 @@ class ChangedLines:
     def narrow(self, report: FileReport) -> FileReport:
         change = self._change(report.path)
         # A notebook's diff is of its JSON, whose lines are not those of its cells.
-        if not change or report.unreadable or report.path.suffix == NOTEBOOK:
+        if not change or report.unreadable or is_notebook(report.path):
             return report
         return _narrowed(report, change, self._checker.source(report.path))
 

@@ -13,7 +13,7 @@ from refute.checker.summary import Results
 from refute.contracts.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.source.text import Source, Unreadable
-from refute.workspace.files import NOTEBOOK, PYTHON, is_excluded, walk
+from refute.workspace.files import NOTEBOOK, PYTHON, is_excluded, is_notebook, walk
 from refute.workspace.projects import project_root
 from refute.workspace.settings import load_settings
 
@@ -89,7 +89,7 @@ class _Run:
     def reports(self, files: Iterable[Path]) -> Iterator[FileReport]:
         python = []
         for path in files:
-            if path.suffix == NOTEBOOK:
+            if is_notebook(path):
                 yield _contained(path, partial(self._notebook, path))
             elif _names_packages(path):
                 yield _contained(path, partial(self._packages.check, path))
@@ -189,7 +189,7 @@ def _is_strict(checker: Checker, report: FileReport, options: Options) -> bool:
 
 def _cells(checker: Checker, path: Path) -> dict[int, Sequence[str]]:
     try:
-        if path.suffix == NOTEBOOK:
+        if is_notebook(path):
             from refute.source.notebook import read_notebook
 
             cells = enumerate(read_notebook(path).cells, 1)

@@ -14,7 +14,7 @@ from refute.cli.progress import progress
 from refute.finding import RefuteError
 from refute.report import annotations, concise, json, terminal
 from refute.source.text import MAX_BYTES, Unreadable, decode
-from refute.workspace.files import NOTEBOOK
+from refute.workspace.files import is_notebook
 
 STDIN = "-"
 FORMATS = ("terminal", "concise", "json", "sarif", "github")
@@ -57,7 +57,7 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
         parser.error("give either - or paths, not both")
     elif args.diff is not None:
         parser.error("--diff compares saved files, so it cannot read standard input")
-    elif (args.stdin_filename or "").endswith(NOTEBOOK):
+    elif is_notebook(Path(args.stdin_filename or "")):
         parser.error("a notebook cannot be read from standard input; name its file")
     elif args.report and not args.stdin_filename:
         parser.error("a report of standard input needs --stdin-filename for its name")

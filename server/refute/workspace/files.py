@@ -58,6 +58,11 @@ def walk(
         pending += reversed(below)
 
 
+def is_notebook(path: Path) -> bool:
+    """In any case of letters: a notebook's JSON would also pass as clean Python."""
+    return path.suffix.lower() == NOTEBOOK
+
+
 def is_excluded(path: Path, exclude: Sequence[str], root: Path) -> bool:
     return bool(exclude and path.is_relative_to(root) and _exclusion(root, exclude)(str(path)))
 
