@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +17,8 @@ from refute.checker.results import FileReport
 from refute.finding import RefuteError
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from refute.checker.session import Checker, Graphs
 
 FILES_PER_WORKER = 12
@@ -38,6 +38,8 @@ def check_in_parallel(
     count: int,
     on_graphs: Callable[[Graphs | None], object],
 ) -> Iterator[FileReport]:
+    import multiprocessing
+
     # A fork starts at once, but is safe only while there is one thread.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
@@ -73,12 +75,14 @@ def _collect(
     given: dict[Any, deque[Path]],
     on_graphs: Callable[[Graphs | None], object],
 ) -> Iterator[FileReport]:
+    from multiprocessing.connection import wait
+
     working = list(shares)
     for pipe in working * IN_FLIGHT:
         _hand_out(pipe, shares, given)
     while working:
-        for pipe in wait(working):
-            assert isinstance(pipe, Connection)
+        ready: list[Any] = wait(working)  # on Windows, these are of another class
+        for pipe in ready:
             try:
                 answer = pipe.recv()
             except (EOFError, OSError):

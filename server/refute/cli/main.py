@@ -1,5 +1,7 @@
 """Picks the command. Each is imported only when it runs, which keeps start-up short."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -47,6 +49,9 @@ def _unknown(name: str) -> str:
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Most objects here live to the end; collecting them early and at exit slows a short run.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not cost the whole result.
         sys.stdout.reconfigure(errors="backslashreplace")
