@@ -53,6 +53,16 @@ def test_a_clean_run_claims_no_more_than_it_knows(project, refute):
     assert shown.splitlines()[-1].startswith("No fabricated names; 1 import not checked. That does")
 
 
+def test_many_unchecked_examples_do_not_bury_the_verdict(project, refute):
+    examples = "".join(f">>> undefined_{n}()\n1\n" for n in range(12))
+    root = project({"a.py": f'"""\n{examples}"""'})
+    shown = refute("check", cwd=root).stdout
+    assert shown.count("UNCHECKED 1 example") == 8
+    assert "and 4 more reasons" in shown
+    assert "12 examples not checked" in shown.splitlines()[-1]
+    assert refute("check", "--format=concise", cwd=root).stdout.count("UNCHECKED 1 example") == 12
+
+
 def test_quiet_prints_only_what_fails_the_run(project, refute):
     root = project({"faulty.py": FAULTY, "clean.py": "import absent_package\n"})
     assert refute("check", "-q", "clean.py", cwd=root).stdout == ""

@@ -15,6 +15,7 @@ from refute.report.style import Style, count, printable, shown, some
 INDENT = " " * 5
 PLACES_NAMED = 2
 FUNCTIONS_NAMED = 6
+REASONS_NAMED = 8
 
 
 def render(results: Results, style: Style, quiet: bool = False) -> str:
@@ -59,10 +60,16 @@ def _gaps(results: Results, style: Style, quiet: bool) -> Iterator[str]:
                 failing.append(f"{style.bold(where)} {style.bad(gap.label)} {printable(gap.text)}")
             elif not quiet:
                 places.setdefault((gap.label, gap.text), []).append(where)
+    imports: list[str] = []
+    examples: list[str] = []
     for (label, text), (first, *others) in places.items():
         also = style.dim(f" (also {some(others, PLACES_NAMED)})") if others else ""
-        yield f"{style.bold(first)} {style.unsure(label)} {printable(text)}{also}"
-    yield from failing
+        row = f"{style.bold(first)} {style.unsure(label)} {printable(text)}{also}"
+        (examples if label == Status.UNCHECKED else imports).append(row)
+    if (hidden := len(examples) - REASONS_NAMED) > 1:
+        rest = f"{INDENT}= and {hidden:,} more reasons, which `--format concise` lists"
+        examples[REASONS_NAMED:] = [style.dim(rest)]
+    yield from (*imports, *examples, *failing)
 
 
 def _unstated(reports: Sequence[FileReport], style: Style) -> Iterator[str]:
@@ -79,7 +86,8 @@ def _unstated(reports: Sequence[FileReport], style: Style) -> Iterator[str]:
     yield f"{style.unsure(Status.NO_CONTRACT)} {printable(said)}"
     names = [name if alone else f"{path}::{name}" for path in silent for name in silent[path]]
     if names:
-        yield style.dim(f"{INDENT}= nothing is stated for {some(names, FUNCTIONS_NAMED)}")
+        listed = some(names, FUNCTIONS_NAMED if alone else PLACES_NAMED)
+        yield style.dim(f"{INDENT}= nothing is stated for {listed}")
 
 
 def _files(results: Results, style: Style) -> list[str]:
