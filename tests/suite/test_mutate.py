@@ -127,6 +127,12 @@ def test_second():
     assert_as_marked(mutate(root, options=Options(interpreter)))
 
 
+def test_a_file_that_no_test_imports_survives_whatever_its_name(project, interpreter):
+    # pytest itself runs a `config/__init__.py`.
+    root = project({**SMALL, "app/__init__.py": "", "app/config/__init__.py": "A = 1  # survives"})
+    assert_as_marked(mutate(root, options=Options(interpreter)))
+
+
 def test_a_script_that_tests_run_without_importing_it(project, interpreter):
     script = "def size():\n    return 3\nUNUSED = 1  # survives"
     tests = "import runpy\ndef test_it(): assert runpy.run_path('script.py')['size']() == 3"

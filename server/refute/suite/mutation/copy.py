@@ -113,7 +113,7 @@ class Copy:
         """Where to write `path`. This runs outside the sandbox, so it follows no link."""
         file = self.root / path
         if os.path.realpath(file.parent) != str(file.parent):
-            raise RefuteError(f"the tests replaced the folder of {path} with a link")
+            raise RefuteError(f"cannot write {path} in the copy, where its folder is only a link")
         _remove(file)
         return file
 

@@ -1,13 +1,13 @@
 """Makes the tests import the copy, and proves that they did."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from refute.finding import RefuteError
 from refute.source.modules import package_parent
 from refute.suite.files import Files
-from refute.suite.layout import is_test_code
+from refute.suite.layout import is_production, is_test_code
 from refute.suite.mutation.copy import Copy
 from refute.workspace.editables import find_editables
 from refute.workspace.interpreters import Interpreter
@@ -23,31 +23,28 @@ def import_roots(files: Files, interpreter: Interpreter, python_path: str) -> li
         roots.append(root / "src")
     for path in files.paths:
         package = (root / path).parent
-        if path.endswith("/__init__.py") and not is_test_code(path) and path[:6] != "build/":
+        if path.endswith("/__init__.py") and is_production(path):
             # An ordinary install of the project would otherwise be the one that is found.
             is_installed = any((site / package.name).is_dir() for site in interpreter.site_paths)
-            if is_installed and package_parent(package) == package.parent and path.count("/") < 3:
+            if is_installed and package_parent(package) == package.parent:
                 roots.append(package.parent)
     return list(dict.fromkeys(Path(os.path.realpath(folder)) for folder in (*roots, root)))
 
 
-def require_copy(ran: Iterable[Path], copy: Copy, sources: Mapping[str, bytes]) -> None:
+def require_copy(
+    ran: Collection[Path], copy: Copy, sources: Collection[str], interpreter: Interpreter
+) -> None:
     """Raises unless the files that the unmutated suite ran show that it used the copy."""
-    inside, outside = set(), []
-    for file in ran:
-        if file.is_relative_to(copy.root):
-            inside.add(file.relative_to(copy.root).as_posix())
-        else:
-            outside.append(file)
-    advice = "name the folder that holds its package in the `source_roots` setting"
-    for path, data in sources.items():
-        tail = Path(path).parts[-2:]
-        for file in (file for file in outside if file.name == tail[-1]):
-            is_twin = file.parts[-2:] == tail or _holds(file, data)
-            if file == copy.original / path or (path not in inside and is_twin):
+    inside = {f.relative_to(copy.root).as_posix() for f in ran if f.is_relative_to(copy.root)}
+    for path in sources:
+        original = copy.original / path
+        module = original.relative_to(package_parent(original.parent))
+        installed = [(site / module).resolve() for site in interpreter.site_paths]
+        for twin in (original, *(() if path in inside else installed)):
+            if twin in ran:
                 raise RefuteError(
-                    f"the tests ran {file}, not the copy of {path}, so no mutant would be seen; "
-                    + advice
+                    f"the tests ran {twin}, not the copy of {path}, so its mutants would go "
+                    "unseen; name the folder that holds its package in the `source_roots` setting"
                 )
     if inside.isdisjoint(sources) and all(map(is_test_code, inside)):
         raise RefuteError(
@@ -55,10 +52,3 @@ def require_copy(ran: Iterable[Path], copy: Copy, sources: Mapping[str, bytes]) 
             "so no mutant would be seen; give a `--test-cmd` that runs the tests directly "
             "with the project's interpreter"
         )
-
-
-def _holds(file: Path, data: bytes) -> bool:
-    try:
-        return file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data
-    except OSError:
-        return False

@@ -157,7 +157,7 @@ def _time_unmutated(worker: Worker, timeout: float | None) -> float:
             f"{finished.reason}. It ran on a copy, in the sandbox: with no network, and with only "
             f"the environment variables that `--test-cmd` sets.{said}"
         )
-    require_copy(ran, worker.copy, project.sources)
+    require_copy(ran, worker.copy, project.sources, project.interpreter)
     return time.monotonic() - start
 
 
