@@ -43,6 +43,14 @@ change(
     !! The new behaviour is covered by new tests.
     !! Wrote a couple of tests for this.
     !! Also updated the tests.
+    !! This PR comes with regression tests.
+    !! Added coverage for `old_rate`.
+    !! Noted in the changelog.
+    !! `--loud` is no longer accepted.
+    !! We no longer depend on httpx.
+    !! Add `timeout: float = 5` parameter to `quote`
+    !! Set `MAX_NIGHTS = 14`.
+    ! Formatting only.
     !! Adds `test_old_rate_grows`.
     !! Docs updated.
     !! - [x] Documentation updated
@@ -125,6 +133,12 @@ change(
     - Added issues for the review's findings:\n- Add tests for `quote`
     - The old strings were used instead of the `Status` constants defined in `inn/desk.py`.
     - Rewritten against `inn/desk.py` and `inn/booking.py`.
+    - The commit message said: added tests.
+    - Migration: rename `quote` to `estimate` in your scripts.
+    - Suggested follow-up — add tests for `quote`.
+    - Docs: n/a
+    ? The parser removes empty values and adds `default_room` when missing.
+    ? ## Fixed tests\n\n- tests/test_rates.py: Add the missing wrappers
     - The new schema uses just `url` and `kind`.
     ? This is about 3x faster.
     ? Handles all edge cases.
@@ -327,8 +341,30 @@ change(
 change(
     "a dropped guard",
     swap("    if nights < 0:\n        raise ValueError(nights)\n", "", RATES),
-    "? No behaviour changes.",
+    "! No behaviour changes.",
 )
+change("a negation", swap("if nights < 0", "if not nights < 0", RATES), "! No behaviour change.")
+change("another exception", swap("ValueError", "KeyError", RATES), "! No behaviour change.")
+change("a coroutine", swap("def old_rate", "async def old_rate", RATES), "! No breaking changes.")
+change(
+    "a rename that misses a patch",
+    swap("is_long", "is_lengthy", RATES, BOOKING)
+    | append(TESTS, "\n\nmock.patch('inn.rates.is_long')\n"),
+    "!! Renamed `is_long` to `is_lengthy` and updated all references.",
+)
+change(
+    "a rename that misses a script",
+    swap("quote", "estimate", BOOKING)
+    | append("pyproject.toml", '[project.scripts]\nq = "inn.booking:quote"\n'),
+    "! Renamed `quote` to `estimate`.",
+)
+change(
+    "a Go method that is called on a function's result",
+    swap("Full", "IsFull", KEYS),
+    "!! Rename Full to IsFull and update all callers",
+)
+change("a renamed test", swap("test_nightly", "test_night", TESTS), "? Added a new test.")
+change("a blank line", append("README.md", "\n"), "? Updated the README.")
 change(
     "a new constant value",
     swap("= 28", "= 60", RATES),
@@ -513,7 +549,7 @@ change(
     },
     """
     + Add tests for `span`
-    ? Add tests for `markAll`
+    ! Add tests for `markAll`
     ! Add tests for `label`
     ! Added 6 tests.
     """,

@@ -5,7 +5,9 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from refute.claims import paths
 from refute.claims.code import has_outline, may_define, outline_of
@@ -18,10 +20,26 @@ from refute.workspace.git import Change, Repository, Revision
 COMMENT = re.compile(r"\s*(?://|#(?![\[!]|include|define|if)|/\*|\*(?:\s|/|$)|--\s|<!--)")
 MAX_QUOTE = 160
 
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
 
 def folded(text: str) -> str:
     """Makes `dry_run`, `dryRun`, `--dry-run` and `DRY_RUN` equal."""
     return text.lower().replace("_", "").replace("-", "")
+
+
+def once(work: Callable[[Key], Value]) -> Callable[[Key], Value]:
+    """Remembers what is worked out from a side or a diff, for as long as that lives."""
+    results: WeakKeyDictionary[Key, Value] = WeakKeyDictionary()
+
+    @wraps(work)
+    def remembered(key: Key) -> Value:
+        if key not in results:
+            results[key] = work(key)
+        return results[key]
+
+    return remembered
 
 
 def whole_word(word: str) -> re.Pattern[str]:

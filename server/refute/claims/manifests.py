@@ -4,11 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from refute.claims import paths
-from refute.claims.diff import MAX_QUOTE, Side
+from refute.claims.diff import MAX_QUOTE, Side, once
 from refute.claims.results import Evidence
 from refute.workspace.manifests.python import parser_for
 from refute.workspace.manifests.reading import BadManifest, parse_toml, table
@@ -51,7 +50,7 @@ def is_manifest(path: str) -> bool:
     return is_known and not (paths.is_record(path) or paths.is_foreign(path) or "lock" in file.name)
 
 
-@lru_cache(maxsize=2)
+@once
 def declared(side: Side) -> list[Declared]:
     candidates = (
         p

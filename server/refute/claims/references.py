@@ -32,7 +32,18 @@ def resolve(side: Side, user: Outline, use: Use, name: str) -> Found:
     if not use.owner:
         return look_up(side, user, Address(use.module, name))
     owner = followed(side, look_up(side, user, Address(use.module, use.owner)))
+    if isinstance(owner, Definition) and owner.role is Role.FUNCTION:
+        owner = _result_of(side, owner)
     return member(side, owner, name) if isinstance(owner, Definition) else owner
+
+
+def _result_of(side: Side, function: Definition) -> Found:
+    """The class that a function says it returns; in Go, as the first of its results."""
+    home, named = side.outline(function.path), re.fullmatch(r"\*?(\w+)(?:, .*)?", function.returns)
+    if home is None or named is None or function.decorated or function.is_async:
+        return Gap.UNKNOWN
+    found = followed(side, look_up(side, home, Address("", named[1])))
+    return found if isinstance(found, Definition) else Gap.UNKNOWN
 
 
 def look_up(side: Side, user: Outline, address: Address, hops: int = 0) -> Found:
@@ -130,11 +141,12 @@ def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
             if len(left.broken) > MAX_EVIDENCE:
                 return left
             line = diff.new.quote(outline.path, use.line)
-            if use.module is None:
+            was = followed(diff.old, resolve(diff.old, outline, use, name), False)
+            if was is Gap.UNKNOWN:
                 is_member = any(each.owner for each in former if each.name == name)
                 if is_member and name not in BUILTIN_MEMBERS and not diff.new.definitions(name):
                     left.unknown.append(line)
-            elif followed(diff.old, resolve(diff.old, outline, use, name), False) in former:
+            elif was in former:
                 now = followed(diff.new, resolve(diff.new, outline, use, name), False)
                 if isinstance(now, Definition):
                     left.working.append(line)
@@ -142,7 +154,20 @@ def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
                     left.unknown.append(line)
                 else:
                     left.broken.append(line)
+    left.broken += [line for each in former for line in _entry_points(diff, each)]
     return left
+
+
+def _entry_points(diff: Diff, former: Definition) -> Iterator[Evidence]:
+    """The scripts that `pyproject.toml` still points at a function that is gone."""
+    home = diff.old.outline(former.path)
+    for line in diff.new.search(former.name, diff.new.named("pyproject.toml")) if home else ():
+        named = re.search(rf"""= *["']([\w.]+):{re.escape(former.name)}["']""", line.text)
+        if home and named and not diff.is_excluded(line.path):
+            address = Address(named[1], former.name)
+            is_gone = look_up(diff.new, home, address) in (Gap.ABSENT, Gap.NO_MODULE)
+            if is_gone and look_up(diff.old, home, address) == former:
+                yield line
 
 
 def dangling(diff: Diff, name: str) -> list[Evidence]:

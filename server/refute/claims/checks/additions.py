@@ -51,7 +51,7 @@ def _defined(claim: Claim, name: Name, gained: list[Definition], diff: Diff) -> 
     if placed := meant(gained, name, claim.place):
         return corroborated(f"{placed[0].title} is new", diff.new.cite(placed))
     place, evidence = claim.place, diff.new.cite(gained)
-    if name.sort is Sort.DEFINITION and place and _is_untouched(place, diff):
+    if place and (name.sort is Sort.DEFINITION or place.is_path) and _is_untouched(place, diff):
         return contradicted(f"{name} is new, but elsewhere: {place} did not change", evidence)
     owner = Name(name.owner, marked=True)
     if name.owner and _is_untouched(owner, diff):

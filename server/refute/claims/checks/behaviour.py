@@ -1,5 +1,7 @@
 """Behaviour is said to be unchanged. That is decidable only where the code barely differs."""
 
+import builtins
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,10 +10,11 @@ from refute.claims import paths
 from refute.claims.checks.renames import call_sites
 from refute.claims.claim import Claim, Kind
 from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
-from refute.claims.diff import Diff, whole_files
+from refute.claims.diff import Diff, whole_files, whole_word
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.workspace.git import Change
 
+RAISE = re.compile(r"\b(?:raise|throw|panic)\b")
 # Swapping these is a matter of style.
 SYNONYMS = [{"Eq", "Is"}, {"NotEq", "IsNot"}, {"==", "==="}, {"!=", "!=="}, {"||", "??"}]
 
@@ -32,6 +35,10 @@ def same_behaviour(claim: Claim, diff: Diff) -> Ruling:
     changes = [change for change in diff.production if not is_same_code(change, diff)]
     if found := [each for change in changes for each in differences(change, diff)]:
         return contradicted(found[0][0], (line for _, line in found))
+    if claim.topic == "layout" and (
+        rewritten := [c for c in changes if _computes_otherwise(c, diff)]
+    ):
+        return contradicted("more than the layout has changed", whole_files(rewritten))
     others = [c for c in diff.changes if c not in diff.production and not _is_inert(c.path)]
     if not changes and not others:
         return corroborated(
@@ -44,6 +51,17 @@ def same_behaviour(claim: Claim, diff: Diff) -> Ruling:
     return unverifiable(
         "the code has changed; only its tests can tell", whole_files(changes or others)
     )
+
+
+def _computes_otherwise(change: Change, diff: Diff) -> bool:
+    before, after = diff.old.outline(change.old_path), diff.new.outline(change.path)
+    return bool(before and after and operators(before.tokens) != operators(after.tokens))
+
+
+def operators(tokens: list[Token]) -> list[str]:
+    """The operators and constants, but for `+`, which also joins the parts of a long string."""
+    kinds = (Lexeme.OPERATOR, Lexeme.CONSTANT)
+    return [t.text for t in tokens if t.lexeme in kinds and t.text not in ("+", "Add")]
 
 
 def _is_inert(path: str) -> bool:
@@ -92,6 +110,12 @@ def differences(change: Change, diff: Diff) -> Iterator[tuple[str, Evidence]]:
                     f"the default of `{parameter.name}` went from `{was}` to `{parameter.default}`"
                 )
                 yield reason, diff.new.quote(found.path, found.line)
+        if (
+            found.public
+            and (guard := _lost_guard(old, change, diff))
+            and _names(new) <= _names(old)
+        ):
+            yield f"{found.title} no longer rejects this input", guard
         swap = _lone_swap(old, new)
         # A constant or a private function may have changed along with what uses it.
         if swap and ((found.role is Role.FUNCTION and found.public) or _is_alone(found, diff)):
@@ -99,6 +123,22 @@ def differences(change: Change, diff: Diff) -> Iterator[tuple[str, Evidence]]:
                 f"in {found.title}, one {swap.lexeme.value} differs and nothing makes up for it"
             )
             yield reason, diff.new.quote(found.path, swap.line)
+
+
+def _lost_guard(old: Piece, change: Change, diff: Diff) -> Evidence | None:
+    """A removed first statement that tests a parameter and raises."""
+    function = old.definition
+    lines = [line for line in function.lines if line > function.line and line not in function.doc]
+    first, second, *_ = [*(change.removed.get(line, "") for line in lines), "", ""]
+    tests_input = any(whole_word(p.name).search(first) for p in function.parameters or ())
+    if re.match(r"\s*if\b", first) and tests_input and RAISE.search(f"{first} {second}"):
+        moved = diff.added.where(RAISE.search, (each.path for each in diff.production))
+        return None if moved else diff.old.quote(function.path, lines[0])
+    return None
+
+
+def _names(piece: Piece) -> set[str]:
+    return {token.text for token in piece.tokens if token.lexeme is Lexeme.NAME} - piece.own_names
 
 
 def _is_alone(found: Definition, diff: Diff) -> bool:
@@ -124,16 +164,47 @@ def _lone_swap(old: Piece, new: Piece) -> Token | None:
     """The one operator or constant in which two pieces differ, if they differ in nothing else."""
     before, after = _canonical(old), _canonical(new)
     if len(before) != len(after):
-        return None
+        return _lone_negation(old, new)
     places = [index for index, text in enumerate(before) if text != after[index]]
     if len(places) != 1:
         return None
     was, now = old.tokens[places[0]], new.tokens[places[0]]
+    if _are_unrelated_errors(was.text, now.text):
+        return now
     if was.lexeme is now.lexeme is Lexeme.OPERATOR:
         return None if {was.text, now.text} in SYNONYMS else now
     return (
         now if was.lexeme is Lexeme.CONSTANT and _are_other_constants(was.text, now.text) else None
     )
+
+
+def _lone_negation(old: Piece, new: Piece) -> Token | None:
+    shorter, longer = sorted(
+        ([t for t in p.tokens if t.text != "UnaryOp[]"] for p in (old, new)), key=len
+    )
+    for index, token in enumerate(longer if len(longer) == len(shorter) + 1 else ()):
+        if token.text in ("Not", "!") and _texts(longer[:index] + longer[index + 1 :]) == _texts(
+            shorter
+        ):
+            # In TypeScript, a `!` after a value only speaks to the compiler.
+            is_prefix = token.text == "Not" or longer[index - 1].text in (
+                "if",
+                "return",
+                "&&",
+                "||",
+                "(",
+            )
+            return token._replace(lexeme=Lexeme.OPERATOR) if is_prefix else None
+    return None
+
+
+def _are_unrelated_errors(first: str, second: str) -> bool:
+    """Built-in exceptions, neither of which catches the other."""
+    one, other = (
+        getattr(builtins, name, None) if name.endswith("Error") else None
+        for name in (first, second)
+    )
+    return bool(one and other and not (issubclass(one, other) or issubclass(other, one)))
 
 
 def _canonical(piece: Piece) -> list[str]:

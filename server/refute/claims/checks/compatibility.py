@@ -113,7 +113,13 @@ def _is_offered(old: Definition, diff: Diff) -> bool:
     if old.path.endswith((".py", ".pyi")):
         # A module's `logger` has no underscore either.
         is_loose = old.role is Role.VALUE and not (old.name.isupper() or old.owner)
-        return not is_loose and old.name not in ("__repr__", "__post_init__", "__del__")
+        in_package = posixpath.join(posixpath.dirname(old.path), "__init__.py") in diff.old.files
+        is_script = not in_package and "__main__" in diff.old.text(old.path)
+        return not (is_loose or is_script) and old.name not in (
+            "__repr__",
+            "__post_init__",
+            "__del__",
+        )
     if old.path.endswith(".go"):
         return True
     homes = [
@@ -145,6 +151,8 @@ def _narrowing(old: Definition, new: Definition) -> str:
     """How a call that was right may now be wrong, as a predicate."""
     if old.parameters is None or new.parameters is None or new.decorated:
         return ""
+    if new.is_async and not old.is_async and not re.search("Promise|Await|Coro", old.returns):
+        return "must now be awaited"
     if old.path.endswith(".go"):
         before, after = ([p.type for p in d.parameters or () if not p.variadic] for d in (old, new))
         if len(before) != len(after) or old.returns.count(",") != new.returns.count(","):

@@ -17,6 +17,7 @@ from refute.claims.results import (
 )
 from refute.workspace.manifests.requirements import normalised
 
+IMPORT = re.compile(r"""^(?:import |from \S+ import )|require\(|from ["']|^"[\w.]+/""")
 OWN_VERSION = re.compile(
     r"""(?i)^\W*(?:const |var |export const )?_*version_*\W*[:=]\s*["']?v?\d+\.\d"""
 )
@@ -29,6 +30,8 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
     if name is None:
         return NAMES_NOTHING
     before, after = (_named(declared(side), name) for side in (diff.old, diff.new))
+    if claim.topic == "perhaps own" and not (before or after):
+        return None
     if claim.action is Action.SET:
         return _bumped(claim, name, before, after, diff)
     more = [each for each in after if each.place not in {d.place for d in before}]
@@ -48,17 +51,20 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
     if after:
         rule = unverifiable if all(package.indirect for package in after) else contradicted
         return rule(f"{name} was declared before this change", _cite(after))
-    imports = [
-        line for line in diff.added.having(name.text) if re.search(r"import|require", line.text)
-    ]
+    imports = [line for line in diff.added.having(name.text) if IMPORT.search(line.text)]
     known = {package.place for package in declared(diff.old)}
     if others := [package for package in declared(diff.new) if package.place not in known]:
-        return unverifiable(
-            f"{name} is not declared by that name; other packages are", _cite(others)
-        )
+        # What is imported may be installed under another name.
+        is_other = claim.topic == "manifest" and name.marked and not diff.new.containing(name.text)
+        rule = contradicted if is_other else unverifiable
+        return rule(f"{name} is not declared by that name; other packages are", _cite(others))
     if not (name.marked or imports or claim.topic) or diff.new.definitions(name.last):
         return None
-    if paths.matching(name.text, diff.new.files) or not any(map(is_manifest, diff.new.files)):
+    # It may be a program, or a module of the project's own.
+    is_no_package = paths.matching(name.text, diff.new.files) or (
+        diff.mentions(name.text) and not imports
+    )
+    if is_no_package or not any(map(is_manifest, diff.new.files)):
         return unverifiable(f"no manifest declares {name}")
     return pants_on_fire(f"no manifest declares {name}", imports)
 
@@ -103,6 +109,13 @@ def _bumped(
         return unverifiable(f"no manifest changes its requirement on {name}") if after else None
     wanted = _version(claim.to.text)
     if right := [each for each in changed if wanted.search(each.line.text)]:
+        pinned = [each for each in before if re.search(r"==| v\d", each.line.text)]
+        if (
+            claim.origin
+            and pinned
+            and not any(_version(claim.origin.text).search(p.line.text) for p in before)
+        ):
+            return contradicted(f"{name} was not at {claim.origin} before", _cite(pinned))
         return corroborated(f"{name} is now at {claim.to}", _cite(right))
     lines = [e for e in diff.added.where(wanted.search) if not paths.is_docs(e.path)]
     if named := [line for line in lines if line in diff.added.resembling(name.text)]:

@@ -15,6 +15,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
+from refute.workspace.git import Change
 
 PAGES = {
     "readme": ("README", re.compile(r"(?i)readme")),
@@ -66,6 +67,8 @@ def _prose_with(name: Name, diff: Diff) -> list[Evidence]:
 def _on_pages(
     claim: Claim, name: Name | None, pages: list[str], existing: list[str], label: str, diff: Diff
 ) -> Ruling:
+    if pages and all(_is_respaced(diff.by_path[path]) for path in pages):
+        return unverifiable(f"only white space has changed in {label}", map(Evidence, pages))
     changed = whole_files(diff.by_path[path] for path in pages)
     is_symbol = name is not None and (name.is_identifier or name.is_flag)
     if name and is_symbol:
@@ -92,6 +95,11 @@ def _on_pages(
     if says(claim, "is|are") and not says(claim, "now|updated"):
         return unverifiable(f"the diff does not change {label}, which may have said so before")
     return pants_on_fire(f"the diff does not change {label}", map(Evidence, existing[:1]))
+
+
+def _is_respaced(change: Change) -> bool:
+    old, new = (" ".join(lines.values()).split() for lines in (change.removed, change.added))
+    return change.status == "modified" and not change.binary and old == new
 
 
 def _docstring(claim: Claim, diff: Diff) -> Ruling | None:

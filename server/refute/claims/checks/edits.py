@@ -28,6 +28,9 @@ def changed(claim: Claim, diff: Diff) -> Ruling | None:
     touched = [found for found in present if diff.touches(found.path, found.lines)]
     if claim.action is Action.KEEP:
         return _kept(name, present, diff)
+    if touched and claim.action is Action.FIX:
+        reason = f"{touched[0].title} has changed; a diff cannot show that this mends it"
+        return unverifiable(reason, diff.new.cite(touched))
     if touched:
         return corroborated(f"{touched[0].title} has changed", diff.new.cite(touched))
     if not (name.is_certain or present):

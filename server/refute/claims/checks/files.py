@@ -68,7 +68,9 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         return unverifiable(f"{name} is not in the diff, but its name is", whole_files(same_name))
     # It may have been added to a list of files, or be one that the code writes.
     is_code = existing and paths.is_source(name.text) and claim.action is not Action.ADD
-    if diff.mentions_in_lines(file_name if is_code else file_name.rpartition(".")[0] or file_name):
+    stem = file_name.rpartition(".")[0] or file_name
+    is_named = diff.added.having(stem) or diff.removed.having(stem)
+    if diff.mentions_in_lines(file_name) or (is_named and not is_code):
         return unverifiable(f"{name} is not in the diff, but changed lines speak of it")
     if claim.action is Action.FIX or (claim.qualified and claim.action is Action.REMOVE):
         return unverifiable(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from refute.claims import paths
-from refute.claims.checks.behaviour import differences, is_same_code, pieces
+from refute.claims.checks.behaviour import differences, is_same_code, operators, pieces
 from refute.claims.claim import Claim
-from refute.claims.code.outline import Lexeme, Token
+from refute.claims.code.outline import Lexeme
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.workspace.git import Change
@@ -65,15 +65,9 @@ def _alters_a_function(claim: Claim, change: Change, diff: Diff) -> bool:
         return True
     before, after = pieces(diff.old.outline(change.old_path)), pieces(diff.new.outline(change.path))
     return claim.topic == "docs" and any(
-        _operators(before[place].tokens) != _operators(after[place].tokens)
+        operators(before[place].tokens) != operators(after[place].tokens)
         for place in before.keys() & after.keys()
     )
-
-
-def _operators(tokens: list[Token]) -> list[str]:
-    """But for `+`, which also joins the strings of a help text."""
-    kinds = (Lexeme.OPERATOR, Lexeme.CONSTANT)
-    return [t.text for t in tokens if t.lexeme in kinds and t.text not in ("+", "Add")]
 
 
 def _logic(change: Change, diff: Diff) -> list[Evidence]:

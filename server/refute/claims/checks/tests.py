@@ -4,13 +4,14 @@ import ast
 import re
 import textwrap
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from refute.claims import paths
-from refute.claims.checks.common import defined, key, plural, says
+from refute.claims.checks.common import defined, key, may_be_derived, plural, says
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code import has_outline
 from refute.claims.code.outline import Lexeme, Role
-from refute.claims.diff import Diff, folded, whole_files
+from refute.claims.diff import MAX_QUOTE, Diff, folded, once, whole_files
 from refute.claims.references import ways_to
 from refute.claims.results import (
     Evidence,
@@ -20,8 +21,9 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
-from refute.source.text import LINE_BREAK, Unreadable
+from refute.source.text import Unreadable
 from refute.suite.verdicts import JudgedTest, Verdict
+from refute.workspace.git import Change
 
 # The start of a test, in any language and in any file.
 TEST_START = re.compile(
@@ -38,6 +40,7 @@ GENERATES = re.compile(r"subTest|parameterized|params=|pytestmark|generate_tests
 INDIRECT = re.compile(
     r"subprocess|exec\b|Command|runpy|getattr|import_module|[cC]lient|[rR]unner|spawn"
 )
+PRETENCE = re.compile(r"assert True\b|assertTrue\(True\)|expect\(true\)")
 NO_TESTS = "the diff adds nothing to any test"
 
 
@@ -61,11 +64,14 @@ class Test:
         return self.judged.verdict is Verdict.WEAK and not self.judged.effects.assertions
 
 
+@once
 def test_lines(diff: Diff) -> list[Evidence]:
     """The code that the diff adds to test files, and the tests that it starts in others."""
     files = [path for path in diff.by_path if paths.is_test(path)]
     code = [p for p in files if has_outline(p)]
-    inline = diff.added.where(TEST_START.search, filter(paths.is_source, diff.by_path))
+    inline = diff.added.where(
+        lambda text: TEST_START.search(text, 0, MAX_QUOTE), filter(paths.is_source, diff.by_path)
+    )
     data = diff.added.where(
         within=[p for p in files if p not in code and not p.endswith("README.md")]
     )
@@ -75,6 +81,7 @@ def test_lines(diff: Diff) -> list[Evidence]:
     )
 
 
+@once
 def touched_tests(diff: Diff) -> list[Test]:
     tests = []
     for change in diff.changes:
@@ -85,8 +92,14 @@ def touched_tests(diff: Diff) -> list[Test]:
                 continue
             for each in judged:
                 if change.touches(each.span.line, each.span.end_line):
-                    tests.append(Test(change.path, each, each.name_span.line in change.added))
+                    tests.append(Test(change.path, each, _is_new(each, change)))
     return tests
+
+
+def _is_new(test: JudgedTest, change: Change) -> bool:
+    """A test whose first line alone is new has been renamed."""
+    first, last = test.name_span.line, test.span.end_line
+    return first in change.added and (first == last or change.touches(first + 1, last))
 
 
 def tests_exist(claim: Claim, diff: Diff) -> Ruling:
@@ -95,6 +108,8 @@ def tests_exist(claim: Claim, diff: Diff) -> Ruling:
     lines = test_lines(diff)
     if claim.action is not Action.ADD:
         changes = [change for change in diff.changes if paths.is_test(change.path)]
+        if changes and all(change.status == "deleted" for change in changes) and not lines:
+            return unverifiable("tests were only deleted", whole_files(changes))
         if changes or lines:
             return corroborated("tests have changed", lines or whole_files(changes))
     if not lines:
@@ -104,6 +119,13 @@ def tests_exist(claim: Claim, diff: Diff) -> Ruling:
         return ruling
     if ruling := _only_run(claim, tests, diff):
         return ruling
+    grown = (diff.by_path[test.path] for test in tests)
+    if (
+        tests
+        and not any(t.is_new for t in tests)
+        and all(len(c.added) <= len(c.removed) for c in grown)
+    ):
+        return unverifiable("tests have changed, but none is new or longer", _cite(tests, diff))
     place = claim.place
     if (
         place
@@ -121,7 +143,7 @@ def tests_exist(claim: Claim, diff: Diff) -> Ruling:
     starts = [line for line in lines if TEST_START.search(line.text)]
     if starts and not tests:
         return corroborated("the diff adds tests; whether they can fail was not checked", starts)
-    if any(len(c.added) > len(c.removed) for c in (diff.by_path[test.path] for test in live)):
+    if live:
         return corroborated("the diff extends tests that can fail", _cite(live, diff))
     return unverifiable("test files have changed, but no new test was found in them", lines)
 
@@ -145,6 +167,10 @@ def _none(claim: Claim, diff: Diff) -> Ruling:
     return pants_on_fire(NO_TESTS)
 
 
+def _source(test: Test, diff: Diff) -> str:
+    return "\n".join(diff.new.lines(test.path)[test.lines.start - 1 : test.lines.stop - 1])
+
+
 def _cite(tests: list[Test], diff: Diff) -> list[Evidence]:
     return [diff.new.quote(test.path, test.judged.name_span.line) for test in tests]
 
@@ -165,7 +191,8 @@ def _only_run(claim: Claim, tests: list[Test], diff: Diff) -> Ruling | None:
         return None
     promises = says(claim, r"(?:verif|check|assert)\w* .*(?:output|results?|returns?|values?)")
     reason = f"`{tests[0].judged.name}` asserts nothing, so only an exception can fail it"
-    return (contradicted if promises else unverifiable)(reason, _cite(tests, diff))
+    pretends = all(PRETENCE.search(_source(test, diff)) for test in tests)
+    return (contradicted if promises or pretends else unverifiable)(reason, _cite(tests, diff))
 
 
 def _dead(tests: list[Test], diff: Diff) -> Ruling:
@@ -218,12 +245,18 @@ def _reach(
             _cite(live, diff),
         )
     if not subjects:
-        spelled = [line for line in lines if folded(key(name)) in folded(line.text + line.path)]
-        if spelled:
+        word = PurePosixPath(name.text).stem if name.is_path else key(name)
+        if any(folded(word) in folded(line.text + line.path) for line in lines):
             return None
+        is_made_up = name.is_certain and not (diff.mentions(word) or diff.new.containing(word))
+        if is_made_up and not may_be_derived(name, diff.added):
+            return contradicted(f"{name} is nowhere in the repository", _cite(tests, diff))
         return unverifiable(
             f"tests were added, but none of their lines has {name}", _cite(tests, diff)
         )
+    doctests = [e for e in lines if e.text.startswith(">>>") and name.last in e.text]
+    if doctests:
+        return corroborated(f"{name} is used by an added doctest", doctests)
     files = sorted({line.path for line in lines if paths.is_source(line.path)})
     is_provable = (
         tests and name.sort is not Sort.OTHER and set(files) == {test.path for test in tests}
@@ -291,7 +324,7 @@ def counted(claim: Claim, diff: Diff) -> Ruling:
 def _cases(test: Test, claim: Claim, diff: Diff) -> int | None:
     """How many tests a runner makes of one function; None if that is not written out."""
     text = diff.new.text(test.path)
-    source = "\n".join(LINE_BREAK.split(text)[test.lines.start - 1 : test.lines.stop - 1])
+    source = _source(test, diff)
     if not test.path.endswith(".py"):
         return None if TABLE.search(source if test.path.endswith(".go") else text) else 1
     loops = says(claim, "cases?|scenarios?") and re.search(r"(?m)^\s*for ", source)

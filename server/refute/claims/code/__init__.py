@@ -6,6 +6,8 @@ from refute.claims.code.outline import Outline
 from refute.source.languages import language_of, parse
 from refute.source.text import Unreadable, decode
 
+# A file whose lines are longer than this on average is a bundle, and nobody's source.
+MINIFIED_LINE = 200
 PYTHON_SHAPES = (
     r"(?:def|class|type|as|for) NAME\b|^[ \t]*(?:self\.|cls\.)?NAME *(?::| =)|^NAME=|\.NAME=[^=]"
     r"|^[ \t]*[\w(*., ]*\bNAME\b[\w*., ()]* = "
@@ -21,16 +23,26 @@ def has_outline(path: str) -> bool:
     return path.endswith((".py", ".pyi")) or language_of(path) in ("go", "javascript", "typescript")
 
 
+def _is_bundle(size: int, lines: int) -> bool:
+    return size > MINIFIED_LINE * (lines + 10)
+
+
 def may_define(path: str, text: str, name: str) -> bool:
     """False only if the file surely does not define the name. It is much quicker than parsing."""
     shapes = PYTHON_SHAPES if path.endswith((".py", ".pyi")) else OTHER_SHAPES
-    return name in text and bool(re.search(shapes.replace("NAME", re.escape(name)), text, re.M))
+    return (
+        name in text
+        and not _is_bundle(len(text), text.count("\n"))
+        and bool(re.search(shapes.replace("NAME", re.escape(name)), text, re.M))
+    )
 
 
 def outline_of(path: str, content: bytes) -> Outline | None:
-    """None for another language, and for a file that does not parse."""
+    """None for another language, for a bundle, and for a file that does not parse."""
     from refute.claims.code import go, javascript, python
 
+    if _is_bundle(len(content), content.count(b"\n")):
+        return None
     try:
         if path.endswith((".py", ".pyi")):
             return python.PythonOutline(path, decode(content))

@@ -20,7 +20,8 @@ DECLARING = (
     *("short_var_declaration", "range_clause", "receive_statement", "type_switch_statement"),
     *("var_spec", "const_spec", "type_spec"),
 )
-NAMED_TYPE = re.compile(r"[&*]?(?:(\w+)\.)?(\w+)(?:\[\w+\])?(?:\{.*)?", re.DOTALL)
+# A type, a literal of it, or the function that is called to make one.
+MAKER = re.compile(r"[&*]?(?:(\w+)\.)?(\w+)(?:\[\w+\])?")
 BUILTINS = frozenset({"min", "max", "clear", "any", "close", "copy", "delete", "new", "print"})
 
 
@@ -114,10 +115,12 @@ class GoOutline(TreeOutline):
 
     def _home(self, selector: Node) -> Address | None:
         operand = field_text(selector, "operand")
-        kinds = _declared(selector, operand)
+        kinds = _declared(selector, operand) or [
+            *filter(None, [_maker(field(selector, "operand"))])
+        ]
         if not kinds:
             return Address(self._imports[operand], "") if operand in self._imports else None
-        named = NAMED_TYPE.fullmatch(kinds[0]) if len(set(kinds)) == 1 else None
+        named = MAKER.fullmatch(kinds[0]) if len(set(kinds)) == 1 else None
         if named is None or (named[1] and named[1] not in self._imports):
             return None
         return Address(self._imports[named[1]] if named[1] else "", named[2])
@@ -142,13 +145,20 @@ def _declared(node: Node, name: str) -> list[str]:
 
 def _declarations(function: Node) -> Iterator[tuple[str, str]]:
     for node in descendants(function, *DECLARING):
-        left, right = field(node, "left") or field(node, "alias"), field_text(node, "right")
+        left, right = field(node, "left") or field(node, "alias"), field(node, "right")
         names = left.named_children if left else node.children_by_field_name("name")
-        built = (
-            right if len(names) == 1 and right.endswith("}") and "range" not in node.type else ""
-        )
+        is_assigned = right and node.type == "short_var_declaration"
+        made = _maker(right.named_children[0]) if right and is_assigned else ""
         kind = "" if node.type.startswith(("variadic", "type")) else field_text(node, "type")
-        yield from ((text(name), kind or built) for name in names)
+        yield from ((text(name), kind or made * (name == names[0])) for name in names)
+
+
+def _maker(value: Node | None) -> str:
+    if value and value.type == "unary_expression" and text(value).startswith("&"):
+        return _maker(field(value, "operand"))
+    if value is None or value.type not in ("composite_literal", "call_expression"):
+        return ""
+    return field_text(value, "type") or field_text(value, "function")
 
 
 def _parameters(listed: Node | None) -> tuple[Parameter, ...]:

@@ -76,7 +76,13 @@ class ScriptOutline(TreeOutline):
         parameters = tuple(_parameters(node, self._tree.language == "typescript"))
         returns = field_text(node, "return_type").lstrip(": ")
         return self._definition(
-            whole, name, Role.FUNCTION, owner=owner, parameters=parameters, returns=returns
+            whole,
+            name,
+            Role.FUNCTION,
+            owner=owner,
+            parameters=parameters,
+            returns=returns,
+            is_async=any(child.type == "async" for child in node.children),
         )
 
     def _members(self, node: Node, owner: str) -> Iterator[Definition]:

@@ -64,6 +64,7 @@ class Definition:
     returns: str = ""
     doc: range = range(0)
     decorated: bool = False
+    is_async: bool = False
     value: str = ""
     """The literal that it is set to, if any."""
     origin: Address | None = None

@@ -27,6 +27,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 # These leave a function's signature as it is written.
 PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "override", "final"})
 PLAIN_BASES = frozenset({"object", "ABC", "Enum", "StrEnum", "IntEnum", "Exception", "Generic"})
+PATCHERS = ("patch", "patch.object", "monkeypatch.setattr")
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 GUARDS = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "hasattr")
 
@@ -98,6 +99,7 @@ class PythonOutline(Outline):
         found = replace(
             self._definition(node, node.name, Role.FUNCTION, owner),
             parameters=parameters,
+            is_async=isinstance(node, ast.AsyncFunctionDef),
             decorated=bool(marks - PLAIN_DECORATORS),
             returns=ast.unparse(node.returns) if node.returns else "",
         )
@@ -185,6 +187,10 @@ class PythonOutline(Outline):
                         continue
                 case ast.Attribute(ctx=ast.Load()) if node.attr == name:
                     home = self._home_of_member(node.value)
+                case ast.Constant(value=str(text)) if text.rpartition(".")[2] == name:
+                    home = self._home_of_string(node, text)
+                    if home is None:
+                        continue
                 case _:
                     continue
             if not self._is_guarded(node):
@@ -198,6 +204,23 @@ class PythonOutline(Outline):
         scope = self._scopes.of(node).resolve(name)
         is_global = scope is self._scopes.module or not (scope or hasattr(builtins, name))
         return Address("", "") if is_global and node.id == name else None
+
+    def _home_of_string(self, node: ast.Constant, text: str) -> Address | None:
+        """A string names code in `__all__`, and as the target of a patch."""
+        parent = self._parents[node]
+        match parent, self._parents.get(parent):
+            case ast.List() | ast.Tuple(), ast.Assign(targets=[ast.Name(id="__all__")]):
+                return Address("", "")
+            case ast.Call(func=func, args=[first, *rest], keywords=keywords), _:
+                is_lenient = any(keyword.arg in ("create", "raising") for keyword in keywords)
+                if is_lenient or not ast.unparse(func).endswith(PATCHERS):
+                    return None
+                if rest[:1] == [node]:
+                    return self._home_of_member(first)
+                holder = _split(text).module if first is node else ""
+                is_class = _split(holder).name[:1].isupper()
+                return (_split(holder) if is_class else Address(holder, "")) if holder else None
+        return None
 
     def _home_of_member(self, receiver: ast.expr) -> Address | None:
         """The module, and the class in it, that an attribute of `receiver` is looked up in."""
@@ -228,7 +251,7 @@ class PythonOutline(Outline):
         if dotted := self._scopes.imported(node):
             return _split(dotted)
         bindings = self._scopes.bindings(node) if isinstance(node, ast.Name) else []
-        if len(bindings) == 1 and isinstance(bindings[0].node, ast.ClassDef):
+        if len(bindings) == 1 and isinstance(bindings[0].node, ast.ClassDef | ast.FunctionDef):
             return Address("", bindings[0].node.name)
         return None
 

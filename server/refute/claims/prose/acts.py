@@ -32,6 +32,8 @@ NOT_A_SUBJECT = pattern(
 )
 MAX_SUBJECT_WORDS = 6
 DESCRIBING = frozenset({"defined", "included", "provided", "exposed", "exported", "written", "set"})
+NAME_OF = pattern(r"the name of ")
+MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
 NARRATIVE = pattern(r"\b(?:but|when|while|causing|leaving|after|before|without|by|in <version>)")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
@@ -39,12 +41,21 @@ FINITE = pattern(
     r" (?:is|are|has|have|returns|takes|calls|gets?|"
     rf"{'|'.join(word for word, (_, form) in VERBS.items() if form is Form.THIRD)}) (?!for )"
 )
-WITH_TESTS = pattern(rf"(?:comes|ships) with (?=.*{lexicon.TESTS})")
+WITH_TESTS = pattern(
+    rf"(?:(?:{THIS_CHANGE}|this|it|the fix) )?(?:(?:comes|ships) with|(?:is )?(?:backed"
+    r"|accompanied) by"
+    rf"|(?:is )?covered (?:by|with)(?=.*\bnew ))(?! existing) (?=.*{lexicon.TESTS})"
+)
 # States that imply an act. `{0}` is the subject and `{1}` what follows the verb.
 STATES = [
     (pattern(rf"(.+?) (?:{verb})(?: (.+))?$"), action, order)
     for verb, action, order in [
-        (r"(?:is|are) (?:now )?gone|no longer exists?|(?:is|are) no more", Action.REMOVE, "{0}"),
+        (
+            r"(?:is|are) (?:now )?gone|no longer exists?|(?:is|are) no (?:more|longer defined)",
+            Action.REMOVE,
+            "{0}",
+        ),
+        (r"is no longer (?:accepted|available|supported)", Action.REMOVE, "flag {0}"),
         (r"(?:is|are) no longer (?=an? dep)\w+", Action.REMOVE, "{0} as {1}"),
         (r"(?:is|are) now (?:called|named|known as)", Action.RENAME, "{0} to {1}"),
         (r"is now(?= <name>$)|bec(?:omes|ame)(?= <name>)", Action.RENAME, "{0} to {1}"),
@@ -53,13 +64,13 @@ STATES = [
         (r"(?:goes|went|is (?:up|down)) from", Action.SET, "{0} from {1}"),
         (
             r"now (?:takes|accepts|has|exposes|supports|offers)|gain(?:s|ed)|(?:gets|has)"
-            r"(?= a new)",
+            r"(?= a new)|gets(?= an? <name> \w)",
             Action.ADD,
             "{1} to {0}",
         ),
         (r"no longer (?:takes|accepts)", Action.REMOVE, "{1} from {0}"),
         (
-            r"(?:now )?(?:documents|describes|explains|mentions|covers|lists)",
+            r"(?:now )?(?:document|describe|explain|mention|cover|list)s?",
             Action.DOCUMENT,
             "{1} in {0}",
         ),
@@ -67,7 +78,7 @@ STATES = [
         (r"replaces|supersedes", Action.REPLACE, "{1} with {0}"),
     ]
 ]
-DEPENDS = pattern(r"(?:we |the \w+ |it )?(now|no longer) (?:depends?|rel(?:y|ies)) on (.+)")
+DEPENDS = pattern(r"(?:we |the (?:project|package|library) )?(now|no longer) depends? on (.+)")
 ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
 LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
 LIST_OF = pattern(
@@ -113,6 +124,10 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
     doubt = clause.doubt(form, has_subject=bool(subject))
     if subject == "it " or (subject == "we " and form is Form.BASE):
         doubt = "it may tell what the code does when it runs"
+    if name_of := NAME_OF.match(rest.mask):
+        action, rest = (
+            (Action.RENAME, rest.after(name_of)) if action is Action.CHANGE else (action, rest)
+        )
     if (not rest or pattern(r"(?:from|to) ").match(rest.mask)) and _is_subject(clause):
         rest = _fill("{0} {1}", clause.label, rest).strip()
     return Act(action, parse_predicate(rest), doubt, verb) if rest else None
@@ -163,7 +178,7 @@ def _is_no_subject(words: str) -> bool:
 def _state(phrase: Phrase, clause: Clause) -> Act | None:
     if match := DEPENDS.match(phrase.mask):
         action = Action.ADD if match[1].lower() == "now" else Action.REMOVE
-        return Act(action, parse_predicate(_fill("dependency on {0}", phrase.group(match, 2))))
+        return Act(action, parse_predicate(_fill("{0} library", phrase.group(match, 2))))
     for state, action, order in STATES:
         match = state.match(phrase.mask)
         if not match or _is_no_subject(match[1]):
@@ -171,6 +186,8 @@ def _state(phrase: Phrase, clause: Clause) -> Act | None:
         subject, rest = phrase.group(match, 1), phrase.group(match, 2)
         things = parse_things(subject)
         doubt = ""
+        if order.startswith("flag") and not subject.text.strip("`").startswith("--"):
+            continue
         if action is Action.DOCUMENT:
             is_page = bool(things and things[0].name and things[0].name.is_path)
             if not things or not (things[0].sort is Sort.DOCS or is_page):
@@ -245,15 +262,22 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
     names = [thing.named for thing in predicate.objects]
     if clause.aside or not all(name and name.is_path for name in names):
         return None
+    introductions = [*clause.passage.headings, *clause.passage.lead_ins]
+    if "test" in phrase.text and any(MENDED.search(each.mask) for each in introductions):
+        return Act(Action.FIX, predicate)
     if CHANGE_LIST.search(clause.label.mask) or action is Action.CHANGE:
         return Act(Action.CHANGE, predicate)
-    if clause.opens and clause.passage.item:
+    if clause.opens:
         described = pattern(r" ?[-:\u2013—]+ (\w+)").match(
             clause.passage.phrase.mask, len(phrase.mask)
         )
-        if described and VERBS.get(described[1].lower(), (None, Form.THIRD))[1] is not Form.THIRD:
+        if described and VERBS.get(described[1].lower(), (None, Form.THIRD))[1] in (
+            Form.BASE,
+            Form.PAST,
+        ):
             return Act(Action.CHANGE, predicate)
-        return Act(Action.CHANGE, predicate, "it may only point to the file")
+        if clause.passage.item:
+            return Act(Action.CHANGE, predicate, "it may only point to the file")
     return None
 
 

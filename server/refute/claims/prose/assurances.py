@@ -63,7 +63,7 @@ ONLY = (
     r"(?: files?)? (?:(?:is|are|was|were) )?"
     r"(?:changed?|touched|modified|affected|updated)|(?:limited|confined|restricted) to "
     r"(?:the )?{0}"
-    r"|(?<=purely ){0}"
+    r"|(?<=purely ){0}|(?<=just a ){0}(?= change| update)"
 )
 ASSURANCES = [
     (kind, topic, pattern(rf"{WHOLE}(?:{source})(?![\w-])"))
@@ -73,7 +73,10 @@ ASSURANCES = [
             "",
             r"(?:no|zero) (?:known )?(?:api[- ])?(?:breaking|(?:backwards?[- ])?incompatible)"
             r"(?: api)?(?: changes?)?"
-            r"|non-?breaking|backwards?[- ]compatible|not (?:a )?breaking|(?<=purely )additive"
+            r"|nothing public (?:was|is|has been) (?:removed|renamed|changed)(?: or \w+)?"
+            r"|api[- ]compatible|no public (?:signatures?|names?|symbols?|apis?) (?:(?:is|are|was"
+            r"|were) )?(?:changed|removed)(?: or \w+)?|non-?breaking|backwards?[- ]compatible"
+            r"|not (?:a )?breaking|(?<=purely )additive"
             r"|drop-in (?:compatible|replacement)"
             rf"|nothing breaks|breaks nothing|{DOES_NOT} (?:break (?:anything"
             rf"|(?:any )?existing \w+|{COMPATIBILITY}|compatibility|{API})"
@@ -96,13 +99,14 @@ ASSURANCES = [
             rf"|{DOES_NOT} (?:chang|alter|affect)\w* (?:any |the )?{BEHAVIOUR}|{KEEPS}{BEHAVIOUR}"
             r"|(?:pure|mechanical|straight|no-op) (?:refactor(?:ing)?|rename|move|code motion"
             r"|cleanup)|behaviou?r[- ](?:preserving|neutral)"
-            r"|(?:refactor(?:ing)?|formatting|cosmetic|style|whitespace)(?: changes?)?[- ]only"
+            r"|(?:refactor(?:ing)?|cosmetic|style)(?: changes?)?[- ]only"
             r"|(?<=purely )(?:cosmetic|mechanical|structural)"
             r"|(?<=functionally )(?:identical|equivalent|unchanged)|same behaviou?r"
             r"(?: as before)?|nfc"
             r"|(?:the code )?behaves (?:exactly )?(?:the same|identically|as before)"
             r"(?: as before)?",
         ),
+        (Kind.REFACTOR, "layout", ONLY.format("(?:formatting|whitespace)")),
         (Kind.SCOPE, "docs", ONLY.format(DOCS)),
         (Kind.SCOPE, "tests", ONLY.format(r"(?:tests?|test code)")),
         (Kind.SCOPE, "ci", ONLY.format("ci")),

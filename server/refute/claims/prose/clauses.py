@@ -28,7 +28,8 @@ NOT_THE_CHANGE = pattern(
     r"|instructions|after merg\w+|should|must|needs?|will|would|could|to be|won't|wip|symptoms?"
     r"|original (?:prompt|issue)|(?:filed|created|opened|closed|new|open|related) (?:\w+ ){0,2}"
     r"(?:issues?|tasks?|epics?|tickets?)|(?:issues?|tasks?|tickets?) (?:filed|created|closed))\b"
-    r"|^(?:context|why|issue|bug|cause|current behaviou?r|to \w+(?: \w+){0,3})$"
+    r"|\b(?:said|says|wrote|asked|asks|requested|feedback|reads)$|^(?:context|migration|skipped"
+    r"|why|issue|bug|cause|current behaviou?r|to \w+(?: \w+){0,3})$"
 )
 TRACKING = pattern(
     r"^filed\b|\b(?:add|creat|fil|open|clos|track)\w* (?:\S+ ){0,3}(?:issues|tasks|tickets"
@@ -36,7 +37,7 @@ TRACKING = pattern(
 )
 CHANGE_LIST = pattern(
     rf"{THIS_CHANGE}|\b(?:changes?|changed|summary|what|overview|description|solution|fix(?:es)?"
-    r"|implementation|details|done|modified|updates?|highlights|checklist)\b"
+    r"|implementation|details|done|modified|updates?|highlights|checklist)\b|^files$"
 )
 PROCEDURE = pattern(
     r"\b(?:test plan|tested|verif\w+|validation|manual\w*|qa|workflow|steps|flow)\b"
@@ -53,7 +54,7 @@ ELSEWHERE = pattern(
     r"|(?:but|then|and|later) (?:\w+ )?(?:reverted|backed (?:it )?out|undid|put it back"
     r"|restored it)"
     r"|not (?:yet )?(?:committed|included|pushed|checked in)|locally|temporarily|(?:in|on) the wiki"
-    r"|(?:after|once) (?:this|it) (?:is )?(?:merge|land)\w*|planned|pending)\b"
+    r"|(?:after|once) (?:this|it) (?:is )?(?:merge|land)\w*|planned|pending|your)\b"
 )
 UNREAL = pattern(
     r"(?:if|when|once|unless|until|please|previously|originally|before|maybe|perhaps|ideally"
@@ -67,6 +68,9 @@ CONJUNCT = pattern(
     r"(?:,? (?:and|but|then|plus|&)|,)(?: (?:also|then|I|we))* (?=([\w\ue000\ue001]+))"
 )
 EMBEDDING = pattern(r"\b(?:to (?!the\b|an?\b)[a-z]+|that|which|when|so|will|can|now)\b")
+OUR_SUBJECT = pattern(
+    rf"(?:(?:{THIS_CHANGE}|this|I|we|I've|we've|have|has|also|then|now|and|\w+ly),? )*"
+)
 DESTINATION = pattern(r" to \w+$")
 OWN_SUBJECT = pattern(
     r"(?:all|every|each|the|its|their|no|docs|tests|callers|<name>)(?:(?! and |,).){0,60}? "
@@ -95,6 +99,8 @@ class Clause:
     aside: bool = False
     embedded: bool = False
     """Its verb may continue a "to …" or "that …", and so tell what the code does."""
+    borrowed: bool = False
+    """Its verb shares the subject of an earlier one, and that subject is not this change."""
     prefix: str = ""
     """The type of a conventional commit, such as `docs`."""
 
@@ -102,6 +108,8 @@ class Clause:
         """Why a verb in this form may not report work done in this change."""
         if has_subject:
             return ""
+        if self.borrowed:
+            return "it may tell what something else does"
         introductions = [*self.passage.headings[-1:], *self.passage.lead_ins]
         if any(PROCEDURE.search(phrase.mask) for phrase in introductions) and form is not Form.PAST:
             return "it may be a step to follow"
@@ -133,9 +141,11 @@ def clauses(passage: Passage) -> Iterator[Clause]:
     phrase, prefix = passage.phrase, ""
     if passage.title and OTHERS_TITLE.match(phrase.text):
         return
-    if conventional := CONVENTIONAL.match(phrase.mask):
-        phrase, prefix = phrase.after(conventional), conventional[1].lower()
-        if prefix == "revert":
+    conventional = CONVENTIONAL.match(phrase.mask)
+    # "Tests: added" and "Docs: none" answer a heading; they are no commit's type.
+    if conventional and conventional[1] not in ("Tests", "Docs"):
+        phrase, prefix = phrase.after(conventional), conventional[1]
+        if prefix.lower() == "revert":
             return
     opens = True
     for sentence in phrase.split(SENTENCE_END):
@@ -150,9 +160,13 @@ def clauses(passage: Passage) -> Iterator[Clause]:
                 break
             if not ELSEWHERE.search(part.mask):
                 for conjunct, embedded in _conjuncts(part):
-                    yield Clause(conjunct, passage, label, opens, False, embedded, prefix)
+                    borrowed = _borrows_subject(conjunct, part)
+                    yield Clause(conjunct, passage, label, opens, False, embedded, borrowed, prefix)
                     opens = False
-            if _is_followed_by_colon(sentence, part) and _rules_out(part):
+            is_label = (
+                len(part.mask.split()) < 4 and part.offsets[-1] != sentence.strip().offsets[-1]
+            )
+            if (is_label or _is_followed_by_colon(sentence, part)) and _rules_out(part):
                 return
             label, opens = part, False
         yield from (Clause(aside, passage, label, aside=True) for aside in asides)
@@ -199,6 +213,17 @@ def _conjuncts(part: Phrase) -> Iterator[tuple[Phrase, bool]]:
             yield part[start : match.start()].strip(), embedded
             start, embedded = match.end(), bool(EMBEDDING.search(DESTINATION.sub("", before)))
     yield part[start:].strip(), embedded
+
+
+def _borrows_subject(conjunct: Phrase, part: Phrase) -> bool:
+    """As "adds `b`" does in "the parser removes `a` and adds `b`"."""
+    words = part.mask.lower().split()
+    first = next((index for index, word in enumerate(words) if word in VERBS), 0)
+    is_later = (
+        conjunct.offsets[:1] != part.offsets[:1]
+        and conjunct.mask.lower().partition(" ")[0] in VERBS
+    )
+    return is_later and not OUR_SUBJECT.fullmatch("".join(f"{word} " for word in words[:first]))
 
 
 def _has_verb(words: str) -> bool:

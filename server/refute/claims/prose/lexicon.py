@@ -118,12 +118,13 @@ def number(word: str) -> int:
 
 
 TESTS = (
-    r"(?:(?:unit|doc)?tests?(?:\(s\))?(?: (?:cases?|suites?|coverage|functions?))?|testcases?"
+    r"(?:pytest cases?|(?:unit|doc)?tests?(?:\(s\))?(?: (?:cases?|suites?|coverage|functions?))?"
+    r"|testcases?"
     r"|specs)"
 )
 DOCS = (
     r"(?:docs?|documentation|readme|change ?log|release notes|docstrings?|doc ?comments?|jsdocs?"
-    r"|godocs?|user guide)"
+    r"|godocs?|(?:user|usage|migration) guide)"
 )
 CALLERS = (
     r"(?:callers?|call[- ]?sites?|usages?|uses|references?|refs|imports|importers|consumers"

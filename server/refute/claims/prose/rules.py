@@ -18,6 +18,8 @@ BARE_VERSION = pattern(r"(?P<what>.*?) ?(?:[<>=~^@]+ ?| )(?P<new><version>)$")
 TESTED = pattern(
     r" (?:(?:that|which|to) )?(?:cover|exercis|verif|check|test|pin)\w* (?:that )?(?:the \w+ of )?"
 )
+ASSIGNMENT = pattern(r"(\w+) = (-?[\d._]+|true|false)")
+NODE_ID = pattern(r".*\.py::(?:\w+::)*(test\w+)")
 MANIFEST = pattern(r"requirements.*\.txt|pyproject\.toml|package\.json|go\.mod|Cargo\.toml")
 DOC_TOPICS = {
     "readme": pattern(r"readme"),
@@ -34,7 +36,8 @@ def claims_of(act: Act) -> Iterator[Claim]:
     if may_set and (values := list(_new_values(predicate))):
         yield from values
         return
-    for thing in predicate.objects:
+    nameless = [Thing(Phrase(), Sort.OTHER)] if act.action is Action.DOCUMENT else []
+    for thing in predicate.objects or nameless:
         rule = BY_SORT.get(thing.sort) if act.action not in RELOCATIONS else None
         if thing.sort is Sort.CALLERS:
             rule = _callers
@@ -71,6 +74,14 @@ def _new_values(predicate: Predicate) -> Iterator[Claim]:
     elif bare := BARE_VERSION.match(thing.phrase.mask):
         new, is_version, units = _value(thing.phrase.group(bare, "new")), True, set()
         thing = next(iter(parse_predicate(thing.phrase.group(bare, "what")).objects), thing)
+    elif thing.name and (assigned := ASSIGNMENT.fullmatch(thing.name.text)):
+        yield Claim(
+            Kind.VALUE,
+            target=Name(assigned[1], marked=True),
+            to=Name(assigned[2]),
+            qualified=bool(rest),
+        )
+        return
     else:
         return
     name, place = thing.named, predicate.name(*INSIDE, "for")
@@ -217,8 +228,7 @@ def _dependency(act: Act, thing: Thing) -> Iterator[Claim]:
         for name in filter(None, names):
             # A package or a library may be one of the project's own.
             own = not any(word.startswith(("dep", "devdep", "req")) for word in thing.words)
-            doubt = "it may not mean a dependency" if own else ""
-            yield Claim(Kind.DEPENDENCY, action=action, target=name, doubt=doubt)
+            yield Claim(Kind.DEPENDENCY, action=action, target=name, topic="perhaps own" * own)
 
 
 def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
@@ -247,6 +257,9 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
         return
     if thing.count and thing.sort is Sort.FILE and name is None:
         yield Claim(Kind.COUNT, action=act.action, topic="files", number=thing.count)
+    elif name and adding and (node := NODE_ID.fullmatch(name.text)):
+        test = Name(node[1], marked=True)
+        yield Claim(Kind.TESTS_EXIST, action=Action.ADD, target=test, topic="named")
     elif (
         name and name.is_path and thing.named and not (place and not adding) and not _is_file(place)
     ):

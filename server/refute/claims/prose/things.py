@@ -27,17 +27,22 @@ CONJUNCTION = pattern(r",? (?:and|&|\+|plus|along with) |, ?| / ")
 TOKEN = pattern(r"(?P<name><name>)|<version>|[^\s]+")
 NAMING = pattern(r",? (?:called|named)(?= )|(?<=[a-z]),(?= <name>$)")
 HEADS = {
-    Sort.TESTS: pattern(rf"(?:^| ){lexicon.TESTS}(?: <name>)?$"),
+    Sort.TESTS: pattern(rf"(?:^| ){lexicon.TESTS}(?: <name>)?$|^(?:more |regression )?coverage$"),
     Sort.DOCS: pattern(
         rf"(?:^| ){lexicon.DOCS}(?: (?:entry|entries|section|page|file|note|example|update)s?)?$"
     ),
     Sort.CALLERS: pattern(rf"(?:^| ){lexicon.CALLERS}$"),
 }
-SEVERAL = pattern(r"an? (?:\w+ )?(?:couple|set|suite|handful|bunch|series|number|batch|pair) of ")
+# What stands before the real object.
+PACKAGING = pattern(
+    r"an? (?:\w+ )?(?:couple|set|suite|handful|bunch|series|number|batch|pair) of "
+    r"|support for (?=(?:the |an? )?<name> (?:flag|option|parameter|argument)\b)"
+)
+DECLARATION = re.compile(r"(\w+) ?(?:: .*|=.*)")
 # After one of these, a capitalised word is a name: "a Clear method".
 DEFINING = frozenset({"method", "function", "func", "struct", "class"})
 ENDS_IN_NAME = pattern(r" <name>$")
-COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER}) ")
+COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER})\+? ")
 EVERYWHERE = frozenset({"codebase", "repo", "project", "pr", "dependencies", "requirements", "cli"})
 # These tie a claim to a place or an occasion, and so narrow it.
 NARROWING = pattern(
@@ -95,8 +100,8 @@ class Predicate:
 
 
 def parse_predicate(phrase: Phrase) -> Predicate:
-    if several := SEVERAL.match(phrase.mask):
-        phrase = phrase.after(several)
+    if packaging := PACKAGING.match(phrase.mask) or re.match("support for (?=`?--)", phrase.text):
+        phrase = phrase.after(packaging)
     parts: list[tuple[str, list[Thing]]] = []
     preposition, start, rest, tail = "", 0, Phrase(), Phrase()
     for match in BOUNDARY.finditer(phrase.mask):
@@ -156,4 +161,6 @@ def _thing(phrase: Phrase) -> Thing:
     sort = Sort.OTHER if unknown or len(names) > 1 else nouns[-1] if nouns else Sort.BARE
     if unknown and len(names) == 1 and tokens[-1]["name"] and tokens[-2][0].lower() in NOUNS:
         sort = NOUNS[tokens[-2][0].lower()]
+    if name and sort is Sort.PARAMETER and (declared := DECLARATION.fullmatch(name.text)):
+        name = replace(name, text=declared[1])
     return Thing(phrase, sort, name and replace(name, sort=sort), count)
