@@ -243,8 +243,9 @@ class Diff:
         within = {line.path for line in self.removed.having(name)}
         now = {c.old_path: c.path for c in self.changes if c.old_path in within}
         has = {(each.path, each.owner) for each in self.new.definitions(name, now.values())}
-        unparsed = {p for p in now.values() if p in self.new.files and not self.new.outline(p)}
         found = self.old.definitions(name, sorted(within))
+        homes = {now[each.path] for each in found} & self.new.files.keys()
+        unparsed = {path for path in homes if not self.new.outline(path)}
         return [
             d for d in found if (now[d.path], d.owner) not in has and now[d.path] not in unparsed
         ]

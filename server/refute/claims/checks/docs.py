@@ -1,6 +1,7 @@
 """Documentation is said to have been updated: a page, the changelog, or a docstring."""
 
 import re
+from collections.abc import Iterable
 
 from refute.claims import paths
 from refute.claims.checks.common import defined, key, says
@@ -40,8 +41,9 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
         if not pages and not existing and any(map(paths.is_docs, diff.by_path)):
             return unverifiable(f"the repository has no {label}; another page has changed")
         # A program may hold such a page as text, to print or to write out.
-        texts = [] if pages else _texts(diff)
-        if held := [line for line in texts if HELD[claim.topic].search(diff.new.text(line.path))]:
+        diff.new.load(() if pages else diff.by_path)
+        holders = (path for path in diff.by_path if HELD[claim.topic].search(diff.new.text(path)))
+        if not pages and (held := _texts(holders, diff)):
             return unverifiable(f"the {label} has not changed, but a text in the code has", held)
         return _on_pages(claim, name, pages, existing, f"the {label}", diff)
     if claim.place and paths.is_docs(claim.place.text):
@@ -138,7 +140,7 @@ def _comments(claim: Claim, name: Name | None, diff: Diff) -> Ruling:
     if prose and claim.topic == "docstring":
         return corroborated("comments or docstrings have changed", prose)
     prose += [line for line in removed if diff.old.is_prose(line)]
-    texts = _texts(diff) + [line for line in added + removed if HELP.search(line.text)]
+    texts = _texts(files, diff) + [line for line in added + removed if HELP.search(line.text)]
     others = [c for c in diff.changes if paths.is_docs(c.path) or paths.DOCS_FOLDER.search(c.path)]
     if prose or texts or others:
         evidence = prose or texts or whole_files(others)
@@ -146,16 +148,16 @@ def _comments(claim: Claim, name: Name | None, diff: Diff) -> Ruling:
     return pants_on_fire("no page, docstring or comment has changed")
 
 
-def _texts(diff: Diff) -> list[Evidence]:
+def _texts(files: Iterable[str], diff: Diff) -> list[Evidence]:
     """The added lines of code and settings that hold running text, but for error messages."""
     found = []
-    for path in diff.by_path:
-        if paths.is_record(path) or paths.is_test(path) or paths.is_docs(path):
+    for path in files:
+        lines = diff.added.where(lambda text: len(text.split()) > 3, [path])
+        if not lines or paths.is_record(path) or paths.is_test(path) or paths.is_docs(path):
             continue
         outline = diff.new.outline(path)
         tokens = outline.tokens if outline else []
         wordy = {t.line for t in tokens if t.lexeme is Lexeme.STRING and t.text.count(" ") > 2}
         code = {token.line for token in tokens} - wordy
-        lines = diff.added.where(lambda text: len(text.split()) > 3, [path])
         found += [e for e in lines if e.line not in code and not COMPLAINT.match(e.text)]
     return found
