@@ -32,7 +32,7 @@ async def test_a_test_that_cannot_fail_is_warned_of_as_it_is_typed(editor, proje
     editor.open("test_ages.py", SOUND)
     editor.type("test_ages.py", VACUOUS)
     await until(lambda: codes(editor, "test_ages.py") == [("vacuous", Severity.Warning)])
-    assert "cannot fail" in await editor.hover("test_ages.py", "assert")
+    assert "passes whatever" in await editor.hover("test_ages.py", "assert")
     ignore = (await editor.actions("test_ages.py", "assert"))["Ignore vacuous on this line"]
     editor.type("test_ages.py", editor.result_of("test_ages.py", ignore))
     await editor.shows("test_ages.py")

@@ -20,6 +20,11 @@ class Entry:
     marks: dict[str, list[Mark]] = field(default_factory=dict)
     published: set[str] = field(default_factory=set)
 
+    def follow(self, document: Document) -> None:
+        for feature, marks in self.marks.items():
+            self.marks[feature] = carried(marks, self.document.source, document.source)
+        self.document = document
+
 
 class Diagnostics:
     def __init__(
@@ -29,41 +34,44 @@ class Diagnostics:
         self._entries: dict[Path, Entry] = {}
         self._due: set[Path] = set()
 
-    def follow(self, document: Document) -> Entry:
-        """Moves a document's marks to its new text. Editors move what they show by themselves."""
-        entry = self._entries.setdefault(document.path, Entry(document))
-        for feature, marks in entry.marks.items():
-            entry.marks[feature] = carried(marks, entry.document.source, document.source)
-        entry.document = document
+    def _entry(self, path: Path) -> Entry | None:
+        """With its marks moved to the current text. Editors move what they show by themselves."""
+        entry, document = self._entries.get(path), self._documents.at(path)
+        if entry and document:
+            entry.follow(document)
         return entry
 
     def show(self, document: Document, feature: str, marks: Iterable[Mark]) -> None:
         """Replaces a feature's marks with those that it made for this version."""
         current = self._documents.at(document.path) or document
-        self.follow(current).marks[feature] = carried(marks, document.source, current.source)
+        entry = self._entries.setdefault(document.path, Entry(current))
+        entry.marks[feature] = []  # first, so that an edit's own check waits for no comparison
+        entry.follow(current)
+        entry.marks[feature] = carried(marks, document.source, current.source)
         self._schedule(document.path)
 
     def revise(self, path: Path, feature: str, marks: Iterable[Mark] = ()) -> None:
         """Replaces a feature's marks with some derived from `of`, or with none."""
-        entry, marks = self._entries.get(path), list(marks)
+        entry, marks = self._entry(path), list(marks)
         if entry and entry.marks.get(feature, []) != marks:
             entry.marks[feature] = marks
             self._schedule(path)
 
-    def forget_if_closed(self, path: Path) -> None:
+    def closing(self, path: Path) -> None:
+        self._entry(path)
         self._schedule(path)
 
     def of(self, path: Path, feature: str) -> list[Mark]:
-        entry = self._entries.get(path)
+        entry = self._entry(path)
         return entry.marks.get(feature, []) if entry else []
 
     def text(self, path: Path) -> str:
         """The text that a file's marks are placed in."""
-        entry = self._entries.get(path)
+        entry = self._entry(path)
         return entry.document.text if entry else ""
 
     def visible(self, path: Path) -> list[Mark]:
-        if not (entry := self._entries.get(path)):
+        if not (entry := self._entry(path)):
             return []
         features = dict(entry.marks)
         if entry.document.is_python and (answers := features.pop(PACKAGES, None)):
@@ -82,12 +90,11 @@ class Diagnostics:
 
     def _flush(self) -> None:
         due, self._due = self._due, set()
-        for path in due & self._entries.keys():
-            entry = self._entries[path]
+        for entry in filter(None, map(self._entry, due)):
             is_open = self._documents.is_current(entry.document)
             self._push(entry, is_open)
             if not is_open and not any(entry.marks.values()):
-                del self._entries[path]
+                del self._entries[entry.document.path]
 
     def _push(self, entry: Entry, is_open: bool) -> None:
         document = entry.document

@@ -49,7 +49,8 @@ class Buffer:
         return self.source.lines[number - 1] if 0 < number <= len(self.source.lines) else ""
 
     def _position(self, line: int, column: int) -> types.Position:
-        units = self.codec.client_num_units(self._line(line)[: column - 1])
+        before = self._line(line)[: column - 1]
+        units = len(before) if before.isascii() else self.codec.client_num_units(before)
         return types.Position(line=max(line - 1, 0), character=units)
 
     def _place(self, position: types.Position) -> tuple[int, int]:

@@ -7,11 +7,30 @@ from refute.lsp.marks import Mark
 from refute.report.markdown import block, code, plain, sentence
 
 MEMBERS_SHOWN = 3
+# What the codes that have no finding behind them mean, and what to do.
+ADVICE = {
+    "pants-on-fire": (
+        "this is said to be done, and the change shows that it is not",
+        "finish the work, or take the claim out",
+    ),
+    "contradicted": ("the change says otherwise", "decide which is wrong, the text or the change"),
+    "vacuous": (
+        "this test passes whatever the code under it does",
+        "assert on something that the code computes",
+    ),
+    "survived": (
+        "the suite still passed with this change made to a copy",
+        "add a test that tells the two apart, unless they mean the same",
+    ),
+}
 
 
 def hover_text(mark: Mark) -> str:
     if finding := mark.finding:
         parts = _about_finding(mark, finding)
+    elif mark.code in ADVICE:
+        meaning, remedy = ADVICE[mark.code]
+        parts = [f"**{mark.code}**: {meaning}.", f"**What to do:** {remedy}."]
     else:
         parts = [f"**refute** · {sentence(mark.text)}"]
         if mark.unchecked:

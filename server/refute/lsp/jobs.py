@@ -52,7 +52,7 @@ class Jobs:
         def take(item: object) -> None:
             report(*item) if isinstance(item, Step) else on_item(item)
 
-        lane = self._take_spare() or Lane(self._server, Worker())
+        lane = self._take_spare() or Lane(self._server, Worker(tidies=True))
         self._working += 1
         try:
             result = await lane.stream(self._server.choice(path), refreshed, (task, *args), take)

@@ -66,24 +66,20 @@ class Sync:
         self._edited(Document(old.uri, old.path, [_cell(uri, texts) for uri in order], True))
 
     def _opened(self, document: Document) -> None:
-        self._put(document)
+        self._server.documents.put(document)
         self._server.opened.fire(document)
         self._server.pace.hurry()
 
     def _edited(self, document: Document) -> None:
-        self._put(document)
+        self._server.documents.put(document)
         self._server.pace.hold()
         self._server.edited.fire(document)
 
-    def _put(self, document: Document) -> None:
-        self._server.documents.put(document)
-        self._server.diagnostics.follow(document)
-
     def _close(self, uri: str) -> None:
         if document := self._server.documents.find(uri):
+            self._server.diagnostics.closing(document.path)
             self._server.documents.remove(document.path)
             self._server.closed.fire(document)
-            self._server.diagnostics.forget_if_closed(document.path)
             self._server.pace.hurry()
 
     def _buffer(self, item: types.TextDocumentItem) -> Buffer:

@@ -39,10 +39,11 @@ class Request(NamedTuple):
 class Worker:
     """The parent's end. One thread at a time may `ask`; any may `release` or `close`."""
 
-    def __init__(self, niceness: int = 0) -> None:
+    def __init__(self, niceness: int = 0, tidies: bool = False) -> None:
+        """`tidies` gives it time, when it is released, to remove what its task has made."""
         self.losses = 0
         """How often the process has died, and with it all knowledge of what is stale."""
-        self._niceness = niceness
+        self._niceness, self._tidies = niceness, tidies
         self._process: subprocess.Popen[bytes] | None = None
         self._told: Mapping[Path, str | None] = {}
         self._closed = False
@@ -80,7 +81,9 @@ class Worker:
     def release(self) -> None:
         """Tells the process to end for good, whatever it is doing."""
         self._closed = True
-        _end_input(self._process)
+        if (process := self._process) and not self._tidies:
+            process.terminate()
+        _end_input(process)
 
     def close(self) -> None:
         self.release()
