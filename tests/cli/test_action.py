@@ -99,3 +99,20 @@ def test_the_gate_judges_the_description(project, commit, run_step, tmp_path, bo
     assert (done.returncode == 0, done.stderr) == (passes, "")
     assert passes or "Added tests" in (tmp_path / "summary").read_text()
     assert not (root / "ran").exists()
+
+
+def test_the_comment_goes_through_gh_with_the_token(project, commit, run_step, tmp_path):
+    gh = tmp_path / "bin/gh"
+    gh.parent.mkdir()
+    gh.write_text('#!/usr/bin/env bash\necho "$GH_TOKEN $* $(cat)" >> "$0.log"; echo "[]"\n')
+    gh.chmod(0o755)
+    root = project({"a.py": "LIMIT = 1\n"})
+    base, head = commit(root), commit(project({"a.py": "LIMIT = 2\n"}))
+    pull_request = {"base.sha": base, "head.sha": head, "title": "Added tests"}
+    inputs = {"comment": "true", "token": "made-up-token", "fail-on": "never"}
+    env = {"PATH": f"{gh.parent}:{os.environ['PATH']}", "GITHUB_REF": "refs/pull/7/merge"}
+    done = run_step("gate", root, inputs, pull_request, env)
+    assert (done.returncode, done.stderr) == (0, "")
+    posted = gh.with_suffix(".log").read_text().splitlines()[-1]
+    assert posted.startswith("made-up-token api --method POST repos/{owner}/{repo}/issues/7/")
+    assert "Added tests" in posted
