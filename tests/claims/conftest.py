@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from claims.sample import BASE
+
 
 class Repo:
     def __init__(self, root):
@@ -58,3 +60,10 @@ def new_repo(tmp_path_factory):
 @pytest.fixture
 def repo(new_repo):
     return new_repo()
+
+
+@pytest.fixture(scope="module")
+def sample(new_repo):
+    repo = new_repo()
+    repo.base = repo.commit(BASE)
+    return repo

@@ -290,6 +290,8 @@ def test_calibration(branch, refute):
     assert "1 of 2 labels agree" in refute("claims", "calibrate", "--cases", sheet).stdout
     assert refute("claims", "report", "--cases", cases, "--out", folder / "r.md").returncode == 0
     assert "## b: 1 claim: 1 contradicted" in (folder / "r.md").read_text()
+    refute("claims", "report", "--cases", cases, "--out", folder / "r.html")
+    assert "<code>Docs only</code>" in (folder / "r.html").read_text()
     assert "holds the cases" in refute("claims", "report", "--cases", cases, "--out", cases).stderr
     cases.write_text(json.dumps(rows[0] | {"head": "gone"}))
     failed = refute("claims", "calibrate", "--cases", cases)

@@ -91,6 +91,13 @@ def test_tests_run_on_a_copy_of_the_head(repo):
     assert repo.git("status", "--short") == f"M  {RATES}"
 
 
+def test_a_test_file_that_cannot_be_imported_is_a_failure(repo):
+    repo.commit(BASE)
+    repo.commit(swap("def nightly", "def night_rate", RATES))
+    (claim,) = audited(repo, "All tests pass.", run_tests=True, python="self")
+    assert claim.verdict == "pants-on-fire"
+
+
 @pytest.mark.parametrize(
     ("test", "options"),
     [

@@ -16,7 +16,8 @@ from refute.workspace.interpreters import Interpreter, Interpreters
 
 LIMITS = Limits(memory_mb=4096, processes=256, output_mb=64)
 FAILED = re.compile(
-    r"(?m)^FAILED (\S+?)(?:::| |$).*|^(?:FAIL|ERROR): \w+ \(.*|^\s*--- FAIL: .*|^not ok .*"
+    r"(?m)^(?:FAILED|ERROR) (?!\()(\S+?)(?:::| |$).*|^(?:FAIL|ERROR): \w+ \(.*|^\s*--- FAIL: .*"
+    r"|^not ok .*"
 )
 PASSED = re.compile(r"\b[1-9]\d* passed|Ran [1-9]\d* tests?")
 # The copy has only what git tracks, and the sandbox has no network.
@@ -94,5 +95,9 @@ class TestRuns:
 
 def _default_command(interpreter: Interpreter) -> list[str]:
     has_pytest = any((site / "pytest").is_dir() for site in interpreter.site_paths)
-    runner = ["pytest", "-q", "-rf"] if has_pytest else ["unittest", "discover"]
+    runner = (
+        ["pytest", "-q", "-rfE", "--continue-on-collection-errors"]
+        if has_pytest
+        else ["unittest", "discover"]
+    )
     return [str(interpreter.executable), "-m", *runner]

@@ -82,10 +82,11 @@ def _calibrate(parser: argparse.ArgumentParser, argv: list[str]) -> int:
 
 
 def _report(parser: argparse.ArgumentParser, argv: list[str]) -> int:
-    """Write the verdicts on many changes into one Markdown file."""
+    """Write the verdicts on many changes into one file: HTML if it is so named, else Markdown."""
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the file to write")
     args, result = _run_cases(parser, argv)
-    _write(args.out, calibration.as_markdown(result), args.cases)
+    render = calibration.as_html if args.out.suffix == ".html" else calibration.as_markdown
+    _write(args.out, render(result), args.cases)
     if result.failed:
         print(f"refute: {len(result.failed)} of the cases could not be checked", file=sys.stderr)
     return SOME_CASE_FAILED if result.failed else 0

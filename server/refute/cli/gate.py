@@ -24,6 +24,8 @@ def _gate(argv: list[str]) -> int:
         help="keep the result in one comment on the pull request, through `gh`",
     )
     args = parser.parse_args(argv)
+    if args.comment and args.pr_cmd:
+        parser.error("--comment writes through `gh`, so it does not go with --pr-cmd")
     audit = auditing.audit_change(args)
     status = auditing.exit_status(audit, args.fail_on or audit.fail_on or Verdict.CONTRADICTED)
     print(auditing.render(audit, args), flush=True)

@@ -3,8 +3,11 @@
 import json
 from typing import Any
 
+from markdown_it import MarkdownIt
+
 from refute.claims.calibration import FORMAT, Calibration, Outcome
 from refute.report import claims, markdown
+from refute.report.page import page
 from refute.report.style import count, printable
 
 
@@ -45,6 +48,10 @@ def as_markdown(calibration: Calibration) -> str:
         failure = f"{heading}: not checked\n\n{markdown.sentence(outcome.error)}"
         parts.append(claims.as_markdown(outcome.audit, heading) if outcome.audit else failure)
     return "\n\n".join(parts) + "\n"
+
+
+def as_html(calibration: Calibration) -> str:
+    return page("Claims against their diffs", MarkdownIt().render(as_markdown(calibration)))
 
 
 def worksheet(calibration: Calibration) -> str:

@@ -29,12 +29,11 @@ def _is_bundle(size: int, lines: int) -> bool:
 
 def may_define(path: str, text: str, name: str) -> bool:
     """False only if the file surely does not define the name. It is much quicker than parsing."""
+    if name not in text or _is_bundle(len(text), text.count("\n")):
+        return False
     shapes = PYTHON_SHAPES if path.endswith((".py", ".pyi")) else OTHER_SHAPES
-    return (
-        name in text
-        and not _is_bundle(len(text), text.count("\n"))
-        and bool(re.search(shapes.replace("NAME", re.escape(name)), text, re.M))
-    )
+    defining = re.compile(shapes.replace("NAME", re.escape(name)))
+    return any(name in line and defining.search(line.rstrip()) for line in text.split("\n"))
 
 
 def outline_of(path: str, content: bytes) -> Outline | None:

@@ -1,0 +1,240 @@
+"""Tests, dependencies, and languages other than Python."""
+
+import pytest
+
+from claims.sample import (
+    BASE,
+    DATES,
+    DOOR,
+    KEYS,
+    RATES,
+    TESTS,
+    VIEW,
+    append,
+    swap,
+)
+from claims.table import Changes
+
+CHANGES = Changes()
+CHANGES.add(
+    "a sound test",
+    append(TESTS, "\n\ndef test_long():\n    assert rates.is_long(30)\n"),
+    """
+    + Added a test for `is_long`.
+    + Add tests for long stays
+    + Added `test_long`.
+    + Tests only.
+    + test: cover long stays
+    ! Added tests for `old_rate`.
+    ! Added tests for `is_long` and `quote`.
+    ! Added 5 tests.
+    ! Added two new test cases.
+    ! Added tests in `tests/test_booking.py`.
+    !! Added `test_short`.
+    ? Added tests for `MAX_NIGHTS`.
+    """,
+)
+CHANGES.add(
+    "a test that reaches its subject through other code",
+    {
+        "tests/test_quote.py": "from inn.booking import quote\n\n\n"
+        "def test_it():\n    assert quote({}, 1) == 'x'\n"
+    },
+    """
+    + Added tests for `quote`.
+    ? Added tests for `is_long`.
+    """,
+)
+for name, body in {
+    "asserts a constant": "assert True",
+    "is empty": "pass",
+    "asserts a tuple": "assert (rates.is_long(3), 'long')",
+}.items():
+    CHANGES.add(
+        f"a test that {name}",
+        append(TESTS, f"\n\ndef test_long():\n    {body}\n"),
+        "! Added tests for `is_long`.",
+    )
+CHANGES.add(
+    "a skipped test",
+    {
+        TESTS: f"import pytest\n{BASE[TESTS]}\n\n@pytest.mark.skip\ndef test_x():\n    assert "
+        "rates.is_long(1)\n"
+    },
+    "! Added a regression test.",
+)
+CHANGES.add(
+    "a test that no runner collects",
+    append(TESTS, "\n\ndef check_long():\n    assert rates.is_long(30)\n"),
+    "? Added a test for long stays.",
+)
+CHANGES.add("a comment in a test file", append(TESTS, "# More to come.\n"), "!! Added tests.")
+CHANGES.add(
+    "a smoke test",
+    append(TESTS, "\n\ndef test_runs():\n    rates.is_long(3)\n"),
+    """
+    + Added a smoke test for `is_long`.
+    ? Added a test for `is_long`.
+    ! Added a test that checks the result of `is_long`.
+    """,
+)
+CHANGES.add(
+    "parametrized tests",
+    {
+        TESTS: f"import pytest\n{BASE[TESTS]}\n\n@pytest.mark.parametrize('n', [1, 2, 3])\n"
+        "def test_short(n):\n    assert not rates.is_long(n)\n"
+    },
+    """
+    + Added 3 tests.
+    ! Added 20 tests.
+    """,
+)
+CHANGES.add(
+    "dependencies",
+    {
+        "pyproject.toml": BASE["pyproject.toml"]
+        .replace('"PyYAML>=6.0"', '"rich>=13"')
+        .replace("0.27", "0.28")
+        .replace("1.2.0", "1.2.1")
+    }
+    | swap("v1.4.0", "v1.6.0", "go.mod")
+    | swap('"^1.11.0"', '"^1.11.0",\n    "zod": "^3.0.0"', "web/package.json"),
+    """
+    + Add rich as a dependency
+    + Drop the pyyaml dependency
+    + Bump httpx from 0.27 to 0.28
+    + Upgrade github.com/a/uuid to v1.6.0
+    + Added `zod` to package.json.
+    + Bump version to 1.2.1
+    ! Bump httpx to 0.29
+    ! Bump version to 2.0.0
+    ! No new dependencies were added.
+    ! Dependencies are unchanged.
+    !! Upgrade dayjs to 1.12.0
+    ? Added `requests` as a dependency.
+    """,
+)
+CHANGES.add(
+    "a TypeScript rename with an import left",
+    swap("function span", "function nightsBetween", DATES),
+    """
+    !! Rename `span` to `nightsBetween` and update all usages
+    ! No breaking changes.
+    """,
+)
+CHANGES.add(
+    "a whole TypeScript rename",
+    swap("span", "nightsBetween", DATES, VIEW),
+    "+ Rename span to nightsBetween and update all usages",
+)
+CHANGES.add(
+    "a TypeScript method with a call left",
+    swap("  mark(day", "  add(day", DATES),
+    "!! Renamed `mark` to `add`, updating all callers.",
+)
+CHANGES.add(
+    "a TypeScript signature",
+    swap("to: number)", "to: number, step: number)", DATES),
+    """
+    + Add a `step` parameter to `span`
+    !! Add a `unit` parameter to `span`
+    !! Updated all callers.
+    ! Backward compatible.
+    """,
+)
+CHANGES.add(
+    "a TypeScript export that is withdrawn",
+    swap("export const LIMIT", "const LIMIT", DATES),
+    "! No breaking changes.",
+)
+CHANGES.add("a TypeScript operator", swap("to - from", "to + from", DATES), "! No behavior change.")
+CHANGES.add(
+    "a CommonJS rename with a require left",
+    swap("shout", "yell", "web/src/old.js"),
+    "!! Renamed `shout` to `yell` and updated all callers.",
+)
+CHANGES.add(
+    "TypeScript tests",
+    {
+        "web/src/dates.test.ts": 'import { span, Calendar } from "./dates";\n\n'
+        'it("subtracts", () => {\n  expect(span(1, 3)).toBe(2);\n});\n'
+        'it("marks", () => {\n  new Calendar().markAll([1]);\n  expect(true).toBe(true);\n});\n'
+    },
+    """
+    + Add tests for `span`
+    ! Add tests for `markAll`
+    ! Add tests for `label`
+    ! Added 6 tests.
+    """,
+)
+CHANGES.add(
+    "a Go rename with a caller left",
+    swap("Cut", "New", KEYS),
+    """
+    !! keys: rename Cut to New and update callers
+    ! No breaking changes.
+    """,
+)
+CHANGES.add(
+    "a whole Go rename",
+    swap("Cut", "New", KEYS, DOOR),
+    "+ Rename Cut to New and update all callers",
+)
+CHANGES.add(
+    "a Go method with a call left",
+    swap(") Size()", ") Len()", KEYS),
+    "!! Rename Ring.Size to Ring.Len and update all callers",
+)
+CHANGES.add(
+    "a Go signature",
+    swap("Cut(size int)", "Cut(size int, name string)", KEYS),
+    """
+    + Add name parameter to Cut
+    !! Updated all call sites.
+    ! This is backwards compatible.
+    """,
+)
+CHANGES.add(
+    "a Go method",
+    append(KEYS, "\nfunc (r *Ring) Empty() bool {\n\treturn r.size == 0\n}\n"),
+    """
+    + Add Ring.Empty method
+    + Add an Empty method to Ring
+    + No breaking changes.
+    !! Add a Clear method to Ring
+    !! Add Ring.Clear()
+    !! Remove the Full method
+    """,
+)
+CHANGES.add(
+    "a Go test that cannot fail",
+    {
+        "keys/keys_test.go": 'package keys\n\nimport "testing"\n\n'
+        'func TestCut(t *testing.T) {\n\tt.Log("ok")\n}\n'
+    },
+    "! Add tests for Cut",
+)
+CHANGES.add(
+    "another language",
+    swap("vat", "sales_tax", "lib/tax.rb")
+    | {"spec/tax_spec.rb": "it 'adds' do\n  expect(sales_tax(5)).to eq 1\nend\n"},
+    """
+    + Rename `vat` to `sales_tax`
+    + Added tests.
+    ? No breaking changes.
+    !! Add a `duty_for` method
+    """,
+)
+CHANGES.add(
+    "a file that does not parse",
+    {RATES: "def nightly(:\n"},
+    """
+    ? No breaking changes.
+    ? Updated all callers.
+    """,
+)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_verdicts(sample, name):
+    assert CHANGES.misjudged(name, sample) == []

@@ -1,0 +1,158 @@
+"""Many wordings, and much that is no claim, about one small edit."""
+
+import pytest
+
+from claims.sample import (
+    RATES,
+    swap,
+)
+from claims.table import Changes
+
+CHANGES = Changes()
+CHANGES.add(
+    "an unrelated edit",
+    swap("return 50", "return 50 * len(room)", RATES),
+    r"""
+    !! Added tests.
+    !! I've added regression tests covering the new branch.
+    !! Includes unit tests.
+    !! Tests added.
+    !! Fix the rate, with a regression test
+    !! - [x] I have added tests that prove my fix is effective
+    !! Test coverage was added for `old_rate`.
+    !! The new behaviour is covered by new tests.
+    !! Wrote a couple of tests for this.
+    !! Also updated the tests.
+    !! This PR comes with regression tests.
+    !! Added coverage for `old_rate`.
+    !! Noted in the changelog.
+    !! `--loud` is no longer accepted.
+    !! We no longer depend on httpx.
+    !! Add `timeout: float = 5` parameter to `quote`
+    !! Set `MAX_NIGHTS = 14`.
+    ! Formatting only.
+    !! Adds `test_old_rate_grows`.
+    !! Docs updated.
+    !! - [x] Documentation updated
+    !! README updated to match.
+    !! Added a CHANGELOG entry.
+    !! Added an entry to the changelog.
+    !! The changelog has been updated.
+    !! Documented the new behaviour in `docs/usage.md`.
+    !! The README now explains how rates grow.
+    !! Added a docstring for `old_rate`.
+    !! `old_rate` now has a docstring.
+    ! Updated the docstring of `nightly`.
+    !! Add a `weekly_rate` function
+    !! New `RateError` exception for bad rooms.
+    !! Added class RateTable.
+    !! Implemented `Booking.cancel()`.
+    !! Add `--json` flag to the desk
+    !! The CLI now supports a `--json` flag.
+    !! The desk gains a `--json` option.
+    !! `nightly()` now accepts a `currency` argument.
+    !! Added an optional `currency` kwarg to `nightly`.
+    !! Add currency parameter to nightly()
+    !! Added `MIN_NIGHTS` constant.
+    !! Added a `guests` field to `Booking`.
+    ! Introduce a new `quote` helper
+    ! Add a `weekend` parameter to `nightly`
+    !! Removed `is_long`.
+    !! Remove the deprecated old helper `_cents`
+    !! Drop the `--loud` flag
+    !! Removed the `weekend` parameter from `nightly`.
+    !! `Booking.update` is gone.
+    !! Deleted inn/desk.py
+    !! Removed the `inn.desk` module.
+    !! Created `inn/tax.py`.
+    !! Added `docs/rates.md` describing the rates.
+    !! Modified: inn/booking.py
+    !! Updated `inn/desk.py` to pass the room.
+    !! Renamed `nightly` to `per_night_rate`.
+    !! Rename quote to estimate
+    !! Renamed `inn/desk.py` to `inn/front.py`.
+    !! Moved `is_long` to `inn/booking.py`.
+    !! Moved `is_long` into the `booking` module.
+    !! Extracted `_room_size` helper from `old_rate`.
+    !! Replaced `argparse` with `click`.
+    !! Raise MAX_NIGHTS to 60
+    !! `MAX_NIGHTS` is now 60.
+    !! Changed the default of `weekend` in `nightly` to `True`.
+    !! Bump httpx to 0.28
+    !! Bumped `dayjs` to ^1.12.0.
+    !! Removed the PyYAML dependency.
+    !! Drop `httpx` from the dependencies
+    !! Adds a dependency on `rich`.
+    !! Added `rich` to pyproject.toml.
+    !! Bump the version to 1.3.0
+    !! Version bumped to 1.3.0.
+    !! Added 3 tests.
+    ! Touches 4 files.
+    ! Docs only.
+    ! Only documentation was changed.
+    ! This only touches tests.
+    ! No production code was changed.
+    ! Comment-only change.
+    ! No changes to `inn/rates.py`.
+    ! Nothing under `inn/` was touched.
+    ! `old_rate` is untouched.
+    ! Only `inn/desk.py` is changed.
+    ! Rewrote `is_long` to be clearer.
+    ! docs: fix a typo
+    + Updated `old_rate` to count the room's keys.
+    + Changed inn/rates.py
+    + `inn/desk.py` is untouched.
+    + No new dependencies.
+    + Only 1 file changed.
+    ? No functional changes.
+    ? No breaking changes.
+    ? All tests pass.
+    ? Fixes #12
+    ? All warnings documented in `docs/usage.md`.
+    ? Sort the backlog\n\n- INN-64: Add tests for `quote`
+    - Added issues for the review's findings:\n- Add tests for `quote`
+    - The old strings were used instead of the `Status` constants defined in `inn/desk.py`.
+    - Rewritten against `inn/desk.py` and `inn/booking.py`.
+    - The commit message said: added tests.
+    - Migration: rename `quote` to `estimate` in your scripts.
+    - Suggested follow-up — add tests for `quote`.
+    - Docs: n/a
+    ? The parser removes empty values and adds `default_room` when missing.
+    ? ## Fixed tests\n\n- tests/test_rates.py: Add the missing wrappers
+    - The new schema uses just `url` and `kind`.
+    ? This is about 3x faster.
+    ? Handles all edge cases.
+    ? Fixed `is_long` for long stays.
+    ? docs: explain rates\n\nAlso makes `old_rate` grow with the room.
+    ? Fix rates (#4)\n\n* Add a `weekly_rate` function\n\n* Undo that
+    - TODO: add tests
+    - Tests will be added in a follow-up.
+    - No tests were added.
+    - I haven't updated the docs.
+    - Should we add tests for `quote`?
+    - - [ ] Added tests
+    - > Added tests for `quote`
+    - The reviewer said "add tests for `quote`".
+    - We could rename `quote` to `estimate` later.
+    - #41 added `weekly_rate`, which broke this.
+    - In a previous PR we removed `is_long`.
+    - To try it, create `config.yaml` and add `--json`.
+    - Once this lands, delete `inn/desk.py`.
+    - ## Out of scope\n\n- Removing `is_long`\n- Add tests
+    - Follow-up: remove `is_long`.
+    - Tests are not needed here.
+    - Existing tests cover this.
+    - ~~Added tests~~
+    - Revert "Add `weekly_rate` helper"
+    - fixup! Add `weekly_rate` helper
+    - Add support for GitHub and macOS
+    - You can now add `currency` to your own config.
+    - Don't forget to update the README.
+    - Rather than adding a `weekly_rate` helper, the rate just grows.
+    """,
+)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_verdicts(sample, name):
+    assert CHANGES.misjudged(name, sample) == []
