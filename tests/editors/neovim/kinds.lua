@@ -1,0 +1,16 @@
+-- Each kind of made-up name, in unsaved text, underlined exactly.
+
+vim.cmd.edit("new.py")
+vim.api.nvim_buf_set_lines(0, 0, -1, true, {
+  "import json, math, re",
+  "from rich.console import Console",
+  'note = "😀é"; json.serialise(1)',
+  "math.sqrt(2, 3)",
+  're.sub("a", "b", "c", greedy=True)',
+  "from json.fast import load",
+  "Console().table()",
+})
+user.sees(
+  user.squiggles("new.py"),
+  "^3:ATTR:serialise 4:ARITY:%S+ 5:KWARG:greedy 6:MODPATH:%S*fast 7:ATTR:table$"
+)
