@@ -13,6 +13,8 @@ DYNAMIC = ""
 """Stands for an attribute name that is computed at run time."""
 UNGUARDED = 0
 ANY_ERROR = "Exception"
+OTHER_ERROR = "other"
+"""An error that no false name raises."""
 
 
 class Target(NamedTuple):
@@ -63,6 +65,7 @@ class Guard(NamedTuple):
     """Written for another environment: a fallback, or a branch that is not taken here."""
     validated: bool = False
     """The code is reached only because `test` did not lead to a `raise`."""
+    is_loop: bool = False
 
 
 class Store(NamedTuple):

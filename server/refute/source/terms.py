@@ -133,6 +133,13 @@ class Held(NamedTuple):
     value: Ref
 
 
+class Assigned(NamedTuple):
+    """An attribute or item just after it was assigned `value`, which a setter may convert."""
+
+    place: Ref
+    value: Ref
+
+
 class Declared(NamedTuple):
     annotation: Ref
     value: Ref
@@ -220,7 +227,7 @@ Term = (
     Opaque | Constant | Name | Merge | Loop | Attribute | Call | Spread | Index | Display
     | Operation | Truth | Item | Entered | Awaited | InstanceOf | Narrowed | NotNone | Tested
     | Held | Declared | Imported | Starred | Argument | FunctionDef | ClassDef | Decorated
-    | TypeParameter | Handed
+    | TypeParameter | Handed | Assigned
 )  # fmt: skip
 
 

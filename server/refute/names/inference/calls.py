@@ -62,9 +62,9 @@ def method_result(at: Frame, value: Value, name: str, arguments: Arguments | Non
 
 
 def result(at: Frame, callee: Value, arguments: Arguments) -> Type:
-    if (special := libraries.result(at, callee, arguments)) is not None:
-        return special
-    return plain_result(at, callee, arguments)
+    found = libraries.result(at, callee, arguments)
+    found = plain_result(at, callee, arguments) if found is None else found
+    return known(found) if type(callee) is LiveFunction and callee.overrides else found
 
 
 def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
@@ -260,7 +260,8 @@ def _returned(at: Frame, function: Function, outer: Frame, arguments: Arguments)
         binding = bind(parameters_of(outer, function.definition), arguments)
         if not binding.refusal:
             return _body_result(at.enter(scope, function.closure, binding))
-    return _for_receiver(found, scope, function.receiver)
+    first = only(arguments.positional[0]()) if _gives_self(found) and arguments.positional else None
+    return _for_receiver(found, scope, first)
 
 
 def _body_result(frame: Frame) -> Type:
@@ -276,6 +277,10 @@ def _body_result(frame: Frame) -> Type:
     returned = join(found)
     # A body that returns nothing is often there to be overridden.
     return returned if members.receivers(returned) else UNKNOWN
+
+
+def _gives_self(found: Type) -> bool:
+    return any(isinstance(value, Instance | ClassObject) and value.is_self for value in found)
 
 
 def _for_receiver(found: Type, method: Scope, receiver: Value | None) -> Type:

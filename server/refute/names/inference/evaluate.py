@@ -8,6 +8,7 @@ from refute.names.inference import forms, members, outside, scopes
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame, evaluates
 from refute.names.inference.values import (
+    ANY,
     NONE,
     UNKNOWN,
     Function,
@@ -66,6 +67,18 @@ def not_none(at: Frame, term: t.NotNone) -> Type:
 def attribute(at: Frame, term: t.Attribute) -> Type:
     receivers = members.receivers(at.value(term.receiver))
     return at.each(receivers, members.member, term.name) or UNKNOWN
+
+
+@evaluates(t.Assigned)
+def assigned(at: Frame, term: t.Assigned) -> Type:
+    place, found = at.terms[term.place], at.value(term.place)
+    if ANY in found:
+        return UNKNOWN
+    assert type(place) is t.Attribute or type(place) is t.Index
+    name = place.name if type(place) is t.Attribute else "__setitem__"
+    owners = members.receivers(at.value(place.receiver))
+    is_converted = all(members.is_set_by_library(at, owner, name) for owner in owners)
+    return found if is_converted else join([found, at.value(term.value)])
 
 
 @evaluates(t.Held)

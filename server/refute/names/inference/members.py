@@ -96,6 +96,16 @@ def holder_of(at: Frame, order: list[Class], name: str) -> Class | None:
     return None
 
 
+def is_set_by_library(at: Frame, value: Value, name: str) -> bool:
+    """Whether assigning runs a library's own code, whose getter then says what is there."""
+    holder = type(value) is Instance and holder_of(at, hierarchy.mro(at, value.cls), name)
+    if type(holder) is not LiveClass or not at.env.installed.has(holder.package):
+        return False
+    entry = holder.table["members"][name]
+    is_descriptor = entry["kind"] == "descriptor" and entry.get("path", [""])[0] != "types"
+    return is_descriptor or (name == "__setitem__" and holder.package == "pandas")
+
+
 def states(at: Frame, cls: SourceClass, name: str) -> bool:
     unit = hierarchy.home(at, cls).scope.unit
     return name in unit.final or name in unit.fields

@@ -61,7 +61,7 @@ def _top_level(at: Frame, name: str) -> list[Module]:
         place_installed = at.env.location(name)
         is_shared = found and place_installed and place_installed.is_namespace
         return [Module(name, None, found.folders, True) if found and is_shared else library]
-    return _elsewhere(at, name, found, folders)
+    return _elsewhere(at, name, found, starts)
 
 
 def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str]) -> list[Module]:

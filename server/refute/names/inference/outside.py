@@ -164,7 +164,7 @@ def _is_conftest_of(path: str, file: File) -> bool:
 
 def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
     """What code outside its own class or module assigns to this attribute of `target`."""
-    if not takes_attributes(at, target):
+    if not takes_attributes(at, target) or members.is_set_by_library(at, target, name):
         return NEVER
     if is_patched(at, name):
         return UNKNOWN
@@ -240,9 +240,15 @@ def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
     for cls in classes:
         if members.holder_of(at, hierarchy.mro(at, cls), name) or not cls.package:
             other = replace(value, cls=cls, args=(), is_self=False)
-            if cls.package or _differs(at, cls, value.cls, name):
+            if cls.package:
+                found.append(tuple(map(_as_override, known(members.lookup(at, other, name)))))
+            elif _differs(at, cls, value.cls, name):
                 found.append(members.lookup(at, other, name))
     return join(found)
+
+
+def _as_override(value: Value) -> Value:
+    return replace(value, overrides=True) if type(value) is LiveFunction else value
 
 
 def _differs(at: Frame, cls: Class, base: Class, name: str) -> bool:

@@ -204,6 +204,9 @@ def _dynamic_methods(at: Frame, cls: SourceClass) -> set[str]:
     for scope, _ in members.self_stores(at, cls, DYNAMIC):
         while scope.parent and scope.parent is not cls.scope:
             scope = scope.parent
+        # What a library's class methods add as it is imported, the interpreter has shown.
+        if cls.package and scope.function.name not in CONSTRUCTORS and _takes_class(scope):
+            continue
         found.add(scope.definition.name if scope.definition else "")
     return found
 

@@ -98,6 +98,8 @@ class LiveFunction(Value):
     holder: str | LiveClass
     name: str
     receiver: Value | None = None
+    overrides: bool = False
+    """It stands beside the method that it overrides, whose result it is taken to keep to."""
 
     @property
     def qualified(self) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from refute.finding import Kind
 from refute.names.inference import hierarchy, members
 from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import ClassObject, Instance, LiveFunction, Value, literal
+from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
-from refute.names.verdicts import labels
 
 
 class Argparse(Library):
@@ -29,11 +28,8 @@ class Argparse(Library):
         accepted |= _keywords(at, base)
         for name in arguments.keywords:
             if name not in accepted:
-                refusal = Refusal(Kind.KWARG, f"takes no keyword `{name}`", name)
-                refusal.accepted, refusal.callee = sorted(accepted), f"argparse.{callee.name}"
-                refusal.package = labels.package(at, callee)
-                refusal.evidence = (f"Its keywords go on to `argparse.{base}`, which refuses it.",)
-                return refusal
+                why = f"Its keywords go on to `argparse.{base}`, which refuses it."
+                return refusals.keyword(at, callee, name, sorted(accepted), why)
         return True
 
 

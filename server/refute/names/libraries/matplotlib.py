@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from refute.finding import Kind
 from refute.names.inference import hierarchy
 from refute.names.inference.arguments import DOUBLE_STAR, Arguments, Refusal
-from refute.names.inference.classes import LiveClass
+from refute.names.inference.classes import Class, LiveClass
 from refute.names.inference.frames import Frame
+from refute.names.inference.traits import Openness
 from refute.names.inference.values import (
     NEVER,
     UNKNOWN,
@@ -20,8 +20,12 @@ from refute.names.inference.values import (
     Value,
     literal,
 )
+from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
-from refute.names.verdicts import labels, presence
+from refute.names.verdicts import presence
+
+# These choose a class, which may take keywords of its own.
+OWN_CLASSES = {"FigureClass", "axes_class", "projection", "polar"}
 
 
 @dataclass(unsafe_hash=True)
@@ -61,6 +65,10 @@ class Gives(Special):
 
 
 class Matplotlib(Library):
+    def openness(self, at: Frame, cls: Class, base: Class) -> Openness | None:
+        # Its `setattr` serves `update`, and takes only names that exist.
+        return Openness.SPELLED if base.name in ("Artist", "_AxesBase") else None
+
     def result(self, at: Frame, callee: Value, arguments: Arguments) -> Type | None:
         if type(callee) is not LiveFunction or callee.qualified != "matplotlib.pyplot.subplots":
             return None
@@ -92,19 +100,16 @@ class Matplotlib(Library):
             owner, name = holder.path if type(holder) is LiveClass else (str(holder),), callee.name
         else:
             return None
+        if not OWN_CLASSES.isdisjoint(arguments.keywords):
+            return None
         found = at.env.oracle.ask("matplotlib", "libraries.matplotlib.keywords", owner, name)
-        if not found.get("artists"):
+        if "accepted" not in found:
             return None
         for keyword in arguments.keywords:
             if keyword not in found["accepted"]:
-                refusal = Refusal(Kind.KWARG, f"takes no keyword `{keyword}`", keyword)
-                refusal.accepted, refusal.callee = found["properties"], labels.label(at, callee)
-                refusal.package = labels.package(at, callee)
-                artist = found["artists"][0]
-                refusal.evidence = (
-                    f"Its other keywords set properties of a `{artist}`, which has no such one.",
-                )
-                return refusal
+                why = f"Its other keywords set properties of a `{found['artist']}`; this is none."
+                why = why if found["artist"] else "The function inside its decorators refuses it."
+                return refusals.keyword(at, callee, keyword, found["offered"], why)
         return True
 
 

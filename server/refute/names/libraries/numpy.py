@@ -46,6 +46,8 @@ class Numpy(Library):
     def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
         if value.exact or type(value) is not Instance:
             return False
+        if value.cls.name in ("generic", "object_"):
+            return True  # an item of an array of objects
         # What the stubs call an array is a scalar if it has no dimensions, and the reverse.
         for other in ("ndarray", "float64", "int64"):
             if members.holder_of(at, hierarchy.mro(at, at.env.live_class("numpy", other)), name):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from refute.names.inference import calls, hierarchy, members
-from refute.names.inference.arguments import Arguments
+from refute.names.inference import calls, hierarchy, live, members
+from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.classes import Class, LiveClass
 from refute.names.inference.frames import Frame, only
 from refute.names.inference.traits import Openness
@@ -20,6 +20,7 @@ from refute.names.inference.values import (
     Type,
     Value,
 )
+from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.verdicts import doubts
 from refute.source import terms as t
@@ -28,6 +29,9 @@ SERVE_COLUMNS = {"NDFrame", "GroupBy", "BaseWindow", "Resampler"}
 MANY = {"list", "slice", "Series", "ndarray", "Index"}
 # Of a group or window, these do not give a Series or a DataFrame.
 NOT_TABLES = {"pipe", "plot", "hist", "boxplot", "rolling", "expanding", "ewm", "resample"}
+REDUCTIONS = {"sum", "prod", "mean", "median", "min", "max", "std", "var", "sem", "skew", "kurt"}
+REDUCTIONS |= {"any", "all", "cumsum", "cumprod", "cummin", "cummax"}
+ONLY_FOR_NUMPY = "Its `**kwargs` takes only the keywords that numpy passes."
 CALLS_BACK = {"apply", "transform", "agg", "aggregate", "filter"}
 
 
@@ -125,6 +129,10 @@ class Pandas(Library):
         return (Instance(made.cls),) if type(made) is ClassObject else UNKNOWN
 
     def result(self, at: Frame, callee: Value, arguments: Arguments) -> Type | None:
+        owner = callee.receiver if type(callee) is LiveFunction else callee
+        if type(owner) is Instance and owner.cls.name == "PlotAccessor":
+            # Its annotations name itself, but it gives whatever the backend draws.
+            return UNKNOWN
         if type(callee) is not LiveFunction or not (kind := _kind(at, callee.receiver)):
             return None
         if callee.name == "__getitem__":
@@ -145,6 +153,21 @@ class Pandas(Library):
         if kind != "DataFrameGroupBy":
             return UNKNOWN
         return _made(at, kind, *["SeriesGroupBy"] * (not _selects_many(key)))
+
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        """A reduction has `**kwargs` only so that numpy can call it with numpy's keywords."""
+        if type(callee) is not LiveFunction or callee.name not in REDUCTIONS:
+            return None
+        stated, checks = live.declared(at, callee), at.env.source("pandas.compat.numpy.function")
+        if _kind(at, callee.receiver) not in ("DataFrame", "Series") or not stated or not checks:
+            return None
+        own = [parameter.name for parameter in stated[0].definition.parameters]
+        terms = checks.scope.unit.terms
+        allowed = {*own, *(term.value for term in terms if type(term) is t.Constant)}
+        for name in arguments.keywords:
+            if name not in allowed:
+                return refusals.keyword(at, callee, name, own[1:-1], ONLY_FOR_NUMPY)
+        return True
 
     def operation(self, at: Frame, value: Instance, method: str, others: Type) -> Type | None:
         kind = _kind(at, value)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from refute.finding import Kind
 from refute.names.inference import hierarchy, members
 from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.classes import Class, SourceClass
@@ -18,14 +17,16 @@ from refute.names.inference.values import (
     Value,
     literal,
 )
+from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.libraries.models import constructor_refusal
-from refute.names.verdicts import additions, labels
+from refute.names.verdicts import additions
 from refute.source import terms as t
 
 BASE = "from sqlalchemy.orm import DeclarativeBase\nclass Base(DeclarativeBase): ...\n"
 DELEGATE_TO_TYPES = ("ColumnElement", "QueryableAttribute")
 COLUMN = ("sqlalchemy.sql.elements", "ColumnClause")
+COLUMNS = ("sqlalchemy.sql.base", "ReadOnlyColumnCollection")
 MAPPED_COLUMN = ("sqlalchemy.orm.attributes", "InstrumentedAttribute")
 
 
@@ -69,6 +70,8 @@ class Sqlalchemy(Library):
         holder = members.holder_of(at, order, name)
         if type(value) is Instance and not holder and _is(at, value.cls, "ColumnCollection"):
             return (Instance(at.env.live_class(*COLUMN), False),)
+        if type(value) is Instance and name in ("c", "columns") and _is(at, value.cls, "Table"):
+            return (Instance(at.env.live_class(*COLUMNS), False),)
         if type(value) is ClassObject and type(holder) is SourceClass:
             unit = holder.scope.unit
             term = unit.terms[unit.final[name]]
@@ -98,11 +101,8 @@ class Sqlalchemy(Library):
         found = at.env.oracle.ask("sqlalchemy", "libraries.sqlalchemy.engine_keywords", scheme)
         for name in arguments.keywords if "accepted" in found else ():
             if name not in found["accepted"]:
-                refusal = Refusal(Kind.KWARG, f"takes no keyword `{name}`", name)
-                refusal.accepted, refusal.callee = found["accepted"], labels.label(at, callee)
-                refusal.package = labels.package(at, callee)
-                refusal.evidence = ("Neither the dialect, nor a pool, nor the engine takes it.",)
-                return refusal
+                why = "Neither the dialect, nor a pool, nor the engine takes it."
+                return refusals.keyword(at, callee, name, found["accepted"], why)
         return None
 
 

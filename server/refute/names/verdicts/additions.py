@@ -11,7 +11,7 @@ from refute.names.inference.classes import Class
 from refute.names.inference.declarations import last_name
 from refute.names.inference.files import File, Scope
 from refute.names.inference.frames import Frame
-from refute.names.inference.values import ANY, ClassObject, Instance, Module
+from refute.names.inference.values import ANY, ClassObject, Instance, LiveFunction, Module
 from refute.source import terms as t
 
 # What code calls an object whose class it does not care about.
@@ -44,6 +44,11 @@ def to_module(at: Frame, module: Module, name: str) -> bool:
     pattern = rf"""\b{last}\.{word} *=|setattr\({last}, *["']{word}"""
     surveys = imported_surveys(at, module.name.partition(".")[0])
     return any(_has(path, pattern) for s in surveys for _, path in s.outside_stores.get(name, ()))
+
+
+def to_function(at: Frame, function: LiveFunction, name: str) -> bool:
+    places = at.env.survey(function.entry["module"].partition(".")[0]).outside_stores.get(name, ())
+    return any(module == function.entry["code"][0] for module, _ in places)
 
 
 def _stub_defines(stub: File | None, name: str, depth: int = 0) -> bool:

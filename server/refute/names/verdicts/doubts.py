@@ -43,8 +43,7 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     if type(value) is Module:
         return value.is_live and additions.to_module(at, value, name)
     if type(value) is LiveFunction:
-        package = value.entry["module"].partition(".")[0]
-        return "code" in value.entry and name in at.env.survey(package).outside_stores
+        return "code" in value.entry and additions.to_function(at, value, name)
     if type(value) is not Instance and type(value) is not ClassObject:
         return False
     of = traits.openness if type(value) is Instance else traits.class_openness

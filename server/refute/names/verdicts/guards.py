@@ -11,7 +11,7 @@ from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import ANY, ClassObject, Function, LiveFunction, Module
 from refute.source import terms as t
-from refute.source.summary import ANY_ERROR, Guard
+from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
@@ -43,8 +43,14 @@ def is_caught(scope: Scope, guard: int, error: str, by_catch_all: bool = True) -
     return any(not names.isdisjoint(each.catches) for _, each in chain(scope, guard))
 
 
-def is_unconditional(scope: Scope, guard: int) -> bool:
-    return all(each.validated for where, each in chain(scope, guard) if where is scope)
+def is_unconditional(scope: Scope, guard: int, loops_too: bool = True) -> bool:
+    """Whether a place is reached on every call that does not raise first."""
+    own = [each for where, each in chain(scope, guard) if where is scope]
+    return all(g.validated or (g.is_loop and loops_too) or g.catches == (OTHER_ERROR,) for g in own)
+
+
+def _tries(guard: Guard) -> bool:
+    return not {OTHER_ERROR}.issuperset(guard.catches)
 
 
 def excuses(at: Frame, guard: int, error: str, varies: bool) -> bool:
@@ -66,6 +72,13 @@ def _excuses(
     if not scope.is_function or scope in callees or len(callees) >= 3:
         return False
     callers = at.read_whole(scope.file).calls(outside.call_name(scope))
+    if (
+        not callers
+        and scope.parent
+        and (alias := scope.parent.unit.conditional.get(scope.body.definition))
+    ):
+        # It is chosen, under another name, in a branch for one environment.
+        return _excuses(at, scope.parent, alias, error, varies, [*callees, scope])
     return bool(callers) and all(
         _excuses(at, caller, site.guard, error, varies, [*callees, scope])
         for caller, site in callers
@@ -119,7 +132,7 @@ def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bo
             return True
     if type(term) is t.FunctionDef:
         body = at.visit(scope.child(term.body), TRUSTING).scope
-        if any(guard.catches and guard.catches != (ANY_ERROR,) for guard in body.unit.guards):
+        if any(_tries(guard) and guard.catches != (ANY_ERROR,) for guard in body.unit.guards):
             return True
         return any(_is_about_environment(at, body, each, seen) for each in body.unit.returns)
     inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
@@ -133,7 +146,7 @@ def _is_set_by_trial(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
         return False
     guard = scope.unit.conditional.get(ref, 0)
     return any(
-        each.elsewhere or bool(each.catches) or _is_about_environment(at, where, each.test, seen)
+        each.elsewhere or _tries(each) or _is_about_environment(at, where, each.test, seen)
         for where, each in chain(scope, guard)
         if where is scope and guard
     )

@@ -145,6 +145,12 @@ def _overloads(
     outer, hidden = calls.defining(at, function), int(function.receiver is not None)
     passed = arguments.after((ANY,)) if hidden else arguments
     lists = [parameters_of(outer, each) for each in calls.overloads(outer, function.definition)]
+    if hidden:
+        # In C the receiver has no name that a keyword could clash with.
+        lists = [
+            [(p[0], 0, None) if n == 0 and p[1] == 1 else p for n, p in enumerate(each)]
+            for each in lists
+        ]
     return [(bind(parameters, passed, hidden).refusal, parameters, hidden) for parameters in lists]
 
 
@@ -172,6 +178,8 @@ def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> 
             if found is False:
                 return False
     found = united(answers)
+    if isinstance(found, Refusal) and found.accepted:
+        found.accepted = [*found.accepted, *sorted(forwarding.taken)]
     return _passed_on(at, callee, found, binding) if isinstance(found, Refusal) else found
 
 

@@ -14,8 +14,9 @@ from refute.names import suggestions
 from refute.names.inference import members, outside
 from refute.names.inference.arguments import Refusal, written
 from refute.names.inference.frames import SCEPTICAL, TRUSTING, Frame
-from refute.names.inference.values import ANY, Function, LiveFunction, join
+from refute.names.inference.values import ANY, Function, LiveFunction, Type, join
 from refute.names.verdicts import attributes, guards, labels, signatures
+from refute.names.verdicts.callers import Route, View, seen_calls
 from refute.names.verdicts.imports import Import
 from refute.names.verdicts.presence import ABSENT, PRESENT, UNSURE, can_be_assigned, presence
 from refute.names.verdicts.results import Part, Verdicts
@@ -27,9 +28,7 @@ if TYPE_CHECKING:
 
 JUDGING = 2
 """The key of the frame that keeps a scope's verdicts."""
-MOST_CALLERS = 6
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
-BY_CALLERS = "This rests on the arguments that each call in this file passes."
 
 
 def judging_frame(scope: Scope) -> Frame:
@@ -80,48 +79,55 @@ class Judge:
     def _sceptic(self) -> Frame:
         return self.at.in_mode(SCEPTICAL)
 
-    def _views(self, ref: t.Ref, guard: int, mode: int) -> list[Frame]:
-        """The frames in which to look at a term: the scope's own, or one for each of its calls."""
+    def _views(self, ref: t.Ref, guard: int) -> list[View]:
+        """The ways to look at a term: for any call of the scope, or else for the calls seen."""
         if ANY not in self.frame.value(ref):
-            return [self.at.visit(self.scope, mode)]
-        if not self._is_seen_called or not guards.is_unconditional(self.scope, guard):
+            return [self._general]
+        if not self._seen_calls or not guards.is_unconditional(self.scope, guard):
             return []
-        return self._called_trustingly if mode == TRUSTING else _calls(self._sceptic, self.scope)
+        if guards.is_unconditional(self.scope, guard, loops_too=False):
+            return [View(self.scope, {route: frame}) for route, frame in self._seen_calls.items()]
+        # A loop may not run for one call, but it is hardly meant to run for none.
+        return [View(self.scope, self._seen_calls)]
 
     @cached_property
-    def _is_seen_called(self) -> bool:
-        return _depends_on_callers(self.scope) and bool(self._called_trustingly)
+    def _general(self) -> View:
+        return View(self.scope, {(): self.frame})
 
     @cached_property
-    def _called_trustingly(self) -> list[Frame]:
-        return _calls(self.at, self.scope)
+    def _seen_calls(self) -> dict[Route, Frame]:
+        return seen_calls(self.at, self.scope)
 
     def _attribute(self, site: AttributeSite, number: int) -> bool:
         term = self.frame.terms[site.term]
         assert type(term) is t.Attribute
-        views = self._views(term.receiver, site.guard, TRUSTING)
-        receivers = members.receivers(join([view.value(term.receiver) for view in views]))
-        if not receivers or ANY in receivers:
-            return False
-        name, is_general = term.name, views[0] is self.frame
-        answers = [presence(self.at, each, name, True) for each in receivers]
-        if PRESENT in answers or UNSURE in answers:
-            return is_general and PRESENT in answers
-        is_called = site.term in self._callees
+        for view in self._views(term.receiver, site.guard):
+            receivers = _values(view.trusting, term.receiver)
+            if not receivers or ANY in receivers:
+                continue
+            answers = [presence(self.at, each, term.name, True) for each in receivers]
+            if PRESENT in answers and view is self._general:
+                return True
+            is_absent = PRESENT not in answers and UNSURE not in answers
+            if is_absent and (found := self._refuted(site, term, view, receivers)):
+                self.verdicts.refuted.append((Part(number), found))
+                return True
+        return False
+
+    def _refuted(
+        self, site: AttributeSite, term: t.Attribute, view: View, receivers: Type
+    ) -> Finding | None:
+        name, is_called = term.name, site.term in self._callees
         if any(presence(self.at, each, name, is_called) is UNSURE for each in receivers):
-            return False
+            return None
         varies = any(labels.varies(self.at, each) for each in receivers)
         if guards.excuses(self.at, site.guard, "AttributeError", varies):
-            return False
-        views = self._views(term.receiver, site.guard, SCEPTICAL)
-        possible = members.receivers(join([view.value(term.receiver) for view in views]))
+            return None
+        possible = _values(view.sceptical(self._sceptic), term.receiver)
         if not attributes.surely_lack(self._sceptic, possible, name, is_called):
-            return False
-        notes = [] if is_general else [BY_CALLERS]
+            return None
         shown = outside.spelling(name) if name.startswith("_") and self._is_mangled(name) else name
-        found = attributes.finding(self.at, Kind.ATTR, receivers, shown, notes)
-        self.verdicts.refuted.append((Part(number), found))
-        return True
+        return attributes.finding(self.at, Kind.ATTR, receivers, shown, view.notes)
 
     def _is_mangled(self, name: str) -> bool:
         scope: Scope | None = self.scope
@@ -149,18 +155,24 @@ class Judge:
     def _call(self, site: CallSite, number: int) -> bool:
         term = self.frame.terms[site.term]
         assert type(term) is t.Call
-        views = self._views(term.callee, site.guard, TRUSTING)
-        answer = self._answer(self.at, views, term, [])
-        if not isinstance(answer, Refusal):
-            return answer and views[0] is self.frame
-        callees = members.receivers(join([view.value(term.callee) for view in views]))
-        varies = bool(answer.package) or any(labels.varies(self.at, each) for each in callees)
+        for view in self._views(term.callee, site.guard):
+            answer = self._answer(self.at, view.trusting, term, [])
+            if answer is True and view is self._general:
+                return True
+            if isinstance(answer, Refusal) and self._confirm(site, term, view, answer, number):
+                return True
+        return False
+
+    def _confirm(
+        self, site: CallSite, term: t.Call, view: View, first: Refusal, number: int
+    ) -> bool:
+        callees = _values(view.trusting, term.callee)
+        varies = bool(first.package) or any(labels.varies(self.at, each) for each in callees)
         if guards.excuses(self.at, site.guard, "TypeError", varies):
             return False
-        notes = [] if views[0] is self.frame else [BY_CALLERS]
         methods = [each for each in callees if isinstance(each, Function | LiveFunction)]
-        notes += attributes.basis(tuple(each.receiver for each in methods if each.receiver))
-        views = self._views(term.callee, site.guard, SCEPTICAL)
+        notes = view.notes + attributes.basis(tuple(m.receiver for m in methods if m.receiver))
+        views = view.sceptical(self._sceptic)
         refused: list[str] = []
         # One call may have several false keywords.
         while isinstance(answer := self._answer(self._sceptic, views, term, refused), Refusal):
@@ -205,24 +217,6 @@ class Judge:
         self.verdicts.refuted.append((part, finding))
 
 
-def _depends_on_callers(scope: Scope) -> bool:
-    if not scope.is_function or scope.function.decorators:
-        return False
-    return any(p.annotation == t.NOTHING and p.name != "self" for p in scope.function.parameters)
-
-
-def _calls(at: Frame, function: Scope, depth: int = 0) -> list[Frame]:
-    """A frame for each call of the function in its own file; none if one cannot be followed."""
-    frames: list[Frame] = []
-    for caller, site in at.read_whole(function.file).calls(outside.call_name(function)):
-        if any(g.catches or g.elsewhere for _, g in guards.chain(caller, site.guard)):
-            return []
-        is_followed = depth < 2 and _depends_on_callers(caller) and caller is not function
-        is_followed = is_followed and guards.is_unconditional(caller, site.guard)
-        views = _calls(at, caller, depth + 1) if is_followed else []
-        for view in views or [at.visit(caller)]:
-            binding = outside.call_binding(view, site, function)
-            if binding is None or binding.refusal or len(frames) == MOST_CALLERS:
-                return []
-            frames.append(at.enter(function, None, binding))
-    return frames
+def _values(frames: list[Frame], ref: t.Ref) -> Type:
+    values = frames[0].value(ref) if len(frames) == 1 else join([f.value(ref) for f in frames])
+    return members.receivers(values)

@@ -51,6 +51,7 @@ class Builder:
         self.guard = UNGUARDED
         self.stored: set[str] = set()
         self.is_generator = False
+        self.exits = 0
         self.globals: set[str] = set()
         self.shared: set[str] = set()
         """Names that other scopes rebind, so that this scope's flow tells only a part."""

@@ -11,7 +11,7 @@ from refute.source.lowering import static
 from refute.source.lowering.builder import File, last_name
 from refute.source.lowering.flow import UNBOUND, Flow
 from refute.source.lowering.statements import Statements
-from refute.source.summary import ANY_ERROR, Guard
+from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
 from refute.source.terms import UNKNOWN, Ref
 
 # What a missing name or an impossible call raises.
@@ -38,7 +38,11 @@ class Control(Statements, ABC):
 
     def run(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
+            guard, exits = self.guard, self.exits
             _RUNNERS.get(type(statement), Control._unlisted)(self, statement)
+            if self.exits != exits and self.guard == guard and not self.flow.ended:
+                # Some path has left, so what follows does not always run.
+                self.guard = self.add_guard(Guard(guard))
 
     def run_branch(self, statements: list[ast.stmt], guard: int, start: Callable[[], Any]) -> Flow:
         outer, before = self.branch(), self.guard
@@ -134,6 +138,7 @@ class Control(Statements, ABC):
             self.guard = self.guard_by(node.test, test, True)
         else:
             finished = Flow(loop.top)
+            self.guard = self.add_guard(Guard(guard, is_loop=True))
             self.assign(node.target, self.add(t.Item(items, None, isinstance(node, ast.AsyncFor))))
         self.run(node.body)
         self._jump(ast.Continue())
@@ -159,13 +164,16 @@ class Control(Statements, ABC):
             loop = self.loops[-1]
             ends = loop.breaks if isinstance(node, ast.Break) else loop.repeats
             ends.append(self.flow.since(loop.top))
+        self.exits += 1
         self.flow.ended = True
 
     def _try(self, node: ast.Try | ast.TryStar) -> None:
         outer, guard, first = self.flow, self.guard, len(self.history)
         caught = [(handler, _caught_names(handler)) for handler in node.handlers]
         catches = tuple(name for _, names in caught for name in names)
-        trying = self.add_guard(Guard(guard, catches=catches)) if catches else guard
+        trying = (
+            self.add_guard(Guard(guard, catches=catches or (OTHER_ERROR,))) if caught else guard
+        )
         body = self.run_branch(node.body, trying, lambda: None)
         interrupted, ends = self._any_state_since(first), [body]
         for handler, names in caught:
@@ -213,7 +221,7 @@ class Control(Statements, ABC):
             call = item.context_expr
             if isinstance(call, ast.Call) and _expects_errors(last_name(call.func)):
                 catches += [name for classes in call.args for name in _error_names(classes)]
-                catches += [] if call.args else [ANY_ERROR]
+                catches += [OTHER_ERROR if call.args else ANY_ERROR]
         if not catches:
             self.run(node.body)
             return

@@ -43,9 +43,8 @@ class Statements(Conditions, ABC):
                 self._remember(target, plain, value)
 
     def _remember(self, target: ast.expr, plain: Ref, value: Ref) -> None:
-        """A path that was just assigned is that value, or what a setter made of it."""
         if path_of(target):
-            self.narrow(target, t.Merge((plain, value)))
+            self.narrow(target, t.Assigned(plain, value))
 
     def _unlisted(self, node: ast.stmt) -> None:
         # `type X = …` has no node class before Python 3.12.
@@ -130,6 +129,7 @@ class Statements(Conditions, ABC):
         value = self.lower(node.value) if node.value else self.add(t.Constant(None, "NoneType"))
         if not self.not_taken:
             self.unit.returns.append(value)
+        self.exits += 1
         self.flow.ended = True
 
     def _raise(self, node: ast.Raise) -> None:

@@ -1,0 +1,61 @@
+"""What a function's parameters are in the calls that its own file makes of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from refute.names.inference import outside
+from refute.names.inference.frames import Frame
+from refute.names.verdicts import guards
+from refute.source import terms as t
+
+if TYPE_CHECKING:
+    from refute.names.inference.files import Scope
+
+Route = tuple[tuple["Scope", t.Ref], ...]
+"""The calls that lead to a function; none for any call at all."""
+MOST_CALLS = 6
+LONGEST_ROUTE = 3
+BY_CALLER = "This rests on an argument that a call in this file passes."
+
+
+@dataclass
+class View:
+    """Some calls of a scope, for which a name is refuted only if it fails in all."""
+
+    scope: Scope
+    frames: dict[Route, Frame]
+
+    def __post_init__(self) -> None:
+        self.trusting = list(self.frames.values())
+        self.notes = [] if () in self.frames else [BY_CALLER]
+
+    def sceptical(self, at: Frame) -> list[Frame]:
+        if () in self.frames:
+            return [at.visit(self.scope)]
+        found = seen_calls(at, self.scope)
+        return [found[route] for route in self.frames] if self.frames.keys() <= found.keys() else []
+
+
+def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame]:
+    """A frame for each call that is not expected to fail."""
+    if not function.is_function or function.function.decorators or length > LONGEST_ROUTE:
+        return {}
+    if all(p.annotation != t.NOTHING or p.name == "self" for p in function.function.parameters):
+        return {}
+    frames: dict[Route, Frame] = {}
+    for caller, site in at.read_whole(function.file).calls(outside.call_name(function))[
+        :MOST_CALLS
+    ]:
+        if caller is function or any(
+            g.catches or g.elsewhere for _, g in guards.chain(caller, site.guard)
+        ):
+            continue
+        is_followed = guards.is_unconditional(caller, site.guard, loops_too=False)
+        above = seen_calls(at, caller, length + 1) if is_followed else {}
+        for route, view in (above or {(): at.visit(caller)}).items():
+            binding = outside.call_binding(view, site, function)
+            if binding and not binding.refusal and len(frames) < MOST_CALLS:
+                frames[(*route, (caller, site.term))] = at.enter(function, None, binding)
+    return frames
