@@ -1,7 +1,7 @@
 """What a docstring can say of a value: tests, and the conditions on arguments made of them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import cycle, islice, pairwise
 from typing import Any
 
+from refute.contracts.probe.docstrings import Sentence
 from refute.contracts.probe.shapes import COLLECTIONS, MOMENTS, NUMBERS, SEQUENCES, SIZED, Shape
 from refute.contracts.probe.values import Arguments, bare, parts
 
@@ -69,7 +70,9 @@ class Range:
         """What is not in a range that has one end."""
         if self.low is not None and self.high is not None:
             return None
-        return Range(self.high, self.low, not self.high_open, not self.low_open, self.of_length)
+        if self.low is None:
+            return Range(low=self.high, low_open=not self.high_open, of_length=self.of_length)
+        return Range(high=self.low, high_open=not self.low_open, of_length=self.of_length)
 
     def ends(self, step: float, arguments: Mapping[str, Any]) -> tuple[Any, Any]:
         """The least and the greatest value, or length, that passes."""
@@ -283,5 +286,10 @@ class Domain:
     """The arguments that a function or class is meant for."""
 
     conditions: tuple[Condition, ...] = ()
-    unread: str = ""
-    """A sentence that seems to exclude more, in words that refute cannot read."""
+    unread: tuple[Sentence, ...] = ()
+    """The sentences that seem to exclude more, in words that refute cannot read."""
+
+    def doubt(self, given: Collection[str]) -> str:
+        """One that may exclude a call with these arguments; a default is excluded by none."""
+        bearing = (s for s in self.unread if not s.about or any(n in given for n in s.about))
+        return next((sentence.quoted for sentence in bearing), "")

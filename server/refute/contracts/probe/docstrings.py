@@ -72,11 +72,17 @@ def _blocks(lines: list[str], parameters: tuple[str, ...]) -> Iterator[Sentence]
     """Paragraphs and entries."""
     section, floor, entry_indent = Section.PROSE, 0, None
     block = Sentence("")
-    in_example = False
+    in_example = is_fenced = False
+    code_floor = 0
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         text, indent = line.strip(), len(line) - len(line.lstrip())
         in_example = text.startswith(">>>") or (in_example and bool(text))
-        if in_example or _is_underline(text):
+        code_floor = code_floor if indent >= code_floor or not text else 0
+        is_fenced ^= text.startswith("```")
+        is_code = in_example or is_fenced or code_floor or text.startswith("```")
+        if not is_code and (text.endswith("::") or text.startswith(".. code")):
+            code_floor = 0 if re.match(r"\.\. (?!code)", text) else indent + 1
+        if is_code or _is_underline(text):
             continue
         started: Sentence | None = None
         heading, field = HEADING.fullmatch(text), FIELD.fullmatch(text)

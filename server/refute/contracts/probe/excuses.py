@@ -30,6 +30,8 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
         return True
     if "RecursionError" in types and magnitude(arguments) > SMALL:
         return True
+    if types & {"ZeroDivisionError", "ValueError"} and _has_saturated(target, arguments):
+        return True
     helpers = [each for each in target.helpers if _holds(each, outcome.lines)]
     if any(types & documented(ast.get_docstring(each) or "") for each in helpers):
         return True
@@ -72,6 +74,12 @@ def _is_open(loop: ast.While | ast.For) -> bool:
 
 def _holds(node: ast.stmt, lines: list[int]) -> bool:
     return any(node.lineno <= line <= (node.end_lineno or 0) for line in lines)
+
+
+def _has_saturated(target: Target, arguments: Arguments) -> bool:
+    """`1 + exp(-37)` is exactly 1, which is a limit of floats and not of the function."""
+    calls = {last_name(node.func) for node in target.reach if isinstance(node, ast.Call)}
+    return bool(calls & {"exp", "tanh", "erf"}) and magnitude(arguments) > SMALL // 4
 
 
 def _is_loosely_typed(spec: Specification, arguments: Arguments) -> bool:

@@ -4,7 +4,6 @@ Here the danger is the reverse of that in `preconditions`: reading too much make
 a phrase counts only where the words before it tie it to the result, and no hedge follows.
 """
 
-import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +15,7 @@ from refute.contracts.probe.conditions import Range
 from refute.contracts.probe.phrases import UNITS, Phrase, SameLength
 from refute.contracts.probe.shapes import NUMBERS, SEQUENCES, SIZED, TEXTS, Signature
 from refute.contracts.probe.statements import Reader
-from refute.contracts.probe.targets import Target, last_name
+from refute.contracts.probe.targets import Target
 
 
 class Tie(Flag):
@@ -43,7 +42,7 @@ GIVES = (
 )
 RESULT = (
     r"(?:the |its )?(?:results?|output|return value|answer|(?:returned|resulting|output|result"
-    r"|final) \w+|\w+ returned)"
+    r"|final|new) \w+|\w+ returned)"
 )
 ADJECTIVES = (
     r"(?:(?:the|an?|all|only|its|new|fresh|single|1|of|and|sorted|unique|distinct|de-?duplicated"
@@ -87,7 +86,7 @@ ASIDE = re.compile(
 )
 ADDS_MORE = re.compile(r"\b(?:add|append|follow)\w+")
 REMOVES_DUPLICATES = re.compile(
-    r"(?:^|\band |, )(?:(?:remov|drop|eliminat|discard)\w+ (?:all |any |the )?"
+    r"(?:^|\band |, )(?:(?:remov|drop|eliminat|discard)\w* (?:all |any |the )?"
     r"(?:duplicate|repeated)|de-?duplicates? )|duplicates (?:are )?(?:removed|dropped)"
     r"|\b(?:each|every) \w+ (?:appears|occurs|is (?:listed|returned|kept)) "
     r"(?:only |at most |exactly )?once"
@@ -103,6 +102,11 @@ class OutputReader:
         self._target, self._reader = target, reader
         self._parameters, self._returns = signature.arguments, signature.returns
         self._sized = [each.name for each in self._parameters if each.shape.is_one_of(SIZED)]
+        # In `score()`, or after "Return the score", "the score" is the result.
+        given = re.findall(rf"^{GIVES}(?:the|an?) (\w+)", target.docstring.lower())
+        nouns = {*given, *target.node.name.lower().split("_")}
+        nouns = {noun for noun in nouns if not any(noun in name for name in reader.shapes)}
+        self._result_nouns = "|".join(sorted(nouns)) or "(?!)"
         self.is_row = self._returns.is_one_of(SEQUENCES)
 
     def read(
@@ -122,6 +126,7 @@ class OutputReader:
 
     def _tie(self, phrase: Phrase | SameLength, clause: str, is_entry: bool) -> Tie:
         before, after = clause[: phrase.start], clause[phrase.end :]
+        before = re.sub(rf"^the (?:{self._result_nouns}) ", "the result ", before)
         gives = re.match(GIVES, before)
         described = before[gives.end() :] if gives else before
         opens = bool(gives or is_entry)
@@ -145,6 +150,8 @@ class OutputReader:
         test = phrase.test if isinstance(phrase, Phrase) else None
         if re.search(r"\b(?:must|should|assum\w+|expect\w*|requir\w+|given|takes)\b", before):
             return True
+        if re.search(rf"{self._reader.book.name} (?:may|can|is|are|has|have|lies)\b", before):
+            return True
         if not isinstance(test, Range):
             return bool(re.search(r"\b(?:of|in|from|2) (?:an? )?(?:sorted|unique)\W*$", before))
         if INSISTS.search(before[-12:]) or test.of_length or test == Range(low=0):
@@ -166,7 +173,9 @@ class OutputReader:
             return self._bounded(phrase, phrase.test, clause, tie, source)
         words, before = clause[phrase.start : phrase.end], clause[: phrase.start]
         # In "the squares of a list in ascending order", it is the list that is in order.
-        trails = Tie.TRAILING in tie and not re.search(r"\b(?:of|in|from) an? \w+ $", before)
+        trails = Tie.TRAILING in tie and not re.search(
+            r"\b(?:(?:of|in|from) an? \w+|are|is|given) $", before
+        )
         is_direct = bool(tie & (Tie.STATED | Tie.ADJECTIVE))
         if self.is_row and phrase.test is tests.UNIQUE:
             is_apart = words.startswith("without") or before.endswith("with ")
@@ -175,7 +184,10 @@ class OutputReader:
                 Unique(source) if (is_direct or (trails and is_apart)) and not is_of_each else None
             )
         if self.is_row and phrase.test in (tests.ASCENDING, tests.DESCENDING):
-            is_apart = words.startswith(("in ", "sorted ", "from ")) and self._does_the_ordering()
+            is_apart = words.startswith(("in ", "sorted ", "from "))
+            is_apart &= not re.search(
+                r"\b(?:ind(?:ex|ices)|positions?|ranks?|permutation)\b", before
+            )
             if re.search(r"order of$", clause[: phrase.end + 3]):
                 return None
             direction = "descending" if phrase.test is tests.DESCENDING else "ascending"
@@ -219,14 +231,6 @@ class OutputReader:
     def _as_long_as_input(self, source: str) -> Bounded | None:
         fits = len(self._sized) == 1 and self._returns.is_one_of(SEQUENCES | TEXTS)
         return same_length(source, self._sized[0]) if fits else None
-
-    def _does_the_ordering(self) -> bool:
-        """Whether it cannot be relying on the order that it is given."""
-        target = self._target
-        calls = [last_name(node.func) for node in target.reach if isinstance(node, ast.Call)]
-        said = " ".join([target.node.name, target.docstring[:5].lower(), *calls])
-        takes_row = any(each.shape.is_one_of(SEQUENCES) for each in self._parameters)
-        return not takes_row or bool(re.search("sort|largest|smallest", said))
 
 
 def is_hedged(clause: str) -> bool:

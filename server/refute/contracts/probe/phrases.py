@@ -31,10 +31,11 @@ NEGATION = re.compile(
     r"|return|returns|go|goes|drop|drops|fall|falls|become|becomes|get|gets|ever|any|an?|the) )*$"
 )
 UNITS = r"characters?|chars?|bytes?|letters?|long|in length"
+ADJECTIVE = r"positive|negative|non-\w+|distinct|unique|different|even|odd"
 # After a number, any other word is taken for what is being counted.
 NOT_A_UNIT = (
     r"and|or|but|to|for|in|on|of|if|when|with|is|are|so|as|by|at|because|otherwise|inclusive"
-    r"|exclusive|positive|negative|non|distinct|unique|different|true|false|none|even|odd"
+    rf"|exclusive|strictly|true|false|none|{ADJECTIVE}"
 )
 AT_LEAST = r"at least|a minimum of|minimum(?: of)?|floored at|>="
 AT_MOST = r"at most|up to|a maximum of|maximum(?: of)?|capped at|limited to|<="
@@ -112,14 +113,16 @@ class Phrasebook:
         self,
     ) -> Iterator[tuple[str, Callable[[re.Match[str]], Iterable[Phrase | SameLength]]]]:
         term, name = self._term, rf"(?:the )?({self.name})"
-        unit = rf"(?: (?P<unit>in length|(?!(?:{NOT_A_UNIT})\b)[a-z]+)(?: long)?)?"
+        unit = rf"(?: (?P<unit>in length|(?!(?:{NOT_A_UNIT})\b)[a-z]+)(?: long)?"
+        unit += rf"|(?= (?:strictly )?(?:{ADJECTIVE}) (?P<counted>[a-z]+)))?"
         span = r"(?:(?:in|within|into|to) )?(?:the )?(?:\w+ )??(?:range|interval) (?:of )?"
         ends = r"(?:,? \(?(?:both )?(?:inclusive|exclusive)\)?)?"
         for pattern in (
             rf"(?:strictly )?between (?P<low>{term}){ends} and (?P<high>{term}){unit}{ends}",
             rf"(?:{span}|(?:with)?in )?(?P<left>[\[(])(?P<low>{term}), ?(?P<high>{term})"
             rf"(?P<right>[\])]){ends}",
-            rf"(?:{span})?(?:from )?(?P<low>{NUMBER})(?: up to | to | through | ?\.\.\.? ?| ?- ?)"
+            rf"(?:{span}|(?:with)?in )?(?:from )?(?P<low>{NUMBER})"
+            r"(?: up to | to | through | ?\.\.\.? ?| ?- ?)"
             rf"(?P<high>\d+(?:\.\d+)?|{term}){unit}{ends}",
             rf"{span}(?:from )?(?P<low>{term})(?: to | through |\.\.)(?P<high>{term}){ends}",
         ):
@@ -209,7 +212,8 @@ class Phrasebook:
 
 
 def _phrase(match: re.Match[str], test: Test) -> Phrase:
-    return Phrase(match.start(), match.end(), test, unit=match.groupdict().get("unit") or "")
+    said = match.groupdict()
+    return Phrase(*match.span(), test, unit=said.get("unit") or said.get("counted") or "")
 
 
 def _same_length(negated: bool) -> Callable[[re.Match[str]], list[SameLength]]:

@@ -27,7 +27,8 @@ from refute.contracts.probe.statements import Reader, blanked
 from refute.contracts.probe.targets import Target
 
 DEMAND = re.compile(
-    r"\b(?:must|should|shall|ought|assum\w+|presum\w+|expect(?:s|ed|ing)?(?! (?:value|result))"
+    r"\b(?:(?:must|should|shall)(?! (?:\w+ )?(?:return|yield|give|produce|handle|crash)\b)"
+    r"|ought|assum\w+|presum\w+|expect(?:s|ed|ing)?(?! (?:value|result))"
     r"|requires?|(?:is|are) (?:required|needed|necessary)|needs?"
     r"|ha(?:s|ve) to|(?:can|may) not|provided that"
     r"|as long as|callers?|precondition\w*|undefined|unspecified|unsupported|illegal|forbidden"
@@ -59,8 +60,9 @@ PRODUCT = re.compile(
 )
 # Signs that a description restricts its subject further than any phrase that was read.
 RESTRICTS = re.compile(
-    r"(?<!to a )(?<!into a )\b(?:valid|well-formed|existing|supported|known|recogni[sz]ed"
-    r"|(?:returned|produced|created|generated|made|written|encoded) by|(?:output|result) of \w+\(\)"
+    r"(?<!to a )(?<!into a )\b(?:valid|well-formed|existing|(?<!is )(?<!are )supported|known"
+    r"|recogni[sz]ed|(?:returned|produced|created|generated|made|written|encoded) by"
+    r"|(?:output|result) of \w+\(\)"
     r"|non-(?!empty|negative|zero|blank|overlap|letter|alpha|digit|ascii|word|numeric|space)\w+"
     r"|(?:made up|consisting|composed|made|string|sequence) of (?:only |the )?(?:\w(?=,)|letters)"
     r"|alphabet of|over the alphabet|permutation of|distribution|probabilities|(?<=with )different"
@@ -68,7 +70,12 @@ RESTRICTS = re.compile(
     r"|aware|acyclic|dag|invertible|coprime|pre-?validated|validated|[01]-(?:based|indexed)"
     r"|(?:of|in|for|given|from) an? (?:connected|balanced|complete|prime|even|odd|permutation"
     r"|normali[sz]ed|perfect|negative|\d+-\w+|\d+ ?x ?\d+))\b"
-    rf"|[<>]=? ?\w|(?<!return )(?<!returns ){NUMBER} ?(?:=|for\b|is\b|being\b|means\b)|\w ?= ?\d"
+    r"|[<>]=? ?\w"
+)
+# "0 is Monday" numbers some choices, and so limits an integer.
+NUMBERING = re.compile(
+    rf"(?<!return )(?<!returns ){NUMBER} ?(?:=|(?:for|is|being|means)\b(?! (?:no|an? empty|empty"
+    r"|returned)\b))|\w ?= ?\d"
 )
 RESTRICTS_ENTRY = re.compile(
     r"\d|\b(?:one of|either|only|between|least|most|than|within|exactly|same|equal|parallel"
@@ -95,6 +102,7 @@ MEANT_RANGES = {
     r"red|green|blue": Range(0, 255),
     r"probability|prob": Range(0, 1),
 }
+NOTATION = re.compile(r"(?:\w+_)?(?:format|fmt|template|regex|encoding|charset|locale|timezone|tz)")
 OBJECTS = frozenset({"object", "record"})
 TABLE = re.compile(r"matri[xc]|grid|board|image|\b2-?d\b")
 
@@ -109,7 +117,12 @@ def domain(
     text = "\n\n".join([target.docstring, *_remarks(target)])
     stated = _stated(text, signature.arguments, promised, parses_text)
     named = _by_name(target.node.name, target.docstring.lower(), signature.arguments)
-    return replace(stated, conditions=(*stated.conditions, *named))
+    coded = [
+        Sentence("text in a notation of its own", Section.PARAMETER, (parameter.name,))
+        for parameter in signature.arguments
+        if parameter.shape.is_one_of(TEXTS) and NOTATION.fullmatch(parameter.name)
+    ]
+    return Domain((*stated.conditions, *named), (*stated.unread, *coded))
 
 
 def _remarks(target: Target) -> Iterator[str]:
@@ -136,7 +149,7 @@ def _stated(
     noted = [Sentence(note, Section.PARAMETER, (p.name,)) for p in parameters for note in p.notes]
     has_format = not parses_text and any(p.shape.holds_any(TEXTS) for p in parameters)
     conditions: list[Condition] = []
-    unread = ""
+    unread: list[Sentence] = []
     for sentence in [*sentences(docstring, tuple(reader.shapes)), *noted]:
         text = normalised(sentence.text)
         for owner, start, end in promised:
@@ -146,10 +159,22 @@ def _stated(
                 found, is_read = _demand(clause, sentence, reader)
             else:
                 found, is_read = _description(clause, sentence, reader, has_format)
-            conditions += found
-            unread = unread or ("" if is_read else sentence.quoted)
+            is_aimed = is_read and bool(sentence.about or reader.book.mentions(clause))
+            conditions += (each for each in found if _is_credible(each, is_aimed))
+            is_lost = not is_read or not all(_is_credible(each, is_aimed) for each in found)
+            known = tuple(name for name in sentence.about if name in reader.shapes)
+            unread += [replace(sentence, about=known)] * is_lost
     conditions += _meant(docstring.lower(), parameters, conditions)
-    return Domain(tuple(conditions), unread)
+    return Domain(tuple(conditions), tuple(unread))
+
+
+def _is_credible(condition: Condition, is_aimed: bool) -> bool:
+    """A misreading that pins an argument to a value or two would leave nothing to probe."""
+    test = condition.test
+    if condition.negated:
+        return True
+    is_listed = isinstance(test, Member) and not isinstance(test.of, Term)
+    return is_aimed if is_listed else test not in (tests.NONE, tests.EMPTY)
 
 
 def _clauses_on_inputs(sentence: Sentence, text: str) -> Iterator[str]:
@@ -202,9 +227,11 @@ def _description(
     shapes = [reader.shapes[name] for name in sentence.about if name in reader.shapes]
     is_open = not shapes or not all(s.is_one_of(frozenset({"bool", "choice"})) for s in shapes)
     signs = [RESTRICTS, *[RESTRICTS_ENTRY] * is_entry, *[FORMAT] * has_format]
+    signs += [NUMBERING] * any(shape.is_one_of(NUMBERS) for shape in reader.shapes.values())
     is_sampled = is_entry and has_format and re.search(QUOTED, reading.rest)
     rest = re.sub(reader.book.name, "x", reading.rest)
-    is_restricted = is_open and (is_sampled or any(sign.search(rest) for sign in signs))
+    is_unplaced = is_entry and any(reading.rest[p.start : p.end].strip() for p in phrases)
+    is_restricted = is_open and (is_sampled or is_unplaced or any(s.search(rest) for s in signs))
     return list(reading.conditions), not is_restricted
 
 
@@ -221,7 +248,7 @@ def _describes_input(phrase: Phrase | SameLength, clause: str) -> bool:
         test = phrase.test
         # "the distance between a and b", "the index in items": these relate, and do not restrict.
         if isinstance(test, Range) and test.terms and not test.of_length:
-            return bool(re.search(r"\b(?:for|with|at|given)\b", before))
+            return bool(re.search(r"\b(?:for|with|at|given|where)\b", before))
         if isinstance(test, Member) and isinstance(test.of, Term):
             return not before.startswith(("return the", "returns the"))
     return not PRODUCT.search(before)

@@ -82,12 +82,15 @@ class Prober:
         if isinstance(search.trial, RaiseTrial):
             yield RAISING_DRAWS, False
             return
-        has_seeds = bool(search.seeds.numbers or search.seeds.texts)
+        has_seeds = any(vars(search.seeds).values())
         yield DRAWS, False
         yield from [(SEEDED_DRAWS, True)] * has_seeds
         for favours_seeds in (has_seeds, False):
-            if type(search.trial) is Trial and self._has_unreached(search):
+            unreached = self._unreached(search)
+            if type(search.trial) is Trial and unreached:
                 yield FURTHER_DRAWS, favours_seeds
+            if self._unreached(search) == unreached:
+                return
 
     def _beside(self, spec: Specification, name: str) -> Specification | None:
         other = self._target.sibling(name)
@@ -100,9 +103,10 @@ class Prober:
         except Unbuildable:
             return None
 
-    def _has_unreached(self, search: Search) -> bool:
+    def _unreached(self, search: Search) -> int:
+        """How many of its statements have not run."""
         reached = {line for outcome in search.outcomes.values() for line in outcome.reached}
-        return any(reached.isdisjoint(lines) for lines in _statement_lines(self._target.node))
+        return sum(reached.isdisjoint(lines) for lines in _statement_lines(self._target.node))
 
     def _why_no_verdict(self, spec: Specification) -> str:
         if doubt := next((search.doubt for search in self._searches if search.doubt), ""):

@@ -20,7 +20,7 @@ from refute.contracts.probe.conditions import Condition
 from refute.contracts.probe.docstrings import Section, Sentence, sentences
 from refute.contracts.probe.outputs import OutputReader, is_hedged
 from refute.contracts.probe.phrases import NUMBER, normalised
-from refute.contracts.probe.preconditions import RAISING
+from refute.contracts.probe.preconditions import DEMAND, RAISING
 from refute.contracts.probe.raising import cases, raise_promises
 from refute.contracts.probe.shapes import (
     COLLECTIONS,
@@ -30,7 +30,7 @@ from refute.contracts.probe.shapes import (
     Shape,
     Signature,
 )
-from refute.contracts.probe.statements import Reader
+from refute.contracts.probe.statements import Reader, blanked
 from refute.contracts.probe.targets import Target
 
 Stretch = tuple[Sentence, int, int]
@@ -38,7 +38,7 @@ Stretch = tuple[Sentence, int, int]
 RETRACTS = {
     Sorted: r"\bby\b|\b(?:first|last|end|front|then|within|each|natural\w*|numeric\w*|length"
     r"|absolute|magnitude|topolog\w+|semantic\w*|chronolog\w+|appear\w*|according"
-    r"|original order)\b",
+    r"|original order|frequen\w+|common)\b",
     Unique: r"\b(?:consecutive|adjacent|neighbou?ring|runs?|in a row|within each|more than"
     r"|allowed|repeated as|multiplicit\w+)\b|duplicates (?:are|is) (?:kept|preserved|retained)",
     Bounded: r"\b(?:may|can|might|could|will) (?:\w+ ){0,2}(?:exceed|longer|shorter|negative"
@@ -162,7 +162,10 @@ class PromiseReader:
 
     def _stands(self, promise: Promise) -> bool:
         """Whether nothing else in the docstring, the name or the signature takes it back."""
-        said = f"{self._target.node.name.replace('_', ' ')}; {self._prose}"
+        rest = dict(self._texts)
+        for sentence, start, end in self.stretches:
+            rest[sentence] = blanked(rest[sentence], start, end)
+        said = "; ".join([self._target.node.name.replace("_", " "), *rest.values()])
         if re.search(RETRACTS.get(type(promise), "(?!)"), said):
             return False
         if not isinstance(promise, Sorted):
@@ -173,12 +176,15 @@ class PromiseReader:
         # Text and tuples have many orders, and a `key` picks one; numbers have only theirs.
         is_numeric = self._returns.element.is_one_of(NUMBERS)
         is_indirect = re.search(r"\b(?:ind(?:ex|ices)|positions?|ranks?|keys|ids)\b", said)
-        is_own_order = (is_numeric and not is_indirect) or "alphabetical" in said
+        is_own_order = (is_numeric and not is_indirect) or "alphabetical" in self._prose
         return not is_steered and (is_own_order or not has_key)
 
     def _exemptions(self) -> Exemptions:
         special = [text for text in self._prose.split("; ") if not RAISING.search(text)]
-        special = [text for text in special if re.search(r"\b(?:if|when|unless|empty)\b", text)]
+        special = [text for text in special if not DEMAND.search(text)]
+        special = [
+            text for text in special if re.search(r"\b(?:if|when|unless|(?<!non-)empty)\b", text)
+        ]
         conditions = [match[1] for text in special for match in CONDITIONAL.finditer(text)]
         said = " ".join(special)
         sentinels: list[object] = [float(number) for number in re.findall(NUMBER, said)]

@@ -17,7 +17,8 @@ ANY_EXCEPTION = re.compile(
 )
 READS_TEXT = re.compile(
     r"(?<![a-z])(?:pars(?:e[sdr]?|ing)|decod(?:e[sdr]?|ing)|conver(?:ts?|ted|ting|sion)|loads?"
-    r"|(?:de|un)(?:seriali[sz]|marshal|pack|escap|quot|hexlif)\w*|interprets?|coerces?|casts?)"
+    r"|(?:de|un)(?:seriali[sz]|marshal|pack|escap|quot|hexlif)\w*|interprets?|coerces?|casts?"
+    r"|turn(?:s|ed)?(?= .*\binto\b)|reads?)"
     r"(?![a-z])"
 )
 # To take text in one of these formats is to parse it.

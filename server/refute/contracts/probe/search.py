@@ -21,6 +21,8 @@ HANG_SECONDS = 1.5
 PATIENCE = 20
 """Wall seconds for each CPU second, before a call that ignores signals loses its process."""
 SHRINKING_CALLS = 250
+CHARACTERS_PER_DRAW = 100
+"""Large arguments are slow to draw, so fewer of them are drawn."""
 # What an unfinished call costs. A search that has spent its ALLOWANCE keeps to small inputs, and
 # stops at twice that.
 COSTS = {End.LONG: 1, End.BUSY: 10, End.WAITING: 20, End.LOST: 20}
@@ -44,7 +46,7 @@ class Search:
         self.doubt = ""
         """Why a failure was seen and is not reported."""
         self._failures: dict[str, tuple[Arguments, Failure]] = {}
-        self._spent = self._shrinking_calls = 0
+        self._spent = self._shrinking_calls = self._characters_left = 0
         self._believes_hangs = self._is_minimal = True
 
     def run(self, draws: int, favours_seeds: bool = False) -> Failure | None:
@@ -53,7 +55,7 @@ class Search:
         if arguments is None:
             return None
         suspected = self._failures[self.trial.call(arguments)][1]
-        seen, unread = f"`{suspected.call}` {suspected.behaviour}", self.trial.spec.domain.unread
+        seen, unread = f"`{suspected.call}` {suspected.behaviour}", self.trial.spec.doubt(arguments)
         is_hang = suspected.kind is Kind.HANG
         if unread and not _is_beyond_doubt(suspected):
             self.doubt = f'{seen}, but refute cannot tell whether this excludes it: "{unread}"'
@@ -72,6 +74,7 @@ class Search:
         trial, seed = self.trial, f"{self._seed} {len(self.outcomes)}"
         strategies = Strategies(self.seeds, Tables(self.seeds, seed, favours_seeds))
         drawn = strategies.arguments(trial.spec.signature.parameters, trial.conditions)
+        self._characters_left = draws * CHARACTERS_PER_DRAW
         try:
             found = smallest(drawn.filter(trial.accepts), self._fails, draws, seed)
         except _Enough as enough:
@@ -95,6 +98,9 @@ class Search:
 
     def _fails(self, arguments: Arguments) -> bool:
         call = self.trial.call(arguments)
+        self._characters_left -= len(call)
+        if self._characters_left < 0 and not self._failures:
+            raise _Enough("")
         if call not in self.outcomes:
             if self._failures:
                 self._shrinking_calls += 1
@@ -140,7 +146,7 @@ class Search:
 
 
 class _Enough(Halt):
-    """The search has used up its time, or with no reason, its allowance of unfinished calls."""
+    """The search has used up its time, or with no reason, another of its allowances."""
 
 
 def _is_exhausted(outcome: Outcome) -> bool:

@@ -13,6 +13,7 @@ from refute.contracts.probe.refusals import Refusals, refusals
 from refute.contracts.probe.requests import Request
 from refute.contracts.probe.shapes import RECEIVER, Signature
 from refute.contracts.probe.targets import Target
+from refute.contracts.probe.values import Arguments, Built, parts
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,16 @@ class Specification:
     promises: tuple[Promise, ...]
     requested: tuple[Promise, ...] = ()
     """Those of the promises that the caller named."""
+
+    def doubt(self, arguments: Arguments) -> str:
+        """An unread sentence, of its own or of an argument's class, that may exclude this call."""
+        built = [part for part in parts(arguments) if isinstance(part, Built)]
+        doubts = [self.domain.doubt(arguments)]
+        for shape in (s for each in self.signature.parameters for s in each.shape.walk()):
+            given = [each.arguments for each in built if each.maker == shape.maker]
+            given += [{field.name: None for field in shape.fields}] * (shape.kind == "record")
+            doubts += map(class_domain(shape).doubt, given)
+        return next(filter(None, doubts), "")
 
 
 def specification(
@@ -44,16 +55,7 @@ def specification(
     promises = reader.promises()
     requested = [each for request in requests for each in request.promises(target, signature)]
     own = domain(target, signature, reader.stretches, refused.parses_text)
-    shapes = (shape for parameter in signature.parameters for shape in parameter.shape.walk())
-    unread = own.unread or next(filter(None, (class_domain(each).unread for each in shapes)), "")
-    return Specification(
-        target,
-        signature,
-        Domain(own.conditions, unread),
-        refused,
-        (*requested, *promises),
-        tuple(requested),
-    )
+    return Specification(target, signature, own, refused, (*requested, *promises), tuple(requested))
 
 
 class Unbuildable(Halt):

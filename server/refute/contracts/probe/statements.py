@@ -13,10 +13,10 @@ from refute.contracts.probe.shapes import COLLECTIONS, NUMBERS, SIZED, TEXTS, Pa
 FILLER = frozenset(
     """a an the this its their it they is are be been being has have contain contains containing
     hold holds consist consists of in with for to and or both each every all any only also already
-    always that which where must should shall can may will need needs assume assumes assumed
-    assuming expect expects expected require requires required provided given if when as long either
-    caller callers ensure ensures guarantee guarantees guaranteed make sure pass function method we
-    note work works defined valid supports accepts so on here beforehand
+    always that which where must should shall can may will need needs needed assume assumes
+    assumed assuming expect expects expected require requires required provided given if when as
+    long either caller callers ensure ensures guarantee guarantees guaranteed make sure pass
+    function method we note work works defined valid supports accepts so on here beforehand
     input inputs argument arguments parameter parameters value values number numbers integer
     integers int ints float floats whole real finite list lists sequence sequences array arrays
     collection iterable tuple set dict dictionary mapping string strings text item items element
@@ -61,6 +61,8 @@ class Reader:
             is_noun = noun and not re.match(r" (?:and|or|but)\b", after)
             chosen = self.book.mentions(noun[0]) if noun and is_noun else []
             found: list[Condition] = []
+            # "k: the window size, positive" is about k, which has no length.
+            of_length &= not subjects or any(self.shapes[n].holds_any(SIZED) for n in subjects)
             for names in ([*chosen, *subjects], list(self.shapes)):
                 if not found:
                     found = list(self._conditions(phrase, names, of_length, before))

@@ -3,6 +3,7 @@
 Drawing from one table takes Hypothesis one choice, which is quick, and shrinks towards the top.
 """
 
+import datetime
 import math
 import random
 import re
@@ -19,6 +20,8 @@ LONGEST = 300
 """Of a text or list that is made long because the code tests for such a length."""
 SHORT = 6
 UNIT_STEPS = (1000, 1024)
+MOMENT = datetime.datetime(2024, 2, 29, 12, 30)
+DATE_FORMAT = r"(?:%[YymdHMSbB][ T/:.,-]*)+"
 LETTERS = ("a", "b", "A", " ", "0", "1")
 OTHERS = (*"cxzBZ29.,-_:/=@#()[]{}<>\"'\\%&+*!?;|$\n\t", "\u00e9", "\u65e5", "  ", "ab", "Hello")
 # What a parameter of such a name usually holds; damaged copies are drawn too.
@@ -67,6 +70,7 @@ class Tables:
             t for key, texts in USUAL_TEXTS.items() if re.search(key, parameter) for t in texts
         ]
         examples = self._seeds.examples.get(parameter, [])
+        usual += [MOMENT.strftime(text) for text in seeded if re.fullmatch(DATE_FORMAT, text)]
         whole = [text for text in (*examples, *usual) if isinstance(text, str) and text]
         within = [part for text in seeded + whole for part in re.findall(r"\w+|\W", text)]
         within += "".join(seeded)[:40]
@@ -76,7 +80,9 @@ class Tables:
         for text in whole * 12:
             start, end = sorted(pick.choices(range(len(text) + 1), k=2))
             made.append(text[:start] + pick.choice(["", pick.choice(stock)]) + text[end:])
-        groups = [(3, LETTERS), (1, OTHERS), (1, within), (1, whole), (1, made)]
+        # Cut short at each separator, a usual text is the likeliest malformed one.
+        whole += [text[: cut.start()] for text in whole for cut in re.finditer(r"(?<=.)\W", text)]
+        groups = [(3, LETTERS), (1, OTHERS), (1, within), (self._share, whole), (1, made)]
         table = _weighted([*groups, (2 * self._share, seeded)])
         table.sort(key=lambda text: (len(text), not text.islower(), not text.isalnum(), text))
         return self._arranged(table)

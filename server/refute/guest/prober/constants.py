@@ -5,6 +5,7 @@ Reading compiled code and live globals gives `24 * 60 * 60` as 86400, and tables
 
 from __future__ import annotations
 
+import enum
 import inspect
 import itertools
 import re
@@ -43,6 +44,9 @@ def _within(function: Any, names: dict[str, Any], depth: int) -> Iterator[Any]:
 def _flat(value: Any, depth: int) -> Iterator[Any]:
     if isinstance(value, re.Pattern):
         value = value.pattern
+    elif isinstance(value, enum.EnumMeta):
+        members: Any = value
+        value = [member.value for member in members]
     if type(value) in (int, float):
         if abs(value) <= 10**15:
             yield value

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import dataclasses
+import functools
 import inspect
+import linecache
+import re
 import sys
 import types
 import typing
@@ -46,7 +50,22 @@ def namespace_of(owner: Any) -> dict[str, Any]:
     """The names that the hints of a function or class can use."""
     module = sys.modules.get(getattr(owner, "__module__", ""))
     own = {each.__name__: each for each in getattr(owner, "__type_params__", ())}
-    return {**(vars(module) if module else {}), **own}
+    return {**_for_type_checkers(module), **vars(module), **own} if module else own
+
+
+@functools.cache
+def _for_type_checkers(module: types.ModuleType) -> dict[str, Any]:
+    """Its names after running as much as can be run of its `if TYPE_CHECKING:` blocks."""
+    names = dict(vars(module))
+    text = "".join(linecache.getlines(names.get("__file__") or ""))
+    for block in ast.parse(text).body if "TYPE_CHECKING" in text else ():
+        if isinstance(block, ast.If) and re.fullmatch(
+            r"[\w.]*TYPE_CHECKING", ast.unparse(block.test)
+        ):
+            for statement in block.body:
+                with contextlib.suppress(Exception):
+                    exec(compile(ast.Module([statement], []), "<hints>", "exec"), names)
+    return names
 
 
 def parse(hint: Any, names: dict[str, Any], depth: int = 0) -> Hint:
