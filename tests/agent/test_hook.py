@@ -126,6 +126,7 @@ def test_many_findings_fit_the_limit_and_say_to_read_the_api(hook, project):
     reason = hook("PostToolUse", **write(project({"app.py": text}) / "app.py"))["reason"]
     assert len(reason) < 10_000
     assert "40 more" in reason
+    assert "(cut short)" in reason
     assert "read the real API" in reason
 
 

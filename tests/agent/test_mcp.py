@@ -5,13 +5,16 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 import psutil
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.server.mcpserver.exceptions import ToolError
 
 from refute.agent.mcp.results import MAX_CHARACTERS, result
+from refute.agent.mcp.worker import Worker
+from refute.checker.session import Checker
 
 FAULTY = "import json\njson.parse('1')\n"
 HALF = '''\
@@ -102,6 +105,11 @@ async def test_a_snippet_sees_the_project_and_leaves_no_trace(project):
         ]
         assert (await call(client, "check", path="."))["files"] == {}
         assert (await call(client, "check", code="[1]"))["files_checked"] == 1
+        pasted = await call(client, "check", code="```python\n  import os\n  os.nope\n```\n")
+        assert [f["line"] for f in pasted["files"]["<snippet>.py"]["findings"]] == [3]
+        cell = await call(client, "check", code=FAULTY, path="book.ipynb")
+        assert kinds(cell["files"]["<snippet>.py"]) == ["ATTR"]
+        assert "syntax error" in (await call(client, "check", code="def ("))["summary"]
     assert sorted(os.listdir(root)) == ["app.py", "own.py", "pyproject.toml"]
 
 
@@ -179,6 +187,9 @@ async def test_what_cannot_be_done_is_an_error_and_the_server_goes_on(project):
         assert f"start from {root}" in await refusal(client, "check", path="gone.py")
         assert "no Python file" in await refusal(client, "check", path="empty")
         assert "strcit" in await refusal(client, "check", path="odd")
+        assert "null" in await refusal(client, "check", path="a\0", code="1")
+        assert "syntax error" in await refusal(client, "probe", code="def (")
+        assert "is a folder" in await refusal(client, "contracts", path="empty")
         assert "path" in await refusal(client, "check", path=7)
         assert (await call(client, "check", code="1"))["files_checked"] == 1
 
@@ -209,6 +220,17 @@ async def test_progress_is_reported_and_a_cancelled_run_makes_way(project):
             running.cancel()
             await client.call_tool("check", {"path": "."}, progress_callback=on_progress)
             assert await steps.get() == (0, 2)
+
+
+async def test_an_internal_error_is_no_pass_and_does_not_outlast_its_call():
+    def spoil(job):
+        job.checker.refresh = None
+        job.checker.refresh()
+
+    with closing(Worker(Checker)) as worker:
+        with pytest.raises(ToolError, match="nothing was checked: internal error"):
+            await worker.run(None, spoil)
+        assert await worker.run(None, lambda job: "done") == "done"
 
 
 def test_a_large_result_is_cut_and_says_so():

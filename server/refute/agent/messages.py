@@ -71,7 +71,7 @@ def _new_gaps(results: Results, memory: Memory) -> Iterator[str]:
 def _message(
     results: Results, findings: list[str], unchecked: list[str], advise: bool = True
 ) -> str:
-    rows = [printable(row)[:MAX_ROW_LENGTH] for row in findings + unchecked]
+    rows = [_clipped(printable(row)) for row in findings + unchecked]
     if len(rows) > MAX_ROWS:
         rows[MAX_ROWS:] = [f"... and {len(rows) - MAX_ROWS} more: run `refute check`."]
     guessing = any(
@@ -80,3 +80,8 @@ def _message(
     )
     advice = [FIX] * bool(findings) + [GUESSING] * guessing + [NOT_A_PASS] * bool(unchecked)
     return "\n".join([f"refute: {wording.verdict(results)}", *rows, *advice * advise])
+
+
+def _clipped(row: str) -> str:
+    """Marked, so that half a signature is not taken for all of it."""
+    return row if len(row) <= MAX_ROW_LENGTH else f"{row[:MAX_ROW_LENGTH]}... (cut short)"

@@ -2,6 +2,8 @@
 
 import importlib.util
 import os
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from refute.checker.session import Checker
@@ -20,12 +22,13 @@ def main(argv: list[str]) -> int:
     if not importlib.util.find_spec("mcp"):
         raise RefuteError("this command needs the `mcp` extra: install `refute[mcp]`")
     from refute.agent.mcp.server import new_server
+    from refute.agent.mcp.worker import Worker
 
     started_in = Path.cwd()
     try:
         os.chdir(args.folder)
     except OSError as error:
         raise RefuteError(f"{args.folder}: {error.strerror}") from error
-    with Checker(python=args.python, base=started_in) as checker:
-        new_server(checker, args.online).run()
+    with closing(Worker(partial(Checker, args.python, started_in))) as worker:
+        new_server(worker, args.online).run()
     return 0

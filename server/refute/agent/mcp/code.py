@@ -1,5 +1,8 @@
 """The tools that judge code. Their docstrings and field descriptions are what the model reads."""
 
+import os
+import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -25,8 +28,11 @@ from refute.report import probe as probe_report
 from refute.report import wording
 from refute.report.json import contracts_json, file_json
 from refute.report.style import Style, shown
+from refute.source import notebook
 
+# No import can reach this name, so a snippet hides no module.
 SNIPPET = "<snippet>.py"
+FENCED = re.compile(r"\A(\s*)```\w*(.*)```\s*\Z", re.DOTALL)
 PROPERTIES = "More promises to test. " + " ".join(f"`{k}`: {v}." for k, v in CATALOGUE.items())
 
 # Plain `str`: for any other type, the SDK first tries to read a string as JSON.
@@ -67,6 +73,8 @@ class CodeTools:
             if results.totals.files:
                 summary += f" {wording.coverage(results.totals)}."
                 summary += f" {wording.CAVEAT}" * (not results.totals.fabrications)
+            elif results.reports:
+                summary = f"{summary.removesuffix('.')}: {results.reports[0].unreadable}."
             notable = [r for r in results.reports if r.path == subject or any(_gravity(r))]
             notable.sort(key=_gravity, reverse=True)
             files = {shown(report.path): file_json(report) for report in notable}
@@ -84,7 +92,7 @@ class CodeTools:
             str, Field(description="A file or folder of the project whose interpreter is asked.")
         ] = ".",
     ) -> Json:
-        """Get the real members, signature and docstring of a module, class or function.
+        """Get the real members, signature and purpose of a module, class or function.
 
         The answer is for the version that the project has installed. Use it before you call an
         unfamiliar API, and after a finding.
@@ -107,6 +115,8 @@ class CodeTools:
 
         def work(job: Job) -> Json:
             with _subject(job.checker, path, code) as file:
+                if os.path.isdir(file):
+                    raise RefuteError(f"{path} is a folder; name one file")
                 ran = run_examples(job.checker, file, function=function or None, cancel=job.cancel)
             return result(_examples_summary(file, ran), contracts_json(ran))
 
@@ -138,6 +148,8 @@ class CodeTools:
                     on_progress=lambda done, total, _: job.progress(done, total),
                     cancel=job.cancel,
                 )
+            if probed.unreadable:
+                raise RefuteError(f"{shown(file)} cannot be read: {probed.unreadable}")
             return result(
                 probe_report.verdict([probed], Style(colour=False)), probe_report.file_json(probed)
             )
@@ -153,9 +165,9 @@ def _subject(checker: Checker, path: str, code: str) -> Iterator[Path]:
         yield existing(path)
         return
     file = absolute(path)
-    if file.is_dir():
-        # A name that no import can reach, so that the snippet hides no module.
-        file /= SNIPPET
+    if os.path.isdir(file) or file.suffix == notebook.SUFFIX:
+        file = (file if os.path.isdir(file) else file.parent) / SNIPPET
+        code = textwrap.dedent(FENCED.sub(r"\1\2", code))
     checker.set_text(file, code)
     try:
         yield file

@@ -7,6 +7,8 @@ from refute.finding import RefuteError
 
 
 def absolute(path: str) -> Path:
+    if "\0" in path:
+        raise RefuteError("a path cannot hold a null character")
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 

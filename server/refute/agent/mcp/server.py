@@ -10,17 +10,15 @@ from refute import __version__
 from refute.agent.mcp.code import CodeTools
 from refute.agent.mcp.review import ReviewTools
 from refute.agent.mcp.worker import Worker
-from refute.checker.session import Checker
 
 GUIDE = Path(__file__).parents[1] / "guide.md"
 
 
-def new_server(checker: Checker, online: bool) -> MCPServer:
+def new_server(worker: Worker, online: bool) -> MCPServer:
     instructions = GUIDE.read_text(encoding="utf-8")
     server = MCPServer(
         "refute", instructions=instructions, version=__version__, log_level="WARNING"
     )
-    worker = Worker(checker)
     code, review = CodeTools(worker, online), ReviewTools(worker)
     # Clients may call a read-only tool unasked, so one that runs the user's code is not marked so.
     running = (code.contracts, code.probe)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from refute.checker.session import Checker
 from refute.finding import RefuteError
 
 Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -22,38 +23,47 @@ class Job:
     checker: Checker
     cancel: threading.Event
     """Set when the client no longer waits for the result."""
-    progress: Callable[[int, int], None]
+    progress: Progress
 
     def progress_or_stop(self, done: int, total: int) -> None:
         """For an engine that takes no `cancel`."""
         if self.cancel.is_set():
-            raise CancelledError
+            raise RefuteError("cancelled")
         self.progress(done, total)
 
 
 class Worker:
-    def __init__(self, checker: Checker) -> None:
-        self._checker = checker
+    def __init__(self, new_checker: Callable[[], Checker]) -> None:
+        self._new_checker = new_checker
+        self._checker = new_checker()
         self._thread = ThreadPoolExecutor(1)
 
+    def close(self) -> None:
+        self._checker.close()
+
     async def run(self, context: Context, work: Callable[[Job], Result]) -> Result:
-        loop = asyncio.get_running_loop()
+        loop, cancel = asyncio.get_running_loop(), threading.Event()
 
         def progress(done: int, total: int) -> None:
             asyncio.run_coroutine_threadsafe(context.report_progress(done, total), loop)
 
-        def refreshed_work() -> Result:
+        try:
+            return await loop.run_in_executor(self._thread, self._do, work, cancel, progress)
+        finally:
+            cancel.set()
+
+    def _do(
+        self, work: Callable[[Job], Result], cancel: threading.Event, progress: Progress
+    ) -> Result:
+        try:
             # The agent edits files and installs packages between calls.
             self._checker.refresh()
-            return work(job)
-
-        job = Job(self._checker, threading.Event(), progress)
-        try:
-            return await loop.run_in_executor(self._thread, refreshed_work)
+            return work(Job(self._checker, cancel, progress))
         except RefuteError as error:
             raise ToolError(str(error)) from error
         except Exception as error:
             logging.getLogger(__name__).exception("a tool failed")
+            # What it has kept may be the cause, and would fail every later call too.
+            self._checker.close()
+            self._checker = self._new_checker()
             raise ToolError(f"nothing was checked: internal error: {error!r}") from error
-        finally:
-            job.cancel.set()

@@ -27,6 +27,7 @@ from refute.workspace.manifests.requirements import NAME, Requirement, normalise
 if TYPE_CHECKING:
     from refute.facts.registries.python import PythonIndex
 
+DIRECT = "the project takes it from a path, an address or conda"
 GENERATED = re.compile(r"_.*|.*_(pb2|pb2_grpc|rc|ui)|ui_.*|(local|secret)_.*|.*_(local|secrets?)")
 MOVES_PATH = re.compile(r"sys\.(path|meta_path|modules)\b|addsitedir|%%writefile|git clone")
 INSTALL_COMMAND = re.compile(r"\b(?:pip3? install|uv add|conda install) ([^\n\r#;&|\\]*)")
@@ -94,7 +95,7 @@ class PythonPackages:
         return replace(
             mention,
             candidates=(name,),
-            withhold=lambda: "it does not come from an index" * (name in self.declared.direct),
+            withhold=lambda: DIRECT * (name in self.declared.direct),
             doubt=lambda: (
                 f"{lock.name} once found it"
                 if lock
