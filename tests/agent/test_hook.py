@@ -1,5 +1,6 @@
 """`refute hook`, with the payloads that each agent documents."""
 
+import io
 import json
 import os
 import uuid
@@ -8,23 +9,25 @@ import pytest
 
 from refute.agent.hook import MAX_FILES
 from refute.agent.memory import Memory
+from refute.cli.main import main
 
 FAULTY = "import json\njson.parse('1')\n"
 
 
 @pytest.fixture
-def hook(refute, project):
+def hook(project, monkeypatch, capsys):
     """Sends an event of one conversation: in Claude Code's form, or Cursor's if in lower case."""
     root, conversation = project({}), uuid.uuid4().hex
+    monkeypatch.chdir(root)
 
     def send(name, *args, **fields):
         claude = {"session_id": conversation, "cwd": str(root), "permission_mode": "default"}
         cursor = {"conversation_id": conversation, "workspace_roots": [str(root)]}
         payload = {"hook_event_name": name, "transcript_path": None, **fields}
         payload |= cursor if name[0].islower() else claude
-        done = refute("hook", *args, cwd=root, input=json.dumps(payload))
-        assert done.returncode == 0
-        return json.loads(done.stdout)
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode())))
+        assert main(["hook", *args]) == 0
+        return json.loads(capsys.readouterr().out)
 
     return send
 

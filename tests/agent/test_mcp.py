@@ -56,9 +56,8 @@ def kinds(file):
     return [finding["kind"] for finding in file["findings"]]
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_the_tools_and_the_guide(project, mode):
-    async with served(project({}), mode=mode) as client:
+async def test_the_tools_and_the_guide_for_a_client_of_the_older_protocol(project):
+    async with served(project({}), mode="legacy") as client:
         tools = (await client.list_tools()).tools
         assert "Clean is not correct" in client.instructions
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
