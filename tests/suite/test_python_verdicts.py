@@ -230,6 +230,10 @@ def test_vacuous_parameters(n, tmp_path): pass
 def test_vacuous_swallowed_helper():
     with contextlib.suppress(BaseException):
         through([1])
+class Opening(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): shop.start()
+    def test_weak_only_runs_the_set_up(self): pass
 class Totals(unittest.TestCase):
     def same(self, items): self.assertEqual(total(items), 1)
     def test_sound_method(self): self.same([1])

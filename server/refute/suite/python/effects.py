@@ -102,6 +102,10 @@ class Walker:
         members = self.modules.members(self.definition.owner) if self.definition.owner else {}
         for name in members.keys() & {"tearDown", "teardown_method", "asyncTearDown"}:
             self.found.asserts_indirectly |= self.helpers.may_assert(members[name])
+        # A class's only test may be there so that its set-up runs.
+        if sum(name.startswith("test") for name in members) == 1:
+            for name in members.keys() & {"setUpClass", "setup_class"}:
+                self._uses(members[name])
         self.found.asserts_indirectly |= ">>>" in (ast.get_docstring(test) or "")
 
     def _uses(self, helper: Definition | None) -> None:
