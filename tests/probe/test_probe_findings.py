@@ -49,7 +49,7 @@ def test_refusals_and_extremes_are_no_crash(project):
     assert_as_marked(
         project,
         '''
-        import math, re
+        import ast, math, re
         from typing import Any
 
         def guarded(n: int) -> float:
@@ -80,6 +80,25 @@ def test_refusals_and_extremes_are_no_crash(project):
 
         def names(rows: list[dict[str, Any]]) -> list[str]:
             return [row["name"].strip() for row in rows]
+
+        def evaluated(source: str) -> Any:
+            return ast.literal_eval(source)
+
+        def seconds(unit: str = "hour") -> int:
+            return {"hour": 3600}[unit]
+
+        def category(char: str) -> int:
+            return ord(char)
+
+        class Page:
+            def __init__(self, text: str) -> None:
+                self.lines = text.split()
+
+        def line_of(page: Page, line: int) -> str:
+            return (page.lines or [""])[line]
+
+        def page_of(fields: dict[str, Any]) -> bool:
+            return bool(Page(**fields) if len(fields) < 2 else 0)
 
         def head(xs: list[int]) -> int:
             # Precondition: xs is not empty.

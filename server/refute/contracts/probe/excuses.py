@@ -4,10 +4,11 @@ import ast
 import re
 
 from refute.contracts.probe.executor import End, Outcome
+from refute.contracts.probe.preconditions import HANDLES_ODD_INPUT
 from refute.contracts.probe.refusals import documented
 from refute.contracts.probe.specification import Specification
 from refute.contracts.probe.targets import TRANSPARENT_DECORATORS, Target, last_name
-from refute.contracts.probe.values import Arguments, magnitude, parts
+from refute.contracts.probe.values import Arguments, Built, magnitude, parts
 
 SMALL = 20
 """Beyond numbers and lengths of this size, running out of stack is fair."""
@@ -15,6 +16,7 @@ MODEST = 1000
 """Beyond this, so is a long run."""
 SURROUNDINGS = frozenset({"OSError", "EOFError", "ImportError", "MemoryError"})
 TOO_LARGE = re.compile(r"Exceeds the limit|year -?\d+ is out of range|year must be in|too large")
+POSITION = re.compile(r"i|\w*(?:index|idx|pos|position|offset|line|lineno|start|begin)", re.I)
 ABSENCE = re.compile(
     r"\b(?:missing|optional|absent|default|lacks?|without|if (?:\w+ )?present|no )"
 )
@@ -37,7 +39,13 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
         return True
     if types & {"TypeError", "AttributeError"} and _is_loosely_typed(spec, arguments):
         return True
-    return "KeyError" in types and _lacks_a_field(spec, arguments, outcome)
+    if "KeyError" in types and _lacks_a_field(spec, arguments, outcome):
+        return True
+    if HANDLES_ODD_INPUT.search(target.docstring.lower()):
+        return False
+    if "KeyError" in types:
+        return _names_no_option(spec, arguments, outcome)
+    return "IndexError" in types and _points_into_an_object(spec, arguments)
 
 
 def for_misfit(spec: Specification, arguments: Arguments, outcome: Outcome) -> bool:
@@ -86,7 +94,21 @@ def _is_loosely_typed(spec: Specification, arguments: Arguments) -> bool:
     """Whether refute had to guess a type, as for the values of `dict[str, Any]`."""
     guessed = frozenset({"any", "variable"})
     loose = [p.name for p in spec.signature.parameters if p.shape.holds_any(guessed)]
-    return any(type(part) is int for name in loose for part in parts(arguments.get(name)))
+    keywords = (node for node in spec.target.reach if isinstance(node, ast.keyword))
+    is_unpacked = any(not each.arg and ast.unparse(each.value) in loose for each in keywords)
+    return is_unpacked or any(type(p) is int for name in loose for p in parts(arguments.get(name)))
+
+
+def _names_no_option(spec: Specification, arguments: Arguments, outcome: Outcome) -> bool:
+    """`unit: str = "seconds"` takes one of a few words, which its hint does not list."""
+    passed = (arguments.get(each.name) for each in spec.signature.arguments if each.optional)
+    return any(type(v) is str and repr(v).lower() == outcome.message.lower() for v in passed)
+
+
+def _points_into_an_object(spec: Specification, arguments: Arguments) -> bool:
+    """In `line_of(state, line)`, refute cannot see which lines the state has."""
+    is_position = any(POSITION.fullmatch(name) for name, v in arguments.items() if type(v) is int)
+    return is_position and any(isinstance(value, Built) for value in arguments.values())
 
 
 def _lacks_a_field(spec: Specification, arguments: Arguments, outcome: Outcome) -> bool:

@@ -5,6 +5,7 @@ So a demand counts as read only if every word of it was understood; otherwise it
 """
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -286,11 +287,16 @@ def _is_negative(bound: Bound | None) -> bool:
 
 
 def _by_name(function: str, docstring: str, parameters: Sequence[Parameter]) -> Iterator[Condition]:
-    """`sorted_values` is sorted, and so is whatever a binary search is given."""
+    """`char` is one character. `sorted_values` is sorted, as is what a binary search is given."""
     searches = re.search(
         r"binary.?search|bisect|(?:merge|insert|search)_sorted", function + docstring
     )
+    is_of_code_points = re.search(r"code.?point", function.lower() + docstring)
     for parameter in parameters:
+        if parameter.shape.is_one_of(TEXTS) and re.fullmatch(r"ch|(?:\w+_)?char", parameter.name):
+            yield Condition(parameter.name, Range(1, 1, of_length=True))
+        if is_of_code_points and parameter.shape.is_one_of(NUMBERS):
+            yield Condition(parameter.name, Range(0, sys.maxunicode))
         is_sorted = searches or re.match(r"sorted_|\w+_sorted$", parameter.name)
         if is_sorted and tests.ASCENDING.fits(parameter.shape) and "descending" not in docstring:
             yield Condition(parameter.name, tests.ASCENDING)

@@ -1,11 +1,13 @@
 """The exceptions that are a function's way of saying no, and so are no crash."""
 
+import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refute.contracts.probe.docstrings import Section, sentences
 from refute.contracts.probe.shapes import TEXTS, Parameter
+from refute.contracts.probe.targets import Target, last_name
 
 EXCEPTION = r"\b(?:[A-Z]\w*(?:Error|Exception|Exit)|Exception|StopIteration|InvalidOperation)\b"
 ANY_EXCEPTION = re.compile(
@@ -26,6 +28,9 @@ FORMATS = re.compile(
     r"(?<![a-z])(?:iso|rfc|ipv?[46]?|cidr|regex\w*|regular expression|pattern|template"
     r"|format string|json|xml|toml|base ?\d+|hex\w*|uuid|utf-?8|timestamp|date_?str\w*)(?![a-z])"
 )
+PARSERS = frozenset({"literal_eval", "loads", "fromisoformat", "strptime", "ip_address"})
+# It says that bad text gets an answer, so an exception is not one.
+COPES = re.compile(r"\b(?:invalid|malformed|valid|or none)\b|_valid")
 CONVERTING_NAME = re.compile(r"(?:^|_)(?:to|from|as|read)_|[a-z]2[a-z]|^from[a-z]")
 # What the standard library's parsers raise for bad text. `error` is that of struct, zlib and re.
 BAD_TEXT = frozenset({"ValueError", "InvalidOperation", "SyntaxError", "ParseError", "error"})
@@ -43,17 +48,23 @@ class Refusals:
         return is_bad_text or not self.documented.isdisjoint(types)
 
 
-def refusals(
-    name: str, docstring: str, parameters: Sequence[Parameter], others: Iterable[str] = ()
-) -> Refusals:
-    """`others` holds further docstrings that speak for the function, such as its class's."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    summary = " ".join(s.text for s in sentences(docstring) if s.section is not Section.RAISES)
-    parses = READS_TEXT.search(f"{words} {summary.lower()}") or CONVERTING_NAME.search(words)
+def refusals(target: Target, parameters: Sequence[Parameter]) -> Refusals:
+    docstrings = [ast.get_docstring(node) or "" for node in (target.node, target.owner) if node]
+    named = {name for docstring in docstrings for name in documented(docstring)}
     texts = [parameter.name for parameter in parameters if parameter.shape.holds_any(TEXTS)]
-    parses = parses or FORMATS.search(" ".join([words, *texts, summary.lower()]))
-    named = {each for text in (docstring, *others) for each in documented(text)}
-    return Refusals(frozenset(named), bool(texts and parses))
+    return Refusals(frozenset(named), bool(texts) and _parses(target, texts))
+
+
+def _parses(target: Target, texts: list[str]) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", target.node.name).lower()
+    prose = (each.text for each in sentences(target.docstring) if each.section != Section.RAISES)
+    said = " ".join([words, *prose]).lower()
+    if READS_TEXT.search(said) or CONVERTING_NAME.search(words):
+        return True
+    calls = (node for node in target.reach if isinstance(node, ast.Call) and node.args)
+    hands_on = any(last_name(c.func) in PARSERS and ast.unparse(c.args[0]) in texts for c in calls)
+    is_implied = hands_on or FORMATS.search(" ".join([said, *texts]))
+    return bool(is_implied) and not COPES.search(said)
 
 
 def documented(docstring: str) -> set[str]:

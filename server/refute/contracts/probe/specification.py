@@ -1,6 +1,5 @@
 """All that one function states: what it takes, what it refuses and what it promises."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -49,8 +48,7 @@ def specification(
         if not parameter.optional and (obstacle := parameter.shape.obstacle):
             what = "its class" if parameter.passing == RECEIVER else f"`{parameter.name}`"
             raise Unbuildable(f"cannot build {what}: {obstacle}")
-    around = [ast.get_docstring(target.owner) or ""] if target.owner else []
-    refused = refusals(target.node.name, target.docstring, signature.parameters, around)
+    refused = refusals(target, signature.parameters)
     reader = PromiseReader(target, signature)
     promises = reader.promises()
     requested = [each for request in requests for each in request.promises(target, signature)]

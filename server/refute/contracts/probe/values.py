@@ -30,7 +30,7 @@ class Built:
     """The result of calling a class or function."""
 
     maker: str
-    parameters: tuple[Parameter, ...] = field(compare=False)
+    parameters: tuple[Parameter, ...] = field(compare=False, repr=False)
     arguments: Arguments = field(hash=False)
 
 
