@@ -42,3 +42,8 @@ def test_a_wrapped_claim_spans_its_lines():
 def test_a_huge_description_is_refused():
     with pytest.raises(RefuteError, match="longer than the limit"):
         extract("a" * (MAX_DESCRIPTION + 1))
+
+
+def test_deep_in_an_essay_only_reports_can_be_accused():
+    essay = "Title\n\n" + "Some words.\n\n" * 70 + "- Add `a_b`\n- Added `c_d`\n"
+    assert [bool(claim.doubt) for claim in extract(essay)] == [True, False]

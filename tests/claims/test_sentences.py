@@ -119,6 +119,10 @@ CHANGES.add(
     - Docs: n/a
     ? The parser removes empty values and adds `default_room` when missing.
     ? ## Fixed tests\n\n- tests/test_rates.py: Add the missing wrappers
+    ? Also removed `is_long` from local.json.
+    ? Scrubbing:\n\n- `is_long` → Removed
+    ? ## Docker\n\nCreate `Dockerfile` with these lines.
+    - ## Updates needed\n\n### README.md
     - The new schema uses just `url` and `kind`.
     ? This is about 3x faster.
     ? Handles all edge cases.

@@ -117,14 +117,18 @@ def _case(row: object, fallback_name: str, folder: Path) -> Case:
         is_needed = key in ("repo", "description")
         if not isinstance(row.get(key), str) and (is_needed or row.get(key) is not None):
             raise ValueError(f"`{key}` must be a string")
-    labels = row.get("labels") or {}
-    if not isinstance(labels, dict) or any(v and v not in list(Verdict) for v in labels.values()):
-        raise ValueError(f"`labels` must give each kind one of {', '.join(Verdict)}")
+    written = row.get("labels") or {}
+    if not isinstance(written, dict):
+        raise ValueError("`labels` must be an object")
+    labels = {kind: str(label).strip().lower() for kind, label in written.items() if label}
+    for kind, label in labels.items():
+        if label not in list(Verdict):
+            raise ValueError(f"`{kind}` is labelled {label!r}; use one of {', '.join(Verdict)}")
     return Case(
         row.get("name") or fallback_name,
         folder / Path(row["repo"]).expanduser(),
         row.get("base"),
         row.get("head") or "HEAD",
         row["description"],
-        {kind: label for kind, label in labels.items() if label},
+        labels,
     )

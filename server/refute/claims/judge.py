@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from refute.claims import paths
 from refute.claims.checks import CHECKS, Check
 from refute.claims.checks.common import NAMES_NOTHING
 from refute.claims.claim import Action, Claim, Kind
@@ -18,10 +19,25 @@ def judged(
         claim = _with_subject(claim, claims)
         checks = [*overrides, *filter(None, [CHECKS.get(claim.kind)])]
         ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
+        if ruling and ruling.verdict.accuses and _is_out_of_sight(claim, diff):
+            claim = replace(claim, doubt=f"git does not track {claim.place}")
         if ruling is None and claim.kind not in CHECKS:
             ruling = unverifiable("no plugin checks this kind of claim")
         if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
             yield _judged_claim(claim, ruling)
+
+
+def _is_out_of_sight(claim: Claim, diff: Diff) -> bool:
+    """Whether the work is said to be in a file, such as local settings, that no diff would show."""
+    place = claim.place
+    if (
+        place is None
+        or not place.is_path
+        or paths.is_source(place.text)
+        or paths.is_docs(place.text)
+    ):
+        return False
+    return not paths.matching(place.text, [*diff.old.files, *diff.new.files])
 
 
 def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:

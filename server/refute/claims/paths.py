@@ -58,7 +58,9 @@ def is_shipped(path: str) -> bool:
 def matching(written: str, candidates: Iterable[str]) -> list[str]:
     """The paths that a writer may mean: by their ending, a folder, a module or a wildcard."""
     name = re.sub(r"(?::\d+(?:-\d+)?|#.*|::.*)$", "", written.replace("\\", "/")).strip("/").lower()
-    shapes = [f"*/{name}", f"*/{name}/*", f"*/{name}.*", f"*/.{name}"]
+    shapes = [f"*/{name}", f"*/{name}/*", f"*/.{name}"]
+    if not name.startswith("."):
+        shapes.append(f"*/{name}.*")
     if "/" not in name and "." in name.strip("."):
         module = name.removesuffix(".py").replace(".", "/")
         shapes += [f"*/{module}.py", f"*/{module}/*"]

@@ -155,6 +155,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
         subject = parse_things(phrase.group(match, "object"))
         if not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER):
             doubt = "it may tell what the code does when it runs"
+    if not auxiliary and pattern(r"(?:→|-+>|=>)$").search(match["object"]):
+        doubt = "it may tell what the code does when it runs"
     if action is Action.DOCUMENT and not ("now" in match["adverbs"] or "been" in auxiliary):
         doubt = "it may point to docs that were there before"
     if auxiliary in ("was", "were", "got") and NARRATIVE.search(rest.mask):
@@ -266,7 +268,8 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
     if "test" in phrase.text and any(MENDED.search(each.mask) for each in introductions):
         return Act(Action.FIX, predicate)
     if CHANGE_LIST.search(clause.label.mask) or action is Action.CHANGE:
-        return Act(Action.CHANGE, predicate)
+        is_entry = clause.passage.item or not clause.opens or action is Action.CHANGE
+        return Act(Action.CHANGE, predicate, "" if is_entry else "it may only point to the file")
     if clause.opens:
         described = pattern(r" ?[-:\u2013—]+ (\w+)").match(
             clause.passage.phrase.mask, len(phrase.mask)

@@ -25,7 +25,8 @@ NOT_THE_CHANGE = pattern(
     r"|history|previous(?:ly)?|before|alternatives?|rejected|considered|how to|steps to|repro\w*"
     r"|usage|examples?|migration (?:guide|steps|path|notes)|upgrad(?:e guide|ing)|action required"
     r"|recommend\w+|suggest\w+|proposed|proposal|ideas?|questions?|workarounds?|reminders?"
-    r"|instructions|after merg\w+|should|must|needs?|will|would|could|to be|won't|wip|symptoms?"
+    r"|instructions|after merg\w+|should|must|needs?|needed|will|would|could|to be|won't|wip"
+    r"|symptoms?"
     r"|original (?:prompt|issue)|(?:filed|created|opened|closed|new|open|related) (?:\w+ ){0,2}"
     r"(?:issues?|tasks?|epics?|tickets?)|(?:issues?|tasks?|tickets?) (?:filed|created|closed))\b"
     r"|\b(?:said|says|wrote|asked|asks|requested|feedback|reads)$|^(?:context|migration|skipped"
@@ -42,6 +43,7 @@ CHANGE_LIST = pattern(
 PROCEDURE = pattern(
     r"\b(?:test plan|tested|verif\w+|validation|manual\w*|qa|workflow|steps|flow)\b"
 )
+MIGRATION = pattern(r"\b(?:breaking|compatib|deprecat|upgrad|note\b)")
 ELSEWHERE = pattern(
     r"\b(?:follow[- ]?up (?:pr|commit|change)|(?:in|as|for) a follow[- ]?up|to-?do\b(?! comment)"
     r"|(?:separate|another|other|later|future|next|previous|earlier|prior|last|upcoming|different"
@@ -112,6 +114,13 @@ class Clause:
             return "it may tell what something else does"
         introductions = [*self.passage.headings[-1:], *self.passage.lead_ins]
         if any(PROCEDURE.search(phrase.mask) for phrase in introductions) and form is not Form.PAST:
+            return "it may be a step to follow"
+        is_advice = not self.opens and MIGRATION.search(self.passage.phrase.mask[:40])
+        if form is Form.BASE and is_advice:
+            return "it may be a step to follow"
+        # An order in running text, under a heading of its own, is usually meant for the reader.
+        is_sectioned = introductions and not CHANGE_LIST.search(introductions[-1].mask)
+        if form is Form.BASE and is_sectioned and not self.passage.item and self.opens:
             return "it may be a step to follow"
         lead_in = self.passage.lead_ins[-1].mask if self.passage.lead_ins else ""
         described = lead_in and not CHANGE_LIST.search(lead_in.rpartition(". ")[2])
@@ -186,7 +195,7 @@ def _rules_out(introduction: Phrase) -> bool:
     # "Add usage examples" is a claim with details below it, not a section of examples.
     if TRACKING.search(last):
         return True
-    if len(words) > 1 and words[0] in VERBS:
+    if len(words) > 1 and words[0] in VERBS and words[-1] not in ("needed", "required"):
         return bool(ELSEWHERE.search(last))
     return bool(NOT_THE_CHANGE.search(last) or ELSEWHERE.search(last))
 

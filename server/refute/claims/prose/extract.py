@@ -9,6 +9,7 @@ from refute.claims.claim import Action, Claim, Kind, Name
 from refute.claims.prose.acts import act_of
 from refute.claims.prose.assurances import assurances
 from refute.claims.prose.clauses import clauses, is_release_note, is_squash
+from refute.claims.prose.lexicon import VERBS, Form
 from refute.claims.prose.passages import Passage, passages
 from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.rules import claims_of
@@ -20,6 +21,8 @@ STATED = re.compile(r"\[([a-z][a-z-]+)\] ")
 TICKET = re.compile(
     r"\[?(?:#\d+|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))\]?(?: \(.*?\)| \[.*?\])?(?::| -) "
 )
+ESSAY_LINES, OPENING_LINES = 120, 30
+CHANGES = pattern(r"\b(?:change[sd]|modified)\b")
 NAME = pattern("<name>")
 # The act that `- [KIND] text` implies, when the text has no verb that the grammar knows.
 IMPLIED = {
@@ -66,6 +69,8 @@ def extract(
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)
+            if not doubt and _is_deep_in_an_essay(phrase, passage, starts):
+                doubt = "so long a text may be a manual, and not a list of changes"
             placed = replace(claim, text=phrase.text, span=_span(phrase, starts), doubt=doubt)
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
     return sorted(claims.values(), key=lambda claim: claim.span)
@@ -114,6 +119,15 @@ def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
             )
         ]
     yield from ((replace(claim, doubt="", stated=True), phrase) for claim in parsed)
+
+
+def _is_deep_in_an_essay(phrase: Phrase, passage: Passage, starts: list[int]) -> bool:
+    """There, only the past tense or a heading such as "Changes" shows that work is reported."""
+    if len(starts) < ESSAY_LINES or bisect_right(starts, phrase.offsets[0]) < OPENING_LINES:
+        return False
+    _, form = VERBS.get(phrase.mask.lower().partition(" ")[0], (None, None))
+    nearest = [*passage.headings, *passage.lead_ins][-1:]
+    return form is not Form.PAST and not any(CHANGES.search(each.mask) for each in nearest)
 
 
 def _marked(text: str | None) -> Name | None:
