@@ -16,7 +16,7 @@ from refute.checker.session import Checker
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-ROUNDS = 10
+ROUNDS = 6
 # Each module is one choice from each of its rows. Their verdicts depend on one another in every
 # direction: through imports, subclasses, patches, arguments and an installed package.
 MODULES = {

@@ -70,6 +70,12 @@ REWRITES = [
         "Rewrite: `decodr` to `decoder`",
         "import json.decoder\njson.decoder.JSONDecoder()\n",
     ),
+    (
+        "from json.fast import load\n",
+        "fast",
+        "Rewrite: import `load` from `json`",
+        "from json import load\n",
+    ),
 ]
 CALLS = [
     ("send(1, 2, retrys=3)", "retrys", "rename `retrys` to `retries`", "send(1, 2, retries=3)"),
@@ -128,6 +134,13 @@ async def test_a_fix_that_would_bring_a_new_finding_is_not_offered(editor):
         "Ignore ATTR on this line",
         "Copy the finding with its evidence",
     ]
+
+
+@pytest.mark.parametrize(("false", "preferred"), [("fetch_al", True), ("fetch", None)])
+async def test_only_the_mending_of_a_slip_is_preferred(editor, false, preferred):
+    editor.open("app.py", f"import tools\ntools.{false}()\n")
+    actions = await editor.actions("app.py", false)
+    assert actions[f"Rewrite: `{false}` to `fetch_all`"].is_preferred is preferred
 
 
 async def test_a_bare_generator_is_not_dropped_with_the_calls_parentheses(editor):

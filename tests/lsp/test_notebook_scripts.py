@@ -73,7 +73,12 @@ def test_a_file_is_read_however_its_source_is_stored(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("content", "reason"),
-    [("", "not valid JSON"), ("[]", "no list of cells"), ('{"worksheets": []}', "format 4")],
+    [
+        ("", "not valid JSON"),
+        ("[]", "no list of cells"),
+        ('{"worksheets": []}', "format 4"),
+        ('{"cells": [{"cell_type": "Code", "source": ""}]}', "of type 'Code'"),
+    ],
 )
 def test_what_is_no_notebook_is_refused_with_the_cause(tmp_path, content, reason):
     (tmp_path / "a.ipynb").write_text(content)

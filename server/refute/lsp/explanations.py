@@ -1,12 +1,14 @@
 """A mark in words: Markdown for hover, and plain text to paste to an assistant."""
 
 from pathlib import Path
+from textwrap import shorten
 
 from refute.finding import Finding
 from refute.lsp.marks import Mark
 from refute.report.markdown import block, code, plain, sentence
 
 MEMBERS_SHOWN = 3
+LONGEST_SIGNATURE = 320
 # What the codes that have no finding behind them mean, and what to do.
 ADVICE = {
     "pants-on-fire": (
@@ -48,7 +50,9 @@ def _about_finding(mark: Mark, finding: Finding) -> list[str]:
     kind = finding.kind
     parts = [f"**{kind}** ({_with_article(kind.fabrication)}): {sentence(finding.detail)}."]
     if finding.signature:
-        parts.append(block(finding.signature, "python"))
+        parts.append(
+            block(shorten(finding.signature, LONGEST_SIGNATURE, placeholder=" ...)"), "python")
+        )
     if finding.repro not in finding.detail:
         parts.append(block(finding.repro, "python"))
     if finding.suggestions:

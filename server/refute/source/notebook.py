@@ -52,7 +52,7 @@ class Notebook:
         if span is None:
             return reason
         cell, inside = self.locate(span)
-        return reason.replace(f"line {span.line}", f"line {inside.line} of cell {cell}", 1)
+        return reason.replace(f"line {span.line}", f"line {max(inside.line, 1)} of cell {cell}", 1)
 
 
 def read_notebook(path: Path) -> Notebook:
@@ -73,8 +73,10 @@ def read_notebook(path: Path) -> Notebook:
 
 
 def _cell(cell: dict[str, Any], language: str) -> Cell:
+    if (kind := cell.get("cell_type")) not in ("code", "markdown", "raw"):
+        raise Unreadable(f"not a notebook in format 4: a cell is of type {kind!r}")
     language = cell.get("metadata", {}).get("vscode", {}).get("languageId", language)
-    is_python = cell["cell_type"] == "code" and language.lower().startswith("python")
+    is_python = kind == "code" and language.lower().startswith("python")
     return Cell("".join(cell["source"]), is_python)
 
 

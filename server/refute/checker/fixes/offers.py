@@ -4,11 +4,12 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from refute.checker.fixes import calls, docstrings
 from refute.checker.fixes.edits import Editable, Fix
-from refute.checker.fixes.rewrites import rewritten
+from refute.checker.fixes.rewrites import is_imported, rewritten
 from refute.checker.results import FileReport
 from refute.finding import Edit, Finding, Kind
 from refute.source.text import Unreadable
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from refute.checker.session import Checker
 
 SUGGESTIONS = 3
+ALIKE = 0.75
 IGNORE_LIST = re.compile(r"#\s*refute:\s*ignore\[[^\]]*")
 
 
@@ -49,14 +51,21 @@ def _renames(source: Editable, finding: Finding, alike: list[Finding]) -> Iterat
     for rank, real in enumerate(finding.suggestions[:SUGGESTIONS]):
         if finding.kind is Kind.KWARG:
             title = f"Fix the call: rename `{false}` to `{real}`"
-        elif finding.kind is Kind.IMPORT and real.module:
+        elif real.module and (finding.kind is Kind.IMPORT or is_imported(source, finding, real)):
             title = f"Rewrite: import `{real.name}` from `{real.module}`"
         else:
             title = f"Rewrite: `{false}` to `{real}`"
-        yield Fix(title, rewritten(source, [finding], real), (finding,), preferred=rank == 0)
+        preferred = rank == 0 and _is_a_slip(false, real.name)
+        yield Fix(title, rewritten(source, [finding], real), (finding,), preferred)
         if rank == 0 and len(alike) > 1:
             everywhere = f"{title} in all {len(alike)} places"
             yield Fix(everywhere, rewritten(source, alike, real), tuple(alike))
+
+
+def _is_a_slip(false: str, real: str) -> bool:
+    """An editor applies a preferred fix unseen, so that must not be a guess at what was meant."""
+    is_alike = SequenceMatcher(None, false.lower(), real.lower()).ratio() >= ALIKE
+    return is_alike and false.startswith("_") == real.startswith("_")
 
 
 def holds(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:

@@ -28,6 +28,14 @@ def rewritten(source: Editable, findings: Sequence[Finding], real: Suggestion) -
     return tuple(dict.fromkeys(edits))
 
 
+def is_imported(source: Editable, finding: Finding, real: Suggestion) -> bool:
+    """Whether the finding is in a `from` statement that imports the name of `real`."""
+    statement = _import_at(source, finding)
+    return isinstance(statement, ast.ImportFrom) and any(
+        a.name == real.name for a in statement.names
+    )
+
+
 def _import_at(source: Editable, finding: Finding) -> ast.Import | ast.ImportFrom | None:
     offset = source.offsets(finding.span)[0]
     for node in ast.walk(source.tree):
@@ -45,7 +53,7 @@ def _module_path(
 ) -> Iterator[Edit]:
     start, end = source.offsets(finding.span)
     if isinstance(statement, ast.ImportFrom):
-        if real.module and real.name in (alias.name for alias in statement.names):
+        if real.module and is_imported(source, finding, real):
             yield source.replace(*_module_extent(source, statement), real.module)
         else:
             start = _module_extent(source, statement)[0] if real.module else start

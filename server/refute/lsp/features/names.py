@@ -1,5 +1,7 @@
 """Checks the names of open documents as they are typed, and again when the world changes."""
 
+import math
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,8 @@ from refute.lsp.tasks import names as tasks
 HALF_TYPED = 1.5
 """Seconds for which text that does not parse is taken to be on its way somewhere."""
 UNREADABLE = "unreadable"
+IDLE_SECONDS = 300
+"""After which the oracle gives back its memory; the next new question starts it again."""
 
 
 class Names:
@@ -27,6 +31,7 @@ class Names:
         self._withheld: set[Path] = set()
         self._modules_edited = False
         self._losses = 0
+        self._rest_at = math.inf
         server.opened.listen(self._opened)
         server.edited.listen(self._edited)
         server.closed.listen(self._closed)
@@ -69,6 +74,7 @@ class Names:
         await server.has_settings.wait()
         if not (document := server.documents.at(path)):
             return
+        self._rest_at = time.monotonic() + IDLE_SECONDS
         text = None if document.is_module else document.text
         try:
             report = await server.foreground.ask(server.choice(path), tasks.check, path, text)
@@ -136,6 +142,10 @@ class Names:
             ]
         )
         await self.settled()
+        if time.monotonic() > self._rest_at:
+            self._rest_at = math.inf
+            for choice in server.folders.choices:
+                await server.foreground.ask(choice, tasks.rest)
 
     def _status(self, document: Document, state: str, report: FileReport) -> None:
         if self._server.folders.outside.settings.status_notifications:
