@@ -13,6 +13,7 @@ import pytest_lsp
 from lsprotocol import types
 
 PATIENCE = float(os.environ.get("PATIENCE", 90))
+"""Seconds to wait for anything. Shorten it while a test is failing."""
 
 
 async def until(condition):

@@ -106,6 +106,8 @@ async def test_the_venv_is_found_and_installs_are_noticed(editor, project, envir
         install("tools", text, version)
         await editor.shows("open.py", *expected)
         await editor.shows("closed.py", *expected)
+        if expected:
+            assert "in `.venv`, with tools 1.0" in await editor.hover("open.py", "fetch")
 
 
 async def test_each_folder_has_its_own_interpreter(editor, project, environment):

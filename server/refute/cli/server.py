@@ -18,7 +18,7 @@ def main(argv: list[str]) -> NoReturn:
     os.dup2(2, 1)  # a stray `print` must not reach the editor
     # The protocol's types take half a second to import; the checker loads beside them.
     worker = Worker()
-    worker.start()
+    worker.start(preload="refute.checker.engine")
     gc.disable()
     from refute.lsp.app import serve
 

@@ -27,16 +27,17 @@ ADVICE = {
 }
 
 
-def hover_text(mark: Mark) -> str:
+def hover_text(mark: Mark, folder: Path | None) -> str:
+    asked = sentence(_authority(mark, folder))
     if finding := mark.finding:
-        parts = _about_finding(mark, finding)
+        parts = _about_finding(mark, finding, asked)
     elif mark.code in ADVICE:
         meaning, remedy = ADVICE[mark.code]
         parts = [f"**{mark.code}**: {meaning}.", f"**What to do:** {remedy}."]
     else:
         parts = [f"**refute** · {sentence(mark.text)}"]
         if mark.unchecked:
-            parts.append(f"Nothing that comes from it is checked. {_asked(mark)}")
+            parts.append(f"Nothing that comes from it is checked. {asked}")
         elif mark.related and not mark.severity:
             parts.append("\n".join(_place(*place) for place in mark.related))
     return "\n\n".join(parts)
@@ -46,7 +47,7 @@ def _place(path: Path, line: int, text: str) -> str:
     return f"- {plain(path.name)}{f':{line}' * bool(line)} {code(text)}"
 
 
-def _about_finding(mark: Mark, finding: Finding) -> list[str]:
+def _about_finding(mark: Mark, finding: Finding, asked: str) -> list[str]:
     kind = finding.kind
     parts = [f"**{kind}** ({_with_article(kind.fabrication)}): {sentence(finding.detail)}."]
     if finding.signature:
@@ -63,7 +64,7 @@ def _about_finding(mark: Mark, finding: Finding) -> list[str]:
         parts.append("\n".join(["Nearest real names:", *listed]))
     parts += ["  \n".join(map(sentence, finding.evidence))] if finding.evidence else []
     stale = "The code has changed since this run. " * mark.stale
-    parts.append(f"{stale}{_asked(mark)} **What to do:** {finding.action}.")
+    parts += [stale + asked, f"**What to do:** {finding.action}."]
     return parts
 
 
@@ -71,18 +72,14 @@ def _with_article(noun: str) -> str:
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
-def _asked(mark: Mark) -> str:
-    return sentence(_authority(mark))
-
-
-def _authority(mark: Mark) -> str:
+def _authority(mark: Mark, folder: Path | None = None) -> str:
     if not mark.asked:
         return ""
     package = mark.finding.package if mark.finding else ""
     package = "" if package == mark.asked.label else package  # the standard library
-    return (
-        f"Asked {mark.asked.label} in `{mark.asked.prefix}`{f', with {package}' * bool(package)}."
-    )
+    place = mark.asked.prefix
+    place = place.relative_to(folder) if folder and folder in place.parents else place
+    return f"Asked {mark.asked.label} in `{place}`{f', with {package}' * bool(package)}."
 
 
 def clipboard_text(mark: Mark, finding: Finding, place: str, line: str) -> str:

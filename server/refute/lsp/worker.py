@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from refute.finding import RefuteError
 
-BOOT = "import sys; sys.path[:] = sys.argv[2:]; import refute.lsp.tasks.child as c; c.serve()"
+BOOT = "import sys; sys.path[:] = sys.argv[3:]; import refute.lsp.tasks.child as c; c.serve()"
 SECONDS_TO_END = 5
 
 
@@ -48,14 +48,15 @@ class Worker:
         self._told: Mapping[Path, str | None] = {}
         self._closed = False
 
-    def start(self) -> "subprocess.Popen[bytes]":
+    def start(self, preload: str = "") -> "subprocess.Popen[bytes]":
+        """`preload` names a module for a new process to import before its first request."""
         if self._process and self._process.poll() is not None:
             self._lose()
         if self._closed:
             raise RefuteError("the server is shutting down")
         if self._process is None:
             flags = "-IS" if sys.flags.no_site else "-I"
-            command = [sys.executable, flags, "-c", BOOT, str(self._niceness), *sys.path]
+            command = [sys.executable, flags, "-c", BOOT, str(self._niceness), preload, *sys.path]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         return self._process
 

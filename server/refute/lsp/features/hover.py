@@ -15,7 +15,8 @@ def register(server: Server) -> None:
         marks = [mark for mark in server.diagnostics.visible(document.path) if mark.touches(cursor)]
         if not marks:
             return None
-        text = "\n\n---\n\n".join(map(hover_text, marks))
+        folder = server.folders.of(document.path).path
+        text = "\n\n---\n\n".join(hover_text(mark, folder) for mark in marks)
         contents = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
         return types.Hover(contents=contents, range=document.locate(marks[0].span)[1])
 

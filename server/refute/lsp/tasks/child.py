@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import queue
@@ -111,6 +112,8 @@ def serve() -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # not SIG_IGN, which children would inherit
     if sys.platform != "win32":
         os.nice(int(sys.argv[1]))
-    gc.freeze()
     gc.set_threshold(*FEW_COLLECTIONS)
+    if sys.argv[2]:
+        importlib.import_module(sys.argv[2])
+    gc.freeze()
     Child().run()
