@@ -162,6 +162,8 @@ def test_weak_not_none(): assert total([1]) is not None
 def test_weak_any_error():
     with pytest.raises(Exception):
         total(None)
+@pytest.mark.xfail(strict=True)
+def test_sound_passing_fails_the_run(): assert True
 def test_skipped_inside(): pytest.skip("later")
 @pytest.mark.skip
 def test_skipped_placeholder(): pass

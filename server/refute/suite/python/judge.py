@@ -77,6 +77,8 @@ class PythonJudge:
             effects.skipped |= _always_skips(mark)
         named = name_span(node, source)
         verdict, reason, reason_span = effects.conclusion(named)
+        if verdict is Verdict.VACUOUS and any(map(_must_fail, (*test.marks, *node.decorator_list))):
+            verdict, reason, reason_span = Verdict.SOUND, "", named
         if test.replaced_on and verdict is not Verdict.SKIPPED:
             reason = f"it never runs: line {test.replaced_on} defines the same name again"
             verdict, reason_span = Verdict.VACUOUS, named
@@ -128,6 +130,12 @@ class PythonJudge:
         plain = only_tests and len(known) == 1 and PLAIN_BASES.issuperset(foreign)
         is_base = getattr(owner.node, "name", "") in owner.module.base_names
         return None if plain and not is_base else (owner.module.path, owner.node.lineno)
+
+
+def _must_fail(mark: ast.expr) -> bool:
+    """Under such a mark, it is passing that fails the run."""
+    is_strict = getattr(keyword(mark, "strict"), "value", False) is True
+    return last_name(mark) == "expectedFailure" or (last_name(mark) == "xfail" and is_strict)
 
 
 def _always_skips(mark: ast.expr) -> bool:
