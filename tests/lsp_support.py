@@ -118,7 +118,9 @@ class Editor:
 
     async def cancel_progress(self):
         bars = self.client.progress_reports
-        for token in await until(lambda: [t for t in bars if bars[t] and bars[t][-1].kind != "end"]):
+        for token in await until(
+            lambda: [t for t in bars if bars[t] and bars[t][-1].kind != "end"]
+        ):
             self.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
 
     # Folders and settings

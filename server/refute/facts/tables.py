@@ -19,6 +19,7 @@ class Entry(TypedDict, total=False):
     module: str
     binds: Literal["instance", "class", ""]
     type: list[Any]
+    type_name: str
     attributes: list[str]
     parameters: list[LiveParameter] | None
     code: tuple[str, str, int]

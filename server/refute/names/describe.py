@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from refute.finding import RefuteError
 from refute.names import suggestions
 from refute.names.description import Description
@@ -82,6 +84,9 @@ def _signature(at: Frame, value: Value, name: str) -> str:
         if own:
             return shown(name, own)
         value = members.lookup(at, Instance(cls), "__init__")[0]
+        if type(value) is LiveFunction and value.qualified.endswith("object.__init__"):
+            new = members.lookup(at, ClassObject(cls), "__new__")[0]
+            value = replace(new, receiver=ANY) if isinstance(new, Function | LiveFunction) else ANY
     if type(value) is LiveFunction:
         stated = live.declared(at, value)
         if (own := value.entry["parameters"]) and ("code" in value.entry or not stated):

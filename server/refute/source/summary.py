@@ -66,6 +66,7 @@ class Guard(NamedTuple):
     validated: bool = False
     """The code is reached only because `test` did not lead to a `raise`."""
     is_loop: bool = False
+    holds: bool = True
 
 
 class Store(NamedTuple):
@@ -108,7 +109,9 @@ class Unit:
     stars: list[str] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=lambda: [Guard(UNGUARDED)])
     stores: list[Store] = field(default_factory=list)
-    returns: list[Ref] = field(default_factory=list)
+    returns: dict[Ref, int] = field(default_factory=dict)
+    """Each value returned, with its guard."""
+    ends_in_raise: bool = False
     yields: list[Ref] = field(default_factory=list)
     mutated: set[str] = field(default_factory=set)
     forwarding: Forwarding | None = None

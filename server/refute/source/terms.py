@@ -74,6 +74,12 @@ class Display(NamedTuple):
     items: tuple[Ref, ...] = ()
 
 
+class Namespace(NamedTuple):
+    """The `__dict__` of `owner`, or of a scope."""
+
+    owner: Ref
+
+
 class Operation(NamedTuple):
     method: str
     left: Ref
@@ -84,6 +90,7 @@ class Truth(NamedTuple):
     """`not`, `is` or `in`: always a bool."""
 
     parts: tuple[Ref, ...]
+    operator: str = "Not"
 
 
 class Item(NamedTuple):
@@ -227,7 +234,7 @@ Term = (
     Opaque | Constant | Name | Merge | Loop | Attribute | Call | Spread | Index | Display
     | Operation | Truth | Item | Entered | Awaited | InstanceOf | Narrowed | NotNone | Tested
     | Held | Declared | Imported | Starred | Argument | FunctionDef | ClassDef | Decorated
-    | TypeParameter | Handed | Assigned
+    | TypeParameter | Handed | Assigned | Namespace
 )  # fmt: skip
 
 

@@ -65,7 +65,7 @@ def file_stamp(path: str | Path) -> tuple[int, ...]:
     """Changes whenever the file does; empty if there is no such file."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return ()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 

@@ -129,6 +129,7 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
         "module": str(getattr(value, "__module__", None) or path[0]),
         "name": str(getattr(value, "__qualname__", None) or path[-1]),
         "doc": first_line(value.__doc__),
+        "type_name": cls.__name__,
         "type": class_path(cls, [*path, TYPE]),
     }
     if extra := [name for name in getattr(value, "__dict__", ()) if isinstance(name, str)]:

@@ -6,7 +6,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from refute.names import libraries
-from refute.names.inference import constructors, forms, generics, hierarchy, live, members, outside
+from refute.names.inference import (
+    constructors,
+    forms,
+    generics,
+    hierarchy,
+    live,
+    members,
+    narrowing,
+    outside,
+)
 from refute.names.inference.arguments import (
     DOUBLE_STAR,
     STAR,
@@ -270,7 +279,9 @@ def _body_result(frame: Frame) -> Type:
         name = "AsyncGeneratorType" if definition.is_async else "GeneratorType"
         return (Instance(frame.env.live_class("types", name), True, (frame.values(unit.yields),)),)
     found: list[Type] = []
-    for ref in unit.returns:
+    for ref, guard in unit.returns.items():
+        if frame.binding and narrowing.is_ruled_out(frame, guard):
+            continue
         found.append(frame.value(ref))
         if ANY in found[-1] or any(type(value) is Packed for value in found[-1]):
             return UNKNOWN

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refute.names.inference import forms, members, outside, scopes
 from refute.names.inference.declarations import last_name
-from refute.names.inference.frames import Frame, evaluates
+from refute.names.inference.frames import Frame, evaluates, only
 from refute.names.inference.values import (
     ANY,
     NONE,
@@ -45,6 +45,12 @@ def constant(at: Frame, term: t.Constant) -> Type:
 @evaluates(t.Truth)
 def truth(at: Frame, term: t.Truth) -> Type:
     return at.env.instance("bool")
+
+
+@evaluates(t.Namespace)
+def namespace(at: Frame, term: t.Namespace) -> Type:
+    owners = at.value(term.owner)
+    return at.env.instance("dict") if all(type(v) is Instance for v in owners) else UNKNOWN
 
 
 @evaluates(t.TypeParameter)
@@ -94,7 +100,10 @@ def declared(at: Frame, term: t.Declared) -> Type:
         return at.value(term.value)
     stated = forms.instances(at, at.value(term.annotation), scopes.own_self(at), "an annotation")
     if at.doubts and term.value != t.NOTHING:
-        return join([stated, outside.other_than(at, stated, known(at.value(term.value)))])
+        actual = known(at.value(term.value))
+        if type(proxy := only(actual)) is Instance and proxy.cls.name.endswith("Proxy"):
+            return tuple(replace(v, proxy=proxy.cls) if type(v) is Instance else v for v in stated)
+        return join([stated, outside.other_than(at, stated, actual)])
     return stated
 
 
@@ -109,7 +118,7 @@ def display(at: Frame, term: t.Display) -> Type:
     is_generator = term.type == "generator"
     path = ("types", "GeneratorType") if is_generator else ("builtins", term.type)
     plain = Instance(at.env.live_class(*path))
-    if not term.items or len(term.items) > LONGEST_DISPLAY:
+    if not term.items or len(term.items) > LONGEST_DISPLAY or term.type in ("str", "slice"):
         return (replace(plain, items=()) if term.type == "tuple" and not term.items else plain,)
     items = tuple([at.value(ref) or UNKNOWN for ref in term.items])
     groups = (items[::2], items[1::2]) if term.type == "dict" else (items,)

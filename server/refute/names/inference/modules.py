@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from refute.names.inference import forms, live, outside
 from refute.names.inference.frames import TRUSTING, Frame, evaluates
 from refute.names.inference.values import (
+    ANY,
     NEVER,
     UNKNOWN,
     Module,
@@ -163,8 +164,9 @@ def member(at: Frame, module: Module, name: str) -> Type:
     elif module.is_live:
         found = live.module_member(at, module.name, name)
     is_imported = module.file is None or _is_import(at, module.file, name)
-    if not (found and is_imported) and (below := submodule(at, module, name)):
-        found = join([found, (below,)])
+    if not (found and is_imported and ANY not in found) and (below := submodule(at, module, name)):
+        is_bound = module.file is None or name in module.file.scope.unit.final
+        found = join([found, (below,)]) if is_bound else (below,)
     if at.doubts and found:
         found = join([found, outside.assigned(at, module, name)])
     return found or UNKNOWN

@@ -81,11 +81,49 @@ def _may_be_both(at: Frame, value: Value, cls: ClassObject) -> bool:
 @evaluates(t.Tested)
 def tested(at: Frame, term: t.Tested) -> Type:
     """A value that a predicate has looked at may be of any class that it tests for."""
-    name = last_name(at.terms, term.predicate)
+    values = at.value(term.value)
+    # For `self` the subclasses are searched anyway.
+    if ANY in values or all(type(value) is Instance and value.is_self for value in values):
+        return values
+    is_text = all(type(v) is Instance and v.cls.qualified == "builtins.str" for v in values)
+    # Of a string, `is_valid` and its like ask what it says.
+    name = "text" if is_text and term.predicate else last_name(at.terms, term.predicate)
     predicates = at.value(term.predicate)
     if any(_narrows(at, predicate, name) for predicate in predicates or UNKNOWN):
         return UNKNOWN
-    return at.value(term.value)
+    return values
+
+
+def is_ruled_out(call: Frame, guard: int) -> bool:
+    """Whether one call's arguments decide against a place, as in a decorator with options."""
+    while guard:
+        found = call.scope.unit.guards[guard]
+        if found.test > 0 and _outcome(call, found.test) is (not found.holds):
+            return True
+        guard = found.outer
+    return False
+
+
+def _outcome(call: Frame, test: t.Ref) -> bool | None:
+    match call.terms[test]:
+        case t.Truth((operand,), "Not"):
+            inner = _outcome(call, operand)
+            return None if inner is None else not inner
+        case t.Truth((left, right), "Is" | "IsNot" as operator) if call.value(right) == (NONE,):
+            is_given = _is_given(call, left)
+            return None if is_given is None else is_given == (operator == "IsNot")
+        case t.Call(callee, (only,)) if last_name(call.terms, callee) == "callable":
+            return _is_given(call, only)
+    return _is_given(call, test)
+
+
+def _is_given(call: Frame, ref: t.Ref) -> bool | None:
+    """True for a parameter that got a function or a class, False for one that is None."""
+    values = call.value(ref) if type(call.terms[ref]) is t.Argument else UNKNOWN
+    position = call.terms[ref][0] if values != UNKNOWN else None
+    if values == (NONE,):
+        return False if call.binding and position not in call.binding.named else None
+    return True if values and all(type(v) in (Function, ClassObject) for v in values) else None
 
 
 def _narrows(at: Frame, predicate: Value, name: str) -> bool:

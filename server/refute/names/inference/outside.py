@@ -15,6 +15,7 @@ from refute.names.inference.arguments import Binding, bind, parameters_of, writt
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import (
+    ANY,
     NEVER,
     NONE,
     UNKNOWN,
@@ -43,14 +44,27 @@ def other_than(at: Frame, stated: Type, actual: Type, position: int | None = Non
     if position is not None:
         passed = [b.named[position]() for b in all_calls(at, at.scope) if position in b.named]
         actual = (*actual, *(value for each in passed for value in known(each)))
-    classes = {value.cls.qualified for value in stated if type(value) is Instance}
-    return tuple(dict.fromkeys(value for value in actual if _adds(value, classes)))
+    return tuple(dict.fromkeys(value for value in actual if _adds(value, stated)))
 
 
-def _adds(value: Value, classes: set[str]) -> bool:
+def _adds(value: Value, stated: Type) -> bool:
+    instances = [each for each in stated if type(each) is Instance]
     if type(value) is not Instance:
-        return value is not NONE and bool(classes)
-    return value.cls.qualified not in classes and value.cls.package != "unittest"
+        return value is not NONE and value is not ANY and bool(instances)
+    # A test's mock stands in for the annotated class, and shows nothing about it.
+    return value.cls.package != "unittest" and not any(_covers(each, value) for each in instances)
+
+
+def _covers(stated: Instance, value: Instance) -> bool:
+    held = [
+        (each, allowed)
+        for arg, allowed in zip(value.args, stated.args, strict=False)
+        for each in arg
+    ]
+    is_same = stated.cls.qualified == value.cls.qualified
+    return is_same and not any(
+        ANY not in allowed and _adds(each, allowed) for each, allowed in held
+    )
 
 
 def call_name(function: Scope) -> str:
@@ -109,8 +123,7 @@ def may_be(at: Frame, receiver: Value, target: Value) -> bool:
         return type(target) in (Function, LiveFunction)
     if not isinstance(receiver, Instance | ClassObject):
         return receiver is not NONE and takes_attributes(at, target)
-    is_open = traits.openness(at, receiver.cls) is traits.Openness.OPEN
-    if not receiver.exact and not receiver.is_self and (is_open or is_abstract(at, receiver.cls)):
+    if _is_vague(at, receiver):
         return takes_attributes(at, target)
     if not isinstance(target, Instance | ClassObject):
         return type(target) is Module and receiver.cls.name in ("ModuleType", "module")
@@ -119,6 +132,38 @@ def may_be(at: Frame, receiver: Value, target: Value) -> bool:
     if hierarchy.derives(at, target.cls, receiver.cls):
         return True
     return not target.exact and hierarchy.derives(at, receiver.cls, target.cls)
+
+
+def reached(at: Frame, writer: Frame, store: Store, target: Value) -> Type:
+    """Those of a store's possible receivers that may be `target`."""
+    receivers = members.receivers(writer.value(store.receiver)) or UNKNOWN
+    found = tuple(each for each in receivers if may_be(at, each, target))
+    return found if _are_connected(at, writer.file, target) else _sure(at, found)
+
+
+def _sure(at: Frame, receivers: Type) -> Type:
+    return tuple(r for r in known(receivers) if not (type(r) is Instance and _is_vague(at, r)))
+
+
+def _is_vague(at: Frame, value: Instance | ClassObject) -> bool:
+    """Whether an object of any class at all may stand there."""
+    if value.exact or value.is_self:
+        return False
+    return traits.openness(at, value.cls) is traits.Openness.OPEN or is_abstract(at, value.cls)
+
+
+def _are_connected(at: Frame, writer: File, target: Value) -> bool:
+    """Objects do not pass between two packages that know nothing of each other."""
+    cls = target.cls if type(target) is Instance or type(target) is ClassObject else None
+    files = [at.file, cls.scope.file] if type(cls) is SourceClass else [at.file]
+    own, is_inside, _ = writer.module.partition(".")
+    for file in files:
+        top = file.module.partition(".")[0]
+        if top == own or not (is_inside or writer.is_package) or "." not in file.module:
+            return True
+        if top in at.notes(writer).imports or own in at.notes(file).imports:
+            return True
+    return False
 
 
 def _same_module(at: Frame, one: Module, other: Module) -> bool:
@@ -174,7 +219,9 @@ def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
     for frame, store in stores(at, name):
         if is_on_own_receiver(frame.scope, store):
             continue
-        if any(may_be(at, each, target) for each in frame.value(store.receiver) or UNKNOWN):
+        receivers = reached(at, frame, store, target)
+        # A decorator or metaclass that replaces a constructor is seen from the class's side.
+        if _sure(at, receivers) if name == "__init__" else receivers:
             values = frame.value(store.value)
             found.append(other_than(at, stated, known(values)) if is_annotated else values)
     return join(found)

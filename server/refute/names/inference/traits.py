@@ -9,9 +9,16 @@ from refute.names import libraries
 from refute.names.inference import hierarchy, members
 from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.frames import Frame, only
-from refute.names.inference.values import ClassObject, Function, LiveFunction, Special, Value
+from refute.names.inference.values import (
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Special,
+    Value,
+)
 from refute.source import terms as t
-from refute.source.summary import DYNAMIC
+from refute.source.summary import DYNAMIC, Store
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
@@ -200,8 +207,12 @@ def _is_builtin_method(callee: Value) -> bool:
 
 def _dynamic_methods(at: Frame, cls: SourceClass) -> set[str]:
     """The methods that give their receiver attributes whose names are computed."""
-    found = set()
-    for scope, _ in members.self_stores(at, cls, DYNAMIC):
+    found: set[str] = set()
+    for scope, value in members.self_stores(at, cls, DYNAMIC):
+        if type(scope.unit.terms[value]) is t.Namespace and scope.parent is cls.scope:
+            # A method that takes over another object's attributes is re-making its own.
+            found |= CONSTRUCTORS & {scope.function.name}
+            continue
         while scope.parent and scope.parent is not cls.scope:
             scope = scope.parent
         # What a library's class methods add as it is imported, the interpreter has shown.
@@ -209,6 +220,16 @@ def _dynamic_methods(at: Frame, cls: SourceClass) -> set[str]:
             continue
         found.add(scope.definition.name if scope.definition else "")
     return found
+
+
+def copies_own_kind(frame: Frame, store: Store) -> bool:
+    """Whether it is `one.__dict__ = other.__dict__` for two objects of one class."""
+    copied = frame.terms[store.value]
+    if type(copied) is not t.Namespace:
+        return False
+    values = members.receivers(frame.values((store.receiver, copied.owner)))
+    classes = {value.cls if type(value) is Instance else None for value in values}
+    return len(classes) == 1 and None not in classes
 
 
 def class_openness(at: Frame, cls: Class) -> Openness:

@@ -36,7 +36,7 @@ class Numpy(Library):
                 array = Instance(at.env.live_class("numpy", "ndarray"), False)
                 return (array, Instance(at.env.live_class("builtins", "tuple")))
             return UNKNOWN
-        if type(callee) is LiveFunction and "Dispatcher" in str(callee.entry["type"][-1]):
+        if type(callee) is LiveFunction and callee.entry["type_name"] == "_ArrayFunctionDispatcher":
             return None if _is_plain(arguments.get(0) or UNKNOWN) else UNKNOWN
         if type(callee) is ClassObject and hierarchy.inherits(at, callee.cls, "numpy.generic"):
             # `np.float32(values)` gives an array.

@@ -40,9 +40,8 @@ def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Sug
     shown = [n for n in real if n[:1] != "_" or (n[:2] != "__" and (is_own or name[0] == "_"))]
     if type(owner) is Module:
         shown = [each for each in shown if not _is_merely_imported(at, owner, each)]
-    ranked = nearest(
-        name, [*shown, *(n for n in real if plain(n) == plain(name) and n[:2] != "__")]
-    )
+    # Some underscores are part of a public name, as in a named tuple's `_asdict`.
+    ranked = nearest(name, shown) or [(1.0, f"_{name}")] * (f"_{name}" in real)
     ranked += [(NAMED_BY_LIBRARY, n) for n in QUOTED_NAME.findall(message) if n in real]
     usual = habits.ATTRIBUTES.get(plain(name), [])
     ranked += [(BY_HABIT, each) for each in usual if each in real]
@@ -127,7 +126,9 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
             for m, u in units
             if name in u.final and type(u.terms[u.final[name]]) is not t.Imported
         ]
-        return [Suggestion(name, home) for home in homes[:MOST] if home]
+        return [
+            Suggestion(name, home) for home in homes if all(map(str.isidentifier, home.split(".")))
+        ]
     top, _, _ = owner.name.partition(".")
     last = owner.name.rpartition(".")[2]
     for twin in modules.member(at, owner, last) if last in presence.names(at, owner) else ():

@@ -61,7 +61,7 @@ body: content text
 args query: query_params
 round: quantize
 sort: sort_values sort_index
-order_by: sort_values sort
+order_by sort_by: order_by sort_values sort
 groupby: group_by
 applymap apply: map map_elements
 as_matrix: to_numpy

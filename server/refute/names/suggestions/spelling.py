@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from refute.names.suggestions.habits import SYNONYMS
 
@@ -18,10 +19,20 @@ def plain(name: str) -> str:
 def nearest(name: str, candidates: Iterable[str]) -> list[tuple[float, str]]:
     """Scores from 0 to 1, best first, of only those that are worth offering."""
     words = _words(name)
-    scored = [(_score(name, words, each), each) for each in set(candidates) if each != name]
+    starts, letters = _marks(name)
+    # Most names share no word with it, and too few letters to be a slip of it.
+    close = [
+        c for c in set(candidates) if starts & _marks(c)[0] or len(letters ^ _marks(c)[1]) <= 4
+    ]
+    scored = [(_score(name, words, each), each) for each in close if each != name]
     ranked = sorted(scored, key=lambda pair: (-pair[0], len(pair[1]), pair[1]))
     floor = max(GOOD_ENOUGH, ranked[0][0] - 0.2) if ranked else 0
     return [pair for pair in ranked if pair[0] >= floor]
+
+
+@lru_cache(maxsize=20_000)
+def _marks(name: str) -> tuple[frozenset[str], frozenset[str]]:
+    return frozenset(word[:2] for word in _words(name)), frozenset(plain(name))
 
 
 def _words(name: str) -> list[str]:
@@ -59,7 +70,7 @@ def _shared_words(words: list[str], others: list[str]) -> float:
     akin = [
         w for w in rest if any(w in group and not group.isdisjoint(others) for group in SYNONYMS)
     ]
-    matched = sum(0.5 if word in WEAK else 1 for word in same) + 0.8 * len(akin)
+    matched = sum(0.5 if w in WEAK else 1 if w in others else 0.85 for w in same) + 0.8 * len(akin)
     weights = [sum(0.5 if word in WEAK else 1 for word in each) for each in (words, others)]
     share = min(2 * matched / sum(weights), 1)
     return 0.9 * share + 0.05 * (words[-1] == others[-1])

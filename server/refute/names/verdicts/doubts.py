@@ -11,7 +11,6 @@ from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import (
-    UNKNOWN,
     ClassObject,
     Instance,
     LiveFunction,
@@ -22,7 +21,7 @@ from refute.names.inference.values import (
 from refute.names.verdicts import additions
 from refute.names.verdicts.presence import ABSENT, presence
 from refute.source import terms as t
-from refute.source.summary import DYNAMIC
+from refute.source.summary import DYNAMIC, Store
 
 REFLECTION = ("setattr", "__setattr__", "__dict__", "vars", "update_wrapper")
 INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
@@ -69,26 +68,27 @@ def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     if not outside.takes_attributes(at, value):
         return False
     for frame, store in outside.stores(at, name):
-        if any(outside.may_be(at, each, value) for each in frame.value(store.receiver) or UNKNOWN):
+        if outside.reached(at, frame, store, value):
             return True
     could_be_reached = False
     for frame, store in outside.stores(at, DYNAMIC, REFLECTION):
-        if outside.is_on_own_receiver(frame.scope, store):
+        if outside.is_on_own_receiver(frame.scope, store) or traits.copies_own_kind(frame, store):
             continue
-        for receiver in frame.value(store.receiver) or UNKNOWN:
-            if outside.may_be(at, receiver, value):
-                could_be_reached = True
-                if _is_open_to(frame, receiver, value, is_called):
-                    return True
+        for receiver in outside.reached(at, frame, store, value):
+            could_be_reached = True
+            if _is_open_to(frame, store, receiver, value, is_called):
+                return True
     return could_be_reached and is_spelled(at, name)
 
 
-def _is_open_to(writer: Frame, receiver: Value, value: Value, is_called: bool) -> bool:
+def _is_open_to(
+    writer: Frame, store: Store, receiver: Value, value: Value, is_called: bool
+) -> bool:
     """Whether code that assigns computed names to `receiver` is surely meant for `value`."""
     if type(receiver) is Module or (type(receiver) is ClassObject and receiver.exact):
         return True
     if type(value) is Module:
-        return value.file is writer.file
+        return value.file is writer.file and _may_name_itself(writer, store.receiver)
     if type(value) is not Instance and type(value) is not ClassObject:
         return type(receiver) is type(value)
     if type(receiver) is ClassObject or type(receiver) is Instance:
@@ -100,6 +100,12 @@ def _is_open_to(writer: Frame, receiver: Value, value: Value, is_called: bool) -
         return False
     is_bag = not value.cls.scope.unit.bodies and len(hierarchy.mro(writer, value.cls)) <= 2
     return is_bag or (value.exact and value.cls.scope.file is writer.file)
+
+
+def _may_name_itself(writer: Frame, module: t.Ref) -> bool:
+    """As `sys.modules[__name__]` does, and a parameter may."""
+    term = writer.terms[module]
+    return type(term) is not t.Index or last_name(writer.terms, term.key) == "__name__"
 
 
 def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:

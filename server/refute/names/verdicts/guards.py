@@ -22,7 +22,7 @@ ABOUT_ENVIRONMENT = re.compile(
     r"|available|implementation|find_spec|signature|getfullargspec|importorskip)($|_))"
     r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
 )
-TELLING = {("os", "name"), ("os", "uname"), ("sys", "modules"), ("sys", "frozen")}
+TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
 PROBES = ("hasattr", "getattr", "dir", "vars")
 CAUGHT_AS = {"ImportError": ("ImportError", "ModuleNotFoundError")}
 Seen = set[tuple["Scope", t.Ref]]
@@ -124,6 +124,8 @@ def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bo
     if ABOUT_ENVIRONMENT.search(name) or _is_set_by_trial(at, scope, ref, seen):
         return True
     if type(term) is t.Attribute and (last_name(unit.terms, term.receiver), name) in TELLING:
+        return True
+    if type(term) is t.Truth and last_name(unit.terms, term.parts[-1]) == "modules":
         return True
     if type(term) is t.Call and name in PROBES and term.arguments:
         owners = (Module, ClassObject, Function, LiveFunction)

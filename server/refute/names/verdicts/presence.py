@@ -21,6 +21,7 @@ from refute.names.inference.values import (
     Super,
     Value,
 )
+from refute.names.verdicts import served
 from refute.source import terms as t
 from refute.source.modules import submodule_names
 
@@ -81,7 +82,9 @@ def _in_own_module(at: Frame, module: Module, name: str) -> Presence:
         return PRESENT
     if modules.submodule(at, module, name):
         return PRESENT
-    if unit.is_dynamic or "__getattr__" in unit.bound or at.notes(module.file).alters_imports:
+    if unit.is_dynamic or at.notes(module.file).alters_imports:
+        return UNSURE
+    if "__getattr__" in unit.bound and served.may_serve(at, module.file, name):
         return UNSURE
     if module.file.is_stub or name in unit.elsewhere or name in unit.bound:
         return UNSURE
@@ -137,7 +140,7 @@ def _beyond_namespaces(at: Frame, cls: Class, order: list[Class], name: str) -> 
             return PRESENT if members.self_stores(at, source, name) else UNSURE
         if name in unit.elsewhere or name in unit.bound:
             return UNSURE
-        if not each.package and "__slots__" in unit.final and name in (slots(at, source) or [name]):
+        if not each.package and name in (slots(at, source) or ()):
             return UNSURE
     return ABSENT
 

@@ -178,9 +178,13 @@ def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> 
             if found is False:
                 return False
     found = united(answers)
-    if isinstance(found, Refusal) and found.accepted:
+    if isinstance(found, Refusal) and _is_unknown_keyword(found):
         found.accepted = [*found.accepted, *sorted(forwarding.taken)]
     return _passed_on(at, callee, found, binding) if isinstance(found, Refusal) else found
+
+
+def _is_unknown_keyword(refusal: Refusal) -> bool:
+    return refusal.problem.startswith("takes no keyword")
 
 
 def _passes_all(inner: Frame, call: t.Call, refusal: Refusal) -> bool:
@@ -215,6 +219,6 @@ def _passed_on(
     final = next((line for line in refusal.evidence if line.startswith("Its arguments")), None)
     note = final or f"Its arguments go on to `{refusal.callee}`, which refuses them."
     evidence = (note, *(line for line in refusal.evidence if line != note))
-    accepted = [*free, *refusal.accepted] if refusal.accepted else ()
+    accepted = [*free, *refusal.accepted] if _is_unknown_keyword(refusal) else ()
     package = labels.package(at, callee) or refusal.package
     return replace(refusal, callee=name, package=package, evidence=evidence, accepted=accepted)

@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 
 from refute.source.lowering.flow import UNBOUND, Flow
 from refute.source.summary import UNGUARDED, Guard, Notes, Place, Site, Target, Unit
-from refute.source.terms import UNKNOWN, Declared, Merge, Name, Ref, Starred, Term, TypeParameter
+from refute.source.terms import (
+    UNKNOWN,
+    Call,
+    Declared,
+    Merge,
+    Name,
+    Ref,
+    Starred,
+    Term,
+    TypeParameter,
+)
 
 
 @dataclass
@@ -101,8 +111,9 @@ class Builder:
         elif value == UNBOUND:
             value = self.add(Name(name, self.in_annotation))
         elif self.kind == "class" and type(field := self.terms[value]) is Declared:
-            # The rest of a class's body sees the value itself, such as a field with a `validator`.
-            value = field.value
+            # The rest of a class's body sees the value itself, perhaps a field with a `validator`.
+            is_made = type(self.terms[field.value]) is Call
+            value = UNKNOWN if is_made else field.value
         if self.unit.stars:
             return self.add(Starred(name, value, tuple(self.unit.stars)))
         return value

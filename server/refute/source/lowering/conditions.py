@@ -19,7 +19,7 @@ class Conditions(Expressions, ABC):
         decided = static.decide(test, self.file.target)
         if decided is holds or (holds and _is_main_test(test)):
             return self.guard
-        return self.add_guard(Guard(self.guard, term, elsewhere=decided is not None))
+        return self.add_guard(Guard(self.guard, term, elsewhere=decided is not None, holds=holds))
 
     def assume(self, test: ast.expr, holds: bool) -> None:
         match test:

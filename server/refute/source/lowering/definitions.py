@@ -124,7 +124,8 @@ class Scope(Control):
             scope.bind(parameter.name, t.UNKNOWN)
         scope.run(node.body)
         if not scope.flow.ended:
-            scope.unit.returns.append(scope.add(t.Constant(None, "NoneType")))
+            scope.unit.returns[scope.add(t.Constant(None, "NoneType"))] = scope.guard
+        scope.unit.ends_in_raise = isinstance(node.body[-1], ast.Raise)
         for name in scope.shared & scope.unit.bound.keys():
             scope.unit.bound[name].append(t.UNKNOWN)
         if node.args.kwarg:

@@ -68,7 +68,7 @@ class Expressions(Builder, ABC):
             owner = self.lower(node.args[0]) if node.args else None
         if written is not None:
             reflection.notice_namespace(self, node, owner, written)
-        return UNKNOWN
+        return self.add(t.Namespace(UNKNOWN if owner is None else owner))
 
     def only_read(self, node: ast.expr) -> Ref:
         return self.namespace(node, None) if reflection.is_namespace(node) else self.lower(node)
@@ -129,7 +129,9 @@ class Expressions(Builder, ABC):
         if type(node) is ast.Lambda:
             keywords = tuple(keyword.arg or "" for keyword in call.keywords)
             return self._lambda(node, self.add(t.Handed(callee, keywords)))
-        return self.lower(node)
+        # An object's dictionary is handed to a function to be read, `globals()` often to be filled.
+        is_read = last_name(call.func) not in ("exec", "eval") and not reflection.is_scope(node)
+        return self.only_read(node) if is_read else self.lower(node)
 
     def _keyword(self, callee: str, node: ast.keyword) -> tuple[str, Ref]:
         if node.arg is None:
@@ -178,8 +180,8 @@ class Expressions(Builder, ABC):
         return self.add(t.Opaque(self._parts(node)))
 
     def _built_in(self, node: ast.JoinedStr | ast.Slice) -> Ref:
-        self._parts(node)
-        return self.add(t.Display("slice" if isinstance(node, ast.Slice) else "str"))
+        kind = "slice" if isinstance(node, ast.Slice) else "str"
+        return self.add(t.Display(kind, self._parts(node)))
 
     def _binary(self, node: ast.BinOp) -> Ref:
         left = self.lower(node.left)
@@ -202,7 +204,7 @@ class Expressions(Builder, ABC):
             lists_names = isinstance(among, ast.Call) and last_name(among.func) == "dir"
             if lists_names or reflection.is_namespace(among):
                 self.notes.probed.add(node.left.value)
-        return self.add(t.Truth(parts))
+        return self.add(t.Truth(parts, type(node.ops[0]).__name__))
 
     def _boolean(self, node: ast.BoolOp) -> Ref:
         goes_on_if = isinstance(node.op, ast.And)

@@ -64,6 +64,10 @@ def is_namespace(node: ast.expr) -> bool:
     return isinstance(node, ast.Attribute) and node.attr == "__dict__"
 
 
+def is_scope(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and not node.args and is_namespace(node)
+
+
 def notice_namespace(builder: Builder, node: ast.expr, owner: Ref | None, name: str) -> None:
     """The dictionary of `owner`, or of a scope, is written to or handed on."""
     if owner is not None:

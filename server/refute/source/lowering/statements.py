@@ -10,7 +10,7 @@ from refute.source.lowering.builder import last_name, path_of
 from refute.source.lowering.conditions import Conditions
 from refute.source.lowering.expressions import OPERATORS
 from refute.source.lowering.flow import UNBOUND
-from refute.source.summary import DYNAMIC, AttributeSite, ImportSite
+from refute.source.summary import DYNAMIC, UNGUARDED, AttributeSite, ImportSite
 from refute.source.terms import Ref
 
 
@@ -62,7 +62,8 @@ class Statements(Conditions, ABC):
                 self.widen(subject, self.again(classes))
 
     def _assign(self, node: ast.Assign) -> None:
-        value = self.lower(node.value)
+        is_copy = last_name(node.targets[0]) == "__dict__"
+        value = self.only_read(node.value) if is_copy else self.lower(node.value)
         for target in node.targets:
             self.assign(target, value)
 
@@ -128,7 +129,7 @@ class Statements(Conditions, ABC):
     def _return(self, node: ast.Return) -> None:
         value = self.lower(node.value) if node.value else self.add(t.Constant(None, "NoneType"))
         if not self.not_taken:
-            self.unit.returns.append(value)
+            self.unit.returns[value] = UNGUARDED if value in self.unit.returns else self.guard
         self.exits += 1
         self.flow.ended = True
 

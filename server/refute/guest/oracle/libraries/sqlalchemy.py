@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import inspect
 import re
@@ -17,5 +18,6 @@ def engine_keywords(scheme: str) -> dict[str, list[str]]:
     codes = [each.__code__ for each in functions if hasattr(each, "__code__")]
     accepted = {n for c in codes for n in c.co_varnames[1 : c.co_argcount + c.co_kwonlyargcount]}
     source = inspect.getsource(importlib.import_module("sqlalchemy.engine.create"))
-    accepted |= set(re.findall(r"""["'](\w+)["']""", source))
+    texts = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    accepted |= {text for text in texts if isinstance(text, str) and text.isidentifier()}
     return {"accepted": sorted(accepted | set(re.findall(r":param (\w+)", source)))}
