@@ -53,7 +53,7 @@ QUANTITY = (
     r"|angle|string|list|text|slug|result)s?"
 )
 LINK = (
-    r"(?:(?:is|are|will|be|must|should|has|have|contains?|holds?|lies?|stays?|falls?|remains?"
+    r"(?:(?:is|are|can|will|be|must|should|has|have|contains?|holds?|lies?|stays?|falls?|remains?"
     rf"|always|guaranteed to|kept|returned|also|still|an?|the|exactly|therefore) )*(?:{QUANTITY} )?"
 )
 STATED = re.compile(
@@ -126,13 +126,16 @@ class OutputReader:
 
     def _tie(self, phrase: Phrase | SameLength, clause: str, is_entry: bool) -> Tie:
         before, after = clause[: phrase.start], clause[phrase.end :]
-        before = re.sub(rf"^the (?:{self._result_nouns}) ", "the result ", before)
+        before = re.sub(
+            rf"^(?:the )?(?:{self._result_nouns}) (?=is |can |always |$)", "the result ", before
+        )
         gives = re.match(GIVES, before)
         described = before[gives.end() :] if gives else before
         opens = bool(gives or is_entry)
         is_alone = before in ("", "always ") and not self._reader.book.mentions(after)
         is_alone &= is_entry or bool(re.match(r"never|always|sorted|no dup|same", clause))
         is_remark = REMARK.search(before) and not self._may_be_input(phrase, before)
+        is_remark = is_remark and not re.match(r" (?:of|or|for)\b", after)
         # "to the range 0-1" holds its own "to".
         toward = re.match(r"(?:to|into) ", clause[phrase.start :])
         signs = {
@@ -156,6 +159,8 @@ class OutputReader:
             return bool(re.search(r"\b(?:of|in|from|2) (?:an? )?(?:sorted|unique)\W*$", before))
         if INSISTS.search(before[-12:]) or test.of_length or test == Range(low=0):
             return False
+        if before.endswith("(") and test.high is None:
+            return True  # "the mean of the samples (at least 1)"
         numeric = [each.name for each in self._parameters if each.shape.holds_any(NUMBERS)]
         last = self._reader.book.mentions(before.rstrip(" ,(:").rpartition(" ")[2])
         is_indefinite = re.search(r"\b(?:of|for|from|to|at|with|by) an? [\w -]+\W+$", before)

@@ -154,6 +154,7 @@ class Phrasebook:
         )
         yield (
             r"(?:(?:an? |an existing )?(?:key|element|member|item) (?:of|in)|one of"
+            r"|an? (?:node|vertex) (?:of|in)"
             r"|(?:present|contained|found|exists?|appears?|occurs?) in"
             rf"|(?<=be )in|(?<=is )in|(?<=not )in|(?P<lacks>missing|absent) from) {name}",
             self._membership,

@@ -38,6 +38,7 @@ DEMAND = re.compile(
     r"|only (?:\w+ )?(?:works?|valid|defined|meaningful|supports?|accepts?|calls?|called|used?|for)"
     r"|(?:works?|valid|defined|meaningful|supported|accepted|allowed|called) only|relies on"
     r"|only .* (?:is|are) (?:supported|allowed|accepted|valid)|defined for|guaranteed|known to"
+    r"|given that|always ha(?:s|ve)|^(?:every|each|all) [^,]*\b(?:has|have|exists?|belongs?|is in)"
     r"|make sure|(?:is|are) (?:always|never|already)|will (?:always|never))\b"
 )
 ABOUT_RESULT = re.compile(
@@ -71,7 +72,9 @@ RESTRICTS = re.compile(
     r"|aware|acyclic|dag|invertible|coprime|pre-?validated|validated|[01]-(?:based|indexed)"
     r"|(?:of|in|for|given|from) an? (?:connected|balanced|complete|prime|even|odd|permutation"
     r"|normali[sz]ed|perfect|negative|\d+-\w+|\d+ ?x ?\d+))\b"
-    r"|[<>]=? ?\w"
+    r"|[<>]=? ?\w|\bout of \d|\b\d-?d (?:vector|point|coord)|\d[ -](?:bit|digit|element|tuple)"
+    r"|\b(?:tripl(?:e|et)|fits? in)\b|\b(?:of|from|in) an? (?:binary|octal|numeric|decimal) str"
+    r"|\b(?:of|from|in|for) an? \w+ (?:that|which) (?:contains|has|holds|starts|ends|includes)"
 )
 # "0 is Monday" numbers some choices, and so limits an integer.
 NUMBERING = re.compile(
@@ -231,7 +234,8 @@ def _description(
     signs += [NUMBERING] * any(shape.is_one_of(NUMBERS) for shape in reader.shapes.values())
     is_sampled = is_entry and has_format and re.search(QUOTED, reading.rest)
     rest = re.sub(reader.book.name, "x", reading.rest)
-    is_unplaced = is_entry and any(reading.rest[p.start : p.end].strip() for p in phrases)
+    telling = [p for p in phrases if is_entry or isinstance(getattr(p, "test", None), Range)]
+    is_unplaced = any(reading.rest[p.start : p.end].strip() for p in telling)
     is_restricted = is_open and (is_sampled or is_unplaced or any(s.search(rest) for s in signs))
     return list(reading.conditions), not is_restricted
 
@@ -250,6 +254,10 @@ def _describes_input(phrase: Phrase | SameLength, clause: str) -> bool:
         # "the distance between a and b", "the index in items": these relate, and do not restrict.
         if isinstance(test, Range) and test.terms and not test.of_length:
             return bool(re.search(r"\b(?:for|with|at|given|where)\b", before))
+        # "the positive numbers in xs" are picked out of it.
+        is_picked = re.match(r" \w+s (?:in|from|among)\b", clause[phrase.end :])
+        if isinstance(test, Range) and before.endswith("the ") and is_picked:
+            return False
         if isinstance(test, Member) and isinstance(test.of, Term):
             return not before.startswith(("return the", "returns the"))
     return not PRODUCT.search(before)

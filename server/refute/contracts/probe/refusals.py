@@ -12,9 +12,10 @@ from refute.contracts.probe.targets import Target, last_name
 EXCEPTION = r"\b(?:[A-Z]\w*(?:Error|Exception|Exit)|Exception|StopIteration|InvalidOperation)\b"
 ANY_EXCEPTION = re.compile(
     r"\b(?:(?:raise|throw)(?:s|ing)? (?:an? )?(?:\w+ )?(?:error|exception)s?"
-    r"|(?:raises|throws|fails|errors)(?: out)? (?:if|when|on|for|otherwise|unless)"
+    r"|(?:raises|throws|fails|errors|crashes|breaks|blows up)(?: out)?"
+    r" (?:if|when|on|for|otherwise|unless)"
     r"|(?:error|exception)s? (?:is|are|will be|may be) (?:raised|thrown|propagated)"
-    r"|(?:errors|exceptions) propagate|is an error)\b",
+    r"|(?:errors|exceptions) propagate|propagates|is an error)\b",
     re.IGNORECASE,
 )
 READS_TEXT = re.compile(

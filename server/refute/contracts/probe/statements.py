@@ -97,6 +97,9 @@ class Reader:
             is_table = isinstance(test, Range) and shape.element.is_one_of(COLLECTIONS)
             if fits_inside and (not test.fits(shape) or EVERY.search(before[-24:])):
                 yield Condition(name, test, phrase.negated, Reach.EVERY)
+                # "the samples (at least 1)" may count them or bound them.
+                if _may_count(phrase) and shape.is_one_of(SIZED) and not EVERY.search(before[-9:]):
+                    yield Condition(name, Range(low=getattr(test, "low", 0), of_length=True))
             elif test.fits(shape):
                 is_deep = is_table and test == Range(low=1, of_length=True)
                 yield Condition(name, test, phrase.negated, Reach.EVERY if is_deep else Reach.WHOLE)
@@ -134,6 +137,11 @@ class Reader:
         for name in sized[1:]:
             length = Term(sized[0], of_length=True)
             yield Condition(name, Range(length, length, of_length=True), phrase.negated)
+
+
+def _may_count(phrase: Phrase) -> bool:
+    test = phrase.test
+    return isinstance(test, Range) and test.low in (1, 2, 3) and test.high is None
 
 
 def blanked(text: str, start: int, end: int) -> str:
