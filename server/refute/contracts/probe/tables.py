@@ -54,7 +54,7 @@ class Tables:
 
     def integers(self, shape: Shape) -> list[int]:
         spread = [self._random.randint(*_window(shape, reach)) for reach in (100, 1000) * 30]
-        groups = [(3, _steps(shape, 3)), (2, _steps(shape, 20)), (1, spread)]
+        groups = ((3, _steps(shape, 3)), (2, _steps(shape, 20)), (1, spread))
         return [int(n) for n in self._numbers(shape, groups, whole=True)]
 
     def floats(self, shape: Shape) -> list[float]:
