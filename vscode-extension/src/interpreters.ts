@@ -49,7 +49,7 @@ export class Interpreters {
   async select(): Promise<void> {
     const folder = await folderToConfigure();
     if (!folder && vscode.workspace.workspaceFolders?.length) return;
-    const picked = await vscode.window.showQuickPick(this.choices(rootOf(folder?.uri)), {
+    const picked = await vscode.window.showQuickPick(this.choices(folder?.uri), {
       title: `The interpreter that refute asks${folder ? ` in ${folder.name}` : ""}`,
       matchOnDescription: true,
     });
@@ -71,8 +71,8 @@ export class Interpreters {
     return [...(named ? [named] : []), ...environmentsIn(root)];
   }
 
-  private async choices(root: string): Promise<Choice[]> {
-    const paths = new Set<string>();
+  private async choices(folder?: vscode.Uri): Promise<Choice[]> {
+    const paths = new Set(await this.ofFolder(folder));
     for await (const path of this.candidates()) paths.add(path);
     const answers = await Promise.allSettled(
       [...paths].map(async (path) => ({ path, ...(await identify(path)) })),
@@ -81,7 +81,7 @@ export class Interpreters {
     const found = new Map<string, Choice>();
     for (const answer of answers.filter((answer) => answer.status === "fulfilled")) {
       const label = `Python ${answer.value.version.join(".")}`;
-      const python = shortened(answer.value.path, root);
+      const python = shortened(answer.value.path, rootOf(folder));
       const key = `${label} ${dirname(python)}`;
       if (!found.has(key)) found.set(key, { label, description: python, python });
     }
