@@ -1,0 +1,40 @@
+/** Finding a Python, without a browser. */
+
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are variables of VS Code
+
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { expect, test } from "@playwright/test";
+import { chooseHost, expand } from "../../../vscode-extension/src/pythons";
+import { Scratch, tool } from "./tools";
+
+const unlogged = () => {};
+
+test("paths are read as people write them", () => {
+  const read = (value: string) => expand(value, "/a$&b", { api: "/api" });
+  expect(read(" ~/env ")).toBe(`${homedir()}/env`);
+  expect(read('"C:\\Program Files\\python.exe"')).toBe("C:\\Program Files\\python.exe");
+  expect(read("${workspaceFolder}/.venv")).toBe("/a$&b/.venv");
+  expect(read("${workspaceFolder:api}/.venv")).toBe("/api/.venv");
+  expect(read("${userHome}:${env:PATH}")).toBe(`${homedir()}:${process.env.PATH}`);
+  expect(read("env~/${workspaceFolder:gone}")).toBe("env~/${workspaceFolder:gone}");
+});
+
+test("the host is the installation behind the first environment that is new enough", async () => {
+  const scratch = new Scratch();
+  const candidates = [
+    scratch.path("missing"),
+    tool("true"),
+    tool("python3.9"),
+    scratch.environment("env", "python3.14"),
+  ];
+  const host = await chooseHost(candidates, unlogged).finally(() => scratch.remove());
+  expect(realpathSync(host)).toBe(realpathSync(tool("python3.14")));
+});
+
+test("with no Python that is new enough, the message says what to install", async () => {
+  await expect(chooseHost([tool("python3.9")], unlogged)).rejects.toThrow(
+    /needs Python 3\.11 or later, and only Python 3\.9 was found\. Install/,
+  );
+  await expect(chooseHost([], unlogged)).rejects.toThrow("no working Python");
+});
