@@ -26,7 +26,9 @@ def assert_as_marked(project, text, python=None):
     """The marked findings and no others; every other function ran, and nothing failed."""
     result = probed(project, text, python)
     lines = enumerate(textwrap.dedent(text).split("\n"), 1)
-    marked = [(n, *m.groups()) for n, line in lines if (m := re.search(r"# expect: (\w+) ?(.*)", line))]
+    marked = [
+        (n, *m.groups()) for n, line in lines if (m := re.search(r"# expect: (\w+) ?(.*)", line))
+    ]
     repros = {line: repro for line, _, repro in marked}
     found = [(f.span.line, f.kind, repros.get(f.span.line) and f.repro) for f in result.findings]
     assert found == marked, f"{set(found) ^ set(marked)}"

@@ -13,6 +13,7 @@ from refute.checker.results import FileReport
 from refute.finding import RefuteError
 from refute.names.description import Description
 from refute.source.text import Source, read_text
+from refute.workspace.tidying import trim_now_and_then
 
 if TYPE_CHECKING:
     from refute.checker.engine import Engine
@@ -50,6 +51,8 @@ class Checker:
     def close(self) -> None:
         for env in list(self._environments.values()):
             env.oracle.close()
+        if self._environments or self._stored:
+            trim_now_and_then()
 
     def rest(self) -> None:
         """Ends the oracle's processes, to free their memory. They start again when needed."""

@@ -11,6 +11,8 @@ from refute.source.terms import NOTHING, Opaque, Ref, Term
 
 DYNAMIC = ""
 """Stands for an attribute name that is computed at run time."""
+CLASS = "<class>"
+"""Among the names that a body stores: it is a class, or holds one."""
 UNGUARDED = 0
 ANY_ERROR = "Exception"
 OTHER_ERROR = "other"

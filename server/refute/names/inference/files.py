@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.source.reads import Node, invalidate
-from refute.source.summary import Body, CallSite, Notes, Summary, Unit
+from refute.source.summary import CLASS, Body, CallSite, Notes, Summary, Unit
 from refute.source.terms import ClassDef, FunctionDef
 
 if TYPE_CHECKING:
@@ -104,16 +104,22 @@ class File:
         self.around: File | None = None
         """For a docstring's examples, the file whose names they can use."""
         self.examples: list[File] = []
+        self._classes: list[Scope] | None = None
         self._calls: dict[str, list[tuple[Scope, CallSite]]] | None = None
 
     def update(self, summary: Summary) -> None:
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
-        self.notes, self._calls = summary.notes, None
+        self.notes, self._calls, self._classes = summary.notes, None, None
         self.scope.update(_body(summary))
 
     def drop_examples(self) -> None:
         while self.examples:
             self.examples.pop().scope.discard()
+
+    def classes(self) -> list[Scope]:
+        if self._classes is None:
+            self._classes = [scope for scope in self.scope.storing(CLASS) if scope.is_class]
+        return self._classes
 
     def calls(self, name: str) -> list[tuple[Scope, CallSite]]:
         """The calls whose callee ends in `name`."""

@@ -18,6 +18,8 @@ TRUSTING = 0
 """Annotations are believed."""
 SCEPTICAL = 1
 """What the project's code passes, returns, overrides and assigns counts as well."""
+SEARCHING, JUDGING = 2, 3
+"""These read much, and have frames of their own so that inference outlasts what undoes them."""
 NO_CYCLE = 1 << 30
 
 Result = TypeVar("Result")

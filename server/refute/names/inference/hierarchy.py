@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from refute.names.inference import forms
 from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.declarations import last_name
-from refute.names.inference.frames import TRUSTING, Frame, only
+from refute.names.inference.frames import SEARCHING, TRUSTING, Frame, only
 from refute.names.inference.values import ANY, ClassObject, Form
 
 if TYPE_CHECKING:
@@ -135,21 +135,31 @@ def has_form(at: Frame, cls: Class, form: str) -> bool:
 
 
 def classes_in(at: Frame, file: File) -> list[SourceClass]:
-    return [SourceClass.of(scope) for scope in at.read_whole(file).scope.walk() if scope.is_class]
+    return [SourceClass.of(scope) for scope in at.read_whole(file).classes()]
 
 
 def subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
     """All that derive from one of the project's classes."""
-    world, found = cls.scope.file.world, [cls]
-    for known in found:
-        files = dict.fromkeys([known.scope.file, *world.mentioning(at, known.name)])
-        for other in (other for file in files for other in classes_in(at, file)):
-            if other not in found and other.definition.bases and _may_derive(at, other, known):
-                found.append(other)
-    return found[1:]
+    found = {cls: None}
+    pending = [cls]
+    for known in pending:
+        frame = at.visit(known.scope, SEARCHING)
+        below: list[SourceClass] = frame.remember("subclasses", [], _direct_subclasses, frame, known)
+        pending += [each for each in below if each not in found]
+        found |= dict.fromkeys(below)
+    return pending[1:]
+
+
+def _direct_subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
+    files = dict.fromkeys([cls.scope.file, *cls.scope.file.world.mentioning(at, cls.name)])
+    others = [other for file in files for other in classes_in(at, file) if other.definition.bases]
+    return [other for other in others if other is not cls and _may_derive(at, other, cls)]
 
 
 def _may_derive(at: Frame, cls: SourceClass, base: SourceClass) -> bool:
+    found = bases(at, cls)
+    if not found.has_unknown:
+        return any(each.cls is base for each in found.classes)
     assert cls.scope.parent
     outer = at.visit(cls.scope.parent, TRUSTING)
     options = [option for ref in cls.definition.bases for option in outer.value(ref)]

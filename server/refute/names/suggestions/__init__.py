@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from refute.finding import Suggestion
 from refute.names.inference import hierarchy, live, members, modules
@@ -41,12 +42,15 @@ def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Sug
     if type(owner) is Module:
         shown = [each for each in shown if not _is_merely_imported(at, owner, each)]
     # Some underscores are part of a public name, as in a named tuple's `_asdict`.
-    ranked = nearest(name, shown) or [(1.0, f"_{name}")] * (f"_{name}" in real)
+    is_tuple = "_fields" in real and f"_{name}" in real
+    ranked = [(1.0, f"_{name}")] if is_tuple else nearest(name, shown)
     ranked += [(NAMED_BY_LIBRARY, n) for n in QUOTED_NAME.findall(message) if n in real]
     usual = habits.ATTRIBUTES.get(plain(name), [])
     ranked += [(BY_HABIT, each) for each in usual if each in real]
     found = [(score, Suggestion(each, doc=_doc(at, owner, each))) for score, each in ranked]
-    found += _moved(at, owner, [each for each in usual if "." in each])
+    moved = list(_moved(at, owner, [each for each in usual if "." in each]))
+    # Where a function has taken a method's place, a method of a like name means something else.
+    found = moved if moved and type(owner) is not Module else found + moved
     if type(owner) is Module:
         found += [(SAME_NAME_ELSEWHERE, each) for each in _exporters(at, owner, name)]
     return _best(found)
@@ -109,7 +113,7 @@ def _moved(at: Frame, owner: Value, places: list[str]) -> Iterator[Scored]:
 
 
 def _offer(at: Frame, module: str, name: str) -> Suggestion | None:
-    if not at.env.location(module):
+    if not at.env.location(module.removesuffix(".path")):
         return None
     entry = live.entry_of(at, module, name)
     is_there = entry is not None and entry["kind"] not in ("absent", "unknown")
@@ -135,6 +139,8 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
         # `datetime.now` is `datetime.datetime.now`.
         if type(twin) is ClassObject and presence.presence(at, twin, name) is presence.PRESENT:
             return [Suggestion(f"{last}.{name}", doc=_doc(at, twin, name))]
+    if owner.name == "os" and (offer := _offer(at, "os.path", name)):
+        return [replace(offer, name=f"path.{name}", module="")]
     for survey in additions.imported_surveys(at, top):
         defining = survey.exporters.get(name, [])
         if not at.env.installed.has(top) and survey is at.env.survey(top) and defining:

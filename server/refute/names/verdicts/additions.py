@@ -14,6 +14,7 @@ from refute.names.inference.frames import Frame
 from refute.names.inference.values import ANY, ClassObject, Instance, LiveFunction, Module
 from refute.source import terms as t
 
+OLDEST_IN_TYPESHED = (3, 10)
 # What code calls an object whose class it does not care about.
 ANY_OBJECT = {"obj", "instance", "cls", "klass", "new", "result", "other", "target", "model", ""}
 
@@ -51,13 +52,21 @@ def to_function(at: Frame, function: LiveFunction, name: str) -> bool:
     return any(module == function.entry["code"][0] for module, _ in places)
 
 
+def predates(stub: File) -> bool:
+    """Whether the interpreter is older than any for which typeshed marks what it lacks."""
+    installed = stub.world.env.installed
+    is_old = installed.interpreter.version[:2] < OLDEST_IN_TYPESHED
+    return is_old and stub.path.startswith(installed.typeshed)
+
+
 def _stub_defines(stub: File | None, name: str, depth: int = 0) -> bool:
     """A name that a stub merely imports for its annotations is not the module's."""
     if stub is None or depth > 3:
         return False
     unit = stub.scope.unit
     if name in unit.final:
-        return type(unit.terms[unit.final[name]]) is not t.Imported
+        term = unit.terms[unit.final[name]]
+        return type(term) is t.Declared if predates(stub) else type(term) is not t.Imported
     starred = (declarations.imported(stub, star) for star in unit.stars)
     return any(_stub_defines(each, name, depth + 1) for each in starred)
 

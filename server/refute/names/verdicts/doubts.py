@@ -167,6 +167,9 @@ def _library_subclass_may_have(at: Frame, value: Instance | ClassObject, name: s
     known = {each.name for each in hierarchy.mro(at, cls)}
     for survey in additions.imported_surveys(at, cls.package):
         for each in survey.subclasses(cls.name):
+            # A library's private kind of `list` does not get out to pass for any list.
+            if cls.package == "builtins" and "._" in f".{each.module}.{each.name}":
+                continue
             if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):
                 return True
     if not at.env.installed.has(cls.package):

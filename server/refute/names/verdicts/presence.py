@@ -21,7 +21,7 @@ from refute.names.inference.values import (
     Super,
     Value,
 )
-from refute.names.verdicts import served
+from refute.names.verdicts import additions, served
 from refute.source import terms as t
 from refute.source.modules import submodule_names
 
@@ -128,7 +128,9 @@ def _beyond_namespaces(at: Frame, cls: Class, order: list[Class], name: str) -> 
         return PRESENT
     for stated in hierarchy.static_mro(at, cls):
         if members.states(at, stated, name):
-            return PRESENT
+            is_newer = additions.predates(stated.scope.file) and stated.live in order
+            if not is_newer or name in stated.scope.unit.fields:
+                return PRESENT
     for each in order:
         source = each.source if type(each) is LiveClass else each
         if type(each) is LiveClass and name in each.table["annotated"]:

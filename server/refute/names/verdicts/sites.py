@@ -13,7 +13,7 @@ from refute.finding import Finding, Kind
 from refute.names import suggestions
 from refute.names.inference import members, outside
 from refute.names.inference.arguments import Refusal, written
-from refute.names.inference.frames import SCEPTICAL, TRUSTING, Frame
+from refute.names.inference.frames import JUDGING, SCEPTICAL, TRUSTING, Frame
 from refute.names.inference.values import ANY, Function, LiveFunction, Type, join
 from refute.names.verdicts import attributes, guards, labels, signatures
 from refute.names.verdicts.callers import Route, View, seen_calls
@@ -26,8 +26,6 @@ from refute.source.summary import AttributeSite, CallSite, ImportSite
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
 
-JUDGING = 2
-"""The key of the frame that keeps a scope's verdicts."""
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
 
 

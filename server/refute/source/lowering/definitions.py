@@ -8,7 +8,7 @@ from refute.source.lowering.builder import Lowered, last_name
 from refute.source.lowering.control import Control, Definition
 from refute.source.lowering.flow import UNBOUND
 from refute.source.lowering.forwarding import Function, forwarding
-from refute.source.summary import Body, Guard
+from refute.source.summary import CLASS, Body, Guard
 from refute.source.terms import NOTHING, ParameterKind, Ref
 
 ACCESSORS = ("setter", "deleter")
@@ -100,6 +100,7 @@ class Scope(Control):
     def _class_body(self, node: ast.ClassDef, top: int, variables: tuple[str, ...]) -> Lowered:
         scope = Scope(self.file, "class", top, node.name)
         scope.evaluated = self.evaluated
+        scope.stored.add(CLASS)
         for name in variables:
             scope.flow.names[name] = scope.add(t.TypeParameter(name))
         scope.run(node.body)

@@ -1,0 +1,47 @@
+import venv
+
+import pytest
+
+from refute.checker.session import Checker
+
+
+@pytest.fixture
+def environment(tmp_path):
+    """A real, empty virtual environment. Calling it installs {path: text} and gives its folder."""
+    folder = tmp_path / "environment"
+    venv.create(folder, symlinks=True)
+    [site] = folder.glob("lib/python*/site-packages")
+
+    def install(files):
+        for name, text in files.items():
+            (site / name).parent.mkdir(parents=True, exist_ok=True)
+            (site / name).write_text(text)
+        return folder
+
+    return install
+
+
+@pytest.fixture
+def check(project):
+    """Writes a project, and gives the report of one of its files."""
+
+    def run(files, name="app.py", python="self"):
+        root = project(files)
+        with Checker(str(python)) as checker:
+            return checker.check(root / name)
+
+    return run
+
+
+@pytest.fixture
+def accused(check):
+    """The same, as the kind and the false name of each finding."""
+
+    def run(files, name="app.py", python="self"):
+        report = check(files, name, python)
+        assert not report.unreadable
+        lines = files[name].split("\n")
+        spans = [(finding.kind, finding.span) for finding in report.findings]
+        return [f"{kind} {lines[s.line - 1][s.column - 1 : s.end_column - 1]}" for kind, s in spans]
+
+    return run

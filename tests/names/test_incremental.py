@@ -1,0 +1,108 @@
+"""What is kept, in memory or on disk, always equals a fresh run."""
+
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from refute.checker.session import Checker
+from refute.workspace.cache import cache_folder
+
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "names"
+LINES = ["import os; os.nope()", "x = [1]; x.push(2)", "return 'a'", "self.size = 1", "pass", "("]
+LINES += ["yield 1", "# a remark", "", "global counter", "setattr(self, name, 1)", "'''"]
+MODULES = {f"user{n}.py": f"import tools\ntools.make().name{n % 2}\n" for n in range(30)}
+TOOLS = "class Thing:\n    name0 = 1\n\n\ndef make():\n    return Thing()\n"
+
+
+def fresh(path, text):
+    with Checker("self") as checker:
+        return checker.check_text(path, text)
+
+
+@pytest.mark.parametrize("name", ["classes.py", "forwarding.py", "callers.py"])
+def test_random_edits_of_one_text(project, name):
+    draw, path = random.Random(name), project({}) / "app.py"
+    lines = (FIXTURES / name).read_text().split("\n")
+    with Checker("self") as checker:
+        for _ in range(25):
+            place = draw.choice([n for n, line in enumerate(lines) if line.startswith(" ")])
+            indent = lines[place][: -len(lines[place].lstrip())]
+            edited = list(lines)
+            edited[place : place + draw.randint(0, 1)] = [indent + draw.choice(LINES)]
+            checker.set_text(path, text := "\n".join(edited))
+            report = checker.check(path)
+            assert report == fresh(path, text)
+            lines = lines if report.unreadable else edited
+
+
+def run(root):
+    with Checker("self") as checker:
+        reports = list(checker.check_many(sorted(root.glob("*.py"))))
+    return {report.path.name for report in reports if report.findings}, len(reports)
+
+
+def test_stored_reports_follow_the_disk(project):
+    root = project({**MODULES, "tools.py": TOOLS})
+    odd = {f"user{n}.py" for n in range(1, 30, 2)}
+    assert run(root) == run(root) == (odd, 31)
+    (root / "patch.py").write_text("def tag(thing):\n    thing.name1 = 1\n")
+    assert run(root) == (set(), 32)
+    (root / "patch.py").unlink()
+    assert run(root) == (odd, 31)
+    (root / "tools.py").write_text(TOOLS.replace("name0", "name1"))
+    assert run(root) == (MODULES.keys() - odd, 31)
+
+
+def test_a_damaged_cache_changes_nothing(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "cache"))
+    root = project({**MODULES, "tools.py": TOOLS})
+    expected = run(root)
+    entries = [path for path in cache_folder().rglob("*") if path.is_file()]
+    for entry in entries:
+        entry.write_bytes(entry.read_bytes()[:-9])
+    assert entries
+    assert run(root) == expected
+    shutil.rmtree(cache_folder())
+    cache_folder().write_text("a file stands where the folder should")
+    assert run(root) == expected
+
+
+def test_an_edit_makes_only_its_readers_stale(project):
+    other = "import tools\ntools.Thing.name0\n"
+    root = project({"user.py": MODULES["user0.py"], "other.py": other, "tools.py": TOOLS})
+    with Checker("self") as checker:
+        for name in ("user.py", "other.py"):
+            assert not checker.check(root / name).findings
+        checker.set_text(root / "tools.py", TOOLS.replace("Thing()", "[]"))
+        assert checker.stale() == {root / "user.py"}
+        assert checker.check(root / "user.py").findings
+
+
+def test_an_install_is_noticed(project, environment):
+    python, root = environment({}), project({"app.py": "import late\nlate.missing"})
+    with Checker(str(python)) as checker:
+        assert checker.check(root / "app.py").not_checked
+        assert not checker.refresh()
+        environment({"late.py": ""})
+        assert checker.refresh()
+        assert checker.stale() == {root / "app.py"}
+        assert [each.token for each in checker.check(root / "app.py").findings] == ["late.missing"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("x = " + "[" * 300 + "]" * 300, "too many nested"),
+        ("x = 1" + " + 1" * 20_000, "nested too deeply"),
+        ("#" * 2**22 + "\n", "larger than the limit of 4 MB"),
+    ],
+    ids=["brackets", "operators", "size"],
+)
+def test_input_past_a_limit_is_refused(check, text, reason):
+    assert reason in check({"app.py": text}).unreadable
+
+
+def test_a_long_chain_of_assignments_is_survived(accused):
+    assert accused({"app.py": "x = 1\n" + "x = x + 1\n" * 5000 + "x.a\n''.b"})[-1] == "ATTR b"

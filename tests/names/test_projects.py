@@ -1,0 +1,113 @@
+"""The project's own modules are found as Python would find them, and only ever read."""
+
+import pytest
+
+TOOLS = "def slug(text):\n    return text\n"
+USES = "tools.slug('a')\ntools.slugify('a')\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "statement", "others"),
+    [
+        ("app.py", "import tools", {"tools.py": TOOLS}),
+        ("scripts/app.py", "import tools", {"scripts/tools.py": TOOLS}),
+        (
+            "app.py",
+            "from shop import tools",
+            {"src/shop/__init__.py": "", "src/shop/tools.py": TOOLS},
+        ),
+        ("app.py", "import shop.tools as tools", {"shop/tools.py": TOOLS}),
+        (
+            "shop/web/app.py",
+            "from .. import tools",
+            {"shop/__init__.py": "", "shop/tools.py": TOOLS},
+        ),
+        ("tests/app.py", "import tools", {"vendored/tools.py": TOOLS}),
+        ("app.py", "import tools", {"tools/__init__.py": "from .a import *", "tools/a.py": TOOLS}),
+    ],
+)
+def test_layouts(accused, name, statement, others):
+    assert accused({name: f"{statement}\n{USES}", **others}, name) == ["ATTR slugify"]
+
+
+def test_a_project_module_is_never_run(accused, tmp_path):
+    trace = tmp_path / "ran"
+    files = {"app.py": f"import tools\n{USES}", "tools.py": f"open({str(trace)!r}, 'w')\n{TOOLS}"}
+    assert accused(files) == ["ATTR slugify"]
+    assert not trace.exists()
+
+
+def test_an_editable_install_is_read_and_not_imported(check, accused, environment, tmp_path):
+    (tmp_path / "checkout").mkdir()
+    (tmp_path / "checkout" / "tools.py").write_text(f"raise SystemExit\n{TOOLS}")
+    python = environment({"tools.pth": f"{tmp_path / 'checkout'}\n", "plugin.py": "import tools"})
+    assert accused({"app.py": f"import tools\n{USES}"}, python=python) == ["ATTR slugify"]
+    [item] = check({"app.py": "import plugin"}, python=python).not_checked
+    assert "No module named 'tools'" in item.reason
+
+
+def test_a_local_module_hides_a_standard_one(accused):
+    files = {"app.py": "import statistics\nstatistics.slug('a')\nstatistics.mean([1])\n"}
+    assert accused({**files, "statistics.py": TOOLS}) == ["ATTR mean"]
+
+
+def test_a_module_inside_a_package_hides_nothing(check):
+    files = {"shop/__init__.py": "", "shop/ghostlib.py": "from ghostlib import haunt"}
+    report = check(files, "shop/ghostlib.py")
+    assert not report.findings
+    assert [(item.name, item.missing) for item in report.not_checked] == [("ghostlib", True)]
+
+
+def test_missing_submodules_and_names(accused):
+    app = "import shop.carts\nfrom shop import basket\nfrom shop._version import number\n"
+    files = {"app.py": app, "shop/__init__.py": "", "shop/cart.py": ""}
+    assert accused(files) == ["MODPATH carts", "IMPORT basket"]
+
+
+def test_a_suggestion_names_the_module_that_has_the_name(check):
+    files = {"app.py": "from shop import slug", "shop/__init__.py": "", "shop/tools.py": TOOLS}
+    [finding] = check(files).findings
+    assert list(map(str, finding.suggestions)) == ["shop.tools.slug"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "import tools\ntools.slugify = str",
+        "import tools\nfor name in ['slugify']:\n    setattr(tools, name, str)",
+        "def extend(module):\n    module.slugify = str",
+    ],
+)
+def test_what_another_file_assigns_exists(accused, other):
+    assert accused({"app.py": f"import tools\n{USES}", "tools.py": TOOLS, "other.py": other}) == []
+
+
+def test_a_subclass_in_another_file_counts(accused):
+    app = "class Base:\n    def run(self):\n        self.step()\n        self.stop()\n"
+    other = "from app import Base\nclass Real(Base):\n    def step(self): ...\n"
+    assert accused({"app.py": app, "other.py": other}) == ["ATTR stop"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if name == 'old':\n        return 1\n    raise AttributeError(name)", ["ATTR older"]),
+        ("return 1", []),
+        ("if name in TABLE:\n        return 1\n    raise AttributeError(name)", []),
+    ],
+)
+def test_a_modules_getattr_is_read(accused, body, expected):
+    tools = f"TABLE = load()\ndef __getattr__(name):\n    {body}\n"
+    assert (
+        accused({"app.py": "import tools\ntools.old\ntools.older", "tools.py": tools}) == expected
+    )
+
+
+def test_a_module_that_does_not_parse_may_hold_anything(accused):
+    assert accused({"app.py": f"import tools\n{USES}", "tools.py": "def ("}) == []
+
+
+def test_a_platform_flag_is_followed_into_its_module(accused):
+    app = "import os\nfrom compat import ODD\nif ODD:\n    os.odd_call()\nos.odder_call()"
+    compat = "import platform\nODD = platform.system() == 'Plan 9'"
+    assert accused({"app.py": app, "compat.py": compat}) == ["ATTR odder_call"]
