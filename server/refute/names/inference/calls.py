@@ -82,6 +82,10 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
         return function_result(at, callee, arguments)
     if type(callee) is LiveFunction:
         functions = [like(function, callee) for function in live.declared(at, callee)]
+        if not functions and isinstance(callee.holder, str) and at.env.stub(callee.holder):
+            # A stub may describe a function as an object with `__call__`.
+            stated = live.stated(at, callee.holder, callee.name)
+            return at.each(stated, method_result, "__call__", arguments)
         return at.each(tuple(functions), function_result, arguments)
     if type(callee) is ClassObject:
         return constructors.constructed(at, callee, arguments)

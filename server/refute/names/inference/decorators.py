@@ -52,7 +52,7 @@ def _by_name(at: Frame, function: Value, decorator: str) -> Type:
         return (Property((function,)),)
     if decorator in MANAGERS:
         return (replace(function, manages=MANAGERS[decorator], is_loose=True),)
-    if function.definition.is_generator or "context" in decorator or "propert" in decorator:
+    if function.definition.is_generator or "propert" in decorator:
         return UNKNOWN
     return (replace(function, is_loose=True, has_wrapper=True),)
 

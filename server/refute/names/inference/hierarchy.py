@@ -144,7 +144,9 @@ def subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
     pending = [cls]
     for known in pending:
         frame = at.visit(known.scope, SEARCHING)
-        below: list[SourceClass] = frame.remember("subclasses", [], _direct_subclasses, frame, known)
+        below: list[SourceClass] = frame.remember(
+            "subclasses", [], _direct_subclasses, frame, known
+        )
         pending += [each for each in below if each not in found]
         found |= dict.fromkeys(below)
     return pending[1:]

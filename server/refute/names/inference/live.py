@@ -58,20 +58,20 @@ def _module_member(at: Frame, module: str, name: str) -> Type:
         if has_submodule(at, module, name):
             return NEVER
         # Annotations may name what exists only for type checkers.
-        stated = _stated(at, module, name)
-        is_type = all(map(forms.is_type, stated))
-        return stated if is_type or "members" not in at.env.oracle.module(module) else NEVER
+        found = stated(at, module, name)
+        is_type = all(map(forms.is_type, found))
+        return found if is_type or "members" not in at.env.oracle.module(module) else NEVER
     if entry["kind"] != "value":
         return value_of(at, entry, module, name)
     path = entry["path"]
     if path[0] in TYPE_LIKE or (path[0] == "types" and path[-1] in TYPE_LIKE_NAMES):
-        return _stated(at, module, name) or UNKNOWN
+        return stated(at, module, name) or UNKNOWN
     if path[:2] == ["builtins", "None"]:
         return UNKNOWN
     return _variable(at, module, name, at.env.live_class(*path))
 
 
-def _stated(at: Frame, module: str, name: str) -> Type:
+def stated(at: Frame, module: str, name: str) -> Type:
     found = declarations.nested(at.env.declarations(module), [name])
     return join([at.visit(scope).value(ref) for scope, ref in found])
 
@@ -80,15 +80,15 @@ def _variable(at: Frame, module: str, name: str, cls: LiveClass) -> Type:
     """The interpreter shows what a variable holds now; its annotation, what it may hold."""
     found = declarations.nested(at.env.declarations(module), [name])
     annotated = [(s, ref) for s, ref in found if type(s.unit.terms[ref]) is t.Declared]
-    stated = join([at.visit(scope).value(ref) for scope, ref in annotated])
-    source = None if cls.package != "builtins" and not stated else at.env.source(module)
-    if ANY in stated and found[0][0].file.is_stub:
+    allowed = join([at.visit(scope).value(ref) for scope, ref in annotated])
+    source = None if cls.package != "builtins" and not allowed else at.env.source(module)
+    if ANY in allowed and found[0][0].file.is_stub:
         return UNKNOWN
     if source and name in source.scope.unit.rebound:
-        return stated or UNKNOWN
-    if type(one := only(stated)) is Instance and one.cls.live:
+        return allowed or UNKNOWN
+    if type(one := only(allowed)) is Instance and one.cls.live:
         if one.cls.live is cls.live:
-            return stated
+            return allowed
         if members.holder_of(at, hierarchy.mro(at, cls), "__getattr__"):
             return (replace(one, proxy=cls),)
     return (Instance(cls),)
@@ -134,13 +134,13 @@ def _declared(at: Frame, function: LiveFunction) -> list[Function]:
         if (cls := next(stating, None)) and function.name in cls.scope.unit.final:
             found = at.visit(cls.scope).value(cls.scope.unit.final[function.name])
     elif at.env.stub(holder):
-        found = _stated(at, holder, function.name)
+        found = stated(at, holder, function.name)
     if not any(type(each) is Function for each in found):
         file = at.env.declarations(entry["module"])
         places = declarations.nested(file, entry["name"].split("."))
         found = join([at.visit(scope).value(ref) for scope, ref in places])
     if not found and isinstance(holder, str) and holder:
-        found = _stated(at, holder, function.name)
+        found = stated(at, holder, function.name)
     functions = [each for each in found if type(each) is Function]
     return functions if len(functions) == len(found) else []
 

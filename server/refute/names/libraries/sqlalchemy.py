@@ -40,7 +40,7 @@ class Sqlalchemy(Library):
     metaclasses = ("DeclarativeAttributeIntercept", "_DynamicAttributesType")
 
     def openness(self, at: Frame, cls: Class, base: Class) -> Openness | None:
-        if base.name in DELEGATE_TO_TYPES:
+        if _is(at, cls, *DELEGATE_TO_TYPES):
             return Openness.DATA
         if base.name != "DeclarativeBase":
             return None

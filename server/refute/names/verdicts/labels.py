@@ -28,7 +28,9 @@ def label(at: Frame, value: Value) -> str:
         case Function():
             name = value.scope.qualified
             return name if value.scope.file.is_library else _within(name, value.scope.file.module)
-        case LiveFunction(holder=LiveClass() as cls):
+        case LiveFunction(holder=LiveClass() as holder, receiver=receiver):
+            own = receiver.cls if isinstance(receiver, Instance | ClassObject) else holder
+            cls = own if own.package else holder
             return f"{_class_label(at, cls)}.{value.name}"
         case LiveFunction():
             return (
@@ -50,13 +52,13 @@ def _class_label(at: Frame, cls: Class) -> str:
     module, _, name = live.qualified.rpartition(".")
     if module in ("builtins", ""):
         return name
-    # The home that its users know: `io.StringIO`, not `_io.StringIO`.
-    public = [part for part in module.split(".") if not part.startswith("_")]
-    for home in (".".join(public), module.lstrip("_")) if "_" in module else ():
-        if home and home != module and at.env.location(home):
-            entry = at.env.oracle.module(home).get("members", {}).get(name)
-            if entry and entry["kind"] == "class":
-                return f"{home}.{name}"
+    # The home that its users know: `requests.Session`, and `io.StringIO` for `_io.StringIO`.
+    parts = module.lstrip("_").split(".")
+    for home in (".".join(parts[:count]) for count in range(1, len(parts) + 1)):
+        members = at.env.oracle.module(home).get("members", {}) if at.env.location(home) else {}
+        entry = members.get(name)
+        if entry and entry["kind"] == "class" and at.env.live_class(*entry["path"]).live is live:
+            return f"{home}.{name}"
     return live.qualified
 
 
