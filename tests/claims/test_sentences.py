@@ -123,6 +123,9 @@ CHANGES.add(
     ? Scrubbing:\n\n- `is_long` → Removed
     ? ## Docker\n\nCreate `Dockerfile` with these lines.
     - ## Updates needed\n\n### README.md
+    - Add TypeScript types for the rooms
+    - The package now has 343 files.
+    - Replace all "front desk" references with "reception"
     - The new schema uses just `url` and `kind`.
     ? This is about 3x faster.
     ? Handles all edge cases.

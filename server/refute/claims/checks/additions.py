@@ -42,16 +42,28 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
         return _mentioned(claim, name, diff) or corroborated(
             f"the diff adds code with {name}", lines
         )
-    if not name.is_certain:
+    if not name.is_certain or _may_be_a_product(claim, name, diff):
         return unverifiable(f"no added code has the word {name}") if name.marked else None
     return _missing(claim, name, diff)
+
+
+def _may_be_a_product(claim: Claim, name: Name, diff: Diff) -> bool:
+    """As in "TypeScript types" and "a GitHub helper", where the capitals are not code's."""
+    if name.marked or not (name.text.isalnum() and name.text[0].isupper()):
+        return False
+    is_one_thing = says(claim, "class|struct|method|function|func|exception|constant")
+    return not is_one_thing or bool(diff.old.containing(name.text) and not defined(diff.old, name))
 
 
 def _defined(claim: Claim, name: Name, gained: list[Definition], diff: Diff) -> Ruling:
     if placed := meant(gained, name, claim.place):
         return corroborated(f"{placed[0].title} is new", diff.new.cite(placed))
     place, evidence = claim.place, diff.new.cite(gained)
-    if place and (name.sort is Sort.DEFINITION or place.is_path) and _is_untouched(place, diff):
+    if (
+        place
+        and (name.sort is Sort.DEFINITION or paths.is_source(place.text))
+        and _is_untouched(place, diff)
+    ):
         return contradicted(f"{name} is new, but elsewhere: {place} did not change", evidence)
     owner = Name(name.owner, marked=True)
     if name.owner and _is_untouched(owner, diff):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from refute.claims.claim import TEST_NAME, Action, Claim, Kind, Name, Sort
 from refute.claims.prose import lexicon
 from refute.claims.prose.acts import Act
-from refute.claims.prose.phrase import Phrase, pattern
+from refute.claims.prose.phrase import QUOTATION, Phrase, pattern
 from refute.claims.prose.things import Predicate, Thing, parse_predicate
 
 INSIDE = ("in", "inside", "within", "on", "of")
@@ -208,6 +208,8 @@ def _older(act: Act) -> str:
 
 def _callers(act: Act, thing: Thing) -> Iterator[Claim]:
     subjects = act.predicate.things("of", "to")
+    if any(QUOTATION in each.phrase.mask for each in (thing, *subjects)):
+        return  # References to some words, and not to code.
     name = thing.name or (subjects[0].named if subjects else None)
     name = replace(name, sort=Sort.BARE) if name and not name.plain else None
     sweeping = bool(thing.words & {"all", "every", "remaining", "each"})
@@ -255,7 +257,7 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
         if adding:
             yield from _documented(replace(act, verb="documented"), thing)
         return
-    if thing.count and thing.sort is Sort.FILE and name is None:
+    if thing.count and thing.sort is Sort.FILE and name is None and act.verb != "is":
         yield Claim(Kind.COUNT, action=act.action, topic="files", number=thing.count)
     elif name and adding and (node := NODE_ID.fullmatch(name.text)):
         test = Name(node[1], marked=True)
