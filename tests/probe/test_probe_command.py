@@ -33,7 +33,7 @@ def test_exit_status(project, refute):
     assert refute("probe", "a.py", "--function", "double", cwd=root).returncode == 0
     for arguments, said in [
         (["b.py"], "syntax error on line 1"),
-        (["c.py"], "importing the module raised ZeroDivisionError"),
+        (["c.py", "--quiet"], "importing the module raised ZeroDivisionError"),
         (["a.py", "c.py", "--function", "frist"], "did you mean `first`?"),
     ]:
         done = refute("probe", *arguments, cwd=root)

@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     options.add_python(parser)
     options.add_limits(parser, timed="one function's search")
     parser.add_argument("--json", action="store_true", help="print one JSON object, keyed by path")
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only the findings")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only what fails the run")
     options.add_colour(parser)
     return parser
 

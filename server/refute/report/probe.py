@@ -49,7 +49,9 @@ def render(
     style: Style,
     quiet: bool = False,
 ) -> str:
-    """With `quiet`, only the findings and the files that could not be read."""
+    """With `quiet`, only what fails the run."""
+    statuses = {function.status for probe in probes for function in probe.functions}
+    is_blind = statuses.isdisjoint({Status.OK, Status.VIOLATED}) and Status.UNCHECKED in statuses
     blocks = [
         finding_block(probe.path, finding, lines(probe.path), style)
         + f"\n{INDENT}{style.dim('= repro:')} {printable(finding.repro)}"
@@ -60,7 +62,7 @@ def render(
         if probe.unreadable:
             name = style.bold(shown(probe.path))
             blocks.append(f"{name} {style.bad('UNREADABLE')} {printable(probe.unreadable)}")
-        elif probe.functions and not quiet:
+        elif probe.functions and (is_blind or not quiet):
             blocks.append("\n".join(_table(probe, style)))
     return "\n\n".join(blocks if quiet else [*blocks, "\n".join(_summary(probes, style))])
 
