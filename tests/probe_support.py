@@ -37,7 +37,7 @@ def assert_as_marked(project, text, python=None):
 
 
 def replay(result, finding, python=sys.executable):
-    """The last line of the traceback that the repro gives outside refute; empty if there is none."""
+    """The last line of the traceback, if any, that the repro gives outside refute."""
     done = subprocess.run(
         [python, "-B", "-c", REPLAY, finding.repro],
         cwd=result.path.parent,

@@ -61,6 +61,7 @@ NOTHING_EXCLUDED = [
     (ROW, "Return the values in ascending order, without duplicates."),
     (ROW, "The mean, rounded down; 0 for no values."),
     (ROW, "The mean of the positive numbers in xs."),
+    (NUMBER, "Count the 1 bits."),
     (ROW, "Should return an empty list for no input."),
     (TEXT, "For instance::\n\n    assert f('a', 1) in ('a', 'b')\n\nThat is all."),
     (NUMBER, "Negative numbers count from the end."),

@@ -72,7 +72,7 @@ RESTRICTS = re.compile(
     r"|aware|acyclic|dag|invertible|coprime|pre-?validated|validated|[01]-(?:based|indexed)"
     r"|(?:of|in|for|given|from) an? (?:connected|balanced|complete|prime|even|odd|permutation"
     r"|normali[sz]ed|perfect|negative|\d+-\w+|\d+ ?x ?\d+))\b"
-    r"|[<>]=? ?\w|\bout of \d|\b\d-?d (?:vector|point|coord)|\d[ -](?:bit|digit|element|tuple)"
+    r"|[<>]=? ?\w|\bout of \d|\b\d-?d (?:vector|point|coord)|\d-(?:bit|digit|element|tuple)"
     r"|\b(?:tripl(?:e|et)|fits? in)\b|\b(?:of|from|in) an? (?:binary|octal|numeric|decimal) str"
     r"|\b(?:of|from|in|for) an? \w+ (?:that|which) (?:contains|has|holds|starts|ends|includes)"
 )
