@@ -27,6 +27,7 @@ CHANGES.add(
     + Replaced all uses of `nightly` with `night_rate`.
     ! No breaking changes.
     ! The public API is unchanged.
+    ? - The query string stays (backward compatible)
     !! Renamed `nightly` to `rate_per_night`.
     """,
 )

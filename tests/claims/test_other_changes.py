@@ -14,6 +14,7 @@ from claims.sample import (
     swap,
 )
 from claims.table import Changes
+from refute.claims.audit import audit_description
 
 CHANGES = Changes()
 CHANGES.add(
@@ -233,6 +234,16 @@ CHANGES.add(
     ? Updated all callers.
     """,
 )
+
+
+CHANGES.add("a CI matrix", {".github/workflows/ci.yml": "python: 3.14\n"}, "? Updated the tests.")
+
+
+def test_a_bump_to_what_another_manifest_already_had(repo):
+    repo.commit({"a/requirements.txt": "rich==14\n", "b/requirements.txt": "rich==13\n"})
+    repo.commit({"b/requirements.txt": "rich==14\n"})
+    (claim,) = audit_description(repo.root, "Bump rich to v14", base="HEAD~1").claims
+    assert claim.verdict == "corroborated"
 
 
 @pytest.mark.parametrize("name", CHANGES)

@@ -126,6 +126,8 @@ CHANGES.add(
     - Add TypeScript types for the rooms
     - The package now has 343 files.
     - Replace all "front desk" references with "reception"
+    - Add new RoomKind constants
+    ? Added `beach_hut` to the rooms.json list.
     - The new schema uses just `url` and `kind`.
     ? This is about 3x faster.
     ? Handles all edge cases.

@@ -1,5 +1,6 @@
 """Hands each claim to its check, and keeps a doubtful claim from being accused."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,10 @@ from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
 
+SETTINGS_PLACE = re.compile(
+    r"\b(?:to|in|from) (?:the )?`?([\w~./-]*\.(?:json|ya?ml|toml|ini|env))\b"
+)
+
 
 def judged(
     claims: Sequence[Claim], diff: Diff, overrides: Sequence[Check] = ()
@@ -19,25 +24,19 @@ def judged(
         claim = _with_subject(claim, claims)
         checks = [*overrides, *filter(None, [CHECKS.get(claim.kind)])]
         ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
-        if ruling and ruling.verdict.accuses and _is_out_of_sight(claim, diff):
-            claim = replace(claim, doubt=f"git does not track {claim.place}")
+        if ruling and ruling.verdict.accuses and (place := _untracked_place(claim, diff)):
+            claim = replace(claim, doubt=f"git does not track `{place}`")
         if ruling is None and claim.kind not in CHECKS:
             ruling = unverifiable("no plugin checks this kind of claim")
         if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
             yield _judged_claim(claim, ruling)
 
 
-def _is_out_of_sight(claim: Claim, diff: Diff) -> bool:
-    """Whether the work is said to be in a file, such as local settings, that no diff would show."""
-    place = claim.place
-    if (
-        place is None
-        or not place.is_path
-        or paths.is_source(place.text)
-        or paths.is_docs(place.text)
-    ):
-        return False
-    return not paths.matching(place.text, [*diff.old.files, *diff.new.files])
+def _untracked_place(claim: Claim, diff: Diff) -> str:
+    """A file of local settings that the work is said to be in, and that no diff would show."""
+    known = [*diff.old.files, *diff.new.files]
+    named = SETTINGS_PLACE.findall(claim.text)
+    return next((name for name in named if not paths.matching(name, known)), "")
 
 
 def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:

@@ -32,8 +32,8 @@ class Declared:
         return self.line.path, self.section, self.name
 
     @property
-    def spelling(self) -> str:
-        return self.line.text.rstrip(",")
+    def spelling(self) -> tuple[str, str]:
+        return self.line.path, self.line.text.rstrip(",")
 
     @property
     def indirect(self) -> bool:

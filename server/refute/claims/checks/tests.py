@@ -155,12 +155,14 @@ def _none(claim: Claim, diff: Diff) -> Ruling:
     hints = [line for line in hints if not has_outline(line.path) or "test" in line.text.lower()]
     if not diff.production or says(claim, "smoke"):
         hints += diff.added.where(CHECKING.search, filter(paths.is_docs, diff.by_path))
-    moved = [
+    nearby = [
         c for c in diff.changes if paths.is_test(c.path) and (c.binary or c.status == "renamed")
     ]
-    if hints or moved:
+    if claim.action is not Action.ADD:
+        nearby += [change for change in diff.changes if paths.CI.search(change.path)]
+    if hints or nearby:
         return unverifiable(
-            "no test file gains code, though these may be meant", hints or whole_files(moved)
+            "no test file gains code, though these may be meant", hints or whole_files(nearby)
         )
     if claim.action is not Action.ADD:
         return pants_on_fire("no test file is in the diff")

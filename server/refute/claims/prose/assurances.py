@@ -265,7 +265,7 @@ def _is_about_a_part(clause: Clause) -> bool:
         for phrase in passage.lead_ins
     )
     leads = passage.phrase.mask.lower().split(" ")[0] in lexicon.VERBS
-    if clause.aside and passage.phrase.text.startswith("feat"):
+    if clause.aside and (passage.item or passage.phrase.text.startswith("feat")):
         return True
     return nested or (passage.item and leads and not clause.opens)
 

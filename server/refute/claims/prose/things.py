@@ -41,6 +41,8 @@ PACKAGING = pattern(
 DECLARATION = re.compile(r"(\w+) ?(?:: .*|=.*)")
 # After one of these, a capitalised word is a name: "a Clear method".
 DEFINING = frozenset({"method", "function", "func", "struct", "class"})
+# "`Status` constants" are of that class, and none is so named.
+PLURAL_KIND = pattern(r"<name> (?:constants|methods|functions|helpers|types|fields|classes)$")
 ENDS_IN_NAME = pattern(r" <name>$")
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER})\+? ")
 EVERYWHERE = frozenset({"codebase", "repo", "project", "pr", "dependencies", "requirements", "cli"})
@@ -125,6 +127,8 @@ def parse_things(phrase: Phrase) -> list[Thing]:
         if "," not in naming[0] or (before and before[-1] in NOUNS):
             phrase = phrase[: naming.start()] + phrase.after(naming)
     things = [_thing(part.strip()) for part in phrase.split(CONJUNCTION) if part.strip()]
+    if len(things) == 1 and things[0].name and PLURAL_KIND.search(things[0].phrase.mask):
+        return [replace(things[0], sort=Sort.OTHER, name=replace(things[0].name, sort=Sort.OTHER))]
     sorts = [thing.name.sort for thing in things if thing.name and not thing.name.plain]
     shared = next((sort for sort in sorts if sort is not Sort.BARE), Sort.BARE)
     # In "calls `a` and `b`" and in "`a` and `b` tests", `a` and `b` are no objects of the verb.
