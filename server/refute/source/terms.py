@@ -122,6 +122,13 @@ class Narrowed(NamedTuple):
     holds: bool
 
 
+class Suspected(NamedTuple):
+    """`value`, which the author has asked whether it is an instance of `classes`."""
+
+    value: Ref
+    classes: Ref
+
+
 class NotNone(NamedTuple):
     value: Ref
 
@@ -234,7 +241,7 @@ Term = (
     Opaque | Constant | Name | Merge | Loop | Attribute | Call | Spread | Index | Display
     | Operation | Truth | Item | Entered | Awaited | InstanceOf | Narrowed | NotNone | Tested
     | Held | Declared | Imported | Starred | Argument | FunctionDef | ClassDef | Decorated
-    | TypeParameter | Handed | Assigned | Namespace
+    | TypeParameter | Handed | Assigned | Namespace | Suspected
 )  # fmt: skip
 
 
@@ -248,6 +255,8 @@ def operands(term: Term) -> tuple[Ref, ...]:
         case Index(left, right) | Operation(_, left, right):
             return (left, right) if right != NOTHING else (left,)
         case Attribute(one) | NotNone(one) | Tested(one) | Narrowed(one) | Loop(one) | Item(one):
+            return (one,)
+        case Suspected(one) | Assigned(one):
             return (one,)
         case Held(_, one) | Declared(_, one) | Starred(_, one) if one != NOTHING:
             return (one,)

@@ -15,6 +15,7 @@ from refute.names.inference import (
     live,
     modules,
     outside,
+    records,
     traits,
 )
 from refute.names.inference.arguments import Arguments
@@ -126,6 +127,8 @@ def lookup(at: Frame, value: Receiver, name: str, skipped: Class | None = None) 
     holder = holder_of(at, order, name)
     if not value.cls.package and _hidden_by_unknown_base(at, order, holder):
         return UNKNOWN
+    if name in ("__init__", "__new__") and _is_written_for_it(at, order, holder):
+        return UNKNOWN
     if type(holder) is LiveClass:
         entry = holder.table["members"][name]
         if entry["kind"] in ("function", "class"):
@@ -143,6 +146,14 @@ def lookup(at: Frame, value: Receiver, name: str, skipped: Class | None = None) 
     # In a union, a class that lacks the attribute adds nothing to what it may be.
     is_absent = holder is None and type(value) is Instance and bool(order)
     return found or (NEVER if is_absent and not traits.openness(at, value.cls) else UNKNOWN)
+
+
+def _is_written_for_it(at: Frame, order: list[Class], holder: Class | None) -> bool:
+    """Whether a class before `holder` may get a constructor that its body does not show."""
+    before = [
+        cls for cls in order[: order.index(holder) if holder else None] if type(cls) is SourceClass
+    ]
+    return any(records.record_of(at, cls) or traits.other_decorators(at, cls) for cls in before)
 
 
 def _hidden_by_unknown_base(at: Frame, order: list[Class], holder: Class | None) -> bool:
@@ -337,6 +348,8 @@ def is_receiver(scope: Scope, ref: t.Ref, cls: Scope) -> bool:
             return method.parent is cls and [p.name for p in first] == [name]
         case t.Merge(options):
             return any(is_receiver(scope, option, cls) for option in options if option < ref)
+        case t.Suspected(inner):
+            return is_receiver(scope, inner, cls)
         case t.Narrowed(inner) | t.Tested(inner) | t.NotNone(inner) | t.Loop(inner):
             return is_receiver(scope, inner, cls)
         case t.Held("self"):

@@ -46,6 +46,18 @@ def _instance(cls: Value) -> Type:
     return (Instance(cls.cls, False),)
 
 
+@evaluates(t.Suspected)
+def suspected(at: Frame, term: t.Suspected) -> Type:
+    values, asked = at.value(term.value), instance_of(at, t.InstanceOf(term.classes))
+    stated = [value for value in values if type(value) is Instance and value.basis]
+    is_plain = all(type(v) is Instance and v.cls.package == "builtins" for v in (*stated, *asked))
+    classes = _classes(at.value(term.classes))
+    if stated and is_plain and not any(_is(at, value, cls) for value in stated for cls in classes):
+        # The author expects something that the annotation rules out, so it does not hold.
+        return UNKNOWN
+    return join([values, asked])
+
+
 @evaluates(t.Narrowed)
 def narrowed(at: Frame, term: t.Narrowed) -> Type:
     values, classes = at.value(term.value), _classes(at.value(term.classes))
@@ -75,7 +87,7 @@ def _may_be_both(at: Frame, value: Value, cls: ClassObject) -> bool:
         return value is not ANY and value is not NONE and cls.cls.package != "builtins"
     if hierarchy.derives(at, cls.cls, value.cls):
         return False
-    return not (value.cls.package == cls.cls.package == "builtins")
+    return not all(each.live and each.live.table["is_compiled"] for each in (value.cls, cls.cls))
 
 
 @evaluates(t.Tested)
@@ -139,7 +151,7 @@ def _narrows(at: Frame, predicate: Value, name: str) -> bool:
         if function.scope.file.module in ("genericpath", "posixpath", "builtins", "os.path"):
             return False
         if not function.scope.file.is_library:
-            return any(type(term) is t.InstanceOf for term in at.visit(function.scope).terms) or (
+            return any(type(term) is t.Suspected for term in at.visit(function.scope).terms) or (
                 TESTS_TYPE.search(name) is not None
             )
     return not name or TESTS_TYPE.search(name) is not None

@@ -238,7 +238,7 @@ def is_on_own_receiver(scope: Scope, store: Store) -> bool:
 
 def may_be_replaced(at: Frame, value: Instance | ClassObject, name: str) -> bool:
     """Whether an attribute without annotation may be set in ways that name it nowhere."""
-    if traits.openness(at, value.cls) >= traits.Openness.DATA:
+    if traits.assigns_computed_names(at, value.cls):
         return True
     packages = {cls.package for cls in hierarchy.mro(at, value.cls)} - {"", "builtins"}
     return any(name in at.env.survey(package).outside_stores for package in packages)

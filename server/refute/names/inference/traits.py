@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from refute.names import libraries
 from refute.names.inference import hierarchy, members
 from refute.names.inference.classes import Class, LiveClass, SourceClass
+from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame, only
 from refute.names.inference.values import (
     ClassObject,
@@ -169,9 +170,11 @@ def _computes_names(scope: Scope) -> bool:
     keys = [terms[term.key] for term in terms if type(term) is t.Index]
     keys = [terms[key.value] if type(key) is t.Held else key for key in keys]
     is_built = any(type(key) in (t.Operation, t.Call, t.Display, t.Item, t.Loop) for key in keys)
-    updates = any(type(term) is t.Attribute and term.name == "update" for term in terms)
+    calls = [term for term in terms if type(term) is t.Call]
+    updates = [call for call in calls if last_name(terms, call.callee) == "update"]
+    updates = [call for call in updates if call.arguments or "" in dict(call.keywords)]
     changed = scope.unit.mutated & {parameter.name for parameter in scope.function.parameters}
-    return bool(changed) and (is_built or updates)
+    return bool(changed) and (is_built or bool(updates))
 
 
 def _decorator_openness(at: Frame, cls: SourceClass, ref: t.Ref) -> Openness:
@@ -220,6 +223,13 @@ def _dynamic_methods(at: Frame, cls: SourceClass) -> set[str]:
             continue
         found.add(scope.definition.name if scope.definition else "")
     return found
+
+
+def assigns_computed_names(at: Frame, cls: Class) -> bool:
+    order = hierarchy.mro(at, cls)
+    sources = [each.source if type(each) is LiveClass else each for each in order]
+    is_dynamic = any(_dynamic_methods(at, s) - COPIERS for s in sources if type(s) is SourceClass)
+    return is_dynamic or not hierarchy.is_complete(order)
 
 
 def copies_own_kind(frame: Frame, store: Store) -> bool:

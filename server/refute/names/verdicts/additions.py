@@ -123,7 +123,7 @@ def _variable(scope: Scope, ref: t.Ref) -> str:
     term = scope.unit.terms[ref]
     if type(term) is t.Argument:
         return scope.function.parameters[term.position].name
-    if isinstance(term, t.Narrowed | t.Tested | t.NotNone | t.Loop):
+    if isinstance(term, t.Narrowed | t.Suspected | t.Tested | t.NotNone | t.Loop):
         return _variable(scope, term[0])
     return last_name(scope.unit.terms, ref)
 

@@ -109,8 +109,15 @@ def _of_methods(
             return parameters is not None
         return signatures.described(at, refusal, callee, parameters)
     if not _is_compiled(filler, "__init__"):
-        return signatures.judge(at, members.lookup(at, made, "__init__"), arguments)
+        found_in = _skipping(at, made, filler)
+        return signatures.judge(at, members.lookup(at, made, "__init__", found_in), arguments)
     return _of_compiled(at, callee, maker, filler, arguments)
+
+
+def _skipping(at: Frame, made: Instance, filler: Class) -> Class | None:
+    """The class before `filler`, so that a lookup starts at `filler` itself."""
+    order = hierarchy.mro(at, made.cls)
+    return order[order.index(filler) - 1] if order[0] is not filler else None
 
 
 def _is_record(at: Frame, cls: Class) -> bool:

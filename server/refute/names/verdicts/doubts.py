@@ -94,6 +94,7 @@ def _is_open_to(
     if type(receiver) is ClassObject or type(receiver) is Instance:
         method = writer.scope.definition
         is_related = hierarchy.derives(writer, value.cls, receiver.cls)
+        is_related &= receiver.cls.package != "builtins"
         is_copy = method is not None and method.name in traits.COPIERS
         return is_related and not is_copy and (type(receiver) is ClassObject or not is_called)
     if type(value.cls) is not SourceClass or value.cls.package:

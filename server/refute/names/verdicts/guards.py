@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from refute.names.inference import modules, outside
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
-from refute.names.inference.values import ANY, ClassObject, Function, LiveFunction, Module
+from refute.names.inference.values import ClassObject, Function, LiveFunction, Module
 from refute.source import terms as t
 from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
 
@@ -23,7 +23,9 @@ ABOUT_ENVIRONMENT = re.compile(
     r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
 )
 TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
-PROBES = ("hasattr", "getattr", "dir", "vars")
+INSPECTS = re.compile(
+    r"^(hasattr|getattr|dir)$|fields|members|hints|arg|param|accepts|supports|has_"
+)
 CAUGHT_AS = {"ImportError": ("ImportError", "ModuleNotFoundError")}
 Seen = set[tuple["Scope", t.Ref]]
 
@@ -65,7 +67,9 @@ def _excuses(
     if is_caught(scope, guard, error, by_catch_all=not callees):
         return True
     for where, each in chain(scope, guard):
-        if each.elsewhere or (each.test > 0 and _is_never(at, where, each.test)):
+        if each.elsewhere and (varies or each.test > 0):
+            return True
+        if each.test > 0 and _is_never(at, where, each.test):
             return True
         if varies and each.test > 0 and _is_about_environment(at, where, each.test, set()):
             return True
@@ -127,19 +131,32 @@ def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bo
         return True
     if type(term) is t.Truth and last_name(unit.terms, term.parts[-1]) == "modules":
         return True
-    if type(term) is t.Call and name in PROBES and term.arguments:
-        owners = (Module, ClassObject, Function, LiveFunction)
-        subjects = frame.value(term.arguments[0])
-        if ANY not in subjects and all(isinstance(subject, owners) for subject in subjects):
-            return True
+    if _inspects(frame, term, name):
+        return True
     if type(term) is t.FunctionDef:
         body = at.visit(scope.child(term.body), TRUSTING).scope
-        if any(_tries(guard) and guard.catches != (ANY_ERROR,) for guard in body.unit.guards):
+        caught = {name for guard in body.unit.guards for name in guard.catches} - {OTHER_ERROR}
+        if caught.intersection(CAUGHT_AS["ImportError"]) or (caught and not term.parameters):
             return True
         return any(_is_about_environment(at, body, each, seen) for each in body.unit.returns)
     inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
     places = [*((scope, each) for each in inner), *_bindings(at, scope, term)]
     return any(_is_about_environment(at, where, each, seen) for where, each in places)
+
+
+def _inspects(frame: Frame, term: t.Term, name: str) -> bool:
+    """Whether the term looks into a module, class or function, to see what it has."""
+    if type(term) is t.Call and term.arguments and INSPECTS.search(name):
+        subjects = frame.value(term.arguments[0])
+    elif type(term) is t.Attribute and name.startswith("__") and name != "__name__":
+        subjects = frame.value(term.receiver)
+    elif type(term) is t.Namespace:
+        subjects = frame.value(term.owner)
+    else:
+        return False
+    return any(
+        isinstance(each, Module | ClassObject | Function | LiveFunction) for each in subjects
+    )
 
 
 def _is_set_by_trial(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:

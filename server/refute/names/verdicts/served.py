@@ -26,7 +26,7 @@ def may_serve(at: Frame, file: File, name: str) -> bool:
         if isinstance(term, t.Truth) or (type(term) is t.Operation and term.method == "eq"):
             if not all(_is_written_out(terms, other) for other in others):
                 return True
-        elif isinstance(term, t.Display | t.Opaque | t.Held | t.Merge):
+        elif isinstance(term, t.Display | t.Opaque | t.Held | t.Merge | t.Suspected):
             asked.add(ref)
         else:
             return True

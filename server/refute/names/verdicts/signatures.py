@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refute.finding import Kind
 from refute.names import libraries
-from refute.names.inference import calls, live, members, outside
+from refute.names.inference import calls, forms, live, members, outside
 from refute.names.inference.arguments import (
     DOUBLE_STAR,
     STAR,
@@ -23,12 +23,15 @@ from refute.names.inference.frames import Frame
 from refute.names.inference.values import (
     ANY,
     ClassObject,
+    Form,
     Function,
     Instance,
     LiveFunction,
     Special,
     Type,
     Value,
+    join,
+    known,
 )
 from refute.names.verdicts import construction, guards, labels
 from refute.source import terms as t
@@ -75,6 +78,9 @@ def plain_answer(at: Frame, callee: Value, arguments: Arguments) -> Answer:
         methods = members.member(at, callee, "__call__")
         is_plain = all(type(method) in (Function, LiveFunction) for method in methods)
         return is_plain and judge(at, methods, arguments)
+    if type(callee) is Form and callee.name in ("TypeVar", "ParamSpec", "cast") and not callee.args:
+        homes = [live.module_member(at, module, callee.name) for module in forms.MODULES]
+        return judge(at, known(join(homes)), arguments)
     return callee.refusal(at, arguments) if isinstance(callee, Special) else False
 
 

@@ -94,7 +94,7 @@ class Conditions(Expressions, ABC):
 
     def widen(self, subject: ast.expr, classes: Ref) -> None:
         if path_of(subject):
-            self.narrow(subject, t.Merge((self.again(subject), self.add(t.InstanceOf(classes)))))
+            self.narrow(subject, t.Suspected(self.again(subject), classes))
 
     def again(self, node: ast.expr) -> Ref:
         """The value of an expression whose claims are already noted."""
