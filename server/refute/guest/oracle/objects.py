@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import re
 import sys
 import types
 from typing import Any
@@ -184,8 +185,19 @@ def stated_parameters(compiled: Any) -> list[list[Any]] | None:
     try:
         stated = inspect.signature(compiled, follow_wrapped=False).parameters.values()
     except Exception:
-        return None
+        return _from_text(getattr(compiled, "__text_signature__", None) or "", compiled)
     return [[p.name, p.kind, None if p.default is p.empty else _shown(p.default)] for p in stated]
+
+
+def _from_text(text: str, compiled: Any) -> list[list[Any]] | None:
+    """`inspect` gives up on a signature with a default that it cannot evaluate."""
+    plain = re.sub(r"=[^,()]+(?=[,)])", "=...", text).replace("$", "")
+    try:
+        found = _parameters(eval(f"lambda {plain[1:-1]}: 0", {"__builtins__": {}}))
+    except Exception:
+        return None
+    is_bound = text.startswith("($") and getattr(compiled, "__self__", None) is not None
+    return found[is_bound:] if text else None
 
 
 def _shown(default: object) -> str:

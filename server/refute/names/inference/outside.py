@@ -179,6 +179,8 @@ def takes_attributes(at: Frame, value: Value) -> bool:
     live = value.cls.live
     if live is None or not live.table["is_compiled"]:
         return True
+    if not value.exact and value.cls.package != "builtins":
+        return True
     return type(value) is Instance and live.table["has_dict"]
 
 

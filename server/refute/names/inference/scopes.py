@@ -101,6 +101,7 @@ def _unbound_global(module: Frame, word: str, stars: bool = False) -> Type:
     if file.around:
         outer = module.visit(file.around.scope)
         found = UNKNOWN if word in unit.bound else global_name(outer, word)
+        found = join([found, modules.starred(module, tuple(unit.stars), word)])
         # An example that only illustrates may use a function's name for some object of its own.
         return tuple(replace(v, has_wrapper=True) if type(v) is Function else v for v in found)
     if unit.is_dynamic or word in unit.elsewhere:

@@ -58,7 +58,7 @@ def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
     word, index = re.escape(outside.spelling(name)), at.file.world.index
     pattern = rf"""["'](?:[\w ,]*[ ,])?{word}(?:[ ,][\w ,]*)?["']"""
     if not as_text:
-        pattern += rf"|(?:def|class) +{word}\b|(?<![.\w]){word} *(?:=(?!=)|: *\w)"
+        pattern += rf"|(?:def|class) +{word}\b|(?<![.\w]){word} *(?:=(?!=)|:)"
     files = {at.read_whole(at.file), *at.file.world.mentioning(at, outside.spelling(name))}
     texts = [index.text(file.path) for file in files] if index else []
     return any(re.search(pattern.encode(), text) for text in texts)
@@ -122,6 +122,8 @@ def _subclass_may_have(
     cls = value.cls
     if cls.qualified in ANYTHING:
         return True
+    if not value.is_self and not cls.package and outside.is_abstract(at, cls):
+        return True  # a project's protocol often describes a part of some driver's object
     is_raised = cls.package == "builtins" and hierarchy.inherits(at, cls, "builtins.BaseException")
     if (is_raised or outside.is_abstract(at, cls)) and is_defined_anywhere(at, name, cls.package):
         return True

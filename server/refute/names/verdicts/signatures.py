@@ -70,7 +70,9 @@ def plain_answer(at: Frame, callee: Value, arguments: Arguments) -> Answer:
         receiver = callee.receiver
         # What stands behind an interface may take more than the interface does.
         if isinstance(found, Refusal) and type(receiver) is Instance and not receiver.exact:
-            return found if receiver.is_self or not outside.is_abstract(at, receiver.cls) else False
+            is_special = type(callee) is LiveFunction and callee.name.endswith("item__")
+            is_open = is_special or (not receiver.is_self and outside.is_abstract(at, receiver.cls))
+            return not is_open and found
         return found
     if type(callee) is ClassObject:
         return construction.answer(at, callee, arguments)
@@ -141,6 +143,9 @@ def compiled(
     refused = [(found, parameters, skip) for found, parameters, skip in by_stub if found]
     # The overload that comes nearest: one that takes the keywords, and most arguments.
     refusal, parameters, hidden = max(refused, key=lambda r: (r[0].kind == Kind.ARITY, len(r[1])))
+    doc = callee.entry["doc"] if type(callee) is LiveFunction else ""
+    if refusal.mismatch and refusal.mismatch.missing and arguments.positional and "[" in doc:
+        return False  # its own first line shows optional arguments, which a stub may insist on
     refusal.evidence = (BY_TYPESHED,)
     return described(at, refusal, callee, parameters, hidden)
 

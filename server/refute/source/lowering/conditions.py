@@ -79,8 +79,7 @@ class Conditions(Expressions, ABC):
             return
         subject = call.args[0]
         if name == "isinstance" and len(term.arguments) == 2:
-            value = term.arguments[0]
-            self.narrow(subject, t.Narrowed(value, term.arguments[1], holds))
+            self.narrow(subject, t.Narrowed(self.again(subject), term.arguments[1], holds))
         elif name in ("hasattr", "getattr", "callable", "issubclass"):
             if holds:
                 self.narrow(subject, t.Tested(term.arguments[0], UNKNOWN))
