@@ -214,7 +214,9 @@ CHANGES.add(
     "!! Rename Full to IsFull and update all callers",
 )
 CHANGES.add("a renamed test", swap("test_nightly", "test_night", TESTS), "? Added a new test.")
-CHANGES.add("a blank line", append("README.md", "\n"), "? Updated the README.")
+CHANGES.add(
+    "a blank line", append("README.md", "\n"), "? Updated the README.\n? Version bumped to 1.1"
+)
 CHANGES.add(
     "a new constant value",
     swap("= 28", "= 60", RATES),
@@ -245,6 +247,7 @@ CHANGES.add(
     append("README.md", "Pass `--loud` for more.\n") | swap("one night", "a night", RATES),
     """
     + Docs-only change.
+    - Updated the hash after merging these bumps:\\n- httpx 0.26 → 0.27
     + docs: describe the flag
     + Document `--loud` in the README
     + No code changes.

@@ -168,6 +168,8 @@ def own_version(claim: Claim, diff: Diff) -> Ruling | None:
         )
     if bumped:
         return contradicted(f"the version has changed, but not to {claim.to}", bumped)
+    if diff.changes and all(paths.is_docs(p) and "change" not in p.lower() for p in diff.by_path):
+        return unverifiable("only docs have changed; the version may be a document's")
     if wanted is None and diff.added.where(re.compile(r"(?i)version|\d\.\d").search, files):
         return unverifiable("no line that sets the project's version has changed")
     homes = [

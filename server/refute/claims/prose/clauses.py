@@ -56,7 +56,7 @@ ELSEWHERE = pattern(
     r"|(?:but|then|and|later) (?:\w+ )?(?:reverted|backed (?:it )?out|undid|put it back"
     r"|restored it)"
     r"|not (?:yet )?(?:committed|included|pushed|checked in)|locally|temporarily|(?:in|on) the wiki"
-    r"|(?:after|once) (?:this|it) (?:is )?(?:merge|land)\w*|planned|pending|your)\b"
+    r"|(?:after|once) (?:this|it) (?:is )?(?:merge|land)\w*|after merging|planned|pending|your)\b"
 )
 UNREAL = pattern(
     r"(?:if|when|once|unless|until|please|previously|originally|before|maybe|perhaps|ideally"
