@@ -44,7 +44,7 @@ def check_file(file: File, source: Source, reader: Node) -> Names:
         reader.read(frame)
         verdicts, sites = verdicts_of(frame), unit.sites
         found.total += verdicts.total
-        found.undecided += [top + sites[number].place.line for number in verdicts.undecided]
+        found.undecided += [top + sites[number].place[0] for number in verdicts.undecided]
         for part, finding in verdicts.refuted:
             found.findings.append(_placed(finding, sites[part.site], part, top, source))
         for each in verdicts.unchecked:
@@ -79,8 +79,8 @@ def _placed(finding: Finding, site: Site, part: Part, top: int, source: Source) 
 
 
 def _span(place: Place, name: str, top: int, source: Source) -> Span:
-    line = min(max(top + place.line, 1), len(source.lines))
-    column = source.column(line, max(place.column, 0))
+    line = min(max(top + place[0], 1), len(source.lines))
+    column = source.column(line, max(place[1], 0))
     written = NAME.match(source.lines[line - 1], column - 1)
     if name.isascii() and name and not (written and written[0].endswith(name)):
         # Before Python 3.12, `ast` misplaces what stands inside some f-strings.
@@ -93,9 +93,9 @@ def _span(place: Place, name: str, top: int, source: Source) -> Span:
 
 def _module_span(site: ImportSite, segment: int | None, top: int, source: Source) -> Span:
     """One part of the module's name, or all of it."""
-    line = top + site.place.line
+    line = top + site.place[0]
     text = source.lines[line - 1]
-    start = source.column(line, site.place.column) - 1
+    start = source.column(line, site.place[1]) - 1
     opening = MODULE_START.match(text, start)
     start = opening.end() if opening else start
     words = list(NAME.finditer(text, start))[: site.module.lstrip(".").count(".") + 1]

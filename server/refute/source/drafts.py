@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from refute.source.summaries import Summaries
 from refute.source.summary import Body, CallSite, ImportSite, Place, Site, Summary, Unit
 from refute.source.terms import ClassDef, FunctionDef
-from refute.source.text import Source, Unreadable, parse
+from refute.source.text import Source
 
 if TYPE_CHECKING:
     from refute.source.lowering import Functions
@@ -33,7 +33,7 @@ class Draft:
         return self._source
 
     def _patched(self, old: Source, new: Source) -> Summary | None:
-        from refute.source.lowering import summarise_function
+        from refute.source.lowering import function_in, summarise_function
 
         before, after = old.lines, new.lines
         pairs = zip(before, after, strict=False)
@@ -55,7 +55,7 @@ class Draft:
         )
         class_name = owner.name if type(owner) is ClassDef else ""
         versions = (before[top - 1 : last], after[top - 1 : last + growth])
-        nodes = [_function_in(lines) for lines in versions]
+        nodes = [function_in(lines) for lines in versions]
         if (
             nodes[0] is None
             or nodes[1] is None
@@ -95,20 +95,6 @@ def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:
         unit = unit.bodies[inside[0]].unit
 
 
-def _function_in(lines: list[str]) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
-    """The one function that fills these lines, parsed as if they began on line 2."""
-    is_indented = bool(lines) and lines[0][:1].isspace()
-    try:
-        body = parse("\n".join(["if 1:" * is_indented, *lines, ""])).body
-    except Unreadable:
-        return None
-    if is_indented and len(body) == 1 and isinstance(body[0], ast.If) and not body[0].orelse:
-        body = body[0].body
-    if len(body) != 1 or not isinstance(body[0], ast.FunctionDef | ast.AsyncFunctionDef):
-        return None
-    return body[0] if body[0].end_lineno == len(lines) + 1 else None
-
-
 def _have_one_header(
     one: ast.FunctionDef | ast.AsyncFunctionDef,
     other: ast.FunctionDef | ast.AsyncFunctionDef,
@@ -131,13 +117,13 @@ def _with_body(outer: Unit, number: int, unit: Unit, growth: int) -> Unit:
         return replace(outer, bodies=bodies)
     end = start + old.length
     lines = [line + growth if line > end else line for line in outer.lines]
-    sites = [_moved(site, growth) if site.place.line > end else site for site in outer.sites]
+    sites = [_moved(site, growth) if site.place[0] > end else site for site in outer.sites]
     return replace(outer, bodies=bodies, lines=lines, sites=sites)
 
 
 def _moved(site: Site, lines: int) -> Site:
     def down(place: Place) -> Place:
-        return Place(place.line + lines, place.column)
+        return place[0] + lines, place[1]
 
     if isinstance(site, CallSite):
         site = site._replace(keywords=tuple(map(down, site.keywords)))

@@ -30,18 +30,24 @@ class Summaries:
         digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=12).digest()
         return self._stored(path, digest, source)
 
-    def of_text(self, path: str, source: Source, functions: "Functions | None" = None) -> Summary:
+    def of_text(
+        self,
+        path: str,
+        source: Source,
+        functions: "Functions | None" = None,
+        is_library: bool = False,
+    ) -> Summary:
         from refute.source.lowering import summarise
 
         self.parse(source)
-        return summarise(source, self.target, path.endswith(".pyi"), functions)
+        return summarise(source, self.target, path.endswith(".pyi"), is_library, functions)
 
     def _stored(self, path: str, stamp: object, source: Source | None) -> Summary:
-        entry = entry_path("summaries", path, self.target)
+        entry = entry_path("summaries", path, self.target, source is None)
         stored_stamp, stored = load_entry(entry) or (None, None)
         if stored_stamp == stamp and isinstance(stored, Summary):
             return stored
-        summary = self.of_text(path, source or Source(read_text(Path(path))))
+        summary = self.of_text(path, source or Source(read_text(Path(path))), None, source is None)
         store_entry(entry, (stamp, summary))
         return summary
 

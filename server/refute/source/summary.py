@@ -24,11 +24,8 @@ class Target(NamedTuple):
     platform: str
 
 
-class Place(NamedTuple):
-    """Where a name starts: lines from the top of its scope, and UTF-8 bytes."""
-
-    line: int
-    column: int
+Place = tuple[int, int]
+"""Where a name starts: lines from the top of its scope, and UTF-8 bytes."""
 
 
 class AttributeSite(NamedTuple):
@@ -89,6 +86,18 @@ class Forwarding(NamedTuple):
     """It raises an error if any keyword is left."""
 
 
+RECORD_LISTS = {"terms", "sites", "guards", "stores"}
+
+
+class Deferred(NamedTuple):
+    """A library's function, still as text: few are ever looked into."""
+
+    text: str
+    target: Target
+    lazy_annotations: bool
+    class_name: str
+
+
 @dataclass(eq=False, slots=True)
 class Unit:
     """The code of one module, class or function, without the bodies nested in it."""
@@ -124,6 +133,19 @@ class Unit:
     lines: list[int] = field(default_factory=list)
     """Where each body starts, its decorators included, from the top of this scope."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Named tuples are slow to pickle one by one, so their classes travel in a list."""
+        state = {name: value for name in self.__slots__ if (value := getattr(self, name))}
+        for name in RECORD_LISTS & state.keys():
+            state[name] = list(map(type, state[name])), list(map(tuple, state[name]))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Unit.__init__(self)
+        for name, value in state.items():
+            is_packed = name in RECORD_LISTS
+            setattr(self, name, list(map(tuple.__new__, *value)) if is_packed else value)
+
     def means_the_same(self, other: "Unit") -> bool:
         """Whether the two differ at most in positions and inside nested bodies."""
         return self.terms is other.terms or self._meaning() == other._meaning()
@@ -146,7 +168,12 @@ class Body:
     __slots__ = ("_unit", "definition", "guard", "length", "stored")
 
     def __init__(
-        self, unit: Unit | bytes, definition: Ref, guard: int, stored: frozenset[str], length: int
+        self,
+        unit: Unit | Deferred | bytes,
+        definition: Ref,
+        guard: int,
+        stored: frozenset[str],
+        length: int,
     ) -> None:
         self._unit = unit
         self.definition = definition
@@ -161,10 +188,14 @@ class Body:
         if isinstance(self._unit, bytes):
             unpacked: Unit = pickle.loads(self._unit)
             self._unit = unpacked
+        elif isinstance(self._unit, Deferred):
+            from refute.source.lowering import summarise_deferred
+
+            self._unit = summarise_deferred(self._unit)
         return self._unit
 
     def __reduce__(self) -> tuple[Any, ...]:
-        packed = self._unit if isinstance(self._unit, bytes) else pickle.dumps(self._unit)
+        packed = pickle.dumps(self._unit) if isinstance(self._unit, Unit) else self._unit
         return Body, (packed, self.definition, self.guard, self.stored, self.length)
 
 

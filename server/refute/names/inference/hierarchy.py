@@ -131,6 +131,10 @@ def inherits(at: Frame, cls: Class, *qualified: str) -> bool:
 
 
 def has_form(at: Frame, cls: Class, form: str) -> bool:
+    """For NamedTuple and TypedDict."""
+    builtin = "builtins.tuple" if form == "NamedTuple" else "builtins.dict"
+    if (order := mro(at, cls)) and not any(each.qualified == builtin for each in order):
+        return False
     return any(form in bases(at, each).forms for each in static_mro(at, cls))
 
 

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass, field
 
 from refute.source.lowering.flow import UNBOUND, Flow
-from refute.source.summary import UNGUARDED, Guard, Notes, Place, Site, Target, Unit
+from refute.source.summary import UNGUARDED, Deferred, Guard, Notes, Place, Site, Target, Unit
 from refute.source.terms import (
     UNKNOWN,
     Call,
@@ -26,6 +26,7 @@ class Lowered:
     notes: Notes
     stored: frozenset[str]
     is_generator: bool
+    deferred: Deferred | None = None
 
     def shown_outside(self) -> tuple[object, ...]:
         outer_mutated = self.unit.mutated - self.unit.bound.keys()
@@ -40,6 +41,8 @@ class File:
     target: Target
     is_stub: bool
     lazy_annotations: bool
+    is_library: bool = False
+    """Its own names are not judged, and most of its functions can wait."""
     earlier: dict[object, Lowered] = field(default_factory=dict)
     """The functions of the previous version of this text, to take over unchanged."""
     functions: dict[object, Lowered] = field(default_factory=dict)
@@ -82,7 +85,7 @@ class Builder:
         return len(self.terms) - 1
 
     def place(self, line: int, column: int) -> Place:
-        return Place(line - self.top, column)
+        return line - self.top, column
 
     def claim(self, site: Site) -> None:
         if self.evaluated and not self.flow.ended:

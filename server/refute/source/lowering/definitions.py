@@ -2,16 +2,22 @@
 
 import ast
 import re
+from dataclasses import replace
 
 from refute.source import terms as t
 from refute.source.lowering.builder import Lowered, last_name
 from refute.source.lowering.control import Control, Definition
 from refute.source.lowering.flow import UNBOUND
 from refute.source.lowering.forwarding import Function, forwarding
-from refute.source.summary import CLASS, Body, Guard
+from refute.source.summary import CLASS, Body, Deferred, Guard
 from refute.source.terms import NOTHING, ParameterKind, Ref
 
 ACCESSORS = ("setter", "deleter")
+# Whatever in a function's text could matter to the scopes around it; it matches too much.
+SHOWS_OUTSIDE = re.compile(
+    r"yield|class \w+[(:]|setattr|__dict__|vars\(|global[ s]|update_wrapper|(?:as|for) \w+\.\w"
+    r"|\.\w+ *(?::[^=\n]*|,[^=\n(]*)?=(?!=)|\.\w+,?\s*\) *=(?!=)"
+)
 SKIPS = re.compile(r"skip|xfail|expectedFailure|^requires?_|_only$|^only_|^needs_")
 
 
@@ -47,7 +53,9 @@ class Scope(Control):
         if any(SKIPS.search(_decorator_name(decorator)) for decorator in node.decorator_list):
             guard = self.add_guard(Guard(guard, elsewhere=True))
         length = (node.end_lineno or top) - top
-        self.unit.bodies.append(Body(lowered.unit, definition, guard, lowered.stored, length))
+        self.unit.bodies.append(
+            Body(lowered.deferred or lowered.unit, definition, guard, lowered.stored, length)
+        )
         self.unit.lines.append(top - self.top)
         self.unit.mutated |= lowered.unit.mutated - lowered.unit.bound.keys()
         self.stored |= lowered.stored
@@ -110,6 +118,9 @@ class Scope(Control):
         if self.file.is_stub:
             return self.file.no_code
         text = "\n".join(self.file.lines[top - 1 : node.end_lineno])
+        if self.file.is_library and self.kind != "function" and not SHOWS_OUTSIDE.search(text):
+            deferred = Deferred(text, self.file.target, self.file.lazy_annotations, self.class_name)
+            return replace(self.file.no_code, deferred=deferred)
         key = (text, self.class_name, self.file.lazy_annotations, node.col_offset)
         # Two equal functions may share a unit, since it holds nothing of its surroundings.
         lowered = self.file.earlier.get(key) or self._lower_function(node, top, text)
@@ -119,6 +130,8 @@ class Scope(Control):
     def _lower_function(self, node: Function, top: int, text: str) -> Lowered:
         scope = Scope(self.file, "function", top, self.class_name)
         scope.shared = rebound_by_others(text, "nonlocal")
+        # Of a library's calls, only those that may hand keywords on are ever judged.
+        scope.evaluated = not self.file.is_library or node.args.kwarg is not None
         for position, (argument, _, _) in enumerate(_parameters(node.args)):
             scope.bind(argument.arg, scope.add(t.Argument(position)))
         for parameter in getattr(node, "type_params", ()):

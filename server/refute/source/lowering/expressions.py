@@ -56,8 +56,8 @@ class Expressions(Builder, ABC):
     def name_place(self, node: ast.expr) -> Place:
         if isinstance(node, ast.Attribute):
             end = node.end_col_offset or 0
-            return Place((node.end_lineno or 0) - self.top, end - len(node.attr.encode()))
-        return Place(node.lineno - self.top, node.col_offset)
+            return (node.end_lineno or 0) - self.top, end - len(node.attr.encode())
+        return node.lineno - self.top, node.col_offset
 
     def namespace(self, node: ast.expr, written: str | None) -> Ref:
         """Lowers `vars(x)` or `x.__dict__`, in which the key `written` is set, if any."""
