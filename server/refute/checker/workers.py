@@ -118,6 +118,7 @@ def _work(
         other.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     # Nearly all that a check makes lives until its end, so collecting is wasted time.
     gc.disable()
     with contextlib.suppress(EOFError, OSError), make() as checker:
@@ -129,3 +130,11 @@ def _work(
             pipe.send(checker.graphs())
         except RefuteError as error:
             pipe.send(error)
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

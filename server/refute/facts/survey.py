@@ -45,6 +45,8 @@ class Survey:
     exporters: dict[str, list[str]] = field(default_factory=dict)
     """For each top-level name, the modules that define it."""
     members: set[str] = field(default_factory=set)
+    keywords: set[str] = field(default_factory=set)
+    """The keywords that stand on a line of their own in a call."""
 
     def subclasses(self, name: str) -> list[SurveyedClass]:
         names = [name]
@@ -74,6 +76,8 @@ class Survey:
                 open_classes[-1][1].append(name)
             if depth == 0 and name[0] != "_" and module not in self.exporters.get(name, ()):
                 self.exporters.setdefault(name, []).append(module)
+            if match[5] and text[match.end(5)] == "=":
+                self.keywords.add(name)
             if match[2]:
                 open_classes.append((match, []))
         for header, names in open_classes:

@@ -65,6 +65,7 @@ class Guard(NamedTuple):
     validated: bool = False
     """The code is reached only because `test` did not lead to a `raise`."""
     is_loop: bool = False
+    is_lambda: bool = False
     holds: bool = True
 
 

@@ -83,11 +83,15 @@ def all_calls(at: Frame, function: Scope) -> list[Binding]:
     return found
 
 
-def call_binding(caller: Frame, site: CallSite, function: Scope) -> Binding | None:
-    """The arguments with which a call reaches `function`, if it is seen to."""
+def call_binding(
+    caller: Frame, site: CallSite, function: Scope, exactly: bool = False
+) -> Binding | None:
+    """The arguments with which a call may reach `function`; with `exactly`, surely does."""
     term = caller.terms[site.term]
     assert type(term) is t.Call
     callees = list(caller.value(term.callee))
+    if exactly and (len(callees) != 1 or getattr(callees[0], "is_loose", False)):
+        return None
     for made in [callee for callee in callees if type(callee) is ClassObject]:
         callees += members.lookup(caller, Instance(made.cls, made.exact), "__init__")
     for callee in callees:

@@ -163,8 +163,6 @@ def argument(at: Frame, term: t.Argument) -> Type:
 def _passed(at: Frame, binding: Binding, position: int, parameter: t.Parameter) -> Type | None:
     passed, forwarding = binding.arguments, at.scope.unit.forwarding
     if parameter.kind == STAR:
-        if parameter.name in at.scope.unit.mutated:
-            return None
         return (Packed(Arguments(binding.star, spreads=passed.spreads)),)
     if parameter.kind == DOUBLE_STAR:
         if forwarding is None:

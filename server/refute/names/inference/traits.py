@@ -49,6 +49,7 @@ CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "__init_subclass__", "__
 # These put back or pass on attributes that came from somewhere else.
 COPIERS = {"__setstate__", "__getstate__", "__copy__", "__deepcopy__", "copy", "__setattr__"}
 COPIERS |= {"__reduce__", "__reduce_ex__", "__repr__", "__str__", "__eq__", "__hash__", "__dir__"}
+FILLED_FROM_OUTSIDE = {"logging.LogRecord", "optparse.Values"}
 CLASS_MAKERS = ("__new__", "__init__", "__prepare__")
 
 
@@ -286,10 +287,13 @@ def _own_openness(at: Frame, cls: Class) -> Openness:
         bound = hierarchy.home(at, source).scope.unit.bound
         if "__getattr__" in bound or "__getattribute__" in bound:
             return Openness.OPEN
-    methods = _dynamic_methods(at, source) - COPIERS
+    dynamic = _dynamic_methods(at, source)
+    methods = dynamic - COPIERS
     if methods & CONSTRUCTORS or _constructor_calls(at, source, methods):
         return Openness.OPEN
-    return Openness.DATA if methods else Openness.CLOSED
+    if methods or cls.qualified in FILLED_FROM_OUTSIDE:
+        return Openness.DATA
+    return Openness.SPELLED if "__setstate__" in dynamic and not cls.package else Openness.CLOSED
 
 
 def _constructor_calls(at: Frame, cls: SourceClass, methods: set[str]) -> bool:

@@ -100,5 +100,9 @@ def doubts(at: Frame, value: Value, name: str) -> bool:
     return any(library.doubts(at, value, name) for library in _of_class(at, value.cls))
 
 
+def knows(at: Frame, cls: Class) -> bool:
+    return bool(_of_class(at, cls))
+
+
 def knows_metaclass(metaclass: Class) -> bool:
     return any(metaclass.name in library.metaclasses for library in _of_package(metaclass.package))

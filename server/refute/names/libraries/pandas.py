@@ -137,7 +137,13 @@ class Pandas(Library):
             return None
         if callee.name == "__getitem__":
             return self._selected(at, kind, arguments.get(0) or UNKNOWN)
-        found = calls.plain_result(at, callee, arguments)
+        # A method without annotation, such as `agg`, has none because it may give a scalar.
+        is_stated = all(
+            f.definition.returns > 0 or f.definition.overloads for f in live.declared(at, callee)
+        )
+        found = (
+            calls.plain_result(at, callee, arguments) if is_stated or kind != "Series" else UNKNOWN
+        )
         is_table = kind not in ("DataFrame", "Series") and callee.name not in NOT_TABLES
         is_table |= (kind, callee.name) == ("DataFrame", "apply")
         if is_table and callee.name[0] != "_" and (ANY in found or callee.name in CALLS_BACK):

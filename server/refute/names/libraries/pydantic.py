@@ -68,10 +68,18 @@ class Pydantic(Library):
     def member(self, at: Frame, value: Instance | ClassObject, name: str) -> Type | None:
         if type(value) is not Instance or value.cls.package:
             return None
+        own = [each for each in hierarchy.mro(at, value.cls) if type(each) is SourceClass]
+        texts = {
+            term.value
+            for c in own
+            for term in hierarchy.home(at, c).terms
+            if type(term) is t.Constant
+        }
+        if name in texts or "*" in texts:
+            return UNKNOWN  # a validator names the field, and may make anything of it
         found = members.lookup(at, value, name)
         classes = [each.cls for each in found if type(each) is Instance]
         if any(hierarchy.inherits(at, cls, "enum.Enum") for cls in classes):
-            own = [each for each in hierarchy.mro(at, value.cls) if type(each) is SourceClass]
             return UNKNOWN if any(_may_set(at, each, "use_enum_values") for each in own) else found
         return found
 

@@ -1,4 +1,4 @@
-"""What a function's parameters are in the calls that its own file makes of it."""
+"""What a function's parameters are in the calls that the project is seen to make of it."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from refute.names.inference import outside
 from refute.names.inference.frames import Frame
 from refute.names.verdicts import guards
 from refute.source import terms as t
+from refute.source.summary import CallSite
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
 Route = tuple[tuple["Scope", t.Ref], ...]
 """The calls that lead to a function; none for any call at all."""
 MOST_CALLS = 6
+MOST_FILES = 5
 LONGEST_ROUTE = 3
-BY_CALLER = "This rests on an argument that a call in this file passes."
+BY_CALLER = "This rests on an argument that a call in the project passes."
 
 
 @dataclass
@@ -40,22 +42,34 @@ class View:
 
 def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame]:
     """A frame for each call that is not expected to fail."""
-    if not function.is_function or function.function.decorators or length > LONGEST_ROUTE:
+    if not function.is_function or length > LONGEST_ROUTE:
         return {}
-    if all(p.annotation != t.NOTHING or p.name == "self" for p in function.function.parameters):
+    parameters = function.function.parameters
+    if all(p.annotation != t.NOTHING or p.name in ("self", "cls") for p in parameters):
         return {}
     frames: dict[Route, Frame] = {}
-    for caller, site in at.read_whole(function.file).calls(outside.call_name(function))[
-        :MOST_CALLS
-    ]:
-        if caller is function or any(
-            g.catches or g.elsewhere for _, g in guards.chain(caller, site.guard)
-        ):
+    for caller, site in _calls_by_name(at, function)[:MOST_CALLS]:
+        around = [guard for _, guard in guards.chain(caller, site.guard)]
+        if caller is function or any(guard.catches or guard.elsewhere for guard in around):
             continue
         is_followed = guards.is_unconditional(caller, site.guard, loops_too=False)
         above = seen_calls(at, caller, length + 1) if is_followed else {}
         for route, view in (above or {(): at.visit(caller)}).items():
-            binding = outside.call_binding(view, site, function)
+            binding = outside.call_binding(view, site, function, exactly=True)
             if binding and not binding.refusal and len(frames) < MOST_CALLS:
                 frames[(*route, (caller, site.term))] = at.enter(function, None, binding)
     return frames
+
+
+def _calls_by_name(at: Frame, function: Scope) -> list[tuple[Scope, CallSite]]:
+    """Those in its own file; failing that in others, unless the name is a common word."""
+    name, world = outside.call_name(function), function.file.world
+    found = at.read_whole(function.file).calls(name)
+    if found or name.startswith("__") or world.index is None:
+        return found
+    is_rare = len(world.index.mentions(at.node, name)) <= MOST_FILES
+    return (
+        [call for file in world.mentioning(at, name) for call in file.calls(name)]
+        if is_rare
+        else []
+    )

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from refute.names import libraries
 from refute.names.inference import hierarchy, members, outside, traits
+from refute.names.inference.arguments import written
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
-from refute.names.inference.frames import Frame
+from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import (
     ClassObject,
     Instance,
@@ -24,6 +25,7 @@ from refute.source import terms as t
 from refute.source.summary import DYNAMIC, Store
 
 REFLECTION = ("setattr", "__setattr__", "__dict__", "vars", "update_wrapper")
+PARSERS = ("parse_args", "parse_known_args")
 INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
 PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
 PROMOTED |= {"builtins.complex": ("int", "float")}
@@ -48,9 +50,38 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     of = traits.openness if type(value) is Instance else traits.class_openness
     if of(at, value.cls) and is_spelled(at, name):
         return True
+    if _is_parsed_into(at, value) or _library_may_name(at, value.cls, name):
+        return True
     if additions.to_class(at, value, name):
         return True
     return not value.exact and _subclass_may_have(at, value, name, is_called)
+
+
+def _is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
+    """Whether argparse is given the object as its namespace."""
+    files = [] if value.cls.package else at.file.world.mentioning(at, value.cls.name)
+    for scope, site in (call for file in files for name in PARSERS for call in file.calls(name)):
+        frame = at.visit(scope, TRUSTING)
+        term = frame.terms[site.term]
+        given = written(frame, term).get(1, "namespace") if type(term) is t.Call else None
+        if any(outside.may_be(at, each, value) for each in given or ()):
+            return True
+    return False
+
+
+def _library_may_name(at: Frame, cls: Class, name: str) -> bool:
+    """Whether a library passes the name to one of its own methods that assign any keyword."""
+    if libraries.knows(at, cls) or not traits.assigns_computed_names(at, cls):
+        return False
+    packages = {each.package for each in hierarchy.mro(at, cls)} - {"", "builtins"}
+    return any(name in at.env.survey(package).keywords for package in packages)
+
+
+def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
+    """Whether `type(name, bases, members)` may make a subclass that has it."""
+    files = at.file.world.mentioning(at, cls.name)
+    terms = [scope.unit.terms[site.term] for file in files for scope, site in file.calls("type")]
+    return any(type(c) is t.Call and len(c.arguments) == 3 for c in terms) and is_spelled(at, name)
 
 
 def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
@@ -141,6 +172,8 @@ def _subclass_may_have(
         ):
             return True
     if type(cls) is SourceClass and not cls.package:
+        if _is_extended_by_call(at, cls, name):
+            return True
         # A class that is not meant to stand alone may count on what others will add.
         return is_incomplete(at, cls) and (not below or is_spelled(at, name))
     return _library_subclass_may_have(at, value, name)

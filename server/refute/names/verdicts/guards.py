@@ -67,6 +67,9 @@ def _excuses(
     if is_caught(scope, guard, error, by_catch_all=not callees):
         return True
     for where, each in chain(scope, guard):
+        # A lambda runs somewhere else, which may be inside any `try` of its scope.
+        if each.is_lambda and any(error in other.catches for other in where.unit.guards):
+            return True
         if each.elsewhere and (varies or each.test > 0):
             return True
         if each.test > 0 and _is_never(at, where, each.test):

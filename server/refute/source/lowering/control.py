@@ -9,14 +9,12 @@ from typing import Any
 from refute.source import terms as t
 from refute.source.lowering import static
 from refute.source.lowering.builder import File, last_name
+from refute.source.lowering.errors import NAME_ERRORS, error_names, expected_errors
 from refute.source.lowering.flow import UNBOUND, Flow
 from refute.source.lowering.statements import Statements
 from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
 from refute.source.terms import UNKNOWN, Ref
 
-# What a missing name or an impossible call raises.
-NAME_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"})
-EXPECTS_ERRORS = frozenset({"raises", "suppress", "assertRaises", "assertRaisesRegex"})
 LEAVES = frozenset({"exit", "_exit", "quit", "abort", "skip", "skipTest", "fail", "xfail"})
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -218,10 +216,8 @@ class Control(Statements, ABC):
             if item.optional_vars:
                 entered = t.Entered(manager, isinstance(node, ast.AsyncWith))
                 self.assign(item.optional_vars, self.add(entered))
-            call = item.context_expr
-            if isinstance(call, ast.Call) and _expects_errors(last_name(call.func)):
-                catches += [name for classes in call.args for name in _error_names(classes)]
-                catches += [OTHER_ERROR if call.args else ANY_ERROR]
+            if isinstance(item.context_expr, ast.Call):
+                catches += expected_errors(item.context_expr)
         if not catches:
             self.run(node.body)
             return
@@ -287,31 +283,13 @@ def _imports(statements: list[ast.stmt]) -> bool:
     return any(isinstance(statement, ast.Import | ast.ImportFrom) for statement in statements)
 
 
-def _expects_errors(name: str) -> bool:
-    return name in EXPECTS_ERRORS or "raises" in name.lower()
-
-
 def _caught_names(handler: ast.ExceptHandler) -> list[str]:
     """The errors of a false name that the handler is there for."""
-    names = _error_names(handler.type)
+    names = error_names(handler.type)
     if isinstance(handler.body[-1], ast.Raise) or _leaves(handler.body):
         # A catch-all that only reports and gives up does not make the code work.
         return [name for name in names if name != ANY_ERROR]
     return names
-
-
-def _error_names(classes: ast.expr | None) -> list[str]:
-    if isinstance(classes, ast.Tuple):
-        return [name for part in classes.elts for name in _error_names(part)]
-    if isinstance(classes, ast.Constant):
-        return []
-    name = last_name(classes) if classes else ""
-    if name in NAME_ERRORS:
-        return [name]
-    # A variable may hold any classes.
-    is_variable = not name.lstrip("_")[:1].isupper() or name.isupper()
-    is_any = is_variable and not isinstance(classes, ast.Attribute)
-    return [ANY_ERROR] if is_any or name in (ANY_ERROR, "BaseException") else []
 
 
 _RUNNERS: dict[type[ast.AST], Callable[[Control, Any], None]] = {

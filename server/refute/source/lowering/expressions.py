@@ -8,6 +8,7 @@ from typing import Any
 from refute.source import terms as t
 from refute.source.lowering import reflection
 from refute.source.lowering.builder import Builder, last_name, path_of
+from refute.source.lowering.errors import expected_errors
 from refute.source.lowering.flow import UNBOUND
 from refute.source.summary import DYNAMIC, AttributeSite, CallSite, Guard, Place
 from refute.source.terms import UNKNOWN, Ref
@@ -108,13 +109,18 @@ class Expressions(Builder, ABC):
         if name in ("vars", "globals", "locals") and reflection.is_namespace(node):
             return self.namespace(node, DYNAMIC)
         in_annotation, self.in_annotation = self.in_annotation, False
-        callee = self.lower(node.func)
+        callee, guard = self.lower(node.func), self.guard
+        if len(node.args) > 1 and (errors := expected_errors(node, classes=1)):
+            self.guard = self.add_guard(Guard(guard, catches=tuple(errors)))
         if name == "cast" and len(node.args) == 2:
             arguments: tuple[Ref, ...] = self._type(node.args[0]), self.lower(node.args[1])
         else:
             arguments = tuple([self._argument(argument, callee, node) for argument in node.args])
         keywords = tuple([self._keyword(name, keyword) for keyword in node.keywords])
-        self.in_annotation = in_annotation
+        if self.guard != guard:
+            # A function that is handed to `assertRaises` runs under it.
+            self.unit.conditional.update(dict.fromkeys(arguments[1:], self.guard))
+        self.in_annotation, self.guard = in_annotation, guard
         call = t.Call(callee, arguments, keywords)
         term = self.calls[node] = self.add(call)
         places = tuple([self.place(k.lineno, k.col_offset) for k in node.keywords])
@@ -297,7 +303,7 @@ class Expressions(Builder, ABC):
         before = self.lambda_names, self.guard, self.shared
         outer = self.branch()
         self.lambda_names, self.shared = names | (self.lambda_names or set()), self.shared - names
-        self.guard = self.add_guard(Guard(self.guard, UNKNOWN))
+        self.guard = self.add_guard(Guard(self.guard, UNKNOWN, is_lambda=True))
         for name in names:
             self._bind_privately(ast.Name(name), UNKNOWN)
         for parameter in node.args.args[:1]:

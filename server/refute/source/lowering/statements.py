@@ -56,6 +56,9 @@ class Statements(Conditions, ABC):
         if isinstance(node.value, ast.Constant):
             return
         self.lower(node.value)
+        if isinstance(node.value, ast.Call) and last_name(node.value.func) != "print":
+            # A call whose result is dropped is there for what it does to its arguments.
+            self.unit.mutated.update(a.id for a in node.value.args if isinstance(a, ast.Name))
         if isinstance(node.value, ast.Call) and len(node.value.args) >= 2:
             subject, classes = node.value.args[:2]
             if last_name(node.value.func) == "assertIsInstance":
@@ -64,6 +67,8 @@ class Statements(Conditions, ABC):
     def _assign(self, node: ast.Assign) -> None:
         is_copy = last_name(node.targets[0]) == "__dict__"
         value = self.only_read(node.value) if is_copy else self.lower(node.value)
+        if isinstance(node.value, ast.Name):
+            self.unit.mutated.add(node.value.id)
         for target in node.targets:
             self.assign(target, value)
 
