@@ -177,7 +177,11 @@ def stated_result(
 ) -> Type:
     """The result by annotations. For a constructor, `gives` is the class that it makes."""
     candidates = overloads(outer, function.definition)
-    fixed = _receiver_solution(at, function, arguments) if not gives else {}
+    fixed = (
+        {"Self": forms.instances(at, gives)}
+        if gives
+        else _receiver_solution(at, function, arguments)
+    )
     basis = _basis(function)
     bound = [(each, bind(parameters_of(outer, each), arguments)) for each in candidates]
     if len(bound) > 1:

@@ -137,7 +137,9 @@ class Pandas(Library):
             return None
         if callee.name == "__getitem__":
             return self._selected(at, kind, arguments.get(0) or UNKNOWN)
-        # A method without annotation, such as `agg`, has none because it may give a scalar.
+        if kind == "Series" and callee.name in ("agg", "aggregate"):
+            return UNKNOWN  # annotated as a table, but a scalar for one function
+        # A method of a Series often lacks an annotation because it may give a scalar.
         is_stated = all(
             f.definition.returns > 0 or f.definition.overloads for f in live.declared(at, callee)
         )

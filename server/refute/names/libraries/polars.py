@@ -14,7 +14,9 @@ TABLES = ("DataFrame", "LazyFrame", "Series", "Expr")
 class Polars(Library):
     def openness(self, at: Frame, cls: Class, base: Class) -> Openness | None:
         # A plug-in registers its namespace under a name that it spells out.
-        is_closed = base.name in TABLES or base.name.endswith(("NameSpace", "GroupBy"))
+        is_closed = (
+            cls.name in TABLES or base.name in TABLES or cls.name.endswith(("NameSpace", "GroupBy"))
+        )
         return Openness.SPELLED if is_closed else None
 
     def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from refute.facts.survey import SurveyedClass
 from refute.names import libraries
 from refute.names.inference import hierarchy, members, outside, traits
 from refute.names.inference.arguments import written
@@ -25,6 +26,7 @@ from refute.source import terms as t
 from refute.source.summary import DYNAMIC, Store
 
 REFLECTION = ("setattr", "__setattr__", "__dict__", "vars", "update_wrapper")
+GENERAL_PURPOSE = ("builtins", "collections", "enum", "numpy")
 PARSERS = ("parse_args", "parse_known_args")
 INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
 PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
@@ -197,14 +199,23 @@ def is_incomplete(at: Frame, cls: SourceClass) -> bool:
     return any("abstract" in last_name(terms, ref) for f in functions for ref in f.decorators)
 
 
+def _passes_for_builtin(at: Frame, subclass: SurveyedClass, value: Instance | ClassObject) -> bool:
+    """Few of the kinds of `list` that libraries define get out to stand for any list."""
+    top = subclass.module.partition(".")[0]
+    if top in GENERAL_PURPOSE or (type(value) is Instance and f"`{top}." in value.basis):
+        return True
+    is_public = "._" not in f".{subclass.module}.{subclass.name}"
+    is_imported = top in at.notes(at.file).imports
+    return is_public and is_imported and value.cls.name not in ("list", "set")
+
+
 def _library_subclass_may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
     cls, live = value.cls, value.cls.live
     is_compiled = live is not None and live.table["is_compiled"]
     known = {each.name for each in hierarchy.mro(at, cls)}
     for survey in additions.imported_surveys(at, cls.package):
         for each in survey.subclasses(cls.name):
-            # A library's private kind of `list` does not get out to pass for any list.
-            if cls.package == "builtins" and "._" in f".{each.module}.{each.name}":
+            if cls.package == "builtins" and not _passes_for_builtin(at, each, value):
                 continue
             if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):
                 return True

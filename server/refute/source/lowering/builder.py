@@ -65,6 +65,8 @@ class Builder:
         self.stored: set[str] = set()
         self.is_generator = False
         self.exits = 0
+        self.namespaces: dict[str, Ref] = {}
+        """The variables that hold an object's `__dict__`, each with that object."""
         self.globals: set[str] = set()
         self.shared: set[str] = set()
         """Names that other scopes rebind, so that this scope's flow tells only a part."""

@@ -46,11 +46,15 @@ def notice_call(builder: Builder, node: ast.Call, name: str, call: Call) -> None
             builder.notes.patched.update(keyword for keyword, _ in call.keywords)
 
 
-def notice_change(builder: Builder, container: ast.expr, term: Ref) -> None:
+def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = DYNAMIC) -> None:
     """Something is put into `container`."""
     name = last_name(container)
-    builder.notes.alters_imports |= name in IMPORT_HOOKS or _is_of_sys(builder, term, "modules")
+    builder.notes.alters_imports |= (name in IMPORT_HOOKS and term != UNKNOWN) or _is_of_sys(
+        builder, term, "modules"
+    )
     builder.notes.alters_path |= _is_of_sys(builder, term, "path")
+    if isinstance(container, ast.Name) and name in builder.namespaces:
+        store(builder, builder.namespaces[name], key, UNKNOWN)
     while isinstance(container, ast.Subscript):
         container = container.value
     if isinstance(container, ast.Name):

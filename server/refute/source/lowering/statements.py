@@ -39,7 +39,8 @@ class Statements(Conditions, ABC):
             case ast.Subscript(container, index):
                 receiver = self.lower(container)
                 plain = self.add(t.Index(receiver, self.lower(index)))
-                reflection.notice_change(self, container, receiver)
+                key = index.value if isinstance(index, ast.Constant) else DYNAMIC
+                reflection.notice_change(self, container, receiver, str(key))
                 self._remember(target, plain, value)
 
     def _remember(self, target: ast.expr, plain: Ref, value: Ref) -> None:
@@ -58,15 +59,23 @@ class Statements(Conditions, ABC):
         self.lower(node.value)
         if isinstance(node.value, ast.Call) and last_name(node.value.func) != "print":
             # A call whose result is dropped is there for what it does to its arguments.
-            self.unit.mutated.update(a.id for a in node.value.args if isinstance(a, ast.Name))
+            for argument in node.value.args:
+                if isinstance(argument, ast.Name):
+                    reflection.notice_change(self, argument, t.UNKNOWN)
         if isinstance(node.value, ast.Call) and len(node.value.args) >= 2:
             subject, classes = node.value.args[:2]
             if last_name(node.value.func) == "assertIsInstance":
                 self.widen(subject, self.again(classes))
 
     def _assign(self, node: ast.Assign) -> None:
-        is_copy = last_name(node.targets[0]) == "__dict__"
-        value = self.only_read(node.value) if is_copy else self.lower(node.value)
+        first = node.targets[0]
+        is_alias = isinstance(first, ast.Name) and self.kind == "function"
+        is_followed = (is_alias and not reflection.is_scope(node.value)) or last_name(
+            first
+        ) == "__dict__"
+        value = self.only_read(node.value) if is_followed else self.lower(node.value)
+        if isinstance(first, ast.Name) and type(namespace := self.terms[value]) is t.Namespace:
+            self.namespaces[first.id] = namespace.owner
         if isinstance(node.value, ast.Name):
             self.unit.mutated.add(node.value.id)
         for target in node.targets:
