@@ -155,6 +155,8 @@ def _subclass_may_have(
     cls = value.cls
     if cls.qualified in ANYTHING:
         return True
+    if cls.qualified == "builtins.tuple" and (not is_called or name[0] == "_"):
+        return True  # it may be a named tuple that was made at run time
     if not value.is_self and not cls.package and outside.is_abstract(at, cls):
         return True  # a project's protocol often describes a part of some driver's object
     is_raised = cls.package == "builtins" and hierarchy.inherits(at, cls, "builtins.BaseException")
