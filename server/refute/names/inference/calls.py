@@ -126,12 +126,11 @@ def overloads(outer: Frame, definition: t.FunctionDef) -> list[t.FunctionDef]:
     return [*found, definition] if definition.is_overload or not found else found
 
 
-def function_result(
-    at: Frame, function: Function, arguments: Arguments, by_body: bool = False
-) -> Type:
+def function_result(at: Frame, function: Function, arguments: Arguments) -> Type:
     definition, outer = function.definition, defining(at, function)
     if function.receiver is not None:
         arguments = arguments.after((function.receiver,))
+    by_body = at.reads_bodies and not function.scope.file.is_library
     if by_body or (definition.returns == t.NOTHING and not definition.overloads):
         found = _returned(at, function, outer, arguments)
     else:
@@ -265,14 +264,14 @@ def _returned(at: Frame, function: Function, outer: Frame, arguments: Arguments)
     if scope.file.is_stub:
         return UNKNOWN
     found = UNKNOWN
-    if function.closure is None:
+    if function.closure is None and not at.reads_bodies:
         general = at.visit(scope)
         found = general.remember("returned", UNKNOWN, _body_result, general)
     is_vague = any(type(value) is not Instance and value is not NONE for value in found)
     if (
         is_vague
         and at.depth < DEEPEST_CALL
-        and (arguments.positional or function.closure or arguments.keywords)
+        and (arguments.positional or function.closure or arguments.keywords or at.reads_bodies)
     ):
         binding = bind(parameters_of(outer, function.definition), arguments)
         if not binding.refusal:

@@ -71,10 +71,11 @@ def _decorator(at: Frame, ref: t.Ref) -> Type:
 
 
 def _apply(at: Frame, decorator: Value, arguments: Arguments) -> Type:
-    """The project's decorators are read, since their annotations often hide a wrapper."""
+    reader = at.in_mode(at.mode)
+    reader.reads_bodies = True
+    found = calls.result(reader, decorator, arguments)
     if type(decorator) is Function and not decorator.scope.file.is_library:
-        return calls.function_result(at, decorator, arguments, by_body=True)
-    found = calls.result(at, decorator, arguments)
+        return found
     if traits.is_understood(decorator):
         return found
     return tuple(map(_loosened, found))

@@ -49,8 +49,8 @@ def truth(at: Frame, term: t.Truth) -> Type:
 
 @evaluates(t.Namespace)
 def namespace(at: Frame, term: t.Namespace) -> Type:
-    owners = at.value(term.owner)
-    return at.env.instance("dict") if all(type(v) is Instance for v in owners) else UNKNOWN
+    # A class's is a read-only view, and an instance's may be any kind of dict.
+    return (Instance(at.env.live_class("builtins", "dict"), False),)
 
 
 @evaluates(t.TypeParameter)

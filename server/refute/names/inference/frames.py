@@ -48,7 +48,7 @@ class Stack:
 
 class Frame(Node):
     __slots__ = ("assumed", "base", "binding", "closure", "depth", "env", "memo", "mode", "node",
-                 "outer", "scope", "start", "terms")  # fmt: skip
+                 "outer", "reads_bodies", "scope", "start", "terms")  # fmt: skip
 
     def __init__(self, scope: Scope, mode: int, node: Node | None = None) -> None:
         if node is None:
@@ -61,6 +61,8 @@ class Frame(Node):
         self.terms = scope.unit.terms
         self.memo: dict[object, Any] = {}
         self.depth = 0
+        self.reads_bodies = False
+        """Inside a decorator, whose annotations often hide a wrapper."""
         self.binding: Binding | None = None
         """For the frame of one particular call, its arguments."""
         self.outer: Frame | None = None
@@ -159,6 +161,7 @@ class Frame(Node):
         self.visit(scope)
         frame = Frame(scope, self.mode, self.node)
         frame.depth, frame.outer, frame.binding = self.depth + 1, outer, binding
+        frame.reads_bodies = self.reads_bodies
         return frame
 
     def in_mode(self, mode: int) -> Frame:

@@ -69,6 +69,8 @@ def member(at: Frame, value: Value, name: str) -> Type:
     if type(value) is Instance or type(value) is ClassObject:
         if name == "__class__":
             return (forms.class_of(value),)
+        if name == "__annotations__":
+            return at.env.instance("dict")
         found = libraries.member(at, value, name)
         found = lookup(at, value, name) if found is None else found
         if at.mode == SCEPTICAL:

@@ -38,8 +38,8 @@ def top_level(at: Frame, file: File, name: str) -> list[Module]:
 def _top_level(at: Frame, name: str) -> list[Module]:
     file, world, installed = at.file, at.file.world, at.env.installed
     library = Module(name, is_live=True)
-    if file.is_library or name in PRELOADED:
-        stub = at.env.stub(name) if file.is_stub else None
+    if file.is_library or name in PRELOADED or name == "_typeshed":
+        stub = at.env.stub(name) if file.is_stub or name == "_typeshed" else None
         return [Module(name, stub) if stub else library]
     listing, beside = world.listing(at), os.path.dirname(file.path)
     folders = [beside]

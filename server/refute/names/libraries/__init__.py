@@ -20,7 +20,7 @@ THIRD_PARTY = ("boto3", "django", "matplotlib", "numpy", "pandas", "polars", "py
 STANDARD = ("abc", "builtins", "collections", "contextlib", "dataclasses", "functools", "typing")
 MODULES = {
     **{name: name for name in (*THIRD_PARTY, "sqlalchemy", "argparse")},
-    **dict.fromkeys((*STANDARD, "typing_extensions"), "standard"),
+    **dict.fromkeys((*STANDARD, "typing_extensions", "re"), "standard"),
 }
 
 

@@ -190,6 +190,10 @@ class Standard(Library):
         handler = HANDLERS.get(_name(callee))
         return handler(at, arguments) if handler else None
 
+    def handed(self, at: Frame, callee: Value, keywords: tuple[str, ...]) -> Type | None:
+        is_sub = type(callee) is LiveFunction and callee.name in ("sub", "subn")
+        return (Instance(at.env.live_class("re", "Match")),) if is_sub else None
+
     def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
         if type(callee) is not LiveFunction or callee.qualified != "dataclasses.replace":
             return None

@@ -111,7 +111,7 @@ def _assigns(
             receivers = at.visit(scope).value(store.receiver) or (ANY,)
             if ANY not in receivers and any(outside.may_be(at, r, value) for r in receivers):
                 return True
-            word = _variable(scope, store.receiver).strip("_").rpartition("_")[2].lower()
+            word = variable(scope, store.receiver).strip("_").rpartition("_")[2].lower()
             is_alike = len(word) > 1 and word in names
             is_general = knows_class and (word in ANY_OBJECT or bool(value.cls.package))
             if ANY in receivers and (is_alike or is_general):
@@ -119,12 +119,12 @@ def _assigns(
     return False
 
 
-def _variable(scope: Scope, ref: t.Ref) -> str:
+def variable(scope: Scope, ref: t.Ref) -> str:
     term = scope.unit.terms[ref]
     if type(term) is t.Argument:
         return scope.function.parameters[term.position].name
     if isinstance(term, t.Narrowed | t.Suspected | t.Tested | t.NotNone | t.Loop):
-        return _variable(scope, term[0])
+        return variable(scope, term[0])
     return last_name(scope.unit.terms, ref)
 
 

@@ -13,6 +13,7 @@ from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import (
+    ANY,
     ClassObject,
     Instance,
     LiveFunction,
@@ -137,9 +138,12 @@ def _is_open_to(
 
 
 def _may_name_itself(writer: Frame, module: t.Ref) -> bool:
-    """As `sys.modules[__name__]` does, and a parameter may."""
+    """As `sys.modules[__name__]` does, and a variable called `module` may."""
     term = writer.terms[module]
-    return type(term) is not t.Index or last_name(writer.terms, term.key) == "__name__"
+    if type(term) is t.Index:
+        return last_name(writer.terms, term.key) == "__name__"
+    is_module = ANY not in writer.value(module) or writer.scope.parent is None
+    return is_module or "mod" in additions.variable(writer.scope, module).lower()
 
 
 def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:

@@ -10,6 +10,7 @@ from refute.names.inference import modules, outside
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import ClassObject, Function, LiveFunction, Module
+from refute.names.verdicts.variation import Varies
 from refute.source import terms as t
 from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
 
@@ -21,6 +22,9 @@ ABOUT_ENVIRONMENT = re.compile(
     r"|posix|unix|cygwin|pypy|cpython|jython|py\d+\w*|python\d+|type_checking|mypy|installed"
     r"|available|implementation|find_spec|signature|getfullargspec|importorskip)($|_))"
     r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
+)
+ABOUT_PLATFORM = re.compile(
+    r"(?i)^(platform|name)$|(^|_)(win(dows|32)?|linux|darwin|mac(os)?|posix)$"
 )
 TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
 INSPECTS = re.compile(
@@ -55,13 +59,12 @@ def _tries(guard: Guard) -> bool:
     return not {OTHER_ERROR}.issuperset(guard.catches)
 
 
-def excuses(at: Frame, guard: int, error: str, varies: bool) -> bool:
-    """`varies` says that the name belongs to a library, and so depends on the environment."""
+def excuses(at: Frame, guard: int, error: str, varies: Varies) -> bool:
     return _excuses(at, at.scope, guard, error, varies, [])
 
 
 def _excuses(
-    at: Frame, scope: Scope, guard: int, error: str, varies: bool, callees: list[Scope]
+    at: Frame, scope: Scope, guard: int, error: str, varies: Varies, callees: list[Scope]
 ) -> bool:
     # A catch-all around a whole program is not there for one name inside it.
     if is_caught(scope, guard, error, by_catch_all=not callees):
@@ -70,6 +73,9 @@ def _excuses(
         # A lambda runs somewhere else, which may be inside any `try` of its scope.
         if each.is_lambda and any(error in other.catches for other in where.unit.guards):
             return True
+        is_platform = each.test > 0 and _is_about_platform(where, each.test)
+        if is_platform and varies is Varies.BY_VERSION:
+            continue
         if each.elsewhere and (varies or each.test > 0):
             return True
         if each.test > 0 and _is_never(at, where, each.test):
@@ -90,6 +96,19 @@ def _excuses(
         _excuses(at, caller, site.guard, error, varies, [*callees, scope])
         for caller, site in callers
     )
+
+
+def _is_about_platform(scope: Scope, ref: t.Ref) -> bool:
+    """Whether a test names the operating system, and nothing else."""
+    terms, pending, names = scope.unit.terms, [ref], set()
+    for each in pending:
+        if isinstance(term := terms[each], t.Name | t.Attribute | t.Imported):
+            names.add(last_name(terms, each))
+        pending += (
+            [] if type(term) is t.Attribute and term.name != "startswith" else t.operands(term)
+        )
+    names.discard("startswith")
+    return bool(names) and all(map(ABOUT_PLATFORM.search, names))
 
 
 def _is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:

@@ -12,6 +12,7 @@ from refute.names.inference.values import Module
 from refute.names.verdicts import attributes, doubts, guards, labels
 from refute.names.verdicts.presence import ABSENT, PRESENT, may_be_generated, presence
 from refute.names.verdicts.results import Part, Unchecked, Verdicts
+from refute.names.verdicts.variation import Varies
 from refute.source.summary import ImportSite
 
 NOT_INSTALLED = "not installed"
@@ -70,7 +71,7 @@ class Import:
             if not parent.is_live and may_be_generated(at, parent, step):
                 return self._unchecked("not on disk; a build may make it", missing=False)
         is_served = at.notes(at.file).alters_imports and doubts.is_spelled(at, step)
-        if is_served or guards.excuses(at, self.site.guard, "ImportError", varies=True):
+        if is_served or guards.excuses(at, self.site.guard, "ImportError", Varies.ANYHOW):
             return self._undecided()
         parent, part = parents[0], Part(self.number, segment=segment)
         wanted = [name for name, _ in self.site.names]
@@ -113,7 +114,7 @@ class Import:
                 self._unchecked(NOT_INSTALLED, True, name)
             else:
                 self._undecided()
-        elif guards.excuses(at, self.site.guard, "ImportError", varies=True):
+        elif guards.excuses(at, self.site.guard, "ImportError", Varies.ANYHOW):
             self._undecided()
         elif attributes.surely_lack(at.in_mode(SCEPTICAL), tuple(owners), name, False):
             self._refute(
@@ -138,7 +139,7 @@ class Import:
 
     def _unchecked(self, reason: str, missing: bool, member: str = "") -> list[Module]:
         at, module = self.at, self.site.module
-        is_guarded = guards.excuses(at, self.site.guard, "ImportError", varies=True)
+        is_guarded = guards.excuses(at, self.site.guard, "ImportError", Varies.ANYHOW)
         is_guarded |= missing and at.notes(at.file).alters_imports
         name = f"{module}.{member}" if member else module
         part = Part(self.number)

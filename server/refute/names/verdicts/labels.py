@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from refute.names.inference import hierarchy
 from refute.names.inference.classes import Class, LiveClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import (
@@ -11,6 +10,7 @@ from refute.names.inference.values import (
     Instance,
     LiveFunction,
     Module,
+    Property,
     Special,
     Super,
     Value,
@@ -23,6 +23,8 @@ def label(at: Frame, value: Value) -> str:
             return value.name
         case Instance() | ClassObject():
             return _class_label(at, value.cls)
+        case Property():
+            return "property"
         case Super():
             return "super()"
         case Function():
@@ -83,11 +85,3 @@ def top_package(at: Frame, value: Value) -> str:
 def package(at: Frame, value: Value) -> str:
     top = top_package(at, value)
     return at.env.installed.distribution(top).label if top else ""
-
-
-def varies(at: Frame, value: Value) -> bool:
-    """Whether what it has depends on the environment."""
-    value = value.receiver if type(value) is Super else value
-    if type(value) is Instance or type(value) is ClassObject:
-        return any(cls.package for cls in hierarchy.mro(at, value.cls)[:-1])
-    return type(value) is not Function or value.scope.file.is_library

@@ -17,6 +17,7 @@ from refute.names.inference.values import (
     Instance,
     LiveFunction,
     Module,
+    Property,
     Special,
     Super,
     Value,
@@ -33,6 +34,7 @@ class Presence(Enum):
 
 
 PRESENT, UNSURE, ABSENT = Presence
+PROPERTIES = (("builtins", "property"), ("functools", "cached_property"))
 MODULE_ATTRIBUTES = {"__name__", "__file__", "__doc__", "__path__", "__spec__", "__package__"}
 MODULE_ATTRIBUTES |= {"__loader__", "__cached__", "__builtins__", "__annotations__", "__class__"}
 # Modules that a build, a code generator or each developer adds, and that a clone lacks.
@@ -46,6 +48,16 @@ def presence(at: Frame, value: Value, name: str, is_called: bool = False) -> Pre
         found = _in_instance(at, value, name, is_called)
     elif type(value) is ClassObject:
         found = _in_class(at, value, name, is_called)
+    elif type(value) is Property:
+        kinds = [at.env.live_class(*path) for path in PROPERTIES]
+        has = any(members.holder_of(at, hierarchy.mro(at, cls), name) for cls in kinds)
+        found = (
+            PRESENT
+            if has
+            else ABSENT
+            if _is_projects(value) and name not in ("attrname", "func")
+            else UNSURE
+        )
     elif type(value) is Super:
         found = _in_super(at, value, name)
     elif type(value) is Function or type(value) is LiveFunction:
@@ -55,6 +67,10 @@ def presence(at: Frame, value: Value, name: str, is_called: bool = False) -> Pre
         found = UNSURE if names is None else PRESENT if name in names else ABSENT
     # The interpreter and many libraries add special names as they go.
     return UNSURE if found is ABSENT and name[:2] == "__" == name[-2:] else found
+
+
+def _is_projects(value: Property) -> bool:
+    return all(type(each) is Function and not each.scope.file.is_library for each in value.getter)
 
 
 def _in_module(at: Frame, module: Module, name: str) -> Presence:

@@ -15,11 +15,12 @@ from refute.names.inference import members, outside
 from refute.names.inference.arguments import Refusal, written
 from refute.names.inference.frames import JUDGING, SCEPTICAL, TRUSTING, Frame
 from refute.names.inference.values import ANY, Function, LiveFunction, Type, join
-from refute.names.verdicts import attributes, guards, labels, signatures
+from refute.names.verdicts import attributes, guards, signatures
 from refute.names.verdicts.callers import Route, View, seen_calls
 from refute.names.verdicts.imports import Import
 from refute.names.verdicts.presence import ABSENT, PRESENT, UNSURE, can_be_assigned, presence
 from refute.names.verdicts.results import Part, Verdicts
+from refute.names.verdicts.variation import Varies, variation
 from refute.source import terms as t
 from refute.source.summary import AttributeSite, CallSite, ImportSite
 
@@ -118,7 +119,7 @@ class Judge:
         name, is_called = term.name, site.term in self._callees
         if any(presence(self.at, each, name, is_called) is UNSURE for each in receivers):
             return None
-        varies = any(labels.varies(self.at, each) for each in receivers)
+        varies = variation(self.at, receivers)
         if guards.excuses(self.at, site.guard, "AttributeError", varies):
             return None
         possible = _values(view.sceptical(self._sceptic), term.receiver)
@@ -145,7 +146,7 @@ class Judge:
         possible = members.receivers(self.at.visit(self.scope, SCEPTICAL).value(term.receiver))
         if not all(attributes.surely_refuses(self._sceptic, each, term.name) for each in possible):
             return
-        if not guards.excuses(self.at, site.guard, "AttributeError", varies=True):
+        if not guards.excuses(self.at, site.guard, "AttributeError", Varies.ANYHOW):
             self.verdicts.total += 1
             found = attributes.finding(self.at, Kind.ATTR, receivers, term.name, [NO_DICT])
             self.verdicts.refuted.append((Part(number), found))
@@ -165,7 +166,9 @@ class Judge:
         self, site: CallSite, term: t.Call, view: View, first: Refusal, number: int
     ) -> bool:
         callees = _values(view.trusting, term.callee)
-        varies = bool(first.package) or any(labels.varies(self.at, each) for each in callees)
+        # The keywords may have gone on to any library.
+        is_passed_on = first.evidence and first.evidence != (signatures.BY_TYPESHED,)
+        varies = Varies.ANYHOW if is_passed_on else variation(self.at, callees)
         if guards.excuses(self.at, site.guard, "TypeError", varies):
             return False
         methods = [each for each in callees if isinstance(each, Function | LiveFunction)]

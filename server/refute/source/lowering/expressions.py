@@ -97,7 +97,7 @@ class Expressions(Builder, ABC):
 
     def _attribute(self, node: ast.Attribute) -> Ref:
         if node.attr == "__dict__":
-            return self.namespace(node, DYNAMIC)
+            return self.namespace(node, None if self.kind == "function" else DYNAMIC)
         reads = node.attr in reflection.READERS
         receiver = self.only_read(node.value) if reads else self.lower(node.value)
         term = self.add(t.Attribute(receiver, self.mangled(node.attr)))

@@ -4,7 +4,7 @@ import ast
 
 from refute.source.lowering.builder import Builder, last_name
 from refute.source.summary import DYNAMIC, Store
-from refute.source.terms import UNKNOWN, Attribute, Call, Constant, Imported, Name, Ref
+from refute.source.terms import UNKNOWN, Attribute, Call, Constant, Imported, Name, Namespace, Ref
 
 MUTATORS = frozenset(
     {"append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"}
@@ -55,6 +55,8 @@ def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = D
     builder.notes.alters_path |= _is_of_sys(builder, term, "path")
     if isinstance(container, ast.Name) and name in builder.namespaces:
         store(builder, builder.namespaces[name], key, UNKNOWN)
+    elif type(namespace := builder.terms[term]) is Namespace and name == "__dict__":
+        store(builder, namespace.owner, key, UNKNOWN)
     while isinstance(container, ast.Subscript):
         container = container.value
     if isinstance(container, ast.Name):

@@ -31,6 +31,8 @@ class Statements(Conditions, ABC):
                 self.claim(AttributeSite(term, self.name_place(target), self.guard, stored=True))
                 reflection.store(self, receiver, self.mangled(name), value)
                 reflection.notice_change(self, target, term)
+                if type(kept := self.terms[value]) is t.Namespace and name != "__dict__":
+                    reflection.store(self, kept.owner, DYNAMIC, t.UNKNOWN)
                 self._remember(target, term, value)
             case ast.Subscript(container, index) if reflection.is_namespace(container):
                 key = index.value if isinstance(index, ast.Constant) else DYNAMIC
@@ -62,6 +64,11 @@ class Statements(Conditions, ABC):
             for argument in node.value.args:
                 if isinstance(argument, ast.Name):
                     reflection.notice_change(self, argument, t.UNKNOWN)
+                elif (
+                    last_name(argument) == "__dict__"
+                    and last_name(node.value.func) not in reflection.MUTATORS
+                ):
+                    reflection.notice_change(self, argument, self.again(argument))
         if isinstance(node.value, ast.Call) and len(node.value.args) >= 2:
             subject, classes = node.value.args[:2]
             if last_name(node.value.func) == "assertIsInstance":

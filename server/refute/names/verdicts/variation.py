@@ -1,0 +1,60 @@
+"""How much of what a value has can depend on the environment."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from refute.names.inference import hierarchy
+from refute.names.inference.classes import LiveClass
+from refute.names.inference.frames import Frame
+from refute.names.inference.values import (
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Module,
+    Property,
+    Super,
+    Type,
+    Value,
+)
+
+
+class Varies(IntEnum):
+    NEVER = 0
+    """It is the project's own."""
+    BY_VERSION = 1
+    """It is a part of Python that is the same on every platform."""
+    ANYHOW = 2
+
+
+PORTABLE = {"builtins", "collections", "contextlib", "contextvars", "datetime", "decimal", "enum"}
+PORTABLE |= {"functools", "inspect", "itertools", "json", "logging", "re", "string", "typing"}
+
+
+def variation(at: Frame, values: Type) -> Varies:
+    return max((_of(at, value) for value in values), default=Varies.ANYHOW)
+
+
+def _of(at: Frame, value: Value) -> Varies:
+    match value:
+        case Super(receiver=receiver):
+            return _of(at, receiver)
+        case Instance(cls=cls) | ClassObject(cls=cls) | LiveFunction(holder=LiveClass() as cls):
+            order = hierarchy.mro(at, cls)
+            packages = {each.package for each in order[:-1] or order[:1]} - {"", "abc"}
+        case LiveFunction(holder=str(name)) | Module(name=name, is_live=True):
+            packages = {name.partition(".")[0]}
+        case Module() | Property():
+            packages = set()
+        case Function(scope=scope) if not scope.file.is_library:
+            packages = set()
+        case _:
+            return Varies.ANYHOW
+    return (
+        Varies.NEVER
+        if not packages
+        else Varies.BY_VERSION
+        if packages <= PORTABLE
+        else Varies.ANYHOW
+    )
