@@ -111,3 +111,19 @@ def test_a_platform_flag_is_followed_into_its_module(accused):
     app = "import os\nfrom compat import ODD\nif ODD:\n    os.odd_call()\nos.odder_call()"
     compat = "import platform\nODD = platform.system() == 'Plan 9'"
     assert accused({"app.py": app, "compat.py": compat}) == ["ATTR odder_call"]
+
+
+def test_a_deferred_annotation_may_name_what_only_type_checkers_know(accused):
+    app = (
+        "from __future__ import annotations\nimport logging\nimport typing\n"
+        "def real(a: typing.TypeIs, b: logging._Level, c: 'typing.Quoted'):\n"
+        "    d: typing.Local = 1\n"
+        "def made_up(a: typing.Anything): ...\n"
+    )
+    assert accused({"app.py": app}) == ["ATTR Anything"]
+
+
+def test_the_stub_of_a_built_module_denies_nothing(accused):
+    app = "import fast\nfast.Table().hidden()\nfast.hidden\nfast.Table().name().trim()"
+    stub = "class Table:\n    def name(self) -> str: ...\n"
+    assert accused({"app.py": app, "fast.pyi": stub}) == ["ATTR trim"]

@@ -33,6 +33,7 @@ class AttributeSite(NamedTuple):
     place: Place
     guard: int
     stored: bool = False
+    deferred: bool = False
 
 
 class CallSite(NamedTuple):

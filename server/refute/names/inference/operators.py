@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from refute.names import libraries
-from refute.names.inference import calls, forms, generics, hierarchy, members
+from refute.names.inference import calls, forms, generics, hierarchy, members, traits
 from refute.names.inference.arguments import Arguments
 from refute.names.inference.frames import Frame, evaluates
 from refute.names.inference.values import (
@@ -61,7 +61,8 @@ def _pair(at: Frame, right: Value, left: Instance, method: str) -> Type:
         return at.env.instance("bool")
     found = _applied(at, left, f"__{method}__", right)
     # Another library's object may take the operation over, as a Series does from an array.
-    if not found or right.cls.package not in ("builtins", left.cls.package):
+    is_foreign = right.cls.package not in ("builtins", left.cls.package)
+    if not found or is_foreign or (not right.cls.package and right.cls is not left.cls):
         reflected = f"__{MIRRORED[method]}__" if method in MIRRORED else f"__r{method}__"
         known = libraries.operation(at, right, method, (left,))
         found = join([found, _applied(at, right, reflected, left) if known is None else known])
@@ -70,7 +71,10 @@ def _pair(at: Frame, right: Value, left: Instance, method: str) -> Type:
 
 def _applied(at: Frame, receiver: Instance, name: str, other: Value) -> Type:
     order = hierarchy.mro(at, receiver.cls)
-    if hierarchy.is_complete(order) and not members.holder_of(at, order, name):
+    holder = members.holder_of(at, order, name)
+    if holder in (None, *order[-1:]) and traits.made_openness(at, receiver.cls):
+        return UNKNOWN
+    if holder is None and hierarchy.is_complete(order):
         return NEVER
     return calls.method_result(at, receiver, name, Arguments.of((other,), strict=True))
 

@@ -198,6 +198,12 @@ def is_abstract(at: Frame, cls: Class) -> bool:
     return cls.live is None or cls.qualified.startswith(("typing.", "collections.abc.", "numbers."))
 
 
+def sets_defaults(at: Frame, file: File) -> bool:
+    """Whether a file gives functions their default values after it has defined them."""
+    stores = at.visit(file.scope, TRUSTING).scope.unit.stores
+    return any(store.name in ("__defaults__", "__kwdefaults__") for store in stores)
+
+
 def is_patched(at: Frame, name: str) -> bool:
     """Whether this file, or a `conftest.py` above it, replaces such an attribute with a mock."""
     world = at.file.world

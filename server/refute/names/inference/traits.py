@@ -151,7 +151,11 @@ def _made_openness(at: Frame, cls: SourceClass) -> Openness:
             continue
         if each is source:
             found += [_decorator_openness(at, source, ref) for ref in other_decorators(at, source)]
-            found += [Openness.OPEN] * hierarchy.home(at, source).scope.unit.is_dynamic
+            # The stub of a module that the project builds cannot deny a name.
+            is_unseen = (
+                hierarchy.home(at, source).scope.unit.is_dynamic or source.scope.file.is_stub
+            )
+            found += [Openness.OPEN] * is_unseen
         if "__init_subclass__" in _dynamic_methods(at, source):
             return Openness.OPEN
     return max(found)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from refute.finding import Kind
-from refute.names.inference import calls, forms, hierarchy, members, records
+from refute.names.inference import calls, forms, hierarchy, members, outside, records
 from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.decorators import HARMLESS, MANAGERS
@@ -125,7 +125,8 @@ def _named_tuple(at: Frame, arguments: Arguments) -> Type:
         return UNKNOWN
     if not all(word.isidentifier() and not keyword.iskeyword(word) for word in (name, *fields)):
         return UNKNOWN
-    default = " = ..." if "defaults" in arguments.keywords else ""
+    has_defaults = "defaults" in arguments.keywords or outside.sets_defaults(at, at.file)
+    default = " = ..." if has_defaults else ""
     body = "".join(f"    {field}: Any{default}\n" for field in fields)
     file = at.env.made(
         f"from typing import Any, NamedTuple\nclass {name}(NamedTuple):\n{body}", "_"

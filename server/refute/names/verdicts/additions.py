@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from refute.names.inference.classes import Class
 from refute.names.inference.declarations import last_name
 from refute.names.inference.files import File, Scope
 from refute.names.inference.frames import Frame
-from refute.names.inference.values import ANY, ClassObject, Instance, LiveFunction, Module
+from refute.names.inference.values import ANY, ClassObject, Instance, LiveFunction, Module, Value
 from refute.source import terms as t
 
 OLDEST_IN_TYPESHED = (3, 10)
@@ -45,6 +46,22 @@ def to_module(at: Frame, module: Module, name: str) -> bool:
     pattern = rf"""\b{last}\.{word} *=|setattr\({last}, *["']{word}"""
     surveys = imported_surveys(at, module.name.partition(".")[0])
     return any(_has(path, pattern) for s in surveys for _, path in s.outside_stores.get(name, ()))
+
+
+def lacks_for_type_checkers(at: Frame, owner: Value, name: str) -> bool:
+    """Whether no stub, for any version of Python, could give a module this name."""
+    if type(owner) is not Module or name.startswith("_"):
+        return False
+    if owner.file:
+        folder, own = os.path.split(owner.file.path)
+        return f"{own}i" not in owner.file.world.listing(at)(folder)
+    stub, top = at.env.stub(owner.name), owner.name.partition(".")[0]
+    if declarations.written_elsewhere(stub, name) or declarations.nested(stub, [name]):
+        return False
+    # Without types of its own, a package may be described by stubs that are not installed here.
+    package = at.env.location(top)
+    is_typed = package and any("py.typed" in at.env.listing(each) for each in package.folders)
+    return stub is not None or bool(is_typed)
 
 
 def to_function(at: Frame, function: LiveFunction, name: str) -> bool:

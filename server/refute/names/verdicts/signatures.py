@@ -100,6 +100,13 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
         return compiled(at, callee, callee.entry["parameters"], stated, arguments)
     binding = bind(parameters, passed, hidden)
     if binding.refusal:
+        is_short = binding.refusal.mismatch and binding.refusal.mismatch.missing
+        if (
+            is_short
+            and isinstance(callee, Function)
+            and outside.sets_defaults(at, callee.scope.file)
+        ):
+            return False
         return described(at, binding.refusal, callee, parameters, hidden)
     if not parameters or parameters[-1][1] != DOUBLE_STAR:
         return True

@@ -15,7 +15,7 @@ from refute.names.inference import members, outside
 from refute.names.inference.arguments import Refusal, written
 from refute.names.inference.frames import JUDGING, SCEPTICAL, TRUSTING, Frame
 from refute.names.inference.values import ANY, Function, LiveFunction, Type, join
-from refute.names.verdicts import attributes, guards, signatures
+from refute.names.verdicts import additions, attributes, guards, signatures
 from refute.names.verdicts.callers import Route, View, seen_calls
 from refute.names.verdicts.imports import Import
 from refute.names.verdicts.presence import ABSENT, PRESENT, UNSURE, can_be_assigned, presence
@@ -27,6 +27,7 @@ from refute.source.summary import AttributeSite, CallSite, ImportSite
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
 
+DEFERRED = "The annotation is evaluated only on demand, as by `get_type_hints`, and then fails."
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
 
 
@@ -117,6 +118,10 @@ class Judge:
         self, site: AttributeSite, term: t.Attribute, view: View, receivers: Type
     ) -> Finding | None:
         name, is_called = term.name, site.term in self._callees
+        if site.deferred and not all(
+            additions.lacks_for_type_checkers(self.at, r, name) for r in receivers
+        ):
+            return None
         if any(presence(self.at, each, name, is_called) is UNSURE for each in receivers):
             return None
         varies = variation(self.at, receivers)
@@ -126,7 +131,9 @@ class Judge:
         if not attributes.surely_lack(self._sceptic, possible, name, is_called):
             return None
         shown = outside.spelling(name) if name.startswith("_") and self._is_mangled(name) else name
-        return attributes.finding(self.at, Kind.ATTR, receivers, shown, view.notes)
+        return attributes.finding(
+            self.at, Kind.ATTR, receivers, shown, view.notes + [DEFERRED] * site.deferred
+        )
 
     def _is_mangled(self, name: str) -> bool:
         scope: Scope | None = self.scope

@@ -79,6 +79,8 @@ class Builder:
         self.evaluated = True
         """False in code that never runs, such as a lazy annotation."""
         self.in_annotation = False
+        self.is_deferred = False
+        """In an annotation that is evaluated only when something asks for it."""
         self.lambda_names: set[str] | None = None
         self.calls: dict[ast.Call, Ref] = {}
 

@@ -47,11 +47,12 @@ class Expressions(Builder, ABC):
     def annotation(self, node: ast.expr | None, evaluated: bool = True) -> Ref:
         if node is None:
             return t.NOTHING
-        before = self.evaluated, self.in_annotation
+        before = self.evaluated, self.in_annotation, self.is_deferred
+        self.is_deferred = self.evaluated and evaluated and self.file.lazy_annotations
         self.evaluated &= evaluated and not self.file.lazy_annotations
         self.in_annotation = True
         lowered = self.lower(node)
-        self.evaluated, self.in_annotation = before
+        self.evaluated, self.in_annotation, self.is_deferred = before
         return lowered
 
     def name_place(self, node: ast.expr) -> Place:
@@ -101,7 +102,12 @@ class Expressions(Builder, ABC):
         reads = node.attr in reflection.READERS
         receiver = self.only_read(node.value) if reads else self.lower(node.value)
         term = self.add(t.Attribute(receiver, self.mangled(node.attr)))
-        self.claim(AttributeSite(term, self.name_place(node), self.guard))
+        if self.is_deferred:
+            self.unit.sites.append(
+                AttributeSite(term, self.name_place(node), self.guard, deferred=True)
+            )
+        else:
+            self.claim(AttributeSite(term, self.name_place(node), self.guard))
         return self._narrowed(node, term)
 
     def _call(self, node: ast.Call) -> Ref:
