@@ -28,6 +28,10 @@ from refute.source.summary import DYNAMIC, Store
 
 REFLECTION = ("setattr", "__setattr__", "__dict__", "vars", "update_wrapper")
 GENERAL_PURPOSE = ("builtins", "collections", "enum", "numpy")
+CONTEXT = 200
+# A string of names, such as "x y" or "x, y". What stands before a name is matched backwards.
+TEXT_BEFORE = TEXT_AFTER = re.compile(rb"""(?:[ ,][\w ,]*)?["']""")
+BOUND_AFTER, PART_BEFORE = re.compile(rb" *(?:=(?!=)|:)"), re.compile(rb"[.\w]")
 PARSERS = ("parse_args", "parse_known_args")
 INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
 PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
@@ -80,6 +84,18 @@ def _library_may_name(at: Frame, cls: Class, name: str) -> bool:
     return any(name in at.env.survey(package).keywords for package in packages)
 
 
+def _is_loose_part(at: Frame, cls: SourceClass, name: str) -> bool:
+    """Whether a class that nothing calls may be combined, unseen, with one that has the name."""
+    if (
+        cls.definition.bases
+        or members.holder_of(at, [cls], "__init__")
+        or cls.definition.decorators
+    ):
+        return False
+    is_called = any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
+    return not is_called and is_spelled(at, name)
+
+
 def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
     """Whether `type(name, bases, members)` may make a subclass that has it."""
     files = at.file.world.mentioning(at, cls.name)
@@ -89,13 +105,23 @@ def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
 
 def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
     """Whether the project has the name in a string, or defines it, anywhere."""
-    word, index = re.escape(outside.spelling(name)), at.file.world.index
-    pattern = rf"""["'](?:[\w ,]*[ ,])?{word}(?:[ ,][\w ,]*)?["']"""
-    if not as_text:
-        pattern += rf"|(?:def|class) +{word}\b|(?<![.\w]){word} *(?:=(?!=)|:)"
-    files = {at.read_whole(at.file), *at.file.world.mentioning(at, outside.spelling(name))}
-    texts = [index.text(file.path) for file in files] if index else []
-    return any(re.search(pattern.encode(), text) for text in texts)
+    word, index = outside.spelling(name), at.file.world.index
+    if index is None:
+        return False
+    paths = dict.fromkeys([at.file.path, *index.mentions(at.node, word)])
+    whole = re.compile(re.escape(word.encode()) + rb"\b")
+    for path in paths:
+        text = index.text(at.read_whole(at.file.world.file(path)).path)
+        for found in whole.finditer(text):
+            before = text[max(found.start() - CONTEXT, 0) : found.start()]
+            after = text[found.end() : found.end() + CONTEXT]
+            if TEXT_AFTER.match(after) and TEXT_BEFORE.match(before[::-1]):
+                return True
+            is_defined = before.endswith((b"def ", b"class "))
+            is_bound = BOUND_AFTER.match(after) and not PART_BEFORE.match(before[-1:])
+            if not as_text and (is_defined or is_bound):
+                return True
+    return False
 
 
 def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
@@ -180,7 +206,7 @@ def _subclass_may_have(
         ):
             return True
     if type(cls) is SourceClass and not cls.package:
-        if _is_extended_by_call(at, cls, name):
+        if _is_extended_by_call(at, cls, name) or (not below and _is_loose_part(at, cls, name)):
             return True
         # A class that is not meant to stand alone may count on what others will add.
         return is_incomplete(at, cls) and (not below or is_spelled(at, name))

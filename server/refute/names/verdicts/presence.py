@@ -215,6 +215,8 @@ def _in_function(at: Frame, value: Function | LiveFunction, name: str) -> Presen
             return PRESENT
         cls = at.env.live_class(*value.entry["type"])
         is_plain = cls.package in ("types", "builtins", "functools")
+        # A named tuple's field may hide `count` or `index`.
+        is_plain &= value.qualified not in ("builtins.tuple.count", "builtins.tuple.index")
     else:
         cls = at.env.live_class("types", "FunctionType")
         is_plain = not value.has_wrapper and not value.scope.file.is_stub
