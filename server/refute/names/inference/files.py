@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.source.reads import Node, invalidate
-from refute.source.summary import CLASS, Body, CallSite, Notes, Summary, Unit
+from refute.source.summary import CLASS, Body, CallSite, Notes, Store, Summary, Unit
 from refute.source.terms import ClassDef, FunctionDef
 
 if TYPE_CHECKING:
@@ -105,11 +105,12 @@ class File:
         """For a docstring's examples, the file whose names they can use."""
         self.examples: list[File] = []
         self._classes: list[Scope] | None = None
+        self._stores: dict[str, list[tuple[Scope, Store]]] = {}
         self._calls: dict[str, list[tuple[Scope, CallSite]]] | None = None
 
     def update(self, summary: Summary) -> None:
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
-        self.notes, self._calls, self._classes = summary.notes, None, None
+        self.notes, self._calls, self._classes, self._stores = summary.notes, None, None, {}
         self.scope.update(_body(summary))
 
     def drop_examples(self) -> None:
@@ -120,6 +121,14 @@ class File:
         if self._classes is None:
             self._classes = [scope for scope in self.scope.storing(CLASS) if scope.is_class]
         return self._classes
+
+    def stores(self, name: str) -> list[tuple[Scope, Store]]:
+        """The assignments to an attribute of this name."""
+        if (found := self._stores.get(name)) is None:
+            scopes = self.scope.storing(name)
+            found = [(s, store) for s in scopes for store in s.unit.stores if store.name == name]
+            self._stores[name] = found
+        return found
 
     def calls(self, name: str) -> list[tuple[Scope, CallSite]]:
         """The calls whose callee ends in `name`."""

@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING
 from refute.names.inference import calls, hierarchy, members, scopes, traits
 from refute.names.inference.arguments import Binding, bind, parameters_of, written
 from refute.names.inference.classes import Class, SourceClass
-from refute.names.inference.frames import TRUSTING, Frame
+from refute.names.inference.frames import SEARCHING, TRUSTING, Frame
 from refute.names.inference.values import (
     ANY,
     NEVER,
     NONE,
     UNKNOWN,
+    WIDEST_UNION,
     ClassObject,
     Function,
     Instance,
@@ -108,10 +109,8 @@ def stores(at: Frame, name: str, words: tuple[str, ...] = ()) -> Iterator[tuple[
     world = at.file.world
     files = [file for word in words or (spelling(name),) for file in world.mentioning(at, word)]
     for file in dict.fromkeys([at.read_whole(at.file), *files]):
-        for scope in file.scope.storing(name):
-            for store in scope.unit.stores:
-                if store.name == name:
-                    yield at.visit(scope, TRUSTING), store
+        for scope, store in file.stores(name):
+            yield at.visit(scope, TRUSTING), store
 
 
 def spelling(name: str) -> str:
@@ -287,36 +286,50 @@ def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
     """The attribute as subclasses have it."""
     if value.exact:
         return NEVER
-    classes: list[Class] = [*project_subclasses(at, value.cls, name)]
-    if value.cls.package and value.cls.package != "builtins":
-        if is_abstract(at, value.cls):
-            return NEVER
+    own = _overriders(at, value.cls, name)
+    # Each override would be followed in turn, which deep in a chain of calls has no end.
+    if len(own) > WIDEST_UNION or (own and at.depth > 1):
+        return UNKNOWN
+    trusting = at.in_mode(TRUSTING)
+    others = [replace(value, cls=cls, args=(), is_self=False) for cls in own]
+    found = [members.lookup(trusting, other, name) for other in others]
+    if value.cls.package not in ("", "builtins") and not is_abstract(at, value.cls):
         below = library_subclasses(at, value.cls, name)
         if below is None:
             return UNKNOWN
-        classes += below
-    found = []
-    for cls in classes:
-        if members.holder_of(at, hierarchy.mro(at, cls), name) or not cls.package:
+        for cls in (c for c in below if members.holder_of(at, hierarchy.mro(at, c), name)):
             other = replace(value, cls=cls, args=(), is_self=False)
-            if cls.package:
-                found.append(tuple(map(_as_override, known(members.lookup(at, other, name)))))
-            elif _differs(at, cls, value.cls, name):
-                found.append(members.lookup(at, other, name))
+            found.append(tuple(map(_as_override, known(members.lookup(trusting, other, name)))))
     return join(found)
+
+
+def _overriders(at: Frame, cls: Class, name: str) -> list[SourceClass]:
+    """One of the project's subclasses for each other meaning that they give to `name`."""
+
+    def search(frame: Frame) -> list[SourceClass]:
+        found: dict[tuple[Class, ...], SourceClass] = {}
+        inherited = set(hierarchy.mro(frame, cls))
+        for each in project_subclasses(frame, cls, name):
+            order = hierarchy.mro(frame, each)
+            added = tuple(c for c in order if c not in inherited and _defines(frame, c, name))
+            if added or not hierarchy.is_complete(order):
+                found.setdefault(added, each)
+        return list(found.values())
+
+    is_own = type(cls) is SourceClass and not cls.scope.file.is_library
+    scope = cls.scope if type(cls) is SourceClass and is_own else at.file.scope
+    frame = at.visit(scope, SEARCHING)
+    return frame.remember(("overriders", cls, name), [], search, frame)
+
+
+def _defines(at: Frame, cls: Class, name: str) -> bool:
+    if type(cls) is not SourceClass:
+        return members.holder_of(at, [cls], name) is not None
+    return members.states(at, cls, name) or bool(members.self_stores(at, cls, name))
 
 
 def _as_override(value: Value) -> Value:
     return replace(value, overrides=True) if type(value) is LiveFunction else value
-
-
-def _differs(at: Frame, cls: Class, base: Class, name: str) -> bool:
-    inherited, order = hierarchy.mro(at, base), hierarchy.mro(at, cls)
-    added = [each for each in order if each not in inherited]
-    if members.holder_of(at, added, name) or not hierarchy.is_complete(order):
-        return True
-    own = [each for each in added if type(each) is SourceClass]
-    return any(members.states(at, c, name) or members.self_stores(at, c, name) for c in own)
 
 
 def cooperating(at: Frame, value: Super, name: str) -> Type:

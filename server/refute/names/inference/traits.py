@@ -155,10 +155,17 @@ def _made_openness(at: Frame, cls: SourceClass) -> Openness:
             is_unseen = (
                 hierarchy.home(at, source).scope.unit.is_dynamic or source.scope.file.is_stub
             )
-            found += [Openness.OPEN] * is_unseen
+            found += [Openness.OPEN] * (is_unseen or _is_stand_in(source))
         if "__init_subclass__" in _dynamic_methods(at, source):
             return Openness.OPEN
     return max(found)
+
+
+def _is_stand_in(cls: SourceClass) -> bool:
+    """Whether it is defined only for type checkers, in the place of some other class."""
+    outer = cls.scope.parent.unit if cls.scope.parent else cls.scope.unit
+    guard = outer.guards[cls.scope.body.guard]
+    return guard.holds and last_name(outer.terms, guard.test) == "TYPE_CHECKING"
 
 
 def _metaclass_openness(at: Frame, maker: SourceClass) -> Openness:

@@ -11,15 +11,18 @@ from refute.names.inference import hierarchy, members, outside, traits
 from refute.names.inference.arguments import written
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
-from refute.names.inference.frames import TRUSTING, Frame
+from refute.names.inference.frames import SEARCHING, TRUSTING, Frame
+from refute.names.inference.traits import Openness
 from refute.names.inference.values import (
     ANY,
     ClassObject,
+    Function,
     Instance,
     LiveFunction,
     Module,
     Super,
     Value,
+    widened,
 )
 from refute.names.verdicts import additions
 from refute.names.verdicts.presence import ABSENT, presence
@@ -57,11 +60,25 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     of = traits.openness if type(value) is Instance else traits.class_openness
     if of(at, value.cls) and is_spelled(at, name):
         return True
+    if name.startswith("_") and _is_kept_by_decorator(at, value.cls):
+        return True
     if _is_parsed_into(at, value) or _library_may_name(at, value.cls, name):
         return True
     if additions.to_class(at, value, name):
         return True
     return not value.exact and _subclass_may_have(at, value, name, is_called)
+
+
+def _is_kept_by_decorator(at: Frame, cls: Class) -> bool:
+    """Whether a method's decorator may keep something on the instance, under a name it makes."""
+    for each in hierarchy.mro(at, cls):
+        frame = hierarchy.home(at, each)
+        methods = [m for m in frame.terms if type(m) is t.FunctionDef and not each.package]
+        terms = [(ref, frame.terms[ref]) for method in methods for ref in method.decorators]
+        decorators = frame.values(c.callee if type(c) is t.Call else ref for ref, c in terms)
+        if any(type(d) is Function and DYNAMIC in d.scope.body.stored for d in decorators):
+            return True
+    return False
 
 
 def _is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
@@ -93,7 +110,7 @@ def _is_loose_part(at: Frame, cls: SourceClass, name: str) -> bool:
     ):
         return False
     is_called = any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
-    return not is_called and is_spelled(at, name)
+    return not is_called and is_defined_anywhere(at, name)
 
 
 def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
@@ -130,15 +147,23 @@ def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     for frame, store in outside.stores(at, name):
         if outside.reached(at, frame, store, value):
             return True
-    could_be_reached = False
+    frame = at.visit(at.file.scope, SEARCHING)
+    key = ("reflection", widened(value), is_called)
+    reach = frame.remember(key, Openness.OPEN, _reach_of_reflection, frame, value, is_called)
+    return reach is Openness.OPEN or (reach is Openness.SPELLED and is_spelled(at, name))
+
+
+def _reach_of_reflection(at: Frame, value: Value, is_called: bool) -> Openness:
+    """Which names `setattr` and its like, anywhere in the project, may give the value."""
+    found = Openness.CLOSED
     for frame, store in outside.stores(at, DYNAMIC, REFLECTION):
         if outside.is_on_own_receiver(frame.scope, store) or traits.copies_own_kind(frame, store):
             continue
         for receiver in outside.reached(at, frame, store, value):
-            could_be_reached = True
+            found = Openness.SPELLED
             if _is_open_to(frame, store, receiver, value, is_called):
-                return True
-    return could_be_reached and is_spelled(at, name)
+                return Openness.OPEN
+    return found
 
 
 def _is_open_to(
