@@ -75,6 +75,8 @@ def _is_written_in_python(maker: Class) -> bool:
 def _from_new(at: Frame, callee: ClassObject, arguments: Arguments) -> Type:
     """`__new__` may give a subclass, or something else altogether."""
     found = at.each(members.lookup(at, callee, "__new__"), calls.result, arguments.after((callee,)))
+    if any(type(each) is ClassObject for each in found):
+        return UNKNOWN  # a class made on the spot, which only its metaclass understands
     if ANY not in found or not callee.cls.package:
         return found or UNKNOWN
     # A library's class that stands for other classes has no `__init__` to run on them.

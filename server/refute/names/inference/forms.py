@@ -130,7 +130,10 @@ def _allowed(at: Frame, form: Value, solution: Solution, basis: str) -> Type:
     if type(form) is Variable:
         solved = solution.get(form.name, UNKNOWN)
         if ANY in solved and form.bound:
-            return join([known(solved), instances(at, form.bound, basis=basis)])
+            limits = instances(at, form.bound, basis=basis)
+            # A bound that exists only in a stub says nothing of what stands there.
+            if all(type(v) is not Instance or v.cls.live or not v.cls.package for v in limits):
+                return join([known(solved), limits])
         return solved
     if type(form) is not Form:
         return (NONE,) if form is NONE else UNKNOWN

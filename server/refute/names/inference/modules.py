@@ -214,6 +214,9 @@ def starred(at: Frame, stars: tuple[str, ...], name: str) -> Type:
                 is_listed = "__all__" in at.visit(module.file.scope).scope.unit.bound
                 if module.file is not at.file and (name[0] != "_" or is_listed):
                     below = submodule(at, module, name)
+                    # The stub of a built module may leave names out.
+                    is_built = module.file.is_stub and not module.file.is_library
+                    found += [UNKNOWN] * (is_built and not exported(at, module.file, name))
                     found.append(exported(at, module.file, name) or ((below,) if below else ()))
             elif module.is_live:
                 found.append(live.starred(at, module, name))

@@ -103,11 +103,9 @@ def _library_may_name(at: Frame, cls: Class, name: str) -> bool:
 
 def _is_loose_part(at: Frame, cls: SourceClass, name: str) -> bool:
     """Whether a class that nothing calls may be combined, unseen, with one that has the name."""
-    if (
-        cls.definition.bases
-        or members.holder_of(at, [cls], "__init__")
-        or cls.definition.decorators
-    ):
+    order = hierarchy.mro(at, cls)[:-1]
+    is_whole = any(each.package for each in order) or members.holder_of(at, order, "__init__")
+    if is_whole or cls.definition.decorators:
         return False
     is_called = any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
     return not is_called and is_defined_anywhere(at, name)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ABOUT_ENVIRONMENT = re.compile(
     r"(?i:(^|_)(version(_?info)?|hexversion|platform|windows|win(32|64)?|linux|darwin|mac(os)?|osx"
     r"|posix|unix|cygwin|pypy|cpython|jython|py\d+\w*|python\d+|type_checking|mypy|installed"
-    r"|available|implementation|find_spec|signature|getfullargspec|importorskip)($|_))"
+    r"|available|implementation|find_spec|signature|getfullargspec|importorskip|sysconfig)($|_))"
     r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
 )
 ABOUT_PLATFORM = re.compile(

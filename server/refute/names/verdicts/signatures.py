@@ -19,6 +19,7 @@ from refute.names.inference.arguments import (
     shown,
     written,
 )
+from refute.names.inference.classes import LiveClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import (
     ANY,
@@ -39,6 +40,7 @@ from refute.source.summary import CallSite
 
 Answer = Refusal | bool
 DEEPEST_FORWARDING = 9
+BY_OWN_CHECK = "It raises an error for any keyword that it does not take out itself."
 BY_TYPESHED = "It is written in C and states no signature. Every overload in typeshed refuses this."
 
 
@@ -97,6 +99,8 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
         parameters = callee.entry["parameters"] or []
     else:
         stated = [calls.like(function, callee) for function in live.declared(at, callee)]
+        if callee.name == "__new__" or (callee.name == "__init__" and not _is_own(callee, stated)):
+            return False  # stubs put a constructor's parameters on whichever method suits them
         return compiled(at, callee, callee.entry["parameters"], stated, arguments)
     binding = bind(parameters, passed, hidden)
     if binding.refusal:
@@ -114,6 +118,15 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
     if not binding.extra and not has_star and at.depth == 0:
         return True
     return _forwarded(at, callee, binding) or not binding.extra
+
+
+def _is_own(method: LiveFunction, stated: list[Function]) -> bool:
+    holder = method.holder
+    if isinstance(holder, LiveClass) and holder.name.endswith(("Error", "Exception")):
+        return True
+    return all(
+        f.scope.parent and f.scope.parent.cls and f.scope.parent.cls.live is holder for f in stated
+    )
 
 
 def described(
@@ -143,6 +156,10 @@ def compiled(
     if any(each[0] is None for each in by_stub):
         return refusal is None
     if own is not None and refusal:
+        # A library writes such a signature by hand, and may mark as keyword-only what is not.
+        is_library = at.env.installed.has(labels.top_package(at, callee))
+        if is_library and refusal.mismatch and refusal.mismatch.keyword_only:
+            return False
         return described(at, refusal, callee, own, hidden)
     typeshed = at.env.installed.typeshed
     if not by_stub or not all(each.scope.file.path.startswith(typeshed) for each in stated):
@@ -217,7 +234,7 @@ def _left_over(at: Frame, callee: Value, ours: list[str], taken: frozenset[str])
     if not ours:
         return True
     refusal = Refusal(Kind.KWARG, f"takes no keyword `{ours[0]}`", ours[0], accepted=sorted(taken))
-    refusal.evidence = ("It raises an error for any keyword that it does not take out itself.",)
+    refusal.evidence = (BY_OWN_CHECK,)
     refusal.callee, refusal.package = labels.label(at, callee), labels.package(at, callee)
     return refusal
 

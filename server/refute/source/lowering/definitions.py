@@ -50,6 +50,7 @@ class Scope(Control):
         self.flow = outer
         definition = self.add(term)
         guard = self.guard
+        self.unit.is_dynamic |= "global_enum" in map(_decorator_name, node.decorator_list)
         if any(SKIPS.search(_decorator_name(decorator)) for decorator in node.decorator_list):
             guard = self.add_guard(Guard(guard, elsewhere=True))
         length = (node.end_lineno or top) - top

@@ -257,6 +257,7 @@ class Expressions(Builder, ABC):
 
     def _comprehension(self, node: Comprehension) -> Ref:
         first = self.only_read(node.generators[0].iter)
+        start = len(self.terms)
         guard, lambda_names, own = self.guard, self.lambda_names, set()
         outer = self.branch()
         for generator in node.generators:
@@ -279,6 +280,9 @@ class Expressions(Builder, ABC):
             del inner.names[name]
         outer.join([inner, outer.since(outer)], self.merge)
         kind = type(node).__name__.removesuffix("Comp").removesuffix("Exp").lower()
+        awaits = any(type(term) is t.Awaited for term in self.terms[start:])
+        if kind == "generator" and (awaits or any(each.is_async for each in node.generators)):
+            return UNKNOWN
         return self.add(t.Display(kind, lowered))
 
     def _bind_privately(self, target: ast.expr, value: Ref) -> None:

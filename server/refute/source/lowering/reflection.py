@@ -8,11 +8,15 @@ from refute.source.terms import UNKNOWN, Attribute, Call, Constant, Imported, Na
 
 MUTATORS = frozenset(
     {"append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"}
-    | {"put", "put_nowait", "__setitem__"}
+    | {"put", "put_nowait", "set", "__setitem__"}
 )
 READERS = frozenset({"get", "items", "keys", "values", "copy", "pop", "__contains__"})
 PATCHERS = frozenset({"patch", "object", "multiple", "setattr", "spy", "stub"})
-NOTICED = PATCHERS | MUTATORS | {"__setattr__", "hasattr", "getattr", "exec", "update_wrapper"}
+NOTICED = (
+    PATCHERS
+    | MUTATORS
+    | {"__setattr__", "hasattr", "getattr", "exec", "update_wrapper", "_convert_"}
+)
 IMPORT_HOOKS = frozenset({"meta_path", "path_hooks", "__path__"})
 
 
@@ -32,8 +36,8 @@ def notice_call(builder: Builder, node: ast.Call, name: str, call: Call) -> None
     elif name in ("hasattr", "getattr"):
         if len(arguments) == (2 if name == "hasattr" else 3) and texts[1]:
             builder.notes.probed.add(texts[1])
-    elif name == "exec":
-        builder.unit.is_dynamic |= len(arguments) == 1
+    elif name in ("exec", "_convert_"):
+        builder.unit.is_dynamic |= len(arguments) == 1 or name == "_convert_"
     elif name == "update_wrapper" and arguments:
         store(builder, arguments[0], DYNAMIC, UNKNOWN)
     elif name == "__setattr__" and len(arguments) == 2 and type(callee) is Attribute:
