@@ -97,6 +97,8 @@ def tested(at: Frame, term: t.Tested) -> Type:
     # For `self` the subclasses are searched anyway.
     if ANY in values or all(type(value) is Instance and value.is_self for value in values):
         return values
+    if at.reads_bodies and all(type(value) in (ClassObject, Function) for value in values):
+        return values  # a decorator that looks at what it was given still has just that
     is_text = all(type(v) is Instance and v.cls.qualified == "builtins.str" for v in values)
     # Of a string, `is_valid` and its like ask what it says.
     name = "text" if is_text and term.predicate else last_name(at.terms, term.predicate)

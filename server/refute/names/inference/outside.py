@@ -145,7 +145,8 @@ def reached(at: Frame, writer: Frame, store: Store, target: Value) -> Type:
 
 
 def _sure(at: Frame, receivers: Type) -> Type:
-    return tuple(r for r in known(receivers) if not (type(r) is Instance and _is_vague(at, r)))
+    vague = [r for r in receivers if isinstance(r, Instance | ClassObject) and _is_vague(at, r)]
+    return tuple(each for each in known(receivers) if each not in vague)
 
 
 def _is_vague(at: Frame, value: Instance | ClassObject) -> bool:
