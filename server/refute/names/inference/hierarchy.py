@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from refute.names.inference.files import File
 
 Listed = TypeVar("Listed", bound=Class)
+ByBase = dict[Class | str, list[SourceClass]]
+"""A file's classes by each base, or by its name where the base is not known."""
 
 
 @dataclass
@@ -157,19 +159,20 @@ def subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
 
 
 def _direct_subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
-    files = dict.fromkeys([cls.scope.file, *cls.scope.file.world.mentioning(at, cls.name)])
-    others = [other for file in files for other in classes_in(at, file) if other.definition.bases]
-    return [other for other in others if other is not cls and _may_derive(at, other, cls)]
+    found = []
+    for file in dict.fromkeys([cls.scope.file, *cls.scope.file.world.mentioning(at, cls.name)]):
+        frame = at.visit(file.scope, SEARCHING)
+        by_base: ByBase = frame.remember("by base", {}, _by_base, frame)
+        found += [*by_base.get(cls, ()), *by_base.get(cls.name, ())]
+    return [each for each in dict.fromkeys(found) if each is not cls]
 
 
-def _may_derive(at: Frame, cls: SourceClass, base: SourceClass) -> bool:
-    found = bases(at, cls)
-    if not found.has_unknown:
-        return any(each.cls is base for each in found.classes)
-    assert cls.scope.parent
-    outer = at.visit(cls.scope.parent, TRUSTING)
-    options = [option for ref in cls.definition.bases for option in outer.value(ref)]
-    if any(type(option) is ClassObject and option.cls is base for option in options):
-        return True
-    named = (last_name(outer.terms, ref) for ref in cls.definition.bases)
-    return ANY in options and base.name in named
+def _by_base(at: Frame) -> ByBase:
+    found: ByBase = {}
+    for cls in classes_in(at, at.file):
+        outer = home(at, cls).enclosing()
+        for ref in cls.definition.bases:
+            for option in outer.value(ref):
+                base = option.cls if type(option) is ClassObject else last_name(outer.terms, ref)
+                found.setdefault(base, []).append(cls)
+    return found

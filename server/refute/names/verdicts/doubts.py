@@ -43,6 +43,9 @@ ANYTHING = ("builtins.object", "builtins.Exception", "builtins.BaseException")
 
 
 def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
+    # The commonest reason goes first, since the others search the whole project.
+    if type(value) is Instance and not value.exact and _subclass_defines(at, value.cls, name):
+        return True
     if name in at.notes(at.file).probed or outside.is_patched(at, name):
         return True
     if libraries.doubts(at, value, name):
@@ -67,6 +70,13 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     if additions.to_class(at, value, name):
         return True
     return not value.exact and _subclass_may_have(at, value, name, is_called)
+
+
+def _subclass_defines(at: Frame, cls: Class, name: str) -> bool:
+    below = hierarchy.subclasses(at, cls) if type(cls) is SourceClass and not cls.package else []
+    return any(
+        members.states(at, each, name) or members.self_stores(at, each, name) for each in below
+    )
 
 
 def _is_kept_by_decorator(at: Frame, cls: Class) -> bool:
