@@ -48,17 +48,14 @@ to_iso_string to_iso iso: isoformat
 format: strftime
 get_time: timestamp
 get wait join: result
-increment advance step tick: update
 extension ext: suffix
 basename filename: name
 dirname directory: parent
-list_files listdir list_dir files: iterdir namelist
+list_files listdir list_dir files: iterdir
 mkdirs makedirs: mkdir makedirs
-writeline write_line println: write print
-ok: is_success
+println: write print
 status: status_code
 body: content text
-args query: query_params
 round: quantize
 sort: sort_values sort_index
 order_by sort_by: order_by sort_values sort
@@ -69,7 +66,6 @@ ix: loc iloc
 is_monotonic: is_monotonic_increasing
 isin: in_ is_in
 save: add commit
-save_all: add_all
 randint: integers
 rand: random
 randn: standard_normal
@@ -101,8 +97,6 @@ textsize getsize: textbbox getbbox
 dict to_dict: model_dump _asdict
 to_json: model_dump_json
 exceptions errors: exc error
-chat: messages
-urlresolvers: django.urls
 cross_validation grid_search: model_selection
 markup: markupsafe.Markup
 escape: markupsafe.escape html.escape
@@ -122,9 +116,8 @@ working_dir workdir directory: cwd
 environment: env
 sep separator: delimiter sep separator
 delimiter: sep separator
-align alignment: justify
 description desc: help
-overwrite force: dirs_exist_ok exist_ok
+overwrite force: exist_ok
 recursive: parents
 ascending: descending reverse
 descending reversed: reverse ascending
