@@ -70,6 +70,9 @@ def main(argv: list[str] | None = None) -> int:
         print(f"refute: {error}", file=sys.stderr)
         return COULD_NOT_RUN
     except KeyboardInterrupt:
+        # If it struck inside an `exec`, as when a dataclass is made, Python would still die of the
+        # signal on its way out. The next `exec` clears that mark.
+        exec("")
         return INTERRUPTED
     except BrokenPipeError:
         # The reader has gone; without this, Python's last flush would complain too.
