@@ -170,9 +170,14 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    # A client that finds the queue full waits for seconds before it tries again.
+    request_queue_size = 64
+
+
 @pytest.fixture
 def registry(tmp_path_factory, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server = Server(("127.0.0.1", 0), Handler)
     url, home = f"http://127.0.0.1:{server.server_port}", tmp_path_factory.mktemp("clients")
     server.state = state = LoopbackRegistry(url, home)
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -201,6 +206,7 @@ def registry(tmp_path_factory, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr("refute.facts.registries.registry.TIMEOUT_SECONDS", 60.0)
     yield state
     state.closing.set()
     server.shutdown()

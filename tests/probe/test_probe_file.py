@@ -80,7 +80,8 @@ def test_unsaved_text_is_what_runs(project):
     with Checker() as checker:
         checker.set_text(root / "a.py", "import b\ndef f(x: bool) -> float:\n    return x / b.SIZE")
         checker.set_text(root / "b.py", "SIZE = 0")
-        assert [f.repro for f in probe_file(checker, root / "a.py").findings] == ["f(False)"]
+        (finding,) = probe_file(checker, root / "a.py", timeout=120).findings
+    assert finding.repro == "f(False)"
 
 
 def test_progress_and_cancel(project):

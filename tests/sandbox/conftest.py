@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,9 +21,9 @@ import pytest
 import refute
 from refute.sandbox import Level
 from refute.sandbox.levels import obstacle
+from waiting_support import PATIENCE
 
 NOBODY = 65534
-PATIENCE = 90
 
 
 def unavailable(reason):
@@ -63,7 +62,8 @@ class User:
         return json.loads(self.process.stdout.readline())
 
 
-@pytest.fixture(scope="package", autouse=True)
+# These folders are not packages, so a `package` scope would reach into other folders' tests.
+@pytest.fixture(scope="module", autouse=True)
 def bubblewrap_on_path():
     if sys.platform != "linux":
         pytest.skip("these tests observe the sandbox as Linux shows it")
@@ -74,14 +74,16 @@ def bubblewrap_on_path():
         yield
 
 
-@pytest.fixture(scope="package", params=["root", "ordinary"])
+@pytest.fixture(scope="module", params=["root", "ordinary"])
 def user(request, bubblewrap_on_path):
     if request.param == "root" and os.geteuid():
         pytest.skip("the tests do not run as root")
     uid = 0 if request.param == "root" else os.geteuid() or NOBODY
     with public_folder() as library:
         for package in (refute, platformdirs):
-            shutil.copytree(package.__path__[0], library / package.__name__)
+            # Another worker may be writing bytecode, through files that come and go.
+            passing = shutil.ignore_patterns("*.pyc.*")
+            shutil.copytree(package.__path__[0], library / package.__name__, ignore=passing)
         subprocess.run(["chmod", "-R", "a+rX", library], check=True)
         users = (User(uid, python, str(library)) for python in (sys.executable, "/usr/bin/python3"))
         if not (found := next(filter(User.can_run_refute, users), None)):
@@ -169,14 +171,3 @@ def each_level(level, monkeypatch):
         unavailable(f"{level} does not work here: {reason}")
     monkeypatch.setenv("REFUTE_SANDBOX", level)
     return level
-
-
-@pytest.fixture(scope="session")
-def eventually():
-    def wait_until(condition):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            assert time.monotonic() < deadline, "it never came to pass"
-            time.sleep(0.02)
-
-    return wait_until

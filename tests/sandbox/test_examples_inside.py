@@ -1,5 +1,6 @@
 """What the sandbox stops is never blamed on the code, and a broken machine loses nothing."""
 
+import contextlib
 import json
 import os
 import select
@@ -13,6 +14,7 @@ import pytest
 
 from examples_support import run, stating, statuses
 from refute.contracts.results import Status
+from waiting_support import eventually, has_file
 
 CONTRADICTED = stating(">>> 1\n2")
 
@@ -55,18 +57,20 @@ def test_a_refusal_is_not_a_contradiction_even_if_the_code_catches_it(
 
 
 @pytest.fixture
-def slow_check(project, tmp_path, eventually):
+def slow_check(project, tmp_path):
     """`refute check`, in the middle of an example. Gives it, its descendants and its scratch."""
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    examples = ">>> 1\n2\n>>> open('ready', 'w').close(); time.sleep(100)"
+    examples = ">>> 1\n2\n>>> held = open('ready', 'w'); time.sleep(100)"
     root = project({"m.py": stating(examples, "import time")})
     command = [sys.executable, "-m", "refute", "check", "--json", "--timeout=100", "m.py"]
     environment = {**os.environ, "TMPDIR": str(scratch)}
     with subprocess.Popen(command, cwd=root, env=environment, stdout=subprocess.PIPE) as check:
-        eventually(lambda: list(scratch.glob("*/work/ready")))
-        yield check, psutil.Process(check.pid).children(recursive=True), scratch
-        check.kill()
+        try:
+            eventually(lambda: has_file(scratch, "ready"))
+            yield check, psutil.Process(check.pid).children(recursive=True), scratch
+        finally:
+            check.kill()
 
 
 def is_alive(process):
@@ -76,8 +80,13 @@ def is_alive(process):
         return False
 
 
+def is_the_guest(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return any(file.path.endswith("/work/ready") for file in process.open_files())
+
+
 @pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_an_interrupted_check_leaves_nothing(slow_check, blow, status, eventually):
+def test_an_interrupted_check_leaves_nothing(slow_check, blow, status):
     check, descendants, scratch = slow_check
     check.send_signal(blow)
     assert check.wait() == status
@@ -86,8 +95,7 @@ def test_an_interrupted_check_leaves_nothing(slow_check, blow, status, eventuall
 
 def test_a_killed_guest_loses_no_finding(slow_check):
     check, descendants, scratch = slow_check
-    guests = [p for p in descendants if is_alive(p) and p.cmdline()[-1:] == ["examples"]]
-    guests[-1].kill()
+    next(filter(is_the_guest, descendants)).kill()
     outcomes = json.load(check.stdout)["m.py"]["contracts"]["outcomes"]
     assert [outcome["status"] for outcome in outcomes] == ["VIOLATED", "UNCHECKED"]
     assert outcomes[1]["detail"].endswith("crashed (killed)")

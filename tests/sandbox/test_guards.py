@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from refute.sandbox import Level
+from waiting_support import eventually
 
 KERNEL_LEVELS = [level for level in Level if level is not Level.HOOKS]
 by_the_kernel = pytest.mark.parametrize("level", KERNEL_LEVELS, ids=str)
@@ -131,7 +132,7 @@ def listeners(box):
 
 
 @pytest.mark.parametrize("loopback", [False, True], ids=["offline", "loopback"])
-def test_no_socket_reaches_the_machine(box, listeners, loopback, eventually):
+def test_no_socket_reaches_the_machine(box, listeners, loopback):
     deeds, reached = listeners
     payload = attempts(**deeds)
     if box.level in KERNEL_LEVELS:

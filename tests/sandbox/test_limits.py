@@ -2,10 +2,14 @@
 
 import json
 import signal
+from pathlib import Path
 
 import pytest
 
-from refute.sandbox import Level
+from refute.sandbox import Level, Policy
+from refute.sandbox.run import start
+from refute.workspace.interpreters import Interpreters
+from waiting_support import eventually, has_file
 
 # Its children wait for the end of a pipe, so they cannot outlast it.
 CHILDREN = """
@@ -66,12 +70,21 @@ def test_a_detached_descendant_ends_with_the_run(box):
 
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "killed"])
-def test_nothing_outlives_refute(box, blow, eventually):
+def test_nothing_outlives_refute(box, blow):
     with box.user.start() as refute:
         payload = f"{DETACH}\nopen('ready', 'w')\ntime.sleep(100)"
         print(json.dumps(box.request(payload)), file=refute.stdin)
-        eventually(lambda: list(box.temporary.glob("*/work/ready")))
+        eventually(lambda: has_file(box.temporary, "ready"))
         assert len(box.processes()) >= 2
         refute.send_signal(blow)
     eventually(lambda: not list(box.temporary.iterdir()))
     assert box.processes() == []
+
+
+def test_a_guest_that_leaves_as_its_pipes_close_has_its_folder_deleted():
+    """They close a moment before the warden can see that refute has gone."""
+    run = start(["cat"], Policy(Interpreters().choose(Path.cwd(), "self")), is_guest=True)
+    with run, run.process.stdout:
+        run.process.stdin.close()
+        run.process.wait()
+        assert not run.folder.path.exists()

@@ -8,6 +8,7 @@ import pytest
 
 from refute.sandbox import Limits, Policy, run_command, watched
 from refute.workspace.interpreters import Interpreters
+from waiting_support import eventually
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def run(monkeypatch, tool):
     return start
 
 
-def test_memory_is_watched_and_a_detached_child_is_ended(run, eventually):
+def test_memory_is_watched_and_a_detached_child_is_ended(run):
     code = """
 if not os.fork():
     os.setsid()

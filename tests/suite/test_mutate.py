@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from importlib.metadata import distribution
 
 import pytest
@@ -14,6 +13,7 @@ import pytest
 from refute.finding import RefuteError
 from refute.suite.files import Cancelled
 from refute.suite.mutation import Options, mutate
+from waiting_support import eventually, has_file
 
 SHOP = """import functools
 RATE = 2
@@ -229,20 +229,13 @@ STALLS = """python -c 'import shop, time
 if shop.add(1, 2) != 3: open("stalled", "w"), time.sleep(300)'"""
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_cancelling_leaves_nothing_behind(project, interpreter, tmp_path, monkeypatch):
     scratch, cancel = tmp_path / "scratch", threading.Event()
     scratch.mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
 
     def cancel_once_stalled(*_):
-        if any("stalled" in names for _, _, names in os.walk(scratch)):
+        if has_file(scratch, "stalled"):
             cancel.set()
 
     with pytest.raises(Cancelled):
@@ -260,7 +253,7 @@ def test_being_killed_leaves_the_tree_untouched(project, interpreter, tmp_path):
         [sys.executable, "-P", "-m", "refute", *words], cwd=root, env=environment
     ) as run:
         try:
-            wait_until(lambda: any("stalled" in names for _, _, names in os.walk(scratch)))
+            eventually(lambda: has_file(scratch, "stalled"))
         finally:
             run.kill()
     assert contents(root) == before

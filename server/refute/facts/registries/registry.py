@@ -74,8 +74,8 @@ class Registry(ABC):
         entry = cache_folder() / "registries" / f"{hashlib.sha256(key).hexdigest()}.json"
         if kept := _kept(entry):
             return kept
-        if len(self._failures) >= PATIENCE:
-            return Answer(failure=f"not asked, after {PATIENCE} failures: {self._failures[-1]}")
+        if len(failures := self._failures) >= PATIENCE:
+            return Answer(failure=f"not asked, after {PATIENCE} failures: {failures[-1]}")
         try:
             answer = self.fetch(name)
         except NoAnswer as error:

@@ -22,8 +22,7 @@ def main() -> None:
     with open(sys.argv[-1], "rb") as file:
         orders: Orders = marshal.load(file)
     ending = supervise(orders)
-    # A guest may leave at the end of its input, a moment before refute is seen to have gone.
-    if ending == "orphaned" or (os.name == "posix" and os.getppid() != orders["owner"]):
+    if ending == "orphaned":
         remove_tree(orders["folder"])
     else:
         with open(os.path.join(orders["folder"], "ending"), "r+") as report:

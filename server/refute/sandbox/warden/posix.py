@@ -36,9 +36,20 @@ def supervise(orders: Orders) -> str:
         _become_run(orders)
     tree = Tree(child)
     try:
-        return _watch(child, tree, signals, orders)
+        ending = _watch(child, tree, signals, orders)
     finally:
         tree.end()
+    return "orphaned" if os.getppid() != orders["owner"] or _pipes_are_cut() else ending
+
+
+def _pipes_are_cut() -> bool:
+    """A dying refute closes a guest's pipes, and so ends it, before the warden is an orphan."""
+    if sys.platform != "linux":
+        return False
+    pipes = select.poll()
+    for descriptor in (0, 1):
+        pipes.register(descriptor, select.POLLHUP | select.POLLERR)
+    return bool(pipes.poll(0))
 
 
 def _signal_pipe() -> int:
@@ -57,7 +68,7 @@ def _watch(child: int, tree: Tree, signals: int, orders: Orders) -> str:
     while os.getppid() == orders["owner"]:
         woken = select.select([signals], [], [], meter.pause())[0]
         if woken and not STOP_SIGNALS.isdisjoint(os.read(signals, 4096)):
-            return "stopped" if os.getppid() == orders["owner"] else "orphaned"
+            return "stopped"
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == child:
                 return meter.exceeded(0, 0, 0) or f"exit {_status(ended[1], orders['level'])}"
