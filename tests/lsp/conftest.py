@@ -52,6 +52,7 @@ def environment():
             about.mkdir(exist_ok=True)
             (about / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n")
             (about / "RECORD").write_text(f"{name}.py,,\n")
+            return site
 
         return install
 

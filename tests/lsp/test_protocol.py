@@ -93,6 +93,26 @@ async def test_killed_helpers_are_replaced(editor, project, environment, victims
     await editor.shows("closed.py", ("ATTR", "unreal"))
 
 
+async def test_a_slow_import_holds_up_no_other_file(editor, project, environment):
+    root = project({"tools.py": "def fetch(): ...\n"})
+    install = environment(root / ".venv")
+    site = install("quick", "")
+    install(
+        "slow", f"import os, time\nwhile not os.path.exists('{site}/quick/go'): time.sleep(.05)"
+    )
+    (site / "quick").mkdir()
+    editor.open("waiting.py", "import slow\nslow.made_up\n")
+    await until(lambda: editor.guests(root))
+    editor.open("app.py", "import quick, tools\nquick.invented\ntools.fetch()\n")
+    await editor.shows("app.py", ("ATTR", "invented"))
+    assert "Ignore ATTR on this line" in await editor.actions("app.py", "invented")
+    editor.open("tools.py", "def fetch(url): ...\n")
+    await editor.shows("app.py", ("ATTR", "invented"), ("ARITY", "fetch"))
+    assert editor.statuses[editor.uri("waiting.py")].state == "checking"
+    (site / "quick/go").touch()
+    await editor.shows("waiting.py", ("ATTR", "made_up"))
+
+
 @pytest.mark.parametrize("ending", ["shutdown", "end of input", "SIGINT", "SIGKILL"])
 async def test_a_hung_import_blocks_nothing_and_no_process_is_left(
     start_editor, project, environment, ending

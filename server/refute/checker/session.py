@@ -80,12 +80,15 @@ class Checker:
         text = self._unsaved.get(str(path))
         return Source(read_text(path) if text is None else text)
 
-    def check(self, path: Path) -> FileReport:
+    def check(self, path: Path, patience: float | None = None) -> FileReport:
+        """Raises `StillImporting` if a package takes more than `patience` seconds to answer."""
         project = self.project(path)
         self._from_store.discard(str(path))
         self._outdated.discard(str(path))
         try:
-            return self._engine(project).check(str(path))
+            engine = self._engine(project)
+            with engine.env.oracle.waiting_at_most(patience):
+                return engine.check(str(path))
         except RefuteError:
             raise
         except Exception as error:
@@ -94,13 +97,13 @@ class Checker:
             reason = f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"
             return FileReport(path, project.interpreter, unreadable=reason)
 
-    def check_text(self, path: Path, text: str) -> FileReport:
+    def check_text(self, path: Path, text: str, patience: float | None = None) -> FileReport:
         """Checks `text` as if it stood at `path`, and then puts back what does."""
         before, engine = self._unsaved.get(str(path)), self._engine(self.project(path))
         was_kept = str(path) in engine.kept
         self.set_text(path, text)
         try:
-            return self.check(path)
+            return self.check(path, patience)
         finally:
             self.drop_text(path) if before is None else self.set_text(path, before)
             if not was_kept:

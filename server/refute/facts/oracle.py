@@ -3,7 +3,9 @@
 import contextlib
 import os
 import threading
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from refute.facts.installed import Installed
@@ -12,12 +14,18 @@ from refute.finding import RefuteError
 from refute.workspace.cache import cache_folder, entry_path, file_stamp, load_entry, store_entry
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     from refute.sandbox import Guest
 
 SECONDS = 60.0
 MEMORY_MB = 4096
 MOST_GUESTS = 16
 STANDARD = ""
+
+
+class StillImporting(RefuteError):
+    """The asker's patience ran out. The question stands, so asking again loses no time."""
 
 
 class Oracle:
@@ -27,6 +35,9 @@ class Oracle:
         self.installed = installed
         self.losses = 0
         """How many questions went unanswered; what rests on one must not be stored."""
+        self._patience: float | None = None
+        self._queues: dict[str, ThreadPoolExecutor] = {}
+        self._standing: dict[tuple[object, ...], Future[Any]] = {}
         self._answers: dict[tuple[object, ...], Any] = {}
         self._guests: dict[str, Guest] = {}
         self._hung: dict[str, str] = {}
@@ -59,6 +70,15 @@ class Oracle:
     def parse(self, text: str) -> Any:
         return self._exchange(STANDARD, ("syntax.parse", text))[0]
 
+    @contextlib.contextmanager
+    def waiting_at_most(self, seconds: float | None) -> Iterator[None]:
+        """Meanwhile, a package that is slower to answer raises `StillImporting`."""
+        self._patience = seconds
+        try:
+            yield
+        finally:
+            self._patience = None
+
     def rest(self) -> None:
         """Ends the processes. The next question starts one again."""
         with self._lock:
@@ -75,10 +95,29 @@ class Oracle:
         answer, stamp = load_entry(path) or (None, None)
         if answer is not None and stamp == file_stamp(answer.get("file") or ""):
             return answer
+        top = module.partition(".")[0]
+        package = top if self.installed.has(top) else STANDARD
+        ask = partial(self._asked, package, module, question, path)
+        if package == STANDARD or (self._patience is None and package not in self._queues):
+            return ask()
+        return self._queued(package, question, ask)
+
+    def _queued(self, package: str, question: tuple[object, ...], ask: Callable[[], Any]) -> Any:
+        """Asks on the package's own thread, which goes on waiting when the asker does not."""
+        from concurrent.futures import ThreadPoolExecutor, wait
+
+        if package not in self._queues:
+            self._queues[package] = ThreadPoolExecutor(1)
+        if question not in self._standing:
+            self._standing[question] = self._queues[package].submit(ask)
+        if not wait([self._standing[question]], self._patience).done:
+            raise StillImporting(f"`{package}` is still being imported")
+        return self._standing.pop(question).result()
+
+    def _asked(self, package: str, module: str, question: tuple[object, ...], path: Path) -> Any:
         if module in self._hung:
             return {"failure": self._hung[module]}
-        top = module.partition(".")[0]
-        answer, is_lasting = self._exchange(top if self.installed.has(top) else STANDARD, question)
+        answer, is_lasting = self._exchange(package, question)
         if is_lasting:
             store_entry(path, (answer, file_stamp(answer.get("file") or "")))
         else:

@@ -124,9 +124,12 @@ class Documents:
     def at(self, path: Path) -> Document | None:
         return self._by_path.get(path)
 
+    def path_of(self, uri: str) -> Path | None:
+        """Of the document with this address, or with a cell that has it."""
+        return self._paths.get(uri) or path_of(uri)
+
     def find(self, uri: str) -> Document | None:
-        """By its own address or a cell's."""
-        path = self._paths.get(uri) or path_of(uri)
+        path = self.path_of(uri)
         return self._by_path.get(path) if path else None
 
     def is_current(self, document: Document) -> bool:

@@ -41,7 +41,7 @@ class Actions:
         server, uri = self._server, params.text_document.uri
         if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
             await server.pace.paused()
-        await self._names.settled()
+        await self._names.settled(server.documents.path_of(uri))
         if not (document := server.documents.find(uri)):
             return []
         span, only = document.span_of(uri, params.range), params.context.only

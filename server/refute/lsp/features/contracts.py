@@ -32,13 +32,13 @@ class Examples:
     ) -> None:
         self._server, self._commands, self._jobs, self._runs = server, commands, jobs, runs
         self._names = names
-        self._on_save: dict[Path, asyncio.Task[None]] = {}
+        self._on_save: dict[Path, asyncio.Task[object]] = {}
         commands.add(COMMAND, self._run, TITLE)
         server.opened.listen(lambda document: spawn(self._prepare(document)))
         server.saved.listen(self._saved)
 
     async def _prepare(self, document: Document) -> None:
-        await self._names.settled()
+        await self._names.settled(document.path)
         if document.is_module and tasks.PROMPT in document.text and self._jobs.is_cold:
             with contextlib.suppress(RefuteError):  # the run itself will say what is wrong
                 await self._jobs.run(document.path, unreported, tasks.load_examples, document.path)

@@ -38,8 +38,9 @@ class Names:
         server.configured.listen(lambda: self._again(list(server.documents)))
         server.started.listen(lambda: server.pace.repeat(self._look_again))
 
-    async def settled(self) -> None:
-        await self._backlog.done()
+    async def settled(self, path: Path | None = None) -> None:
+        """Waits for the checks that are due; for a slow import, only if `path` needs it."""
+        await self._backlog.done(path)
 
     def report(self, document: Document) -> FileReport | None:
         """The report of just this version, if it has one."""
@@ -69,11 +70,12 @@ class Names:
             if document.is_python:
                 self._backlog.add(document.path, urgent=False)
 
-    async def _check(self, path: Path) -> None:
+    async def _check(self, path: Path) -> bool:
+        """False if it has to wait for an import."""
         server = self._server
         await server.has_settings.wait()
         if not (document := server.documents.at(path)):
-            return
+            return True
         self._rest_at = time.monotonic() + IDLE_SECONDS
         text = None if document.is_module else document.text
         try:
@@ -83,13 +85,16 @@ class Names:
             report = FileReport(path, unreadable=str(error))
             self._failed.add(path)
             server.warn_once(str(error))
-        if not server.documents.is_current(document):
-            return
+        if report and server.documents.is_current(document):
+            self._take(document, report)
+        return report is not None
+
+    def _take(self, document: Document, report: FileReport) -> None:
         if document.notebook:
             reason = document.notebook.reworded(report.unreadable, report.unreadable_at)
             report = replace(report, unreadable=reason)
         if self.report(document) != report:
-            self._reports[path] = document, report
+            self._reports[document.path] = document, report
             self._show(document, report)
 
     def _show(self, document: Document, report: FileReport) -> None:
@@ -112,16 +117,27 @@ class Names:
             for note in asked.notes:
                 server.warn_once(note)
 
-    async def _look_again(self) -> None:
+    async def _look_again(self) -> bool:
         server = self._server
         await self.settled()
         if server.pace.is_held:
-            return
+            return False
         withheld, self._withheld = self._withheld, set()
         documents = [document for document in server.documents if document.is_python]
         for document in documents:
             if document.path in withheld and (report := self.report(document)):
                 self._show(document, report)
+        outdated = await self._outdated(documents)
+        self._again(outdated)
+        await self.settled()
+        if time.monotonic() > self._rest_at:
+            self._rest_at = math.inf
+            for choice in server.folders.choices:
+                await server.foreground.ask(choice, tasks.rest)
+        return bool(outdated)
+
+    async def _outdated(self, documents: list[Document]) -> list[Document]:
+        server = self._server
         anything_changed, self._modules_edited = self._modules_edited, False
         stale = set(self._failed)
         for choice in {server.choice(document.path) for document in documents}:
@@ -133,24 +149,19 @@ class Names:
             stale |= paths
         if self._losses != server.foreground.worker.losses:
             self._losses = server.foreground.worker.losses
-            stale |= {document.path for document in documents}
-        self._again(
-            [
-                d
-                for d in documents
-                if d.path in stale or (anything_changed and _untracked(self.report(d), d))
-            ]
-        )
-        await self.settled()
-        if time.monotonic() > self._rest_at:
-            self._rest_at = math.inf
-            for choice in server.folders.choices:
-                await server.foreground.ask(choice, tasks.rest)
+            return documents
+        return [
+            document
+            for document in documents
+            if document.path in stale
+            or (anything_changed and _untracked(self.report(document), document))
+        ]
 
     def _status(self, document: Document, state: str, report: FileReport) -> None:
         if self._server.folders.outside.settings.status_notifications:
-            status = {"uri": document.uri, "state": state, **_status_of(report)}
-            self._server.protocol.notify("refute/status", status)
+            version = None if document.notebook else document.buffers[0].version
+            status = {"uri": document.uri, "version": version, "state": state}
+            self._server.protocol.notify("refute/status", status | _status_of(report))
 
 
 def _untracked(report: FileReport | None, document: Document) -> bool:

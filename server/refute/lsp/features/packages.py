@@ -49,7 +49,7 @@ class Packages:
         summary = summary or f"every package that {report.path.name} names exists"
         return verdict(len(invented), not unchecked, summary)
 
-    async def _keep_up(self) -> None:
+    async def _keep_up(self) -> bool:
         server = self._server
         await self._names.settled()
         due = [d for d in server.documents if server.settings(d.path).online and self._is_due(d)]
@@ -61,6 +61,7 @@ class Packages:
             except RefuteError as error:
                 server.warn_once(str(error))
             self._asked[document.path] = self._missing(document)
+        return bool(due)
 
     def _is_due(self, document: Document) -> bool:
         missing = self._missing(document)

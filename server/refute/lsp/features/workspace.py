@@ -54,10 +54,10 @@ class Workspace:
         self._lane, self._losses = Lane(self._server, Worker(NICENESS)), 0
         self._configured()
 
-    async def _keep_up(self) -> None:
+    async def _keep_up(self) -> bool:
         await self._names.settled()
         if self._server.pace.is_held:
-            return
+            return False
         async with self._turn:
             due = await self._due()
             opened = {str(document.path) for document in self._server.documents}
@@ -71,6 +71,7 @@ class Workspace:
                 await self._check(due, report)
             for folder in (folder for folder, names in due.items() if names):
                 await self._lane.ask(folder.choice, tasks.rest)
+        return any(due.values())
 
     async def _check_all(self, call: Call) -> Answer:
         self._commands.folders()

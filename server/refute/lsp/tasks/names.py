@@ -16,11 +16,23 @@ if TYPE_CHECKING:
     from refute.checker.session import Checker
 
 T = TypeVar("T")
+TURN_SECONDS = 0.2
 
 
-def check(checker: "Checker", path: Path, text: str | None) -> FileReport:
-    """`text` is given for what no other file can import: a notebook or an untitled buffer."""
-    report = checker.check(path) if text is None else checker.check_text(path, text)
+def check(checker: "Checker", path: Path, text: str | None) -> FileReport | None:
+    """None while a package is slow to import, so that other files can take their turn.
+
+    `text` is given for what no other file can import: a notebook or an untitled buffer.
+    """
+    from refute.facts.oracle import StillImporting
+
+    try:
+        if text is None:
+            report = checker.check(path, TURN_SECONDS)
+        else:
+            report = checker.check_text(path, text, TURN_SECONDS)
+    except StillImporting:
+        return None
     return _with_packages(checker, report, False, text)
 
 
