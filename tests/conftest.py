@@ -8,11 +8,32 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 TOOLS = Path(__file__).parents[1] / ".tools"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# Variables of the developer's shell, of an agent or of a CI job that would change a result.
+FOREIGN = ("VIRTUAL_ENV", "CONDA_PREFIX", "pythonLocation", "PYTHONPATH", "PYTHONWARNINGS")
+FOREIGN += ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "TTY_", "GIT_", "GITHUB_", "CLAUDE_")
+GIT_SETTINGS = f"""
+[user]
+name = test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[core]
+excludesFile = {os.devnull}
+[maintenance]
+auto = false
+"""
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would each process that a test interrupts.
@@ -20,12 +41,19 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Keeps the developer's cache and activated environment out of the results."""
+def isolated(tmp_path_factory):
+    """Keeps the developer's cache, environment, terminal and git settings out of the results."""
+    # A job in the background ignores SIGINT, and so would every process that a test interrupts.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    git_settings = tmp_path_factory.mktemp("git") / "config"
+    git_settings.write_text(GIT_SETTINGS)
     with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+            patch.delenv(name)
         patch.setenv("REFUTE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "NO_COLOR", "FORCE_COLOR"):
-            patch.delenv(name, raising=False)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(git_settings))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield
 
 
@@ -63,6 +91,53 @@ def project(tmp_path):
         return root
 
     return write
+
+
+@pytest.fixture(scope="session")
+def environment():
+    """Makes an empty virtual environment, and gives a function that installs one module in it."""
+
+    def make(folder, python=sys.executable):
+        subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
+        [site] = folder.glob("lib/python*/site-packages")
+
+        def install(name, text="", version="1.0"):
+            """Each part arrives whole, and the record last, since a server may be looking."""
+            module, record = folder / f"{name}.py", folder / f"{name}-{version}.dist-info"
+            module.write_text(text)
+            record.mkdir()
+            (record / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n")
+            (record / "RECORD").write_text(f"{name}.py,,\n")
+            module.replace(site / module.name)
+            for old in site.glob(f"{name}-*.dist-info"):
+                shutil.rmtree(old)
+            record.replace(site / record.name)
+            return site
+
+        return install
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def git():
+    def run(root, *args):
+        return subprocess.check_output(["git", *args], cwd=root, text=True).strip()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def commit(git):
+    """Commits all that a folder holds, making it a repository first, and gives the commit."""
+
+    def run(root, message="Work"):
+        git(root, "init", "--quiet")
+        git(root, "add", "--all")
+        git(root, "commit", "--quiet", "--message", message)
+        return git(root, "rev-parse", "HEAD")
+
+    return run
 
 
 @pytest.fixture(scope="session")

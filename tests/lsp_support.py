@@ -1,8 +1,6 @@
 """An editor, as the tests drive one: pytest-lsp's client on a real `refute server`."""
 
 import asyncio
-import contextlib
-import os
 import re
 import sys
 import time
@@ -12,8 +10,7 @@ import psutil
 import pytest_lsp
 from lsprotocol import types
 
-PATIENCE = float(os.environ.get("PATIENCE", 90))
-"""Seconds to wait for anything. Shorten it while a test is failing."""
+from processes_support import PATIENCE, descendants
 
 
 async def until(condition):
@@ -23,16 +20,6 @@ async def until(condition):
         assert time.monotonic() < deadline, "waited in vain"
         await asyncio.sleep(0.01)
     return value
-
-
-def still_running(processes):
-    def runs(process):
-        try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return [process for process in processes if runs(process)]
 
 
 class Editor:
@@ -108,19 +95,23 @@ class Editor:
     def process(self):
         return psutil.Process(self.client._server.pid)
 
-    def guests(self, root):
-        """The server's running descendants that use the environment in `root`."""
-        found = []
-        for process in still_running(self.process.children(recursive=True)):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                found += [process] * "".join(process.cmdline()[:1]).startswith(str(root))
-        return found
+    def guests(self, root, kind):
+        """The running `oracle` or `examples` processes that use the environment in `root`."""
+        return [
+            process
+            for process, words in descendants(self.process).items()
+            if words[0].startswith(str(root)) and words[-1] == kind
+        ]
 
     async def cancel_progress(self):
-        bars = self.client.progress_reports
-        for token in await until(
-            lambda: [t for t in bars if bars[t] and bars[t][-1].kind != "end"]
-        ):
+        def cancellable():
+            return [
+                token
+                for token, bar in self.client.progress_reports.items()
+                if bar and getattr(bar[0], "cancellable", False) and bar[-1].kind != "end"
+            ]
+
+        for token in await until(cancellable):
             self.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
 
     # Folders and settings
@@ -231,7 +222,12 @@ class Editor:
     async def checked(self, name):
         """The status of a document's latest text, once its diagnostics have come too."""
         uri = self.uri(name)
-        await until(lambda: uri in self.statuses and self.statuses[uri].state != "checking")
+
+        def is_checked():
+            status = self.statuses.get(uri)
+            return status and status.state != "checking" and status.version == self.versions[uri]
+
+        await until(is_checked)
         await self.request(
             types.TEXT_DOCUMENT_HOVER, types.HoverParams(self._named(name), types.Position(0, 0))
         )

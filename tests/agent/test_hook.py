@@ -83,12 +83,10 @@ def test_what_was_not_checked_is_said_once_and_blocks_nothing(hook, project):
     assert "syntax error" in str(hook("PostToolUse", **write(path))["hookSpecificOutput"])
 
 
-def test_stop_sweeps_what_changed_and_never_loops(hook, project, git):
+def test_stop_sweeps_what_changed_and_never_loops(hook, project, commit):
     root = project({"untouched.py": FAULTY, "edited.py": "", "committed.py": FAULTY})
-    git(root, "init")
     hook("PostToolUse", **write(root / "committed.py"))
-    git(root, "add", ".")
-    git(root, "commit", "-m", "first")
+    commit(root)
     project({"edited.py": FAULTY, "new file.py": FAULTY})
     assert list(hook("Stop", stop_hook_active=True)) == ["systemMessage"]
     reply = hook("Stop", stop_hook_active=False, last_assistant_message="Done.")

@@ -95,6 +95,7 @@ def test_the_command_that_is_written_works_in_a_bare_shell(tmp_path, monkeypatch
     root = tmp_path / "it's a $project"
     root.mkdir()
     (root / "app.py").write_text("import json\njson.parse")
+    monkeypatch.setenv("PATH", "")
     if inside:
         (root / "my env").symlink_to(sys.prefix)
         monkeypatch.setattr(install.sys, "executable", str(root / "my env/bin/python"))
@@ -103,7 +104,6 @@ def test_the_command_that_is_written_works_in_a_bare_shell(tmp_path, monkeypatch
     command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
     assert command.startswith('"$CLAUDE_PROJECT_DIR"') == inside
     event = {"hook_event_name": "PostToolUse", "tool_input": {"file_path": f"{root}/app.py"}}
-    monkeypatch.setenv("PATH", "/usr/bin:/bin")
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
     reply = subprocess.check_output(command, shell=True, input=json.dumps(event), text=True)
     assert "ATTR" in json.loads(reply)["reason"]

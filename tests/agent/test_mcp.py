@@ -12,6 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.server.mcpserver.exceptions import ToolError
 
+from processes_support import descendants
 from refute.agent.mcp.results import MAX_CHARACTERS, result
 from refute.agent.mcp.worker import Worker
 from refute.checker.session import Checker
@@ -149,13 +150,11 @@ async def test_probe(project):
         )
 
 
-async def test_claims_see_what_is_not_committed(project, git):
+async def test_claims_see_what_is_not_committed(project, commit):
     root = project({"lib.py": "def old_name(): ...", "app.py": "from lib import old_name"})
     async with served(root) as client:
         assert "not a git repository" in await refusal(client, "claims", description="Fix.")
-        git(root, "init", "--initial-branch=main")
-        git(root, "add", ".")
-        git(root, "commit", "-m", "first")
+        commit(root)
         project({"lib.py": "def new_name(): ..."})
         text = "Renamed `old_name` to `new_name` and updated all call sites."
         said = await call(client, "claims", description=text)
@@ -212,9 +211,11 @@ async def test_progress_is_reported_and_a_cancelled_run_makes_way(project):
 
     async with served(root) as client:
         running = asyncio.create_task(client.call_tool("contracts", {"path": "slow.py"}))
-        [server] = [child for child in psutil.Process().children() if str(root) in child.cmdline()]
+        [server] = [
+            p for p, words in descendants(psutil.Process()).items() if words[-1] == str(root)
+        ]
         async with asyncio.timeout(120):
-            while not server.children():
+            while not any("examples" in words for words in descendants(server).values()):
                 await asyncio.sleep(0.05)
             running.cancel()
             await client.call_tool("check", {"path": "."}, progress_callback=on_progress)

@@ -1,5 +1,4 @@
 import json
-import subprocess
 
 import pytest
 
@@ -14,21 +13,5 @@ def check_json(refute):
         done = refute("check", "--json", *args, cwd=cwd, **options)
         assert done.stderr == ""
         return done.returncode, json.loads(done.stdout)
-
-    return run
-
-
-@pytest.fixture
-def commit():
-    """Commits all that a folder holds, making it a repository first, and gives the commit."""
-
-    def run(root, message="Work"):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        git = ["git", "-C", root, *identity, "-c", "commit.gpgsign=false"]
-        if not (root / ".git").exists():
-            subprocess.run([*git, "init", "-q", "-b", "main"], check=True)
-        subprocess.run([*git, "add", "-A"], check=True)
-        subprocess.run([*git, "commit", "-q", "--no-verify", "-m", message], check=True)
-        return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
 
     return run

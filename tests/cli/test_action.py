@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 import pytest
@@ -79,10 +78,8 @@ def test_the_check_annotates_the_changed_lines_of_the_given_paths(project, commi
     assert not (root / "ran").exists()
 
 
-def test_without_an_environment_the_jobs_python_is_asked(project, run_step, tmp_path):
-    venv.create(tmp_path / "toolcache", symlinks=True)
-    (site,) = tmp_path.glob("toolcache/lib/*/site-packages")
-    (site / "only_here.py").touch()
+def test_without_an_environment_the_jobs_python_is_asked(project, environment, run_step, tmp_path):
+    environment(tmp_path / "toolcache")("only_here")
     root = project({"a.py": "import only_here\nonly_here.absent\n"})
     assert run_step("check", root).returncode == 0
     assert (

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import venv
 
 import pytest
 
@@ -144,11 +143,9 @@ def test_standard_input_is_checked_as_part_of_a_project(project, check_json):
     assert kinds(files["pkg/a.py"]) == ["IMPORT"]
 
 
-def test_the_environment_beside_the_file_is_asked(project, check_json):
+def test_the_environment_beside_the_file_is_asked(project, environment, check_json):
     root = project({"app.py": "import only_here\nonly_here.present\nonly_here.absent\n"})
-    venv.create(root / ".venv", symlinks=True)
-    (site,) = root.glob(".venv/lib/*/site-packages")
-    (site / "only_here.py").write_text("present = 1\n")
+    environment(root / ".venv")("only_here", "present = 1\n")
     result = check_json(root)[1]["app.py"]
     assert (result["python"], kinds(result)) == (".venv/bin/python", ["ATTR"])
     result = check_json(root, "--python", "self")[1]["app.py"]

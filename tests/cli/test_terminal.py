@@ -1,6 +1,7 @@
 """What people read."""
 
 import contextlib
+import glob
 import os
 import pty
 import signal
@@ -78,8 +79,8 @@ def test_an_environment_that_was_passed_over_is_mentioned(project, refute):
     assert "refute's own" in shown
 
 
-def on_terminal(cwd, *args, env=None, until=None):
-    """What a command writes to a real terminal. It is interrupted once `until` appears."""
+def on_terminal(cwd, *args, env=None, interrupt_if=None):
+    """What a command writes to a real terminal, which `interrupt_if` is shown as it grows."""
     screen, terminal = pty.openpty()
     command = [sys.executable, "-P", "-m", "refute", *args]
     env = {**os.environ, "TERM": "xterm", **(env or {})}
@@ -89,9 +90,9 @@ def on_terminal(cwd, *args, env=None, until=None):
         with contextlib.suppress(OSError):  # how Linux ends a terminal's output
             while chunk := os.read(screen, 4096):
                 shown += chunk
-                if until and until in shown:
+                if interrupt_if and interrupt_if(shown):
                     process.send_signal(signal.SIGINT)
-                    until = None
+                    interrupt_if = None
     os.close(screen)
     return process.returncode, shown.decode()
 
@@ -111,10 +112,17 @@ def test_colour_on_a_terminal(project, args, env, coloured):
     assert ("\x1b" in shown) == coloured
 
 
-def test_a_slow_run_shows_progress_and_can_be_interrupted(project):
-    root = project({"a.py": '"""\n>>> import time; time.sleep(60)\n"""'})
-    status, shown = on_terminal(root, "check", "--timeout=60", until=b"0/1")
-    assert status == 130
+def test_a_slow_run_shows_progress_and_can_be_interrupted(project, tmp_path):
+    root = project({"a.py": '"""\n>>> import time; open("begun", "w"); time.sleep(200)\n"""'})
+    (scratch := tmp_path / "scratch").mkdir()
+
+    def is_waiting(shown):
+        """Earlier, Python might drop the interrupt, as it does in a finaliser."""
+        return b"0/1" in shown and glob.glob(f"{scratch}/*/work/begun")
+
+    env = {"TMPDIR": str(scratch)}
+    status, shown = on_terminal(root, "check", "--timeout=200", env=env, interrupt_if=is_waiting)
+    assert (status, list(scratch.iterdir())) == (130, [])
     assert "checking" in shown
     assert "Traceback" not in shown
 

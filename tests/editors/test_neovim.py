@@ -18,7 +18,9 @@ def test_script(script, tool, project, tmp_path):
     root = project({})
     shutil.copytree(ROOT / "fixtures" / "editors", root, dirs_exist_ok=True)
     homes = {f"XDG_{name}_HOME": str(tmp_path / name) for name in ("STATE", "DATA", "CONFIG")}
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    path = os.pathsep.join(
+        [os.path.dirname(sys.executable), str(tool("uv").parent), os.environ["PATH"]]
+    )
     done = subprocess.run(
         [tool("nvim"), "--clean", "--headless", "-n", "-u", HERE / "init.lua", "-l", script],
         cwd=root,

@@ -1,8 +1,5 @@
 """Commit messages and descriptions, against real repositories."""
 
-import os
-import subprocess
-
 import pytest
 from lsprotocol.types import DiagnosticSeverity as Severity
 
@@ -15,26 +12,15 @@ FALSE = "Renamed `fetch` to `load` and updated all call sites."
 
 
 @pytest.fixture
-def git(project):
+def staged(project, git, commit):
     """A repository in which a rename that misses a caller is staged, on a branch."""
     root = project({"tools.py": "def fetch(): ...\n", "app.py": "import tools\ntools.fetch()\n"})
-
-    def run(*args):
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *author, *args], cwd=root, env=env, check=True, capture_output=True)
-
-    run("init", "-b", "main")
-    run("add", "-A")
-    run("commit", "-m", "Start")
-    run("checkout", "-b", "work")
-    project({"tools.py": "def load(): ...\n"})
-    run("add", "-A")
-    return run
+    commit(root)
+    git(root, "switch", "--create", "work")
+    git(project({"tools.py": "def load(): ...\n"}), "add", "--all")
 
 
-async def test_a_commit_message_is_checked_as_it_is_typed(editor, git):
+async def test_a_commit_message_is_checked_as_it_is_typed(editor, staged):
     editor.open(MESSAGE, f"Tidy\n\n{FALSE}\n# Added tests for `load`.\n", language="git-commit")
     *others, false = await until(lambda: editor.diagnostics(MESSAGE))
     assert all(other.range.start.line == 2 for other in others)
@@ -49,8 +35,8 @@ async def test_a_commit_message_is_checked_as_it_is_typed(editor, git):
     await editor.shows(MESSAGE)
 
 
-async def test_markdown_is_checked_once_asked_and_then_followed(editor, git):
-    git("commit", "-m", "Rename")
+async def test_markdown_is_checked_once_asked_and_then_followed(editor, staged, commit):
+    commit(editor.root, "Rename")
     name = "untitled:Untitled-1"
     editor.open(name, f"# Rename\n\n{FALSE}\n", language="markdown")
     assert not await editor.lenses(name)
@@ -64,7 +50,7 @@ async def test_markdown_is_checked_once_asked_and_then_followed(editor, git):
     await until(lambda: not editor.diagnostics(name))
 
 
-async def test_a_missing_base_is_not_a_pass(editor, git):
+async def test_a_missing_base_is_not_a_pass(editor, staged):
     editor.open("pr.md", FALSE, language="markdown")
     answer = await editor.run("checkClaims", "pr.md", base="nowhere")
     assert answer["status"] == "unchecked"

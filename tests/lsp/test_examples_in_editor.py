@@ -7,7 +7,8 @@ import pytest
 from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from lsp_support import still_running, until
+from lsp_support import until
+from processes_support import still_running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -174,15 +175,13 @@ async def test_a_project_file_cannot_turn_on_run_on_save(editor, project):
 async def test_cancelling_ends_the_processes(editor, project, environment, through):
     environment(project({"refute.toml": "timeout = 200\n"}) / ".venv")
     editor.open("slow.py", ENDLESS)
-    await editor.checked("slow.py")
-    oracles = set(editor.guests(editor.root))
     params = types.ExecuteCommandParams("refute.runContracts", [{"uri": editor.uri("slow.py")}])
     protocol = editor.client.protocol
     running = asyncio.wrap_future(
         protocol.send_request(types.WORKSPACE_EXECUTE_COMMAND, params, msg_id="slow")
     )
 
-    processes = await until(lambda: set(editor.guests(editor.root)) - oracles)
+    processes = await until(lambda: editor.guests(editor.root, "examples"))
     if through == "progress":
         await editor.cancel_progress()
         assert await running == {"status": "unchecked", "summary": "cancelled"}

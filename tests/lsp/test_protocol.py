@@ -7,7 +7,8 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from lsp_support import still_running, until
+from lsp_support import until
+from processes_support import descendants, kill, still_running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -76,16 +77,14 @@ async def test_a_client_without_configuration_pushes_its_settings(start_editor, 
 async def test_killed_helpers_are_replaced(editor, project, environment, victims):
     root = project({"closed.py": "import first\nfirst.real\n"})
     install = environment(root / ".venv")
-    install("first", "")
-    install("second", f"kind = {victims!r}")
-    editor.open("app.py", "import first\nfirst.made_up\n")
+    for name in ("first", "second", "third"):
+        install(name)
+    editor.open("app.py", "import third\nthird.made_up\n")
     await editor.shows("app.py", ("ATTR", "made_up"))
     await editor.shows("closed.py", ("ATTR", "real"))
-    workers = editor.process.children()
-    oracles = [process for worker in workers for process in worker.children(recursive=True)]
+    oracles = editor.guests(root, "oracle")
     assert oracles
-    for process in still_running(workers if victims == "workers" else oracles):
-        process.kill()
+    kill(descendants(editor.process, recursive=False) if victims == "workers" else oracles)
     await until(lambda: not still_running(oracles))
     editor.type("app.py", "import second\nsecond.invented\n")
     project({"closed.py": "import second\nsecond.unreal\n"})
@@ -96,13 +95,13 @@ async def test_killed_helpers_are_replaced(editor, project, environment, victims
 async def test_a_slow_import_holds_up_no_other_file(editor, project, environment):
     root = project({"tools.py": "def fetch(): ...\n"})
     install = environment(root / ".venv")
-    site = install("quick", "")
+    site = install("quick")
     install(
         "slow", f"import os, time\nwhile not os.path.exists('{site}/quick/go'): time.sleep(.05)"
     )
     (site / "quick").mkdir()
     editor.open("waiting.py", "import slow\nslow.made_up\n")
-    await until(lambda: editor.guests(root))
+    await until(lambda: editor.guests(root, "oracle"))
     editor.open("app.py", "import quick, tools\nquick.invented\ntools.fetch()\n")
     await editor.shows("app.py", ("ATTR", "invented"))
     assert "Ignore ATTR on this line" in await editor.actions("app.py", "invented")
@@ -117,17 +116,17 @@ async def test_a_slow_import_holds_up_no_other_file(editor, project, environment
 async def test_a_hung_import_blocks_nothing_and_no_process_is_left(
     start_editor, project, environment, ending
 ):
-    root = project({"slow.py": '"""\n>>> import sleeper\n"""\n'})
+    root = project({"slow.py": '"""\n>>> import sleeper\n"""\n', "refute.toml": "timeout = 200"})
     environment(root / ".venv")("sleeper", SLEEPER)
     editor = await start_editor(root)
     params = types.ExecuteCommandParams("refute.runContracts", [{"uri": editor.uri("slow.py")}])
     editor.client.protocol.send_request(types.WORKSPACE_EXECUTE_COMMAND, params)
     editor.open("app.py", "import sleeper\nsleeper.anything\n")
 
-    await until(lambda: len(editor.guests(root)) >= 2)
+    await until(lambda: editor.guests(root, "oracle") and editor.guests(root, "examples"))
     assert await editor.hover("app.py", "anything") is None
     assert editor.statuses[editor.uri("app.py")].state == "checking"
-    processes = editor.process.children(recursive=True)
+    processes = descendants(editor.process)
     server = editor.client._server
     if ending == "shutdown":
         await editor.client.shutdown_session()

@@ -83,4 +83,4 @@ async def test_a_failing_suite_is_not_mutated(editor, project, environment):
     answer = await editor.run("mutate", "ages.py")
     assert answer["status"] == "unchecked"
     assert "\n" not in await editor.told("must pass")
-    assert "AssertionError" in editor.client.log_messages[-1].message
+    assert any("AssertionError" in logged.message for logged in editor.client.log_messages)

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 from lsprotocol import types
 
-from lsp_support import still_running, until
+from lsp_support import until
+from processes_support import still_running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -16,7 +17,9 @@ USER = "import tools\ntools.fetch()\n"
 
 async def test_closed_files_are_checked_with_progress(editor, project):
     files = {f"pkg/m{number}.py": FAULT for number in range(12)}
-    project({".gitignore": "build/\n", "build/out.py": FAULT, **files})
+    editor.use_folders()
+    await editor.run("score")  # waits for that, so that the server meets all the files at once
+    editor.use_folders(project({".gitignore": "build/\n", "build/out.py": FAULT, **files}))
     for name in files:
         await editor.shows(name, SQUIGGLE)
     assert not editor.diagnostics("build/out.py")
@@ -45,7 +48,7 @@ async def test_cancelling_a_check_of_the_workspace_ends_it(editor, project, envi
     await editor.run("score")  # waits for the setting
     environment(project({"app.py": USER}) / ".venv")("tools", "import time; time.sleep(120)")
     running = asyncio.ensure_future(editor.run("checkWorkspace"))
-    processes = await until(lambda: editor.guests(editor.root))
+    processes = await until(lambda: editor.guests(editor.root, "oracle"))
     await editor.cancel_progress()
     assert (await running)["summary"] == "cancelled"
     await until(lambda: not still_running(processes))

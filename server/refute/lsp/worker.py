@@ -7,6 +7,7 @@ import contextlib
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,18 +48,24 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._told: Mapping[Path, str | None] = {}
         self._closed = False
+        self._starting = threading.Lock()
 
     def start(self, preload: str = "") -> "subprocess.Popen[bytes]":
         """`preload` names a module for a new process to import before its first request."""
         if self._process and self._process.poll() is not None:
             self._lose()
-        if self._closed:
-            raise RefuteError("the server is shutting down")
-        if self._process is None:
-            flags = "-IS" if sys.flags.no_site else "-I"
-            command = [sys.executable, flags, "-c", BOOT, str(self._niceness), preload, *sys.path]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        return self._process
+        with self._starting:
+            if self._closed:
+                raise RefuteError("the server is shutting down")
+            if self._process is None:
+                flags = "-IS" if sys.flags.no_site else "-I"
+                arguments = [str(self._niceness), preload, *sys.path]
+                self._process = subprocess.Popen(
+                    [sys.executable, flags, "-c", BOOT, *arguments],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                )
+            return self._process
 
     def ask(self, request: Request, on_item: Callable[[Any], object]) -> Any:
         """The task's result. What it sends on the way goes to `on_item`."""
@@ -81,7 +88,8 @@ class Worker:
 
     def release(self) -> None:
         """Tells the process to end for good, whatever it is doing."""
-        self._closed = True
+        with self._starting:
+            self._closed = True
         if (process := self._process) and not self._tidies:
             process.terminate()
         _end_input(process)

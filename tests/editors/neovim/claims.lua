@@ -1,7 +1,7 @@
 -- A commit message is checked by itself, and a Markdown buffer on request.
 
 local function git(...)
-  user.runs("git", "-c", "user.name=test", "-c", "user.email=test@localhost", ...)
+  user.runs("git", ...)
 end
 local claim = "Renamed `first_item` to `page_start` everywhere."
 

@@ -2,6 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
+import { devNull } from "node:os";
 import { expect, test } from "@playwright/test";
 import { tool } from "./tools";
 import { Workbench } from "./workbench";
@@ -11,6 +12,7 @@ const editor = Workbench.shared((scratch) => {
   const git = (...args: string[]) =>
     execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args], {
       cwd: workspace,
+      env: { ...process.env, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" },
     });
   git("init", "--quiet", "--initial-branch=main");
   git("add", ".");
@@ -152,7 +154,7 @@ test("the server runs on the workspace's Python, and comes back when it is kille
   process.kill(server.pid, "SIGKILL");
   await editor.page.keyboard.insertText("import os; os.getpwd()\n");
   await expect(editor.squiggles("error")).toHaveCount(2);
-  expect(editor.codeServer.servers()).toHaveLength(1);
+  await expect.poll(() => editor.codeServer.servers()).toHaveLength(1);
 });
 
 // Last, because a notebook's squiggles stay in the page once it has been open.

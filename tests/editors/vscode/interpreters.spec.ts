@@ -30,7 +30,7 @@ async function expectVerdictOf(version: "3.9" | "3.14"): Promise<void> {
 
 test("another Python runs the server, and the workspace's gives the verdict", async () => {
   await expectVerdictOf("3.9");
-  expect(editor.codeServer.log()).toContain("too old to run the server");
+  await expect.poll(() => editor.codeServer.log()).toContain("too old to run the server");
 });
 
 test("the setting outranks both Python extensions, which outrank .venv", async () => {

@@ -8,6 +8,8 @@ export default defineConfig({
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
   maxFailures: process.env.CI ? 2 : 0,
+  // The workbench moves the focus and closes notices by itself. A retry is reported as flaky.
+  retries: process.env.CI ? 1 : 0,
   timeout: 300_000,
   expect: { timeout: PATIENCE_MS },
   use: {

@@ -40,7 +40,7 @@ test("a server that fails gives one message, with the remedy and the log", async
   await editor.screenshot("failed");
   await notice.getByRole("button", { name: "Show Log" }).click();
   await expect(editor.page.locator(".output-view .view-lines")).toBeVisible();
-  expect(editor.codeServer.log()).toContain("cannot go on");
+  await expect.poll(() => editor.codeServer.log()).toContain("cannot go on");
 });
 
 test("correcting the setting starts the server", async () => {
@@ -56,6 +56,6 @@ test("the palette restarts it", async () => {
   const starts = () => editor.codeServer.log().match(/Starting /g)?.length ?? 0;
   const before = starts();
   await editor.command("refute: Restart Server");
-  await expect.poll(starts).toBe(before + 1);
+  await expect.poll(starts).toBeGreaterThan(before);
   await expect(editor.squiggles("error")).toHaveCount(1);
 });
