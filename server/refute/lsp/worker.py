@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,8 +50,8 @@ class Worker:
         self._closed = False
         self._starting = threading.Lock()
 
-    def start(self, preload: str = "") -> "subprocess.Popen[bytes]":
-        """`preload` names a module for a new process to import before its first request."""
+    def start(self, preload: Sequence[str] = ()) -> "subprocess.Popen[bytes]":
+        """`preload` names modules for a new process to import before its first request."""
         if self._process and self._process.poll() is not None:
             self._lose()
         with self._starting:
@@ -59,7 +59,7 @@ class Worker:
                 raise RefuteError("the server is shutting down")
             if self._process is None:
                 flags = "-IS" if sys.flags.no_site else "-I"
-                arguments = [str(self._niceness), preload, *sys.path]
+                arguments = [str(self._niceness), " ".join(preload), *sys.path]
                 self._process = subprocess.Popen(
                     [sys.executable, flags, "-c", BOOT, *arguments],
                     stdin=subprocess.PIPE,

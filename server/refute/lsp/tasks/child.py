@@ -113,7 +113,7 @@ def serve() -> None:
     if sys.platform != "win32":
         os.nice(int(sys.argv[1]))
     gc.set_threshold(*FEW_COLLECTIONS)
-    if sys.argv[2]:
-        importlib.import_module(sys.argv[2])
+    for module in sys.argv[2].split():
+        importlib.import_module(module)
     gc.freeze()
     Child().run()
