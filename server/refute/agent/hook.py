@@ -7,10 +7,9 @@ from pathlib import Path
 
 from refute.agent.events import Event
 from refute.agent.memory import Memory
-from refute.workspace.files import PYTHON, SKIPPED_FOLDERS
+from refute.workspace.files import PYTHON, SKIPPED_FOLDERS, is_notebook
 from refute.workspace.manifests.reading import Table
 
-CODE = (*PYTHON, ".ipynb")
 # An agent waits for the sweep, and discards it if it takes too long.
 MAX_FILES = 200
 
@@ -46,7 +45,7 @@ class Hook:
         memory.note_written(event.written)
         # Cursor also runs Claude Code's hooks, so one write may arrive twice.
         is_due = event.is_heard and memory.is_first(event.call, event.written)
-        return [event.written] * is_due
+        return [event.written] if is_due else []
 
     def _changed(self, event: Event, memory: Memory) -> list[Path]:
         """The latest first."""
@@ -59,8 +58,10 @@ class Hook:
     def _is_wanted(self, path: Path) -> bool:
         if not path.is_file() or not SKIPPED_FOLDERS.isdisjoint(path.parts):
             return False
-        if path.suffix in CODE or not self.online:
-            return path.suffix in CODE
+        if path.suffix in PYTHON or is_notebook(path):
+            return True
+        if not self.online:
+            return False
         from refute.checker.packages import names_packages
 
         return names_packages(path)

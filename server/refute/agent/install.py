@@ -62,12 +62,13 @@ AGENTS = {
 def changes(agent: Agent, root: Path, mcp: bool) -> dict[Path, str | None]:
     """The new text of each file; None where it already has what it needs, or is the user's."""
     program, *arguments = _launcher()
-    inside = Path(program).is_relative_to(root)
-    relative = Path(program).relative_to(root).as_posix() if inside else program
-    start = f"{agent.hook_root}/" * inside + shlex.join([relative, *arguments])
+    start, command = shlex.join([program, *arguments]), program
+    if Path(program).is_relative_to(root):
+        relative = Path(program).relative_to(root).as_posix()
+        start = f"{agent.hook_root}/{shlex.join([relative, *arguments])}"
+        command = f"{agent.mcp_root}/{relative}"
     planned = {root / agent.hooks_file: _with_hooks(root / agent.hooks_file, agent, start)}
     if mcp:
-        command = f"{agent.mcp_root}/" * inside + relative
         server = {"command": command, "args": [*arguments, "mcp", agent.mcp_root]}
         planned[root / agent.mcp_file] = _with_server(root / agent.mcp_file, server)
     for name in SKILL_FILES:

@@ -7,7 +7,7 @@ from refute.agent.events import Event
 from refute.agent.memory import Memory
 from refute.checker.summary import Results, all_findings
 from refute.report import wording
-from refute.report.concise import finding_line
+from refute.report.concise import finding_line, gap_line
 from refute.report.gaps import gaps
 from refute.report.style import count, printable
 from refute.workspace.manifests.reading import Table
@@ -55,7 +55,7 @@ def _has_news(occasion: str, results: Results, memory: Memory) -> bool:
 def _findings(results: Results) -> Iterator[str]:
     for report in results.reports:
         for finding in all_findings(report):
-            signature = f" The signature is `{finding.signature}`." * bool(finding.signature)
+            signature = f" The signature is `{finding.signature}`." if finding.signature else ""
             yield finding_line(report.path, finding) + signature
 
 
@@ -65,7 +65,7 @@ def _new_gaps(results: Results, memory: Memory) -> Iterator[str]:
         unguarded = tuple(item for item in report.not_checked if not item.guarded)
         for gap in gaps(results, replace(report, not_checked=unguarded)):
             if memory.is_first(report.path, gap.text):
-                yield f"{wording.place(report.path, gap.span, gap.cell)}: {gap.label} {gap.text}"
+                yield gap_line(report.path, gap)
 
 
 def _message(
@@ -78,8 +78,10 @@ def _message(
         len(report.findings) >= GUESSING_COUNT and report.rate > GUESSING_RATE
         for report in results.reports
     )
-    advice = [FIX] * bool(findings) + [GUESSING] * guessing + [NOT_A_PASS] * bool(unchecked)
-    return "\n".join([f"refute: {wording.verdict(results)}", *rows, *advice * advise])
+    if advise:
+        advice = {FIX: findings, GUESSING: guessing, NOT_A_PASS: unchecked}
+        rows += [sentence for sentence, applies in advice.items() if applies]
+    return "\n".join([f"refute: {wording.verdict(results)}", *rows])
 
 
 def _clipped(row: str) -> str:

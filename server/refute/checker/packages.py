@@ -14,6 +14,7 @@ from refute.checker.suppress import without_ignored
 from refute.finding import Finding, NotChecked
 from refute.source import languages, notebook
 from refute.source.text import Source, Unreadable
+from refute.workspace.files import is_notebook
 from refute.workspace.manifests.reading import BadManifest, read_manifest
 from refute.workspace.manifests.requirements import is_requirements_file
 
@@ -38,7 +39,7 @@ def _language(path: Path) -> str | None:
 
 def _saved_cells(path: Path) -> dict[int, Source]:
     """A notebook's cells as they were typed, since a `%pip install` may account for an import."""
-    if path.suffix == notebook.SUFFIX:
+    if is_notebook(path):
         with contextlib.suppress(Unreadable):
             return {n: Source(c.text) for n, c in enumerate(notebook.read_notebook(path).cells, 1)}
     return {}

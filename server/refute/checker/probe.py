@@ -18,7 +18,7 @@ from refute.contracts.subject import Subject
 from refute.finding import RefuteError
 from refute.sandbox import level_in_force
 from refute.source.text import Unreadable
-from refute.workspace.files import NOTEBOOK
+from refute.workspace.files import is_notebook
 
 
 class NoSuchFunction(RefuteError):
@@ -46,7 +46,7 @@ def probe_file(
     the project's settings. `on_progress` hears (done, total, the function that is starting).
     """
     requests = [Request.parse(text) for text in properties]
-    if path.suffix == NOTEBOOK:
+    if is_notebook(path):
         return FileProbe(path, unreadable="notebooks are not probed; move the function to a module")
     try:
         source = checker.source(path)

@@ -8,6 +8,7 @@ from refute.checker.run import Options
 from refute.checker.session import Checker
 from refute.cli import options
 from refute.cli.progress import progress
+from refute.cli.writing import write_file
 from refute.finding import RefuteError
 from refute.report import board, board_html
 
@@ -37,7 +38,7 @@ def main(argv: list[str]) -> int:
     style = options.style_for(args)
     print(board.as_json(standings) if args.json else board.as_terminal(standings, style))
     if args.out:
-        options.write_file(args.out, PAGES[args.out.suffix.lower()](standings))
+        write_file(args.out, PAGES[args.out.suffix.lower()](standings))
     return 0
 
 

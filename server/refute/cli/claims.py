@@ -9,6 +9,7 @@ from refute.claims import samples
 from refute.claims.audit import Options
 from refute.claims.calibration import Calibration, calibrate, parse_cases
 from refute.cli import auditing, options
+from refute.cli.writing import write_file
 from refute.finding import RefuteError
 from refute.report import calibration
 
@@ -108,7 +109,7 @@ def _run_cases(
 def _write(path: Path, text: str, cases: Path) -> None:
     if path.resolve() == cases.resolve():
         raise RefuteError(f"{path} holds the cases; name another file to write")
-    options.write_file(path, text)
+    write_file(path, text)
 
 
 SUBCOMMANDS = {

@@ -1,13 +1,11 @@
-"""Empties the cache."""
+"""`refute clean`: empties the cache."""
 
-import argparse
-
+from refute.cli.options import command_parser
 from refute.workspace.cache import cache_folder
 from refute.workspace.tidying import empty
 
 
 def main(argv: list[str]) -> int:
-    about = "Delete what refute has cached. It is all made again when needed."
-    argparse.ArgumentParser(prog="refute clean", description=about).parse_args(argv)
+    command_parser("clean", "All that it held is made again when it is needed.").parse_args(argv)
     print(f"Removed {empty() / 2**20:.1f} MB from {cache_folder()}")
     return 0

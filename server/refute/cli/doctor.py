@@ -1,27 +1,26 @@
 """`refute doctor`: shows the interpreter, sandbox, settings and cache in force, and tries them."""
 
 import argparse
-import contextlib
 import json
 import os
 import platform
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from refute import __version__
 from refute.checker.projects import Project, Projects
 from refute.cli import options
 from refute.cli.main import COULD_NOT_RUN
 from refute.finding import RefuteError
+from refute.report.json import Json
 from refute.report.style import Style, printable, shown
 from refute.sandbox import Level, Policy, level_in_force, run_command
 from refute.sandbox.levels import obstacle
 from refute.workspace.cache import cache_folder
 from refute.workspace.settings import KEYS, Settings, settings_file
+from refute.workspace.tidying import total_bytes
 
-Json = dict[str, Any]
 EXIT_CODES = "Exit status: 0 ready; 2 something would stop a check."
 TRIAL_SECONDS = 30
 LABEL_WIDTH = 13
@@ -107,14 +106,10 @@ def _start_in_sandbox(project: Project) -> None:
 
 
 def _cache_facts() -> Json:
-    folder, size = cache_folder().absolute(), 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with contextlib.suppress(OSError):
-                size += os.lstat(os.path.join(parent, name)).st_size
+    folder = cache_folder().absolute()
     nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
     writable = nearest.is_dir() and os.access(nearest, os.W_OK)
-    return {"folder": str(folder), "bytes": size, "writable": writable}
+    return {"folder": str(folder), "bytes": total_bytes(), "writable": writable}
 
 
 def _render(facts: Json, style: Style) -> str:

@@ -2,11 +2,11 @@
 
 import importlib.util
 import os
-import shutil
 from pathlib import Path
 
 from refute.agent.install import AGENTS, changes
 from refute.cli.options import command_parser
+from refute.cli.writing import write_file
 from refute.finding import RefuteError
 from refute.report.style import printable, shown
 from refute.workspace.manifests.reading import BadManifest, parse_toml, read_manifest, table
@@ -75,7 +75,7 @@ def main(argv: list[str]) -> int:
     planned = {path: text for plan in plans or [_settings(root)] for path, text in plan.items()}
     for path, text in planned.items():
         if text is not None:
-            _replace(path, text)
+            write_file(path, text, announce=False)
         print(printable(f"kept {shown(path)} as it is" if text is None else f"wrote {shown(path)}"))
     return 0
 
@@ -91,21 +91,3 @@ def _settings(root: Path) -> dict[Path, str | None]:
     if in_use:
         raise RefuteError(f"{shown(shared)} has [tool.refute], which a refute.toml would hide")
     return {own: SETTINGS}
-
-
-def _replace(path: Path, text: str) -> None:
-    """Whole or not at all, through a link, and with the old permissions."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f"{target.name}.{os.getpid()}.draft")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.touch()
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.write_bytes(text.encode(errors="backslashreplace"))
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise RefuteError(f"cannot write {shown(path)}: {error.strerror}") from error

@@ -1,14 +1,12 @@
-"""Flags and output plumbing that several commands share."""
+"""The flags that several commands share."""
 
 import argparse
 import math
 import os
 import sys
-from pathlib import Path
 
 from refute.cli.main import COMMANDS
-from refute.finding import RefuteError
-from refute.report.style import Style, printable, shown
+from refute.report.style import Style
 
 
 def command_parser(name: str, epilog: str | None = None) -> argparse.ArgumentParser:
@@ -92,14 +90,3 @@ def positive_int(text: str) -> int:
     if not text.strip().isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, found {text!r}")
     return int(text)
-
-
-def write_file(path: Path, text: str, announce: bool = True) -> None:
-    """Writes a file that the user asked for, and says so on standard error."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="backslashreplace")
-    except OSError as error:
-        raise RefuteError(f"cannot write {shown(path)}: {error.strerror}") from error
-    if announce:
-        print(f"wrote {printable(shown(path))}", file=sys.stderr)

@@ -1,52 +1,81 @@
 """A progress bar on standard error, shown only on a terminal and only once a run is slow."""
 
+import os
+import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 PATIENCE_SECONDS = 0.7
-REDRAW_SECONDS = 0.1
+REDRAW_SECONDS = 0.2
+BAR_WIDTH = 24
 
 
 @contextmanager
 def progress(label: str, enabled: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Gives a function to call with (done, total). Print nothing until the block has ended."""
-    done, total = 0, 0
-    finished = threading.Event()
-
-    def update(new_done: int, new_total: int) -> None:
-        nonlocal done, total
-        done, total = new_done, new_total
-
-    def draw() -> None:
-        if finished.wait(PATIENCE_SECONDS):
-            return
-        from rich.console import Console
-        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-        with Progress(
-            label,
-            BarColumn(),
-            MofNCompleteColumn(),
-            TimeElapsedColumn(),
-            console=Console(stderr=True, no_color=True),
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        ) as bar:
-            task = bar.add_task(label, total=None)
-            while not finished.wait(REDRAW_SECONDS):
-                bar.update(task, completed=done, total=total or None, refresh=True)
-
+    bar = _Bar(label)
     if not (enabled and sys.stderr.isatty()):
-        yield update
+        yield bar.update
         return
-    painter = threading.Thread(target=draw, daemon=True)
-    painter.start()
     try:
-        yield update
+        with _repeating(bar.draw):
+            yield bar.update
     finally:
-        finished.set()
-        painter.join()
+        bar.erase()
+
+
+class _Bar:
+    def __init__(self, label: str) -> None:
+        self._label, self._start = label, time.monotonic()
+        self._done = self._total = self._width = 0
+
+    def update(self, done: int, total: int) -> None:
+        self._done, self._total = done, total
+
+    def draw(self) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self._start), 60)
+        share = ""
+        if self._total:
+            filled = "#" * (BAR_WIDTH * self._done // self._total)
+            share = f" [{filled:-<{BAR_WIDTH}}] {self._done}/{self._total}"
+        self._show(f"{self._label}{share} {minutes}:{seconds:02}")
+
+    def erase(self) -> None:
+        if self._width:
+            self._show("")
+
+    def _show(self, line: str) -> None:
+        with suppress(OSError):
+            room = (os.get_terminal_size(2).columns or 80) - 1  # a line that wraps would stay
+            os.write(2, f"{line:<{self._width}}"[:room].encode() + b"\r")
+        self._width = len(line)
+
+
+@contextmanager
+def _repeating(work: Callable[[], None]) -> Iterator[None]:
+    """By a signal where there is one, since a second thread would keep a check from forking."""
+    if sys.platform == "win32":
+        finished = threading.Event()
+
+        def repeat() -> None:
+            finished.wait(PATIENCE_SECONDS)
+            while not finished.wait(REDRAW_SECONDS):
+                work()
+
+        thread = threading.Thread(target=repeat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            thread.join()
+    else:
+        signal.signal(signal.SIGALRM, lambda *_: work())
+        signal.setitimer(signal.ITIMER_REAL, PATIENCE_SECONDS, REDRAW_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)

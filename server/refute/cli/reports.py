@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from refute.checker.summary import Results
-from refute.cli.options import write_file
+from refute.cli.writing import write_file
 from refute.finding import RefuteError
 from refute.report import file_html, file_markdown
 from refute.report.style import printable, shown

@@ -2,9 +2,10 @@
 
 import argparse
 
-from refute.cli.options import style_for, write_file
+from refute.cli.options import style_for
 from refute.cli.progress import progress
 from refute.cli.suite_options import emit, root_of, suite_parser
+from refute.cli.writing import write_file
 from refute.finding import RefuteError
 from refute.report.suite_json import score_json
 from refute.report.suite_terminal import score_lines

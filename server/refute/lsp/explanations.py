@@ -44,7 +44,8 @@ def hover_text(mark: Mark, folder: Path | None) -> str:
 
 
 def _place(path: Path, line: int, text: str) -> str:
-    return f"- {plain(path.name)}{f':{line}' * bool(line)} {code(text)}"
+    place = f"{path.name}:{line}" if line else path.name
+    return f"- {plain(place)} {code(text)}"
 
 
 def _about_finding(mark: Mark, finding: Finding, asked: str) -> list[str]:
@@ -62,8 +63,9 @@ def _about_finding(mark: Mark, finding: Finding, asked: str) -> list[str]:
             for real in finding.suggestions[:MEMBERS_SHOWN]
         )
         parts.append("\n".join(["Nearest real names:", *listed]))
-    parts += ["  \n".join(map(sentence, finding.evidence))] if finding.evidence else []
-    stale = "The code has changed since this run. " * mark.stale
+    if finding.evidence:
+        parts.append("  \n".join(map(sentence, finding.evidence)))
+    stale = "The code has changed since this run. " if mark.stale else ""
     parts += [stale + asked, f"**What to do:** {finding.action}."]
     return parts
 
@@ -79,7 +81,7 @@ def _authority(mark: Mark, folder: Path | None = None) -> str:
     package = "" if package == mark.asked.label else package  # the standard library
     place = mark.asked.prefix
     place = place.relative_to(folder) if folder and folder in place.parents else place
-    return f"Asked {mark.asked.label} in `{place}`{f', with {package}' * bool(package)}."
+    return f"Asked {mark.asked.label} in `{place}`" + (f", with {package}." if package else ".")
 
 
 def clipboard_text(mark: Mark, finding: Finding, place: str, line: str) -> str:

@@ -50,7 +50,10 @@ class Jobs:
         on_item: Callable[[Any], None],
     ) -> Any:
         def take(item: object) -> None:
-            report(*item) if isinstance(item, Step) else on_item(item)
+            if isinstance(item, Step):
+                report(*item)
+            else:
+                on_item(item)
 
         lane = self._take_spare() or Lane(self._server, Worker(tidies=True))
         self._working += 1

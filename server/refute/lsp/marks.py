@@ -36,7 +36,9 @@ class Mark:
 
     @property
     def text(self) -> str:
-        return self.message + " (stale: the code has changed since this run)" * self.stale
+        if self.stale:
+            return f"{self.message} (stale: the code has changed since this run)"
+        return self.message
 
     def touches(self, span: Span) -> bool:
         mine = self.span

@@ -9,6 +9,7 @@ from refute.lsp.documents import Document
 from refute.lsp.marks import Mark
 from refute.lsp.server import Event, Server
 from refute.source.text import Source, Unreadable, read_text
+from refute.workspace.cache import file_stamp
 
 IMPORT = re.compile(r"^[ \t>]*(?:from|import)\s[^(\n]*(?:\([^)]*)?", re.MULTILINE)
 
@@ -20,8 +21,8 @@ class Runs:
         self._features: dict[Path, set[str]] = {}
         self._fresh: dict[tuple[Path, str], set[str] | None] = {}
         """The names of the modules that each fresh result rests on; None for all of them."""
-        self._seen: dict[Path, tuple[int, int] | None] = {}
-        """The time and size of closed files, when they were last found to hold their text."""
+        self._seen: dict[Path, tuple[int, ...]] = {}
+        """The stamps of closed files, when they were last found to hold their text."""
         server.opened.listen(self._opened)
         server.edited.listen(self._edited)
         server.closed.listen(lambda document: self._seen.pop(document.path, None))
@@ -64,7 +65,7 @@ class Runs:
 
     async def _follow_closed_files(self) -> None:
         for path in list(self._features):
-            stamp = _stamp(path)
+            stamp = file_stamp(path)
             if self._server.documents.at(path) or (stamp and self._seen.get(path) == stamp):
                 continue
             self._seen[path] = stamp
@@ -73,14 +74,6 @@ class Runs:
                 for feature in self._features.pop(path):
                     self._fresh.pop((path, feature), None)
                     self._server.diagnostics.revise(path, feature)
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
 
 
 def _text_on_disk(path: Path) -> str | None:

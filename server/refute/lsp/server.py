@@ -151,7 +151,7 @@ class Server(LanguageServer):
     def warn(self, message: str) -> None:
         """Shows the first line. A longer message, such as a test run's output, goes to the log."""
         first, _, rest = message.partition("\n")
-        self.say(first + " (the log has more)" * bool(rest), types.MessageType.Warning)
+        self.say(f"{first} (the log has more)" if rest else first, types.MessageType.Warning)
         if rest:
             self._log(message)
 

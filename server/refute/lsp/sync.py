@@ -48,10 +48,8 @@ class Sync:
         self._opened(Document(notebook.uri, self._path(notebook.uri, ".py"), cells, True))
 
     def _change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
-        old, changes = (
-            self._server.documents.find(params.notebook_document.uri),
-            params.change.cells,
-        )
+        old = self._server.documents.find(params.notebook_document.uri)
+        changes = params.change.cells
         if not old or not changes or not (changes.structure or changes.text_content):
             return
         texts = {buffer.uri: buffer for buffer in old.buffers}

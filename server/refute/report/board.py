@@ -36,6 +36,7 @@ def row(standing: Standing) -> list[str]:
     totals, name = standing.totals, printable(shown(standing.folder))
     if standing.failure:
         return ["-", name, "not checked", *["-"] * (len(COLUMNS) - 3)]
+    all_files = totals.files + totals.unreadable
     return [
         str(standing.rank),
         name,
@@ -43,7 +44,7 @@ def row(standing: Standing) -> list[str]:
         f"{totals.fabrications:,}",
         _broken(standing),
         f"{totals.lines:,}",
-        f"{totals.files:,}" + f" of {totals.files + totals.unreadable:,}" * bool(totals.unreadable),
+        f"{totals.files:,} of {all_files:,}" if totals.unreadable else f"{all_files:,}",
         # Rounded down, so that 100% means all.
         f"{100 * totals.decided // totals.names}%" if totals.names else "-",
     ]
@@ -61,13 +62,14 @@ def _broken(standing: Standing) -> str:
 def rate(standing: Standing) -> str:
     if standing.partly_checked:
         return f"at least {standing.rate:.2f}"
-    doubt = f" to {standing.worst_rate:.2f}" * bool(standing.totals.examples_not_checked)
-    return f"{standing.rate:.2f}{doubt}"
+    if standing.totals.examples_not_checked:
+        return f"{standing.rate:.2f} to {standing.worst_rate:.2f}"
+    return f"{standing.rate:.2f}"
 
 
 def commonest(standing: Standing) -> list[str]:
     return [
-        f"{kind} `{token}`" + f" ({times:,} times)" * (times > 1)
+        f"{kind} `{token}`" + (f" ({times:,} times)" if times > 1 else "")
         for kind, token, times in standing.commonest
     ]
 
@@ -87,9 +89,12 @@ def shortfalls(standing: Standing) -> list[str]:
 
 
 def caveats(standings: Sequence[Standing]) -> list[str]:
-    partly = any(standing.partly_checked and standing.rank for standing in standings)
-    unrun = any(standing.totals.examples_not_checked for standing in standings)
-    return [CAVEAT] + [PARTLY] * partly + [UNRUN] * unrun
+    said = [CAVEAT]
+    if any(standing.partly_checked and standing.rank for standing in standings):
+        said.append(PARTLY)
+    if any(standing.totals.examples_not_checked for standing in standings):
+        said.append(UNRUN)
+    return said
 
 
 def as_terminal(standings: Sequence[Standing], style: Style) -> str:
@@ -107,7 +112,7 @@ def as_terminal(standings: Sequence[Standing], style: Style) -> str:
 def as_markdown(standings: Sequence[Standing]) -> str:
     cells = [list(map(markdown.plain, row(standing))) for standing in standings]
     head, *body = _aligned([COLUMNS, *cells])
-    rule = ["-" * (width(cell) - 1) + ":-"[at == FOLDER] for at, cell in enumerate(head)]
+    rule = [("-" if at == FOLDER else ":").rjust(width(cell), "-") for at, cell in enumerate(head)]
     parts = [f"# {TITLE}", "\n".join(f"| {' | '.join(each)} |" for each in [head, rule, *body])]
     parts += caveats(standings)
     for standing in standings:

@@ -5,7 +5,7 @@ from pathlib import Path
 from refute.checker.summary import Results, all_findings
 from refute.finding import Finding
 from refute.report import wording
-from refute.report.gaps import gaps
+from refute.report.gaps import Gap, gaps
 from refute.report.style import printable
 
 
@@ -14,11 +14,13 @@ def render(results: Results, quiet: bool = False) -> str:
     for report in results.reports:
         rows += [finding_line(report.path, finding) for finding in all_findings(report)]
         rows += [
-            f"{wording.place(report.path, gap.span, gap.cell)}: {gap.label} {gap.text}"
-            for gap in gaps(results, report)
-            if gap.fails or not quiet
+            gap_line(report.path, gap) for gap in gaps(results, report) if gap.fails or not quiet
         ]
-    return "\n".join(map(printable, rows if quiet else [*rows, wording.verdict(results)]))
+    return "\n".join(rows if quiet else [*rows, wording.verdict(results)])
+
+
+def gap_line(path: Path, gap: Gap) -> str:
+    return printable(f"{wording.place(path, gap.span, gap.cell)}: {gap.label} {gap.text}")
 
 
 def finding_line(path: Path, finding: Finding) -> str:

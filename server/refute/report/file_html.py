@@ -51,7 +51,7 @@ def _figures(totals: Totals) -> str:
     figures = [
         (
             f"{totals.fabrications:,}",
-            "fabrication" + "s" * (totals.fabrications != 1),
+            "fabrication" if totals.fabrications == 1 else "fabrications",
             totals.fabrications and "bad",
         ),
         (f"{totals.rate:g}", "per 100 lines", totals.fabrications and "bad"),
@@ -99,7 +99,7 @@ def _link(span: Span | None, cell: int) -> str:
 
 
 def _anchor(cell: int, line: int) -> str:
-    return f"C{cell}" * bool(cell) + f"L{line}"
+    return f"C{cell}L{line}" if cell else f"L{line}"
 
 
 def _source(results: Results, report: FileReport) -> Iterator[str]:
@@ -111,7 +111,9 @@ def _source(results: Results, report: FileReport) -> Iterator[str]:
     )
     yield f'<h2>Source</h2><ul class="legend">{legend}</ul>'
     for cell, lines in cells.items():
-        yield f"<h3>Cell {cell}</h3>" * bool(cell) + '<div class="source">'
+        if cell:
+            yield f"<h3>Cell {cell}</h3>"
+        yield '<div class="source">'
         for line, classes in zip(lines, _syntax(lines, report.language), strict=True):
             yield (
                 f'<div class="line {line.mark.name.lower()}" id="{_anchor(cell, line.number)}">'

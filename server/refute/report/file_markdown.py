@@ -26,7 +26,7 @@ def render(results: Results) -> str:
     if cells := listing(results, report):
         parts += ["## Source", "\n".join(f"- `{mark.sign}` {mark.meaning}" for mark in Mark)]
         for cell, lines in cells.items():
-            parts += [f"### Cell {cell}"] * bool(cell) + [_source(lines)]
+            parts += [f"### Cell {cell}" if cell else "", _source(lines)]
     return "\n\n".join(filter(None, [*parts, wording.LIMITS])) + "\n"
 
 

@@ -11,7 +11,7 @@ MARKUP = re.compile(r"[\\`*_\[\]<>|&~#!@$]")
 def code(text: str) -> str:
     text = printable(text)
     ticks = _fence(text, 1)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 

@@ -99,9 +99,12 @@ def verdict(probes: Sequence[FileProbe], style: Style) -> str:
     }
     parts = [outcome if probed else "No function was probed to a verdict"]
     parts += [f"{number:,} {label}" for label, number in gaps.items() if number]
-    parts += [f"{count(unreadable, 'file')} could not be read"] * bool(unreadable)
+    if unreadable:
+        parts.append(f"{count(unreadable, 'file')} could not be read")
     sentence = "; ".join(parts) + "."
     if found or unreadable:
         return style.bad(sentence)
-    paint = style.good if probed and len(parts) == 1 else style.unsure
-    return paint(sentence) + style.dim(f" {wording.CAVEAT}") * bool(probed)
+    if not probed:
+        return style.unsure(sentence)
+    paint = style.good if len(parts) == 1 else style.unsure
+    return paint(sentence) + style.dim(f" {wording.CAVEAT}")

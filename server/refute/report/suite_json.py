@@ -1,61 +1,23 @@
 """The JSON of the suite's four commands. Fields may be added, never removed or renamed."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
 
-from refute.report.style import count
+from refute.report.json import Json
+from refute.report.suite_wording import audit_summary, clones_summary, mutation_summary
 from refute.suite.clones import Clones
 from refute.suite.files import Unchecked
 from refute.suite.lint import Audit
-from refute.suite.mutation.results import Mutation, Outcome, Status
+from refute.suite.mutation.results import Mutation, Outcome
 from refute.suite.score import Score
 from refute.suite.smells import SmellKind
 
-Json = dict[str, Any]
 RATIOS = {
     SmellKind.VACUOUS: "vacuous_ratio",
     SmellKind.DUPLICATE: "duplicate_ratio",
     SmellKind.WEAK_ASSERT: "weak_assert_ratio",
     SmellKind.NO_PRODUCTION: "no_production_ratio",
 }
-
-
-def audit_summary(audit: Audit) -> str:
-    found = [f"{number:,} {kind}" for kind, number in audit.counts.items() if number]
-    tests = count(audit.tests_total, "test") if audit.tests_total else "no tests found"
-    skipped = f" ({audit.tests_skipped:,} more always skipped)" * bool(audit.tests_skipped)
-    smells = ", ".join(found) or "no smells found" * bool(audit.tests_total)
-    return ": ".join(filter(None, [tests + skipped, smells])) + _left_out(audit.unchecked)
-
-
-def score_summary(score: Score) -> str:
-    return f"{score.value}/100 ({score.band}), {audit_summary(score.audit)}"
-
-
-def clones_summary(clones: Clones) -> str:
-    found = count(len(clones.clusters), "cluster") + " of" if clones.clusters else "no"
-    return f"{found} copied code in {count(clones.files_scanned, 'file')}" + _left_out(
-        clones.unchecked
-    )
-
-
-def mutation_summary(mutation: Mutation) -> str:
-    tried, found = len(mutation.outcomes), mutation.mutants_found
-    if not tried:
-        return "no mutant to try" + _left_out(mutation.unchecked)
-    ends = Counter(outcome.status for outcome in mutation.outcomes)
-    return (
-        f"{tried:,} of " * (tried < found)
-        + f"{count(found, 'mutant')}: {ends[Status.KILLED]:,} killed, "
-        + f"{ends[Status.TIMEOUT]:,} timed out, " * bool(ends[Status.TIMEOUT])
-        + f"{ends[Status.SURVIVED]:,} survived{_left_out(mutation.unchecked)}"
-    )
-
-
-def _left_out(unchecked: tuple[Unchecked, ...]) -> str:
-    return f"; {count(len(unchecked), 'file')} not checked" if unchecked else ""
 
 
 def audit_json(audit: Audit) -> Json:

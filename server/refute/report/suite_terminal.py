@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from refute.report.style import Style, count, printable, shown
-from refute.report.suite_json import audit_summary, clones_summary, mutation_summary
+from refute.report.suite_wording import audit_summary, clones_summary, mutation_summary
 from refute.suite.clones import Clones
 from refute.suite.files import Unchecked
 from refute.suite.lint import Audit
@@ -57,7 +57,7 @@ def score_lines(score: Score, minimum: float | None, style: Style) -> Iterator[s
 
 def clones_lines(clones: Clones, style: Style) -> Iterator[str]:
     for cluster in clones.clusters:
-        renamed = ", renamed" * cluster.renamed
+        renamed = ", renamed" if cluster.renamed else ""
         yield style.bold(f"{cluster.lines} lines in {len(cluster.sites)} places{renamed}")
         for site in cluster.sites:
             yield f"  {printable(shown(clones.root / site.path))}:{site.line}-{site.end_line}"
@@ -90,7 +90,8 @@ def _survivor(root: Path, outcome: Outcome, style: Style) -> Iterator[str]:
 
 def _cut(line: str, start: int) -> str:
     end = start + DIFF_WIDTH
-    return "..." * bool(start) + line[start:end].expandtabs(4) + "..." * (len(line) > end)
+    before, after = "..." if start else "", "..." if len(line) > end else ""
+    return before + line[start:end].expandtabs(4) + after
 
 
 def _unchecked(root: Path, unchecked: tuple[Unchecked, ...], style: Style) -> Iterator[str]:

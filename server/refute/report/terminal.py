@@ -117,7 +117,9 @@ def _summary(results: Results, style: Style) -> list[str]:
     if results.exit_status != NOTHING_FOUND:
         return [*rows, style.bad(wording.verdict(results))]
     verdict = (style.good if totals.whole else style.unsure)(wording.verdict(results))
-    return [*rows, verdict + style.dim(f" {wording.CAVEAT}") * bool(totals.files)]
+    if totals.files:
+        verdict += style.dim(f" {wording.CAVEAT}")
+    return [*rows, verdict]
 
 
 def _examples(results: Results) -> Iterator[str]:
@@ -125,6 +127,6 @@ def _examples(results: Results) -> Iterator[str]:
     if fared := wording.examples(results.totals):
         status = gravest({each.status for each in contracts})
         levels = ", ".join(sorted({each.sandbox for each in contracts if each.sandbox}))
-        yield f"{status}: {fared}" + f" (sandbox: {levels})" * bool(levels)
+        yield f"{status}: {fared}" + (f" (sandbox: {levels})" if levels else "")
     for reason in sorted({each.reason for each in contracts if each.status is Status.SKIPPED}):
         yield f"{Status.SKIPPED}: {reason}"

@@ -17,7 +17,7 @@ LIMITS = (
 def place(path: Path, span: Span | None, cell: int = 0) -> str:
     """A location that terminals and editors make clickable."""
     position = f":{span.line}:{span.column}" if span else ""
-    return shown(path) + f":cell {cell}" * bool(cell) + position
+    return f"{shown(path)}:cell {cell}{position}" if cell else f"{shown(path)}{position}"
 
 
 def line(span: Span | None, cell: int = 0) -> str:
@@ -87,9 +87,9 @@ def verdict(results: Results) -> str:
     if totals.unreadable:
         found.append(f"{count(totals.unreadable, 'file')} could not be checked")
     if totals.files and not totals.fabrications:
-        found.append("no fabricated names" + " in the rest" * bool(totals.unreadable))
+        found.append("no fabricated names" + (" in the rest" if totals.unreadable else ""))
     if totals.unchecked_imports:
-        fails = ", which strict mode fails" * bool(results.strict_failures)
+        fails = ", which strict mode fails" if results.strict_failures else ""
         found.append(f"{count(totals.unchecked_imports, 'import')} not checked{fails}")
     if totals.examples_not_checked:
         found.append(f"{count(totals.examples_not_checked, 'example')} not checked")

@@ -12,7 +12,6 @@ from typing import Any
 from refute.finding import Span
 from refute.source.text import LINE_BREAK, Unreadable, parse
 
-SUFFIX = ".ipynb"
 MAX_BYTES = 128 * 2**20
 CELL_MAGIC = re.compile(r"\s*%%(\w*)")
 WRAPS_PYTHON = frozenset({"time", "timeit", "capture", "prun"})

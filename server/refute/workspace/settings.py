@@ -125,7 +125,8 @@ def _checked(key: str, value: Any, default: object) -> object:
 def _require(key: str, value: Any, fits: bool, wanted: str) -> Any:
     if not fits:
         found = str(value).lower() if isinstance(value, bool) else repr(value)
-        found = "the quoted text " * isinstance(value, str) + found
+        if isinstance(value, str):
+            found = f"the quoted text {found}"
         raise ValueError(f"`{key}` must be {wanted}, not {found}")
     return value
 

@@ -32,7 +32,9 @@ def trim(limit: int = MAX_BYTES) -> None:
     """Past the limit, the oldest entries go until there is room again."""
     entries = sorted(_entries())
     total = sum(size for _, size, _ in entries)
-    for _, size, path in entries if total > limit else ():
+    if total <= limit:
+        return
+    for _, size, path in entries:
         if total <= limit * KEPT_SHARE:
             break
         with contextlib.suppress(OSError):
@@ -40,11 +42,15 @@ def trim(limit: int = MAX_BYTES) -> None:
             total -= size
 
 
+def total_bytes() -> int:
+    return sum(size for _, size, _ in _entries())
+
+
 def empty() -> int:
     """Gives the number of bytes freed."""
     import shutil
 
-    freed = sum(size for _, size, _ in _entries())
+    freed = total_bytes()
     for name in FOLDERS:
         shutil.rmtree(cache_folder() / name, ignore_errors=True)
     if left := _entries():

@@ -13,7 +13,7 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from refute.agent.mcp.paths import absolute, existing
-from refute.agent.mcp.results import Json, result
+from refute.agent.mcp.results import result
 from refute.agent.mcp.worker import Job, Worker
 from refute.checker.examples import run_examples
 from refute.checker.probe import probe_file
@@ -26,9 +26,9 @@ from refute.contracts.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.report import probe as probe_report
 from refute.report import wording
-from refute.report.json import contracts_json, file_json
+from refute.report.json import Json, contracts_json, file_json
 from refute.report.style import Style, shown
-from refute.source import notebook
+from refute.workspace.files import is_notebook
 
 # No import can reach this name, so a snippet hides no module.
 SNIPPET = "<snippet>.py"
@@ -72,7 +72,8 @@ class CodeTools:
             summary = wording.verdict(results)
             if results.totals.files:
                 summary += f" {wording.coverage(results.totals)}."
-                summary += f" {wording.CAVEAT}" * (not results.totals.fabrications)
+                if not results.totals.fabrications:
+                    summary += f" {wording.CAVEAT}"
             elif results.reports:
                 summary = f"{summary.removesuffix('.')}: {results.reports[0].unreadable}."
             notable = [r for r in results.reports if r.path == subject or any(_gravity(r))]
@@ -100,7 +101,7 @@ class CodeTools:
 
         def work(job: Job) -> Json:
             found = job.checker.describe(existing(path), name.strip())
-            origin = f" from {found.package}" * bool(found.package)
+            origin = f" from {found.package}" if found.package else ""
             return result(f"`{found.name}` is a {found.kind}{origin}.", asdict(found))
 
         return await self.worker.run(context, work)
@@ -165,7 +166,7 @@ def _subject(checker: Checker, path: str, code: str) -> Iterator[Path]:
         yield existing(path)
         return
     file = absolute(path)
-    if os.path.isdir(file) or file.suffix == notebook.SUFFIX:
+    if os.path.isdir(file) or is_notebook(file):
         file = (file if os.path.isdir(file) else file.parent) / SNIPPET
         code = textwrap.dedent(FENCED.sub(r"\1\2", code))
     checker.set_text(file, code)
@@ -183,4 +184,4 @@ def _examples_summary(file: Path, ran: Contracts) -> str:
     if ran.status is Status.NO_CONTRACT:
         return "No example is stated, so nothing was tested."
     tally = wording.examples(Totals.of([FileReport(file, contracts=ran)])) or "not checked"
-    return f"Examples: {tally}{f' ({ran.reason})' * bool(ran.reason)}."
+    return f"Examples: {tally} ({ran.reason})." if ran.reason else f"Examples: {tally}."

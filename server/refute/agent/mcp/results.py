@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-Json = dict[str, Any]
+from refute.report.json import Json
 
 # Claude Code refuses a result of more than 25,000 tokens.
 MAX_CHARACTERS = 50_000

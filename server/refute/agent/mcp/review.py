@@ -7,11 +7,12 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from refute.agent.mcp.paths import existing
-from refute.agent.mcp.results import Json, result
+from refute.agent.mcp.results import result
 from refute.agent.mcp.worker import Job, Worker
 from refute.claims.audit import Options, audit_description
 from refute.report import claims as claims_report
-from refute.report import suite_json
+from refute.report import suite_json, suite_wording
+from refute.report.json import Json
 from refute.suite.clones import MIN_LINES, find_clones
 from refute.suite.lint import lint_suite
 from refute.suite.score import score_suite
@@ -78,7 +79,7 @@ class ReviewTools:
 
         def work(job: Job) -> Json:
             audit = lint_suite(existing(path), base or None, job.progress, job.cancel)
-            return result(suite_json.audit_summary(audit), suite_json.audit_json(audit))
+            return result(suite_wording.audit_summary(audit), suite_json.audit_json(audit))
 
         return await self.worker.run(context, work)
 
@@ -90,7 +91,7 @@ class ReviewTools:
 
         def work(job: Job) -> Json:
             score = score_suite(existing(path), on_progress=job.progress, cancel=job.cancel)
-            return result(suite_json.score_summary(score), suite_json.score_json(score))
+            return result(suite_wording.score_summary(score), suite_json.score_json(score))
 
         return await self.worker.run(context, work)
 
@@ -111,6 +112,6 @@ class ReviewTools:
             found = find_clones(
                 existing(path), min_lines, normalize_idents, job.progress, job.cancel
             )
-            return result(suite_json.clones_summary(found), suite_json.clones_json(found))
+            return result(suite_wording.clones_summary(found), suite_json.clones_json(found))
 
         return await self.worker.run(context, work)

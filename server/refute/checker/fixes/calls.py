@@ -60,10 +60,9 @@ def arity_fixes(source: Editable, finding: Finding) -> Iterator[Fix]:
 
 
 def _calls(source: Editable, finding: Finding) -> Iterator[ast.Call]:
+    line = finding.span.line
     for node in ast.walk(source.tree):
-        if isinstance(node, ast.Call) and node.lineno <= finding.span.line <= (
-            node.end_lineno or 0
-        ):
+        if isinstance(node, ast.Call) and node.lineno <= line <= (node.end_lineno or 0):
             yield node
 
 

@@ -79,11 +79,10 @@ class Actions:
         if not report or report.unreadable or mark.stale or not (finding or mark.code in SMELLS):
             return
         ask, choice = self._server.foreground.ask, self._server.choice(document.path)
-        for fix in (
-            await ask(choice, fixes.propose, text, finding, report.findings) if finding else ()
-        ):
-            if await self._holds(document, report, fix):
-                yield fix
+        if finding:
+            for fix in await ask(choice, fixes.propose, text, finding, report.findings):
+                if await self._holds(document, report, fix):
+                    yield fix
         if ignoring := await ask(choice, fixes.ignore, text, mark.span.line, mark.code):
             yield ignoring
 

@@ -68,11 +68,9 @@ def _marks(audit: Audit) -> Iterator[Mark]:
 
 def _related(root: Path, evidence: Evidence) -> tuple[Path, int, str]:
     text = evidence.text.strip() or evidence.path
-    return (
-        root / evidence.path,
-        evidence.line,
-        "before the change: " * (evidence.side == "base") + text,
-    )
+    if evidence.side == "base":
+        text = f"before the change: {text}"
+    return root / evidence.path, evidence.line, text
 
 
 def _answer(audit: Audit) -> Answer:

@@ -89,7 +89,7 @@ def _marks(ran: tasks.Ran) -> Iterator[Mark]:
             yield replace(mark, function=outcome.function)
         elif outcome.status is not Status.VIOLATED:
             said = "held when it was last run" if outcome.status is Status.OK else "was skipped"
-            message = f"This example {said}{f': {outcome.detail}' * bool(outcome.detail)}"
+            message = f"This example {said}" + (f": {outcome.detail}" if outcome.detail else "")
             yield Mark(outcome.span, outcome.status, message, None, function=outcome.function)
 
 
@@ -109,7 +109,7 @@ def _answer(results: Sequence[Contracts], subject: str) -> Answer:
     unrun = [r for r in results if not r.outcomes and r.status is not Status.NO_CONTRACT]
     if not counts and not unrun:
         return Answer("unchecked", f"{subject} states no example, so nothing was run")
-    parts = [tally(counts), f"{count(len(unrun), 'file')} not run" * bool(unrun)]
+    parts = [tally(counts), f"{count(len(unrun), 'file')} not run" if unrun else ""]
     causes = [finding.detail for result in results for finding in result.findings]
     causes += (r.reason for r in results if r.status is Status.UNCHECKED or r in unrun)
     summary = f"{', '.join(filter(None, parts))} among the examples of {subject}"

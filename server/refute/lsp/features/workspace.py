@@ -85,13 +85,10 @@ class Workspace:
         self._server.pace.hurry()
         found = count(tally["findings"], "fabricated name") if tally["findings"] else ""
         summary = f"{found or 'no fabricated names'} in {count(tally['checked'], 'file')}"
-        for noun in ("import", "file", "folder"):
-            if tally[noun]:
-                summary += f"; {count(tally[noun], noun)} not checked"
-        complete = tally["checked"] > 0 and not (
-            tally["file"] or tally["folder"] or tally["import"]
-        )
-        return verdict(tally["findings"], complete, summary)
+        nouns = [noun for noun in ("import", "file", "folder") if tally[noun]]
+        gaps = [f"{count(tally[noun], noun)} not checked" for noun in nouns]
+        complete = tally["checked"] > 0 and not gaps
+        return verdict(tally["findings"], complete, "; ".join([summary, *gaps]))
 
     async def _due(self) -> dict[Folder, frozenset[str]]:
         """The files to check in each folder that can be listed. Clears those that have gone."""
@@ -145,7 +142,10 @@ class Workspace:
     def _show(self, report: FileReport, text: str) -> None:
         server, name = self._server, str(report.path)
         self._shown.add(name)
-        (self._unreadable.add if report.unreadable else self._unreadable.discard)(name)
+        if report.unreadable:
+            self._unreadable.add(name)
+        else:
+            self._unreadable.discard(name)
         if server.documents.at(report.path):
             return
         if marks := report_marks(report):

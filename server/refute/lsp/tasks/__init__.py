@@ -41,4 +41,7 @@ def holding(checker: "Checker", path: Path, text: str) -> Iterator[None]:
     try:
         yield
     finally:
-        checker.drop_text(path) if before is None else checker.set_text(path, before)
+        if before is None:
+            checker.drop_text(path)
+        else:
+            checker.set_text(path, before)

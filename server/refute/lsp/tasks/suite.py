@@ -37,19 +37,21 @@ def smells(_: "Checker", path: Path, text: str) -> list[Remark] | None:
 
 
 def score(_: "Checker", caller: Caller, path: Path) -> Result:
-    from refute.report.suite_json import score_summary
+    from refute.report.suite_wording import score_summary
     from refute.suite.score import score_suite
     from refute.suite.smells import SmellKind
 
     graded = score_suite(project_root(path), on_progress=caller.report, cancel=caller.gone)
     audit, worse = graded.audit, graded.regressions
-    summary = score_summary(graded) + f"; worse than the baseline: {', '.join(worse)}" * bool(worse)
+    summary = score_summary(graded)
+    if worse:
+        summary += f"; worse than the baseline: {', '.join(worse)}"
     faults = audit.counts[SmellKind.VACUOUS] + len(worse)
     return Result(faults, audit.tests_total > 0 and not audit.unchecked, summary)
 
 
 def mutate(checker: "Checker", caller: Caller, path: Path) -> Result:
-    from refute.report.suite_json import mutation_summary
+    from refute.report.suite_wording import mutation_summary
     from refute.suite import mutation
 
     project = checker.project(path)
