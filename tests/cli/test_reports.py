@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from html.parser import HTMLParser
 
 from hypothesis import given
@@ -102,6 +104,16 @@ def test_a_report_never_writes_through_a_link(project, refute):
     done = refute("check", "--report", cwd=root)
     assert (done.returncode, (root / "notes.txt").read_text()) == (2, "mine")
     assert "a.py.refute.md" in done.stderr
+
+
+def test_a_report_that_cannot_be_finished_leaves_the_old_one(project):
+    root = project({"a.py": "", "a.py.refute.html": "old"})
+    program = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10));"
+    program += "from refute.cli.writing import Path, write_file;"
+    program += "write_file(Path('a.py.refute.html'), 'longer than the limit')"
+    done = subprocess.run([sys.executable, "-Bc", program], cwd=root, capture_output=True)
+    assert b"cannot write a.py.refute.html" in done.stderr
+    assert [path.read_text() for path in root.glob("*refute*")] == ["old"]
 
 
 @given(st.text("a`*_[]()<>&#!\\|~ ", min_size=1).filter(lambda text: text == text.strip()))

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from refute.checker.session import Checker
 from refute.finding import Span
 from refute.source.notebook import Cell, Notebook, read_notebook
 from refute.source.text import Unreadable
@@ -29,6 +30,8 @@ def place_of(notebook, word):
         "files = !ls",
         "a, b = %who_ls",
         "%%time",
+        "matplotlib inline",
+        "found['a'] = !ls",
         "for name in names:\n    !echo {name}",
         "x = (5\n% 2)",
     ],
@@ -49,6 +52,31 @@ def test_an_indented_cell_parses():
     assert place_of(notebook, "target") == (2, 1, 7)
 
 
+def test_pasted_prompts_are_dropped():
+    notebook = Notebook([Cell(">>> if 1:\n...     x = target")])
+    ast.parse(notebook.script)
+    assert place_of(notebook, "target") == (1, 2, 13)
+
+
+@pytest.mark.parametrize(
+    ("between", "found"),
+    [
+        ("pass", ["shape"]),
+        ("raise ValueError(\n'stop here')", ["shape"]),
+        ("assert False, 'stop here'", ["shape"]),
+        ("while True: print()", ["shape"]),
+        ("%%capture --no-stderr data\nprint()", []),
+        ("%store -r other data", []),
+    ],
+)
+def test_a_later_cell_is_judged_as_it_would_run(project, between, found):
+    script = Notebook(map(Cell, ["data = []", between, "data.shape"])).script
+    with Checker() as checker:
+        report = checker.check_text(project({}) / "book.ipynb", script)
+    assert not report.unreadable
+    assert [finding.token.removeprefix("data.") for finding in report.findings] == found
+
+
 def test_cells_in_other_languages_are_left_out():
     notebook = Notebook([Cell("%%bash\necho target"), Cell("target", is_python=False)])
     assert not notebook.script.strip()
@@ -67,7 +95,10 @@ def test_a_file_is_read_however_its_source_is_stored(tmp_path, encoding):
         {"cell_type": "code", "source": "c = 3"},
     ]
     path = tmp_path / "a.ipynb"
-    path.write_text(json.dumps({"cells": cells}, ensure_ascii=False), encoding=encoding)
+    path.write_text(
+        json.dumps({"cells": cells, "metadata": {"kernelspec": None}}, ensure_ascii=False),
+        encoding=encoding,
+    )
     assert read_notebook(path).script.split() == ["é", "=", "1", "b", "=", "2", "c", "=", "3"]
 
 
