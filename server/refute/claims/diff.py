@@ -1,24 +1,17 @@
 """Both sides of a change, read from git's objects, and the lines that differ."""
 
-import json
-import posixpath
-import re
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property, wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from refute.claims import paths
-from refute.claims.code import has_outline, may_define, outline_of
-from refute.claims.code.outline import Definition, Outline, Role
+from refute.claims.code import has_outline
+from refute.claims.code.outline import Definition
 from refute.claims.results import Evidence
-from refute.source.text import LINE_BREAK
+from refute.claims.side import MAX_QUOTE, Side, whole_word
 from refute.suite.judge import Judge
 from refute.workspace.git import Change, Repository, Revision
-
-COMMENT = re.compile(r"\s*(?://|#(?![\[!]|include|define|if)|/\*|\*(?:\s|/|$)|--\s|<!--)")
-MAX_QUOTE = 160
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -40,125 +33,6 @@ def once(work: Callable[[Key], Value]) -> Callable[[Key], Value]:
         return results[key]
 
     return remembered
-
-
-def whole_word(word: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
-
-
-class Side:
-    """The files of one commit, or of the index."""
-
-    def __init__(self, repository: Repository, at: Revision, label: str) -> None:
-        self._repository, self.at, self.label = repository, at, label
-        self._contents: dict[str, bytes] = {}
-        self._outlines: dict[str, Outline | None] = {}
-        self._lines: dict[str, list[str]] = {}
-        self._searches: dict[str, list[str]] = {}
-
-    @cached_property
-    def files(self) -> dict[str, str]:
-        return self._repository.files(self.at)
-
-    @cached_property
-    def _index(self) -> dict[tuple[int, str], list[str]]:
-        index = defaultdict(list)
-        for path in self.files:
-            for key in enumerate(posixpath.split(path)):
-                index[key].append(path)
-        return index
-
-    def beside(self, folder: str) -> list[str]:
-        return self._index.get((0, folder), [])
-
-    def named(self, file_name: str) -> list[str]:
-        return self._index.get((1, file_name), [])
-
-    def load(self, wanted: Iterable[str]) -> None:
-        """Reads many files with one call of git."""
-        blobs = {p: self.files[p] for p in wanted if p in self.files and p not in self._contents}
-        contents = self._repository.blobs(blobs.values())
-        self._contents |= {path: contents[blob] for path, blob in blobs.items()}
-
-    def content(self, path: str) -> bytes:
-        self.load([path])
-        return self._contents.get(path, b"")
-
-    def text(self, path: str) -> str:
-        content = self.content(path)
-        return content.decode(json.detect_encoding(content), errors="replace")
-
-    def read(self, path: str) -> str | None:
-        return self.text(path) if path in self.files else None
-
-    def outline(self, path: str) -> Outline | None:
-        if path not in self._outlines:
-            readable = path in self.files and has_outline(path)
-            self._outlines[path] = outline_of(path, self.content(path)) if readable else None
-        return self._outlines[path]
-
-    def outlines(self, wanted: Iterable[str]) -> Iterator[Outline]:
-        wanted = [path for path in wanted if has_outline(path)]
-        self.load(wanted)
-        return filter(None, map(self.outline, wanted))
-
-    def containing(self, word: str) -> list[str]:
-        """The files that have it as a whole word, but for vendored and generated ones."""
-        if word not in self._searches:
-            found = self._repository.containing(self.at, [word], whole_words=True)
-            self._searches[word] = [path for path in found if not paths.is_foreign(path)]
-        return self._searches[word]
-
-    def definitions(self, name: str, within: Iterable[str] | None = None) -> list[Definition]:
-        """What is defined under this name, in the whole repository or in some files."""
-        wanted = [
-            p for p in (self.containing(name) if within is None else within) if has_outline(p)
-        ]
-        self.load(wanted)
-        likely = [path for path in wanted if may_define(path, self.text(path), name)]
-        found = (each for outline in self.outlines(likely) for each in outline.definitions)
-        return [each for each in found if each.name == name and each.role is not Role.IMPORT]
-
-    def is_prose(self, line: Evidence) -> bool:
-        """Whether a line is documentation or a comment."""
-        if paths.is_docs(line.path):
-            return True
-        if line.path not in self._outlines and not self._may_be_within_prose(line):
-            return bool(COMMENT.match(line.text))
-        outline = self.outline(line.path)
-        return line.line in outline.prose if outline else bool(COMMENT.match(line.text))
-
-    def _may_be_within_prose(self, line: Evidence) -> bool:
-        """Whether a docstring or block comment may be open there. It spares most parsing."""
-        if not has_outline(line.path):
-            return False
-        above = "\n".join(self.lines(line.path)[: line.line - 1])
-        if not line.path.endswith((".py", ".pyi")):
-            return above.rfind("/*") > above.rfind("*/") or line.text.startswith("*")
-        is_open = above.count('"""') % 2 or above.count("'''") % 2
-        return bool(is_open or re.match(r"""r?["']""", line.text))
-
-    def lines(self, path: str) -> list[str]:
-        if path not in self._lines:
-            self._lines[path] = LINE_BREAK.split(self.text(path))
-        return self._lines[path]
-
-    def quote(self, path: str, line: int) -> Evidence:
-        lines = self.lines(path)
-        text = lines[line - 1] if 0 < line <= len(lines) else ""
-        return Evidence(path, line, text.strip()[:MAX_QUOTE], self.label)
-
-    def cite(self, definitions: Iterable[Definition]) -> list[Evidence]:
-        return [self.quote(found.path, found.line) for found in definitions]
-
-    def search(self, word: str, within: Iterable[str]) -> Iterator[Evidence]:
-        """The lines of these files that have the word."""
-        pattern, within = whole_word(word), list(within)
-        self.load(within)
-        for path in within:
-            for number, text in enumerate(self.lines(path), 1):
-                if word in text and pattern.search(text):
-                    yield Evidence(path, number, text.strip()[:MAX_QUOTE], self.label)
 
 
 class Lines:
@@ -207,7 +81,8 @@ class Diff:
     ) -> None:
         self.repository = repository
         self.changes = repository.changes(old, new)
-        self.old, self.new = Side(repository, old, "base"), Side(repository, new, "head")
+        self.old = Side(repository, old, "base")
+        self.new = Side(repository, new, "head", sharing=self.old)
         self.added = Lines(self.new, {c.path: c.added for c in self.changes})
         self.removed = Lines(self.old, {c.old_path: c.removed for c in self.changes})
         self.by_path = {change.path: change for change in self.changes}

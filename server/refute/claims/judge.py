@@ -10,6 +10,7 @@ from refute.claims.checks.common import NAMES_NOTHING
 from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
+from refute.claims.side import TooCommon
 
 SETTINGS_PLACE = re.compile(
     r"\b(?:to|in|from) (?:the )?`?([\w~./-]*\.(?:json|ya?ml|toml|ini|env))\b"
@@ -23,7 +24,10 @@ def judged(
     for claim in claims:
         claim = _with_subject(claim, claims)
         checks = [*overrides, *filter(None, [CHECKS.get(claim.kind)])]
-        ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
+        try:
+            ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
+        except TooCommon as common:
+            ruling = unverifiable(f"`{common}` is in too many files to follow")
         if ruling and ruling.verdict.accuses and (place := _untracked_place(claim, diff)):
             claim = replace(claim, doubt=f"git does not track `{place}`")
         if ruling is None and claim.kind not in CHECKS:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refute.claims import paths
-from refute.claims.diff import MAX_QUOTE, Side, once
+from refute.claims.diff import once
 from refute.claims.results import Evidence
+from refute.claims.side import MAX_QUOTE, Side
 from refute.workspace.manifests.python import parser_for
 from refute.workspace.manifests.reading import BadManifest, parse_toml, table
 from refute.workspace.manifests.requirements import normalised

@@ -1,19 +1,26 @@
 """Follows a use of a name to its definition, through imports, aliases and base classes."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import PurePosixPath
+from typing import Literal
 
 from refute.claims import paths
-from refute.claims.code import has_outline
+from refute.claims.code import family_of, has_outline
 from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Use
-from refute.claims.diff import Diff, Side
+from refute.claims.diff import Diff, folded
 from refute.claims.results import MAX_EVIDENCE, Evidence
+from refute.claims.side import MAX_FILES_PER_NAME, Side, TooCommon
 
 MAX_HOPS = 8
 # Past this many callers, a definition counts as reachable from anywhere.
 MAX_CALLERS = 25
+# Past this many files with a lost name, the rest count as not followed.
+MAX_POSSIBLE_USERS = 50
+SAMPLES = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__)/")
 BUILTIN_MEMBERS = frozenset(name for kind in (dict, list, str, set) for name in dir(kind))
 
 
@@ -24,6 +31,7 @@ class Gap(Enum):
 
 
 Found = Definition | Gap
+Fate = Literal["broken", "working", "unknown"]
 
 
 def resolve(side: Side, user: Outline, use: Use, name: str) -> Found:
@@ -113,13 +121,14 @@ def member(side: Side, owner: Definition, name: str, hops: int = 0) -> Found:
 
 
 def uses_of(
-    diff: Diff, name: str, within: list[str] | None = None
+    diff: Diff, name: str, within: Iterable[str] | None = None
 ) -> Iterator[tuple[Outline, Use]]:
     """Every use at the head, but for those in excluded files and in the data of tests."""
     files = diff.new.containing(name) if within is None else within
-    users = [path for path in files if not diff.is_excluded(path)]
-    samples = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__)/")
-    for outline in diff.new.outlines(path for path in users if not samples.search(path)):
+    users = [path for path in files if not (diff.is_excluded(path) or SAMPLES.search(path))]
+    for count, outline in enumerate(diff.new.outlines(users)):
+        if count == MAX_FILES_PER_NAME:
+            raise TooCommon(name)
         yield from ((outline, use) for use in outline.uses(name))
 
 
@@ -131,31 +140,73 @@ class Leftovers:
     working: list[Evidence] = field(default_factory=list)
     """They reach an alias, or the definition itself."""
     unknown: list[Evidence] = field(default_factory=list)
-    """Their receiver is unknown, and nothing else that we know has a member of that name."""
+    """They could not be followed, and may be of these definitions."""
 
 
 def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
     left = Leftovers()
-    for name in dict.fromkeys(each.name for each in former):
-        for outline, use in uses_of(diff, name):
+    names = dict.fromkeys(each.name for each in former)
+    diff.new.look_for(names)
+    for name in names:
+        namesakes = [each for each in former if each.name == name]
+        users = _possible_users(diff, namesakes)
+        left.unknown += map(Evidence, users[MAX_POSSIBLE_USERS:])
+        for outline, use in uses_of(diff, name, users[:MAX_POSSIBLE_USERS]):
             if len(left.broken) > MAX_EVIDENCE:
                 return left
-            line = diff.new.quote(outline.path, use.line)
-            was = followed(diff.old, resolve(diff.old, outline, use, name), False)
-            if was is Gap.UNKNOWN:
-                is_member = any(each.owner for each in former if each.name == name)
-                if is_member and name not in BUILTIN_MEMBERS and not diff.new.definitions(name):
-                    left.unknown.append(line)
-            elif was in former:
-                now = followed(diff.new, resolve(diff.new, outline, use, name), False)
-                if isinstance(now, Definition):
-                    left.working.append(line)
-                elif now is Gap.UNKNOWN or (use.owner and diff.gained(name)):
-                    left.unknown.append(line)
-                else:
-                    left.broken.append(line)
+            if fate := _fate(diff, outline, use, namesakes):
+                getattr(left, fate).append(diff.new.quote(outline.path, use.line))
     left.broken += [line for each in former for line in _entry_points(diff, each)]
     return left
+
+
+def _possible_users(diff: Diff, former: list[Definition]) -> list[str]:
+    """The files that spell the name as a use would. The likeliest come first."""
+    name, homes = former[0].name, {each.path for each in former}
+    families = {family_of(path) for path in homes}
+    users = [path for path in diff.new.containing(name) if family_of(path) in families]
+    diff.new.load(users)
+    if all(each.owner for each in former):
+        as_member = re.compile(rf"""[."']{re.escape(name)}(?![\w$])""")
+        users = [path for path in users if as_member.search(diff.new.text(path))]
+    folders = {posixpath.dirname(path) for path in homes}
+    hints = {each.owner or PurePosixPath(each.path).stem for each in former}
+
+    def distance(path: str) -> tuple[bool, bool]:
+        is_hinted = any(hint in diff.new.text(path) for hint in hints)
+        return posixpath.dirname(path) not in folders, not is_hinted
+
+    return sorted(users, key=distance)
+
+
+def _fate(diff: Diff, user: Outline, use: Use, former: list[Definition]) -> Fate | None:
+    """None if the use is of something else."""
+    name = former[0].name
+    was = followed(diff.old, resolve(diff.old, user, use, name), aliases=False)
+    if was is Gap.UNKNOWN:
+        return _fate_by_spelling(diff, use, former)
+    if was not in former:
+        return None
+    now = followed(diff.new, resolve(diff.new, user, use, name), aliases=False)
+    if isinstance(now, Definition):
+        return "working"
+    return "unknown" if now is Gap.UNKNOWN or (use.owner and diff.gained(name)) else "broken"
+
+
+def _fate_by_spelling(diff: Diff, use: Use, former: list[Definition]) -> Fate | None:
+    """For `cart.total()`, where nothing says what `cart` is."""
+    members = [each for each in former if each.owner]
+    receiver = folded(use.receiver.rpartition(".")[2])
+    named = [each for each in members if receiver == folded(each.owner)]
+    name = former[0].name
+    if not members or (name in BUILTIN_MEMBERS and not named):
+        return None
+    if named and use.call and name not in BUILTIN_MEMBERS and not diff.new.definitions(name):
+        # The class has lost the method, and has no base that could supply it.
+        classes = diff.new.definitions(named[0].owner)
+        if classes and all(member(diff.new, each, name) is Gap.ABSENT for each in classes):
+            return "broken" if named[0].role is Role.FUNCTION else "unknown"
+    return "unknown"
 
 
 def _entry_points(diff: Diff, former: Definition) -> Iterator[Evidence]:
@@ -222,7 +273,7 @@ def ways_to(side: Side, targets: list[Definition]) -> set[str] | None:
             owners = side.definitions(found.owner)
             if any(each.bases or each.decorated for each in owners):
                 return None
-        users = [p for p in side.containing(name) if paths.is_source(p)]
+        users = side.containing(name)
         if not all(map(has_outline, users)):
             return None
         for path in users:

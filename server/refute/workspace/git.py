@@ -75,6 +75,7 @@ class Repository:
 
     def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
         self.env = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
+        self.env["GIT_LITERAL_PATHSPECS"] = self.env["GIT_GLOB_PATHSPECS"] = "0"
         self.root = folder.absolute()
         try:
             self.root = Path(self.text("rev-parse", "--show-toplevel"))
@@ -215,13 +216,13 @@ class Repository:
         source.run("checkout-index", "--all", f"--prefix={folder.as_posix()}/")
 
     def containing(
-        self, at: Revision, words: Sequence[str], whole_words: bool = False
+        self, at: Revision, words: Sequence[str], globs: Sequence[str] = ()
     ) -> list[str]:
-        """The text files that hold any of the words."""
-        options = ["-z", "-l", "-I", "-F", "--no-color", "--no-recurse-submodules"]
-        options += ["-w"] * whole_words + [f"-e{word}" for word in words]
+        """The text files that hold any of these whole words; with `globs`, those that match one."""
+        options = ["-z", "-l", "-I", "-F", "-w", "--no-color", "--no-recurse-submodules"]
+        options += [f"-e{word}" for word in words]
         side, prefix = ("--cached", "") if at is INDEX else (str(at), f"{at}:")
-        found = self.run("grep", *options, side, "--", allowed=(0, 1))
+        found = self.run("grep", *options, side, "--", *globs, allowed=(0, 1))
         return [path.removeprefix(prefix) for path in _paths(found)]
 
 

@@ -14,9 +14,10 @@ from refute.claims.checks.common import (
 from refute.claims.checks.renames import new_signatures
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
-from refute.claims.diff import Diff, Side
+from refute.claims.diff import Diff
 from refute.claims.references import dangling
 from refute.claims.results import Ruling, contradicted, corroborated, pants_on_fire, unverifiable
+from refute.claims.side import Side
 
 
 def added(claim: Claim, diff: Diff) -> Ruling | None:
@@ -52,7 +53,7 @@ def _may_be_a_product(claim: Claim, name: Name, diff: Diff) -> bool:
     if name.marked or not (name.text.isalnum() and name.text[0].isupper()):
         return False
     is_one_thing = says(claim, "class|struct|method|function|func|exception|constant")
-    return not is_one_thing or bool(diff.old.containing(name.text) and not defined(diff.old, name))
+    return not is_one_thing or (diff.old.has(name.text) and not defined(diff.old, name))
 
 
 def _defined(claim: Claim, name: Name, gained: list[Definition], diff: Diff) -> Ruling:
@@ -126,7 +127,7 @@ def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
 
 
 def _is_nowhere(name: Name, diff: Diff) -> bool:
-    users = [path for path in diff.new.containing(key(name)) if paths.is_source(path)]
+    users = diff.new.containing(key(name))
     return not diff.added.code(diff.new.search(key(name), users))
 
 

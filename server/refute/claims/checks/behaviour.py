@@ -10,8 +10,9 @@ from refute.claims import paths
 from refute.claims.checks.renames import call_sites
 from refute.claims.claim import Claim, Kind
 from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
-from refute.claims.diff import Diff, whole_files, whole_word
+from refute.claims.diff import Diff, whole_files
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
+from refute.claims.side import whole_word
 from refute.workspace.git import Change
 
 RAISE = re.compile(r"\b(?:raise|throw|panic)\b")
@@ -72,7 +73,7 @@ def is_same_code(change: Change, diff: Diff) -> bool:
     """Whether a source file differs in nothing but layout, comments and docstrings."""
     before, after = diff.old.outline(change.old_path), diff.new.outline(change.path)
     if before and after:
-        return change.status == "modified" and _texts(before.tokens) == _texts(after.tokens)
+        return change.status == "modified" and before.has_same_code(after)
     lines = [(diff.added, change.path), (diff.removed, change.old_path)]
     return not change.binary and not any(
         each.code(each.where(within=[path])) for each, path in lines

@@ -55,7 +55,7 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
     known = {package.place for package in declared(diff.old)}
     if others := [package for package in declared(diff.new) if package.place not in known]:
         # What is imported may be installed under another name.
-        is_other = claim.topic == "manifest" and name.marked and not diff.new.containing(name.text)
+        is_other = claim.topic == "manifest" and name.marked and not diff.new.has(name.text)
         rule = contradicted if is_other else unverifiable
         return rule(f"{name} is not declared by that name; other packages are", _cite(others))
     if not (name.marked or imports or claim.topic) or diff.new.definitions(name.last):

@@ -49,7 +49,7 @@ def removed(claim: Claim, diff: Diff) -> Ruling | None:
     if diff.mentions(key(name)) or may_be_derived(name, diff.removed) or claim.qualified:
         return unverifiable(f"no removed line has {name}")
     present = diff.new.cite(defined(diff.new, name, claim.place))
-    sources = [path for path in diff.new.containing(key(name)) if paths.is_source(path)]
+    sources = diff.new.containing(key(name))
     if present := present or diff.added.code(diff.new.search(key(name), sources)):
         return pants_on_fire(f"{name} is still there: no removed line has it", present)
     return contradicted(f"no removed line has {name}, which was not in the code before either")

@@ -11,7 +11,7 @@ from refute.claims.checks.common import defined, key, may_be_derived, plural, sa
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code import has_outline
 from refute.claims.code.outline import Lexeme, Role
-from refute.claims.diff import MAX_QUOTE, Diff, folded, once, whole_files
+from refute.claims.diff import Diff, folded, once, whole_files
 from refute.claims.references import ways_to
 from refute.claims.results import (
     Evidence,
@@ -21,6 +21,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
+from refute.claims.side import MAX_QUOTE
 from refute.source.text import Unreadable
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.workspace.git import Change
@@ -87,12 +88,10 @@ def touched_tests(diff: Diff) -> list[Test]:
     for change in diff.changes:
         if change.added and has_outline(change.path) and diff.judge.collects(change.path):
             try:
-                judged = diff.judge.tests(change.path, diff.new.text(change.path))
+                judged = diff.judge.tests(change.path, diff.new.text(change.path), change.touches)
             except Unreadable:
                 continue
-            for each in judged:
-                if change.touches(each.span.line, each.span.end_line):
-                    tests.append(Test(change.path, each, _is_new(each, change)))
+            tests += [Test(change.path, each, _is_new(each, change)) for each in judged]
     return tests
 
 
@@ -250,7 +249,7 @@ def _reach(
         word = PurePosixPath(name.text).stem if name.is_path else key(name)
         if any(folded(word) in folded(line.text + line.path) for line in lines):
             return None
-        is_made_up = name.is_certain and not (diff.mentions(word) or diff.new.containing(word))
+        is_made_up = name.is_certain and not (diff.mentions(word) or diff.new.has(word))
         if is_made_up and not may_be_derived(name, diff.added):
             return contradicted(f"{name} is nowhere in the repository", _cite(tests, diff))
         return unverifiable(

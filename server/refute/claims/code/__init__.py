@@ -6,6 +6,7 @@ from refute.claims.code.outline import Outline
 from refute.source.languages import language_of, parse
 from refute.source.text import Unreadable, decode
 
+FAMILIES = {"go": "go", "javascript": "script", "typescript": "script"}
 # A file whose lines are longer than this on average is a bundle, and nobody's source.
 MINIFIED_LINE = 200
 PYTHON_SHAPES = (
@@ -19,8 +20,13 @@ OTHER_SHAPES = (
 )
 
 
+def family_of(path: str) -> str | None:
+    """Files of one family can import each other. None for a language that has no outline."""
+    return "python" if path.endswith((".py", ".pyi")) else FAMILIES.get(language_of(path) or "")
+
+
 def has_outline(path: str) -> bool:
-    return path.endswith((".py", ".pyi")) or language_of(path) in ("go", "javascript", "typescript")
+    return family_of(path) is not None
 
 
 def _is_bundle(size: int, lines: int) -> bool:
@@ -33,7 +39,7 @@ def may_define(path: str, text: str, name: str) -> bool:
         return False
     shapes = PYTHON_SHAPES if path.endswith((".py", ".pyi")) else OTHER_SHAPES
     defining = re.compile(shapes.replace("NAME", re.escape(name)))
-    return any(name in line and defining.search(line.rstrip()) for line in text.split("\n"))
+    return any(defining.search(line.rstrip()) for line in text.split("\n") if name in line)
 
 
 def outline_of(path: str, content: bytes) -> Outline | None:

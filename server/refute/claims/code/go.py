@@ -35,6 +35,7 @@ class GoOutline(TreeOutline):
             for spec in descendants(node, "import_spec"):
                 module = field_text(spec, "path").strip('"`')
                 self._imports[field_text(spec, "name") or posixpath.basename(module)] = module
+        self._locals: dict[Node, list[tuple[str, str]]] = {}
         self.stars = [self._imports["."]] if "." in self._imports else []
         self.definitions = [found for node in top for found in self._defined(node)]
 
@@ -101,7 +102,7 @@ class GoOutline(TreeOutline):
                 yield Use(line(node), self._imports.get(field_text(parent, "package")))
             elif parent.type == "selector_expression" and field(parent, "field") == node:
                 module, owner = self._home(parent) or (None, "")
-                yield Use(line(node), module, owner, call_of(parent))
+                yield Use(line(node), module, owner, call_of(parent), field_text(parent, "operand"))
             elif node.type in ("identifier", "type_identifier") and self._is_global(node):
                 yield Use(line(node), "", call=call_of(node))
 
@@ -110,12 +111,12 @@ class GoOutline(TreeOutline):
         assert parent is not None
         is_key = parent.type == "literal_element" and text(parent.next_sibling) == ":"
         is_declared = node in parent.children_by_field_name("name")
-        is_local = bool(_declared(node, name))
+        is_local = bool(self._declared(node, name))
         return not (is_key or is_declared or is_local or name in BUILTINS or name in self._imports)
 
     def _home(self, selector: Node) -> Address | None:
         operand = field_text(selector, "operand")
-        kinds = _declared(selector, operand) or [
+        kinds = self._declared(selector, operand) or [
             *filter(None, [_maker(field(selector, "operand"))])
         ]
         if not kinds:
@@ -125,6 +126,14 @@ class GoOutline(TreeOutline):
             return None
         return Address(self._imports[named[1]] if named[1] else "", named[2])
 
+    def _declared(self, node: Node, name: str) -> list[str]:
+        """The types that the function around `node` declares `name` with; empty where unwritten."""
+        *_, outermost, _ = (node, *ancestors(node))
+        if outermost not in self._locals:
+            has_function = outermost.type in FUNCTIONS or b"func" in (outermost.text or b"")
+            self._locals[outermost] = list(_declarations(outermost)) if has_function else []
+        return [kind for declared, kind in self._locals[outermost] if declared == name]
+
     def locate(self, module: str, files: Files) -> list[str]:
         folders = [] if module else [posixpath.dirname(self.path)]
         for manifest in files.named("go.mod") if module else ():
@@ -133,14 +142,6 @@ class GoOutline(TreeOutline):
                 below = module.removeprefix(declared[1])
                 folders.append(f"{posixpath.dirname(manifest)}{below}".strip("/"))
         return [path for folder in folders for path in files.beside(folder) if path.endswith(".go")]
-
-
-def _declared(node: Node, name: str) -> list[str]:
-    """The types that the function around `node` declares `name` with; empty where unwritten."""
-    *_, outermost, _ = (node, *ancestors(node))
-    if outermost.type not in FUNCTIONS and b"func" not in (outermost.text or b""):
-        return []
-    return [kind for declared, kind in _declarations(outermost) if declared == name]
 
 
 def _declarations(function: Node) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from refute.claims.code.outline import Address, Definition, Files, Parameter, Role, Use
@@ -41,6 +42,7 @@ class ScriptOutline(TreeOutline):
     def __init__(self, path: str, tree: Tree) -> None:
         super().__init__(path, tree)
         self._exported: set[str] = set()
+        self._declared_in = cache(_declarations)
         found = [each for node in tree.root.named_children for each in self._defined(node, node)]
         self._imports = {d.name: d.origin for d in found if d.origin and d.role is Role.IMPORT}
         self.definitions = []
@@ -177,8 +179,8 @@ class ScriptOutline(TreeOutline):
             assert parent is not None
             if parent.type == "member_expression" and field(parent, "property") == node:
                 module, owner = self._home(field(parent, "object")) or (None, "")
-                yield Use(line(node), module, owner, call_of(parent))
-            elif origin.name == name and _is_free(node, parent):
+                yield Use(line(node), module, owner, call_of(parent), field_text(parent, "object"))
+            elif origin.name == name and self._is_free(node, parent):
                 yield Use(line(node), origin.module, call=call_of(node))
 
     def _home(self, receiver: Node | None) -> Address | None:
@@ -193,18 +195,34 @@ class ScriptOutline(TreeOutline):
             )
         name = field_text(receiver, "constructor") or text(receiver)
         *_, outermost, root = (receiver, *ancestors(receiver))
-        scope = outermost if name in _declarations(outermost) else root
+        scope = outermost if name in self._declared_in(outermost) else root
         declarators = [
             d for d in descendants(scope, "variable_declarator") if field_text(d, "name") == name
         ]
         if len(declarators) == 1 and (made := field(field(declarators[0], "value"), "constructor")):
             name = text(made)
+        elif not declarators and scope is not root and (kind := _parameter_type(receiver)):
+            name = kind
         elif scope is not root and name not in self._imports:
             return None
         if origin := self._imports.get(name):
             return Address(origin.module, "") if origin.name == WHOLE_MODULE else origin
         is_class = any(d.name == name and d.role is Role.CLASS for d in self.definitions)
         return Address("", name) if is_class else None
+
+    def _is_free(self, node: Node, parent: Node) -> bool:
+        """Whether an identifier reads a name of the module."""
+        if node.type not in ("identifier", "type_identifier", "shorthand_property_identifier"):
+            return False
+        *_, outermost, _ = ancestors(node)
+        if parent.type == "export_specifier":
+            return field(parent, "name") == node and not field(outermost, "source")
+        declares = field(parent, "name") == node and not parent.type.startswith(("jsx", "generic"))
+        return not (
+            declares
+            or outermost.type == "import_statement"
+            or text(node) in self._declared_in(outermost)
+        )
 
     def locate(self, module: str, files: Files) -> list[str]:
         if not module.startswith("."):
@@ -215,17 +233,13 @@ class ScriptOutline(TreeOutline):
         return [path for path in map(posixpath.normpath, options) if path in files.files][:1]
 
 
-def _is_free(node: Node, parent: Node) -> bool:
-    """Whether an identifier reads a name of the module."""
-    if node.type not in ("identifier", "type_identifier", "shorthand_property_identifier"):
-        return False
-    *_, outermost, _ = ancestors(node)
-    if parent.type == "export_specifier":
-        return field(parent, "name") == node and not field(outermost, "source")
-    declares = field(parent, "name") == node and not parent.type.startswith(("jsx", "generic"))
-    return not (
-        declares or outermost.type == "import_statement" or text(node) in _declarations(outermost)
-    )
+def _parameter_type(receiver: Node) -> str:
+    """The class that the nearest parameter of this name is annotated with."""
+    for function in (node for node in ancestors(receiver) if node.type in FUNCTIONS):
+        for parameter in _parameters(function, typed=True):
+            if parameter.name == text(receiver):
+                return parameter.type if parameter.type.isidentifier() else ""
+    return ""
 
 
 def _bound(pattern: Node | None) -> list[Node]:

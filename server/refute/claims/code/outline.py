@@ -2,10 +2,12 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
 
@@ -107,6 +109,8 @@ class Use:
     """Where the name or its owner is looked up, as in `Address`; None if that is unknown."""
     owner: str = ""
     call: Call | None = None
+    receiver: str = ""
+    """What stands before the dot, as it is written."""
 
 
 class Files(Protocol):
@@ -142,7 +146,21 @@ class Outline(ABC):
         return frozenset(self._prose())
 
     def tokens_of(self, definition: Definition) -> list[Token]:
-        return [token for token in self.tokens if token.line in definition.lines]
+        places = (place for line in definition.lines for place in self._places.get(line, ()))
+        return [self.tokens[place] for place in sorted(places)]
+
+    @cached_property
+    def _places(self) -> dict[int, list[int]]:
+        """By line, where its tokens stand among all."""
+        places = defaultdict(list)
+        for place, token in enumerate(self.tokens):
+            places[token.line].append(place)
+        return places
+
+    def has_same_code(self, other: "Outline") -> bool:
+        """It stops at the first token that differs."""
+        pairs = zip_longest(self._tokens(), other._tokens())
+        return all(mine and theirs and mine.text == theirs.text for mine, theirs in pairs)
 
     def enclosing(self, line: int) -> Definition | None:
         around = [found for found in self.definitions if line in found.lines]

@@ -4,6 +4,7 @@ import ast
 import builtins
 import posixpath
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -58,6 +59,21 @@ class PythonOutline(Outline):
     def _parents(self) -> dict[ast.AST, ast.AST]:
         nodes = ast.walk(self._tree)
         return {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def _spelling(self) -> dict[str, list[ast.AST]]:
+        """By name, the nodes that may be uses of it."""
+        nodes: dict[str, list[ast.AST]] = defaultdict(list)
+        for node in self._parents:
+            match node:
+                case ast.Name(id=name) | ast.Attribute(attr=name):
+                    nodes[name].append(node)
+                case ast.Constant(value=str(text)):
+                    nodes[text.rpartition(".")[2]].append(node)
+                case ast.ImportFrom():
+                    for alias in node.names:
+                        nodes[alias.name].append(node)
+        return nodes
 
     def _defined(self, body: Iterable[ast.stmt], owner: Definition | None) -> Iterator[Definition]:
         for node in body:
@@ -175,7 +191,9 @@ class PythonOutline(Outline):
 
     def uses(self, name: str) -> Iterator[Use]:
         renamed = {alias for alias, address in self._imports.items() if address.name == name}
-        for node in self._parents:
+        for node in (
+            node for each in (name, *sorted(renamed)) for node in self._spelling.get(each, ())
+        ):
             home: Address | None
             match node:
                 case ast.ImportFrom() if any(alias.name == name for alias in node.names):
@@ -195,7 +213,8 @@ class PythonOutline(Outline):
                     continue
             if not self._is_guarded(node):
                 module, owner = home or (None, "")
-                yield Use(node.lineno, module, owner, self._call(node, owner))
+                receiver = _last(node.value, calls=False) if isinstance(node, ast.Attribute) else ""
+                yield Use(node.lineno, module, owner, self._call(node, owner), receiver)
 
     def _home_of_name(self, node: ast.Name, name: str) -> Address | None:
         if dotted := self._scopes.imported(node):
@@ -229,9 +248,16 @@ class PythonOutline(Outline):
             return Address(dotted, "")
         if isinstance(receiver, ast.Call):
             return self._class(receiver.func)
-        if dotted or not isinstance(receiver, ast.Name):
+        if isinstance(receiver, ast.Attribute) and _last(receiver.value, calls=False) == "self":
+            owner = self._home_of_member(receiver.value)
+            stores = [n for n in self._stores(receiver) if _last(n.value, calls=False) == "self"]
+            is_own = all(self._home_of_member(store.value) == owner for store in stores)
+            bound: list[ast.AST] = [*stores] if is_own else []
+        elif isinstance(receiver, ast.Name) and not dotted:
+            bound = [binding.node for binding in self._scopes.bindings(receiver)]
+        else:
             return self._class(receiver)
-        homes = {self._class_bound_by(binding.node) for binding in self._scopes.bindings(receiver)}
+        homes = set(map(self._class_bound_by, bound))
         return homes.pop() if len(homes) == 1 else None
 
     def _class_bound_by(self, node: ast.AST) -> Address | None:
@@ -241,11 +267,19 @@ class PythonOutline(Outline):
             case ast.arg(arg="self" | "cls"), ast.arguments() as arguments:
                 owner = self._parents[self._parents[arguments]]
                 return Address("", owner.name) if isinstance(owner, ast.ClassDef) else None
-            case ast.arg(annotation=ast.expr() as annotation), _:
-                return self._class(annotation)
-            case ast.Name(), ast.Assign(value=ast.Call(func=made)):
+            case (ast.arg(annotation=ast.expr() as kind), _) | (_, ast.AnnAssign(annotation=kind)):
+                return self._class(_without_none(kind))
+            case _, ast.Assign(targets=[target], value=ast.Call(func=made)) if target is node:
                 return self._class(made)
+            case ast.Attribute(), ast.Assign(targets=[target], value=ast.Name() as value):
+                return self._home_of_member(value) if target is node else None
         return None
+
+    def _stores(self, attribute: ast.Attribute) -> Iterator[ast.Attribute]:
+        """Where this file assigns an attribute of that name."""
+        for node in self._spelling[attribute.attr]:
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                yield node
 
     def _class(self, node: ast.expr) -> Address | None:
         if dotted := self._scopes.imported(node):
@@ -360,6 +394,15 @@ def _parameters(arguments: ast.arguments) -> tuple[Parameter, ...]:
         how = {"by_position": False, "by_name": True, "variadic": True}
         found.append(parameter(arguments.kwarg, None, **how))
     return tuple(found)
+
+
+def _without_none(annotation: ast.expr) -> ast.expr:
+    match annotation:
+        case ast.BinOp(left=kind, op=ast.BitOr(), right=ast.Constant(value=None)):
+            return kind
+        case ast.Subscript(value=ast.Name(id="Optional"), slice=kind):
+            return kind
+    return annotation
 
 
 def _literal(node: ast.expr | None) -> str:

@@ -56,9 +56,7 @@ class TreeOutline(Outline):
 
     def _mentions(self, name: str) -> Iterator[Node]:
         """The identifiers that spell `name`."""
-        for match in re.finditer(
-            rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()), self._tree.data
-        ):
+        for match in re.finditer(rb"%s(?![\w$])" % re.escape(name.encode()), self._tree.data):
             node = self._tree.root.named_descendant_for_byte_range(*match.span())
             if node and "identifier" in node.type and text(node) == name:
                 yield node

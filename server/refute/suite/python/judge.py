@@ -2,6 +2,7 @@
 
 import ast
 import posixpath
+from collections.abc import Callable
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -31,6 +32,8 @@ ALWAYS_SKIPS = frozenset({"skip"})
 MAY_SKIP = frozenset({"skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"})
 MODULE_SETUP = frozenset({"setUpModule", "setup_module", "setup_function", "pytest_generate_tests"})
 
+Wanted = Callable[[int, int], bool]
+
 
 class PythonJudge:
     def __init__(self, read: Reader) -> None:
@@ -44,11 +47,11 @@ class PythonJudge:
         named = config.is_test_module(path) or is_test_file(path)
         return named and config.searches(path) and not self._is_ignored(path)
 
-    def tests(self, path: str, text: str) -> list[JudgedTest]:
+    def tests(self, path: str, text: str, wanted: Wanted) -> list[JudgedTest]:
         try:
             module = Module(path, Source(text))
             collected = Collector(module, self.modules, self._config(path)).collect()
-            return [self._judge(test) for test in collected]
+            return [self._judge(test) for test in collected if wanted(*_lines(test))]
         except RecursionError as error:
             raise Unreadable("nested too deeply to follow") from error
 
@@ -83,10 +86,9 @@ class PythonJudge:
             reason = f"it never runs: line {test.replaced_on} defines the same name again"
             verdict, reason_span = Verdict.VACUOUS, named
         whole = source.span(node)
-        first_line = min(part.lineno for part in (node, *node.decorator_list))
         return JudgedTest(
             test.name,
-            Span(first_line, whole.column, whole.end_line, whole.end_column),
+            Span(_lines(test)[0], whole.column, whole.end_line, whole.end_column),
             named,
             verdict,
             reason,
@@ -130,6 +132,12 @@ class PythonJudge:
         plain = only_tests and len(known) == 1 and PLAIN_BASES.issuperset(foreign)
         is_base = getattr(owner.node, "name", "") in owner.module.base_names
         return None if plain and not is_base else (owner.module.path, owner.node.lineno)
+
+
+def _lines(test: Collected) -> tuple[int, int]:
+    node = test.definition.node
+    assert isinstance(node, Function)
+    return min(part.lineno for part in (node, *node.decorator_list)), node.end_lineno or node.lineno
 
 
 def _must_fail(mark: ast.expr) -> bool:
