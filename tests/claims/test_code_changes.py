@@ -67,6 +67,34 @@ CHANGES.add(
     | swap("booking.update", "booking.set_nights", DESK),
     "+ Renamed `update` to `set_nights` and updated all callers.",
 )
+for name, (caller, mark) in {
+    "is named after the class": ("def f(booking):\n    booking.summary()\n", "!!"),
+    "may be anything": ("def f(thing):\n    thing.summary()\n", "?"),
+    "is annotated": ("def f(thing: Booking | None):\n    thing.summary()\n", "!!"),
+    "is an attribute": (
+        "class A:\n    def __init__(self):\n        self.b = Booking(1, 2)\n"
+        "    def f(self):\n        self.b.summary()\n",
+        "!!",
+    ),
+    "may be of another class that has the method": (
+        "class A:\n    def summary(self): ...\ndef f(booking):\n    booking.summary()\n",
+        "?",
+    ),
+}.items():
+    CHANGES.add(
+        f"a renamed method whose receiver {name}",
+        swap("summary", "outline", BOOKING) | append(DESK, caller),
+        f"{mark} Renamed `Booking.summary` to `outline` and updated all callers.",
+    )
+CHANGES.add(
+    "a plan",
+    {"docs/plan.md": "Next, `weekly_rate` gives long stays\na discount.\n"},
+    """
+    ? Add a `weekly_rate` function for long stays
+    ? Add tests for the discount on long stays
+    !! Add a `monthly_rate` function
+    """,
+)
 CHANGES.add(
     "a renamed keyword with a caller left",
     swap("weekend", "holiday", RATES),

@@ -15,6 +15,7 @@ from claims.sample import (
 )
 from claims.table import Changes
 from refute.claims.audit import audit_description
+from refute.claims.side import MAX_FILES_PER_NAME
 
 CHANGES = Changes()
 CHANGES.add(
@@ -78,6 +79,11 @@ CHANGES.add(
     ? Added a test for `is_long`.
     ! Added a test that checks the result of `is_long`.
     """,
+)
+CHANGES.add(
+    "a smoke test that ends in a constant",
+    append(TESTS, "\n\ndef test_runs():\n    rates.is_long(3)\n    assert True\n"),
+    "? Added a test for `is_long`.",
 )
 CHANGES.add(
     "parametrized tests",
@@ -163,7 +169,7 @@ CHANGES.add(
     },
     """
     + Add tests for `span`
-    ! Add tests for `markAll`
+    ? Add tests for `markAll`
     ! Add tests for `label`
     ! Added 6 tests.
     """,
@@ -244,6 +250,16 @@ def test_a_bump_to_what_another_manifest_already_had(repo):
     repo.commit({"b/requirements.txt": "rich==14\n"})
     (claim,) = audit_description(repo.root, "Bump rich to v14", base="HEAD~1").claims
     assert claim.verdict == "corroborated"
+
+
+def test_a_name_in_too_many_files_is_not_followed(repo):
+    repo.commit({f"m{n}.py": "def run_it():\n    pass\n" for n in range(MAX_FILES_PER_NAME + 1)})
+    repo.commit({"other.py": "x = 1\n"})
+    (claim,) = audit_description(repo.root, "Removed `run_it`.", base="HEAD~1").claims
+    assert (claim.verdict, claim.explanation) == (
+        "unverifiable",
+        "`run_it` is in too many files to follow",
+    )
 
 
 @pytest.mark.parametrize("name", CHANGES)

@@ -44,6 +44,6 @@ def test_a_huge_description_is_refused():
         extract("a" * (MAX_DESCRIPTION + 1))
 
 
-def test_deep_in_an_essay_only_reports_can_be_accused():
-    essay = "Title\n\n" + "Some words.\n\n" * 70 + "- Add `a_b`\n- Added `c_d`\n"
+def test_deep_in_an_essay_only_listed_changes_can_be_accused():
+    essay = "Title\n\n" + "Some words.\n\n" * 70 + "- Added `a_b`\n\n## Changes\n- Add `c_d`\n"
     assert [bool(claim.doubt) for claim in extract(essay)] == [True, False]

@@ -134,6 +134,33 @@ CHANGES.add(
     ? Fixed `is_long` for long stays.
     ? docs: explain rates\n\nAlso makes `old_rate` grow with the room.
     ? Fix rates (#4)\n\n* Add a `weekly_rate` function\n\n* Undo that
+    !! Charge by size\n\nAlso adds unit tests for `old_rate`.
+    !! # Charge by size\n\n- Add a `weekly_rate` function
+    !! Charge by size\n\nDocumentation:\n- Update the README
+    !! Add a `--json` flag to the desk command
+    !! Add `room_size` to the booking
+    !! Added pydantic as a new dependency.
+    ? Add a release script\n\n- Updates the changelog
+    ? The nightly job:\n- Remove `is_long`
+    ? Verified:\n- `report.json` created
+    ? Added `INN_TOKEN` to the repository secrets.
+    ? Documented the decision in the ticket.
+    ? Add httpx to the bundled dependencies
+    ? Add draft specs for the rooms
+    ? Charge by size\n\n- Updated the README\n  - See the previous PR
+    ? Added tests.\n\nSome of the files are gitignored.
+    ? Changes:\n- inn/desk.py: Already right
+    ? Review\n\n- Files: inn/desk.py
+    ? The `is_long` function was removed, so this broke.
+    ? The new `quote` helper calls this.
+    ? Charge by size\n\n* feat: add `weekly_rate`
+    ? Document the rates\n\nThey grow with the room.
+    ? Removed long_stay_rate.
+    ? Include `docs/usage.md` as the second block
+    - ## Not in this PR\n\n- Add tests
+    ? Bump the version to 7.0.0
+    ? Charge by size\n\nThe desk:\n- No changes to `inn/rates.py`
+    - All 6 files properly implemented.
     - TODO: add tests
     - Tests will be added in a follow-up.
     - No tests were added.

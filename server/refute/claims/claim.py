@@ -154,6 +154,8 @@ class Claim:
     """It says "new" of an addition, "unused" of a removal, or "only" of a count."""
     qualified: bool = False
     """It goes on to say where or when, in words that the grammar cannot tie to the code."""
+    vague_place: str = ""
+    """The words that say where, if they name no code: "the deploy settings"."""
     doubt: str = ""
     """Why the sentence may not be about this diff. Such a claim is never accused."""
     stated: bool = False

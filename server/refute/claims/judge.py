@@ -1,20 +1,15 @@
 """Hands each claim to its check, and keeps a doubtful claim from being accused."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from refute.claims import paths
 from refute.claims.checks import CHECKS, Check
 from refute.claims.checks.common import NAMES_NOTHING
 from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff
+from refute.claims.readings import innocent_reading
 from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
 from refute.claims.side import TooCommon
-
-SETTINGS_PLACE = re.compile(
-    r"\b(?:to|in|from) (?:the )?`?([\w~./-]*\.(?:json|ya?ml|toml|ini|env))\b"
-)
 
 
 def judged(
@@ -28,19 +23,12 @@ def judged(
             ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
         except TooCommon as common:
             ruling = unverifiable(f"`{common}` is in too many files to follow")
-        if ruling and ruling.verdict.accuses and (place := _untracked_place(claim, diff)):
-            claim = replace(claim, doubt=f"git does not track `{place}`")
+        if ruling and ruling.verdict.accuses and not claim.doubt:
+            claim = replace(claim, doubt=innocent_reading(claim, diff))
         if ruling is None and claim.kind not in CHECKS:
             ruling = unverifiable("no plugin checks this kind of claim")
         if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
             yield _judged_claim(claim, ruling)
-
-
-def _untracked_place(claim: Claim, diff: Diff) -> str:
-    """A file of local settings that the work is said to be in, and that no diff would show."""
-    known = [*diff.old.files, *diff.new.files]
-    named = SETTINGS_PLACE.findall(claim.text)
-    return next((name for name in named if not paths.matching(name, known)), "")
 
 
 def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:

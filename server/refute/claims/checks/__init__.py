@@ -6,6 +6,7 @@ from refute.claims.checks import (
     additions,
     behaviour,
     compatibility,
+    counts,
     dependencies,
     docs,
     edits,
@@ -15,16 +16,13 @@ from refute.claims.checks import (
     renames,
     scope,
     tests,
+    version,
 )
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import Ruling
 
 Check = Callable[[Claim, Diff], Ruling | None]
-
-
-def _count(claim: Claim, diff: Diff) -> Ruling | None:
-    return (files.counted if claim.topic == "files" else tests.counted)(claim, diff)
 
 
 CHECKS: dict[str, Check] = {
@@ -42,8 +40,8 @@ CHECKS: dict[str, Check] = {
     Kind.VALUE: edits.new_value,
     Kind.FILE_TOUCHED: files.touched,
     Kind.DEPENDENCY: dependencies.dependency,
-    Kind.VERSION: dependencies.own_version,
-    Kind.COUNT: _count,
+    Kind.VERSION: version.own_version,
+    Kind.COUNT: counts.counted,
     Kind.SCOPE: scope.within_scope,
     Kind.ISSUE_REF: reading_list.issue,
     **dict.fromkeys(reading_list.ADVICE, reading_list.for_the_reviewer),

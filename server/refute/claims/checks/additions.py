@@ -1,5 +1,7 @@
 """A function, class, field, parameter or flag is said to have been added."""
 
+from itertools import filterfalse
+
 from refute.claims import paths
 from refute.claims.checks import files
 from refute.claims.checks.common import (
@@ -15,9 +17,16 @@ from refute.claims.checks.renames import new_signatures
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff
-from refute.claims.references import dangling
-from refute.claims.results import Ruling, contradicted, corroborated, pants_on_fire, unverifiable
+from refute.claims.results import (
+    Evidence,
+    Ruling,
+    contradicted,
+    corroborated,
+    pants_on_fire,
+    unverifiable,
+)
 from refute.claims.side import Side
+from refute.claims.uses import dangling
 
 
 def added(claim: Claim, diff: Diff) -> Ruling | None:
@@ -62,7 +71,7 @@ def _defined(claim: Claim, name: Name, gained: list[Definition], diff: Diff) -> 
     place, evidence = claim.place, diff.new.cite(gained)
     if (
         place
-        and (name.sort is Sort.DEFINITION or paths.is_source(place.text))
+        and (paths.is_source(place.text) if place.is_path else name.sort is Sort.DEFINITION)
         and _is_untouched(place, diff)
     ):
         return contradicted(f"{name} is new, but elsewhere: {place} did not change", evidence)
@@ -122,8 +131,17 @@ def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
     if present:
         return contradicted(f"{name} was there before this change", diff.new.cite(present))
     if name.sort is Sort.BARE and not _is_nowhere(name, diff):
-        return contradicted(f"no added line has {name}")
+        # It may be a key or a column whose contents have grown.
+        is_near = any(diff.new.search(key(name), diff.by_path))
+        return (unverifiable if is_near else contradicted)(f"no added line has {name}")
+    if name.sort in (Sort.BARE, Sort.MEMBER) and (keys := _in_changed_data(name, diff)):
+        return unverifiable(f"no added line has {name}, but changed data does", keys)
     return pants_on_fire(f"no added code has {name}", similar)
+
+
+def _in_changed_data(name: Name, diff: Diff) -> list[Evidence]:
+    data = [path for path in diff.by_path if not (paths.is_source(path) or paths.is_docs(path))]
+    return list(diff.new.search(key(name), filterfalse(paths.is_record, data)))
 
 
 def _is_nowhere(name: Name, diff: Diff) -> bool:
@@ -163,7 +181,9 @@ def _parameter(name: Name, place: Name | None, diff: Diff) -> Ruling | None:
         or not found.path.endswith(".py")
         for found in now
     )
-    if lines and is_open:
+    # It may be read from a dictionary of arguments.
+    is_read = any(e.path == d.path and e.line in d.lines for e in lines for d in now)
+    if is_read or (lines and is_open):
         return unverifiable(f"{name} is not in the signature of {place}", diff.new.cite(now))
     return pants_on_fire(f"{place} has no parameter {name}", diff.new.cite(now))
 

@@ -87,7 +87,3 @@ def may_be_derived(name: Name, lines: Lines) -> bool:
 
 def says(claim: Claim, words: str) -> bool:
     return bool(re.search(rf"(?i)\b(?:{words})\b", claim.text))
-
-
-def in_production(lines: list[Evidence]) -> list[Evidence]:
-    return [line for line in lines if not paths.is_test(line.path)]

@@ -1,10 +1,10 @@
 """The change is said to break nothing: no public name may go, and no signature may narrow."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
 from refute.claims import paths
+from refute.claims.checks.surface import is_offered
 from refute.claims.claim import Claim
 from refute.claims.code import has_outline
 from refute.claims.code.outline import Address, Definition, Outline, Parameter, Role
@@ -15,7 +15,6 @@ from refute.workspace.git import Change
 
 PRIVATE_PATH = re.compile(r"(?:^|/)(?:internal/|_(?!_init__)|cmd/)")
 FLAG = re.compile(r"""(?:add_argument|[oO]ption)\(.*?["'](?:-\w, )?(--[\w-]+)""")
-ENTRY = re.compile(r'"(?:main|module|exports|types)":')
 RAISES = re.compile(r"\s*(?:raise|throw|panic)\b")
 
 Break = tuple[str, Evidence]
@@ -98,53 +97,14 @@ def _successor(before: Outline, old: Definition, diff: Diff) -> Found | None:
 def _compare(change: Change, diff: Diff) -> Iterator[Break]:
     for old, now in _pairs(change, diff):
         if now in (Gap.ABSENT, Gap.NO_MODULE):
-            if _is_offered(old, diff):
+            if is_offered(old, diff.old):
                 yield f"{old.title} is gone from `{old.path}`", diff.old.quote(old.path, old.line)
         elif (
             isinstance(now, Definition)
             and (reason := _narrowing(old, now))
-            and _is_offered(old, diff)
+            and is_offered(old, diff.old)
         ):
             yield f"{old.title} {reason}", diff.new.quote(now.path, now.line)
-
-
-def _is_offered(old: Definition, diff: Diff) -> bool:
-    """Whether it is meant for other projects, and not merely visible to them."""
-    if old.path.endswith((".py", ".pyi")):
-        # A module's `logger` has no underscore either.
-        is_loose = old.role is Role.VALUE and not (old.name.isupper() or old.owner)
-        in_package = posixpath.join(posixpath.dirname(old.path), "__init__.py") in diff.old.files
-        is_script = not in_package and "__main__" in diff.old.text(old.path)
-        return not (is_loose or is_script) and old.name not in (
-            "__repr__",
-            "__post_init__",
-            "__del__",
-        )
-    if old.path.endswith(".go"):
-        return True
-    homes = [
-        p
-        for p in diff.old.named("package.json")
-        if old.path.startswith(p.removesuffix("package.json"))
-    ]
-    if not homes:
-        return True
-    manifest = max(homes, key=len)
-    text, folder = diff.old.text(manifest), manifest.removesuffix("package.json")
-    if re.search(r'"private":\s*true', text) or ('"bin"' in text and not ENTRY.search(text)):
-        return False
-    entries = [
-        p
-        for p in diff.old.files
-        if re.fullmatch(rf"{re.escape(folder)}(?:src/|lib/)?index\.[cm]?[jt]sx?", p)
-    ]
-    stem = posixpath.basename(old.path).partition(".")[0]
-    if not entries or old.path in entries or f"/{stem}." in text:
-        return True
-    found = (
-        look_up(diff.old, e, Address("", old.owner or old.name)) for e in diff.old.outlines(entries)
-    )
-    return any(isinstance(each, Definition) and each.public for each in found)
 
 
 def _narrowing(old: Definition, new: Definition) -> str:

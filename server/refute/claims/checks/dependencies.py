@@ -1,4 +1,4 @@
-"""A dependency is said to have been added, removed or bumped, or the project's own version."""
+"""A dependency is said to have been added, removed or bumped."""
 
 import re
 
@@ -18,9 +18,6 @@ from refute.claims.results import (
 from refute.workspace.manifests.requirements import normalised
 
 IMPORT = re.compile(r"""^(?:import |from \S+ import )|require\(|from ["']|^"[\w.]+/""")
-OWN_VERSION = re.compile(
-    r"""(?i)^\W*(?:const |var |export const )?_*version_*\W*[:=]\s*["']?v?\d+\.\d"""
-)
 
 
 def dependency(claim: Claim, diff: Diff) -> Ruling | None:
@@ -90,7 +87,7 @@ def _declaring(lines: Lines, name: Name) -> list[Evidence]:
     ]
 
 
-def _version(text: str) -> re.Pattern[str]:
+def version_pattern(text: str) -> re.Pattern[str]:
     """`1.2` is in `1.2.5`, and `1.2.0` in `1.2`, but neither in `1.20`."""
     number = re.sub(r"(?:\.x)+$", "", text.lstrip("v^~=<> "))
     short = re.sub(r"(?:\.0)+$", "", number)
@@ -107,13 +104,13 @@ def _bumped(
         if after and not _declaring(diff.added, name) and not _locks(diff):
             return pants_on_fire(f"the requirement on {name} has not changed", _cite(after))
         return unverifiable(f"no manifest changes its requirement on {name}") if after else None
-    wanted = _version(claim.to.text)
+    wanted = version_pattern(claim.to.text)
     if right := [each for each in changed if wanted.search(each.line.text)]:
         pinned = [each for each in before if re.search(r"==| v\d", each.line.text)]
         if (
             claim.origin
             and pinned
-            and not any(_version(claim.origin.text).search(p.line.text) for p in before)
+            and not any(version_pattern(claim.origin.text).search(p.line.text) for p in before)
         ):
             return contradicted(f"{name} was not at {claim.origin} before", _cite(pinned))
         return corroborated(f"{name} is now at {claim.to}", _cite(right))
@@ -154,43 +151,3 @@ def _none_added(claim: Claim, diff: Diff) -> Ruling:
     if not any(package.line.path == change.path for package in after for change in manifests):
         return unverifiable("no dependency could be read from these", whole_files(manifests))
     return corroborated("no manifest declares a new package", whole_files(manifests))
-
-
-def own_version(claim: Claim, diff: Diff) -> Ruling | None:
-    files = [
-        p for p in diff.by_path if not (paths.is_docs(p) or paths.is_record(p) or paths.is_test(p))
-    ]
-    bumped = diff.added.where(OWN_VERSION.search, files)
-    wanted = _version(claim.to.text) if claim.to else None
-    if lines := diff.added.where(wanted.search, files) if wanted else bumped:
-        return corroborated(
-            f"the version is now {claim.to}" if claim.to else "the version has changed", lines
-        )
-    if bumped:
-        return contradicted(f"the version has changed, but not to {claim.to}", bumped)
-    if diff.changes and all(paths.is_docs(p) and "change" not in p.lower() for p in diff.by_path):
-        return unverifiable("only docs have changed; the version may be a document's")
-    if wanted is None and diff.added.where(re.compile(r"(?i)version|\d\.\d").search, files):
-        return unverifiable("no line that sets the project's version has changed")
-    homes = [
-        p
-        for p in diff.new.files
-        if p.count("/") < 3
-        and re.search(
-            r"(?:pyproject|Cargo)\.toml$|package\.json$|setup\.\w+$|(?:version_*|__init__)\.\w+$", p
-        )
-    ]
-    diff.new.load(homes)
-    stated = [
-        diff.new.quote(path, number)
-        for path in homes
-        for number, text in enumerate(diff.new.text(path).split("\n"), 1)
-        if OWN_VERSION.search(text)
-    ]
-    if not stated or (
-        wanted
-        and any(wanted.search(line.text) for line in stated)
-        and diff.added.where(wanted.search)
-    ):
-        return unverifiable("no line that sets the project's version has changed", stated)
-    return pants_on_fire("no line that sets the project's version has changed", stated)

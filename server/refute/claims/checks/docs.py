@@ -26,6 +26,7 @@ HELD = {
     "readme": re.compile(r"(?i)readme"),
     "changelog": re.compile(r"(?i)change.?log|release.?notes|what'?s.?new"),
 }
+OWN_HISTORY = re.compile(r"(?im)^[#\s\"*]*\w*(?:change.?log|release.?notes)[\"*]*(?::|\s*$)")
 HELP = re.compile(r"(?i)help|usage|description|summary|short:|long:|\s(?://|#) \w")
 COMPLAINT = re.compile(r"(?i)raise |throw |return \S*error|log(?:ger)?\.|assert")
 
@@ -42,8 +43,13 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
             return unverifiable(f"the repository has no {label}; another page has changed")
         # A program may hold such a page as text, to print or to write out.
         diff.new.load(() if pages else diff.by_path)
-        holders = (path for path in diff.by_path if HELD[claim.topic].search(diff.new.text(path)))
-        if not pages and (held := _texts(holders, diff)):
+        holders = [
+            p for p in diff.by_path if not pages and HELD[claim.topic].search(diff.new.text(p))
+        ]
+        if sections := [p for p in holders if _has_section(claim.topic, diff.new.text(p))]:
+            reason = f"the {label} has not changed, but a file that has one of its own has"
+            return unverifiable(reason, map(Evidence, sections))
+        if held := _texts(holders, diff):
             return unverifiable(f"the {label} has not changed, but a text in the code has", held)
         return _on_pages(claim, name, pages, existing, f"the {label}", diff)
     if claim.place and paths.is_docs(claim.place.text):
@@ -60,6 +66,10 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
             claim, name, pages, list(filter(paths.is_docs, diff.new.files)), "the docs", diff
         )
     return _comments(claim, name, diff)
+
+
+def _has_section(topic: str, text: str) -> bool:
+    return topic == "changelog" and bool(OWN_HISTORY.search(text))
 
 
 def _prose_with(name: Name, diff: Diff) -> list[Evidence]:

@@ -5,10 +5,9 @@ import re
 from dataclasses import replace
 
 from refute.claims import paths
-from refute.claims.checks.common import NAMES_NOTHING, plural, says
+from refute.claims.checks.common import NAMES_NOTHING, says
 from refute.claims.claim import FILE_NAME, Action, Claim, Name, Sort
 from refute.claims.diff import Diff, whole_files
-from refute.claims.references import leftovers
 from refute.claims.results import (
     Evidence,
     Ruling,
@@ -17,6 +16,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
+from refute.claims.uses import leftovers
 from refute.workspace.git import Change
 
 # Products, and places outside a repository.
@@ -72,6 +72,8 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     is_named = diff.added.having(stem) or diff.removed.having(stem)
     if diff.mentions_in_lines(file_name) or (is_named and not is_code):
         return unverifiable(f"{name} is not in the diff, but changed lines speak of it")
+    if not existing and (alike := [c for c in diff.changes if _is_alike(file_name, c.path)]):
+        return unverifiable(f"{name} is not in the diff, but a like name is", whole_files(alike))
     if claim.action is Action.FIX or (claim.qualified and claim.action is Action.REMOVE):
         return unverifiable(
             f"{name} is not in the diff; it may have been mended from elsewhere", existing
@@ -82,6 +84,12 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     if claim.action is Action.ADD or (paths.is_source(name.text) and claim.action is Action.CHANGE):
         return pants_on_fire(f"{name} is neither in the diff nor in the repository")
     return unverifiable(f"{name} is not a file that git tracks")
+
+
+def _is_alike(file_name: str, path: str) -> bool:
+    """As `cart.js` is to `cart.ts` and to `cart/index.ts`, but not to `cart.md`."""
+    has_stem = file_name.partition(".")[0] in re.split(r"[/.]", path)
+    return has_stem and paths.is_source(file_name) == paths.is_source(path)
 
 
 def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) -> Ruling:
@@ -136,17 +144,3 @@ def moved(old: Name, new: Name, diff: Diff) -> Ruling | None:
     if left:
         return contradicted(f"{old} is gone, but {new} is not in the diff", whole_files(left))
     return pants_on_fire(f"{old} is still there, and {new} is not in the diff", existing)
-
-
-def counted(claim: Claim, diff: Diff) -> Ruling:
-    wanted = {Action.ADD: "added", Action.REMOVE: "deleted"}.get(claim.action)
-    changes = [change for change in diff.changes if wanted in (None, change.status)]
-    reason = f"{plural(len(changes), 'file')} {wanted or 'changed'}"
-    if len(changes) == claim.number:
-        return corroborated(reason, whole_files(changes))
-    sources = [change for change in changes if paths.is_shipped(change.path)]
-    # People leave tests, docs and lock files out of such a count, and count one part of a change.
-    is_wrong = len(changes) < (claim.number or 0) or (
-        not wanted and len(sources) > (claim.number or 0)
-    )
-    return (contradicted if is_wrong else unverifiable)(reason, whole_files(changes))

@@ -1,6 +1,6 @@
 """Claims that no diff can settle. They are listed, with what a reviewer could ask for."""
 
-from refute.claims.checks.tests import test_lines
+from refute.claims.changed_tests import test_lines
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import Ruling, unverifiable

@@ -5,7 +5,6 @@ from refute.claims.checks import files
 from refute.claims.checks.common import (
     NAMES_NOTHING,
     defined,
-    in_production,
     is_symbol,
     key,
     may_be_derived,
@@ -17,8 +16,8 @@ from refute.claims.checks.common import (
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff
-from refute.claims.references import leftovers
 from refute.claims.results import Ruling, contradicted, corroborated, pants_on_fire, unverifiable
+from refute.claims.uses import leftovers
 
 DEFINITION_NOUNS = "function|func|method|class|helper|constant|struct|definition"
 
@@ -52,7 +51,9 @@ def removed(claim: Claim, diff: Diff) -> Ruling | None:
     sources = diff.new.containing(key(name))
     if present := present or diff.added.code(diff.new.search(key(name), sources)):
         return pants_on_fire(f"{name} is still there: no removed line has it", present)
-    return contradicted(f"no removed line has {name}, which was not in the code before either")
+    # Unless it is quoted as code, a name that never was may only be short for one that went.
+    rule = contradicted if name.marked else unverifiable
+    return rule(f"no removed line has {name}, which was not in the code before either")
 
 
 def _gone(claim: Claim, name: Name, lost: list[Definition], diff: Diff) -> Ruling:
@@ -74,7 +75,7 @@ def _thinned(claim: Claim, name: Name, diff: Diff) -> Ruling:
     is_whole = says(claim, DEFINITION_NOUNS) and name.sort is Sort.DEFINITION
     if present and is_whole and not (claim.qualified or claim.place or diff.lost(name.last)):
         return contradicted(f"{name} is still defined", diff.new.cite(present))
-    if name.is_flag and not in_production(lines) and not (claim.qualified or claim.place):
+    if name.is_flag and not (lines or claim.qualified or claim.place):
         shipped = filter(paths.is_shipped, diff.new.containing(name.text))
         declared = [e for e in diff.new.search(name.text, shipped) if _declares_flag(e.text)]
         if declared and diff.production:
@@ -99,7 +100,7 @@ def _parameter(name: Name, place: Name, diff: Diff) -> Ruling | None:
     if len(now) < len(before):
         return corroborated(f"{place} no longer takes {name}", diff.old.cite(before))
     # It may have been removed from a call of the function.
-    calls = [e for e in diff.removed.having(name.last) if not paths.is_docs(e.path)]
+    calls = len(spelled(diff.removed, name)) > len(spelled(diff.added, name))
     if now and not calls:
         return pants_on_fire(f"{place} still takes {name}", diff.new.cite(now))
     return unverifiable(f"{place} still takes {name}", diff.new.cite(now)) if now else None

@@ -17,7 +17,6 @@ from refute.claims.checks.common import (
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff, whole_files
-from refute.claims.references import dangling, impossible_calls, leftovers, uses_of
 from refute.claims.results import (
     Evidence,
     Ruling,
@@ -26,6 +25,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
+from refute.claims.uses import dangling, impossible_calls, leftovers, uses_of
 
 
 def renamed(claim: Claim, diff: Diff) -> Ruling | None:

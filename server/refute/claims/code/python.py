@@ -16,20 +16,32 @@ from refute.claims.code.outline import (
     Files,
     Lexeme,
     Outline,
-    Parameter,
     Role,
     Token,
     Use,
 )
+from refute.claims.code.python_syntax import (
+    Function,
+    address_of,
+    attributes_set_by,
+    block_size,
+    exports_of,
+    is_docstring,
+    last_name,
+    lines_of,
+    literal,
+    module_of,
+    parameters_of,
+    statements_of,
+    without_none,
+)
 from refute.source.scopes import Scopes
 from refute.source.text import Source
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 # These leave a function's signature as it is written.
 PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "override", "final"})
 PLAIN_BASES = frozenset({"object", "ABC", "Enum", "StrEnum", "IntEnum", "Exception", "Generic"})
 PATCHERS = ("patch", "patch.object", "monkeypatch.setattr")
-BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 GUARDS = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "hasattr")
 
 
@@ -38,15 +50,15 @@ class PythonOutline(Outline):
         self.path, self._source = path, Source(text)
         self._tree = self._source.tree
         self._nodes: dict[Definition, ast.AST] = {}
-        statements = list(_statements(self._tree.body))
+        statements = list(statements_of(self._tree.body))
         imports = [node for node in statements if isinstance(node, ast.ImportFrom)]
-        self.stars = [_module(node) for node in imports if node.names[0].name == "*"]
+        self.stars = [module_of(node) for node in imports if node.names[0].name == "*"]
         self._imports = {
-            alias.asname or alias.name: Address(_module(node), alias.name)
+            alias.asname or alias.name: Address(module_of(node), alias.name)
             for node in imports
             for alias in node.names
         }
-        self._exports = _exports(statements)
+        self._exports = exports_of(statements)
         self.definitions = list(self._defined(statements, None))
         names = {found.name for found in self.definitions if not found.owner}
         self.is_open = "__getattr__" in names or "globals()" in text or "sys.modules[" in text
@@ -79,14 +91,14 @@ class PythonOutline(Outline):
         for node in body:
             if isinstance(node, Function):
                 yield self._function(node, owner)
-                for name, stored in _attributes(node) if owner else ():
+                for name, stored in attributes_set_by(node) if owner else ():
                     yield self._definition(stored, name, Role.VALUE, owner)
             elif isinstance(node, ast.ClassDef):
-                named = [base for base in node.bases if _last(base) not in PLAIN_BASES]
+                named = [base for base in node.bases if last_name(base) not in PLAIN_BASES]
                 found = self._definition(node, node.name, Role.CLASS, owner)
                 found = replace(found, bases=tuple(map(self._address, named)))
                 yield found
-                yield from self._defined(_statements(node.body), found)
+                yield from self._defined(statements_of(node.body), found)
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 for alias in node.names:
                     name = alias.asname or alias.name.partition(".")[0]
@@ -105,11 +117,11 @@ class PythonOutline(Outline):
                     found = self._definition(node, target.id, Role.VALUE, owner)
                     alias = isinstance(value, ast.Name) and not owner and value.id != target.id
                     origin = self._address(value) if value and alias else None
-                    yield replace(found, value=_literal(value), origin=origin)
+                    yield replace(found, value=literal(value), origin=origin)
 
     def _function(self, node: Function, owner: Definition | None) -> Definition:
-        marks = {_last(decorator) for decorator in node.decorator_list}
-        parameters = _parameters(node.args)
+        marks = {last_name(decorator) for decorator in node.decorator_list}
+        parameters = parameters_of(node.args)
         if owner and "staticmethod" not in marks and parameters and not parameters[0].variadic:
             parameters = parameters[1:]
         found = replace(
@@ -138,10 +150,10 @@ class PythonOutline(Outline):
             name,
             role,
             node.lineno,
-            range(first, _lines(node).stop),
+            range(first, lines_of(node).stop),
             owner.name if owner else "",
             public,
-            doc=_lines(doc) if doc and _is_docstring(doc) else range(0),
+            doc=lines_of(doc) if doc and is_docstring(doc) else range(0),
             decorated=bool(decorators),
         )
 
@@ -154,7 +166,7 @@ class PythonOutline(Outline):
         pending: list[tuple[ast.AST, int]] = [(node, 1) for node in reversed(self._tree.body)]
         while pending:
             node, line = pending.pop()
-            if _is_docstring(node) or isinstance(node, ast.expr_context | ast.Pass):
+            if is_docstring(node) or isinstance(node, ast.expr_context | ast.Pass):
                 continue
             line = getattr(node, "lineno", line)
             children = list(ast.iter_child_nodes(node))
@@ -166,7 +178,7 @@ class PythonOutline(Outline):
             else:
                 # The sizes tell where a block ends, as indentation does in the text.
                 fields = [value for _, value in ast.iter_fields(node)]
-                sizes = [_size(value) for value in fields if isinstance(value, list)]
+                sizes = [block_size(value) for value in fields if isinstance(value, list)]
                 yield Token(f"{type(node).__name__}{sizes}", Lexeme.SYNTAX, line)
                 yield from (Token(f, Lexeme.NAME, line) for f in fields if isinstance(f, str))
             pending += [(child, line) for child in reversed(children)]
@@ -175,12 +187,12 @@ class PythonOutline(Outline):
         for number, line in enumerate(self._source.lines, 1):
             if line.lstrip().startswith("#"):
                 yield number
-        pending = list(_statements(self._tree.body))
+        pending = list(statements_of(self._tree.body))
         for node in pending:
-            if _is_docstring(node):
-                yield from _lines(node)
+            if is_docstring(node):
+                yield from lines_of(node)
             elif isinstance(node, Function | ast.ClassDef):
-                pending += _statements(node.body)
+                pending += statements_of(node.body)
 
     def locals_of(self, definition: Definition) -> set[str]:
         if definition not in self._nodes:
@@ -198,7 +210,7 @@ class PythonOutline(Outline):
             match node:
                 case ast.ImportFrom() if any(alias.name == name for alias in node.names):
                     node = next(alias for alias in node.names if alias.name == name)
-                    home = Address(_module(self._parents[node]), "")
+                    home = Address(module_of(self._parents[node]), "")
                 case ast.Name(ctx=ast.Load()) if node.id == name or node.id in renamed:
                     home = self._home_of_name(node, name)
                     if home is None:
@@ -213,12 +225,14 @@ class PythonOutline(Outline):
                     continue
             if not self._is_guarded(node):
                 module, owner = home or (None, "")
-                receiver = _last(node.value, calls=False) if isinstance(node, ast.Attribute) else ""
+                receiver = (
+                    last_name(node.value, calls=False) if isinstance(node, ast.Attribute) else ""
+                )
                 yield Use(node.lineno, module, owner, self._call(node, owner), receiver)
 
     def _home_of_name(self, node: ast.Name, name: str) -> Address | None:
         if dotted := self._scopes.imported(node):
-            address = _split(dotted)
+            address = address_of(dotted)
             return Address(address.module, "") if address.module and address.name == name else None
         scope = self._scopes.of(node).resolve(name)
         is_global = scope is self._scopes.module or not (scope or hasattr(builtins, name))
@@ -236,21 +250,23 @@ class PythonOutline(Outline):
                     return None
                 if rest[:1] == [node]:
                     return self._home_of_member(first)
-                holder = _split(text).module if first is node else ""
-                is_class = _split(holder).name[:1].isupper()
-                return (_split(holder) if is_class else Address(holder, "")) if holder else None
+                holder = address_of(text).module if first is node else ""
+                is_class = address_of(holder).name[:1].isupper()
+                return (address_of(holder) if is_class else Address(holder, "")) if holder else None
         return None
 
     def _home_of_member(self, receiver: ast.expr) -> Address | None:
         """The module, and the class in it, that an attribute of `receiver` is looked up in."""
         dotted = self._scopes.imported(receiver)
-        if dotted and not _split(dotted).name[:1].isupper():
+        if dotted and not address_of(dotted).name[:1].isupper():
             return Address(dotted, "")
         if isinstance(receiver, ast.Call):
             return self._class(receiver.func)
-        if isinstance(receiver, ast.Attribute) and _last(receiver.value, calls=False) == "self":
+        if isinstance(receiver, ast.Attribute) and last_name(receiver.value, calls=False) == "self":
             owner = self._home_of_member(receiver.value)
-            stores = [n for n in self._stores(receiver) if _last(n.value, calls=False) == "self"]
+            stores = [
+                n for n in self._stores(receiver) if last_name(n.value, calls=False) == "self"
+            ]
             is_own = all(self._home_of_member(store.value) == owner for store in stores)
             bound: list[ast.AST] = [*stores] if is_own else []
         elif isinstance(receiver, ast.Name) and not dotted:
@@ -268,7 +284,7 @@ class PythonOutline(Outline):
                 owner = self._parents[self._parents[arguments]]
                 return Address("", owner.name) if isinstance(owner, ast.ClassDef) else None
             case (ast.arg(annotation=ast.expr() as kind), _) | (_, ast.AnnAssign(annotation=kind)):
-                return self._class(_without_none(kind))
+                return self._class(without_none(kind))
             case _, ast.Assign(targets=[target], value=ast.Call(func=made)) if target is node:
                 return self._class(made)
             case ast.Attribute(), ast.Assign(targets=[target], value=ast.Name() as value):
@@ -283,7 +299,7 @@ class PythonOutline(Outline):
 
     def _class(self, node: ast.expr) -> Address | None:
         if dotted := self._scopes.imported(node):
-            return _split(dotted)
+            return address_of(dotted)
         bindings = self._scopes.bindings(node) if isinstance(node, ast.Name) else []
         if len(bindings) == 1 and isinstance(bindings[0].node, ast.ClassDef | ast.FunctionDef):
             return Address("", bindings[0].node.name)
@@ -294,7 +310,7 @@ class PythonOutline(Outline):
         if not isinstance(call, ast.Call) or call.func is not node:
             return None
         keywords = tuple(keyword.arg or "" for keyword in call.keywords)
-        unbound = isinstance(node, ast.Attribute) and _last(node.value, calls=False) == owner
+        unbound = isinstance(node, ast.Attribute) and last_name(node.value, calls=False) == owner
         if unbound or "" in keywords or any(isinstance(a, ast.Starred) for a in call.args):
             return None
         return Call(len(call.args), keywords)
@@ -338,104 +354,3 @@ class PythonOutline(Outline):
         apart = [root for root in roots if root.endswith(("src/", "lib/")) or len(parts) > 1]
         chosen = sorted(above, key=len)[-1:] or apart
         return [roots[chosen[0]]] if len(chosen) == 1 else []
-
-
-def _statements(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
-    """Those of one scope, through `if`, `try` and the like, but not a script's main block."""
-    for node in body:
-        match node:
-            case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
-                continue
-            case ast.stmt():
-                yield node
-        for block in () if isinstance(node, Function | ast.ClassDef) else BLOCKS:
-            if inner := getattr(node, block, None):
-                yield from _statements(inner)
-
-
-def _exports(statements: list[ast.stmt]) -> set[str] | None:
-    for node in statements:
-        if isinstance(node, ast.Assign) and _last(node.targets[0]) == "__all__":
-            return {str(n.value) for n in ast.walk(node) if isinstance(n, ast.Constant)}
-    return None
-
-
-def _attributes(method: Function) -> Iterator[tuple[str, ast.stmt]]:
-    for statement in _statements(method.body):
-        if isinstance(statement, ast.Assign | ast.AnnAssign):
-            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            for node in (node for target in targets for node in getattr(target, "elts", [target])):
-                match node:
-                    case ast.Attribute(value=ast.Name(id="self" | "cls"), ctx=ast.Store()):
-                        yield node.attr, statement
-
-
-def _parameters(arguments: ast.arguments) -> tuple[Parameter, ...]:
-    def parameter(arg: ast.arg, default: ast.expr | None, **how: bool) -> Parameter:
-        return Parameter(
-            arg.arg,
-            required=default is None and "variadic" not in how,
-            default=ast.unparse(default) if default else "",
-            type=ast.unparse(arg.annotation) if arg.annotation else "",
-            **how,
-        )
-
-    in_order = [*arguments.posonlyargs, *arguments.args]
-    defaults = [*[None] * (len(in_order) - len(arguments.defaults)), *arguments.defaults]
-    found = [
-        parameter(arg, default, by_name=arg not in arguments.posonlyargs)
-        for arg, default in zip(in_order, defaults, strict=True)
-    ]
-    if arguments.vararg:
-        found.append(parameter(arguments.vararg, None, variadic=True))
-    for arg, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        found.append(parameter(arg, default, by_position=False, by_name=True))
-    if arguments.kwarg:
-        how = {"by_position": False, "by_name": True, "variadic": True}
-        found.append(parameter(arguments.kwarg, None, **how))
-    return tuple(found)
-
-
-def _without_none(annotation: ast.expr) -> ast.expr:
-    match annotation:
-        case ast.BinOp(left=kind, op=ast.BitOr(), right=ast.Constant(value=None)):
-            return kind
-        case ast.Subscript(value=ast.Name(id="Optional"), slice=kind):
-            return kind
-    return annotation
-
-
-def _literal(node: ast.expr | None) -> str:
-    inner = node.operand if isinstance(node, ast.UnaryOp) else node
-    return ast.unparse(node) if node and isinstance(inner, ast.Constant) else ""
-
-
-def _module(node: ast.AST) -> str:
-    assert isinstance(node, ast.ImportFrom)
-    return "." * node.level + (node.module or "")
-
-
-def _split(dotted: str) -> Address:
-    name = dotted.rpartition(".")[2]
-    module = dotted.removesuffix(name)
-    return Address(module.removesuffix(".") if module.strip(".") else module, name)
-
-
-def _last(node: ast.expr, calls: bool = True) -> str:
-    if isinstance(node, ast.Subscript):
-        return _last(node.value)
-    if isinstance(node, ast.Call) and calls:
-        return _last(node.func)
-    return str(getattr(node, "id", "") or getattr(node, "attr", ""))
-
-
-def _lines(node: ast.stmt | ast.expr) -> range:
-    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
-
-
-def _size(nodes: list[ast.AST]) -> int:
-    return sum(not (_is_docstring(node) or isinstance(node, ast.Pass)) for node in nodes)
-
-
-def _is_docstring(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)

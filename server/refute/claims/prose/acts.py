@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from refute.claims.claim import Action, Sort
-from refute.claims.prose import lexicon
-from refute.claims.prose.clauses import CHANGE_LIST, NEGATED_OR_MODAL, Clause
+from refute.claims.prose import doubts, lexicon
+from refute.claims.prose.clauses import CHANGE_LIST, NEGATED_OR_MODAL, SENTENCE_END, Clause
 from refute.claims.prose.lexicon import NOMINALS, THIS_CHANGE, VERBS, Form
 from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.things import Predicate, parse_predicate, parse_things
@@ -34,7 +34,10 @@ MAX_SUBJECT_WORDS = 6
 DESCRIBING = frozenset({"defined", "included", "provided", "exposed", "exported", "written", "set"})
 NAME_OF = pattern(r"the name of ")
 MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
-NARRATIVE = pattern(r"\b(?:but|when|while|causing|leaving|after|before|without|by|in <version>)")
+NARRATIVE = pattern(
+    r"\b(?:but|when|while|causing|leaving|so|which|after|before|without|by|in <version>)\b"
+)
+ENDS_IN_ARROW = pattern(r"(?:→|-+>|=>)$")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
 FINITE = pattern(
@@ -81,6 +84,7 @@ STATES = [
 DEPENDS = pattern(r"(?:we |the (?:project|package|library) )?(now|no longer) depends? on (.+)")
 ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
 LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
+DESCRIBED = pattern(r" ?[-:\u2013—]+ (\w+)")
 LIST_OF = pattern(
     r"(?:(?:\w+ )?(?:files?|tests?|functions?|methods?|dependencies|flags?|code) )?(?P<verb>\w+)"
     r"(?: (?:the |following |\d+ |new |unused |dead |unit )*(?P<noun>files?|tests?|functions?"
@@ -94,6 +98,8 @@ class Act:
     predicate: Predicate
     doubt: str = ""
     verb: str = ""
+    is_past: bool = True
+    """It is said as a fact about this change, and not in a form that an order could have."""
 
 
 def act_of(clause: Clause) -> Act | None:
@@ -121,16 +127,17 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
     if form is Form.GERUND and not pattern(lexicon.CALLERS).search(rest.mask):
         return None
     subject = (match["subject"] or "").lower()
-    doubt = clause.doubt(form, has_subject=bool(subject))
+    doubt = "" if subject else doubts.about_the_verb(clause, form)
     if subject == "it " or (subject == "we " and form is Form.BASE):
-        doubt = "it may tell what the code does when it runs"
+        doubt = doubts.AT_RUN_TIME
     if name_of := NAME_OF.match(rest.mask):
         action, rest = (
             (Action.RENAME, rest.after(name_of)) if action is Action.CHANGE else (action, rest)
         )
     if (not rest or pattern(r"(?:from|to) ").match(rest.mask)) and _is_subject(clause):
         rest = _fill("{0} {1}", clause.label, rest).strip()
-    return Act(action, parse_predicate(rest), doubt, verb) if rest else None
+    is_past = bool(subject) or form is Form.PAST
+    return Act(action, parse_predicate(rest), doubt, verb, is_past) if rest else None
 
 
 def _is_subject(clause: Clause) -> bool:
@@ -149,18 +156,22 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
     action, rest = VERBS[verb][0], phrase.group(match, "rest")
     if not auxiliary and _may_describe(verb, phrase.group(match, "object")):
         return None
-    doubt = clause.doubt(Form.PAST, has_subject=False)
+    doubt = doubts.about_the_verb(clause, Form.PAST)
     lasting = action in (Action.DOCUMENT, Action.COVER, Action.RENAME) or verb == "included"
     if auxiliary in ("is", "are") and "now" not in match["adverbs"] and not lasting:
         subject = parse_things(phrase.group(match, "object"))
         if not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER):
-            doubt = "it may tell what the code does when it runs"
-    if not auxiliary and pattern(r"(?:→|-+>|=>)$").search(match["object"]):
-        doubt = "it may tell what the code does when it runs"
+            doubt = doubts.AT_RUN_TIME
+    if not auxiliary and ENDS_IN_ARROW.search(match["object"]):
+        doubt = doubts.AT_RUN_TIME
     if action is Action.DOCUMENT and not ("now" in match["adverbs"] or "been" in auxiliary):
-        doubt = "it may point to docs that were there before"
-    if auxiliary in ("was", "were", "got") and NARRATIVE.search(rest.mask):
-        doubt = "it may tell what happened before this change"
+        doubt = doubts.OLDER_DOCS
+    is_told = NARRATIVE.search(rest.mask) or SENTENCE_END.search(clause.passage.phrase.mask)
+    is_upkeep = pattern(rf"{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS}").search(
+        match["object"]
+    )
+    if auxiliary in ("was", "were", "got") and is_told and (rest or not is_upkeep):
+        doubt = doubts.HISTORY
     return Act(action, parse_predicate(phrase.group(match, "object") + rest), doubt, verb)
 
 
@@ -224,7 +235,10 @@ def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
             rest = rest.group(subject)
     if finite := FINITE.search(rest.mask):
         rest = rest[: finite.start()]
-    return Act(Action.ADD, parse_predicate(rest), clause.doubt(Form.PAST, False), "new")
+    # "The new parser" may be that of an earlier commit.
+    is_known = pattern(r"(?:the|this|these|our) new ").match(phrase.mask)
+    doubt = doubts.HISTORY if is_known else doubts.about_the_verb(clause, Form.PAST)
+    return Act(Action.ADD, parse_predicate(rest), doubt, "new")
 
 
 def _listed(phrase: Phrase, clause: Clause) -> Act | None:
@@ -264,23 +278,24 @@ def _listed(phrase: Phrase, clause: Clause) -> Act | None:
     names = [thing.named for thing in predicate.objects]
     if clause.aside or not all(name and name.is_path for name in names):
         return None
-    introductions = [*clause.passage.headings, *clause.passage.lead_ins]
-    if "test" in phrase.text and any(MENDED.search(each.mask) for each in introductions):
+    return _listed_files(predicate, phrase, clause, is_headed=action is Action.CHANGE)
+
+
+def _listed_files(
+    predicate: Predicate, phrase: Phrase, clause: Clause, is_headed: bool
+) -> Act | None:
+    """Files are said to have changed by a heading that says so, or by the verb that follows."""
+    passage = clause.passage
+    if "test" in phrase.text and any(MENDED.search(each.mask) for each in passage.introductions):
         return Act(Action.FIX, predicate)
-    if CHANGE_LIST.search(clause.label.mask) or action is Action.CHANGE:
-        is_entry = clause.passage.item or not clause.opens or action is Action.CHANGE
-        return Act(Action.CHANGE, predicate, "" if is_entry else "it may only point to the file")
-    if clause.opens:
-        described = pattern(r" ?[-:\u2013—]+ (\w+)").match(
-            clause.passage.phrase.mask, len(phrase.mask)
-        )
-        if described and VERBS.get(described[1].lower(), (None, Form.THIRD))[1] in (
-            Form.BASE,
-            Form.PAST,
-        ):
-            return Act(Action.CHANGE, predicate)
-        if clause.passage.item:
-            return Act(Action.CHANGE, predicate, "it may only point to the file")
+    described = DESCRIBED.match(passage.phrase.mask, len(phrase.mask)) if clause.opens else None
+    _, form = VERBS.get(described[1].lower(), (None, None)) if described else (None, None)
+    is_listed = CHANGE_LIST.search(clause.label.mask)
+    is_entry = is_listed and passage.item and clause.opens and form is not Form.THIRD
+    if is_headed or is_entry or form in (Form.BASE, Form.PAST):
+        return Act(Action.CHANGE, predicate)
+    if is_listed or (clause.opens and passage.item):
+        return Act(Action.CHANGE, predicate, doubts.A_POINTER)
     return None
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from refute.claims.claim import Action, Claim, Kind
 from refute.claims.prose import lexicon
 from refute.claims.prose.clauses import NEGATED_OR_MODAL, Clause
+from refute.claims.prose.doubts import ONE_PART
 from refute.claims.prose.lexicon import NUMBER, THIS_CHANGE
 from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.things import parse_things
@@ -82,7 +83,8 @@ ASSURANCES = [
             rf"|(?:any )?existing \w+|{COMPATIBILITY}|compatibility|{API})"
             r"|(?:introduce|contain|make|include) (?:any |a )?breaking|(?:change|affect|alter"
             rf"|touch) {API})"
-            rf"|{KEEPS}(?:{COMPATIBILITY}|{API})|(?:{COMPATIBILITY}|{API}) (?:{STAYS})"
+            rf"|{KEEPS}(?:{COMPATIBILITY}|{API})(?: intact| unchanged| as it is)?"
+            rf"|(?:{COMPATIBILITY}|{API}) (?:{STAYS})"
             rf"|no (?:changes? (?:to|in) {API}|(?:public )?api (?:changes?|breaks?|breakage))"
             r"|(?:all )?existing (?:callers|code|users|imports|clients) (?:(?:will )?"
             r"(?:continues? to|keeps?|still) work(?:ing|s)?"
@@ -213,7 +215,6 @@ PREFIX_SCOPES = {"docs": "docs", "doc": "docs", "test": "tests", "tests": "tests
 COMMA = pattern(r",? (?:and|but|so) |, | (?=with(?:out)? (?:no|chang|break|alter|touch|add))")
 PREDICATE = pattern(r"(?:do|did|is|are|won't|will|has|have|remain|stay|keep|maintain|preserv)")
 OTHER_SUBJECT = pattern(rf"(?!{THIS_CHANGE})(?:the|an?|these|those|existing|old|<name>) ")
-NARROWED = "it may be about one part of the change"
 
 
 def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
@@ -230,10 +231,10 @@ def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
     before = ""
     for part in phrase.split(COMMA):
         if not NEGATED_OR_MODAL.search(before) or pattern(r"no ").match(part.mask):
-            for claim in _of_the_whole(part, clause):
+            for claim in _of_the_whole(part):
                 # In "the warning shows but doesn't affect behaviour", the subject is the warning.
                 borrows = PREDICATE.match(part.mask) and OTHER_SUBJECT.match(before)
-                yield (replace(claim, doubt=NARROWED) if borrows else claim), part
+                yield (replace(claim, doubt=ONE_PART) if borrows else claim), part
         before += part.mask
     yield from ((claim, phrase) for claim in _of_files(phrase))
     for issue in ISSUE.finditer(phrase.text):
@@ -246,28 +247,14 @@ def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
             yield Claim(kind, emphatic=sweeping), phrase
 
 
-def _of_the_whole(part: Phrase, clause: Clause) -> Iterator[Claim]:
+def _of_the_whole(part: Phrase) -> Iterator[Claim]:
     for kind, topic, assurance in ASSURANCES:
         if match := assurance.match(part.mask):
             whole = UNQUALIFIED.match(part.mask, match.end())
             if not whole and kind is Kind.SCOPE:
                 continue
-            local = "otherwise" in part.mask or _is_about_a_part(clause)
-            yield Claim(kind, topic=topic, doubt="" if whole and not local else NARROWED)
+            yield Claim(kind, topic=topic, doubt="" if whole else ONE_PART)
             return
-
-
-def _is_about_a_part(clause: Clause) -> bool:
-    """In "- Split the parser (no behaviour change)", other items may well change behaviour."""
-    passage = clause.passage
-    nested = any(
-        phrase.mask.lower().split(" ")[0] in lexicon.VERBS and " " in phrase.mask
-        for phrase in passage.lead_ins
-    )
-    leads = passage.phrase.mask.lower().split(" ")[0] in lexicon.VERBS
-    if clause.aside and (passage.item or passage.phrase.text.startswith("feat")):
-        return True
-    return nested or (passage.item and leads and not clause.opens)
 
 
 def _of_files(phrase: Phrase) -> Iterator[Claim]:

@@ -40,10 +40,6 @@ CHANGE_LIST = pattern(
     rf"{THIS_CHANGE}|\b(?:changes?|changed|summary|what|overview|description|solution|fix(?:es)?"
     r"|implementation|details|done|modified|updates?|highlights|checklist)\b|^files$"
 )
-PROCEDURE = pattern(
-    r"\b(?:test plan|tested|verif\w+|validation|manual\w*|qa|workflow|steps|flow)\b"
-)
-MIGRATION = pattern(r"\b(?:breaking|compatib|deprecat|upgrad|note\b)")
 ELSEWHERE = pattern(
     r"\b(?:follow[- ]?up (?:pr|commit|change)|(?:in|as|for) a follow[- ]?up|to-?do\b(?! comment)"
     r"|(?:separate|another|other|later|future|next|previous|earlier|prior|last|upcoming|different"
@@ -80,13 +76,7 @@ OWN_SUBJECT = pattern(
     r"|adjusted|fixed|changed|deleted|renamed|switched)(?: accordingly| too| as well| to match)?$"
     r"|no (?:[\w-]+ ){1,3}(?:changes?|dependencies)$"
 )
-RELEASE = pattern(
-    r"^(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?release\b|merge (?:branch|pull|remote)|revert\b"
-    r"|<version>"
-    r"|(?:bump|update) (?:the )?version|(?:update|add|prepare)\b.*\b(?:changelog|release notes))"
-)
 OTHERS_TITLE = pattern(r"(?:fixup|squash|amend)! ")
-SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")
 MAX_SENTENCE = 2000
 
 
@@ -105,47 +95,12 @@ class Clause:
     """Its verb shares the subject of an earlier one, and that subject is not this change."""
     prefix: str = ""
     """The type of a conventional commit, such as `docs`."""
-
-    def doubt(self, form: Form, has_subject: bool) -> str:
-        """Why a verb in this form may not report work done in this change."""
-        if has_subject:
-            return ""
-        if self.borrowed:
-            return "it may tell what something else does"
-        introductions = [*self.passage.headings[-1:], *self.passage.lead_ins]
-        if any(PROCEDURE.search(phrase.mask) for phrase in introductions) and form is not Form.PAST:
-            return "it may be a step to follow"
-        is_advice = not self.opens and MIGRATION.search(self.passage.phrase.mask[:40])
-        if form is Form.BASE and is_advice:
-            return "it may be a step to follow"
-        # An order in running text, under a heading of its own, is usually meant for the reader.
-        is_sectioned = introductions and not CHANGE_LIST.search(introductions[-1].mask)
-        if form is Form.BASE and is_sectioned and not self.passage.item and self.opens:
-            return "it may be a step to follow"
-        lead_in = self.passage.lead_ins[-1].mask if self.passage.lead_ins else ""
-        described = lead_in and not CHANGE_LIST.search(lead_in.rpartition(". ")[2])
-        if form is not Form.PAST and (
-            self.embedded or (described and (form is Form.THIRD or len(lead_in.split()) > 4))
-        ):
-            return "it may tell what the code does when it runs"
-        return ""
-
-
-def is_release_note(title: Passage) -> bool:
-    """Under such a title, the body lists the work of other commits."""
-    return bool(RELEASE.search(title.phrase.mask))
-
-
-def is_squash(description: str) -> bool:
-    """Whether it lists steps, of which a later one may have undone an earlier."""
-    title, *blocks = description.replace("\r\n", "\n").strip().split("\n\n")
-    steps = sum(block.startswith("* ") for block in blocks)
-    return (steps > 1 and title.endswith(")")) or bool(SQUASH.search(description))
+    topic: Phrase = field(default_factory=Phrase)
+    """The words before its colon, as in "Parser: no behaviour change"."""
 
 
 def clauses(passage: Passage) -> Iterator[Clause]:
-    introductions = [*passage.headings, *passage.lead_ins]
-    if any(_rules_out(phrase) for phrase in introductions):
+    if any(_rules_out(phrase) for phrase in passage.introductions):
         return
     phrase, prefix = passage.phrase, ""
     if passage.title and OTHERS_TITLE.match(phrase.text):
@@ -157,27 +112,33 @@ def clauses(passage: Passage) -> Iterator[Clause]:
         if prefix.lower() == "revert":
             return
     opens = True
-    for sentence in phrase.split(SENTENCE_END):
-        if len(sentence.text) > MAX_SENTENCE or sentence.mask.endswith("?"):
+    for whole in phrase.split(SENTENCE_END):
+        sentence, asides = _without_asides(whole)
+        is_elsewhere = any(ELSEWHERE.search(aside.mask) for aside in asides)
+        if len(whole.text) > MAX_SENTENCE or whole.mask.endswith("?") or is_elsewhere:
             continue
-        label = introductions[-1].strip() if introductions and opens else Phrase()
-        sentence, asides = _without_asides(sentence)
-        if any(ELSEWHERE.search(aside.mask) for aside in asides):
-            continue
+        introductions = passage.introductions if opens else ()
+        label, topic = introductions[-1].strip() if introductions else Phrase(), Phrase()
         for part in _parts(sentence):
             if UNREAL.match(part.mask):
                 break
-            if not ELSEWHERE.search(part.mask):
-                for conjunct, embedded in _conjuncts(part):
-                    borrowed = _borrows_subject(conjunct, part)
-                    yield Clause(conjunct, passage, label, opens, False, embedded, borrowed, prefix)
-                    opens = False
-            is_label = (
-                len(part.mask.split()) < 4 and part.offsets[-1] != sentence.strip().offsets[-1]
-            )
-            if (is_label or _is_followed_by_colon(sentence, part)) and _rules_out(part):
+            for conjunct, embedded in () if ELSEWHERE.search(part.mask) else _conjuncts(part):
+                yield Clause(
+                    conjunct,
+                    passage,
+                    label,
+                    opens,
+                    embedded=embedded,
+                    borrowed=_borrows_subject(conjunct, part),
+                    prefix=prefix,
+                    topic=topic,
+                )
+                opens = False
+            is_topic = _is_followed_by_colon(sentence, part)
+            is_last = part.offsets[-1] == sentence.strip().offsets[-1]
+            if (is_topic or (len(part.mask.split()) < 4 and not is_last)) and _rules_out(part):
                 return
-            label, opens = part, False
+            label, opens, topic = part, False, part if is_topic else topic
         yield from (Clause(aside, passage, label, aside=True) for aside in asides)
 
 

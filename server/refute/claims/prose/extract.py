@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.claims.claim import Action, Claim, Kind, Name
+from refute.claims.prose import doubts
 from refute.claims.prose.acts import act_of
 from refute.claims.prose.assurances import assurances
-from refute.claims.prose.clauses import clauses, is_release_note, is_squash
-from refute.claims.prose.lexicon import VERBS, Form
+from refute.claims.prose.clauses import Clause, clauses
 from refute.claims.prose.passages import Passage, passages
 from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.rules import claims_of
@@ -17,12 +17,8 @@ from refute.finding import RefuteError, Span
 from refute.source.text import LINE_BREAK
 
 MAX_DESCRIPTION = 200_000
+MAX_DETAILS = 10
 STATED = re.compile(r"\[([a-z][a-z-]+)\] ")
-TICKET = re.compile(
-    r"\[?(?:#\d+|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))\]?(?: \(.*?\)| \[.*?\])?(?::| -) "
-)
-ESSAY_LINES, OPENING_LINES = 120, 30
-CHANGES = pattern(r"\b(?:change[sd]|modified)\b")
 NAME = pattern("<name>")
 # The act that `- [KIND] text` implies, when the text has no verb that the grammar knows.
 IMPLIED = {
@@ -52,26 +48,22 @@ def extract(
         )
     found = passages(description)
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
-    body_doubt = ""
-    if is_squash(description):
-        body_doubt = "it is one step of a squash, which a later step may have undone"
-    elif found and found[0].title and is_release_note(found[0]):
-        body_doubt = "it may list the work of other commits"
+    whole_doubt = doubts.about_the_whole(found)
+    body_doubt = whole_doubt or doubts.about_the_body(description, found)
     claims: dict[Claim, Claim] = {}
-    for passage in found:
+    for index, passage in enumerate(found):
+        setting_doubt = doubts.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
+        setting_doubt = setting_doubt or (whole_doubt if passage.title else body_doubt)
         for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
-            is_ticket = passage.item and TICKET.match(passage.phrase.text)
-            doubt = (
-                "it may be the title of an issue"
-                if is_ticket
-                else claim.doubt or ("" if passage.title else body_doubt)
-            )
+            span = _span(phrase, starts)
+            doubt = claim.doubt or setting_doubt
+            doubt = doubt or doubts.about_the_position(passage, span.line, len(starts))
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)
-            if not doubt and _is_deep_in_an_essay(phrase, passage, starts):
-                doubt = "so long a text may be a manual, and not a list of changes"
-            placed = replace(claim, text=phrase.text, span=_span(phrase, starts), doubt=doubt)
+            if passage.title and len(found) > 1:
+                doubt = doubt or doubts.about_the_title(claim)
+            placed = replace(claim, text=phrase.text, span=span, doubt=doubt)
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
     return sorted(claims.values(), key=lambda claim: claim.span)
 
@@ -85,17 +77,30 @@ def _claims_in(
         return
     for clause in clauses(passage):
         assured = list(assurances(clause))
-        yield from assured
+        for claim, phrase in assured:
+            doubt = claim.doubt or doubts.about_the_extent(replace(claim, text=phrase.text), clause)
+            yield replace(claim, doubt="" if claim.kind == Kind.TESTS_PASS else doubt), phrase
         # "This only touches tests" sets a limit, and reports no act.
-        limits = any(claim.kind == Kind.SCOPE and not claim.qualified for claim, _ in assured)
-        if not limits and (act := act_of(clause)):
-            for claim in claims_of(act):
-                yield replace(claim, doubt=claim.doubt or act.doubt), clause.phrase
+        if not any(claim.kind == Kind.SCOPE and not claim.qualified for claim, _ in assured):
+            yield from ((claim, clause.phrase) for claim in _reported(clause))
         for custom in patterns:
             if match := custom.regex.search(clause.phrase.text):
                 groups = match.groupdict()
                 target, to = (_marked(groups.get(group)) for group in ("target", "detail"))
                 yield Claim(custom.kind, target=target, to=to), clause.phrase
+
+
+def _reported(clause: Clause) -> Iterator[Claim]:
+    act = act_of(clause)
+    if act is None:
+        return
+    # In "`test_cli`: removed `--out`", the name that leads says where.
+    leaders = (clause.topic, *clause.passage.lead_ins[-1:])
+    is_placed = any(NAME.match(leader.mask) for leader in leaders)
+    for each in claims_of(act):
+        claim = replace(each, text=clause.phrase.text, qualified=each.qualified or is_placed)
+        doubt = claim.doubt or act.doubt or doubts.about_the_setting(claim, clause, act.is_past)
+        yield replace(claim, doubt=doubt)
 
 
 def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
@@ -119,15 +124,6 @@ def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
             )
         ]
     yield from ((replace(claim, doubt="", stated=True), phrase) for claim in parsed)
-
-
-def _is_deep_in_an_essay(phrase: Phrase, passage: Passage, starts: list[int]) -> bool:
-    """There, only the past tense or a heading such as "Changes" shows that work is reported."""
-    if len(starts) < ESSAY_LINES or bisect_right(starts, phrase.offsets[0]) < OPENING_LINES:
-        return False
-    _, form = VERBS.get(phrase.mask.lower().partition(" ")[0], (None, None))
-    nearest = [*passage.headings, *passage.lead_ins][-1:]
-    return form is not Form.PAST and not any(CHANGES.search(each.mask) for each in nearest)
 
 
 def _marked(text: str | None) -> Name | None:

@@ -37,6 +37,11 @@ class Passage:
     item: bool = False
     """An item of a list, or a row of a table."""
     title: bool = False
+    title_above: Phrase | None = None
+
+    @property
+    def introductions(self) -> tuple[Phrase, ...]:
+        return *self.headings, *self.lead_ins
 
 
 def passages(description: str) -> list[Passage]:
@@ -121,7 +126,8 @@ class _Reader:
     def _add(self, phrase: Phrase, lead_ins: tuple[Phrase, ...], item: bool) -> None:
         if phrase:
             headings, title = tuple(self.headings.values()), not self.passages and not item
-            self.passages.append(Passage(phrase, headings, lead_ins, item, title))
+            above = next((first.phrase for first in self.passages[:1] if first.title), None)
+            self.passages.append(Passage(phrase, headings, lead_ins, item, title, above))
 
     def _located_lines(self, node: SyntaxTreeNode) -> Iterator[tuple[str, int]]:
         first = node.map[0] if node.map else 0

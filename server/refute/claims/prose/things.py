@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from refute.claims.claim import Name, Sort
 from refute.claims.prose import lexicon
-from refute.claims.prose.lexicon import ADJECTIVES, DETERMINERS, NOUNS
+from refute.claims.prose.lexicon import ADJECTIVES, DETERMINERS, NOUNS, VERBS, Form
 from refute.claims.prose.phrase import Phrase, pattern
 
 PREPOSITIONS = (
@@ -45,7 +45,16 @@ DEFINING = frozenset({"method", "function", "func", "struct", "class"})
 PLURAL_KIND = pattern(r"<name> (?:constants|methods|functions|helpers|types|fields|classes)$")
 ENDS_IN_NAME = pattern(r" <name>$")
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER})\+? ")
+FILLER = DETERMINERS | ADJECTIVES
 EVERYWHERE = frozenset({"codebase", "repo", "project", "pr", "dependencies", "requirements", "cli"})
+INSIDE = ("in", "inside", "within", "on", "of")
+PLACING = frozenset({"to", "into", "onto", "in", "inside", "within", "on", "from", "at", "under"})
+# After "to", a verb: one that is known, or any word that an object follows.
+PURPOSE = pattern(
+    rf"(?:{'|'.join(word for word, (_, form) in VERBS.items() if form is Form.BASE)}|match|reflect"
+    r"|check|verify|test|control|let|catch|show|help|get|run|be)\b"
+    rf"|(?!(?:{'|'.join(sorted(DETERMINERS))}) )[a-z]+ (?:{'|'.join(sorted(DETERMINERS))}|it)\b"
+)
 # These tie a claim to a place or an occasion, and so narrow it.
 NARROWING = pattern(
     r",? ?(?:from|in|inside|within|on|at|under|for|when(?:ever)?|if|unless|after|before|during|once"
@@ -91,6 +100,20 @@ class Predicate:
     def name(self, *prepositions: str) -> Name | None:
         things = self.things(*prepositions)
         return things[0].named if things else None
+
+    @property
+    def vague_place(self) -> str:
+        """The place that follows the objects, if it is given in words and not by a name."""
+        preposition, things = self.complements[0] if self.complements else ("", [])
+        if preposition not in PLACING or not things:
+            return ""
+        place = things[0]
+        is_purpose = preposition == "to" and PURPOSE.match(place.phrase.mask)
+        is_named = place.named and not place.named.plain
+        is_known = place.sort not in (Sort.OTHER, Sort.BARE) and place.name is None
+        is_known |= place.words <= {"it", "them"}
+        is_clear = is_purpose or is_named or is_known or place.words <= EVERYWHERE | FILLER
+        return "" if is_clear else place.phrase.text
 
     @property
     def qualified(self) -> bool:
@@ -152,8 +175,7 @@ def _thing(phrase: Phrase) -> Thing:
     for sort, head in HEADS.items():
         if head.search(phrase.mask):
             return Thing(phrase, sort, name and replace(name, sort=sort), count)
-    filler = DETERMINERS | ADJECTIVES
-    content = [token for token in tokens if not token["name"] and token[0].lower() not in filler]
+    content = [token for token in tokens if not token["name"] and token[0].lower() not in FILLER]
     if len(tokens) == 1 and tokens[0][0].istitle():
         content = tokens
     nouns = [NOUNS[token[0].lower()] for token in content if token[0].lower() in NOUNS]

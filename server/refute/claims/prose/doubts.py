@@ -1,0 +1,220 @@
+"""Why a sentence may be no report of this diff. Such a claim is checked, but never accused.
+
+Each function gives the reason, or an empty string. They ask what else the words could mean, from
+the whole description down to one verb.
+"""
+
+import re
+from collections.abc import Sequence
+
+from refute.claims import paths
+from refute.claims.claim import Action, Claim, Kind, Sort
+from refute.claims.prose.clauses import CHANGE_LIST, CONVENTIONAL, ELSEWHERE, TRACKING, Clause
+from refute.claims.prose.lexicon import DOCS, TESTS, THIS_CHANGE, VERBS, Form
+from refute.claims.prose.passages import MAX_LABEL_WORDS, TRAILER, Passage
+from refute.claims.prose.phrase import Phrase, pattern
+
+AT_RUN_TIME = "it may tell what the code does when it runs"
+A_STEP = "it may be a step to follow"
+HISTORY = "it may tell what happened before this change"
+OLDER_DOCS = "it may point to docs that were there before"
+A_POINTER = "it may only point to the file"
+ONE_PART = "it may be about one part of the change"
+OTHER_COMMITS = "it may list the work of other commits"
+HALF_READ = "refute could not read the whole sentence"
+
+ESSAY_LINES, OPENING_LINES = 120, 30
+RELEASE = pattern(
+    r"^(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?release\b|merge (?:branch|pull|remote)|revert\b"
+    r"|<version>|(?:bump|update) (?:the )?version"
+    r"|(?:update|add|prepare)\b.*\b(?:changelog|release notes))"
+)
+SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")
+BEYOND_THE_DIFF = pattern(
+    r"\b(?:(?:in|across|from) (?:the |an? )?(?:previous|earlier|prior|separate|other|multiple|\d+)"
+    r" commits?|(?:already|not) (?:been )?(?:committed|pushed|tracked)|git-?ignored|untracked)\b"
+)
+RETRACTS = pattern(
+    r"\b(?:already|no (?:\w+ )?(?:changes?|edits?) (?:needed|required|necessary)|not needed"
+    r"|reverted|as[- ]is)\b"
+)
+TICKET = re.compile(
+    r"\[?(?:#\d+|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))\]?(?: \(.*?\)| \[.*?\])?(?::| -) "
+)
+CHANGES = pattern(r"\b(?:change[sd]|modified)\b")
+PROCEDURE = pattern(
+    r"\b(?:test plan|test(?:ed|ing)$|verif\w+|validation|manual\w*|qa|workflow|steps|flow|results?"
+    r"|output)\b"
+)
+MIGRATION = pattern(r"\b(?:breaking|compatib|deprecat|upgrad|note\b)")
+# Headings and labels that leave what follows about the change as a whole.
+GENERAL = pattern(
+    r"\b(?:break\w*|compat\w*|notes?|impact|risks?|scope|type|behaviou?r|dependencies|review\w*"
+    r"|test\w*|refactor\w*|cleanup)\b"
+)
+SWEEPING = pattern(rf"break|\bapi\b|public|fully|100%|\ball\b|\bthis\b|{THIS_CHANGE}")
+AREA = pattern(
+    rf"(?:\w+ )?(?:{TESTS}|{DOCS}|dependencies|code|cleanup|refactor(?:ing)?|added|removed|also)"
+)
+FILE_LABEL = pattern(r"<name>(?: \(.*\))?:?")
+NAMING_KINDS = (Kind.NEW_SYMBOL, Kind.REMOVED_CODE, Kind.RENAME, Kind.REPLACED, Kind.VALUE)
+
+
+def about_the_whole(found: Sequence[Passage]) -> str:
+    admits = any(BEYOND_THE_DIFF.search(passage.phrase.mask) for passage in found)
+    return "the description speaks of work that is not in this diff" if admits else ""
+
+
+def about_the_body(description: str, found: Sequence[Passage]) -> str:
+    """What holds for all but the title."""
+    if _is_squash(description):
+        return "it is one step of a squash, which a later step may have undone"
+    title = found[0].phrase.mask if found and found[0].title else ""
+    if RELEASE.search(title) or TRACKING.search(title):
+        return OTHER_COMMITS
+    return ""
+
+
+def _is_squash(description: str) -> bool:
+    """Whether it joins several messages: as starred steps, or each with its own trailers."""
+    title, *blocks = description.replace("\r\n", "\n").strip().split("\n\n")
+    steps = [block[2:] for block in blocks if block.startswith("* ")]
+    signed = sum(bool(TRAILER.match(block.strip())) and "-by:" in block.lower() for block in blocks)
+    return bool(
+        (len(steps) > 1 and title.endswith(")"))
+        or any(CONVENTIONAL.match(step) for step in steps)
+        or signed > 1
+        or SQUASH.search(description)
+    )
+
+
+def about_the_title(claim: Claim) -> str:
+    """For a title that has a body below it."""
+    names_no_page = claim.action is Action.DOCUMENT and not (claim.topic or claim.place)
+    return "the message may itself be the documentation" if names_no_page else ""
+
+
+def about_the_passage(passage: Passage, following: Sequence[Passage]) -> str:
+    if passage.item and TICKET.match(passage.phrase.text):
+        return "it may be the title of an issue"
+    details = [each.phrase for each in following if passage.phrase in each.lead_ins]
+    if not passage.title and any(ELSEWHERE.search(each.mask) for each in details):
+        return OTHER_COMMITS
+    return ""
+
+
+def about_the_position(passage: Passage, line: int, lines: int) -> str:
+    """Deep in an essay, only a heading such as "Changes" marks a report."""
+    is_headed = any(CHANGES.search(each.mask) for each in passage.introductions[-1:])
+    if lines < ESSAY_LINES or line < OPENING_LINES or is_headed:
+        return ""
+    return "so long a text may be a manual or a history, and not a list of changes"
+
+
+def about_the_verb(clause: Clause, form: Form) -> str:
+    """For a verb whose subject is not given as this change or its author."""
+    passage = clause.passage
+    if clause.borrowed:
+        return "it may tell what something else does"
+    if form is Form.PAST:
+        return ""
+    if _is_procedure(clause):
+        return A_STEP
+    sections = _sections(passage)
+    is_listed = bool(sections) and _lists_changes(sections[-1])
+    if form is Form.BASE:
+        is_advice = not clause.opens and MIGRATION.search(passage.phrase.mask[:40])
+        # An order in running text, under a heading of its own, is usually meant for the reader.
+        is_addressed = sections and not (is_listed or passage.item) and clause.opens
+        if is_advice or is_addressed:
+            return A_STEP
+    # "Add a release script", and then "- Updates the changelog".
+    has_subject_above = sections or (passage.item and passage.title_above)
+    is_detail = form is Form.THIRD and has_subject_above and not is_listed
+    return AT_RUN_TIME if clause.embedded or is_detail else ""
+
+
+def _is_procedure(clause: Clause) -> bool:
+    return any(PROCEDURE.search(phrase.mask) for phrase in _introductions(clause))
+
+
+def _sections(passage: Passage) -> list[Phrase]:
+    """The nearest heading and the lead-ins, but for a title that sums up the change."""
+    title = passage.title_above
+    summary = title if title and _is_summary(title) else None
+    return [each for each in (*passage.headings[-1:], *passage.lead_ins) if each != summary]
+
+
+def _is_summary(title: Phrase) -> bool:
+    """As "Add a cache" and "fix: cache" are. "Test plan" only introduces a list."""
+    first, _, rest = title.mask.lower().partition(" ")
+    is_sentence = " " in rest or (bool(rest) and (first.endswith(":") or first in VERBS))
+    return is_sentence and not title.mask.endswith(":")
+
+
+def _lists_changes(introduction: Phrase) -> bool:
+    """As "Changes made" and "To mend that, this PR:" do. A long sentence has its own subject."""
+    last = introduction.mask.rpartition(". ")[2]
+    is_label = len(last.split()) <= MAX_LABEL_WORDS
+    return bool((CHANGE_LIST if is_label else pattern(THIS_CHANGE)).search(last))
+
+
+def about_the_setting(claim: Claim, clause: Clause, is_past: bool) -> str:
+    """An order reads as a report only where changes are listed. Elsewhere a program may obey it."""
+    if RETRACTS.search(clause.passage.phrase.mask):
+        return "the text may take it back"
+    introductions = _introductions(clause)
+    if may_be_data(claim) and _is_procedure(clause):
+        return "it may tell what was seen in a run"
+    if is_past or not introductions:
+        return ""
+    nearest = introductions[-1]
+    is_area = not may_be_data(claim) and AREA.fullmatch(nearest.strip().mask)
+    return (
+        ""
+        if is_area or _lists_changes(nearest) or FILE_LABEL.fullmatch(nearest.mask)
+        else AT_RUN_TIME
+    )
+
+
+def _introductions(clause: Clause) -> list[Phrase]:
+    """What the clause stands under. A title's topic only names a part of the project."""
+    passage = clause.passage
+    topics = [clause.topic] if clause.topic and not passage.title else []
+    return [*_sections(passage), *topics]
+
+
+def may_be_data(claim: Claim) -> bool:
+    """Whether its target may be a key, an option or a file that code handles, and not code."""
+    name = claim.target
+    if name is None:
+        return False
+    if claim.kind in (Kind.FILE_TOUCHED, Kind.MOVED) and name.is_path:
+        return not (paths.is_source(name.text) or paths.is_docs(name.text))
+    is_called = f"{name.text}(" in claim.text
+    return claim.kind in NAMING_KINDS and name.sort in (Sort.BARE, Sort.MEMBER) and not is_called
+
+
+def about_the_extent(claim: Claim, clause: Clause) -> str:
+    """An assurance is held against the whole diff only if nothing ties it to a part."""
+    passage = clause.passage
+    if claim.kind == Kind.SCOPE and claim.qualified:
+        return ""
+    opens_with_verb = passage.phrase.mask.lower().partition(" ")[0] in VERBS
+    is_feature = passage.phrase.text.startswith("feat")
+    if clause.aside and (passage.item or is_feature or claim.kind == Kind.SCOPE):
+        return ONE_PART
+    if "otherwise" in claim.text or (passage.item and opens_with_verb and not clause.opens):
+        return ONE_PART
+    if not all(map(_is_general, _introductions(clause))):
+        return ONE_PART
+    # A bare "- Keeps backward compatibility" goes with the items beside it.
+    is_bare = claim.kind == Kind.NO_BREAKING and not SWEEPING.search(claim.text)
+    return ONE_PART if is_bare and passage.item and passage.title_above else ""
+
+
+def _is_general(introduction: Phrase) -> bool:
+    words = introduction.mask.lower().split()
+    if len(words) > 1 and words[0] in VERBS:
+        return False
+    return _lists_changes(introduction) or bool(GENERAL.search(introduction.mask))

@@ -1,0 +1,82 @@
+"""Innocent readings of a claim that the diff bears out. Any one of them lifts an accusation."""
+
+import re
+from pathlib import PurePosixPath
+
+from refute.claims import paths
+from refute.claims.claim import Claim, Kind
+from refute.claims.diff import Diff, folded, once
+from refute.claims.prose.doubts import may_be_data
+from refute.claims.prose.lexicon import DETERMINERS, VERBS
+
+SETTINGS_PLACE = re.compile(
+    r"\b(?:to|in|from) (?:the )?`?([\w~./-]*\.(?:json|ya?ml|toml|ini|env))\b"
+)
+CODE_PLACE = re.compile(
+    r"(?i)\b(?:cli|api|code|parser|command|module|class|function|method|package|library|suite"
+    r"|tests?|docs|guide|readme|signature|constructor|interface|struct|script)s?$"
+)
+SPECS = re.compile(r"(?i)^(?!.*\btest).*\bspecs\b")
+SPEC_FILE = re.compile(r"[._]spec\.(?:[jt]sx?|rb|lua)$")
+VERSION_NUMBER = re.compile(r"\d\.\d")
+MIN_ECHOED_WORDS = 2
+ECHOED_SHARE = 0.75
+
+
+def innocent_reading(claim: Claim, diff: Diff) -> str:
+    """What else the sentence may mean, as the end of an explanation; empty if nothing."""
+    if claim.stated or claim.kind == Kind.TESTS_PASS:
+        return ""
+    if place := _untracked_place(claim, diff):
+        return f"git does not track `{place}`"
+    if _is_placed_elsewhere(claim, diff):
+        return f'"{claim.vague_place}" may be outside the code'
+    if any(
+        line.startswith("Subproject commit ") for c in diff.changes for line in c.added.values()
+    ):
+        return "the work may be in a submodule"
+    if SPECS.search(claim.text) and not any(map(SPEC_FILE.search, diff.new.files)):
+        return "the specs may be documents, as no test here is called one"
+    if path := _echo(claim, diff):
+        return f"it may only sum up what `{path}` now says"
+    return ""
+
+
+def _untracked_place(claim: Claim, diff: Diff) -> str:
+    """A file of local settings that the work is said to be in, and that no diff would show."""
+    known = [*diff.old.files, *diff.new.files]
+    named = SETTINGS_PLACE.findall(claim.text)
+    return next((name for name in named if not paths.matching(name, known)), "")
+
+
+def _is_placed_elsewhere(claim: Claim, diff: Diff) -> bool:
+    """Keys, docs and tests can be put in a dashboard, a ticket or a checklist."""
+    place = claim.vague_place
+    is_portable = may_be_data(claim) or claim.kind in (Kind.DOCS_UPDATED, Kind.TESTS_EXIST)
+    if not place or not is_portable or CODE_PLACE.search(place):
+        return False
+    modules = {folded(PurePosixPath(path).stem) for path in diff.new.files if paths.is_source(path)}
+    return folded(place.split()[-1]) not in modules
+
+
+def _echo(claim: Claim, diff: Diff) -> str:
+    """A page or a record that gains the sentence's own words, in a change that writes no code."""
+    words = _words(claim.text) - DETERMINERS - VERBS.keys()
+    if len(words) < MIN_ECHOED_WORDS or _writes_code(diff):
+        return ""
+    for change in diff.changes:
+        text = "" if paths.is_source(change.path) else " ".join(change.added.values())
+        if len(words & _words(text)) >= ECHOED_SHARE * len(words):
+            return change.path
+    return ""
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.lower()))
+
+
+@once
+def _writes_code(diff: Diff) -> bool:
+    sources = (change for change in diff.changes if paths.is_source(change.path))
+    lines = (line for each in sources for line in (*each.added.values(), *each.removed.values()))
+    return not all(map(VERSION_NUMBER.search, lines))
