@@ -281,6 +281,37 @@ def test_an_unread_sentence_about_an_argument_that_was_left_out_excludes_nothing
     assert only(project, text).finding.repro == "first([])"
 
 
+def test_an_unread_sentence_excuses_only_what_it_could_account_for(project):
+    result = probed(
+        project,
+        '''
+        def apart(xs: list[int], digits: int) -> float:
+            """:param digits: typically no more than the display has"""
+            return round(1 / len(xs), digits)
+
+        def related(xs: list[int], k: int) -> int:
+            """:param k: must name a place that is taken"""
+            return xs[k]
+
+        def always_wrong(n: int) -> int:
+            """n must be prime."""
+            return n / 2
+
+        def sometimes_wrong(n: int) -> int:
+            """n must be prime."""
+            return 2**n
+
+        def forgotten(n: int) -> int:
+            """The fee. The first 5 are free."""
+            if n != 5:
+                return n
+        ''',
+    )
+    assert [each.status for each in result.functions] == [
+        *("VIOLATED", "UNCHECKED", "VIOLATED", "UNCHECKED", "VIOLATED")
+    ]
+
+
 def test_a_failure_that_a_fresh_process_does_not_repeat_is_not_reported(project):
     result = only(
         project,

@@ -42,6 +42,9 @@ PRECONDITIONS = [
     (PAIR, "a and b must have the same length.", [[0], []], [[0], [1]]),
     ("(sorted_xs: list[int]) -> int", "", [[1, 0]], [[0, 1]]),
     ("(width: int) -> int", "", [-1], [0]),
+    ("(xs: list[int], index: int) -> int", "", [[5], 1], [[5], 0]),
+    (ROW, "Drop the extremes, out of three or more.", [[5, 5]], [[5, 5, 5]]),
+    (COUNT, "The place of n in a sorted list.", [[1, 0], 0], [[0, 1], 0]),
 ]
 UNREAD = [
     (ROW, "The caller guarantees there is one."),
@@ -54,6 +57,17 @@ UNREAD = [
     (NUMBER, "n must be prime."),
     (TEXT, "The value of a valid Roman numeral."),
     (TEXT, "A strand made up of A, C, G and T."),
+    (ROW, "Take the oldest. Check that there is one before calling."),
+    (ROW, "The latest visit of a guest who has stayed before."),
+    (ROW, "The mean of a populated list."),
+    (ROW, "Add up. Like min(), this does not cope with an empty list."),
+    (PAIR, "The angle. Neither vector may be all zeros."),
+    (PAIR, "The slope. The two ends differ."),
+    (COUNT, "The price of each. Orders of nothing are filtered out upstream."),
+    (COUNT, "What is left. n stays within the stock."),
+    (COUNT, "Args:\n    n: How many share the bill (someone always does)."),
+    (TEXT, "The rate of a tier: bronze, silver or gold."),
+    (TEXT, "The points for a grade from A to F."),
 ]
 NOTHING_EXCLUDED = [
     (ROW, "Return the positive numbers."),
@@ -66,6 +80,12 @@ NOTHING_EXCLUDED = [
     (TEXT, "For instance::\n\n    assert f('a', 1) in ('a', 'b')\n\nThat is all."),
     (NUMBER, "Negative numbers count from the end."),
     (COUNT, "Raises ValueError if n is not positive."),
+    (ROW, "The median. The list does not need to be sorted."),
+    (ROW, "Merge them. Ties go to the earliest, and order is preserved. Runs in O(n) time."),
+    (ROW, "The longest run. Two empty lists are alike. The values may come in any order."),
+    (TEXT, "Tidy it. Punctuation and spaces are skipped. A comment starts with a hash."),
+    (NUMBER, "How many pages the listing needs. Zero is shown as a dash."),
+    (NUMBER, "Return a weight that grows with n (in grams)."),
 ]
 PROMISES = [
     (ROW, "Return a sorted list of the unique values.", "sorted no-duplicates"),
@@ -121,28 +141,33 @@ def read(tmp_path_factory):
     return dict(zip(cases, read, strict=True))
 
 
+def doubts(spec):
+    return spec.domain.unread + spec.domain.unclear
+
+
 @pytest.mark.parametrize(("signature", "docstring", "excluded", "allowed"), PRECONDITIONS)
 def test_preconditions(read, signature, docstring, excluded, allowed):
     spec = read[signature, docstring]
     names = [parameter.name for parameter in spec.signature.parameters]
     assert not all_hold(spec.domain.conditions, dict(zip(names, excluded, strict=True)))
     assert all_hold(spec.domain.conditions, dict(zip(names, allowed, strict=True)))
-    assert not spec.domain.unread
+    assert not doubts(spec)
 
 
 @pytest.mark.parametrize(("signature", "docstring"), UNREAD)
 def test_preconditions_that_are_noticed_but_not_understood(read, signature, docstring):
-    assert read[signature, docstring].doubt({}) == docstring.rstrip(".")
+    (unread,) = doubts(read[signature, docstring])
+    assert unread.text in " ".join(docstring.split())
 
 
 @pytest.mark.parametrize(("signature", "docstring"), NOTHING_EXCLUDED)
 def test_sentences_that_exclude_nothing(read, signature, docstring):
-    domain = read[signature, docstring].domain
-    assert (domain.conditions, domain.unread) == ((), ())
+    spec = read[signature, docstring]
+    assert (spec.domain.conditions, doubts(spec)) == ((), ())
 
 
 @pytest.mark.parametrize(("signature", "docstring", "names"), PROMISES)
 def test_promises(read, signature, docstring, names):
     spec = read[signature, docstring]
     assert [promise.name for promise in spec.promises] == names.split()
-    assert not (names and spec.domain.unread)
+    assert not (names and doubts(spec))

@@ -288,8 +288,10 @@ class Domain:
     conditions: tuple[Condition, ...] = ()
     unread: tuple[Sentence, ...] = ()
     """The sentences that seem to exclude more, in words that refute cannot read."""
+    unclear: tuple[Sentence, ...] = ()
+    """Those that bear no sign of a demand, and yet are not plainly about something else."""
 
-    def doubt(self, given: Collection[str]) -> str:
-        """One that may exclude a call with these arguments; a default is excluded by none."""
-        bearing = (s for s in self.unread if not s.about or any(n in given for n in s.about))
-        return next((sentence.quoted for sentence in bearing), "")
+    def doubts(self, given: Collection[str], with_unclear: bool) -> list[Sentence]:
+        """Those that may exclude a call with these arguments; a default is excluded by none."""
+        said = self.unread + self.unclear * with_unclear
+        return [s for s in said if not s.about or any(name in given for name in s.about)]

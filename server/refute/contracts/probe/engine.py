@@ -14,7 +14,7 @@ from hypothesis.errors import NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
-__all__ = ["Strategy", "smallest", "st"]
+__all__ = ["Strategy", "drawn_values", "smallest", "st"]
 
 Strategy = st.SearchStrategy[Any]
 
@@ -38,3 +38,14 @@ def smallest(strategy: Strategy, fails: Callable[[Any], bool], draws: int, seed:
         return hypothesis.find(strategy, fails, settings=settings, random=random.Random(seed))
     except (NoSuchExample, Unsatisfiable):
         return None
+
+
+def drawn_values(strategy: Strategy, draws: int, seed: str) -> list[Any]:
+    values: list[Any] = []
+
+    def note(value: Any) -> bool:
+        values.append(value)
+        return False
+
+    smallest(strategy, note, draws, seed)
+    return values

@@ -4,7 +4,7 @@ import ast
 import re
 
 from refute.contracts.probe.executor import End, Outcome
-from refute.contracts.probe.preconditions import HANDLES_ODD_INPUT
+from refute.contracts.probe.implied import HANDLES_ODD_INPUT
 from refute.contracts.probe.refusals import documented
 from refute.contracts.probe.specification import Specification
 from refute.contracts.probe.targets import TRANSPARENT_DECORATORS, Target, last_name

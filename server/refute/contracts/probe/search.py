@@ -1,8 +1,10 @@
 """Draws calls until one fails, shrinks it, and replays it in a fresh process."""
 
 import time
+from functools import partial
 
-from refute.contracts.probe.engine import smallest
+from refute.contracts.probe.blame import Blame
+from refute.contracts.probe.engine import Strategy, drawn_values, smallest
 from refute.contracts.probe.excuses import SMALL
 from refute.contracts.probe.executor import End, Executor, Halt, Outcome
 from refute.contracts.probe.seeds import seeds_of
@@ -21,6 +23,7 @@ HANG_SECONDS = 1.5
 PATIENCE = 20
 """Wall seconds for each CPU second, before a call that ignores signals loses its process."""
 SHRINKING_CALLS = 250
+BLAMING_DRAWS = 60
 CHARACTERS_PER_DRAW = 100
 """Large arguments are slow to draw, so fewer of them are drawn."""
 # What an unfinished call costs. A search that has spent its ALLOWANCE keeps to small inputs, and
@@ -55,13 +58,12 @@ class Search:
         if arguments is None:
             return None
         suspected = self._failures[self.trial.call(arguments)][1]
-        seen, unread = f"`{suspected.call}` {suspected.behaviour}", self.trial.spec.doubt(arguments)
-        is_hang = suspected.kind is Kind.HANG
-        if unread and not _is_beyond_doubt(suspected):
+        seen = f"`{suspected.call}` {suspected.behaviour}"
+        if unread := self._unread(arguments, suspected):
             self.doubt = f'{seen}, but refute cannot tell whether this excludes it: "{unread}"'
         elif failure := self._replayed(arguments, suspected):
             return failure
-        elif is_hang:
+        elif suspected.kind is Kind.HANG:
             # It is slow and no more, so other long runs prove nothing either.
             self._believes_hangs, self._shrinking_calls = False, 0
             self._failures.clear()
@@ -70,13 +72,32 @@ class Search:
             self.doubt = f"{seen}, but not in a fresh process"
         return None
 
-    def _smallest_failing(self, draws: int, favours_seeds: bool) -> Arguments | None:
-        trial, seed = self.trial, f"{self._seed} {len(self.outcomes)}"
+    def _unread(self, arguments: Arguments, suspected: Failure) -> str:
+        """A sentence that refute cannot read, and that may exclude the failing call."""
+        self._shrinking_calls = 0
+        draw = partial(drawn_values, self._strategy(self._seed, False), BLAMING_DRAWS, self._seed)
+        try:
+            return Blame(self.trial, arguments, draw, self._remembered).doubt(suspected)
+        except _Enough:
+            return next(self.trial.spec.doubts(arguments, with_unclear=True))[0].quoted
+
+    def _strategy(self, seed: str, favours_seeds: bool) -> Strategy:
+        trial = self.trial
         strategies = Strategies(self.seeds, Tables(self.seeds, seed, favours_seeds))
         drawn = strategies.arguments(trial.spec.signature.parameters, trial.conditions)
+        return drawn.filter(trial.accepts)
+
+    def _remembered(self, arguments: Arguments) -> Outcome:
+        call = self.trial.call(arguments)
+        if call not in self.outcomes:
+            self.outcomes[call] = self._outcome(arguments)
+        return self.outcomes[call]
+
+    def _smallest_failing(self, draws: int, favours_seeds: bool) -> Arguments | None:
+        seed = f"{self._seed} {len(self.outcomes)}"
         self._characters_left = draws * CHARACTERS_PER_DRAW
         try:
-            found = smallest(drawn.filter(trial.accepts), self._fails, draws, seed)
+            found = smallest(self._strategy(seed, favours_seeds), self._fails, draws, seed)
         except _Enough as enough:
             if not self._failures and str(enough):
                 raise
@@ -106,8 +127,7 @@ class Search:
                 self._shrinking_calls += 1
             elif self._spent >= ALLOWANCE and magnitude(arguments) > SMALL // 2:
                 return False
-            self.outcomes[call] = self._outcome(arguments)
-        outcome = self.outcomes[call]
+        outcome = self._remembered(arguments)
         failure = self.trial.judge(arguments, outcome)
         if failure and outcome.deed:
             self.doubt = f"`{call}` fails after it tried to {outcome.deed}, which the sandbox stops"
@@ -154,9 +174,3 @@ def _is_exhausted(outcome: Outcome) -> bool:
         "memory" in outcome.message or "timed" in outcome.message
     )
     return is_lost or "MemoryError" in outcome.types
-
-
-def _is_beyond_doubt(failure: Failure) -> bool:
-    """No precondition makes it right to use a name that does not exist, or to change an input."""
-    is_mutation = failure.promise is not None and failure.promise.name == "input-unchanged"
-    return is_mutation or failure.outcome.types[:1] == ["NameError"]

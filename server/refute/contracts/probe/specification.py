@@ -1,16 +1,17 @@
 """All that one function states: what it takes, what it refuses and what it promises."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from refute.contracts.probe.catalogue import Promise
 from refute.contracts.probe.conditions import Domain
+from refute.contracts.probe.docstrings import Sentence
 from refute.contracts.probe.executor import Executor, Halt
 from refute.contracts.probe.preconditions import class_domain, domain
 from refute.contracts.probe.promises import PromiseReader
 from refute.contracts.probe.refusals import Refusals, refusals
 from refute.contracts.probe.requests import Request
-from refute.contracts.probe.shapes import RECEIVER, Signature
+from refute.contracts.probe.shapes import RECEIVER, Shape, Signature
 from refute.contracts.probe.targets import Target
 from refute.contracts.probe.values import Arguments, Built, parts
 
@@ -25,15 +26,26 @@ class Specification:
     requested: tuple[Promise, ...] = ()
     """Those of the promises that the caller named."""
 
-    def doubt(self, arguments: Arguments) -> str:
-        """An unread sentence, of its own or of an argument's class, that may exclude this call."""
-        built = [part for part in parts(arguments) if isinstance(part, Built)]
-        doubts = [self.domain.doubt(arguments)]
-        for shape in (s for each in self.signature.parameters for s in each.shape.walk()):
-            given = [each.arguments for each in built if each.maker == shape.maker]
-            given += [{field.name: None for field in shape.fields}] * (shape.kind == "record")
-            doubts += map(class_domain(shape).doubt, given)
-        return next(filter(None, doubts), "")
+    def doubts(
+        self, arguments: Arguments, with_unclear: bool
+    ) -> Iterator[tuple[Sentence, Collection[str]]]:
+        """The unread sentences that may exclude this call, each with the arguments it bears on."""
+        for sentence in self.domain.doubts(arguments, with_unclear):
+            yield sentence, sentence.about or arguments
+        for parameter in self.signature.parameters:
+            for shape, given in _instances(parameter.shape, arguments.get(parameter.name)):
+                for sentence in class_domain(shape).doubts(given, with_unclear):
+                    yield sentence, [parameter.name]
+
+
+def _instances(hinted: Shape, value: object) -> Iterator[tuple[Shape, Arguments]]:
+    """The objects and records within an argument, each with what it was made of."""
+    for shape in hinted.walk():
+        for part in parts(value):
+            if isinstance(part, Built) and part.maker == shape.maker:
+                yield shape, part.arguments
+            elif isinstance(part, dict) and shape.kind == "record":
+                yield shape, part
 
 
 def specification(

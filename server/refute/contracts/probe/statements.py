@@ -11,7 +11,7 @@ from refute.contracts.probe.shapes import COLLECTIONS, NUMBERS, SIZED, TEXTS, Pa
 
 # Words that add no meaning to a clause whose phrases have been read.
 FILLER = frozenset(
-    """a an the this its their it they is are be been being has have contain contains containing
+    """a an the this its their it they but is are be been being has have contain contains containing
     hold holds consist consists of in with for to and or both each every all any only also already
     always that which where must should shall can may will need needs needed assume assumes
     assumed assuming expect expects expected require requires required provided given if when as
@@ -52,7 +52,9 @@ class Reader:
             before = clause[position : phrase.start]
             following = [p.start for p in phrases if p.start >= phrase.end]
             after = clause[phrase.end : following[0] if following else None]
-            if named := self.book.mentions(before):
+            # In "the index of x in a sorted list", what is sorted has not been named.
+            is_new_thing = re.search(r"\b(?:in|into|from) an? $", before)
+            if named := [] if is_new_thing else self.book.mentions(before):
                 subjects, of_length = named, False
             of_length = of_length or bool(re.search(self.book.length, before))
             of_length = of_length or bool(LENGTH.search(re.sub(self.book.name, "", before)))
@@ -78,7 +80,7 @@ class Reader:
     def leftovers(self, rest: str) -> list[str]:
         """The words of a clause that were not understood."""
         rest = re.sub(f"{self.book.length}|{self.book.name}|{LENGTH.pattern}|'s", " ", rest)
-        return [word for word in re.findall(r"[\w-]+|[<>=+*/%'\"]", rest) if word not in FILLER]
+        return [word for word in re.findall(r"[\w-]+|[<>=+*/%'\"@#]", rest) if word not in FILLER]
 
     def _conditions(
         self, phrase: Phrase | SameLength, names: list[str], of_length: bool, before: str
@@ -98,7 +100,8 @@ class Reader:
             if fits_inside and (not test.fits(shape) or EVERY.search(before[-24:])):
                 yield Condition(name, test, phrase.negated, Reach.EVERY)
                 # "the samples (at least 1)" may count them or bound them.
-                if _may_count(phrase) and shape.is_one_of(SIZED) and not EVERY.search(before[-9:]):
+                is_of_each = EVERY.search(before[-9:].removesuffix("of "))
+                if _may_count(phrase) and shape.is_one_of(SIZED) and not is_of_each:
                     yield Condition(name, Range(low=getattr(test, "low", 0), of_length=True))
             elif test.fits(shape):
                 is_deep = is_table and test == Range(low=1, of_length=True)
