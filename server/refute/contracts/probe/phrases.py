@@ -127,7 +127,8 @@ class Phrasebook:
             rf"{span}(?:from )?(?P<low>{term})(?: to | through |\.\.)(?P<high>{term}){ends}",
         ):
             yield pattern, self._between
-        same = r"(?:the )?(?:same|equal|identical|matching)[ -](?:length|size|number of \w+)s?"
+        same = r"(?:the )?(?:same|equal|identical|matching)[ -]"
+        same += r"(?:length|size|dimension|number of \w+)s?"
         yield (
             rf"(?:{same}|as long|as many \w+) as {name}",
             lambda m: [self._sized_like(m, self._names[m[1]])],

@@ -38,7 +38,7 @@ Stretch = tuple[Sentence, int, int]
 RETRACTS = {
     Sorted: r"\bby\b|\b(?:first|last|end|front|then|within|each|natural\w*|numeric\w*|length"
     r"|absolute|magnitude|topolog\w+|semantic\w*|chronolog\w+|appear\w*|according"
-    r"|original order|frequen\w+|common)\b",
+    r"|original order|frequen\w+|common)\b|\b(?:ignoring|regardless of) (?!case(?:$|[;,)]))",
     Unique: r"\b(?:consecutive|adjacent|neighbou?ring|runs?|in a row|within each|more than"
     r"|allowed|repeated as|multiplicit\w+)\b|duplicates (?:are|is) (?:kept|preserved|retained)",
     Bounded: r"\b(?:may|can|might|could|will) (?:\w+ ){0,2}(?:exceed|longer|shorter|negative"

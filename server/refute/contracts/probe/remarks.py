@@ -12,14 +12,14 @@ from refute.contracts.probe.phrases import NUMBER, QUOTED
 from refute.contracts.probe.statements import Reader, blanked
 
 ACTION_STEMS = """
-    add allocat append appl(?:y|i) be(?:com|gin) break build calculat call cap capitali[sz] clamp
-    clip collaps collect combin compar comput convert cop(?:y|i) count creat cut default delet
-    discard display divid drop emit end escap fall fill find flatten format get giv go group handl
-    ignor implement includ insert interpret join keep leav log lowercas mak map match merg modif[yi]
-    mov multipl[yi] mutat omit pad pick plac prefer prepend preserv print process produc put read
-    reduc remov repeat replac report resolv retain return revers rotat round run scal search separat
-    shift show skip split strip subtract sum swap toss treat trim truncat updat uppercas us win wrap
-    writ yield
+    add allocat append appl(?:y|i) be(?:com|gin) break build calculat call cancel cap capitali[sz]
+    clamp clip collaps collect combin compar comput convert cop(?:y|i) cost count creat cut decreas
+    default delet discard display divid drop emit end escap fall fill find flatten format get giv go
+    group grow handl ignor implement includ increas indicat insert interpret join keep leav log
+    lowercas mak map match mean merg modif[yi] mov multipl[yi] mutat omit pad pick plac prefer
+    prepend preserv print process produc put read reduc remov repeat replac report resolv retain
+    return revers rotat round run scal search separat shift show skip split stop strip subtract sum
+    swap treat trim truncat updat uppercas us win wrap writ yield
 """
 ACTION = rf"(?:{'|'.join(ACTION_STEMS.split())})"
 DONE = (
@@ -40,7 +40,7 @@ VERB = re.compile(
 )
 ASIDE = re.compile(r"(?<!\w)\(((?:[^()]|\([^()]*\))*)\)")
 BREAK = re.compile(
-    r";|: |,? (?=(?:where|who|assuming|provided|since|because)\b)|, (?=(?:so|but|which)\b)"
+    r";|: |,? (?=(?:where|who|assuming|provided|because)\b)|, (?=(?:so|but|which|since)\b)"
     rf"|(?:, and| and(?= (?:the|its?|they)\b)) (?=(?:[\w'-]+ ){{1,3}}(?:{STATIVE}|{DOES})\b)"
 )
 JOINT = re.compile(r"\W*(?:(?:where|who|which|so|but|and|since|because|note that|note) )*")
@@ -49,7 +49,8 @@ WARNS = re.compile(
     r"\b(?:upstream|elsewhere|beforehand|already|earlier|in advance|before (?:call|us|invok)\w+"
     r"|calling code|responsib\w+|avoid|beware|careful|problem|bug|mistake|errors?|illegal|outside"
     r"|crash\w*|fail\w*|blows?|(?:reject|refus|exclud|disallow|prohibit|rul)ed|meaning\w*"
-    r"|sens(?:e|ible)|impossible|garbage)\b|^(?:use|call|pass|check|ensure|see to|keep|give)\b"
+    r"|sens(?:e|ible)|impossible|garbage|for ?ever|hangs?|infinite|endless)\b"
+    r"|^(?:use|call|pass|check|ensure|see to|keep|give)\b"
 )
 DENIES = re.compile(
     rf"\b(?:no|not|never|none|neither|nothing)\b(?! {ADVERBS}(?:{DONE}|{DOES}|matter|effect|chang))"
@@ -78,6 +79,7 @@ OF_A_CASE = re.compile(
     rf"(?:(?:the|an?|any|all|\d) )?(?:{SPECIAL_CASE})\b"
     r"|\w+ of (?:length|size) \d|.*\b(?:if|when|unless)\b"
 )
+NEVER_A_CASE = re.compile(rf"\w (?:never|not) (?!{DONE})\w+ (?:an? )?(?:{SPECIAL_CASE})\b")
 OF_THE_WORK = re.compile(
     r"(?:the |its |this |an? )?(?:\w+ )?(?:results?|output|function|method|algorithm|approach"
     r"|implementation|comparison|search|sort|complexity|rounding|return|returned|resulting)\b"
@@ -90,7 +92,7 @@ CONDITION = re.compile(r"\b(?:if|when|unless)\b[^,]*")
 NUMBER_RANGE = re.compile(r"\d ?(?:to|through|-|\.\.) ?\d")
 # Such an aside says how, in what unit, or by what names.
 MANNER = re.compile(
-    rf"{ADVERBS}(?:{DONE}|{ACTION}\w?ing|or|as|like|such as)\b|(?:\w+ )?first$|\d+(?:st|nd|rd|th)\b"
+    rf"{ADVERBS}(?:{DONE}|{ACTION}\w?ing|or|as|like|such as)\b|(?:\w+ )?first$"
     rf"|(?:.* {IS} )?in (?!bounds|range|order)\w+$|\w+(?:, \w+)*$"
 )
 
@@ -108,12 +110,12 @@ QUALIFIED = re.compile(
 )
 # Words that restrict wherever they stand.
 RESTRICTS = re.compile(
-    r"(?<!to a )(?<!into a )\b(?:valid|well-formed|existing|(?<!is )(?<!are )supported|known"
+    r"(?<!to a )(?<!into a )\b(?:valid|well-formed|an existing|(?<!is )(?<!are )supported|known"
     r"|recogni[sz]ed|(?:returned|produced|created|generated|made|written|encoded) by"
     r"|(?:output|result) of \w+\(\)"
     r"|non-(?!empty|negative|zero|blank|overlap|letter|alpha|digit|ascii|word|numeric|space)\w+"
     r"|(?:made up|consisting|composed|made|string|sequence) of (?:only |the )?(?:\w(?=,)|letters)"
-    r"|alphabet of|over the alphabet|permutation of|distribution|probabilities|one of"
+    r"|alphabet of|over the alphabet|permutation of|distribution|probabilities|one of(?! them)"
     r"|(?:with|2) (?:different|distinct)|aware|acyclic|dag|invertible|coprime|(?:pre-?)?validated"
     r"|[01]-(?:based|indexed)|tripl(?:e|et)|fits? in|(?:counting|natural) numbers?"
     r"|(?:of|in|for|given|from) an? (?:complete|prime|even|odd|permutation|perfect|proper|negative"
@@ -172,7 +174,8 @@ def _is_harmless(part: str, reader: Reader) -> bool:
         return True
     main = CONDITION.sub("", part).strip()
     verb = next((found for found in VERB.finditer(main) if found.lastgroup), None)
-    if DENIES.search(main[verb.start() :] if verb and verb["action"] else main):
+    # What a verb of action gives may well be nothing, but what it never gives is a guarantee.
+    if NEVER_A_CASE.search(main) or (DENIES.search(main) and not (verb and verb["action"])):
         return False
     if OF_THE_WORK.match(part):
         return not re.search(r"\b(?:takes|accepts|works|for use)\b", main)

@@ -80,6 +80,8 @@ class Tables:
         for text in whole * 12:
             start, end = sorted(pick.choices(range(len(text) + 1), k=2))
             made.append(text[:start] + pick.choice(["", pick.choice(stock)]) + text[end:])
+        if self.favours_seeds:  # The code may test for `scheme + ":"`.
+            whole += [a + b for a in seeded for b in seeded if (len(a) == 1) != (len(b) == 1)][:40]
         # Cut short at each separator, a usual text is the likeliest malformed one.
         whole += [text[: cut.start()] for text in whole for cut in re.finditer(r"(?<=.)\W", text)]
         groups = [(3, LETTERS), (1, OTHERS), (1, within), (self._share, whole), (1, made)]
