@@ -2,6 +2,7 @@
 
 local checkout = vim.fs.dirname(vim.fs.dirname(debug.getinfo(1, "S").source:sub(2)))
 local root_markers = { { "refute.toml", "pyproject.toml", "setup.py", "setup.cfg" }, ".git" }
+local installed = { "site%-packages", "dist%-packages", "lib%d*/python3%.%d+t?", "Python3%d+/Lib" }
 
 local function say(message, level)
   vim.notify("refute: " .. message, level)
@@ -19,6 +20,17 @@ local function start(dispatchers, config)
   error("refute is not on PATH. Run `uv tool install .` in a checkout of refute.", 0)
 end
 
+--- Leaves out installed libraries, whose root could be a whole Python installation.
+local function find_root(bufnr, on_root)
+  local path = vim.fs.normalize(vim.api.nvim_buf_get_name(bufnr))
+  for _, folder in ipairs(installed) do
+    if path:find("/" .. folder .. "/") then
+      return
+    end
+  end
+  on_root(vim.fs.root(bufnr, vim.lsp.config.refute.root_markers))
+end
+
 --- The buffer's client. One that has none, such as a Markdown buffer, joins the working folder's.
 local function client_for(bufnr)
   local attached = vim.lsp.get_clients({ name = "refute", bufnr = bufnr })[1]
@@ -27,7 +39,7 @@ local function client_for(bufnr)
   end
   local cwd = vim.fn.getcwd()
   local root_dir = vim.fs.root(cwd, root_markers) or cwd
-  local config = vim.tbl_extend("keep", vim.lsp.config.refute, { root_dir = root_dir })
+  local config = vim.tbl_extend("force", vim.lsp.config.refute, { root_dir = root_dir })
   local is_file = vim.bo[bufnr].buftype == "" and vim.api.nvim_buf_get_name(bufnr) ~= ""
   local id = vim.lsp.start(config, { bufnr = bufnr, attach = is_file })
   local client = id and vim.lsp.get_client_by_id(id)
@@ -136,6 +148,7 @@ return {
   cmd = start,
   filetypes = { "python", "gitcommit" },
   root_markers = root_markers,
+  root_dir = find_root,
   init_options = { statusNotifications = true, clipboard = true },
   handlers = {
     ["refute/status"] = function(_, status)

@@ -1,7 +1,9 @@
 """Squiggles on the open document."""
 
+import ast
 import asyncio
 import sys
+from pathlib import Path
 
 import pytest
 from lsprotocol.types import DiagnosticSeverity as Severity
@@ -121,6 +123,14 @@ async def test_a_stub_is_not_checked(editor):
     editor.open("app.py", FAULT)
     await editor.shows("app.py", SQUIGGLE)
     assert editor.uri("app.pyi") not in editor.statuses
+
+
+@pytest.mark.parametrize("name", [".venv/lib/python3.12/site-packages/a.py", Path(ast.__file__)])
+async def test_an_installed_librarys_file_is_left_alone(editor, name):
+    editor.open(name, FAULT)
+    status = await editor.checked(name)
+    assert (status.state, status.message) == ("unreadable", "it belongs to an installed library")
+    assert not editor.diagnostics(name)
 
 
 async def test_an_untitled_buffer_sees_the_first_folder(editor, project):

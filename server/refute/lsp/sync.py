@@ -1,14 +1,19 @@
 """Follows the editor's documents and notebooks."""
 
+import re
 from pathlib import Path
 from urllib.parse import quote
 
 from lsprotocol import types
 
 from refute.checker.fixes.edits import Editable
+from refute.checker.results import FileReport
 from refute.lsp.documents import Buffer, Document, path_of
 from refute.lsp.server import Server
+from refute.lsp.status import send_status
 from refute.workspace.cache import cache_folder
+
+INSTALLED = re.compile(r"/((site|dist)-packages|lib(64)?/python3\.\d+t?|Python3\d+/Lib)/")
 
 
 class Sync:
@@ -28,7 +33,18 @@ class Sync:
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         suffix = ".py" if item.language_id == "python" else ""
-        self._opened(Document(item.uri, self._path(item.uri, suffix), [self._buffer(item)]))
+        document = Document(item.uri, self._path(item.uri, suffix), [self._buffer(item)])
+        if not self._is_installed(document.path):
+            self._opened(document)
+        elif document.is_python:
+            report = FileReport(document.path, unreadable="it belongs to an installed library")
+            send_status(self._server, document, "unreadable", report)
+
+    def _is_installed(self, path: Path) -> bool:
+        """People go there to read. As a project, it could take in all of a Python installation."""
+        folder = self._server.folders.of(path).path
+        inside = path.relative_to(folder) if folder else path
+        return bool(INSTALLED.search(f"/{inside.as_posix()}"))
 
     def _change(self, params: types.DidChangeTextDocumentParams) -> None:
         old = self._server.documents.find(params.text_document.uri)

@@ -14,3 +14,11 @@ user.sees(
   user.squiggles("new.py"),
   "^3:ATTR:serialise 4:ARITY:%S+ 5:KWARG:greedy 6:MODPATH:%S*fast 7:ATTR:table$"
 )
+
+-- A look into a library starts no second server, which would check the whole installation.
+vim.cmd.split(user.runs(vim.env.PYTHON, "-c", "import ast; print(ast.__file__)"))
+vim.cmd.split("closed.py")
+user.sees(function()
+  return vim.inspect(vim.b.refute_status)
+end, '"checked"')
+assert(#vim.lsp.get_clients({ name = "refute", _uninitialized = true }) == 1)

@@ -4,7 +4,6 @@ import math
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from refute.checker.results import FileReport
 from refute.finding import RefuteError
@@ -13,6 +12,7 @@ from refute.lsp.documents import Document
 from refute.lsp.marks import report_marks
 from refute.lsp.pacing import Backlog
 from refute.lsp.server import Server
+from refute.lsp.status import State, send_status
 from refute.lsp.tasks import names as tasks
 
 HALF_TYPED = 1.5
@@ -49,7 +49,7 @@ class Names:
 
     def _opened(self, document: Document) -> None:
         if document.is_python:
-            self._status(document, "checking", FileReport(document.path))
+            send_status(self._server, document, "checking", FileReport(document.path))
         self._edited(document)
 
     def _edited(self, document: Document) -> None:
@@ -110,8 +110,8 @@ class Names:
             return
         else:
             server.diagnostics.show(document, UNREADABLE, report_marks(report))
-        failure = "error" if path in self._failed else "unreadable"
-        self._status(document, failure if report.unreadable else "checked", report)
+        failure: State = "error" if path in self._failed else "unreadable"
+        send_status(server, document, failure if report.unreadable else "checked", report)
         if asked := report.interpreter:
             server.log_once(f"Asking {asked.label} at {asked.executable} ({asked.origin})")
             for note in asked.notes:
@@ -157,30 +157,7 @@ class Names:
             or (anything_changed and _untracked(self.report(document), document))
         ]
 
-    def _status(self, document: Document, state: str, report: FileReport) -> None:
-        if self._server.folders.outside.settings.status_notifications:
-            version = None if document.notebook else document.buffers[0].version
-            status = {"uri": document.uri, "version": version, "state": state}
-            self._server.protocol.notify("refute/status", status | _status_of(report))
-
 
 def _untracked(report: FileReport | None, document: Document) -> bool:
     """Whether a report rests on things that the checker does not watch for it."""
     return not document.is_module or bool(report and report.not_checked)
-
-
-def _status_of(report: FileReport) -> dict[str, Any]:
-    asked = report.interpreter
-    return {
-        "message": report.unreadable,
-        "python": asked
-        and {
-            "label": asked.label,
-            "executable": str(asked.executable),
-            "origin": asked.origin,
-            "notes": asked.notes,
-        },
-        "findings": len(report.findings),
-        "names": {"decided": report.decided, "total": report.total},
-        "notChecked": [{"name": item.name, "reason": item.reason} for item in report.not_checked],
-    }
