@@ -118,18 +118,18 @@ async def test_a_docstring_stays_text_in_hover(editor, project):
     assert "<img" not in hover.replace("\\<", "")
 
 
-async def test_a_stub_is_not_checked(editor):
-    editor.open("app.pyi", FAULT)
-    editor.open("app.py", FAULT)
-    await editor.shows("app.py", SQUIGGLE)
-    assert editor.uri("app.pyi") not in editor.statuses
-
-
-@pytest.mark.parametrize("name", [".venv/lib/python3.12/site-packages/a.py", Path(ast.__file__)])
-async def test_an_installed_librarys_file_is_left_alone(editor, name):
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("app.pyi", "a stub"),
+        (".venv/lib/python3.12/site-packages/a.py", "installed library"),
+        (Path(ast.__file__), "installed library"),
+    ],
+)
+async def test_a_file_that_is_left_alone_says_why(editor, name, reason):
     editor.open(name, FAULT)
     status = await editor.checked(name)
-    assert (status.state, status.message) == ("unreadable", "it belongs to an installed library")
+    assert (status.state, reason in status.message) == ("unreadable", True)
     assert not editor.diagnostics(name)
 
 

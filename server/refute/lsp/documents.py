@@ -86,8 +86,7 @@ class Document:
         cells = (Cell(buffer.source.text, buffer.language == "python") for buffer in buffers)
         self.notebook = Notebook(cells) if is_notebook else None
         self.source = Editable(self.notebook.script) if self.notebook else buffers[0].source
-        is_labelled = is_notebook or buffers[0].language == "python"
-        self.is_python = path.suffix in PYTHON or (is_labelled and path.suffix != ".pyi")
+        self.is_python = path.suffix in PYTHON or is_notebook or buffers[0].language == "python"
         self.is_module = self.is_python and not is_notebook and uri.startswith("file:")
         """Whether other files can import it."""
 

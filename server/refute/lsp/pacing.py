@@ -103,7 +103,7 @@ class Pace:
             await asyncio.sleep(min(self._held_until - time.monotonic(), PAUSE))
 
     def repeat(self, work: Callable[[], Awaitable[bool | None]]) -> None:
-        """`work` gives True after a round that did more than look for changes."""
+        """`work` gives True if it got something done. Other rounds come less often if costly."""
         spawn(self._repeat(work))
 
     async def _repeat(self, work: Callable[[], Awaitable[bool | None]]) -> None:

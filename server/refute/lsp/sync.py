@@ -34,17 +34,19 @@ class Sync:
         item = params.text_document
         suffix = ".py" if item.language_id == "python" else ""
         document = Document(item.uri, self._path(item.uri, suffix), [self._buffer(item)])
-        if not self._is_installed(document.path):
+        if not (reason := self._reason_to_leave(document.path)):
             self._opened(document)
         elif document.is_python:
-            report = FileReport(document.path, unreadable="it belongs to an installed library")
+            report = FileReport(document.path, unreadable=reason)
             send_status(self._server, document, "unreadable", report)
 
-    def _is_installed(self, path: Path) -> bool:
-        """People go there to read. As a project, it could take in all of a Python installation."""
+    def _reason_to_leave(self, path: Path) -> str:
         folder = self._server.folders.of(path).path
         inside = path.relative_to(folder) if folder else path
-        return bool(INSTALLED.search(f"/{inside.as_posix()}"))
+        # People go there to read. As a project, it could take in all of a Python installation.
+        if INSTALLED.search(f"/{inside.as_posix()}"):
+            return "it belongs to an installed library"
+        return "it is a stub, which never runs" if path.suffix == ".pyi" else ""
 
     def _change(self, params: types.DidChangeTextDocumentParams) -> None:
         old = self._server.documents.find(params.text_document.uri)

@@ -134,7 +134,7 @@ class Names:
             self._rest_at = math.inf
             for choice in server.folders.choices:
                 await server.foreground.ask(choice, tasks.rest)
-        return bool(outdated)
+        return bool(outdated) and not self._failed
 
     async def _outdated(self, documents: list[Document]) -> list[Document]:
         server = self._server

@@ -71,7 +71,7 @@ class Workspace:
                 await self._check(due, report)
             for folder in (folder for folder, names in due.items() if names):
                 await self._lane.ask(folder.choice, tasks.rest)
-        return any(due.values())
+        return any(due.values()) and self._losses == self._lane.worker.losses
 
     async def _check_all(self, call: Call) -> Answer:
         self._commands.folders()
