@@ -157,9 +157,15 @@ def test_local_and_guarded_imports_are_never_looked_up(ask, registry, files):
     assert registry.requests == []
 
 
-def test_a_declared_distribution_may_hold_a_module_of_any_name(verdicts, registry):
-    registry.publish("odd-name", modules=("odd_name", "quirk"))
-    said = verdicts({"app.py": "import odd_name, quirk, ghostlib", "requirements.txt": "odd-name"})
+@pytest.mark.parametrize(
+    ("manifest", "folder"),
+    [("requirements.txt", "quirk"), ("deploy/requirements.txt", "odd_name-1.0.data/purelib/quirk")],
+)
+def test_a_declared_distribution_may_hold_a_module_of_any_name(
+    verdicts, registry, manifest, folder
+):
+    registry.publish("odd-name", modules=("odd_name", folder))
+    said = verdicts({"app.py": "import odd_name, quirk, ghostlib", manifest: "odd-name"})
     assert said["quirk"].endswith("but `odd-name` provides it")
     assert said["ghostlib"] == "PACKAGE"
 
@@ -168,6 +174,7 @@ def test_a_declared_distribution_may_hold_a_module_of_any_name(verdicts, registr
     ("files", "doubt"),
     [
         ({"requirements.txt": "source-only"}, "`source-only`, whose contents could not be listed"),
+        ({"requirements.txt": "umbrella"}, "`umbrella`, whose contents could not be listed"),
         ({"app.py": "import quirk  # pip install source-only"}, "could not be listed"),
         ({"requirements.txt": "git+https://host.invalid/a/kit.git"}, "`kit`, which is not install"),
         ({"requirements.txt": "-r gone.txt"}, "gone.txt could not be read"),
@@ -176,7 +183,14 @@ def test_a_declared_distribution_may_hold_a_module_of_any_name(verdicts, registr
 )
 def test_doubt_is_not_a_finding(verdicts, registry, files, doubt):
     registry.publish("source-only", modules=None)
+    registry.publish("umbrella", modules=())
     assert doubt in verdicts({"app.py": "import quirk"} | files)["quirk"]
+
+
+def test_names_meant_for_another_index_are_not_sent_to_this_one(verdicts, registry):
+    files = {"app.py": "import ghostlib", "other/requirements.txt": "-i file:///own\ninhouse"}
+    assert verdicts(files) == {"ghostlib": "PACKAGE"}
+    assert not registry.was_asked("inhouse")
 
 
 def test_declaring_an_invention_does_not_make_it_real(verdicts):

@@ -1,9 +1,12 @@
 """Python package indexes, through the simple repository API."""
 
 import io
+import re
 import zipfile
 from functools import cached_property
+from pathlib import PurePosixPath
 
+from packaging.version import InvalidVersion, Version
 from unearth import Link, PackageFinder
 from unearth.collector import IndexPage, parse_html_page, parse_json_response
 from unearth.fetchers import PyPIClient
@@ -17,6 +20,9 @@ JSON = "application/vnd.pypi.simple.v1+json"
 ACCEPT = f"{JSON}, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 # A wheel ends with its table of contents. These are the sizes of tail that are tried.
 TAIL_BYTES = (2**17, 2**22)
+TOP_MODULE = re.compile(
+    r"(?:[^/]+\.data/(?:pure|plat)lib/)?(\w+)(?:/|\.(?:[^/]*\.)?(?:py|so|pyd)$)"
+)
 
 
 class PythonIndex(Registry):
@@ -87,11 +93,8 @@ class PythonIndex(Registry):
             return [Link(path.as_uri()) for path in sorted(link.file_path.iterdir())]
         response = get(self.client, url, ACCEPT)
         if response.status_code in GONE:
-            if (
-                response.history
-                and response.url.path.strip("/").split("/")[-1]
-                != (link.parsed.path.strip("/").split("/")[-1])
-            ):
+            asked, answered = PurePosixPath(link.parsed.path), PurePosixPath(response.url.path)
+            if response.history and answered.name != asked.name:
                 raise NoAnswer(f"{host_of(url)} sent the question on to another page")
             return None
         form = response.headers["Content-Type"].lower()
@@ -120,12 +123,11 @@ class WheelContents(Registry):
         wheels = [link for link in links if link.is_wheel]
         if not wheels:
             return Answer(True)
-        url = wheels[-1].url_without_fragment
+        url = max(reversed(wheels), key=_recency).url_without_fragment
         with asking(url):
             paths = self._table_of_contents(url)
-        return Answer(
-            True, modules=paths and sorted({p.split("/")[0].split(".")[0] for p in paths})
-        )
+        # A wheel that holds no module installs others, which may hold any.
+        return Answer(True, modules=_modules(paths or []) or None)
 
     def _table_of_contents(self, url: str) -> list[str] | None:
         client = self._index.client
@@ -141,3 +143,16 @@ class WheelContents(Registry):
                 except zipfile.BadZipFile:
                     continue
         return None
+
+
+def _recency(wheel: Link) -> tuple[bool, Version]:
+    """An index may list files in any order, and pip passes over pre-releases."""
+    try:
+        version = Version(wheel.filename.split("-")[1])
+    except (InvalidVersion, IndexError):
+        return False, Version("0")
+    return not version.is_prerelease, version
+
+
+def _modules(paths: list[str]) -> list[str]:
+    return sorted({found[1] for found in map(TOP_MODULE.match, paths) if found})

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.finding import NotChecked
@@ -21,7 +22,8 @@ from refute.names.packages.verdicts import (
     unread_manifest,
 )
 from refute.workspace.interpreters import Interpreter
-from refute.workspace.manifests.python import Declared
+from refute.workspace.manifests.indexes import Indexes
+from refute.workspace.manifests.python import Declared, parser_for
 from refute.workspace.manifests.requirements import NAME, Requirement, normalised
 
 if TYPE_CHECKING:
@@ -34,13 +36,29 @@ INSTALL_COMMAND = re.compile(r"\b(?:pip3? install|uv add|conda install) ([^\n\r#
 IMPORTED = re.compile(r"\b(?:import|from) +([\w.]+)")
 
 
+class PythonRepository(Nearby):
+    """Also knows what is declared in other folders, as by `deploy/requirements.txt`."""
+
+    @cached_property
+    def declared(self) -> list[str]:
+        """Only names from the user's own index, to which they may be sent."""
+        names: list[str] = []
+        for path in map(Path, self.paths):
+            if parser := parser_for(path):
+                said = Declared()
+                said.read(path, parser, rules=True)
+                if said.indexes == Indexes():
+                    names += (name for name in said.where if name not in said.direct)
+        return names
+
+
 @dataclass
 class PythonPackages:
     """What one file's project and environment say of packages."""
 
     declared: Declared
     interpreter: Interpreter
-    nearby: Nearby
+    nearby: PythonRepository
     index: Callable[[], PythonIndex]
 
     def of_import(self, missing: NotChecked, text: str) -> Mention:
@@ -136,7 +154,8 @@ class PythonPackages:
         direct = [name for name in self._absent if name in self.declared.direct]
         if name := next(filter(is_unexplained, direct), None):
             return f"it may come from `{name}`, which is not installed"
-        suspects = [*self._absent, *in_text, *distributions.relatives(module)]
+        elsewhere = [name for name in self.nearby.declared if name not in self._installed]
+        suspects = [*self._absent, *elsewhere, *in_text, *distributions.relatives(module)]
         contents = self.index().contents.ask(n for n in suspects if n not in self.declared.direct)
         for name, answer in contents.items():
             if top in (answer.modules or ()):

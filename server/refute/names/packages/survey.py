@@ -12,7 +12,7 @@ from refute.finding import NotChecked
 from refute.names.packages.go import GoPackages
 from refute.names.packages.javascript import NodePackages, NodeRepository
 from refute.names.packages.nearby import Nearby
-from refute.names.packages.python import PythonPackages
+from refute.names.packages.python import PythonPackages, PythonRepository
 from refute.names.packages.rust import RustPackages
 from refute.names.packages.verdicts import Verdict, settle
 from refute.source import languages
@@ -35,6 +35,7 @@ class Survey:
     def __init__(self, online: bool) -> None:
         self._online = online
         self._nearby = cache(Nearby)
+        self._python_repository = cache(PythonRepository)
         self._node_repository = cache(NodeRepository)
         self._index = cache(_python_index)
         self._npm = cache(_npm)
@@ -87,7 +88,7 @@ class Survey:
             users = users_indexes(folders, interpreter.prefix)
             return self._index(combined([declared.indexes, users]))
 
-        return PythonPackages(declared, interpreter, self._nearby(folders[-1]), index)
+        return PythonPackages(declared, interpreter, self._python_repository(folders[-1]), index)
 
     def _node_packages(self, folders: Sequence[Path]) -> NodePackages:
         home = next(existing(folders, ".npmrc"), folders[-1] / ".npmrc").parent

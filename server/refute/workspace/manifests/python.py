@@ -56,16 +56,16 @@ class Declared:
             said = replace(said, primary=None, extra=(*said.extra, said.primary or ""))
         self.indexes = combined([self.indexes, said])
         for included in manifest.includes:
-            self._read(Path(os.path.abspath(included)), parse_requirements, rules)
+            self.read(Path(os.path.abspath(included)), parse_requirements, rules)
 
     def add_folders(self, folders: Sequence[Path]) -> None:
         for folder in folders:
             files = [*_listing(folder), *_listing(folder / "requirements")]
             known = [(path, parser) for path in files if (parser := parser_for(path))]
             for path, parser in sorted(known, key=lambda pair: pair[1] is parse_lock):
-                self._read(path, parser, rules=path.name == "pyproject.toml")
+                self.read(path, parser, rules=path.name == "pyproject.toml")
 
-    def _read(self, path: Path, parser: Parser, rules: bool) -> None:
+    def read(self, path: Path, parser: Parser, rules: bool) -> None:
         if path in self._seen:
             return
         try:
