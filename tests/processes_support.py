@@ -19,6 +19,11 @@ def wait_until(condition):
     return value
 
 
+def has_file(folder, name):
+    """At any depth. Unlike `Path.glob`, it copes with folders that are deleted as it looks."""
+    return any(name in files for _, _, files in os.walk(folder))
+
+
 def descendants(parent, recursive=True):
     """Each with its command line. Those that have ended are left out."""
     found = {}

@@ -19,9 +19,9 @@ import psutil
 import pytest
 
 import refute
+from processes_support import PATIENCE, kill
 from refute.sandbox import Level
 from refute.sandbox.levels import obstacle
-from waiting_support import PATIENCE
 
 NOBODY = 65534
 
@@ -159,9 +159,7 @@ def box(user, level):
     with public_folder() as folder:
         box = Box(user, level, folder)
         yield box
-        for process in box.processes():
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+        kill(box.processes())
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from examples_support import run, stating, statuses
+from processes_support import has_file, still_running, wait_until
 from refute.contracts.results import Status
-from waiting_support import eventually, has_file
 
 CONTRADICTED = stating(">>> 1\n2")
 
@@ -67,17 +67,10 @@ def slow_check(project, tmp_path):
     environment = {**os.environ, "TMPDIR": str(scratch)}
     with subprocess.Popen(command, cwd=root, env=environment, stdout=subprocess.PIPE) as check:
         try:
-            eventually(lambda: has_file(scratch, "ready"))
+            wait_until(lambda: has_file(scratch, "ready"))
             yield check, psutil.Process(check.pid).children(recursive=True), scratch
         finally:
             check.kill()
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def is_the_guest(process):
@@ -90,7 +83,7 @@ def test_an_interrupted_check_leaves_nothing(slow_check, blow, status):
     check, descendants, scratch = slow_check
     check.send_signal(blow)
     assert check.wait() == status
-    eventually(lambda: not any(map(is_alive, descendants)) and not list(scratch.iterdir()))
+    wait_until(lambda: not still_running(descendants) and not list(scratch.iterdir()))
 
 
 def test_a_killed_guest_loses_no_finding(slow_check):

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from processes_support import wait_until
 from refute.sandbox import Level
-from waiting_support import eventually
 
 KERNEL_LEVELS = [level for level in Level if level is not Level.HOOKS]
 by_the_kernel = pytest.mark.parametrize("level", KERNEL_LEVELS, ids=str)
@@ -139,7 +139,7 @@ def test_no_socket_reaches_the_machine(box, listeners, loopback):
         payload += in_child(payload)
     assert (box.run(payload, loopback=loopback).returncode, reached()) == (0, set())
     box.run_unguarded(payload)
-    eventually(lambda: reached() == set(deeds))
+    wait_until(lambda: reached() == set(deeds))
 
 
 def test_a_run_has_its_own_loopback_where_the_level_says_so(box):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from processes_support import has_file, wait_until
 from refute.sandbox import Level, Policy
 from refute.sandbox.run import start
 from refute.workspace.interpreters import Interpreters
-from waiting_support import eventually, has_file
 
 # Its children wait for the end of a pipe, so they cannot outlast it.
 CHILDREN = """
@@ -74,10 +74,10 @@ def test_nothing_outlives_refute(box, blow):
     with box.user.start() as refute:
         payload = f"{DETACH}\nopen('ready', 'w')\ntime.sleep(100)"
         print(json.dumps(box.request(payload)), file=refute.stdin)
-        eventually(lambda: has_file(box.temporary, "ready"))
+        wait_until(lambda: has_file(box.temporary, "ready"))
         assert len(box.processes()) >= 2
         refute.send_signal(blow)
-    eventually(lambda: not list(box.temporary.iterdir()))
+    wait_until(lambda: not list(box.temporary.iterdir()))
     assert box.processes() == []
 
 

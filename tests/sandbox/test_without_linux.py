@@ -6,9 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from processes_support import wait_until
 from refute.sandbox import Limits, Policy, run_command, watched
 from refute.workspace.interpreters import Interpreters
-from waiting_support import eventually
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ time.sleep(100)
         except psutil.NoSuchProcess:
             return True
 
-    eventually(has_ended)
+    wait_until(has_ended)
 
 
 def test_an_exit_status_comes_back(run):

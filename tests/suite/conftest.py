@@ -8,18 +8,6 @@ import pytest
 from refute.workspace.interpreters import Interpreters
 
 
-@pytest.fixture
-def commit():
-    """Commits all that is in a folder to its branch `main`."""
-
-    def run(root):
-        git = ["git", "-C", root, "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
-        for words in (["init", "-qb", "main"], ["add", "-A"], ["commit", "-qm", "Start"]):
-            subprocess.run([*git, *words], check=True, capture_output=True)
-
-    return run
-
-
 @pytest.fixture(scope="session")
 def make_environment():
     """Makes an environment with pytest and no plugin, which starts quickly."""

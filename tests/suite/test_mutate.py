@@ -10,10 +10,10 @@ from importlib.metadata import distribution
 
 import pytest
 
+from processes_support import has_file, wait_until
 from refute.finding import RefuteError
 from refute.suite.files import Cancelled
 from refute.suite.mutation import Options, mutate
-from waiting_support import eventually, has_file
 
 SHOP = """import functools
 RATE = 2
@@ -253,7 +253,7 @@ def test_being_killed_leaves_the_tree_untouched(project, interpreter, tmp_path):
         [sys.executable, "-P", "-m", "refute", *words], cwd=root, env=environment
     ) as run:
         try:
-            eventually(lambda: has_file(scratch, "stalled"))
+            wait_until(lambda: has_file(scratch, "stalled"))
         finally:
             run.kill()
     assert contents(root) == before

@@ -3,7 +3,7 @@
 import pytest
 
 from refute.source.text import Unreadable
-from refute.suite.judge import judge_tests
+from refute.suite.judge import Judge
 
 JAVASCRIPT = """
 import { total, notify } from "../src/shop";
@@ -80,17 +80,17 @@ func Test_skipped_always(t *testing.T) { t.Skip("later") }
 
 @pytest.mark.parametrize("path", ["shop.test.js", "shop.spec.ts", "__tests__/shop.tsx"])
 def test_javascript_and_typescript(path):
-    tests = judge_tests(path, JAVASCRIPT)
+    tests = Judge().tests(path, JAVASCRIPT)
     assert len(tests) == JAVASCRIPT.count("\n  it")
     assert {t.name: t.reason for t in tests if not t.name.startswith(f"shop > {t.verdict} ")} == {}
 
 
 def test_go():
-    tests = judge_tests("shop_test.go", GO)
+    tests = Judge().tests("shop_test.go", GO)
     assert len(tests) == GO.count("Test_")
     assert {t.name: t.reason for t in tests if f"Test_{t.verdict}_" not in t.name} == {}
 
 
 def test_a_file_that_does_not_parse_is_not_a_pass():
     with pytest.raises(Unreadable, match="on line 2"):
-        judge_tests("a.test.js", "\nit('a', () => { ]] });")
+        Judge().tests("a.test.js", "\nit('a', () => { ]] });")

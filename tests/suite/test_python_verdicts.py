@@ -3,7 +3,7 @@
 import pytest
 
 from refute.source.text import Unreadable
-from refute.suite.judge import judge_tests
+from refute.suite.judge import Judge
 
 HEADER = """
 import contextlib, time, unittest, pytest
@@ -253,14 +253,14 @@ class Totals(unittest.TestCase):
 @pytest.mark.parametrize("sample", ["CONSTANTS", "ITSELF", "FLOW", "MOCKS", "HELPERS"])
 def test_each_test_gets_the_verdict_in_its_name(sample):
     text = HEADER + globals()[sample]
-    tests = judge_tests("tests/test_shop.py", text)
+    tests = Judge().tests("tests/test_shop.py", text)
     assert len(tests) == text.count("def test_")
     wrong = {t.name: t.reason for t in tests if f"test_{t.verdict}_" not in t.name}
     assert wrong == {}
 
 
 def names(text, path="tests/test_shop.py", files=None):
-    return [test.name for test in judge_tests(path, text, (files or {}).get)]
+    return [test.name for test in Judge((files or {}).get).tests(path, text)]
 
 
 def test_only_what_a_runner_collects_is_a_test():
@@ -343,19 +343,21 @@ def test_a(): same(total([1]), 1)
 def test_b(cart): cart.close()
 def test_c(): build()
 """
-    verdicts = [test.verdict for test in judge_tests("tests/test_a.py", text, files.get)]
+    verdicts = [test.verdict for test in Judge(files.get).tests("tests/test_a.py", text)]
     assert verdicts == ["sound", "sound", "weak"]
 
 
 def test_a_test_whose_name_is_taken_again_never_runs():
-    first, second = judge_tests("test_a.py", "def test_a(): assert f(1)\ndef test_a(): assert f(2)")
+    first, second = Judge().tests(
+        "test_a.py", "def test_a(): assert f(1)\ndef test_a(): assert f(2)"
+    )
     assert first.cannot_fail
     assert first.reason == "it never runs: line 2 defines the same name again"
     assert not second.cannot_fail
 
 
 def test_the_reason_points_at_the_assertion():
-    [test] = judge_tests("test_a.py", "\ufeff@mark\r\ndef test_é():\r\n  x = 'é'; assert x\r\n")
+    [test] = Judge().tests("test_a.py", "\ufeff@mark\r\ndef test_é():\r\n  x = 'é'; assert x\r\n")
     assert (test.span.line, test.span.end_line) == (1, 3)
     assert (test.name_span.column, test.name_span.end_column) == (5, 11)
     assert (test.reason_span.line, test.reason_span.column) == (3, 12)
@@ -364,4 +366,4 @@ def test_the_reason_points_at_the_assertion():
 
 def test_a_file_that_does_not_parse_is_not_a_pass():
     with pytest.raises(Unreadable, match="syntax error on line 1"):
-        judge_tests("test_a.py", "def test_a(:")
+        Judge().tests("test_a.py", "def test_a(:")

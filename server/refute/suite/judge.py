@@ -44,8 +44,3 @@ class Judge:
             raise Unreadable(f"syntax that refute cannot parse, on line {span.line}", span)
         tests = (go_tests if tree.language == "go" else javascript_tests)(path, tree)
         return [test for test in tests if wanted(test.span.line, test.span.end_line)]
-
-
-def judge_tests(path: str, text: str, read: Reader | None = None) -> list[JudgedTest]:
-    """The tests of one file, whose `path` is relative to the repository. Raises Unreadable."""
-    return Judge(read).tests(path, text)

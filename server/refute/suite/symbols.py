@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from refute.finding import Span
 from refute.source import languages
+from refute.source.nodes import Function, name_span, statements, strings
 from refute.source.text import Source
-from refute.suite.python.modules import Function, name_span, statements, strings
 
 SCRIPT_DECLARATIONS = (
     *("function_declaration", "generator_function_declaration"),

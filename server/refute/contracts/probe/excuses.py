@@ -7,8 +7,9 @@ from refute.contracts.probe.executor import End, Outcome
 from refute.contracts.probe.implied import HANDLES_ODD_INPUT
 from refute.contracts.probe.refusals import documented
 from refute.contracts.probe.specification import Specification
-from refute.contracts.probe.targets import TRANSPARENT_DECORATORS, Target, last_name
+from refute.contracts.probe.targets import TRANSPARENT_DECORATORS, Target
 from refute.contracts.probe.values import Arguments, Built, magnitude, parts
+from refute.source.nodes import last_name
 
 SMALL = 20
 """Beyond numbers and lengths of this size, running out of stack is fair."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from refute.contracts.probe.docstrings import Section, sentences
 from refute.contracts.probe.shapes import TEXTS, Parameter
-from refute.contracts.probe.targets import Target, last_name
+from refute.contracts.probe.targets import Target
+from refute.source.nodes import last_name
 
 EXCEPTION = r"\b(?:[A-Z]\w*(?:Error|Exception|Exit)|Exception|StopIteration|InvalidOperation)\b"
 ANY_EXCEPTION = re.compile(

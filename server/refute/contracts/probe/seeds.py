@@ -12,8 +12,9 @@ from typing import Any
 from refute.contracts.probe.docstrings import sentences
 from refute.contracts.probe.phrases import NUMBER, QUOTED
 from refute.contracts.probe.shapes import Signature
-from refute.contracts.probe.targets import Target, last_name
+from refute.contracts.probe.targets import Target
 from refute.contracts.probe.values import parts
+from refute.source.nodes import last_name
 from refute.source.text import Unreadable, parse
 
 LARGEST_SEED = 10**15

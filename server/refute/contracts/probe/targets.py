@@ -7,10 +7,10 @@ from functools import cached_property
 
 from refute.contracts.probe.purity import impurity
 from refute.finding import Span
+from refute.source.nodes import Function, last_name, name_span
 from refute.source.scopes import Scope, Scopes
 from refute.source.text import Source
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 # These leave a function's arguments and results as its own signature describes them.
 TRANSPARENT_DECORATORS = frozenset(
     {"staticmethod", "classmethod", "property", "cached_property"}
@@ -30,10 +30,7 @@ class Target:
 
     @property
     def span(self) -> Span:
-        start = self.source.span(self.node)
-        line = self.source.lines[start.line - 1]
-        column = max(line.find(self.node.name, line.find("def ") + 4), start.column - 1) + 1
-        return Span(start.line, column, start.line, column + len(self.node.name))
+        return name_span(self.node, self.source)
 
     @property
     def docstring(self) -> str:
@@ -46,8 +43,7 @@ class Target:
 
     @cached_property
     def decorators(self) -> set[str]:
-        called = (d.func if isinstance(d, ast.Call) else d for d in self.node.decorator_list)
-        return {last_name(decorator) for decorator in called}
+        return {last_name(mark) or ast.unparse(mark) for mark in self.node.decorator_list}
 
     @cached_property
     def reach(self) -> list[ast.AST]:
@@ -165,11 +161,6 @@ def _targets(source: Source, scopes: Scopes) -> list[Target]:
 def probeable(source: Source) -> list[Target]:
     """The functions that are probed without being named."""
     return [target for target in targets(source) if not (target.obstacle or target.reluctance)]
-
-
-def last_name(node: ast.expr) -> str:
-    """`c` for `a.b.c`."""
-    return ast.unparse(node).rpartition(".")[2]
 
 
 def _is_placeholder(statement: ast.stmt) -> bool:

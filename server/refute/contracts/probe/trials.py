@@ -24,6 +24,13 @@ from refute.finding import Kind
 
 # The prober stops iterating here; see MOST_ITEMS in `guest/prober/values.py`.
 ITEMS_TAKEN = 1001
+DRAIN_ALL = "async def drain(): return [x async for x in {}]"
+DRAIN_SOME = """async def drain():
+ got = []
+ async for x in {}:
+  got.append(x)
+  if len(got) == {}: break
+ return got"""
 
 
 @dataclass(frozen=True)
@@ -85,10 +92,7 @@ class Trial:
         target, helper = self.spec.target, self.speller.helper
         is_async = isinstance(target.node, ast.AsyncFunctionDef)
         if is_async and target.is_generator:
-            enough = f"\n  if len(got) == {ITEMS_TAKEN}: break" * outcome.endless
-            body = f"got = []\n async for x in {call}:\n  got.append(x){enough}\n return got"
-            body = body if enough else f"return [x async for x in {call}]"
-            definition = f"async def drain():{chr(10) * bool(enough)} {body}"
+            definition = (DRAIN_SOME if outcome.endless else DRAIN_ALL).format(call, ITEMS_TAKEN)
             return f"exec({definition!r}); {helper('run')}(drain())"
         call = f"{helper('run')}({call})" if is_async else call
         call = f"{helper('islice')}({call}, {ITEMS_TAKEN})" if outcome.endless else call
@@ -184,13 +188,8 @@ class RaiseTrial(Trial):
             # Where the code has the promised `raise`, another guard may have come first.
             is_other_guard = outcome.deliberate and not raised.isdisjoint(promise.exceptions)
             is_excused = not outcome.deliberate and excuses.for_exception(spec, arguments, outcome)
-            is_stated = spec.refusals.cover(outcome.types)
-            if (
-                is_other_guard
-                or is_excused
-                or is_stated
-                or {*promise.exceptions} & {*outcome.types}
-            ):
+            is_kept = not set(promise.exceptions).isdisjoint(outcome.types)
+            if is_kept or is_other_guard or is_excused or spec.refusals.cover(outcome.types):
                 return None
         behaviour += f", where {' or '.join(promise.exceptions)} is promised"
         return Failure(Kind.PROPERTY, self.call(arguments, outcome), behaviour, outcome, promise)

@@ -33,12 +33,9 @@ def choose_command(given: str | None, root: Path, interpreter: Interpreter) -> C
         if has_pytest:
             return Command((python, "-m", "pytest", "-x", "-q"))
         # Discovery enters only packages.
-        loose = [
-            f
-            for f in ("tests", "test")
-            if (root / f).is_dir() and not (root / f / "__init__.py").exists()
-        ]
-        return Command((python, "-m", "unittest", "discover", "-f", *(f"-s{f}" for f in loose[:1])))
+        folders = (root / name for name in ("tests", "test") if (root / name).is_dir())
+        start = [f"-s{each.name}" for each in folders if not (each / "__init__.py").exists()]
+        return Command((python, "-m", "unittest", "discover", "-f", *start[:1]))
     words, environment = _words(given), {}
     while words and (assignment := ASSIGNMENT.fullmatch(words[0])):
         environment[assignment[1]] = assignment[2]

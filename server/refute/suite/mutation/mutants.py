@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from refute.finding import Span
 from refute.source.ignores import is_silenced
+from refute.source.nodes import Function, last_name
 from refute.source.text import LINE_BREAK, Source
-from refute.suite.python.modules import Function, last_name
 from refute.suite.verdicts import quoted
 
 # An order comparison moves its boundary: that is the mistake which a thin test misses.

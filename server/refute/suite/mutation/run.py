@@ -168,9 +168,8 @@ def _trace(
 
     def trace(worker: Worker, backwards: bool) -> Any:
         limit = TRACING_SECONDS + TRACING_SLOWDOWN * seconds
-        return worker.ask(False, None, limit, trace=True, rest=True, backwards=backwards).get(
-            "trace"
-        )
+        answer = worker.ask(False, None, limit, trace=True, rest=True, backwards=backwards)
+        return answer.get("trace")
 
     if project.command.pytest_arguments(project.interpreter) is None:
         cause = "tests are chosen by coverage only under pytest"

@@ -1,6 +1,5 @@
 """Settles one mutant by the quickest run that can be trusted."""
 
-from collections.abc import Callable
 from typing import Any
 
 from refute.suite.mutation.coverage import SLOWDOWN, SPARE_SECONDS, Coverage, Selection
@@ -24,10 +23,9 @@ class Trials:
         if coverage and (outcome := self._in_forks(worker, mutant, coverage)):
             return outcome
         finished = worker.run_whole(mutant, self._whole_seconds)
-        ending = (
-            "timeout" if finished.timed_out else "failed" if finished.returncode != 0 else "passed"
-        )
-        return Outcome(mutant, STATUSES[ending])
+        if finished.timed_out:
+            return Outcome(mutant, Status.TIMEOUT)
+        return Outcome(mutant, Status.SURVIVED if finished.returncode == 0 else Status.KILLED)
 
     def _in_forks(self, worker: Worker, mutant: Mutant, coverage: Coverage) -> Outcome | None:
         chosen, in_order = coverage.select(mutant), Selection(coverage.tests, everything=True)
@@ -66,10 +64,12 @@ class Trials:
         mutant: Mutant | None,
         selection: Selection,
     ) -> Any:
-        cpu: Callable[[str], float | None] = (
-            (lambda _: None) if self._timeout else coverage.cpu_limit
-        )
-        is_loaded = mutant and warm and mutant.path in coverage.imported_files
+        def cpu(test: str) -> float | None:
+            return None if self._timeout else coverage.cpu_limit(test)
+
+        swap = None
+        if mutant and warm and mutant.path in coverage.imported_files:
+            swap = str(worker.copy.root / mutant.path), mutant.span.line
         return worker.ask(
             warm,
             mutant,
@@ -77,7 +77,5 @@ class Trials:
             tests=[(test, cpu(test)) for test in selection.tests],
             rest=selection.everything,
             collection_cpu=cpu(""),
-            swap=(str(worker.copy.root / mutant.path), mutant.span.line)
-            if mutant and is_loaded
-            else None,
+            swap=swap,
         )

@@ -3,8 +3,8 @@
 import ast
 import re
 
+from refute.source.nodes import last_name
 from refute.suite.python.mocks import Mocks
-from refute.suite.python.modules import last_name
 from refute.suite.python.values import UNKNOWN, Values
 
 ALWAYS = "is always true"

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from refute.finding import Span
+from refute.source.nodes import Function, keyword, last_name, name_span, strings
 from refute.source.text import Source, Unreadable
 from refute.suite.layout import Reader, is_test_file
 from refute.suite.python.collection import Collected, Collector
@@ -14,16 +15,11 @@ from refute.suite.python.config import PytestConfig, config_in, is_below
 from refute.suite.python.effects import Helpers, Walker
 from refute.suite.python.modules import (
     Definition,
-    Function,
     Module,
     Modules,
     fixture_mark,
     folders_up,
-    keyword,
-    last_name,
-    name_span,
     requested_fixtures,
-    strings,
 )
 from refute.suite.python.reach import PLAIN_BASES, Reach
 from refute.suite.verdicts import JudgedTest, Verdict

@@ -3,7 +3,8 @@
 import ast
 from functools import cached_property
 
-from refute.suite.python.modules import Function, keyword, last_name, requested_fixtures
+from refute.source.nodes import Function, keyword, last_name
+from refute.suite.python.modules import requested_fixtures
 from refute.suite.python.values import PURE_BUILTINS, Values
 
 LIBRARIES = ("unittest.mock.", "mock.", "mocker.")

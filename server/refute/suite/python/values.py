@@ -8,24 +8,13 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from refute.suite.python.modules import Function, Module, dotted_name, imported_names
+from refute.source.nodes import Function, dotted_name, imported_names
+from refute.suite.python.modules import Module
 
 PURE_BUILTINS = frozenset(
     {"abs", "all", "any", "bool", "callable", "dict", "float", "frozenset", "int", "isinstance"}
-    | {
-        "len",
-        "list",
-        "max",
-        "min",
-        "object",
-        "repr",
-        "set",
-        "sorted",
-        "str",
-        "sum",
-        "tuple",
-        "type",
-    }
+    | {"len", "list", "max", "min", "object", "repr", "set", "sorted", "str", "sum", "tuple"}
+    | {"type"}
 )
 PURE_METHODS = frozenset(
     {"count", "endswith", "get", "items", "keys", "lower", "split", "startswith", "strip"}
