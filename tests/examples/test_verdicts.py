@@ -162,6 +162,24 @@ def form():
     '0xfe'
     """
 
+def spelling():
+    """
+    >>> {"a": [1.5, 2]}
+    {"a": [1.50,2]}  # a table
+    >>> 2 * 3  # returns 6
+    >>> int("x")
+    ValueError: invalid literal for int() with base 10: 'x'
+    >>> int("x")  # expect: VIOLATED but raised
+    KeyError: 'x'
+    >>> 2.0  # expect: VIOLATED but gave `2.0`
+    2
+    >>> (lambda: print(1.5))()  # expect: VIOLATED but gave `1.5`
+    1.50
+    >>> 1  # expect: UNCHECKED needs a blank line
+    1
+    Returns what it was given.
+    """
+
 def machine():
     """
     >>> open("absent.txt").read()  # expect: UNCHECKED depends on the machine or its files

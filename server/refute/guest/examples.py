@@ -69,8 +69,15 @@ def _link(path: str, name: str) -> None:
 
 
 class Output(io.StringIO):
+    is_value = False
+    """It holds the value of an expression, and nothing that was printed."""
+
+    def display(self, value: object) -> None:
+        self.is_value = not self.tell()
+        sys.__displayhook__(value)
+
     def take(self) -> str:
-        text = self.getvalue()
+        text, self.is_value = self.getvalue(), False
         self.seek(0)
         self.truncate()
         return text + "\n" if text and not text.endswith("\n") else text
@@ -135,7 +142,7 @@ def _run(
     flags = sum(feature.compiler_flag for feature in features if id(feature) in imported)
     # Showing a value sets `_`, which gettext may have installed.
     underscore = {name: value for name, value in vars(builtins).items() if name == "_"}
-    sys.stdout, sys.displayhook = output, sys.__displayhook__
+    sys.stdout, sys.displayhook = output, output.display
     for number, source in enumerate(docstring["sources"]):
         name = f"{EXAMPLE_FILE}{docstring['owner']}[{number}]>"
         remember_source(name, source)
@@ -144,8 +151,9 @@ def _run(
             exec(compile(source, name, "single", flags, dont_inherit=True), namespace)
         except BaseException as error:
             raised = _describe(error)
-        text = output.take()
-        yield {"output": text[:MAX_OUTPUT], "cut": len(text) > MAX_OUTPUT, "raised": raised}
+        is_value, text = output.is_value, output.take()
+        cut = len(text) > MAX_OUTPUT
+        yield {"output": text[:MAX_OUTPUT], "is_value": is_value, "cut": cut, "raised": raised}
     vars(builtins).pop("_", None)
     vars(builtins).update(underscore)
 

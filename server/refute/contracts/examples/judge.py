@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from refute.contracts.examples.conventions import Conventions
-from refute.contracts.examples.matching import KNOWN_FLAGS, exception_matches, output_matches
+from refute.contracts.examples.matching import (
+    KNOWN_FLAGS,
+    exception_matches,
+    is_same_value,
+    output_matches,
+)
 from refute.contracts.results import Status
 from refute.source.examples import PROMPT, Example
 
@@ -24,6 +29,10 @@ PLACEHOLDER = re.compile(r"(?<![=!<>\[])[(,=]\s*\.\.\.\s*(?:[,)]|$)(?![^\[]*\])"
 SCRATCH_PATH = re.compile(r"refute-\w{8}[/\\]+(?:work|home)")
 ASSIGNED = re.compile(r"^([\w, ]+)=(?!=)")
 PROMPTS = re.compile(r"^ *(?:>>>|\.\.\.)", re.MULTILINE)
+# An exception that is stated without the lines of a traceback.
+BARE_ERROR = re.compile(r"[\w.]*(?:Error|Exception)(?::|$)", re.MULTILINE)
+REMARKED_VALUE = re.compile(r"# *(?:(?:returns?|gives|output|result):?|[-=]>)? *(.+)$", re.I)
+PROSE = re.compile(r"\s*[:@]?[A-Za-z]")
 WORD = re.compile(r"\w+")
 
 
@@ -38,6 +47,8 @@ class Behaviour(TypedDict):
     """What `guest/examples.py` saw."""
 
     output: str
+    is_value: bool
+    """The output is the value of an expression, and was not printed."""
     cut: bool
     raised: Raised | None
     deeds: list[str]
@@ -111,11 +122,12 @@ class Judge:
 
     def _holds(self, example: Example, behaviour: Behaviour, flags: set[str]) -> bool:
         if raised := behaviour["raised"]:
-            stated = example.exception or ""
-            return bool(stated) and exception_matches(
-                stated, raised["message"], flags, self._module
-            )
+            stated = example.exception or example.output * bool(BARE_ERROR.match(example.output))
+            message = raised["message"]
+            return bool(stated) and exception_matches(stated, message, flags, self._module)
         got = behaviour["output"]
+        if behaviour["is_value"] and any(is_same_value(said, got) for said in _values(example)):
+            return True
         return not behaviour["cut"] and output_matches(example.output, got, flags, self._module)
 
     def _excuse(self, example: Example, behaviour: Behaviour, flags: set[str]) -> str:
@@ -123,6 +135,13 @@ class Judge:
             return "it printed more than 1 MB"
         if unknown := sorted(flags - KNOWN_FLAGS):
             return f"it is compared by the rule {unknown[0]}, which refute does not know"
+        first, _, rest = example.output.partition("\n")
+        if (
+            behaviour["is_value"]
+            and PROSE.match(rest)
+            and is_same_value(first, behaviour["output"])
+        ):
+            return "its output runs on into the text, which needs a blank line before it"
         if PLACEHOLDER.search(example.source):
             return "it is an illustration: `...` stands for a value"
         if SCRATCH_PATH.search(str(behaviour)):
@@ -130,6 +149,11 @@ class Judge:
         if spoiled := sorted(self._spoiled.intersection(WORD.findall(example.source))):
             return f"it uses `{spoiled[0]}`, which an earlier step may have left wrong"
         return self._doubt
+
+
+def _values(example: Example) -> list[str]:
+    """What it states: below the code or, as in `f(2)  # returns 4`, beside it."""
+    return [example.output] if example.output else REMARKED_VALUE.findall(example.source)
 
 
 def _outside_cause(raised: Raised | None, deeds: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Whether an output is the one that was stated."""
 
 import ast
+import contextlib
 import re
 import warnings
 from collections.abc import Set
@@ -83,18 +84,35 @@ def _to_stated_precision(stated: str, got: str) -> str:
     return FLOAT.sub(rounded, got)
 
 
+def is_same_value(stated: str, got: str) -> bool:
+    """Whether both are one literal, however it is quoted, spaced or commented."""
+    tree = _tree(stated)
+    return tree is not None and _is_literal(tree) and _are_alike(tree, _tree(got))
+
+
 def _same_but_for_set_order(stated: str, got: str) -> bool:
-    if "{" not in stated or sorted(stated) != sorted(got):
-        return False
+    return "{" in stated and sorted(stated) == sorted(got) and _are_alike(_tree(stated), _tree(got))
+
+
+def _tree(text: str) -> ast.expr | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _with_sorted_sets(stated) == _with_sorted_sets(got)
+            return ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+        return None
 
 
-def _with_sorted_sets(text: str) -> str:
-    tree = ast.parse(text)
+def _is_literal(tree: ast.expr) -> bool:
+    return not any(isinstance(node, ast.Name | ast.BinOp) for node in ast.walk(tree))
+
+
+def _are_alike(left: ast.expr | None, right: ast.expr | None) -> bool:
+    with contextlib.suppress(RecursionError):
+        return bool(left and right and _with_sorted_sets(left) == _with_sorted_sets(right))
+    return False
+
+
+def _with_sorted_sets(tree: ast.expr) -> str:
     for node in reversed(list(ast.walk(tree))):
         if isinstance(node, ast.Set):
             node.elts.sort(key=ast.dump)

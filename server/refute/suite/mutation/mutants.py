@@ -189,7 +189,8 @@ class _Mutator:
             columns = start - self.starts[first - 1] + 1, end - self.starts[last - 1] + 1
             span = Span(first, columns[0], last, columns[1])
             said = description or f"{quoted(old)} → {quoted(new)}"
-            yield Mutant(self.path, span, old, new, said, self.source, *vars(place).values())
+            where = place.statement, place.context, place.hidden
+            yield Mutant(self.path, span, old, new, said, self.source, *where)
 
 
 def _entering(node: ast.stmt, place: _Place) -> _Place:
