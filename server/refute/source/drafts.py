@@ -33,7 +33,8 @@ class Draft:
         return self._source
 
     def _patched(self, old: Source, new: Source) -> Summary | None:
-        from refute.source.lowering import function_in, summarise_function
+        from refute.source.lowering.deferring import function_in
+        from refute.source.lowering.definitions import lower_function
 
         before, after = old.lines, new.lines
         pairs = zip(before, after, strict=False)
@@ -66,7 +67,7 @@ class Draft:
             return None
         target = self._summaries.target
         was, now = (
-            summarise_function(
+            lower_function(
                 node, ["", *lines], target, self.summary.has_lazy_annotations, class_name
             )
             for node, lines in zip(nodes, versions, strict=True)

@@ -1,6 +1,7 @@
 """Makes a file's summary, or takes it from the disk."""
 
 import ast
+import contextlib
 import hashlib
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from refute.facts.oracle import Oracle
 from refute.finding import Span
 from refute.source.summary import Summary, Target
-from refute.source.text import Source, Unreadable, read_text
+from refute.source.text import Source, Unreadable, parse, read_text
 from refute.workspace.cache import entry_path, file_stamp, load_entry, store_entry
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Summaries:
         stored_stamp, stored = load_entry(entry) or (None, None)
         if stored_stamp == stamp and isinstance(stored, Summary):
             return stored
-        summary = self.of_text(path, source or Source(read_text(Path(path))), None, source is None)
+        summary = self.of_text(path, source or _library_source(path), None, source is None)
         store_entry(entry, (stamp, summary))
         return summary
 
@@ -67,6 +68,20 @@ class Summaries:
             if "tree" not in answer:
                 raise
             source.tree = _node(answer["tree"])
+
+
+def _library_source(path: str) -> Source:
+    """Its tree may lack the bodies of functions, which are lowered from its lines when needed."""
+    from refute.source.skeleton import skeleton
+
+    whole = Source(read_text(Path(path)))
+    if not path.endswith(".pyi"):
+        headers, code = skeleton("\n".join(whole.lines))
+        with contextlib.suppress(Unreadable):
+            source = Source(code)
+            source.tree = parse(headers)
+            return source
+    return whole
 
 
 def _node(plain: Any) -> Any:

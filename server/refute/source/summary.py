@@ -181,7 +181,7 @@ class Body:
         self.definition = definition
         self.guard = guard
         self.stored = stored
-        """The attribute names that it or any scope inside it assigns."""
+        """The attribute names that it or any scope inside it assigns; in a library, may assign."""
         self.length = length
         """How many lines follow its first."""
 
@@ -191,9 +191,9 @@ class Body:
             unpacked: Unit = pickle.loads(self._unit)
             self._unit = unpacked
         elif isinstance(self._unit, Deferred):
-            from refute.source.lowering import summarise_deferred
+            from refute.source.lowering.definitions import lower_deferred
 
-            self._unit = summarise_deferred(self._unit)
+            self._unit = lower_deferred(self._unit).unit
         return self._unit
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -70,6 +70,11 @@ class Scope:
             if name in body.stored:
                 yield from self.child(number).storing(name)
 
+    def stores(self, name: str) -> Iterator[tuple[Scope, Store]]:
+        """The assignments to an attribute of this name, here or further in."""
+        for scope in self.storing(name):
+            yield from ((scope, store) for store in scope.unit.stores if store.name == name)
+
     def update(self, body: Body) -> None:
         """Takes on a new version, and keeps what was worked out of the parts that mean the same."""
         old, self.body = self.unit, body
@@ -125,9 +130,7 @@ class File:
     def stores(self, name: str) -> list[tuple[Scope, Store]]:
         """The assignments to an attribute of this name."""
         if (found := self._stores.get(name)) is None:
-            scopes = self.scope.storing(name)
-            found = [(s, store) for s in scopes for store in s.unit.stores if store.name == name]
-            self._stores[name] = found
+            found = self._stores[name] = list(self.scope.stores(name))
         return found
 
     def calls(self, name: str) -> list[tuple[Scope, CallSite]]:

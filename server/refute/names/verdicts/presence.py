@@ -154,7 +154,7 @@ def _beyond_namespaces(at: Frame, cls: Class, order: list[Class], name: str) -> 
         if type(source) is not SourceClass:
             continue
         unit = source.scope.unit
-        if each.package and name in source.scope.body.stored:
+        if each.package and name in source.scope.body.stored and any(source.scope.stores(name)):
             return PRESENT if members.self_stores(at, source, name) else UNSURE
         if name in unit.elsewhere or name in unit.bound:
             return UNSURE

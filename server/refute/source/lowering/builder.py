@@ -83,6 +83,7 @@ class Builder:
         """In an annotation that is evaluated only when something asks for it."""
         self.lambda_names: set[str] | None = None
         self.calls: dict[ast.Call, Ref] = {}
+        self.decided: dict[ast.expr, bool | None] = {}
 
     def add(self, term: Term) -> Ref:
         self.terms.append(term)
@@ -100,7 +101,7 @@ class Builder:
         return len(self.unit.guards) - 1
 
     def mangled(self, name: str) -> str:
-        if self.class_name and name[:2] == "__" and name[-2:] != "__":
+        if "__" in name and self.class_name and name[:2] == "__" and name[-2:] != "__":
             return f"_{self.class_name.lstrip('_')}{name}"
         return name
 
@@ -173,18 +174,20 @@ class Builder:
 
 def last_name(node: ast.expr) -> str:
     """`skip` for `pytest.mark.skip`; empty for anything but a name or an attribute."""
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         return node.attr
-    return node.id if isinstance(node, ast.Name) else ""
+    return node.id if type(node) is ast.Name else ""
 
 
 def path_of(node: ast.expr) -> str:
     """A key for an expression that gives the same object each time; empty for any other."""
+    if type(node) is ast.Name:
+        return node.id
+    if type(node) is ast.Attribute:
+        return (path := path_of(node.value)) and f"{path}.{node.attr}"
     match node:
-        case ast.Name(name) | ast.NamedExpr(ast.Name(name)):
+        case ast.NamedExpr(ast.Name(name)):
             return name
-        case ast.Attribute(owner, name):
-            return (path := path_of(owner)) and f"{path}.{name}"
         case ast.Subscript(owner, ast.Constant() | ast.Name() | ast.UnaryOp() as index):
             return (path := path_of(owner)) and f"{path}.[{ast.unparse(index)}]"
         case ast.Call(callee, [], []):

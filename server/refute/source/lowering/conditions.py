@@ -15,8 +15,14 @@ MEASURES = frozenset({"len", "any", "all", "bool", "int", "float", "str", "abs",
 
 
 class Conditions(Expressions, ABC):
+    def decide(self, test: ast.expr) -> bool | None:
+        """What the Python version and platform alone make of a test."""
+        if test not in self.decided:
+            self.decided[test] = static.decide(test, self.file.target)
+        return self.decided[test]
+
     def guard_by(self, test: ast.expr, term: Ref, holds: bool) -> int:
-        decided = static.decide(test, self.file.target)
+        decided = self.decide(test)
         if decided is holds or (holds and _is_main_test(test)):
             return self.guard
         return self.add_guard(Guard(self.guard, term, elsewhere=decided is not None, holds=holds))

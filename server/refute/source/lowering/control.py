@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refute.source import terms as t
-from refute.source.lowering import static
 from refute.source.lowering.builder import File, last_name
 from refute.source.lowering.errors import NAME_ERRORS, error_names, expected_errors
 from refute.source.lowering.flow import UNBOUND, Flow
@@ -107,7 +106,7 @@ class Control(Statements, ABC):
     def _decide(self, test: ast.expr) -> bool | None:
         if self.file.is_stub and last_name(test) == "TYPE_CHECKING":
             return True
-        return static.decide(test, self.file.target)
+        return self.decide(test)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         items = UNKNOWN if isinstance(node, ast.While) else self.only_read(node.iter)

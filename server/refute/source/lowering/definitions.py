@@ -1,23 +1,20 @@
 """Lowers functions and classes, each into a scope of its own."""
 
 import ast
+import contextlib
 import re
-from dataclasses import replace
 
 from refute.source import terms as t
-from refute.source.lowering.builder import Lowered, last_name
+from refute.source.lowering import deferring
+from refute.source.lowering.builder import File, Lowered, last_name
 from refute.source.lowering.control import Control, Definition
 from refute.source.lowering.flow import UNBOUND
 from refute.source.lowering.forwarding import Function, forwarding
-from refute.source.summary import CLASS, Body, Deferred, Guard
+from refute.source.summary import CLASS, UNGUARDED, Body, Deferred, Guard, Notes, Target, Unit
 from refute.source.terms import NOTHING, ParameterKind, Ref
+from refute.source.text import Unreadable
 
 ACCESSORS = ("setter", "deleter")
-# Whatever in a function's text could matter to the scopes around it; it matches too much.
-SHOWS_OUTSIDE = re.compile(
-    r"yield|class \w+[(:]|setattr|__dict__|vars\(|global[ s]|update_wrapper|(?:as|for) \w+\.\w"
-    r"|\.\w+ *(?::[^=\n]*|,[^=\n(]*)?=(?!=)|\.\w+,?\s*\) *=(?!=)"
-)
 SKIPS = re.compile(r"skip|xfail|expectedFailure|^requires?_|_only$|^only_|^needs_")
 
 
@@ -119,9 +116,12 @@ class Scope(Control):
         if self.file.is_stub:
             return self.file.no_code
         text = "\n".join(self.file.lines[top - 1 : node.end_lineno])
-        if self.file.is_library and self.kind != "function" and not SHOWS_OUTSIDE.search(text):
+        if self.file.is_library:
             deferred = Deferred(text, self.file.target, self.file.lazy_annotations, self.class_name)
-            return replace(self.file.no_code, deferred=deferred)
+            if deferring.shows_outside(text):
+                return lower_deferred(deferred)
+            stored = frozenset(map(self.mangled, deferring.ASSIGNED.findall(text)))
+            return Lowered(self.file.no_code.unit, self.file.no_code.notes, stored, False, deferred)
         key = (text, self.class_name, self.file.lazy_annotations, node.col_offset)
         # Two equal functions may share a unit, since it holds nothing of its surroundings.
         lowered = self.file.earlier.get(key) or self._lower_function(node, top, text)
@@ -131,8 +131,6 @@ class Scope(Control):
     def _lower_function(self, node: Function, top: int, text: str) -> Lowered:
         scope = Scope(self.file, "function", top, self.class_name)
         scope.shared = rebound_by_others(text, "nonlocal")
-        # Of a library's calls, only those that may hand keywords on are ever judged.
-        scope.evaluated = not self.file.is_library or node.args.kwarg is not None
         for position, (argument, _, _) in enumerate(_parameters(node.args)):
             scope.bind(argument.arg, scope.add(t.Argument(position)))
         for parameter in getattr(node, "type_params", ()):
@@ -144,8 +142,27 @@ class Scope(Control):
         for name in scope.shared & scope.unit.bound.keys():
             scope.unit.bound[name].append(t.UNKNOWN)
         if node.args.kwarg:
-            scope.unit.forwarding = forwarding(node, scope.calls)
+            scope.unit.forwarding = forwarding(node, self.file.lines, scope.calls)
         return scope.finish()
+
+
+def lower_function(
+    node: Function, lines: list[str], target: Target, lazy_annotations: bool, class_name: str
+) -> Lowered:
+    """The body of one function, which starts on the second of `lines`."""
+    file = File(lines, target, False, lazy_annotations)
+    try:
+        return Scope(file, "class", 0, class_name).function_body(node, 2)
+    except RecursionError as error:
+        raise Unreadable("nested too deeply to check") from error
+
+
+def lower_deferred(deferred: Deferred) -> Lowered:
+    lines = deferred.text.split("\n")
+    with contextlib.suppress(Unreadable):
+        if node := deferring.function_in(lines, to_last_line=False):
+            return lower_function(node, ["", *lines], *deferred[1:])
+    return Lowered(Unit(returns={t.UNKNOWN: UNGUARDED}), Notes(), frozenset(), False)
 
 
 def _decorator_name(decorator: ast.expr) -> str:

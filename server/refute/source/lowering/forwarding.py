@@ -11,14 +11,16 @@ READS = frozenset({"keys", "items", "values", "get", "len", "set", "list", "sort
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def forwarding(function: Function, terms: Mapping[ast.Call, Ref]) -> Forwarding | None:
+def forwarding(
+    function: Function, lines: list[str], terms: Mapping[ast.Call, Ref]
+) -> Forwarding | None:
     assert function.args.kwarg
     name = function.args.kwarg.arg
     star = function.args.vararg.arg if function.args.vararg else None
     calls: list[ast.Call] = []
     taken: set[str] = set()
     adds, keeps_positions = False, True
-    parents = {c: node for node in ast.walk(function) for c in ast.iter_child_nodes(node)}
+    parents = _parents(function, lines, name, star or name)
     refusals = [n for n in parents if isinstance(n, ast.If) and _refuses_rest(n, name)]
     for node in [inner for refusal in refusals for s in refusal.body for inner in ast.walk(s)]:
         parents.pop(node, None)
@@ -61,6 +63,23 @@ def forwarding(function: Function, terms: Mapping[ast.Call, Ref]) -> Forwarding 
         return None
     forwards = tuple(terms[call] for call in calls)
     return Forwarding(forwards, frozenset(taken), adds, keeps_positions, bool(refusals))
+
+
+def _parents(function: Function, lines: list[str], *words: str) -> dict[ast.AST, ast.AST]:
+    """Of the nodes in the statements that have one of `words`."""
+    numbers = range(function.lineno, (function.end_lineno or 0) + 1)
+    having = {number for number in numbers for word in words if word in lines[number - 1]}
+    parents: dict[ast.AST, ast.AST] = {}
+    pending: list[ast.AST] = [function]
+    for node in pending:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.stmt):
+                decorators = getattr(child, "decorator_list", None) or [child]
+                if having.isdisjoint(range(decorators[0].lineno, (child.end_lineno or 0) + 1)):
+                    continue
+            parents[child] = node
+            pending.append(child)
+    return parents
 
 
 def _refuses_rest(branch: ast.If, name: str) -> bool:
