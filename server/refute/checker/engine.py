@@ -40,19 +40,33 @@ class Kept(Node):
 
 
 class Engine:
-    def __init__(self, project: Project, env: Environment, unsaved: Mapping[str, str]) -> None:
+    def __init__(
+        self, project: Project, env: Environment, unsaved: Mapping[str, str], follows_edits: bool
+    ) -> None:
+        """Without `follows_edits` it is quicker, but any change makes it start afresh."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         self.project = project
         self.env = env
         self.index = Index(project.root, unsaved)
-        self.world = World(env, self.index, tuple(map(str, project.import_roots)), self._summary)
+        self.world = self._new_world(follows_edits)
         self.kept: dict[str, Kept] = {}
         self._unsaved = unsaved
         self._stamps: dict[str, tuple[int, ...]] = {}
+        self._earlier = Graph()
         self._drafts: dict[str, Draft] = {}
         self._problems: dict[str, Unreadable] = {}
         self._changed: dict[str, bool] = {}
         """The files whose change is still to be taken in, and whether each was there before."""
+
+    def start_afresh(self) -> None:
+        """Lets go of all that was worked out, except for what the reports so far have read."""
+        self._earlier = self.graph()
+        self.world, self.kept, self._stamps = self._new_world(self.world.follows_edits), {}, {}
+        self.index.forget_readers()
+
+    def _new_world(self, follows_edits: bool) -> World:
+        roots = tuple(map(str, self.project.import_roots))
+        return World(self.env, self.index, roots, self._summary, follows_edits)
 
     def changed(self, path: str, existed: bool) -> None:
         self._changed[path] = existed and self._changed.get(path, True)
@@ -67,6 +81,8 @@ class Engine:
         return self.index.refresh() or bool(edited)
 
     def settle(self) -> None:
+        if self._changed and not self.world.follows_edits:
+            self.start_afresh()
         while self._changed:
             path, existed = self._changed.popitem()
             self.index.text_changed(path, existed)
@@ -98,6 +114,7 @@ class Engine:
             pending += node.reads - seen
             seen |= node.reads
         graph.answers = {question: fact.answer for question, fact in self.index.facts.items()}
+        graph.add(self._earlier)
         return graph
 
     def _source(self, path: str) -> Source:
@@ -143,8 +160,7 @@ class Engine:
             self._problems[file.path] = problem
         if file.path not in self._unsaved and file_stamp(file.path) != self._stamps[file.path]:
             self.changed(file.path, existed=True)
-            self.settle()
-            return self._checked(file, kept)
+            return self.check(file.path)
         kept.read(file.whole)
         if file.path in self._problems:
             return self._unreadable(file.path, self._problems[file.path])

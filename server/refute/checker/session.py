@@ -31,8 +31,11 @@ INTERNAL_ERROR = "internal error, please report it"
 class Checker:
     """Only `close` may be called from another thread."""
 
-    def __init__(self, python: str | None = None, base: Path | None = None) -> None:
-        self._make = partial(Checker, python, base)
+    def __init__(
+        self, python: str | None = None, base: Path | None = None, follows_edits: bool = True
+    ) -> None:
+        self._make = partial(Checker, python, base, follows_edits=False)
+        self._follows_edits = follows_edits
         self._projects = Projects(python, base)
         self._unsaved: dict[str, str] = {}
         self._environments: dict[Path, Environment] = {}
@@ -58,6 +61,11 @@ class Checker:
         """Ends the oracle's processes, to free their memory. They start again when needed."""
         for env in self._environments.values():
             env.oracle.rest()
+
+    def start_afresh(self) -> None:
+        """Frees the memory that checking took. No report so far can then be seen to go stale."""
+        for engine in self._engines.values():
+            engine.start_afresh()
 
     def project(self, path: Path) -> Project:
         return self._projects.of(path if os.path.isdir(path) else path.parent)
@@ -184,7 +192,7 @@ class Checker:
             if key not in self._environments:
                 self._environments[key] = Environment(project.interpreter)
             engine = self._engines[project] = Engine(
-                project, self._environments[key], self._unsaved
+                project, self._environments[key], self._unsaved, self._follows_edits
             )
         return engine
 
@@ -216,14 +224,14 @@ class Checker:
         # A checker that has worked before is ahead of any new process.
         count = 0 if self._engines or not parallel else worth_starting(len(paths))
         checking: Iterator[FileReport] = map(self.check, paths)
-        if count > 1:
+        if count:
             checking = check_in_parallel(self._make, self.unsaved, paths, count, graphs.append)
         for report in checking:
             reports.append(report)
             yield report
-        if count <= 1 and storing:
+        if not count and storing:
             graphs.append(self.graphs())
-        if count > 1:
+        if count:
             # What a worker checked is watched only if it is stored; else it counts as stale.
             self._outdated.update(map(str, paths))
         for project, stored in storing.items():
@@ -231,5 +239,5 @@ class Checker:
             own = [each for each in own if not each.unreadable.startswith(INTERNAL_ERROR)]
             if None not in graphs:
                 stored.add(own, [each[project] for each in graphs if each and project in each])
-                self._from_store.update(str(each.path) for each in own if count > 1)
+                self._from_store.update(str(each.path) for each in own if count)
         self._outdated -= self._from_store

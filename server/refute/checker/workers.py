@@ -24,11 +24,15 @@ if TYPE_CHECKING:
 FILES_PER_WORKER = 12
 MOST_WORKERS = 8
 IN_FLIGHT = 2
+# A worker starts afresh after this many lines, which bounds its memory.
+LINES_PER_BATCH = 150_000
+MOST_FILES_WITHOUT_WORKER = 200
 
 
 def worth_starting(files: int) -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(cores, files // FILES_PER_WORKER, MOST_WORKERS)
+    count = min(cores, files // FILES_PER_WORKER, MOST_WORKERS)
+    return count if count > 1 or files > MOST_FILES_WITHOUT_WORKER else 0
 
 
 def check_in_parallel(
@@ -119,14 +123,21 @@ def _work(
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # Nearly all that a check makes lives until its end, so collecting is wasted time.
+    # Nearly all that a check makes lives until its batch ends, so collecting is wasted time.
     gc.disable()
     with contextlib.suppress(EOFError, OSError), make() as checker:
         for path, text in unsaved.items():
             checker.set_text(path, text)
         try:
+            lines = 0
             while path := pipe.recv():
-                pipe.send(checker.check(path))
+                if lines > LINES_PER_BATCH:
+                    checker.start_afresh()
+                    gc.collect()
+                    lines = 0
+                report = checker.check(path)
+                lines += report.lines
+                pipe.send(report)
             pipe.send(checker.graphs())
         except RefuteError as error:
             pipe.send(error)

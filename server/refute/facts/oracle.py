@@ -57,7 +57,7 @@ class Oracle:
         return answer if "kind" in answer else {"kind": "unknown"}
 
     def classes(self, path: ObjectPath) -> list[ClassTable]:
-        """The class at `path`, then its bases; nothing if there is no such class."""
+        """The class at `path`, then some of its bases; nothing if there is no such class."""
         tables: list[ClassTable] = self.ask(str(path[0]), "class", path).get("tables", [])
         return tables
 

@@ -16,11 +16,17 @@ LARGEST_FILE = 2**21
 NOT_LIBRARY_CODE = {"test", "tests", "__pycache__", "site-packages", "dist-packages"}
 NOT_LIBRARY_CODE |= {"idlelib", "lib2to3", "turtledemo", "pydoc_data", "ensurepip", "encodings"}
 DEFINITION = re.compile(
-    r"\n( *)(?:class (\w+)(?:\[.*\])?(?:\(([^)]*)\))?|(?:async )?def (\w+)|(\w+) *(?::|=(?!=)))"
+    r"\n( *+)(?:class (\w+)(?:\[.*\])?(?:\(([^)]*)\))?|(?:async )?def (\w+)|(\w++) *+(?::|=(?!=)))"
 )
-STORE = re.compile(r"\.(\w+)(?:, [\w.]+)* *(?::[^=\n]+)?=(?!=)")
-REGISTERED = re.compile(r"""(?:setattr|register\w*|add_\w*method)\((?:[\w.]+, *)?["'](\w+)""")
-REGISTERED_METHOD = re.compile(r"register_\w+_method\S*\s+(?:@.*\s+)*def (\w+)")
+STORE = re.compile(r"\.(\w++)(?:, [\w.]++)*+ *+(?::[^=\n]++)?=(?!=)")
+# Each starts with a plain word, which is many times quicker to find than a choice of words.
+REGISTERED = [
+    *(
+        re.compile(rf"""{callee}\((?:[\w.]+, *)?["'](\w+)""")
+        for callee in ("setattr", r"register\w*", r"add_\w*method")
+    ),
+    re.compile(r"register_\w+_method\S*\s+(?:@.*\s+)*def (\w+)"),
+]
 LAST_NAME = re.compile(r"(\w+)(?:\[[^\]]*\]+)?\s*(?:,|$)")
 
 
@@ -65,7 +71,7 @@ class Survey:
         return any(each.has(member) for each in lineage)
 
     def add(self, module: str, path: str, text: str) -> None:
-        text = "\n" + text.expandtabs(4)
+        text = "\n" + text.replace("\t", "    ")
         found = list(DEFINITION.finditer(text))
         open_classes: list[tuple[re.Match[str], list[str]]] = []
         for match in found:
@@ -83,7 +89,7 @@ class Survey:
         for header, names in open_classes:
             self._close(module, header, names, text, len(text))
         stores = [m[1] for m in STORE.finditer(text) if not text.endswith("self", 0, m.start())]
-        for name in {*stores, *REGISTERED.findall(text), *REGISTERED_METHOD.findall(text)}:
+        for name in set(stores).union(*(pattern.findall(text) for pattern in REGISTERED)):
             self.outside_stores.setdefault(name, []).append((module, path))
 
     def _close(

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from refute.finding import Finding, Kind, NotChecked, Span
 from refute.names.inference.files import File, Scope
+from refute.names.inference.frames import JUDGING, frame_of
 from refute.names.verdicts.results import Part
-from refute.names.verdicts.sites import judging_frame, verdicts_of
+from refute.names.verdicts.sites import verdicts_of
 from refute.source.reads import Node
 from refute.source.summary import CallSite, ImportSite, Place, Site
 from refute.source.text import Source
@@ -40,8 +41,8 @@ def check_file(file: File, source: Source, reader: Node) -> Names:
         pending += [(scope.child(n), top + line) for n, line in enumerate(unit.lines)][::-1]
         if not unit.sites:
             continue
-        frame = judging_frame(scope)
-        reader.read(frame)
+        frame = frame_of(scope, JUDGING)
+        reader.read(frame.node)
         verdicts, sites = verdicts_of(frame), unit.sites
         found.total += verdicts.total
         found.undecided += [top + sites[number].place[0] for number in verdicts.undecided]

@@ -73,7 +73,7 @@ class Draft:
             for node, lines in zip(nodes, versions, strict=True)
             if node
         )
-        if was.shown_outside() != now.shown_outside():
+        if was._replace(content=None) != now._replace(content=None):
             return None
         unit = now.unit
         for outer, number, _ in reversed(route):

@@ -13,7 +13,7 @@ from refute.workspace.files import PYTHON, walk
 from refute.workspace.projects import is_project_root
 
 # Searching the text is quicker than splitting it, for the few words that one file asks about.
-SEARCHES_BEFORE_INVERTING = 60
+SEARCHES_BEFORE_INVERTING = 25
 NOT_IN_WORDS = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
 WORD, FOLDER, FILES = "word:", "folder:", "files:"
 
@@ -84,6 +84,10 @@ class Index:
         for path in changed if self._searches else ():
             self._note_words(path)
         return self._ask_again([q for q in self.facts if not q.startswith(WORD)]) or bool(changed)
+
+    def forget_readers(self) -> None:
+        for fact in self.facts.values():
+            fact.readers.clear()
 
     def _note_words(self, path: str) -> None:
         is_there = path in self.stamps or self._is_unsaved_module(path)

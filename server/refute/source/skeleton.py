@@ -32,7 +32,8 @@ def skeleton(text: str) -> Skeleton:
         docstring = DOCSTRING.match(text, start)
         rest = docstring.end(1) if docstring else start
         statements = text[rest : _block_end(text, rest - 1, len(found[1]))].rstrip()
-        if statements.count('"""') % 2 or statements.count("'''") % 2 or not (docstring or statements):
+        ends_in_string = statements.count('"""') % 2 or statements.count("'''") % 2
+        if ends_in_string or not (docstring or statements):
             continue
         position = rest + len(statements)
         before, lines = text[copied:start], "\n" * text.count("\n", start, position)

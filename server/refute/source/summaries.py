@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from refute.facts.oracle import Oracle
 from refute.finding import Span
+from refute.source.packing import pack, unpack
 from refute.source.summary import Summary, Target
 from refute.source.text import Source, Unreadable, parse, read_text
 from refute.workspace.cache import entry_path, file_stamp, load_entry, store_entry
@@ -44,13 +45,15 @@ class Summaries:
         return summarise(source, self.target, path.endswith(".pyi"), is_library, functions)
 
     def _stored(self, path: str, stamp: object, source: Source | None) -> Summary:
-        entry = entry_path("summaries", path, self.target, source is None)
-        stored_stamp, stored = load_entry(entry) or (None, None)
-        if stored_stamp == stamp and isinstance(stored, Summary):
-            return stored
-        summary = self.of_text(path, source or _library_source(path), None, source is None)
-        store_entry(entry, (stamp, summary))
-        return summary
+        entry = entry_path("summaries", path, *self.target, source is None)
+        stored = load_entry(entry)
+        if stored and stored[0] == stamp:
+            return Summary(unpack(stored[1]), *stored[2:])
+        made = self.of_text(path, source or _library_source(path), None, source is None)
+        store_entry(
+            entry, (stamp, pack(made.unit), made.notes, made.is_stub, made.has_lazy_annotations)
+        )
+        return made
 
     def parse(self, source: Source) -> None:
         """Gives `source` its tree, from the project's interpreter if its syntax is too new."""

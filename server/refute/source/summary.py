@@ -3,9 +3,8 @@
 A summary depends on nothing but the file's text and the Python version and platform.
 """
 
-import pickle
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from refute.source.terms import NOTHING, Opaque, Ref, Term
 
@@ -88,9 +87,6 @@ class Forwarding(NamedTuple):
     """It raises an error if any keyword is left."""
 
 
-RECORD_LISTS = {"terms", "sites", "guards", "stores"}
-
-
 class Deferred(NamedTuple):
     """A library's function, still as text: few are ever looked into."""
 
@@ -135,19 +131,6 @@ class Unit:
     lines: list[int] = field(default_factory=list)
     """Where each body starts, its decorators included, from the top of this scope."""
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Named tuples are slow to pickle one by one, so their classes travel in a list."""
-        state = {name: value for name in self.__slots__ if (value := getattr(self, name))}
-        for name in RECORD_LISTS & state.keys():
-            state[name] = list(map(type, state[name])), list(map(tuple, state[name]))
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        Unit.__init__(self)
-        for name, value in state.items():
-            is_packed = name in RECORD_LISTS
-            setattr(self, name, list(map(tuple.__new__, *value)) if is_packed else value)
-
     def means_the_same(self, other: "Unit") -> bool:
         """Whether the two differ at most in positions and inside nested bodies."""
         return self.terms is other.terms or self._meaning() == other._meaning()
@@ -164,41 +147,34 @@ class Unit:
         ]
 
 
+@dataclass(eq=False, slots=True)
 class Body:
-    """A nested scope. On disk it stays packed until it is asked for, as most never are."""
+    """A nested scope."""
 
-    __slots__ = ("_unit", "definition", "guard", "length", "stored")
-
-    def __init__(
-        self,
-        unit: Unit | Deferred | bytes,
-        definition: Ref,
-        guard: int,
-        stored: frozenset[str],
-        length: int,
-    ) -> None:
-        self._unit = unit
-        self.definition = definition
-        self.guard = guard
-        self.stored = stored
-        """The attribute names that it or any scope inside it assigns; in a library, may assign."""
-        self.length = length
-        """How many lines follow its first."""
+    content: Unit | Deferred | bytes | None
+    """It stays packed, or as text, until it is asked for. A stub's function has none."""
+    definition: Ref
+    guard: int
+    stored: frozenset[str]
+    """The attribute names that it or any scope inside it assigns; in a library, may assign."""
+    length: int
+    """How many lines follow its first."""
 
     @property
     def unit(self) -> Unit:
-        if isinstance(self._unit, bytes):
-            unpacked: Unit = pickle.loads(self._unit)
-            self._unit = unpacked
-        elif isinstance(self._unit, Deferred):
-            from refute.source.lowering.definitions import lower_deferred
+        if type(self.content) is not Unit:
+            self.content = _opened(self.content)
+        return self.content
 
-            self._unit = lower_deferred(self._unit).unit
-        return self._unit
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        packed = pickle.dumps(self._unit) if isinstance(self._unit, Unit) else self._unit
-        return Body, (packed, self.definition, self.guard, self.stored, self.length)
+def _opened(content: object) -> Unit:
+    if type(content) is Deferred:
+        from refute.source.lowering.definitions import lower_deferred
+
+        return lower_deferred(content).unit
+    from refute.source.packing import unpack
+
+    return unpack(content) if type(content) is bytes else Unit()
 
 
 @dataclass(slots=True)
@@ -214,11 +190,13 @@ class Notes:
     writes_globals: bool = False
     alters_imports: bool = False
     """It serves modules that are not on disk, as through `sys.modules`."""
-    alters_path: bool = False
 
     def add(self, other: "Notes") -> None:
-        for name in self.__slots__:
-            setattr(self, name, getattr(self, name) | getattr(other, name))
+        self.probed |= other.probed
+        self.patched |= other.patched
+        self.imports |= other.imports
+        self.writes_globals |= other.writes_globals
+        self.alters_imports |= other.alters_imports
 
 
 @dataclass(eq=False, slots=True)

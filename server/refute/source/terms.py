@@ -4,7 +4,6 @@ A scope's terms stand in one list and refer to each other by index. They hold no
 definition that merely moved has equal terms.
 """
 
-from enum import IntEnum
 from typing import NamedTuple
 
 Ref = int
@@ -187,14 +186,8 @@ class Handed(NamedTuple):
     keywords: tuple[str, ...]
 
 
-class ParameterKind(IntEnum):
-    """The same numbers as `inspect.Parameter.kind`."""
-
-    POSITIONAL_ONLY = 0
-    EITHER = 1
-    STAR = 2
-    KEYWORD_ONLY = 3
-    DOUBLE_STAR = 4
+POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
+"""The kinds of parameter, numbered as `inspect` does."""
 
 
 class Parameter(NamedTuple):

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import warnings
-from typing import TYPE_CHECKING, Any
 
 from . import importing, objects, tables
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ..channel import Channel
 
 
 def serve(channel: Channel) -> None:
+    # What an import makes lives to the end, so looking for garbage often only slows it.
+    gc.set_threshold(200_000)
     importing.keep_out(channel.receive())
     while (question := channel.receive()) is not None:
         # A library may have turned warnings into errors.

@@ -7,7 +7,10 @@ import os
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 UNCONFIGURED_DJANGO = ("ImproperlyConfigured", "AppRegistryNotReady")
 

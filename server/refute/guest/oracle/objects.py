@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import re
 import sys
 import types
-from typing import Any
 
 from . import importing
 
-Entry = dict[str, Any]
-Path = list[Any]
+# Importing `typing` or `inspect` would double the time that a guest takes to start.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Entry = dict[str, "Any"]
+Path = list["Any"]
 """The way to an object: a module's name, then attribute names, TYPE, or places in an MRO."""
 TYPE = "<type>"
 LONGEST_TEXT = 120
 DEEPEST_CLOSURE = 4
+POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
+HAS_STAR, HAS_DOUBLE_STAR = 4, 8
 C_FUNCTIONS = (
     types.BuiltinFunctionType,
     types.MethodDescriptorType,
@@ -27,6 +32,8 @@ C_FUNCTIONS = (
 # Written in C, and call what they wrap with the arguments unchanged.
 TRANSPARENT = ("_lru_cache_wrapper", "_ArrayFunctionDispatcher")
 COMPILED = ("cython_function_or_method", "fused_cython_function")
+
+_stated: dict[object, list[list[Any]] | None] = {}
 
 
 def described(error: BaseException) -> str:
@@ -143,7 +150,7 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
     # The code's own parameters: `inspect` believes `__wrapped__`, which may take others.
     found["parameters"] = _parameters(value)
     found["code"] = [value.__globals__.get("__name__"), code.co_filename, code.co_firstlineno]
-    if code.co_flags & inspect.CO_VARKEYWORDS and value.__closure__ and depth < DEEPEST_CLOSURE:
+    if code.co_flags & HAS_DOUBLE_STAR and value.__closure__ and depth < DEEPEST_CLOSURE:
         found["closure"] = _closure(value, path, depth + 1)
     return found
 
@@ -160,28 +167,41 @@ def _closure(function: Any, path: Path, depth: int) -> dict[str, Entry]:
 
 
 def _parameters(function: Any) -> list[list[Any]]:
-    code, kind = function.__code__, inspect.Parameter
+    code = function.__code__
     count, names = code.co_argcount, list(code.co_varnames)
     defaults = [*[None] * count, *map(_shown, function.__defaults__ or ())][-count:]
     found = [
-        [name, kind.POSITIONAL_ONLY if place < code.co_posonlyargcount else 1, defaults[place]]
+        [name, POSITIONAL_ONLY if place < code.co_posonlyargcount else EITHER, defaults[place]]
         for place, name in enumerate(names[:count])
     ]
     rest = names[count + code.co_kwonlyargcount :]
-    if code.co_flags & inspect.CO_VARARGS:
-        found.append([rest.pop(0), kind.VAR_POSITIONAL, None])
+    if code.co_flags & HAS_STAR:
+        found.append([rest.pop(0), STAR, None])
     given = function.__kwdefaults__ or {}
     for name in names[count : count + code.co_kwonlyargcount]:
-        found.append([name, kind.KEYWORD_ONLY, _shown(given[name]) if name in given else None])
-    if code.co_flags & inspect.CO_VARKEYWORDS:
-        found.append([rest.pop(0), kind.VAR_KEYWORD, None])
+        found.append([name, KEYWORD_ONLY, _shown(given[name]) if name in given else None])
+    if code.co_flags & HAS_DOUBLE_STAR:
+        found.append([rest.pop(0), DOUBLE_STAR, None])
     return found
 
 
 def stated_parameters(compiled: Any) -> list[list[Any]] | None:
     """What a compiled callable says of itself, if anything."""
-    if not getattr(compiled, "__text_signature__", None) and not hasattr(compiled, "__code__"):
+    text = getattr(compiled, "__text_signature__", None)
+    if not text and not hasattr(compiled, "__code__"):
         return None
+    if type(compiled) not in C_FUNCTIONS:
+        return _inspected(compiled)
+    # Reading one is slow, and most are alike.
+    key = text, type(getattr(compiled, "__self__", None)), getattr(compiled, "__module__", None)
+    if key not in _stated:
+        _stated[key] = _inspected(compiled)
+    return _stated[key]
+
+
+def _inspected(compiled: Any) -> list[list[Any]] | None:
+    import inspect
+
     try:
         stated = inspect.signature(compiled, follow_wrapped=False).parameters.values()
     except Exception:

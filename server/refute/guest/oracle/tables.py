@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import types
-from typing import Any
 
 from . import importing
 from .objects import (
@@ -22,6 +21,10 @@ from .objects import (
     own,
     stated_parameters,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 HEAP_TYPE, IMMUTABLE_TYPE = 1 << 9, 1 << 8
 SLOTS = (types.WrapperDescriptorType, types.MethodDescriptorType, types.BuiltinFunctionType)
@@ -73,7 +76,7 @@ def served_attribute(module: str, name: str) -> Entry:
 
 
 def class_tables(path: Path) -> dict[str, Any]:
-    """The tables of a class and of its bases, in the order in which they are searched."""
+    """The tables of a class and then of its bases, but for the built-in ones that all share."""
     cls = follow(path)
     if type(cls).__module__ == "typing" and not is_class(cls):
         cls = getattr(cls, "__origin__", None)
@@ -84,7 +87,12 @@ def class_tables(path: Path) -> dict[str, Any]:
         id(base): class_path(base, [*start, place]) if place else start
         for place, base in enumerate(mro(cls))
     }
-    return {"tables": [_table(base, paths) for base in mro(cls)]}
+    wanted = [base for base in mro(cls) if base is cls or not _is_built_in(base, paths[id(base)])]
+    return {"tables": [_table(base, paths) for base in wanted]}
+
+
+def _is_built_in(cls: type, path: Path) -> bool:
+    return path[0] == "builtins" and not cls.__flags__ & HEAP_TYPE
 
 
 def _table(cls: type, paths: dict[int, Path]) -> dict[str, Any]:

@@ -11,11 +11,11 @@ from refute.facts.tables import LiveParameter
 from refute.finding import Kind, Mismatch
 from refute.names.inference.values import UNKNOWN, Packed, Type
 from refute.source import terms as t
+from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.frames import Frame
 
-POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
 Lazy = Callable[[], Type]
 Parameters = Sequence[LiveParameter]
 
@@ -110,12 +110,14 @@ class Binding:
 
 def bind(parameters: Parameters, arguments: Arguments, hidden: int = 0) -> Binding:
     """`hidden` leading arguments, such as `self`, are not counted in a refusal's words."""
-    places = [n for n, parameter in enumerate(parameters) if parameter[1] <= EITHER]
-    named = dict(zip(places, arguments.positional, strict=False))
-    binding = Binding(arguments, named, arguments.positional[len(places) :], {})
+    places = 0
+    for _, kind, _ in parameters:
+        places += kind <= EITHER
+    named = dict(enumerate(arguments.positional[:places]))
+    binding = Binding(arguments, named, arguments.positional[places:], {})
     if arguments.keywords:
         _bind_keywords(parameters, binding)
-    if binding.refusal:
+    if binding.refusal or (len(named) == len(parameters) and not binding.star):
         return binding
     free = [p for n, p in enumerate(parameters) if n not in named]
     if binding.star and not any(parameter[1] == STAR for parameter in free):

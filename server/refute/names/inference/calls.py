@@ -16,16 +16,7 @@ from refute.names.inference import (
     narrowing,
     outside,
 )
-from refute.names.inference.arguments import (
-    DOUBLE_STAR,
-    STAR,
-    Arguments,
-    Binding,
-    Lazy,
-    bind,
-    parameters_of,
-    written,
-)
+from refute.names.inference.arguments import Arguments, Binding, Lazy, bind, parameters_of, written
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.frames import TRUSTING, Frame, evaluates, only
 from refute.names.inference.generics import NO, YES, Found
@@ -49,6 +40,7 @@ from refute.names.inference.values import (
     unspecific,
 )
 from refute.source import terms as t
+from refute.source.terms import DOUBLE_STAR, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
@@ -110,7 +102,7 @@ def like(function: Function, actual: LiveFunction) -> Function:
     """The stated function, bound as the live one is."""
     is_method = function.scope.parent is not None and function.scope.parent.is_class
     if actual.receiver is not None and is_method and function.receiver is None:
-        return replace(function, receiver=actual.receiver)
+        return function.bound_to(actual.receiver)
     return function
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Scope:
     """A module, class or function body."""
 
-    __slots__ = ("body", "children", "cls", "definition", "file", "frames", "parent")
+    __slots__ = ("body", "children", "cls", "definition", "file", "frames", "parent", "qualified")
 
     def __init__(self, file: File, parent: Scope | None, body: Body) -> None:
         self.file = file
@@ -26,13 +26,17 @@ class Scope:
         self.body = body
         definition = parent.unit.terms[body.definition] if parent else None
         self.definition = definition if isinstance(definition, FunctionDef | ClassDef) else None
+        self.qualified: str = file.module
+        if parent and self.definition:
+            self.qualified = f"{parent.qualified}.{self.definition.name}"
         self.children: dict[int, Scope] = {}
         self.frames: dict[int, Frame] = {}
         self.cls: SourceClass | None = None
 
     @property
     def unit(self) -> Unit:
-        return self.body.unit
+        content = self.body.content
+        return content if type(content) is Unit else self.body.unit
 
     @property
     def function(self) -> FunctionDef:
@@ -46,12 +50,6 @@ class Scope:
     @property
     def is_function(self) -> bool:
         return type(self.definition) is FunctionDef
-
-    @property
-    def qualified(self) -> str:
-        if self.parent and self.definition:
-            return f"{self.parent.qualified}.{self.definition.name}"
-        return self.file.module
 
     def child(self, number: int) -> Scope:
         if (found := self.children.get(number)) is None:
@@ -85,7 +83,7 @@ class Scope:
                 child.update(body.unit.bodies[number])
 
     def discard(self) -> None:
-        invalidate(self.frames.values())
+        invalidate(frame for frame in self.frames.values() if frame.node is frame)
         for child in self.children.values():
             child.discard()
         self.frames, self.children = {}, {}
@@ -106,6 +104,8 @@ class File:
         self.whole = Node(path)
         """Read by whatever any change to the file may concern."""
         self.noted = Node(path)
+        self.reader = None if world.follows_edits else self.whole
+        """Answers for what all of its frames read, where none has to be undone by itself."""
         self.around: File | None = None
         """For a docstring's examples, the file whose names they can use."""
         self.examples: list[File] = []

@@ -47,8 +47,8 @@ class Stack:
 
 
 class Frame(Node):
-    __slots__ = ("assumed", "base", "binding", "closure", "depth", "env", "memo", "mode", "node",
-                 "outer", "reads_bodies", "scope", "start", "terms")  # fmt: skip
+    __slots__ = ("assumed", "base", "binding", "closure", "depth", "env", "file", "memo", "mode",
+                 "node", "outer", "reads_bodies", "scope", "start", "terms")  # fmt: skip
 
     def __init__(self, scope: Scope, mode: int, node: Node | None = None) -> None:
         if node is None:
@@ -56,6 +56,7 @@ class Frame(Node):
         self.node: Node = node or self
         """Who answers for what this frame reads."""
         self.scope = scope
+        self.file = scope.file
         self.mode = mode
         self.env = scope.file.world.env
         self.terms = scope.unit.terms
@@ -71,10 +72,6 @@ class Frame(Node):
         """For a trial run of a loop: the frame that holds the terms before `start`."""
         self.start = 0
         self.assumed: dict[object, Type] | None = None
-
-    @property
-    def file(self) -> File:
-        return self.scope.file
 
     @property
     def real(self) -> Frame:
@@ -95,7 +92,7 @@ class Frame(Node):
         return self._work_out(ref, UNKNOWN, EVALUATORS[type(term)], self, term)
 
     def values(self, refs: Iterable[Ref]) -> Type:
-        return join([self.value(ref) for ref in refs])
+        return join(map(self.value, refs))
 
     def remember(
         self, key: object, fallback: Result, work: Callable[..., Result], *arguments: Any
@@ -148,12 +145,12 @@ class Frame(Node):
 
     def visit(self, scope: Scope, mode: int | None = None) -> Frame:
         """The frame of `scope` for any call of it."""
-        is_library = scope.file.is_library
-        mode = TRUSTING if is_library else self.mode if mode is None else mode
-        if (frame := scope.frames.get(mode)) is None:
-            frame = scope.frames[mode] = Frame(scope, mode)
-        if not is_library and frame is not self.node:
-            self.node.read(frame)
+        if scope.file.is_library:
+            return scope.frames.get(TRUSTING) or frame_of(scope, TRUSTING)
+        mode = self.mode if mode is None else mode
+        frame = scope.frames.get(mode) or frame_of(scope, mode)
+        if frame.node not in self.node.reads and frame.node is not self.node:
+            self.node.read(frame.node)
         return frame
 
     def enter(self, scope: Scope, outer: Frame | None, binding: Binding | None) -> Frame:
@@ -187,6 +184,13 @@ class Frame(Node):
     def doubts(self) -> bool:
         """Whether to look beyond annotations. A library's code is never doubted."""
         return self.mode == SCEPTICAL and not self.scope.file.is_library
+
+
+def frame_of(scope: Scope, purpose: int) -> Frame:
+    if (frame := scope.frames.get(purpose)) is None:
+        mode = TRUSTING if purpose == JUDGING else purpose
+        frame = scope.frames[purpose] = Frame(scope, mode, scope.file.reader)
+    return frame
 
 
 def only(values: Type) -> Value | None:

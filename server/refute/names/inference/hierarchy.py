@@ -28,6 +28,9 @@ class Bases:
     has_unknown: bool = False
 
 
+ON_A_CYCLE = Bases(has_unknown=True)
+
+
 def home(at: Frame, cls: Class) -> Frame:
     """The frame that keeps what is worked out of `cls`."""
     return at.visit(cls.scope, TRUSTING) if type(cls) is SourceClass else at.env.frame
@@ -35,7 +38,7 @@ def home(at: Frame, cls: Class) -> Frame:
 
 def bases(at: Frame, cls: SourceClass) -> Bases:
     frame = home(at, cls)
-    return frame.remember("bases", Bases(has_unknown=True), _bases, frame, cls)
+    return frame.remember("bases", ON_A_CYCLE, _bases, frame, cls)
 
 
 def _bases(frame: Frame, cls: SourceClass) -> Bases:

@@ -52,8 +52,8 @@ PLACEHOLDERS = ("builtins.object", "types.NotImplementedType", "builtins.NotImpl
 
 def receivers(values: Type) -> Type:
     """Without None and sentinels, which working code rules out in ways that are not followed."""
-    if len(values) == 1 and type(values[0]) is Module:
-        return values
+    if len(values) == 1:
+        return NEVER if _is_placeholder(values[0]) else values
     return tuple([value for value in values if not _is_placeholder(value)])
 
 
@@ -287,8 +287,8 @@ def _bind(at: Frame, value: Value, receiver: Receiver) -> Type:
             return (value,)
         is_instance = type(receiver) is Instance
         if binds == "class":
-            return (replace(value, receiver=forms.class_of(receiver) if is_instance else receiver),)
-        return (replace(value, receiver=receiver) if is_instance else value,)
+            return (value.bound_to(forms.class_of(receiver) if is_instance else receiver),)
+        return (value.bound_to(receiver) if is_instance else value,)
     if type(value) is Property:
         if type(receiver) is not Instance:
             return UNKNOWN
@@ -341,7 +341,7 @@ def is_receiver(scope: Scope, ref: t.Ref, cls: Scope) -> bool:
     """Whether a term is the `self` or `cls` of a method of the class `cls`."""
     match scope.unit.terms[ref]:
         case t.Argument(0):
-            return scope.parent is cls and scope.function.parameters[0].kind <= 1
+            return scope.parent is cls and scope.function.parameters[0].kind <= t.EITHER
         case t.Name(name):
             method = scope
             while method.parent and method.parent is not cls and name not in method.unit.bound:

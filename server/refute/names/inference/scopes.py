@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from refute.names import libraries
 from refute.names.inference import forms, live, modules, outside
-from refute.names.inference.arguments import DOUBLE_STAR, STAR, Arguments
+from refute.names.inference.arguments import Arguments
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame, evaluates
@@ -28,6 +28,7 @@ from refute.names.inference.values import (
     without_contents,
 )
 from refute.source import terms as t
+from refute.source.terms import DOUBLE_STAR, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.arguments import Binding

@@ -89,6 +89,10 @@ class Function(Value):
     def qualified(self) -> str:
         return self.scope.qualified
 
+    def bound_to(self, receiver: Value) -> Function:
+        traits = self.binds, self.has_wrapper, self.is_loose, self.manages
+        return Function(self.scope, self.closure, receiver, *traits)
+
 
 @dataclass(slots=True, unsafe_hash=True)
 class LiveFunction(Value):
@@ -104,6 +108,9 @@ class LiveFunction(Value):
     @property
     def qualified(self) -> str:
         return f"{self.entry['module']}.{self.entry['name']}"
+
+    def bound_to(self, receiver: Value) -> LiveFunction:
+        return LiveFunction(self.entry, self.holder, self.name, receiver, self.overrides)
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -176,9 +183,11 @@ class Special(Value):
 
 
 def join(types: Iterable[Type]) -> Type:
-    values = [value for each in types for value in each]
+    values = NEVER
+    for each in types:
+        values += each
     if len(values) < 2:
-        return tuple(values)
+        return values
     united = tuple(dict.fromkeys(values))
     if len(united) > WIDEST_UNION:
         united = tuple(dict.fromkeys(map(widened, united)))
@@ -187,7 +196,8 @@ def join(types: Iterable[Type]) -> Type:
 
 def widened(value: Value) -> Value:
     if type(value) is Instance and (value.literal is not NO_LITERAL or value.items is not None):
-        return replace(value, literal=NO_LITERAL, items=None)
+        rest = value.is_self, value.proxy, value.basis
+        return Instance(value.cls, value.exact, value.args, None, NO_LITERAL, *rest)
     return value
 
 

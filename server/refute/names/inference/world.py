@@ -34,10 +34,12 @@ class World:
         index: Index | None = None,
         roots: tuple[str, ...] = (),
         summary_of: Callable[[str], Summary] | None = None,
+        follows_edits: bool = False,
     ) -> None:
         self.env = env
         self.index = index
         self.roots = roots
+        self.follows_edits = follows_edits
         self.files: dict[str, File] = {}
         self._summary_of = summary_of or env.summaries.of_library
 
@@ -65,7 +67,10 @@ class World:
 
     def mentioning(self, at: Frame, word: str) -> list[File]:
         paths = self.index.mentions(at.node, word) if self.index else []
-        return [at.read_whole(self.file(path)) for path in paths]
+        # Workers share summaries on disk, so each starts on different files.
+        for path in sorted(paths - self.files.keys(), key=lambda path: hash((os.getpid(), path))):
+            self.file(path)
+        return [at.read_whole(self.files[path]) for path in paths]
 
 
 class Environment:

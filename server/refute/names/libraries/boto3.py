@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from refute.finding import Kind, Mismatch
-from refute.names.inference.arguments import KEYWORD_ONLY, Arguments, Refusal, bind, shown
+from refute.names.inference.arguments import Arguments, Refusal, bind, shown
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import UNKNOWN, LiveFunction, Special, Type, Value, literal
 from refute.names.libraries.library import Library
+from refute.source.terms import KEYWORD_ONLY
 
 EVIDENCE = "The installed botocore's service model says so."
 

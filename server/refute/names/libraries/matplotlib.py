@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from refute.names.inference import hierarchy
-from refute.names.inference.arguments import DOUBLE_STAR, Arguments, Refusal
+from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.classes import Class, LiveClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.traits import Openness
@@ -23,6 +23,7 @@ from refute.names.inference.values import (
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.verdicts import presence
+from refute.source.terms import DOUBLE_STAR
 
 # These choose a class, which may take keywords of its own.
 OWN_CLASSES = {"FigureClass", "axes_class", "projection", "polar"}

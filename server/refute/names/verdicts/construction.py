@@ -23,6 +23,7 @@ from refute.names.verdicts import doubts, labels, signatures
 
 # Their constructors take any fields, and none; the stubs are stricter on purpose.
 LENIENT = ("ast", "_ast")
+MAKE_CLASSES = ("builtins.type", "enum.Enum")
 
 
 def answer(at: Frame, callee: ClassObject, arguments: Arguments) -> Refusal | bool:
@@ -39,17 +40,13 @@ def answer(at: Frame, callee: ClassObject, arguments: Arguments) -> Refusal | bo
 
 
 def _of_class(at: Frame, callee: ClassObject, arguments: Arguments) -> Refusal | bool:
-    cls, order = callee.cls, hierarchy.mro(at, callee.cls)
-    if not hierarchy.is_complete(order) or hierarchy.inherits(at, cls, "builtins.type"):
+    cls, home = callee.cls, hierarchy.home(at, callee.cls)
+    makers: tuple[Class, ...] = home.remember(("makers", cls), (), _makers, home, cls)
+    if not makers:
+        return len(arguments.positional) == 1 and hierarchy.inherits(at, cls, "enum.Enum")
+    if at.doubts and outside.assigned(at, ClassObject(cls), "__init__"):
         return False
-    if hierarchy.inherits(at, cls, "enum.Enum"):
-        return len(arguments.positional) == 1
-    if constructors.intercepts_calls(at, cls) or hierarchy.has_form(at, cls, "TypedDict"):
-        return False
-    maker, filler = (_holder(at, order, name) for name in ("__new__", "__init__"))
-    if _may_be_replaced(at, cls, order, filler):
-        return False
-    found = _of_methods(at, callee, maker, filler, arguments)
+    found = _of_methods(at, callee, makers[0], makers[1], arguments)
     if isinstance(found, Refusal):
         name = labels.label(at, callee)
         _, bracket, rest = found.signature.partition("(")
@@ -57,6 +54,17 @@ def _of_class(at: Frame, callee: ClassObject, arguments: Arguments) -> Refusal |
         signature = cls.name + bracket + rest if is_direct else found.signature
         return replace(found, callee=name, signature=signature)
     return found
+
+
+def _makers(at: Frame, cls: Class) -> tuple[Class, ...]:
+    """The classes whose `__new__` and `__init__` run; none unless those alone decide a call."""
+    order = hierarchy.mro(at, cls)
+    if not hierarchy.is_complete(order) or hierarchy.inherits(at, cls, *MAKE_CLASSES):
+        return ()
+    if constructors.intercepts_calls(at, cls) or hierarchy.has_form(at, cls, "TypedDict"):
+        return ()
+    maker, filler = (_holder(at, order, name) for name in ("__new__", "__init__"))
+    return () if _may_be_replaced(at, cls, order, filler) else (maker, filler)
 
 
 def _holder(at: Frame, order: list[Class], name: str) -> Class:
@@ -69,8 +77,6 @@ def _holder(at: Frame, order: list[Class], name: str) -> Class:
 
 
 def _may_be_replaced(at: Frame, cls: Class, order: list[Class], filler: Class) -> bool:
-    if at.doubts and outside.assigned(at, ClassObject(cls), "__init__"):
-        return True
     if cls.package:
         return False
     before = order[: order.index(filler) + 1]

@@ -8,8 +8,6 @@ from refute.finding import Kind
 from refute.names import libraries
 from refute.names.inference import calls, forms, live, members, outside
 from refute.names.inference.arguments import (
-    DOUBLE_STAR,
-    STAR,
     Arguments,
     Binding,
     Parameters,
@@ -37,6 +35,7 @@ from refute.names.inference.values import (
 from refute.names.verdicts import construction, guards, labels
 from refute.source import terms as t
 from refute.source.summary import CallSite
+from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
 
 Answer = Refusal | bool
 DEEPEST_FORWARDING = 9
@@ -143,10 +142,7 @@ def compiled(
     """A callable written in C. Its stub must agree with what it says of itself."""
     receiver = callee.receiver if type(callee) is LiveFunction else None
     hidden = int(receiver is not None)
-    is_vague = own is None or [p[1] for p in own if p[1] in (STAR, DOUBLE_STAR)] == [
-        STAR,
-        DOUBLE_STAR,
-    ]
+    is_vague = own is None or {STAR, DOUBLE_STAR} <= {kind for _, kind, _ in own}
     refusal = None
     if own is not None and not is_vague:
         refusal = bind(own, arguments.after((ANY,)) if hidden else arguments, hidden).refusal
@@ -181,12 +177,15 @@ def _overloads(
     passed = arguments.after((ANY,)) if hidden else arguments
     lists = [parameters_of(outer, each) for each in calls.overloads(outer, function.definition)]
     if hidden:
-        # In C the receiver has no name that a keyword could clash with.
-        lists = [
-            [(p[0], 0, None) if n == 0 and p[1] == 1 else p for n, p in enumerate(each)]
-            for each in lists
-        ]
+        lists = list(map(_with_unnamed_receiver, lists))
     return [(bind(parameters, passed, hidden).refusal, parameters, hidden) for parameters in lists]
+
+
+def _with_unnamed_receiver(parameters: Parameters) -> Parameters:
+    """In C the receiver has no name that a keyword could clash with."""
+    if not parameters or parameters[0][1] != EITHER:
+        return parameters
+    return [(parameters[0][0], POSITIONAL_ONLY, None), *parameters[1:]]
 
 
 def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> Answer:
@@ -250,7 +249,8 @@ def _passed_on(
         own = parameters_of(calls.defining(at, callee), callee.definition)
     else:
         own = callee.entry["parameters"] or []
-    free = [p[0] for n, p in enumerate(own) if p[1] in (1, 3) and n not in binding.named]
+    unfilled = [parameter for place, parameter in enumerate(own) if place not in binding.named]
+    free = [name for name, kind, _ in unfilled if kind in (EITHER, KEYWORD_ONLY)]
     final = next((line for line in refusal.evidence if line.startswith("Its arguments")), None)
     note = final or f"Its arguments go on to `{refusal.callee}`, which refuses them."
     evidence = (note, *(line for line in refusal.evidence if line != note))

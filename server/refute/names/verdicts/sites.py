@@ -13,7 +13,7 @@ from refute.finding import Finding, Kind
 from refute.names import suggestions
 from refute.names.inference import members, outside
 from refute.names.inference.arguments import Refusal, written
-from refute.names.inference.frames import JUDGING, SCEPTICAL, TRUSTING, Frame
+from refute.names.inference.frames import SCEPTICAL, Frame
 from refute.names.inference.values import ANY, Function, LiveFunction, Type, join
 from refute.names.verdicts import additions, attributes, guards, signatures
 from refute.names.verdicts.callers import Route, View, seen_calls
@@ -29,12 +29,6 @@ if TYPE_CHECKING:
 
 DEFERRED = "The annotation is evaluated only on demand, as by `get_type_hints`, and then fails."
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
-
-
-def judging_frame(scope: Scope) -> Frame:
-    if (frame := scope.frames.get(JUDGING)) is None:
-        frame = scope.frames[JUDGING] = Frame(scope, TRUSTING)
-    return frame
 
 
 def verdicts_of(frame: Frame) -> Verdicts:

@@ -20,7 +20,7 @@ def summarise(
     file = File(source.lines, target, is_stub, lazy, is_library, earlier=functions or {})
     scope = Scope(file, "module", 0)
     scope.evaluated = not is_stub and not is_library
-    scope.shared = rebound_by_others(source.text, "global")
+    scope.shared = rebound_by_others("\n".join(source.lines), "global")
     try:
         scope.run(tree.body)
     except RecursionError as error:
@@ -28,10 +28,10 @@ def summarise(
     if functions is not None:
         functions.clear()
         functions.update(file.functions)
-    lowered = scope.finish()
-    lowered.unit.rebound = frozenset(scope.shared)
-    lowered.unit.is_dynamic |= lowered.notes.writes_globals
-    return Summary(lowered.unit, lowered.notes, is_stub, lazy)
+    unit = scope.finish().unit
+    unit.rebound = frozenset(scope.shared)
+    unit.is_dynamic |= scope.notes.writes_globals
+    return Summary(unit, scope.notes, is_stub, lazy)
 
 
 def _asks_for_lazy_annotations(tree: ast.Module) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from refute.source.lowering.flow import UNBOUND, Flow
 from refute.source.summary import UNGUARDED, Deferred, Guard, Notes, Place, Site, Target, Unit
@@ -18,19 +19,19 @@ from refute.source.terms import (
 )
 
 
-@dataclass
-class Lowered:
-    """A finished scope, with what its enclosing scopes need to know of it."""
+class Lowered(NamedTuple):
+    """A finished scope. All but its content is what its enclosing scopes need to know of it."""
 
-    unit: Unit
-    notes: Notes
-    stored: frozenset[str]
-    is_generator: bool
-    deferred: Deferred | None = None
+    content: Unit | Deferred | None
+    stored: frozenset[str] = frozenset()
+    outer_mutated: frozenset[str] = frozenset()
+    notes: Notes | None = None
+    is_generator: bool = False
 
-    def shown_outside(self) -> tuple[object, ...]:
-        outer_mutated = self.unit.mutated - self.unit.bound.keys()
-        return self.notes, self.stored, self.is_generator, outer_mutated
+    @property
+    def unit(self) -> Unit:
+        assert type(self.content) is Unit
+        return self.content
 
 
 @dataclass
@@ -46,8 +47,6 @@ class File:
     earlier: dict[object, Lowered] = field(default_factory=dict)
     """The functions of the previous version of this text, to take over unchanged."""
     functions: dict[object, Lowered] = field(default_factory=dict)
-    no_code: Lowered = field(default_factory=lambda: Lowered(Unit(), Notes(), frozenset(), False))
-    """The body of every function in a stub."""
 
 
 class Builder:
@@ -169,7 +168,8 @@ class Builder:
         if self.kind != "function":
             names = self.flow.names
             self.unit.final = {n: names[n] for n in self.unit.bound if names.get(n, -1) != UNBOUND}
-        return Lowered(self.unit, self.notes, frozenset(self.stored), self.is_generator)
+        mutated = frozenset(self.unit.mutated.difference(self.unit.bound))
+        return Lowered(self.unit, frozenset(self.stored), mutated, self.notes, self.is_generator)
 
 
 def last_name(node: ast.expr) -> str:

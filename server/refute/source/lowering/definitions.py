@@ -10,30 +10,32 @@ from refute.source.lowering.builder import File, Lowered, last_name
 from refute.source.lowering.control import Control, Definition
 from refute.source.lowering.flow import UNBOUND
 from refute.source.lowering.forwarding import Function, forwarding
-from refute.source.summary import CLASS, UNGUARDED, Body, Deferred, Guard, Notes, Target, Unit
-from refute.source.terms import NOTHING, ParameterKind, Ref
+from refute.source.summary import CLASS, UNGUARDED, Body, Deferred, Guard, Target, Unit
+from refute.source.terms import NOTHING, Ref
 from refute.source.text import Unreadable
 
+NO_CODE = Lowered(None)
+"""The body of every function in a stub."""
 ACCESSORS = ("setter", "deleter")
 SKIPS = re.compile(r"skip|xfail|expectedFailure|^requires?_|_only$|^only_|^needs_")
 
 
 def rebound_by_others(text: str, keyword: str) -> set[str]:
     """The names in `global` or `nonlocal` statements, found before any scope is walked."""
-    if keyword not in text:
-        return set()
-    lists = re.findall(rf"(?:^|[:;])[ \t]*{keyword}[ \t]+((?:[\w, \t]|\\\r?\n)+)", text, re.M)
+    statements = re.finditer(rf"{keyword}[ \t]+((?:[\w, \t]|\\\n)+)", text)
+    starts = [(text.rfind("\n", 0, each.start()) + 1, each) for each in statements]
+    lists = [each[1] for start, each in starts if text[start : each.start()].rstrip()[-1:] in ":;"]
     return set(re.findall(r"\w+", " ".join(lists)))
 
 
 class Scope(Control):
     def define(self, node: Definition) -> None:
         decorators = tuple([self.lower(decorator) for decorator in node.decorator_list])
-        type_parameters = tuple(p.name for p in getattr(node, "type_params", ()))
+        type_parameters = tuple([p.name for p in getattr(node, "type_params", ())])
         outer = self.branch()
         for name in type_parameters:
             self.flow.names[name] = self.add(t.TypeParameter(name))
-        top = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+        top = node.decorator_list[0].lineno if decorators else node.lineno
         term: t.FunctionDef | t.ClassDef
         if isinstance(node, ast.ClassDef):
             bases = tuple([self.lower(base) for base in node.bases])
@@ -45,19 +47,19 @@ class Scope(Control):
             lowered = self.function_body(node, top)
             term = self._function(node, decorators, lowered.is_generator)
         self.flow = outer
-        definition = self.add(term)
-        guard = self.guard
-        self.unit.is_dynamic |= "global_enum" in map(_decorator_name, node.decorator_list)
-        if any(SKIPS.search(_decorator_name(decorator)) for decorator in node.decorator_list):
-            guard = self.add_guard(Guard(guard, elsewhere=True))
+        definition, guard = self.add(term), self.guard
+        if decorators:
+            names = [_decorator_name(decorator) for decorator in node.decorator_list]
+            self.unit.is_dynamic |= "global_enum" in names
+            if any(map(SKIPS.search, names)):
+                guard = self.add_guard(Guard(guard, elsewhere=True))
         length = (node.end_lineno or top) - top
-        self.unit.bodies.append(
-            Body(lowered.deferred or lowered.unit, definition, guard, lowered.stored, length)
-        )
+        self.unit.bodies.append(Body(lowered.content, definition, guard, lowered.stored, length))
         self.unit.lines.append(top - self.top)
-        self.unit.mutated |= lowered.unit.mutated - lowered.unit.bound.keys()
+        self.unit.mutated |= lowered.outer_mutated
         self.stored |= lowered.stored
-        self.notes.add(lowered.notes)
+        if lowered.notes:
+            self.notes.add(lowered.notes)
         self._bind_definition(node, term, definition)
 
     def _bind_definition(
@@ -74,25 +76,25 @@ class Scope(Control):
         self.bind(node.name, definition)
 
     def _function(self, node: Function, decorators: tuple[Ref, ...], yields: bool) -> t.FunctionDef:
-        parameters = tuple(
+        parameters = [
             t.Parameter(
                 self.mangled(argument.arg),
-                int(kind),
-                self.annotation(argument.annotation),
+                kind,
+                self.annotation(argument.annotation) if argument.annotation else NOTHING,
                 self.lower(default) if default else NOTHING,
             )
             for argument, kind, default in _parameters(node.args)
-        )
+        ]
         return t.FunctionDef(
             node.name,
-            parameters,
+            tuple(parameters),
             self.annotation(node.returns),
             decorators,
             isinstance(node, ast.AsyncFunctionDef),
             yields,
             len(self.unit.bodies),
             self._overloads_before(node.name),
-            any(last_name(decorator) == "overload" for decorator in node.decorator_list),
+            "overload" in map(last_name, node.decorator_list),
         )
 
     def _overloads_before(self, name: str) -> tuple[Ref, ...]:
@@ -114,14 +116,14 @@ class Scope(Control):
 
     def function_body(self, node: Function, top: int) -> Lowered:
         if self.file.is_stub:
-            return self.file.no_code
+            return NO_CODE
         text = "\n".join(self.file.lines[top - 1 : node.end_lineno])
         if self.file.is_library:
             deferred = Deferred(text, self.file.target, self.file.lazy_annotations, self.class_name)
             if deferring.shows_outside(text):
                 return lower_deferred(deferred)
             stored = frozenset(map(self.mangled, deferring.ASSIGNED.findall(text)))
-            return Lowered(self.file.no_code.unit, self.file.no_code.notes, stored, False, deferred)
+            return Lowered(deferred, stored)
         key = (text, self.class_name, self.file.lazy_annotations, node.col_offset)
         # Two equal functions may share a unit, since it holds nothing of its surroundings.
         lowered = self.file.earlier.get(key) or self._lower_function(node, top, text)
@@ -130,7 +132,8 @@ class Scope(Control):
 
     def _lower_function(self, node: Function, top: int, text: str) -> Lowered:
         scope = Scope(self.file, "function", top, self.class_name)
-        scope.shared = rebound_by_others(text, "nonlocal")
+        if "nonlocal" in text:
+            scope.shared = rebound_by_others(text, "nonlocal")
         for position, (argument, _, _) in enumerate(_parameters(node.args)):
             scope.bind(argument.arg, scope.add(t.Argument(position)))
         for parameter in getattr(node, "type_params", ()):
@@ -162,22 +165,22 @@ def lower_deferred(deferred: Deferred) -> Lowered:
     with contextlib.suppress(Unreadable):
         if node := deferring.function_in(lines, to_last_line=False):
             return lower_function(node, ["", *lines], *deferred[1:])
-    return Lowered(Unit(returns={t.UNKNOWN: UNGUARDED}), Notes(), frozenset(), False)
+    return Lowered(Unit(returns={t.UNKNOWN: UNGUARDED}))
 
 
 def _decorator_name(decorator: ast.expr) -> str:
     return last_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
 
 
-def _parameters(arguments: ast.arguments) -> list[tuple[ast.arg, ParameterKind, ast.expr | None]]:
-    positional = [(a, ParameterKind.POSITIONAL_ONLY) for a in arguments.posonlyargs]
-    positional += [(a, ParameterKind.EITHER) for a in arguments.args]
-    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
-    found = [(a, kind, d) for (a, kind), d in zip(positional, defaults, strict=True)]
+def _parameters(arguments: ast.arguments) -> list[tuple[ast.arg, int, ast.expr | None]]:
+    positional = arguments.posonlyargs + arguments.args
+    kinds = [t.POSITIONAL_ONLY] * len(arguments.posonlyargs) + [t.EITHER] * len(arguments.args)
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+    found = list(zip(positional, kinds, defaults, strict=True))
     if arguments.vararg:
-        found.append((arguments.vararg, ParameterKind.STAR, None))
-    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        found.append((argument, ParameterKind.KEYWORD_ONLY, default))
+        found.append((arguments.vararg, t.STAR, None))
+    for place, argument in enumerate(arguments.kwonlyargs):
+        found.append((argument, t.KEYWORD_ONLY, arguments.kw_defaults[place]))
     if arguments.kwarg:
-        found.append((arguments.kwarg, ParameterKind.DOUBLE_STAR, None))
+        found.append((arguments.kwarg, t.DOUBLE_STAR, None))
     return found

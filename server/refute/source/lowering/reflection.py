@@ -53,10 +53,8 @@ def notice_call(builder: Builder, node: ast.Call, name: str, call: Call) -> None
 def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = DYNAMIC) -> None:
     """Something is put into `container`."""
     name = last_name(container)
-    builder.notes.alters_imports |= (name in IMPORT_HOOKS and term != UNKNOWN) or _is_of_sys(
-        builder, term, "modules"
-    )
-    builder.notes.alters_path |= _is_of_sys(builder, term, "path")
+    if term != UNKNOWN and (name in IMPORT_HOOKS or _is_sys_modules(builder, term)):
+        builder.notes.alters_imports = True
     if isinstance(container, ast.Name) and name in builder.namespaces:
         store(builder, builder.namespaces[name], key, UNKNOWN)
     elif type(namespace := builder.terms[term]) is Namespace and name == "__dict__":
@@ -92,12 +90,12 @@ def _is_builtin(node: ast.expr, *names: str) -> bool:
     return isinstance(node, ast.Name) and node.id in names
 
 
-def _is_of_sys(builder: Builder, term: Ref, name: str) -> bool:
+def _is_sys_modules(builder: Builder, term: Ref) -> bool:
     match builder.terms[term]:
-        case Attribute(receiver, attribute) if attribute == name:
+        case Attribute(receiver, "modules"):
             return builder.terms[receiver][0] in ("sys", "_sys")
-        case Imported("sys", found) | Name(found):
-            return found == name and name == "modules"
+        case Imported("sys", "modules") | Name("modules"):
+            return True
     return False
 
 
