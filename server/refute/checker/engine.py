@@ -85,6 +85,7 @@ class Engine:
             self.start_afresh()
         while self._changed:
             path, existed = self._changed.popitem()
+            self.world.drop_idle_searches()
             self.index.text_changed(path, existed)
             if file := self.world.files.get(path):
                 file.update(self.world.summary(path))

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field, replace
 from refute.checker.projects import Project
 from refute.checker.results import FileReport
 from refute.facts.installed import installation_stamp
-from refute.source.index import FILES, WORD, Index, words_of
+from refute.source.glance import Glance
+from refute.source.index import FILES, Index, about_word
 from refute.workspace.cache import entry_path, file_stamp, load_entry, store_entry
 
 
 @dataclass
 class Graph:
-    """Its nodes are files, and questions to the index."""
+    """Its nodes are files, searches of the project, and questions to the index."""
 
     reads: dict[str, set[str]] = field(default_factory=dict)
     stamps: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -79,13 +80,10 @@ class Stored:
             if (now.get(p) or file_stamp(p)) != stamp or stamp == (0,)
         ]
         indexed = index.answer(FILES) if edited and graph.answers else frozenset()
-        words = {
-            p: words_of(index.text(p)) if p in indexed else set() for p in edited if graph.answers
-        }
+        glances = {p: Glance(index.text(p) if p in indexed else b"") for p in edited if indexed}
         for question, answer in graph.answers.items():
-            if question.startswith(WORD):
-                word = question.removeprefix(WORD).encode()
-                is_same = all((word in each) == (path in answer) for path, each in words.items())
+            if about := about_word(question):
+                is_same = all(each.finds(*about) == (p in answer) for p, each in glances.items())
             else:
                 is_same = index.answer(question) == answer
             changed += [] if is_same else [question]

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from refute.source.glance import Glance, Role, words_in_role, words_of
 from refute.source.modules import folder_names
 from refute.source.reads import Node, invalidate
 from refute.source.text import MAX_BYTES
@@ -14,19 +16,21 @@ from refute.workspace.projects import is_project_root
 
 # Searching the text is quicker than splitting it, for the few words that one file asks about.
 SEARCHES_BEFORE_INVERTING = 25
-NOT_IN_WORDS = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
-WORD, FOLDER, FILES = "word:", "folder:", "files:"
+FOLDER, FILES = "folder:", "files:"
 
 
-def words_of(text: bytes) -> set[bytes]:
-    return set(text.translate(NOT_IN_WORDS).split())
+def about_word(question: str) -> tuple[Role, str] | None:
+    """None for a question about which files there are."""
+    kind, colon, word = question.partition(":")
+    return None if kind + colon in (FOLDER, FILES) else (Role(kind + colon), word)
 
 
 class Fact(Node):
-    __slots__ = ("answer",)
+    __slots__ = ("about", "answer")
 
     def __init__(self, owner: str, answer: frozenset[str]) -> None:
         super().__init__(owner)
+        self.about = about_word(owner)
         self.answer = answer
 
 
@@ -40,22 +44,23 @@ class Index:
         self._stamps: dict[str, tuple[int, ...]] | None = None
         self._texts: dict[str, bytes] = {}
         self._inverted: dict[bytes, list[str]] | None = None
-        self._changed: dict[str, set[bytes]] = {}
-        """The words of the files whose text is no longer what was first read."""
+        self._roles: dict[Role, dict[str, frozenset[str] | None]] = {role: {} for role in Role}
+        self._changed: dict[str, Glance] = {}
+        """The files whose text is no longer what was first read."""
         self._searches = 0
 
-    def mentions(self, reader: Node, word: str) -> list[str]:
-        return sorted(self._read(reader, WORD + word))
+    def mentions(self, reader: Node, word: str, role: Role = Role.ANY) -> frozenset[str]:
+        return self._read(reader, role + word)
 
     def listing(self, reader: Node, folder: str) -> frozenset[str]:
         return self._read(reader, FOLDER + folder)
 
-    def files(self, reader: Node) -> list[str]:
-        return sorted(self._read(reader, FILES))
+    def files(self, reader: Node) -> frozenset[str]:
+        return self._read(reader, FILES)
 
     def answer(self, question: str) -> frozenset[str]:
-        if question.startswith(WORD):
-            return self._search(question.removeprefix(WORD).encode())
+        if about := about_word(question):
+            return self._using(*about)
         if question == FILES:
             return frozenset(self.stamps).union(filter(self._is_unsaved_module, self._unsaved))
         folder = question.removeprefix(FOLDER)
@@ -73,7 +78,7 @@ class Index:
     def text_changed(self, path: str, existed: bool = True) -> None:
         """A file was edited; without `existed`, it may also have come or gone."""
         if not existed:
-            self._ask_again([q for q in self.facts if not q.startswith(WORD)])
+            self._list_again()
         if self._searches and (path in self.stamps or self._holds(path)):
             self._note_words(path)
 
@@ -83,7 +88,7 @@ class Index:
         changed = {path for path, _ in before.items() ^ self.stamps.items()} if before else set()
         for path in changed if self._searches else ():
             self._note_words(path)
-        return self._ask_again([q for q in self.facts if not q.startswith(WORD)]) or bool(changed)
+        return self._list_again() or bool(changed)
 
     def forget_readers(self) -> None:
         for fact in self.facts.values():
@@ -91,17 +96,16 @@ class Index:
 
     def _note_words(self, path: str) -> None:
         is_there = path in self.stamps or self._is_unsaved_module(path)
-        words = self._changed[path] = words_of(self.text(path)) if is_there else set()
+        glance = self._changed[path] = Glance(self.text(path) if is_there else b"")
         for question, fact in list(self.facts.items()):
             if not fact.readers:
                 del self.facts[question]
-            elif question.startswith(WORD):
-                mentioned = question.removeprefix(WORD).encode() in words
-                if mentioned != (path in fact.answer):
-                    invalidate([self.facts.pop(question)])
+            elif fact.about and glance.finds(*fact.about) != (path in fact.answer):
+                invalidate([self.facts.pop(question)])
 
-    def _ask_again(self, questions: list[str]) -> bool:
-        outdated = [q for q in questions if self.answer(q) != self.facts[q].answer]
+    def _list_again(self) -> bool:
+        listings = {question: fact for question, fact in self.facts.items() if not fact.about}
+        outdated = [q for q, fact in listings.items() if self.answer(q) != fact.answer]
         invalidate([self.facts.pop(question) for question in outdated])
         return bool(outdated)
 
@@ -139,21 +143,28 @@ class Index:
             pass
         return b""
 
-    def _search(self, word: bytes) -> frozenset[str]:
+    def _using(self, role: Role, word: str) -> frozenset[str]:
+        found = [path for path in self._having(word.encode()) if path not in self._changed]
+        if role is not Role.ANY:
+            known = self._roles[role]
+            for path in [path for path in found if path not in known]:
+                known[path] = words_in_role(self._texts.get(path) or self.text(path), role)
+            found = [path for path in found if (words := known[path]) is None or word in words]
+        changed = [path for path, glance in self._changed.items() if glance.finds(role, word)]
+        return frozenset(found + changed)
+
+    def _having(self, word: bytes) -> list[str]:
         if not self._searches:
             self._texts = {path: self.text(path) for path in self.answer(FILES)}
         self._searches += 1
         if self._searches > SEARCHES_BEFORE_INVERTING and self._inverted is None:
-            self._inverted = {}
+            self._inverted = defaultdict(list)
             while self._texts:
                 path, text = self._texts.popitem()
                 for each in words_of(text):
-                    self._inverted.setdefault(each, []).append(path)
+                    self._inverted[each].append(path)
         if self._inverted is not None:
-            found = self._inverted.get(word, [])
-        else:
-            escaped = re.escape(word)
-            whole = re.compile(rb"%s(?![\w\x80-\xff])(?<![\w\x80-\xff]%s)" % (escaped, escaped))
-            found = [p for p, text in self._texts.items() if word in text and whole.search(text)]
-        changed = [path for path, words in self._changed.items() if word in words]
-        return frozenset(path for path in found if path not in self._changed).union(changed)
+            return self._inverted.get(word, [])
+        escaped = re.escape(word)
+        whole = re.compile(rb"%s(?![\w\x80-\xff])(?<![\w\x80-\xff]%s)" % (escaped, escaped))
+        return [path for path, text in self._texts.items() if word in text and whole.search(text)]

@@ -10,6 +10,7 @@ from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import SEARCHING, TRUSTING, Frame, only
 from refute.names.inference.values import ANY, ClassObject, Form
+from refute.source.glance import Role
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File
@@ -163,7 +164,7 @@ def subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
 
 def _direct_subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:
     found = []
-    for file in dict.fromkeys([cls.scope.file, *cls.scope.file.world.mentioning(at, cls.name)]):
+    for file in dict.fromkeys([at.file, *at.file.world.mentioning(at, cls.name, Role.BASE)]):
         frame = at.visit(file.scope, SEARCHING)
         by_base: ByBase = frame.remember("by base", {}, _by_base, frame)
         found += [*by_base.get(cls, ()), *by_base.get(cls.name, ())]

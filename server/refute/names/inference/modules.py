@@ -81,13 +81,18 @@ def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str
     # Test runners and `sys.path.insert` make modules importable from anywhere in a project.
     if (found := locate(name, above, listing)) and not found.is_namespace:
         return [_local(world, name, found)]
-    marks = (f"{os.sep}{name}{os.sep}", f"{os.sep}{name}.py")
-    start = len(str(world.index.root)) if world.index else 0
-    paths = world.index.files(at.node) if world.index else []
-    holders = {p[:n] for p in paths for mark in marks if (n := p.find(mark, start)) >= 0}
-    holders = {holder for holder in holders if "__init__.py" not in listing(holder)}
-    places = [locate(name, [holder], listing) for holder in sorted(holders)]
+    places = [locate(name, [holder], listing) for holder in world.search(at, _holders, name)]
     return [_local(world, name, place) for place in places if place]
+
+
+def _holders(at: Frame, name: str) -> list[str]:
+    """The project's folders that are no packages, and have a module or folder of this name."""
+    index = at.file.world.index
+    assert index
+    marks, start = (f"{os.sep}{name}{os.sep}", f"{os.sep}{name}.py"), len(str(index.root))
+    paths = index.files(at.node)
+    holders = {p[:n] for p in paths for mark in marks if (n := p.find(mark, start)) >= 0}
+    return sorted(each for each in holders if "__init__.py" not in index.listing(at.node, each))
 
 
 def _local(world: World, name: str, location: Location) -> Module:

@@ -6,8 +6,8 @@ Only a name that is about to be accused is worth these searches.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from refute.names.inference import calls, hierarchy, members, scopes, traits
@@ -32,12 +32,14 @@ from refute.names.inference.values import (
     known,
 )
 from refute.source import terms as t
-from refute.source.summary import CallSite, Store
+from refute.source.glance import REFLECTION, Role
+from refute.source.summary import DYNAMIC, CallSite, Store
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File, Scope
 
 MOST_LIBRARY_SUBCLASSES = 40
+Written = tuple[Frame, Store]
 
 
 def other_than(at: Frame, stated: Type, actual: Type, position: int | None = None) -> Type:
@@ -75,11 +77,15 @@ def call_name(function: Scope) -> str:
 
 
 def all_calls(at: Frame, function: Scope) -> list[Binding]:
-    files = dict.fromkeys([function.file, *at.file.world.mentioning(at, call_name(function))])
-    found = []
-    for file in files:
-        for scope, site in at.read_whole(file).calls(call_name(function)):
-            if binding := call_binding(at.visit(scope, TRUSTING), site, function):
+    frame = at.visit(function, SEARCHING)
+    return frame.remember("calls", [], _all_calls, frame)
+
+
+def _all_calls(at: Frame) -> list[Binding]:
+    name, found = call_name(at.scope), []
+    for file in dict.fromkeys([at.file, *at.file.world.mentioning(at, name)]):
+        for scope, site in at.read_whole(file).calls(name):
+            if binding := call_binding(at.visit(scope, TRUSTING), site, at.scope):
                 found.append(binding)
     return found
 
@@ -104,13 +110,42 @@ def call_binding(
     return None
 
 
-def stores(at: Frame, name: str, words: tuple[str, ...] = ()) -> Iterator[tuple[Frame, Store]]:
-    """Each assignment in the project to an attribute `name`, in the files that have `words`."""
+def stores(at: Frame, name: str) -> list[Written]:
+    """Each assignment in the project to an attribute `name`."""
+    return _with_own(at, at.file.world.search(at, _stores, name), _stores_in(at, [at.file], name))
+
+
+def stores_from_outside(at: Frame, name: str) -> list[Written]:
+    """Those that are not a method's to its own receiver."""
+    own = _not_on_own_receiver(_stores_in(at, [at.file], name))
+    return _with_own(at, at.file.world.search(at, _stores_from_outside, name), own)
+
+
+def _with_own(at: Frame, found: list[Written], own: list[Written]) -> list[Written]:
+    """The file under check may be one that the index does not cover."""
+    return own + [each for each in found if each[0].file is not at.file] if own else found
+
+
+def _stores(at: Frame, name: str) -> list[Written]:
     world = at.file.world
-    files = [file for word in words or (spelling(name),) for file in world.mentioning(at, word)]
-    for file in dict.fromkeys([at.read_whole(at.file), *files]):
-        for scope, store in file.stores(name):
-            yield at.visit(scope, TRUSTING), store
+    if name == DYNAMIC:
+        paths = frozenset().union(*(world.mentions(at, word, Role.REFLECTS) for word in REFLECTION))
+    else:
+        paths = world.mentions(at, spelling(name), Role.STORED)
+    return _stores_in(at, world.read(at, paths), name)
+
+
+def _stores_from_outside(at: Frame, name: str) -> list[Written]:
+    return _not_on_own_receiver(at.file.world.search(at, _stores, name))
+
+
+def _stores_in(at: Frame, files: list[File], name: str) -> list[Written]:
+    found = [each for file in files for each in at.read_whole(file).stores(name)]
+    return [(at.visit(scope, TRUSTING), store) for scope, store in found]
+
+
+def _not_on_own_receiver(found: list[Written]) -> list[Written]:
+    return [(frame, store) for frame, store in found if not is_on_own_receiver(frame.scope, store)]
 
 
 def spelling(name: str) -> str:
@@ -210,14 +245,9 @@ def is_patched(at: Frame, name: str) -> bool:
     world = at.file.world
     if name in at.notes(at.file).patched:
         return True
-    paths = world.index.mentions(at.node, name) if world.index else []
-    above = [path for path in paths if _is_conftest_of(path, at.file)]
-    return any(name in at.notes(world.file(path)).patched for path in above)
-
-
-def _is_conftest_of(path: str, file: File) -> bool:
-    folder, name = os.path.split(path)
-    return name == "conftest.py" and file.path.startswith(os.path.join(folder, ""))
+    paths = world.mentions(at, name)
+    above = [os.path.join(folder, "conftest.py") for folder in PurePath(at.file.path).parents]
+    return any(name in at.notes(world.file(path)).patched for path in above if path in paths)
 
 
 def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
@@ -229,9 +259,7 @@ def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
     is_annotated = bool(stated) and all(type(v) is not Instance or v.basis for v in stated)
     is_annotated = is_annotated and any(type(value) is Instance for value in stated)
     found = []
-    for frame, store in stores(at, name):
-        if is_on_own_receiver(frame.scope, store):
-            continue
+    for frame, store in stores_from_outside(at, name):
         receivers = reached(at, frame, store, target)
         # A decorator or metaclass that replaces a constructor is seen from the class's side.
         if _sure(at, receivers) if name == "__init__" else receivers:
@@ -261,17 +289,20 @@ def project_subclasses(at: Frame, cls: Class, name: str) -> list[SourceClass]:
     """At least those that have a bearing on the attribute `name`."""
     if type(cls) is SourceClass and not cls.package:
         return hierarchy.subclasses(at, cls)
-    world, found = at.file.world, []
-    for word in dict.fromkeys((name, "__getattr__")):
-        for file in world.mentioning(at, spelling(word)):
-            for each in hierarchy.classes_in(at, file):
-                if (
-                    word in each.scope.unit.bound
-                    or word in each.scope.unit.fields
-                    or word in each.scope.body.stored
-                ):
-                    found += [each, *hierarchy.subclasses(at, each)]
+    found = [c for word in (name, "__getattr__") for c in at.file.world.search(at, _having, word)]
     return [each for each in dict.fromkeys(found) if hierarchy.derives(at, each, cls)]
+
+
+def _having(at: Frame, name: str) -> list[SourceClass]:
+    """The project's classes that define the attribute, and those that derive from them."""
+    world, word, found = at.file.world, spelling(name), []
+    paths = world.mentions(at, word, Role.BARE) | world.mentions(at, word, Role.STORED)
+    for file in world.read(at, paths & world.mentions(at, "class")):
+        for cls in hierarchy.classes_in(at, file):
+            unit = cls.scope.unit
+            if name in unit.bound or name in unit.fields or name in cls.scope.body.stored:
+                found += [cls, *hierarchy.subclasses(at, cls)]
+    return list(dict.fromkeys(found))
 
 
 def library_subclasses(at: Frame, cls: Class, name: str = "") -> list[Class] | None:

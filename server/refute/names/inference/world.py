@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from refute.facts.installed import Installed
 from refute.facts.oracle import Oracle
@@ -13,16 +14,19 @@ from refute.facts.survey import Survey, survey
 from refute.facts.tables import ClassTable, ObjectPath
 from refute.names.inference.classes import LiveClass
 from refute.names.inference.files import File, unreadable
-from refute.names.inference.frames import TRUSTING, Frame, Stack
+from refute.names.inference.frames import SEARCHING, TRUSTING, Frame, Stack
 from refute.names.inference.values import Instance, Type
+from refute.source.glance import Role
 from refute.source.index import Index
 from refute.source.modules import Location, folder_names, locate, module_name
+from refute.source.reads import invalidate
 from refute.source.summaries import Summaries
 from refute.source.summary import Summary
 from refute.source.text import Source, Unreadable
 from refute.workspace.interpreters import Interpreter
 
 SOURCES, STUBS_FIRST = (".py",), (".pyi", ".py")
+Found = TypeVar("Found")
 
 
 class World:
@@ -41,6 +45,8 @@ class World:
         self.roots = roots
         self.follows_edits = follows_edits
         self.files: dict[str, File] = {}
+        self._searches: dict[str, Frame] = {}
+        self._nowhere = File(self, "", "", unreadable())
         self._summary_of = summary_of or env.summaries.of_library
 
     def file(self, path: str, module: str = "") -> File:
@@ -65,12 +71,32 @@ class World:
         index = self.index
         return (lambda folder: index.listing(at.node, folder)) if index else self.env.listing
 
-    def mentioning(self, at: Frame, word: str) -> list[File]:
-        paths = self.index.mentions(at.node, word) if self.index else []
+    def mentions(self, at: Frame, word: str, role: Role = Role.ANY) -> frozenset[str]:
+        return self.index.mentions(at.node, word, role) if self.index else frozenset()
+
+    def mentioning(self, at: Frame, word: str, role: Role = Role.ANY) -> list[File]:
+        return self.read(at, self.mentions(at, word, role))
+
+    def read(self, at: Frame, paths: Set[str]) -> list[File]:
         # Workers share summaries on disk, so each starts on different files.
-        for path in sorted(paths - self.files.keys(), key=lambda path: hash((os.getpid(), path))):
+        missing = [path for path in paths if path not in self.files]
+        for path in sorted(missing, key=lambda path: hash((os.getpid(), path))):
             self.file(path)
-        return [at.read_whole(self.files[path]) for path in paths]
+        return [at.read_whole(self.files[path]) for path in sorted(paths)]
+
+    def search(self, at: Frame, work: Callable[..., list[Found]], *about: str) -> list[Found]:
+        """`work(frame, *about)`, done once for all who ask, since it reads much of the project."""
+        key = ":".join([work.__name__, *about])
+        if (frame := self._searches.get(key)) is None:
+            frame = self._searches[key] = Frame(self._nowhere.scope, SEARCHING)
+            frame.owner = key
+        if self.index:
+            at.node.read(frame)
+        return frame.remember(key, [], work, frame, *about)
+
+    def drop_idle_searches(self) -> None:
+        idle = [key for key, frame in self._searches.items() if not frame.readers]
+        invalidate(map(self._searches.pop, idle))
 
 
 class Environment:

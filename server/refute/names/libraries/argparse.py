@@ -8,6 +8,7 @@ from refute.names.inference.frames import Frame
 from refute.names.inference.values import ClassObject, Instance, LiveFunction, Value, literal
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
+from refute.source.glance import Role
 
 
 class Argparse(Library):
@@ -21,7 +22,7 @@ class Argparse(Library):
         else:
             return None
         # The project may register actions, or name its own class of parser.
-        if any(at.file.world.mentioning(at, word) for word in ("parser_class", "_registries")):
+        if any(at.file.world.mentions(at, word) for word in ("parser_class", "_registries")):
             return None
         if not callee.receiver.cls.package or _has_own_subclass(at, base):
             return None
@@ -39,7 +40,7 @@ def _has_plain_action(arguments: Arguments) -> bool:
 
 
 def _has_own_subclass(at: Frame, base: str) -> bool:
-    files = at.file.world.mentioning(at, base)
+    files = at.file.world.mentioning(at, base, Role.BASE)
     classes = [cls for file in files for cls in hierarchy.classes_in(at, file)]
     return any(hierarchy.inherits(at, cls, f"argparse.{base}") for cls in classes)
 

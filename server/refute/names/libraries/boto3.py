@@ -22,7 +22,7 @@ def _ask(at: Frame, topic: str, *arguments: str) -> Any:
 def _is_extended(at: Frame) -> bool:
     """Whether the project hooks into boto3's events, which can add methods and parameters."""
     world = at.file.world
-    files = set(world.mentioning(at, "events")) & set(world.mentioning(at, "register"))
+    files = world.read(at, world.mentions(at, "events") & world.mentions(at, "register"))
     return any({"boto3", "botocore"} & file.notes.imports or file is at.file for file in files)
 
 

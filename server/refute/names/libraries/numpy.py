@@ -14,7 +14,7 @@ from refute.names.inference.values import (
     Value,
 )
 from refute.names.libraries.library import Library
-from refute.source.index import words_of
+from refute.source.glance import words_of
 
 RECORD_WORDS = {b"recarray", b"rec", b"to_records", b"recfromcsv"}
 

@@ -108,7 +108,7 @@ class Pandas(Library):
     def _is_column(self, at: Frame, name: str) -> bool:
         if at.file.is_library or name in ("name", "str", "dt", "cat") or name[0] == "_":
             return False
-        if at.file.world.mentioning(at, "register_dataframe_accessor"):
+        if at.file.world.mentions(at, "register_dataframe_accessor"):
             return False
         series = _made(at, "Series")[0]
         is_method = type(series) is Instance and members.holder_of(

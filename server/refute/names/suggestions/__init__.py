@@ -9,12 +9,14 @@ from dataclasses import replace
 from refute.finding import Suggestion
 from refute.names.inference import hierarchy, live, members, modules
 from refute.names.inference.classes import LiveClass
+from refute.names.inference.files import File
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import ClassObject, Instance, Module, Type, Value
 from refute.names.suggestions import habits
 from refute.names.suggestions.spelling import nearest, plain
 from refute.names.verdicts import additions, labels, presence
 from refute.source import terms as t
+from refute.source.glance import Role
 from refute.source.modules import submodule_names
 
 MOST = 3
@@ -120,16 +122,16 @@ def _offer(at: Frame, module: str, name: str) -> Suggestion | None:
     return Suggestion(name, module, entry.get("doc", "")) if entry and is_there else None
 
 
+def _defines(file: File, name: str) -> bool:
+    unit = file.scope.unit
+    return name in unit.final and type(unit.terms[unit.final[name]]) is not t.Imported
+
+
 def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
     """The modules that really have `name`."""
     if not owner.is_live:
-        files = [f for f in at.file.world.mentioning(at, name) if f is not at.file]
-        units = [(file.module, file.scope.unit) for file in files]
-        homes = [
-            m
-            for m, u in units
-            if name in u.final and type(u.terms[u.final[name]]) is not t.Imported
-        ]
+        files = at.file.world.mentioning(at, name, Role.BARE)
+        homes = [file.module for file in files if file is not at.file and _defines(file, name)]
         return [
             Suggestion(name, home) for home in homes if all(map(str.isidentifier, home.split(".")))
         ]

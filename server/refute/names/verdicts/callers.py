@@ -65,11 +65,6 @@ def _calls_by_name(at: Frame, function: Scope) -> list[tuple[Scope, CallSite]]:
     """Those in its own file; failing that in others, unless the name is a common word."""
     name, world = outside.call_name(function), function.file.world
     found = at.read_whole(function.file).calls(name)
-    if found or name.startswith("__") or world.index is None:
+    if found or name.startswith("__") or len(world.mentions(at, name)) > MOST_FILES:
         return found
-    is_rare = len(world.index.mentions(at.node, name)) <= MOST_FILES
-    return (
-        [call for file in world.mentioning(at, name) for call in file.calls(name)]
-        if is_rare
-        else []
-    )
+    return [call for file in world.mentioning(at, name) for call in file.calls(name)]

@@ -27,9 +27,9 @@ from refute.names.inference.values import (
 from refute.names.verdicts import additions
 from refute.names.verdicts.presence import ABSENT, presence
 from refute.source import terms as t
+from refute.source.glance import Role
 from refute.source.summary import DYNAMIC, Store
 
-REFLECTION = ("setattr", "__setattr__", "__dict__", "vars", "update_wrapper")
 GENERAL_PURPOSE = ("builtins", "collections", "enum", "numpy")
 CONTEXT = 200
 # A string of names, such as "x y" or "x, y". What stands before a name is matched backwards.
@@ -93,7 +93,11 @@ def _is_kept_by_decorator(at: Frame, cls: Class) -> bool:
 
 def _is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
     """Whether argparse is given the object as its namespace."""
-    files = [] if value.cls.package else at.file.world.mentioning(at, value.cls.name)
+    if value.cls.package:
+        return False
+    world = at.file.world
+    parsing = frozenset().union(*(world.mentions(at, name) for name in PARSERS))
+    files = world.read(at, parsing & world.mentions(at, value.cls.name))
     for scope, site in (call for file in files for name in PARSERS for call in file.calls(name)):
         frame = at.visit(scope, TRUSTING)
         term = frame.terms[site.term]
@@ -117,13 +121,15 @@ def _is_loose_part(at: Frame, cls: SourceClass, name: str) -> bool:
     is_whole = any(each.package for each in order) or members.holder_of(at, order, "__init__")
     if is_whole or cls.definition.decorators:
         return False
-    is_called = any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
+    world = at.file.world
+    files = (at.read_whole(world.file(path)) for path in sorted(world.mentions(at, cls.name)))
+    is_called = any(file.calls(cls.name) for file in files)
     return not is_called and is_defined_anywhere(at, name)
 
 
 def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
     """Whether `type(name, bases, members)` may make a subclass that has it."""
-    files = at.file.world.mentioning(at, cls.name)
+    files = at.file.world.mentioning(at, cls.name, Role.MAKER)
     terms = [scope.unit.terms[site.term] for file in files for scope, site in file.calls("type")]
     return any(type(c) is t.Call and len(c.arguments) == 3 for c in terms) and is_spelled(at, name)
 
@@ -133,7 +139,7 @@ def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
     word, index = outside.spelling(name), at.file.world.index
     if index is None:
         return False
-    paths = dict.fromkeys([at.file.path, *index.mentions(at.node, word)])
+    paths = dict.fromkeys([at.file.path, *sorted(index.mentions(at.node, word))])
     whole = re.compile(re.escape(word.encode()) + rb"\b")
     for path in paths:
         text = index.text(at.read_whole(at.file.world.file(path)).path)
@@ -164,8 +170,8 @@ def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
 def _reach_of_reflection(at: Frame, value: Value, is_called: bool) -> Openness:
     """Which names `setattr` and its like, anywhere in the project, may give the value."""
     found = Openness.CLOSED
-    for frame, store in outside.stores(at, DYNAMIC, REFLECTION):
-        if outside.is_on_own_receiver(frame.scope, store) or traits.copies_own_kind(frame, store):
+    for frame, store in outside.stores_from_outside(at, DYNAMIC):
+        if traits.copies_own_kind(frame, store):
             continue
         for receiver in outside.reached(at, frame, store, value):
             found = Openness.SPELLED
@@ -209,7 +215,7 @@ def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:
     surveys = additions.imported_surveys(at, "builtins", *filter(None, [package]))
     if any(name in survey.members or name in survey.outside_stores for survey in surveys):
         return True
-    return is_spelled(at, name) or any(True for _ in outside.stores(at, name))
+    return is_spelled(at, name) or bool(outside.stores(at, name))
 
 
 def _subclass_may_have(

@@ -1,24 +1,17 @@
-"""A function by itself, as text: what a glance tells of it, and its tree."""
+"""A function by itself, as text."""
 
 import ast
-import re
 
+from refute.source.glance import REFLECTION
 from refute.source.lowering.forwarding import Function
 from refute.source.text import Unreadable, parse
 
-# Each of these matches too much, and never too little.
-ASSIGNED = re.compile(r"\.(\w++)(?= *+(?:: *+[^\s#]|(?:[,\]](?:[^=\n(\\]|\\\n)*+)?=(?!=)))")
-IN_BRACKETS = re.compile(r"\) *+=(?!=)")
-BY_STATEMENT = re.compile(r" (?:as|for) \(?(?:\w++, *+)*+\w++\.\w")
-TELLING_WORDS: tuple[str, ...] = ("yield", "setattr", "update_wrapper", "vars(", "globals(")
-TELLING_WORDS += ("__dict__", "__class__ =", "__bases__ =")
+TELLING_WORDS = ("yield", "globals(", *REFLECTION.values())
 
 
 def shows_outside(text: str) -> bool:
-    """Whether more than the attributes that ASSIGNED finds may matter to the scopes around it."""
-    if any(word in text for word in TELLING_WORDS):
-        return True
-    return bool(IN_BRACKETS.search(text) or BY_STATEMENT.search(text))
+    """Whether more than its assignments to attributes may matter to the scopes around it."""
+    return any(word in text for word in TELLING_WORDS)
 
 
 def function_in(lines: list[str], to_last_line: bool = True) -> Function | None:

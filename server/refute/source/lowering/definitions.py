@@ -5,6 +5,7 @@ import contextlib
 import re
 
 from refute.source import terms as t
+from refute.source.glance import assigned
 from refute.source.lowering import deferring
 from refute.source.lowering.builder import File, Lowered, last_name
 from refute.source.lowering.control import Control, Definition
@@ -122,7 +123,7 @@ class Scope(Control):
             deferred = Deferred(text, self.file.target, self.file.lazy_annotations, self.class_name)
             if deferring.shows_outside(text):
                 return lower_deferred(deferred)
-            stored = frozenset(map(self.mangled, deferring.ASSIGNED.findall(text)))
+            stored = frozenset(map(self.mangled, assigned(text)))
             return Lowered(deferred, stored)
         key = (text, self.class_name, self.file.lazy_annotations, node.col_offset)
         # Two equal functions may share a unit, since it holds nothing of its surroundings.
