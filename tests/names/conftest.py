@@ -6,19 +6,19 @@ from refute.checker.session import Checker
 
 
 @pytest.fixture
-def environment(tmp_path):
+def install(tmp_path):
     """A real, empty virtual environment. Calling it installs {path: text} and gives its folder."""
     folder = tmp_path / "environment"
     venv.create(folder, symlinks=True)
     [site] = folder.glob("lib/python*/site-packages")
 
-    def install(files):
+    def write(files):
         for name, text in files.items():
             (site / name).parent.mkdir(parents=True, exist_ok=True)
             (site / name).write_text(text)
         return folder
 
-    return install
+    return write
 
 
 @pytest.fixture

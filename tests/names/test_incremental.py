@@ -55,6 +55,58 @@ def test_stored_reports_follow_the_disk(project):
     assert run(root) == (MODULES.keys() - odd, 31)
 
 
+EXTRAS = [
+    "def tag(thing):\n    thing.name1 = 1\n",
+    "def tag(thing):\n    return thing.name1\n",
+    "import tools\nsetattr(tools.Thing, input(), 1)\n",
+    "import tools, late\nclass Other(tools.Thing):\n    name1 = late.size\n",
+    "import tools\ndef use(thing: tools.Thing):\n    return thing.name1\n",
+]
+
+
+def test_stored_reports_equal_a_fresh_run_whatever_happens(project, install):
+    draw, root = random.Random(1), project({**MODULES, "tools.py": TOOLS})
+    python, seen = str(install({})), set()
+    for _ in range(12):
+        first, second = (root / f"extra{n}.py" for n in draw.sample(range(3), 2))
+        match draw.randrange(5):
+            case 0 if first.exists():
+                first.replace(draw.choice([second, second.with_suffix(".txt")]))
+            case 1:
+                install({"late.py": draw.choice(["size = 1", "# no size"])})
+            case 2:
+                (root / "tools.py").write_text(TOOLS.replace("name0", f"name{draw.randrange(2)}"))
+            case _:
+                first.write_text(draw.choice(EXTRAS))
+        paths = sorted(root.glob("*.py"))
+        with Checker(python) as storing, Checker(python) as plain:
+            stored = sorted(storing.check_many(paths), key=lambda report: report.path)
+            assert stored == list(map(plain.check, paths))
+        seen.add(tuple(len(report.findings) for report in stored))
+    assert len(seen) > 3, "the history is too dull to show anything"
+
+
+def test_workers_that_start_afresh_lose_nothing(project):
+    root = project({**MODULES, "tools.py": TOOLS})
+    paths = sorted(root.glob("*.py"))
+    with Checker("self", follows_edits=False) as checker:
+        reports = []
+        for path in paths:
+            reports.append(checker.check(path))
+            checker.start_afresh()
+        [graph] = checker.graphs().values()
+    assert sum(len(report.findings) for report in reports) == 15
+    assert graph.drop([str(root / "tools.py")]) >= set(map(str, paths))
+
+
+def test_a_file_that_changes_under_a_worker_is_read_again(project):
+    root = project({"user.py": MODULES["user0.py"], "tools.py": TOOLS})
+    with Checker("self", follows_edits=False) as checker:
+        assert not checker.check(root / "user.py").findings
+        (root / "tools.py").write_text(f"\n\n{TOOLS}\nmake().gone\n")
+        assert [each.span.line for each in checker.check(root / "tools.py").findings] == [10]
+
+
 def test_a_damaged_cache_changes_nothing(project, tmp_path, monkeypatch):
     monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "cache"))
     root = project({**MODULES, "tools.py": TOOLS})
@@ -80,12 +132,12 @@ def test_an_edit_makes_only_its_readers_stale(project):
         assert checker.check(root / "user.py").findings
 
 
-def test_an_install_is_noticed(project, environment):
-    python, root = environment({}), project({"app.py": "import late\nlate.missing"})
+def test_an_install_is_noticed(project, install):
+    python, root = install({}), project({"app.py": "import late\nlate.missing"})
     with Checker(str(python)) as checker:
         assert checker.check(root / "app.py").not_checked
         assert not checker.refresh()
-        environment({"late.py": ""})
+        install({"late.py": ""})
         assert checker.refresh()
         assert checker.stale() == {root / "app.py"}
         assert [each.token for each in checker.check(root / "app.py").findings] == ["late.missing"]

@@ -20,9 +20,9 @@ APP = "import unruly\nimport tame\nunruly.anything\ntame.missing\n"
         ("import ghostlib", "No module named 'ghostlib'"),
     ],
 )
-def test_a_failing_import_is_not_checked(check, environment, monkeypatch, code, reason):
+def test_a_failing_import_is_not_checked(check, install, monkeypatch, code, reason):
     monkeypatch.setenv("REFUTE_IMPORT_TIMEOUT", "4" if "sleep" in code else "60")
-    report = check({"app.py": APP}, python=environment({"unruly.py": code, "tame.py": ""}))
+    report = check({"app.py": APP}, python=install({"unruly.py": code, "tame.py": ""}))
     [item] = report.not_checked
     assert (item.name, item.missing) == ("unruly", False)
     assert reason in item.reason
@@ -37,22 +37,22 @@ def test_a_failing_import_is_not_checked(check, environment, monkeypatch, code, 
         "import json, tame; json.dumps = None; tame.missing_not = 1",
     ],
 )
-def test_a_noisy_import_is_still_checked_and_leaves_no_process(accused, environment, code):
+def test_a_noisy_import_is_still_checked_and_leaves_no_process(accused, install, code):
     before = set(psutil.Process().children(recursive=True))
-    python = environment({"unruly.py": code, "tame.py": ""})
+    python = install({"unruly.py": code, "tame.py": ""})
     assert accused({"app.py": APP}, python=python) == ["ATTR anything", "ATTR missing"]
     assert set(psutil.Process().children(recursive=True)) <= before
 
 
-def test_no_secret_reaches_a_dependency(accused, environment, monkeypatch):
+def test_no_secret_reaches_a_dependency(accused, install, monkeypatch):
     monkeypatch.setenv("SERVICE_TOKEN", "secret")
     code = "import os\nglobals().update(os.environ)"
     app = "import spy\nspy.PATH\nspy.SERVICE_TOKEN"
-    assert accused({"app.py": app}, python=environment({"spy.py": code})) == ["ATTR SERVICE_TOKEN"]
+    assert accused({"app.py": app}, python=install({"spy.py": code})) == ["ATTR SERVICE_TOKEN"]
 
 
-def test_a_main_module_is_never_imported(check, environment):
-    python = environment({"tool/__init__.py": "", "tool/__main__.py": "import os; os.abort()"})
+def test_a_main_module_is_never_imported(check, install):
+    python = install({"tool/__init__.py": "", "tool/__main__.py": "import os; os.abort()"})
     report = check(
         {"app.py": "from tool.__main__ import run\nimport tool\ntool.run"}, python=python
     )
@@ -60,25 +60,25 @@ def test_a_main_module_is_never_imported(check, environment):
     assert not report.not_checked
 
 
-def test_a_submodule_on_disk_exists_whatever_was_imported(accused, environment):
-    python = environment({"big/__init__.py": "", "big/part.py": "size = 1"})
+def test_a_submodule_on_disk_exists_whatever_was_imported(accused, install):
+    python = install({"big/__init__.py": "", "big/part.py": "size = 1"})
     app = "import big\nbig.part.size\nbig.part.weight\nbig.other"
     assert accused({"app.py": app}, python=python) == ["ATTR weight", "ATTR other"]
 
 
-def test_a_modules_getattr_is_asked_and_its_message_passed_on(check, environment):
+def test_a_modules_getattr_is_asked_and_its_message_passed_on(check, install):
     code = (
         "new = 1\ndef __getattr__(name):\n    if name == 'lazy':\n        return 1\n"
         "    raise AttributeError(f'`{name}` was removed in this release. Use `new` instead.')"
     )
     app = "import moved\nmoved.lazy\nmoved.old"
-    [finding] = check({"app.py": app}, python=environment({"moved.py": code})).findings
+    [finding] = check({"app.py": app}, python=install({"moved.py": code})).findings
     assert "Use `new` instead." in finding.evidence[0]
     assert [each.name for each in finding.suggestions] == ["new"]
 
 
-def test_a_missing_part_of_a_namespace_package_is_not_refuted(check, environment):
-    python = environment({"cloud/storage/__init__.py": ""})
+def test_a_missing_part_of_a_namespace_package_is_not_refuted(check, install):
+    python = install({"cloud/storage/__init__.py": ""})
     report = check({"app.py": "import cloud.queues\nfrom cloud import mail"}, python=python)
     assert not report.findings
     assert [(i.name, i.missing) for i in report.not_checked] == [
@@ -87,8 +87,8 @@ def test_a_missing_part_of_a_namespace_package_is_not_refuted(check, environment
     ]
 
 
-def test_a_warm_check_imports_nothing(project, environment):
-    python, root = environment({"tame.py": ""}), project({"app.py": "import tame\ntame.missing"})
+def test_a_warm_check_imports_nothing(project, install):
+    python, root = install({"tame.py": ""}), project({"app.py": "import tame\ntame.missing"})
     reports = []
     for expects_process in (True, False):
         before = set(psutil.Process().children())
@@ -98,8 +98,8 @@ def test_a_warm_check_imports_nothing(project, environment):
     assert reports[0] == reports[1]
 
 
-def test_a_time_out_is_not_remembered(check, environment, monkeypatch):
-    python = environment({"slow.py": "import time; time.sleep(1)"})
+def test_a_time_out_is_not_remembered(check, install, monkeypatch):
+    python = install({"slow.py": "import time; time.sleep(1)"})
     monkeypatch.setenv("REFUTE_IMPORT_TIMEOUT", "0.2")
     assert check({"app.py": "import slow"}, python=python).not_checked
     monkeypatch.delenv("REFUTE_IMPORT_TIMEOUT")

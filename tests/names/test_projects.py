@@ -37,10 +37,10 @@ def test_a_project_module_is_never_run(accused, tmp_path):
     assert not trace.exists()
 
 
-def test_an_editable_install_is_read_and_not_imported(check, accused, environment, tmp_path):
+def test_an_editable_install_is_read_and_not_imported(check, accused, install, tmp_path):
     (tmp_path / "checkout").mkdir()
     (tmp_path / "checkout" / "tools.py").write_text(f"raise SystemExit\n{TOOLS}")
-    python = environment({"tools.pth": f"{tmp_path / 'checkout'}\n", "plugin.py": "import tools"})
+    python = install({"tools.pth": f"{tmp_path / 'checkout'}\n", "plugin.py": "import tools"})
     assert accused({"app.py": f"import tools\n{USES}"}, python=python) == ["ATTR slugify"]
     [item] = check({"app.py": "import plugin"}, python=python).not_checked
     assert "No module named 'tools'" in item.reason

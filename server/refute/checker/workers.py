@@ -141,6 +141,9 @@ def _work(
             pipe.send(checker.graphs())
         except RefuteError as error:
             pipe.send(error)
+        finally:
+            # Nothing may cut short the ending of its guests.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 def _end_with_parent() -> None:

@@ -66,31 +66,33 @@ def start(
     # Listing a desktop's fonts can take matplotlib longer than a run is given.
     fonts = _lasting(cache_folder() / "matplotlib") if is_guest else None
     folder = RunFolder()
-    caches = cache or folder.home / ".cache"
-    environment = stripped_environment(policy, folder.home, caches, fonts or caches / "matplotlib")
-    program = shutil.which(argv[0], path=environment["PATH"]) or argv[0]
-    view = build_view(
-        [*policy.readable, *needs, GUEST_FOLDER, program],
-        [*folder.writable, *policy.writable, *filter(None, (bytecode, fonts, cache))],
-    )
-    installed = (GUEST_FOLDER, *interpreter.stdlib_paths, *interpreter.site_paths)
-    # What the guest's side of the sandbox needs to know; see `guest/guard.py`.
-    terms = {
-        "view": view,
-        "enforce": level.needs_hooks,
-        "loopback": policy.loopback and level.has_loopback,
-        "programs": level is not Level.HOOKS or not is_guest,
-        "withheld": [name for name in os.environ if environment.get(name) != os.environ[name]],
-        "bytecode": bytecode and str(bytecode),
-        "installed": [os.path.join(path, "") for path in installed],
-    }
-    terms_file = folder.home / ".refute-terms.json"
     with folder.preparing():
+        caches = cache or folder.home / ".cache"
+        environment = stripped_environment(
+            policy, folder.home, caches, fonts or caches / "matplotlib"
+        )
+        program = shutil.which(argv[0], path=environment["PATH"]) or argv[0]
+        view = build_view(
+            [*policy.readable, *needs, GUEST_FOLDER, program],
+            [*folder.writable, *policy.writable, *filter(None, (bytecode, fonts, cache))],
+        )
+        installed = (GUEST_FOLDER, *interpreter.stdlib_paths, *interpreter.site_paths)
+        # What the guest's side of the sandbox needs to know; see `guest/guard.py`.
+        terms = {
+            "view": view,
+            "enforce": level.needs_hooks,
+            "loopback": policy.loopback and level.has_loopback,
+            "programs": level is not Level.HOOKS or not is_guest,
+            "withheld": [name for name in os.environ if environment.get(name) != os.environ[name]],
+            "bytecode": bytecode and str(bytecode),
+            "installed": [os.path.join(path, "") for path in installed],
+        }
+        terms_file = folder.home / ".refute-terms.json"
         terms_file.write_text(json.dumps(terms))
-    environment["REFUTE_TERMS"] = str(terms_file)
-    if level.needs_hooks and not is_guest:
-        paths = (str(GUEST_FOLDER / "startup"), environment.get("PYTHONPATH"))
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        environment["REFUTE_TERMS"] = str(terms_file)
+        if level.needs_hooks and not is_guest:
+            paths = (str(GUEST_FOLDER / "startup"), environment.get("PYTHONPATH"))
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     return Watched(
         [str(program), *map(str, argv[1:])],
         folder,

@@ -51,28 +51,16 @@ class Draft:
         last, growth = top + outer.bodies[number].length, len(after) - len(before)
         if len(before) - kept > last:
             return None
-        owner = (
-            route[-2][0].terms[route[-2][0].bodies[route[-2][1]].definition] if route[1:] else None
-        )
-        class_name = owner.name if type(owner) is ClassDef else ""
+        class_name = _class_around(route)
         versions = (before[top - 1 : last], after[top - 1 : last + growth])
-        nodes = [function_in(lines) for lines in versions]
-        if (
-            nodes[0] is None
-            or nodes[1] is None
-            or not _have_one_header(nodes[0], nodes[1], versions)
-        ):
+        old_node, new_node = map(function_in, versions)
+        if not (old_node and new_node and _have_one_header(old_node, new_node, versions)):
             return None
         if any("global" in line for lines in versions for line in lines):
             return None
-        target = self._summaries.target
-        was, now = (
-            lower_function(
-                node, ["", *lines], target, self.summary.has_lazy_annotations, class_name
-            )
-            for node, lines in zip(nodes, versions, strict=True)
-            if node
-        )
+        context = self._summaries.target, self.summary.has_lazy_annotations, class_name
+        was = lower_function(old_node, ["", *versions[0]], *context)
+        now = lower_function(new_node, ["", *versions[1]], *context)
         if was._replace(content=None) != now._replace(content=None):
             return None
         unit = now.unit
@@ -94,6 +82,11 @@ def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:
         if type(unit.terms[unit.bodies[inside[0]].definition]) is FunctionDef:
             return route
         unit = unit.bodies[inside[0]].unit
+
+
+def _class_around(route: list[tuple[Unit, int, int]]) -> str:
+    owners = [unit.terms[unit.bodies[number].definition] for unit, number, _ in route[-2:-1]]
+    return next((owner.name for owner in owners if type(owner) is ClassDef), "")
 
 
 def _have_one_header(

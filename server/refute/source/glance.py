@@ -5,12 +5,15 @@ from enum import StrEnum
 from functools import cached_property
 
 NOT_IN_WORDS = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
-ASSIGNED = re.compile(r"\.(\w++)(?=[ \t]*+(?:\\|:[ \t]*+[^\s#]|(?:[,\]][^=\n\\]*+)?(?:\\|=(?!=))))")
-# Each starts with plain text, which is many times quicker to find than a choice.
+# Each pattern starts with plain text, which is many times quicker to find than a choice, and
+# looks only so far ahead, since a line may be a megabyte long.
+ASSIGNED = re.compile(
+    r"\.([^\W\d]\w*+)(?=[ \t]*+(?::[ \t]*+[^\s#]|(?:[,\]][^=\n\\]{,300}+)?(?:\\|=(?!=))))"
+)
 TARGETS_END = [re.compile(r"\)[ \t]*+=(?!=)"), re.compile(r"\n[ \t]*+\][ \t]*+=(?!=)")]
 TARGETS_OF_STATEMENT = [
     re.compile(r" as ([(\[][^:]*|.*)"),
-    re.compile(r"for ((?:[^\s]|\s(?!in\b)){,300}+)"),
+    re.compile(r"for ((?:\S|\s(?!in\b)){,300}+)"),
 ]
 LAST_MEMBER = re.compile(r"\.(\w++)\s*+(?:[,:)\]]|$)")
 LONGEST_TARGETS = 3000
@@ -19,7 +22,7 @@ REFLECTION |= {"vars": "vars(", "__class__": ".__class__ = ", "__bases__": ".__b
 """Each word, with the text that shows it in use."""
 QUOTED = [re.compile(rf"{quote}(\w++)(?={quote})") for quote in "\"'"]
 MEMBER = re.compile(r"\.\w++")
-BASES = re.compile(r"class\s++\w++\s*+(?:\[.*?\])?\((.*?)\)\s*+:", re.DOTALL)
+BASES = re.compile(r"class\s++\w++\s*+([(\[].{,3000}?)\)\s*+:", re.DOTALL)
 ALIASES = [re.compile(rf"{word} +(\w+)") for word in ("as", "def", "for")]
 ALIASES += [re.compile(r"\n[ \t]*+(\w++)[ \t]*+[:=]")]
 FIRST_ARGUMENT = r"\((?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))*+,"
@@ -57,12 +60,13 @@ def assigned(text: str) -> set[str]:
 
 def _bracketed_before(text: str, end: int) -> str:
     """The lines before `end`, back to one in which no bracket is left to open."""
-    start = end
-    while (start := text.rfind("\n", 0, start)) >= max(end - LONGEST_TARGETS, 0):
-        lines = text[start:end]
+    before = text[max(end - LONGEST_TARGETS, 0) : end]
+    start = len(before)
+    while (start := before.rfind("\n", 0, start)) > 0:
+        lines = before[start:]
         if lines.count("(") >= lines.count(")") and lines.count("[") >= lines.count("]"):
-            break
-    return text[max(start, 0) : end]
+            return lines
+    return before
 
 
 def words_in_role(data: bytes, role: Role) -> frozenset[str] | None:

@@ -14,7 +14,7 @@ from refute.names.inference import (
     live,
     members,
     narrowing,
-    outside,
+    passing,
 )
 from refute.names.inference.arguments import Arguments, Binding, Lazy, bind, parameters_of, written
 from refute.names.inference.classes import SourceClass
@@ -131,7 +131,7 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
             found = tuple([_exactly(value, _basis(function)) for value in found])
         if at.doubts and not function.scope.file.is_library and not definition.is_generator:
             actual = known(_returned(at.in_mode(TRUSTING), function, outer, arguments))
-            found = join([found, outside.other_than(at, found, actual)])
+            found = join([found, passing.other_than(at, found, actual)])
     if function.manages:
         return _manager(at, function, found)
     if not definition.is_async or definition.is_generator:
@@ -168,11 +168,10 @@ def stated_result(
 ) -> Type:
     """The result by annotations. For a constructor, `gives` is the class that it makes."""
     candidates = overloads(outer, function.definition)
-    fixed = (
-        {"Self": forms.instances(at, gives)}
-        if gives
-        else _receiver_solution(at, function, arguments)
-    )
+    if gives:
+        fixed = {"Self": forms.instances(at, gives)}
+    else:
+        fixed = _receiver_solution(at, function, arguments)
     basis = _basis(function)
     bound = [(each, bind(parameters_of(outer, each), arguments)) for each in candidates]
     if len(bound) > 1:
@@ -260,11 +259,8 @@ def _returned(at: Frame, function: Function, outer: Frame, arguments: Arguments)
         general = at.visit(scope)
         found = general.remember("returned", UNKNOWN, _body_result, general)
     is_vague = any(type(value) is not Instance and value is not NONE for value in found)
-    if (
-        is_vague
-        and at.depth < DEEPEST_CALL
-        and (arguments.positional or function.closure or arguments.keywords or at.reads_bodies)
-    ):
+    may_differ = arguments.positional or arguments.keywords or function.closure or at.reads_bodies
+    if is_vague and may_differ and at.depth < DEEPEST_CALL:
         binding = bind(parameters_of(outer, function.definition), arguments)
         if not binding.refusal:
             return _body_result(at.enter(scope, function.closure, binding))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refute.names.inference import forms, members, outside, scopes
+from refute.names.inference import forms, members, passing, scopes
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame, evaluates, only
 from refute.names.inference.values import (
@@ -103,7 +103,7 @@ def declared(at: Frame, term: t.Declared) -> Type:
         actual = known(at.value(term.value))
         if type(proxy := only(actual)) is Instance and proxy.cls.name.endswith("Proxy"):
             return tuple(replace(v, proxy=proxy.cls) if type(v) is Instance else v for v in stated)
-        return join([stated, outside.other_than(at, stated, actual)])
+        return join([stated, passing.other_than(at, stated, actual)])
     return stated
 
 

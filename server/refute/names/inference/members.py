@@ -15,6 +15,8 @@ from refute.names.inference import (
     live,
     modules,
     outside,
+    overrides,
+    passing,
     records,
     traits,
 )
@@ -74,13 +76,13 @@ def member(at: Frame, value: Value, name: str) -> Type:
         found = libraries.member(at, value, name)
         found = lookup(at, value, name) if found is None else found
         if at.mode == SCEPTICAL:
-            found = join([found, outside.overriding(at, value, name)])
+            found = join([found, overrides.overriding(at, value, name)])
         if at.doubts:
             found = join([found, outside.assigned(at, value, name, found)])
         return found
     if type(value) is Super:
         found = lookup(at, value.receiver, name, value.after)
-        return join([found, outside.cooperating(at, value, name)]) if at.doubts else found
+        return join([found, overrides.cooperating(at, value, name)]) if at.doubts else found
     if isinstance(value, Special):
         return value.member(at, name)
     if name in ("__name__", "__qualname__") and type(value) is not Packed:
@@ -114,7 +116,7 @@ def states(at: Frame, cls: SourceClass, name: str) -> bool:
     return name in unit.final or name in unit.fields
 
 
-def after(order: list[Class], cls: Class | None) -> list[Class]:
+def after(order: list[hierarchy.Listed], cls: Class | None) -> list[hierarchy.Listed]:
     if cls is None:
         return order
     for place, each in enumerate(order):
@@ -139,9 +141,7 @@ def lookup(at: Frame, value: Receiver, name: str, skipped: Class | None = None) 
             return join([found, *_stored(at, own, name)]) if own and not skipped else found
     if holder is None and type(value) is ClassObject and (found := _of_metaclass(at, value, name)):
         return found
-    stated = [*hierarchy.static_mro(at, value.cls)]
-    if skipped:
-        stated = after([*stated], skipped.static)  # type: ignore[assignment]
+    stated = after(hierarchy.static_mro(at, value.cls), skipped and skipped.static)
     found = _stated(at, value, stated, name)
     if type(holder) is LiveClass:
         return _checked_against(at, holder, name, found)
@@ -214,12 +214,8 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
                 found = _annotated(at, value, cls, scope, term, name)
                 if at.doubts:
                     actual = known(join(_stored(at.in_mode(TRUSTING), order, name)))
-                    found = join([found, outside.other_than(at, found, actual)])
-                return (
-                    join([found, level or NEVER, *stored])
-                    if level and not _is_data(level)
-                    else found
-                )
+                    found = join([found, passing.other_than(at, found, actual)])
+                return join([found, level, *stored]) if level and not _is_data(level) else found
         stored += [_stored_value(at, scope, ref) for scope, ref in stores]
     if stored and traits.converts(at, value.cls):
         return UNKNOWN
@@ -282,11 +278,10 @@ def _bound(at: Frame, values: Type, receiver: Receiver) -> Type:
 
 def _bind(at: Frame, value: Value, receiver: Receiver) -> Type:
     if type(value) is Function or type(value) is LiveFunction:
-        binds = value.binds if type(value) is Function else value.entry["binds"]  # type: ignore[union-attr]
-        if value.receiver is not None or not binds:
+        if value.receiver is not None or not value.binds:
             return (value,)
         is_instance = type(receiver) is Instance
-        if binds == "class":
+        if value.binds == "class":
             return (value.bound_to(forms.class_of(receiver) if is_instance else receiver),)
         return (value.bound_to(receiver) if is_instance else value,)
     if type(value) is Property:
@@ -301,9 +296,9 @@ def _described(at: Frame, value: Value, receiver: Receiver) -> Type:
     if type(value) is Instance and value.cls.name in ("property", "classmethod", "staticmethod"):
         return UNKNOWN
     if not _has(at, value, "__get__"):
-        is_vague = type(value) is Instance and not value.cls.package
-        is_vague = is_vague and not hierarchy.is_complete(hierarchy.mro(at, value.cls))  # type: ignore[attr-defined]
-        return UNKNOWN if is_vague else (value,)
+        if type(value) is not Instance or value.cls.package:
+            return (value,)
+        return (value,) if hierarchy.is_complete(hierarchy.mro(at, value.cls)) else UNKNOWN
     if type(receiver) is Instance:
         arguments = Arguments.of((receiver,), (forms.class_of(receiver),))
     else:

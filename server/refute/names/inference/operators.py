@@ -34,11 +34,13 @@ def operation(at: Frame, term: t.Operation) -> Type:
     if ANY in left and term.method != "or":
         return UNKNOWN
     right = at.value(term.right)
-    if term.method == "or" and any(type(v) in (ClassObject, Form) for v in left + right):
-        return (Form("Union", (left, right)),)
-    if term.method == "or" and all(map(forms.is_type, left + right)):
+    if term.method == "or" and _are_types(left + right):
         return (Form("Union", (left, right)),)
     return at.each(members.receivers(left), _binary, term.method, members.receivers(right))
+
+
+def _are_types(values: Type) -> bool:
+    return any(type(v) in (ClassObject, Form) for v in values) or all(map(forms.is_type, values))
 
 
 def _binary(at: Frame, left: Value, method: str, rights: Type) -> Type:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from refute.names import libraries
-from refute.names.inference import forms, live, modules, outside
+from refute.names.inference import forms, live, modules, outside, passing
 from refute.names.inference.arguments import Arguments
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.declarations import last_name
@@ -117,12 +117,9 @@ def _unbound_global(module: Frame, word: str, stars: bool = False) -> Type:
 def builtin(at: Frame, word: str) -> Type:
     if at.file.is_stub:
         stub = at.env.stub("builtins")
-        unit = stub and stub.scope.unit
-        return (
-            at.visit(stub.scope).value(unit.final[word])
-            if stub and unit and word in unit.final
-            else NEVER
-        )
+        if stub is None or word not in stub.scope.unit.final:
+            return NEVER
+        return at.visit(stub.scope).value(stub.scope.unit.final[word])
     if word.startswith("__"):
         return at.env.instance("str") if word in ("__name__", "__file__") else NEVER
     if word not in at.env.oracle.module("builtins").get("members", ()):
@@ -157,7 +154,7 @@ def argument(at: Frame, term: t.Argument) -> Type:
         return (Instance(at.env.live_class("builtins", "dict"), True, args),)
     if at.doubts and ANY not in stated:
         default = at.enclosing().value(parameter.default)
-        return join([stated, outside.other_than(at, stated, known(default), term.position)])
+        return join([stated, passing.other_than(at, stated, known(default), term.position)])
     return stated
 
 

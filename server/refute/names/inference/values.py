@@ -109,6 +109,10 @@ class LiveFunction(Value):
     def qualified(self) -> str:
         return f"{self.entry['module']}.{self.entry['name']}"
 
+    @property
+    def binds(self) -> str:
+        return self.entry["binds"]
+
     def bound_to(self, receiver: Value) -> LiveFunction:
         return LiveFunction(self.entry, self.holder, self.name, receiver, self.overrides)
 
@@ -208,15 +212,13 @@ def unspecific(value: Value) -> Value:
 
 def without_contents(values: Type, declared_too: bool = False) -> Type:
     """The same containers, once anything may have been put into them."""
-    return tuple(
-        replace(v, args=(), items=None)
-        if type(v) is Instance
-        and v.args
-        and v.cls.name != "tuple"
-        and (declared_too or not v.basis)
-        else v
-        for v in values
-    )
+    return tuple([_emptied(value, declared_too) for value in values])
+
+
+def _emptied(value: Value, declared_too: bool) -> Value:
+    if type(value) is not Instance or not value.args or value.cls.name == "tuple":
+        return value
+    return replace(value, args=(), items=None) if declared_too or not value.basis else value
 
 
 def known(values: Type) -> Type:

@@ -11,7 +11,7 @@ from refute.names.inference.classes import SourceClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.traits import Openness, class_openness
 from refute.names.inference.values import ClassObject, Value
-from refute.names.verdicts import doubts
+from refute.names.verdicts import assignments, mentions
 
 
 def constructor_refusal(
@@ -29,7 +29,9 @@ def constructor_refusal(
         if name in fields or members.holder_of(at, order, name) or is_implied(name):
             continue
         # The other side of a relation is named in a string.
-        if doubts.is_spelled(at, name, as_text=True) or doubts.is_assigned(at, callee, name, False):
+        if mentions.is_spelled(at, name, as_text=True) or assignments.is_assigned(
+            at, callee, name, False
+        ):
             return None
         problem = f"has no field `{name}` to take as a keyword"
         return Refusal(Kind.KWARG, problem, name, None, fields, callee.cls.name)

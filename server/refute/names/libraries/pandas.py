@@ -22,7 +22,7 @@ from refute.names.inference.values import (
 )
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
-from refute.names.verdicts import doubts
+from refute.names.verdicts import mentions
 from refute.source import terms as t
 
 SERVE_COLUMNS = {"NDFrame", "GroupBy", "BaseWindow", "Resampler"}
@@ -114,7 +114,7 @@ class Pandas(Library):
         is_method = type(series) is Instance and members.holder_of(
             at, hierarchy.mro(at, series.cls), name
         )
-        return not is_method and doubts.is_spelled(at, name, as_text=True)
+        return not is_method and mentions.is_spelled(at, name, as_text=True)
 
     def _accessor(self, at: Frame, holder: LiveClass, name: str) -> Type | None:
         entry, source = holder.table["members"][name], holder.source

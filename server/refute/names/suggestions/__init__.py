@@ -132,9 +132,8 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
     if not owner.is_live:
         files = at.file.world.mentioning(at, name, Role.BARE)
         homes = [file.module for file in files if file is not at.file and _defines(file, name)]
-        return [
-            Suggestion(name, home) for home in homes if all(map(str.isidentifier, home.split(".")))
-        ]
+        importable = [home for home in homes if all(map(str.isidentifier, home.split(".")))]
+        return [Suggestion(name, home) for home in importable]
     top, _, _ = owner.name.partition(".")
     last = owner.name.rpartition(".")[2]
     for twin in modules.member(at, owner, last) if last in presence.names(at, owner) else ():

@@ -11,7 +11,7 @@ from refute.names.inference.arguments import listed
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import ClassObject, Instance, Module, Type, Value
-from refute.names.verdicts import additions, doubts, labels
+from refute.names.verdicts import additions, doubts, labels, subclasses
 from refute.names.verdicts.presence import ABSENT, can_be_assigned, presence, slots
 
 NOWHERE = Span(0, 0, 0, 0)
@@ -41,7 +41,7 @@ def surely_refuses(at: Frame, value: Value, name: str) -> bool:
     if type(cls) is not SourceClass or cls.package or outside.is_abstract(at, cls):
         return False
     # A mixin with empty `__slots__` assigns to slots that its subclasses will add.
-    if slots(at, cls) == [""] or doubts.is_incomplete(at, cls):
+    if slots(at, cls) == [""] or subclasses.is_incomplete(at, cls):
         return False
     below = hierarchy.subclasses(at, cls)
     return all(can_be_assigned(at, Instance(each), name) is ABSENT for each in below)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from refute.names.inference import outside
+from refute.names.inference import passing
 from refute.names.inference.frames import Frame
 from refute.names.verdicts import guards
 from refute.source import terms as t
@@ -55,7 +55,7 @@ def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame
         is_followed = guards.is_unconditional(caller, site.guard, loops_too=False)
         above = seen_calls(at, caller, length + 1) if is_followed else {}
         for route, view in (above or {(): at.visit(caller)}).items():
-            binding = outside.call_binding(view, site, function, exactly=True)
+            binding = passing.call_binding(view, site, function, exactly=True)
             if binding and not binding.refusal and len(frames) < MOST_CALLS:
                 frames[(*route, (caller, site.term))] = at.enter(function, None, binding)
     return frames
@@ -63,7 +63,7 @@ def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame
 
 def _calls_by_name(at: Frame, function: Scope) -> list[tuple[Scope, CallSite]]:
     """Those in its own file; failing that in others, unless the name is a common word."""
-    name, world = outside.call_name(function), function.file.world
+    name, world = passing.call_name(function), function.file.world
     found = at.read_whole(function.file).calls(name)
     if found or name.startswith("__") or len(world.mentions(at, name)) > MOST_FILES:
         return found

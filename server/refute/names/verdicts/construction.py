@@ -19,7 +19,7 @@ from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.frames import SCEPTICAL, Frame
 from refute.names.inference.traits import Openness
 from refute.names.inference.values import ClassObject, Function, Instance, LiveFunction
-from refute.names.verdicts import doubts, labels, signatures
+from refute.names.verdicts import labels, signatures, subclasses
 
 # Their constructors take any fields, and none; the stubs are stricter on purpose.
 LENIENT = ("ast", "_ast")
@@ -34,7 +34,7 @@ def answer(at: Frame, callee: ClassObject, arguments: Arguments) -> Refusal | bo
     if type(cls) is not SourceClass or cls.package or outside.is_abstract(at, cls):
         return False
     below = hierarchy.subclasses(at, cls)
-    if not below and doubts.is_incomplete(at, cls):
+    if not below and subclasses.is_incomplete(at, cls):
         return False
     return signatures.united([found, *(_of_class(at, ClassObject(c), arguments) for c in below)])
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from refute.names.inference import modules, outside
+from refute.names.inference import modules, passing
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import ClassObject, Function, LiveFunction, Module
@@ -84,7 +84,7 @@ def _excuses(
             return True
     if not scope.is_function or scope in callees or len(callees) >= 3:
         return False
-    callers = at.read_whole(scope.file).calls(outside.call_name(scope))
+    callers = at.read_whole(scope.file).calls(passing.call_name(scope))
     if (
         not callers
         and scope.parent

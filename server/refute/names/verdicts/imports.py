@@ -9,7 +9,7 @@ from refute.names import suggestions
 from refute.names.inference import modules
 from refute.names.inference.frames import SCEPTICAL, Frame
 from refute.names.inference.values import Module
-from refute.names.verdicts import attributes, doubts, guards, labels
+from refute.names.verdicts import attributes, guards, labels, mentions
 from refute.names.verdicts.presence import ABSENT, PRESENT, may_be_generated, presence
 from refute.names.verdicts.results import Part, Unchecked, Verdicts
 from refute.names.verdicts.variation import Varies
@@ -70,7 +70,7 @@ class Import:
                 return self._undecided()
             if not parent.is_live and may_be_generated(at, parent, step):
                 return self._unchecked("not on disk; a build may make it", missing=False)
-        is_served = at.notes(at.file).alters_imports and doubts.is_spelled(at, step)
+        is_served = at.notes(at.file).alters_imports and mentions.is_spelled(at, step)
         if is_served or guards.excuses(at, self.site.guard, "ImportError", Varies.ANYHOW):
             return self._undecided()
         parent, part = parents[0], Part(self.number, segment=segment)

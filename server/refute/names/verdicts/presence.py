@@ -6,7 +6,16 @@ import re
 from enum import Enum
 
 from refute.names import libraries
-from refute.names.inference import hierarchy, live, members, modules, outside, records, traits
+from refute.names.inference import (
+    hierarchy,
+    live,
+    members,
+    modules,
+    outside,
+    overrides,
+    records,
+    traits,
+)
 from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.traits import Openness
@@ -49,15 +58,7 @@ def presence(at: Frame, value: Value, name: str, is_called: bool = False) -> Pre
     elif type(value) is ClassObject:
         found = _in_class(at, value, name, is_called)
     elif type(value) is Property:
-        kinds = [at.env.live_class(*path) for path in PROPERTIES]
-        has = any(members.holder_of(at, hierarchy.mro(at, cls), name) for cls in kinds)
-        found = (
-            PRESENT
-            if has
-            else ABSENT
-            if _is_projects(value) and name not in ("attrname", "func")
-            else UNSURE
-        )
+        found = _in_property(at, value, name)
     elif type(value) is Super:
         found = _in_super(at, value, name)
     elif type(value) is Function or type(value) is LiveFunction:
@@ -69,8 +70,13 @@ def presence(at: Frame, value: Value, name: str, is_called: bool = False) -> Pre
     return UNSURE if found is ABSENT and name[:2] == "__" == name[-2:] else found
 
 
-def _is_projects(value: Property) -> bool:
-    return all(type(each) is Function and not each.scope.file.is_library for each in value.getter)
+def _in_property(at: Frame, value: Property, name: str) -> Presence:
+    kinds = [at.env.live_class(*path) for path in PROPERTIES]
+    if any(members.holder_of(at, hierarchy.mro(at, cls), name) for cls in kinds):
+        return PRESENT
+    is_own = all(type(each) is Function and not each.scope.file.is_library for each in value.getter)
+    # A `cached_property` gives each of its instances these two.
+    return ABSENT if is_own and name not in ("attrname", "func") else UNSURE
 
 
 def _in_module(at: Frame, module: Module, name: str) -> Presence:
@@ -206,7 +212,7 @@ def _in_super(at: Frame, value: Super, name: str) -> Presence:
         return UNSURE
     if _beyond_namespaces(at, order[0], order, name) is not ABSENT:
         return UNSURE
-    return UNSURE if outside.mixed_in(at, value) else ABSENT
+    return UNSURE if overrides.mixed_in(at, value) else ABSENT
 
 
 def _in_function(at: Frame, value: Function | LiveFunction, name: str) -> Presence:
@@ -227,9 +233,8 @@ def _in_function(at: Frame, value: Function | LiveFunction, name: str) -> Presen
 
 def can_be_assigned(at: Frame, value: Value, name: str) -> Presence:
     """ABSENT only for an instance that has no `__dict__`, and no slot of this name."""
-    if type(value) is not Instance or not hierarchy.is_complete(
-        order := hierarchy.mro(at, value.cls)
-    ):
+    order = hierarchy.mro(at, value.cls) if type(value) is Instance else []
+    if type(value) is not Instance or not hierarchy.is_complete(order):
         return UNSURE
     for cls in order:
         if type(cls) is LiveClass:

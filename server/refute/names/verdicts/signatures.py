@@ -104,11 +104,8 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
     binding = bind(parameters, passed, hidden)
     if binding.refusal:
         is_short = binding.refusal.mismatch and binding.refusal.mismatch.missing
-        if (
-            is_short
-            and isinstance(callee, Function)
-            and outside.sets_defaults(at, callee.scope.file)
-        ):
+        file = callee.scope.file if isinstance(callee, Function) else None
+        if is_short and file and outside.sets_defaults(at, file):
             return False
         return described(at, binding.refusal, callee, parameters, hidden)
     if not parameters or parameters[-1][1] != DOUBLE_STAR:

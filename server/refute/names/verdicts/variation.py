@@ -51,10 +51,6 @@ def _of(at: Frame, value: Value) -> Varies:
             packages = set()
         case _:
             return Varies.ANYHOW
-    return (
-        Varies.NEVER
-        if not packages
-        else Varies.BY_VERSION
-        if packages <= PORTABLE
-        else Varies.ANYHOW
-    )
+    if not packages:
+        return Varies.NEVER
+    return Varies.BY_VERSION if packages <= PORTABLE else Varies.ANYHOW

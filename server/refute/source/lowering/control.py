@@ -273,9 +273,8 @@ class Control(Statements, ABC):
 
 
 def _leaves(statements: list[ast.stmt]) -> bool:
-    last = statements[-1]
-    is_call = isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)
-    return is_call and last_name(last.value.func) in LEAVES  # type: ignore[attr-defined]
+    call = last.value if type(last := statements[-1]) is ast.Expr else None
+    return type(call) is ast.Call and last_name(call.func) in LEAVES
 
 
 def _imports(statements: list[ast.stmt]) -> bool:

@@ -59,27 +59,23 @@ class Statements(Conditions, ABC):
         if isinstance(node.value, ast.Constant):
             return
         self.lower(node.value)
-        if isinstance(node.value, ast.Call) and last_name(node.value.func) != "print":
-            # A call whose result is dropped is there for what it does to its arguments.
-            for argument in node.value.args:
-                if isinstance(argument, ast.Name):
-                    reflection.notice_change(self, argument, t.UNKNOWN)
-                elif (
-                    last_name(argument) == "__dict__"
-                    and last_name(node.value.func) not in reflection.MUTATORS
-                ):
-                    reflection.notice_change(self, argument, self.again(argument))
-        if isinstance(node.value, ast.Call) and len(node.value.args) >= 2:
-            subject, classes = node.value.args[:2]
-            if last_name(node.value.func) == "assertIsInstance":
-                self.widen(subject, self.again(classes))
+        if not isinstance(node.value, ast.Call):
+            return
+        name, arguments = last_name(node.value.func), node.value.args
+        # A call whose result is dropped is there for what it does to its arguments.
+        for argument in arguments if name != "print" else ():
+            if isinstance(argument, ast.Name):
+                reflection.notice_change(self, argument, t.UNKNOWN)
+            elif last_name(argument) == "__dict__" and name not in reflection.MUTATORS:
+                reflection.notice_change(self, argument, self.again(argument))
+        if name == "assertIsInstance" and len(arguments) >= 2:
+            self.widen(arguments[0], self.again(arguments[1]))
 
     def _assign(self, node: ast.Assign) -> None:
         first = node.targets[0]
         is_alias = isinstance(first, ast.Name) and self.kind == "function"
-        is_followed = (is_alias and not reflection.is_scope(node.value)) or last_name(
-            first
-        ) == "__dict__"
+        is_alias = is_alias and not reflection.is_scope(node.value)
+        is_followed = is_alias or last_name(first) == "__dict__"
         value = self.only_read(node.value) if is_followed else self.lower(node.value)
         if isinstance(first, ast.Name) and type(namespace := self.terms[value]) is t.Namespace:
             self.namespaces[first.id] = namespace.owner

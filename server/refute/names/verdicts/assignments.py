@@ -1,0 +1,118 @@
+"""Whether some code in the project may give a value an attribute from outside."""
+
+from __future__ import annotations
+
+from refute.names import libraries
+from refute.names.inference import hierarchy, outside, traits
+from refute.names.inference.arguments import written
+from refute.names.inference.classes import Class, SourceClass
+from refute.names.inference.declarations import last_name
+from refute.names.inference.frames import SEARCHING, TRUSTING, Frame
+from refute.names.inference.traits import Openness
+from refute.names.inference.values import (
+    ANY,
+    ClassObject,
+    Function,
+    Instance,
+    Module,
+    Value,
+    widened,
+)
+from refute.names.verdicts import additions
+from refute.names.verdicts.mentions import is_spelled
+from refute.source import terms as t
+from refute.source.summary import DYNAMIC, Store
+
+PARSERS = ("parse_args", "parse_known_args")
+
+
+def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
+    if not outside.takes_attributes(at, value):
+        return False
+    for frame, store in outside.stores(at, name):
+        if outside.reached(at, frame, store, value):
+            return True
+    frame = at.visit(at.file.scope, SEARCHING)
+    key = ("reflection", widened(value), is_called)
+    reach = frame.remember(key, Openness.OPEN, _reach_of_reflection, frame, value, is_called)
+    return reach is Openness.OPEN or (reach is Openness.SPELLED and is_spelled(at, name))
+
+
+def _reach_of_reflection(at: Frame, value: Value, is_called: bool) -> Openness:
+    """Which names `setattr` and its like, anywhere in the project, may give the value."""
+    found = Openness.CLOSED
+    for frame, store in outside.stores_from_outside(at, DYNAMIC):
+        if traits.copies_own_kind(frame, store):
+            continue
+        for receiver in outside.reached(at, frame, store, value):
+            found = Openness.SPELLED
+            if _is_open_to(frame, store, receiver, value, is_called):
+                return Openness.OPEN
+    return found
+
+
+def _is_open_to(
+    writer: Frame, store: Store, receiver: Value, value: Value, is_called: bool
+) -> bool:
+    """Whether code that assigns computed names to `receiver` is surely meant for `value`."""
+    if type(receiver) is Module or (type(receiver) is ClassObject and receiver.exact):
+        return True
+    if type(value) is Module:
+        return value.file is writer.file and _may_name_itself(writer, store.receiver)
+    if type(value) is not Instance and type(value) is not ClassObject:
+        return type(receiver) is type(value)
+    if type(receiver) is ClassObject or type(receiver) is Instance:
+        method = writer.scope.definition
+        is_related = hierarchy.derives(writer, value.cls, receiver.cls)
+        is_related &= receiver.cls.package != "builtins"
+        is_copy = method is not None and method.name in traits.COPIERS
+        return is_related and not is_copy and (type(receiver) is ClassObject or not is_called)
+    if type(value.cls) is not SourceClass or value.cls.package:
+        return False
+    is_bag = not value.cls.scope.unit.bodies and len(hierarchy.mro(writer, value.cls)) <= 2
+    return is_bag or (value.exact and value.cls.scope.file is writer.file)
+
+
+def _may_name_itself(writer: Frame, module: t.Ref) -> bool:
+    """As `sys.modules[__name__]` does, and a variable called `module` may."""
+    term = writer.terms[module]
+    if type(term) is t.Index:
+        return last_name(writer.terms, term.key) == "__name__"
+    is_module = ANY not in writer.value(module) or writer.scope.parent is None
+    return is_module or "mod" in additions.variable(writer.scope, module).lower()
+
+
+def is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
+    """Whether argparse is given the object as its namespace."""
+    if value.cls.package:
+        return False
+    world = at.file.world
+    parsing = frozenset().union(*(world.mentions(at, name) for name in PARSERS))
+    files = world.read(at, parsing & world.mentions(at, value.cls.name))
+    for scope, site in (call for file in files for name in PARSERS for call in file.calls(name)):
+        frame = at.visit(scope, TRUSTING)
+        term = frame.terms[site.term]
+        given = written(frame, term).get(1, "namespace") if type(term) is t.Call else None
+        if any(outside.may_be(at, each, value) for each in given or ()):
+            return True
+    return False
+
+
+def is_kept_by_decorator(at: Frame, cls: Class) -> bool:
+    """Whether a method's decorator may keep something on the instance, under a name it makes."""
+    for each in hierarchy.mro(at, cls):
+        frame = hierarchy.home(at, each)
+        methods = [m for m in frame.terms if type(m) is t.FunctionDef and not each.package]
+        terms = [(ref, frame.terms[ref]) for method in methods for ref in method.decorators]
+        decorators = frame.values(c.callee if type(c) is t.Call else ref for ref, c in terms)
+        if any(type(d) is Function and DYNAMIC in d.scope.body.stored for d in decorators):
+            return True
+    return False
+
+
+def library_may_name(at: Frame, cls: Class, name: str) -> bool:
+    """Whether a library passes the name to one of its own methods that assign any keyword."""
+    if libraries.knows(at, cls) or not traits.assigns_computed_names(at, cls):
+        return False
+    packages = {each.package for each in hierarchy.mro(at, cls)} - {"", "builtins"}
+    return any(name in at.env.survey(package).keywords for package in packages)

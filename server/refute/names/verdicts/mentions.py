@@ -1,0 +1,42 @@
+"""Whether the project or its libraries write a name down, in ways that no value shows."""
+
+from __future__ import annotations
+
+import re
+
+from refute.names.inference import outside
+from refute.names.inference.frames import Frame
+from refute.names.verdicts import additions
+
+CONTEXT = 200
+# A string of names, such as "x y" or "x, y". What stands before a name is matched backwards.
+TEXT_BEFORE = TEXT_AFTER = re.compile(rb"""(?:[ ,][\w ,]*)?["']""")
+BOUND_AFTER, PART_BEFORE = re.compile(rb" *(?:=(?!=)|:)"), re.compile(rb"[.\w]")
+
+
+def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
+    """Whether the project has the name in a string, or defines it, anywhere."""
+    word, index = outside.spelling(name), at.file.world.index
+    if index is None:
+        return False
+    paths = dict.fromkeys([at.file.path, *sorted(index.mentions(at.node, word))])
+    whole = re.compile(re.escape(word.encode()) + rb"\b")
+    for path in paths:
+        text = index.text(at.read_whole(at.file.world.file(path)).path)
+        for found in whole.finditer(text):
+            before = text[max(found.start() - CONTEXT, 0) : found.start()]
+            after = text[found.end() : found.end() + CONTEXT]
+            if TEXT_AFTER.match(after) and TEXT_BEFORE.match(before[::-1]):
+                return True
+            is_defined = before.endswith((b"def ", b"class "))
+            is_bound = BOUND_AFTER.match(after) and not PART_BEFORE.match(before[-1:])
+            if not as_text and (is_defined or is_bound):
+                return True
+    return False
+
+
+def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:
+    surveys = additions.imported_surveys(at, "builtins", *filter(None, [package]))
+    if any(name in survey.members or name in survey.outside_stores for survey in surveys):
+        return True
+    return is_spelled(at, name) or bool(outside.stores(at, name))
