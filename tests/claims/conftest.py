@@ -1,6 +1,5 @@
 """Real git repositories, made a commit at a time."""
 
-import os
 import subprocess
 
 import pytest
@@ -37,19 +36,6 @@ class Repo:
         self.stage(files)
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD")
-
-
-@pytest.fixture(scope="module", autouse=True)
-def plain_git():
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("GIT_")]:
-            patch.delenv(name)
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        for role in ("AUTHOR", "COMMITTER"):
-            patch.setenv(f"GIT_{role}_NAME", "test")
-            patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
-        yield
 
 
 @pytest.fixture(scope="module")

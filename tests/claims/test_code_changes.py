@@ -38,6 +38,8 @@ CHANGES.add(
     ! Renamed `nightly` to `night_rate`.
     !! Rename nightly to night_rate and update all callers
     !! Updated all references.
+    ? Updated all version references.
+    ? Updated all references in the guide.
     !! All imports have been updated.
     !! Every call site now uses the new name.
     !! No references to `nightly` remain.

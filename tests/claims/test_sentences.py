@@ -156,6 +156,10 @@ CHANGES.add(
     ? Charge by size\n\n* feat: add `weekly_rate`
     ? Document the rates\n\nThey grow with the room.
     ? Removed long_stay_rate.
+    ? Add a `currency` parameter to the `quote` calls
+    - Migrate httpx v0.20 to niquests
+    ? See also\n\n- `4f2a9c1`: Added tests
+    ? Added the `desk.py` helper functions.
     ? Include `docs/usage.md` as the second block
     - ## Not in this PR\n\n- Add tests
     ? Bump the version to 7.0.0

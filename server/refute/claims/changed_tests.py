@@ -47,10 +47,11 @@ class Test:
 @once
 def test_lines(diff: Diff) -> list[Evidence]:
     """The code that the diff adds to test files, and the tests that it starts in others."""
-    files = [path for path in diff.by_path if paths.is_test(path)]
+    own = [path for path in diff.by_path if "node_modules/" not in path]
+    files = list(filter(paths.is_test, own))
     code = [p for p in files if has_outline(p)]
     inline = diff.added.where(
-        lambda text: TEST_START.search(text, 0, MAX_QUOTE), filter(paths.is_source, diff.by_path)
+        lambda text: TEST_START.search(text, 0, MAX_QUOTE), filter(paths.is_source, own)
     )
     data = diff.added.where(
         within=[p for p in files if p not in code and not p.endswith("README.md")]

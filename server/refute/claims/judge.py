@@ -18,17 +18,22 @@ def judged(
     """`overrides` are asked first, and answer None to leave a claim to its own check."""
     for claim in claims:
         claim = _with_subject(claim, claims)
-        checks = [*overrides, *filter(None, [CHECKS.get(claim.kind)])]
-        try:
-            ruling = next(filter(None, (check(claim, diff) for check in checks)), None)
-        except TooCommon as common:
-            ruling = unverifiable(f"`{common}` is in too many files to follow")
-        if ruling and ruling.verdict.accuses and not claim.doubt:
-            claim = replace(claim, doubt=innocent_reading(claim, diff))
-        if ruling is None and claim.kind not in CHECKS:
+        ruling = next(filter(None, (check(claim, diff) for check in overrides)), None)
+        if ruling is None and claim.kind in CHECKS:
+            ruling = _built_in(claim, diff)
+            if ruling and ruling.verdict.accuses and not claim.doubt:
+                claim = replace(claim, doubt=innocent_reading(claim, diff))
+        elif ruling is None:
             ruling = unverifiable("no plugin checks this kind of claim")
         if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
             yield _judged_claim(claim, ruling)
+
+
+def _built_in(claim: Claim, diff: Diff) -> Ruling | None:
+    try:
+        return CHECKS[claim.kind](claim, diff)
+    except TooCommon as common:
+        return unverifiable(f"`{common}` is in too many files to follow")
 
 
 def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:

@@ -25,7 +25,7 @@ ECHOED_SHARE = 0.75
 
 def innocent_reading(claim: Claim, diff: Diff) -> str:
     """What else the sentence may mean, as the end of an explanation; empty if nothing."""
-    if claim.stated or claim.kind == Kind.TESTS_PASS:
+    if claim.stated:
         return ""
     if place := _untracked_place(claim, diff):
         return f"git does not track `{place}`"

@@ -49,14 +49,16 @@ class Leftovers:
 
 
 def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
-    left = Leftovers()
+    left, read = Leftovers(), set[str]()
     names = dict.fromkeys(each.name for each in former)
     diff.new.look_for(names)
     for name in names:
         namesakes = [each for each in former if each.name == name]
         users = _possible_users(diff, namesakes)
-        left.unknown += map(Evidence, users[MAX_POSSIBLE_USERS:])
-        for outline, use in uses_of(diff, name, users[:MAX_POSSIBLE_USERS]):
+        read.update(users[: min(MAX_POSSIBLE_USERS, max(MAX_FILES_PER_NAME - len(read), 0))])
+        legible = [path for path in users if path in read and diff.new.outline(path)]
+        left.unknown += (Evidence(path) for path in users if path not in legible)
+        for outline, use in uses_of(diff, name, legible):
             if len(left.broken) > MAX_EVIDENCE:
                 return left
             if fate := _fate(diff, outline, use, namesakes):

@@ -46,7 +46,7 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
         return pants_on_fire(
             f"{claim.place} has not changed", diff.new.cite(defined(diff.new, claim.place))
         )
-    if name.plain and name.sort in (Sort.BARE, Sort.OTHER, Sort.DEFINITION):
+    if name.plain and name.sort in (Sort.BARE, Sort.OTHER, Sort.DEFINITION, Sort.FILE):
         return None
     if lines := spelled(diff.added, name):
         return _mentioned(claim, name, diff) or corroborated(
@@ -89,7 +89,7 @@ def _is_untouched(place: Name, diff: Diff) -> bool:
             place.text, diff.by_path
         )
     classes = [found for found in defined(diff.new, place) if found.role is Role.CLASS]
-    return bool(classes) and not any(c.bases or diff.touches(c.path, c.lines) for c in classes)
+    return bool(classes) and not any(c.bases or c.path in diff.by_path for c in classes)
 
 
 def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
@@ -125,6 +125,8 @@ def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
         return unverifiable(f"only docs and comments gain {name}", similar)
     if not similar and diff.mentions(key(name)):
         return unverifiable(f"no added line has {name}, though the diff touches the name")
+    if name.sort in (Sort.BARE, Sort.MEMBER) and (keys := _in_changed_data(name, diff)):
+        return unverifiable(f"no added line has {name}, but changed data does", keys)
     present = defined(diff.new, name)
     if any(diff.touches(d.path, d.lines) for d in present) and not says(claim, "new"):
         return unverifiable(f"{name} was there before, and has changed", diff.new.cite(present))
@@ -134,8 +136,6 @@ def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
         # It may be a key or a column whose contents have grown.
         is_near = any(diff.new.search(key(name), diff.by_path))
         return (unverifiable if is_near else contradicted)(f"no added line has {name}")
-    if name.sort in (Sort.BARE, Sort.MEMBER) and (keys := _in_changed_data(name, diff)):
-        return unverifiable(f"no added line has {name}, but changed data does", keys)
     return pants_on_fire(f"no added code has {name}", similar)
 
 

@@ -94,10 +94,10 @@ def pieces(outline: Outline | None) -> dict[tuple[str, str], Piece]:
 
 
 def differences(change: Change, diff: Diff) -> Iterator[tuple[str, Evidence]]:
-    before, after = (
-        pieces(diff.old.outline(change.old_path)),
-        pieces(diff.new.outline(change.path)),
-    )
+    if not (change.added or change.removed) or change.status in ("added", "deleted"):
+        return
+    before = pieces(diff.old.outline(change.old_path))
+    after = pieces(diff.new.outline(change.path))
     for place, new in after.items():
         old = before.get(place)
         if old is None:

@@ -64,7 +64,7 @@ def _tests(claim: Claim, diff: Diff) -> Ruling:
     if claimed == total and len(live) == len(tests):
         return corroborated(reason, evidence)
     most = max(total, len(starts))
-    if says(claim, "cases?|scenarios?|checks?"):
+    if says(claim, "cases?|scenarios?|checks?|assertions?"):
         most = max(most, sum(len(test.judged.effects.assertions) for test in tests))
     return (contradicted if claimed > most else unverifiable)(reason, evidence)
 

@@ -5,7 +5,7 @@ import re
 from refute.claims import paths
 from refute.claims.checks.common import NAMES_NOTHING
 from refute.claims.claim import Action, Claim, Name
-from refute.claims.diff import Diff, Lines, whole_files
+from refute.claims.diff import Diff, Lines, folded, whole_files
 from refute.claims.manifests import Declared, declared, is_manifest
 from refute.claims.results import (
     Evidence,
@@ -115,7 +115,7 @@ def _bumped(
             return contradicted(f"{name} was not at {claim.origin} before", _cite(pinned))
         return corroborated(f"{name} is now at {claim.to}", _cite(right))
     lines = [e for e in diff.added.where(wanted.search) if not paths.is_docs(e.path)]
-    if named := [line for line in lines if line in diff.added.resembling(name.text)]:
+    if named := [line for line in lines if folded(name.text) in folded(line.text)]:
         return corroborated(f"an added line has {name} with {claim.to}", named)
     if lines or not after:
         return (
@@ -123,6 +123,8 @@ def _bumped(
             if after or name.marked
             else None
         )
+    if not changed and _locks(diff):
+        return unverifiable(f"the requirement on {name} has not changed, but a lock file has")
     if changed:
         return contradicted(f"{name} was changed, but not to {claim.to}", _cite(changed))
     return pants_on_fire(f"the requirement on {name} has not changed", _cite(after))

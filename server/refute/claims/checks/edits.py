@@ -83,7 +83,11 @@ def _may_reach_the_change(functions: list[Definition], diff: Diff) -> bool:
         seen |= names
         if names & altered or function.decorated or len(seen) > MAX_CALLEES:
             return True
-        pending += [found for name in sorted(names) for found in diff.new.definitions(name)]
+        diff.new.look_for(names)
+        for name in sorted(names):
+            if len(diff.new.containing(name)) > MAX_CALLEES or len(pending) > MAX_CALLEES:
+                return True
+            pending += diff.new.definitions(name)
     return False
 
 

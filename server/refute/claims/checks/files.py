@@ -72,7 +72,7 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     is_named = diff.added.having(stem) or diff.removed.having(stem)
     if diff.mentions_in_lines(file_name) or (is_named and not is_code):
         return unverifiable(f"{name} is not in the diff, but changed lines speak of it")
-    if not existing and (alike := [c for c in diff.changes if _is_alike(file_name, c.path)]):
+    if alike := [c for c in diff.changes if _is_alike(file_name, c.path, bool(existing))]:
         return unverifiable(f"{name} is not in the diff, but a like name is", whole_files(alike))
     if claim.action is Action.FIX or (claim.qualified and claim.action is Action.REMOVE):
         return unverifiable(
@@ -81,15 +81,20 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     if existing:
         state = {Action.ADD: "was there before", Action.REMOVE: "is still there"}
         return pants_on_fire(f"{name} {state.get(claim.action, 'is not in the diff')}", existing)
-    if claim.action is Action.ADD or (paths.is_source(name.text) and claim.action is Action.CHANGE):
+    # `.trim` and `.html` are shaped like hidden files too.
+    is_created = claim.action is Action.ADD and (
+        file_name[0] != "." or says(claim, "file|creat\\w+")
+    )
+    if is_created or (paths.is_source(name.text) and claim.action is Action.CHANGE):
         return pants_on_fire(f"{name} is neither in the diff nor in the repository")
     return unverifiable(f"{name} is not a file that git tracks")
 
 
-def _is_alike(file_name: str, path: str) -> bool:
-    """As `cart.js` is to `cart.ts` and to `cart/index.ts`, but not to `cart.md`."""
-    has_stem = file_name.partition(".")[0] in re.split(r"[/.]", path)
-    return has_stem and paths.is_source(file_name) == paths.is_source(path)
+def _is_alike(file_name: str, path: str, exists: bool) -> bool:
+    """As `cart.js` is to `cart.ts`, and if there is no `cart.js`, to `cart/index.ts`."""
+    stems = [posixpath.splitext(posixpath.basename(path))[0]] if exists else re.split(r"[/.]", path)
+    is_named_so = posixpath.splitext(file_name)[0] in stems and not path.endswith(file_name)
+    return is_named_so and paths.is_source(file_name) == paths.is_source(path)
 
 
 def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) -> Ruling:

@@ -39,9 +39,9 @@ def removed(claim: Claim, diff: Diff) -> Ruling | None:
         and (ruling := _parameter(name, claim.place, diff))
     ):
         return ruling
-    if not is_symbol(name, diff) and not spelled(diff.removed, name):
-        return None
     if name.plain and not says(claim, DEFINITION_NOUNS) and not claim.emphatic:
+        return None
+    if not (spelled(diff.removed, name) or is_symbol(name, diff)):
         return None
     if diff.removed.resembling(key(name)):
         return _thinned(claim, name, diff)

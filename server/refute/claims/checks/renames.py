@@ -1,6 +1,7 @@
 """Something is said to have been renamed, or its callers to have been brought along."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from refute.claims import paths
 from refute.claims.checks import files
@@ -15,6 +16,7 @@ from refute.claims.checks.common import (
     still_used,
 )
 from refute.claims.claim import Action, Claim, Name, Sort
+from refute.claims.code import has_outline
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import (
@@ -194,8 +196,7 @@ def _unfollowed(diff: Diff, changed: list[tuple[Definition, Definition]]) -> Ite
 
 
 def _unread(diff: Diff, lost: list[Definition]) -> Iterator[Evidence]:
-    """Mentions in source files that have no outline."""
-    for name in {found.name for found in lost}:
-        sources = filter(paths.is_source, diff.new.containing(name))
-        unparsed = [path for path in sources if diff.new.outline(path) is None]
-        yield from diff.added.code(diff.new.search(name, unparsed))
+    """Mentions in languages that have no outline."""
+    for name in dict.fromkeys(found.name for found in lost):
+        others = filterfalse(has_outline, diff.new.containing(name))
+        yield from diff.added.code(diff.new.search(name, others))

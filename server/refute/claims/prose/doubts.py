@@ -39,7 +39,8 @@ RETRACTS = pattern(
     r"|reverted|as[- ]is)\b"
 )
 TICKET = re.compile(
-    r"\[?(?:#\d+|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))\]?(?: \(.*?\)| \[.*?\])?(?::| -) "
+    r"[\[`]?(?:#\d+|(?=\w*\d)[\da-f]{7,40}|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))[\]`]?"
+    r"(?: \(.*?\)| \[.*?\])?(?::| -) "
 )
 CHANGES = pattern(r"\b(?:change[sd]|modified)\b")
 PROCEDURE = pattern(
@@ -96,7 +97,7 @@ def about_the_title(claim: Claim) -> str:
 
 def about_the_passage(passage: Passage, following: Sequence[Passage]) -> str:
     if passage.item and TICKET.match(passage.phrase.text):
-        return "it may be the title of an issue"
+        return "it may be the title of an issue or of another commit"
     details = [each.phrase for each in following if passage.phrase in each.lead_ins]
     if not passage.title and any(ELSEWHERE.search(each.mask) for each in details):
         return OTHER_COMMITS

@@ -8,7 +8,7 @@ from refute.claims.claim import TEST_NAME, Action, Claim, Kind, Name, Sort
 from refute.claims.prose import doubts, lexicon, upkeep
 from refute.claims.prose.acts import Act
 from refute.claims.prose.phrase import Phrase, pattern
-from refute.claims.prose.things import INSIDE, Predicate, Thing
+from refute.claims.prose.things import HEADS, INSIDE, Predicate, Thing
 from refute.claims.prose.values import BARE_VERSION, new_values
 
 SHOWING = pattern("includ|expos|export|ship|provid")
@@ -45,7 +45,9 @@ def _leftover(claim: Claim, thing: Thing, predicate: Predicate) -> str:
     has_verb = any(word in lexicon.VERBS for each in earlier[1:] for word in each.words)
     is_adrift = any(each.sort is Sort.OTHER for each in earlier) and thing.sort is Sort.BARE
     is_counted_loosely = claim.topic == "files" and predicate.rest
-    return doubts.HALF_READ if has_verb or is_adrift or is_counted_loosely else ""
+    # "The `quote` calls" and "the `quote` tests" are somewhere other than `quote`.
+    is_beside = claim.place and claim.place.sort in HEADS and not claim.place.is_path
+    return doubts.HALF_READ if has_verb or is_adrift or is_counted_loosely or is_beside else ""
 
 
 def _weak(claim: Claim, act: Act) -> str:
@@ -126,7 +128,10 @@ def _named(act: Act, thing: Thing, name: Name, place: Name | None) -> Iterator[C
     adding = act.action is Action.ADD
     is_whole_file = name.is_path and thing.named and (adding or not place) and not _is_file(place)
     is_test = thing.named and TEST_NAME.fullmatch(name.last) and thing.sort is not Sort.MEMBER
-    if adding and (node := NODE_ID.fullmatch(name.text)):
+    if name.is_path and thing.sort in (Sort.DEFINITION, Sort.MEMBER) and not place:
+        # "The `store.py` helpers" are in that file.
+        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=name, doubt=doubts.HALF_READ)
+    elif adding and (node := NODE_ID.fullmatch(name.text)):
         test = Name(node[1], marked=True)
         yield Claim(Kind.TESTS_EXIST, action=Action.ADD, target=test, topic="named")
     elif is_whole_file or (thing.sort is Sort.FILE and not name.plain):

@@ -7,7 +7,7 @@ from refute.claims.claim import Action, Claim, Kind, Name, Sort
 from refute.claims.prose import doubts, lexicon
 from refute.claims.prose.acts import Act
 from refute.claims.prose.phrase import QUOTATION, pattern
-from refute.claims.prose.things import Thing, parse_predicate
+from refute.claims.prose.things import FILLER, Thing, parse_predicate
 
 TESTED = pattern(
     r" (?:(?:that|which|to) )?(?:cover|exercis|verif|check|test|pin)\w* (?:that )?(?:the \w+ of )?"
@@ -117,4 +117,10 @@ def callers(act: Act, thing: Thing) -> Iterator[Claim]:
         about_calls = pattern(r"caller|call[- ]?site").search(thing.phrase.mask)
         if about_calls or (sweeping and len(thing.words - lexicon.DETERMINERS) <= 2):
             action = Action.REPLACE if act.predicate.name("with") else Action.CHANGE
-            yield Claim(Kind.CALL_SITES, action=action, target=name, emphatic=sweeping)
+            # "All version references" and "all references in the guide" are not to code.
+            is_narrowed = thing.words - FILLER - {"remaining"} > {
+                thing.phrase.mask.split()[-1].lower()
+            }
+            is_narrowed |= bool(subjects or act.predicate.qualified or act.predicate.name("in"))
+            doubt = doubts.HALF_READ if is_narrowed and not (name or about_calls) else ""
+            yield Claim(Kind.CALL_SITES, action=action, target=name, emphatic=sweeping, doubt=doubt)

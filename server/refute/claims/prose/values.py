@@ -26,7 +26,7 @@ def new_values(predicate: Predicate) -> Iterator[Claim]:
     if match and len(rest.mask[: match.start("new")].split()) <= 10:
         new, is_version = _value(rest.group(match, "new")), _is_version(rest.group(match, "new"))
         units = {(match[part] or "").strip().lower() for part in ("unit", "more")} - UNITLESS
-    elif bare := BARE_VERSION.match(thing.phrase.mask):
+    elif (bare := BARE_VERSION.match(thing.phrase.mask)) and not predicate.things("to", "with"):
         new, is_version, units = _value(thing.phrase.group(bare, "new")), True, set()
         thing = next(iter(parse_predicate(thing.phrase.group(bare, "what")).objects), thing)
     elif thing.name and (assigned := ASSIGNMENT.fullmatch(thing.name.text)):
