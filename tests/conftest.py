@@ -10,6 +10,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Stops Hypothesis from drawing the constants of whichever modules earlier tests have loaded, which
+# would make seeded tests, and probes in this process, depend on the order of the tests.
+import refute.contracts.probe.engine as _  # noqa: F401
+
 TOOLS = Path(__file__).parents[1] / ".tools"
 
 # Variables of the developer's shell, of an agent or of a CI job that would change a result.
