@@ -73,8 +73,18 @@ def test_quiet_prints_only_what_fails_the_run(project, refute):
     assert "NOT CHECKED" in refute("check", "-q", "--strict", "clean.py", cwd=root).stdout
 
 
-def test_an_environment_that_was_passed_over_is_mentioned(project, refute):
-    shown = refute("check", cwd=project({"a.py": "", ".venv/pyvenv.cfg": ""})).stdout
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check",
+        "check --format=concise",
+        "check --format=github",
+        "check --format=sarif",
+        "board . --json",
+    ],
+)
+def test_each_format_says_who_was_asked_and_who_was_passed_over(project, refute, command):
+    shown = refute(*command.split(), cwd=project({"a.py": "1", ".venv/pyvenv.cfg": ""})).stdout
     assert "was passed over" in shown
     assert "refute's own" in shown
 

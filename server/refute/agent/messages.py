@@ -81,7 +81,7 @@ def _message(
     if advise:
         advice = {FIX: findings, GUESSING: guessing, NOT_A_PASS: unchecked}
         rows += [sentence for sentence, applies in advice.items() if applies]
-    return "\n".join([f"refute: {wording.verdict(results)}", *rows])
+    return "\n".join([f"refute: {_clipped(printable(wording.conclusion(results)))}", *rows])
 
 
 def _clipped(row: str) -> str:

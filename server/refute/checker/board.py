@@ -8,9 +8,10 @@ from pathlib import Path
 from refute.checker.results import FileReport
 from refute.checker.run import Options, check_paths
 from refute.checker.session import Checker
-from refute.checker.summary import Totals, all_findings, per_hundred
+from refute.checker.summary import Totals, all_findings, interpreters, per_hundred
 from refute.contracts.results import Status
 from refute.finding import Kind, RefuteError
+from refute.workspace.interpreters import Interpreter
 
 COMMONEST = 3
 
@@ -27,6 +28,7 @@ class Standing:
     failure: str = ""
     """Why nothing in the folder could be checked. It then has no rank."""
     rank: int | None = None
+    asked: tuple[Interpreter, ...] = ()
 
     @property
     def rate(self) -> float:
@@ -84,6 +86,7 @@ def _standing(folder: Path, reports: Sequence[FileReport]) -> Standing:
         totals,
         commonest=tuple((*key, times) for key, times in found.most_common(COMMONEST)),
         unchecked_imports=tuple(sorted(needed)),
+        asked=tuple(interpreters(reports)),
         examples_skipped=any(
             report.contracts.status is Status.SKIPPED for report in reports if report.contracts
         ),

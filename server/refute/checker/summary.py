@@ -1,7 +1,7 @@
 """What a check says of many files, and whether it passes."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from refute.checker.results import FileReport
 from refute.contracts.results import Status
 from refute.finding import Finding, NotChecked
+from refute.workspace.interpreters import Interpreter
 
 NOTHING_FOUND, FOUND, COULD_NOT_READ = 0, 1, 2
 
@@ -17,6 +18,10 @@ def all_findings(report: FileReport) -> list[Finding]:
     """A file's fabrications and broken examples, in reading order."""
     broken = report.contracts.findings if report.contracts else ()
     return sorted((*report.findings, *broken), key=lambda finding: (finding.cell, finding.span))
+
+
+def interpreters(reports: Iterable[FileReport]) -> list[Interpreter]:
+    return list(dict.fromkeys(report.interpreter for report in reports if report.interpreter))
 
 
 def gravest(statuses: Collection[Status]) -> Status:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from refute.lsp.lanes import Lane
 from refute.lsp.progress import Report
-from refute.lsp.server import Lane, Server
+from refute.lsp.server import Server
 from refute.lsp.tasks import Caller, Step
 from refute.lsp.tasks.names import refreshed
 from refute.lsp.worker import Worker

@@ -3,10 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -16,16 +15,13 @@ from pygls.protocol import LanguageServerProtocol
 from refute import __version__
 from refute.lsp.diagnostics import Diagnostics
 from refute.lsp.documents import Document, Documents
+from refute.lsp.lanes import Lane
 from refute.lsp.pacing import Pace
 from refute.lsp.settings import EditorSettings, Folders
-from refute.lsp.worker import Choice, Request, Worker
+from refute.lsp.worker import Choice, Worker
 from refute.report.markdown import CODE_SPAN
 
-if TYPE_CHECKING:
-    from refute.checker.session import Checker
-
 P = ParamSpec("P")
-T = TypeVar("T")
 log = logging.getLogger("refute")
 NOTEBOOKS = types.NotebookDocumentSyncOptions(
     notebook_selector=[
@@ -57,50 +53,6 @@ class Protocol(LanguageServerProtocol):
             if "id" in data and "method" in data:
                 self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
             raise
-
-
-class Lane:
-    """A worker process, and the queue of what it has been asked."""
-
-    def __init__(self, server: "Server", worker: Worker) -> None:
-        self._server, self.worker = server, worker
-        self._queue = ThreadPoolExecutor(1)
-        server.workers.add(worker)
-
-    async def ask(
-        self,
-        choice: Choice,
-        task: "Callable[Concatenate[Checker, P], T]",
-        *args: P.args,
-        **_: P.kwargs,
-    ) -> T:
-        """Runs `task(checker, *args)` there. It must come from `refute.lsp.tasks`."""
-        result: T = await self.stream(choice, task, args, None)
-        return result
-
-    async def stream(
-        self,
-        choice: Choice,
-        task: Callable[..., Any],
-        args: tuple[Any, ...],
-        on_item: Callable[[Any], None] | None,
-    ) -> Any:
-        """With `on_item`, runs `task(checker, caller, *args)` and passes on what that sends."""
-        server, loop = self._server, asyncio.get_running_loop()
-        choices = server.folders.choices | {choice}
-        request = Request(choice, task, args, choices, server.documents.unsaved(), bool(on_item))
-
-        def hand_over(item: object) -> None:
-            if on_item:
-                loop.call_soon_threadsafe(on_item, item)
-
-        return await loop.run_in_executor(self._queue, self.worker.ask, request, hand_over)
-
-    def retire(self) -> None:
-        """Ends the process, and with it whatever it is doing."""
-        closing = asyncio.get_running_loop().run_in_executor(None, self.worker.close)
-        closing.add_done_callback(lambda _: self._server.workers.discard(self.worker))
-        self._queue.shutdown(wait=False)
 
 
 class Server(LanguageServer):

@@ -27,7 +27,7 @@ def render(results: Results, quiet: bool = False) -> str:
                     _annotation(level, gap.label, gap.text, report.path, gap.span, gap.cell)
                 )
     errors = findings + failing
-    verdict = wording.verdict(results)
+    verdict = wording.conclusion(results)
     if hidden := sum(len(rows[SHOWN_PER_LEVEL:]) for rows in (errors, warnings)):
         verdict += f" GitHub shows {SHOWN_PER_LEVEL} of a level; {hidden:,} more are in the log."
     return "\n".join([*errors, *warnings, annotation("notice", "refute", verdict)])

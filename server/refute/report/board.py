@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from refute.checker.board import Standing
-from refute.report import markdown
+from refute.report import markdown, wording
 from refute.report.excerpt import width
 from refute.report.json import Json
 from refute.report.style import Style, count, printable, shown, some
@@ -94,6 +94,8 @@ def caveats(standings: Sequence[Standing]) -> list[str]:
         said.append(PARTLY)
     if any(standing.totals.examples_not_checked for standing in standings):
         said.append(UNRUN)
+    if asked := wording.authority([each for standing in standings for each in standing.asked]):
+        said.append(asked)
     return said
 
 
@@ -105,7 +107,7 @@ def as_terminal(standings: Sequence[Standing], style: Style) -> str:
         rows += [style.unsure(gap) for gap in shortfalls(standing)]
         if rows:
             parts.append("\n  ".join([style.bold(shown(standing.folder)), *rows]))
-    caveat = textwrap.wrap(" ".join(caveats(standings)), width(head))
+    caveat = textwrap.wrap(" ".join(caveats(standings)), width(head), break_on_hyphens=False)
     return "\n\n".join([*parts, "\n".join(map(style.dim, caveat))])
 
 
@@ -114,7 +116,7 @@ def as_markdown(standings: Sequence[Standing]) -> str:
     head, *body = _aligned([COLUMNS, *cells])
     rule = [("-" if at == FOLDER else ":").rjust(width(cell), "-") for at, cell in enumerate(head)]
     parts = [f"# {TITLE}", "\n".join(f"| {' | '.join(each)} |" for each in [head, rule, *body])]
-    parts += caveats(standings)
+    parts += map(markdown.plain, caveats(standings))
     for standing in standings:
         if rows := [*commonest(standing), *shortfalls(standing)]:
             parts.append(f"## {markdown.code(shown(standing.folder))}")

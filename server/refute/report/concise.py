@@ -16,7 +16,7 @@ def render(results: Results, quiet: bool = False) -> str:
         rows += [
             gap_line(report.path, gap) for gap in gaps(results, report) if gap.fails or not quiet
         ]
-    return "\n".join(rows if quiet else [*rows, wording.verdict(results)])
+    return "\n".join(rows if quiet else [*rows, printable(wording.conclusion(results))])
 
 
 def gap_line(path: Path, gap: Gap) -> str:

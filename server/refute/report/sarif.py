@@ -25,6 +25,7 @@ def render(results: Results) -> str:
     invocation = {
         "executionSuccessful": not results.totals.unreadable,
         "exitCode": results.exit_status,
+        "exitCodeDescription": wording.conclusion(results),
         "toolExecutionNotifications": [
             note for report in results.reports for note in _notifications(results, report)
         ],

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from refute.checker.results import FileReport
-from refute.checker.summary import NOTHING_FOUND, Results, Totals, all_findings, gravest
+from refute.checker.summary import (
+    NOTHING_FOUND,
+    Results,
+    Totals,
+    all_findings,
+    gravest,
+    interpreters,
+)
 from refute.contracts.results import Status
 from refute.finding import Finding
 from refute.report import wording
@@ -105,10 +112,10 @@ def _files(results: Results, style: Style) -> list[str]:
 
 def _summary(results: Results, style: Style) -> list[str]:
     totals = results.totals
-    interpreters = list(dict.fromkeys(r.interpreter for r in results.reports if r.interpreter))
-    notes = dict.fromkeys(note for interpreter in interpreters for note in interpreter.notes)
+    chosen = interpreters(results.reports)
+    notes = wording.passed_over(chosen)
     rows = [f"{style.unsure('note')}     {printable(note)}" for note in notes]
-    facts = [("asked", text) for text in dict.fromkeys(map(wording.asked, interpreters))]
+    facts = [("asked", text) for text in dict.fromkeys(map(wording.asked, chosen))]
     if totals.files:
         size = f"{count(totals.files, 'file')}, {count(totals.lines, 'line')}"
         facts.append(("checked", f"{size}; {wording.coverage(totals)}"))

@@ -1,12 +1,14 @@
 """The sentences about a check that every format shares, as plain text."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from refute.checker.summary import Results, Totals
+from refute.checker.summary import Results, Totals, interpreters
 from refute.finding import Finding, Span
-from refute.report.style import count, shown
+from refute.report.style import count, shown, some
 from refute.workspace.interpreters import Interpreter
 
+INTERPRETERS_NAMED = 3
 CAVEAT = "That does not show that the code is correct."
 LIMITS = (
     "Each finding was refuted by the interpreter, a registry or a run. "
@@ -55,6 +57,23 @@ def message(finding: Finding) -> str:
 
 def asked(interpreter: Interpreter) -> str:
     return f"{interpreter.label} at {shown(interpreter.executable)} ({interpreter.origin})"
+
+
+def passed_over(chosen: Sequence[Interpreter]) -> list[str]:
+    return list(dict.fromkeys(note for interpreter in chosen for note in interpreter.notes))
+
+
+def authority(chosen: Sequence[Interpreter]) -> str:
+    """Who was asked and who was passed over, for a format that has no row for either."""
+    names = list(dict.fromkeys(map(asked, chosen)))
+    if not names:
+        return ""
+    return "; ".join([f"Asked {some(names, INTERPRETERS_NAMED)}", *passed_over(chosen)]) + "."
+
+
+def conclusion(results: Results) -> str:
+    """The verdict, and whose it is."""
+    return f"{verdict(results)} {authority(interpreters(results.reports))}".rstrip()
 
 
 def coverage(totals: Totals) -> str:

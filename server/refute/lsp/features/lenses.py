@@ -14,7 +14,7 @@ from refute.lsp.marks import NOT_CHECKED, Mark, carried
 from refute.lsp.pacing import spawn
 from refute.lsp.runs import Runs
 from refute.lsp.server import Server
-from refute.lsp.tasks.runs import Runnable, runnables
+from refute.lsp.tasks.lenses import Runnable, runnables
 from refute.report.style import count
 
 COMMANDS = {contracts.CONTRACTS: contracts.COMMAND, probe.PROBE: probe.COMMAND}

@@ -11,9 +11,10 @@ from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.diagnostics import NAMES
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
+from refute.lsp.lanes import Lane
 from refute.lsp.marks import report_marks
 from refute.lsp.progress import Report, progress, unreported
-from refute.lsp.server import Lane, Server
+from refute.lsp.server import Server
 from refute.lsp.settings import Folder
 from refute.lsp.tasks import names as tasks
 from refute.lsp.worker import Worker

@@ -1,4 +1,4 @@
-"""Runs examples and probes, and finds the functions that offer either."""
+"""Runs examples and probes."""
 
 import ast
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from refute.checker.fixes.edits import first_line
 from refute.contracts.probe.results import FileProbe
 from refute.contracts.results import Contracts, Status
-from refute.finding import RefuteError, Span
+from refute.finding import RefuteError
 from refute.lsp.tasks import Caller, holding
 from refute.lsp.tasks.names import list_files
 from refute.source.text import Source, Unreadable
@@ -20,43 +20,12 @@ if TYPE_CHECKING:
 PROMPT = ">>>"
 
 
-class Runnable(NamedTuple):
-    lens: str
-    function: str
-    span: Span
-    examples: int = 0
-
-
 class Ran(NamedTuple):
     path: Path
     text: str
     function: str | None
     contracts: Contracts
     interpreter: Interpreter | None
-
-
-def runnables(_: "Checker", text: str, lenses: Sequence[str]) -> list[Runnable] | None:
-    """None if the text does not parse."""
-    source, found = Source(text), []
-    try:
-        if "contracts" in lenses and PROMPT in text:
-            from refute.source.examples import find_docstrings
-
-            for stated in find_docstrings(source):
-                span = Span(stated.line, 1, stated.line, _head_width(source, stated.line))
-                if not stated.local:
-                    found.append(Runnable("contracts", stated.owner, span, len(stated.examples)))
-        if "probe" in lenses:
-            from refute.contracts.probe.targets import probeable
-
-            found += (Runnable("probe", target.name, target.span) for target in probeable(source))
-    except Unreadable:
-        return None
-    return found
-
-
-def _head_width(source: Source, line: int) -> int:
-    return len(source.lines[line - 1].partition("(")[0]) + 1
 
 
 def load_examples(checker: "Checker", _: Caller, path: Path) -> None:

@@ -1,0 +1,42 @@
+"""Finds the functions that have examples to run, or that can be probed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from refute.finding import Span
+from refute.lsp.tasks.runs import PROMPT
+from refute.source.text import Source, Unreadable
+
+if TYPE_CHECKING:
+    from refute.checker.session import Checker
+
+
+class Runnable(NamedTuple):
+    lens: str
+    function: str
+    span: Span
+    examples: int = 0
+
+
+def runnables(_: "Checker", text: str, lenses: Sequence[str]) -> list[Runnable] | None:
+    """None if the text does not parse."""
+    source, found = Source(text), []
+    try:
+        if "contracts" in lenses and PROMPT in text:
+            from refute.source.examples import find_docstrings
+
+            for stated in find_docstrings(source):
+                span = Span(stated.line, 1, stated.line, _head_width(source, stated.line))
+                if not stated.local:
+                    found.append(Runnable("contracts", stated.owner, span, len(stated.examples)))
+        if "probe" in lenses:
+            from refute.contracts.probe.targets import probeable
+
+            found += (Runnable("probe", target.name, target.span) for target in probeable(source))
+    except Unreadable:
+        return None
+    return found
+
+
+def _head_width(source: Source, line: int) -> int:
+    return len(source.lines[line - 1].partition("(")[0]) + 1
