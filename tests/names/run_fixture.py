@@ -15,9 +15,8 @@ class Attempts(ast.NodeTransformer):
         is_simple = isinstance(node, ast.stmt) and not hasattr(node, "body")
         if not is_simple or MARK not in self.lines[node.lineno - 1]:
             return self.generic_visit(node)
-        attempt = ast.parse(f"try: pass\nexcept Exception as _e: _raised({node.lineno}, _e)").body[
-            0
-        ]
+        text = f"try: pass\nexcept Exception as _e: _raised({node.lineno}, _e)"
+        [attempt] = ast.parse(text).body
         attempt.body = [node]
         return attempt
 

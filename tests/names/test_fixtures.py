@@ -21,9 +21,9 @@ ERRORS = {
     "MODPATH": {"ModuleNotFoundError"},
     "IMPORT": {"ImportError"},
     "ATTR": {"AttributeError", "AttributeRemovedError"},
-    # matplotlib looks for a setter, and botocore validates by itself.
-    "KWARG": {"TypeError", "AttributeError", "ParamValidationError"},
-    "ARITY": {"TypeError", "ParamValidationError"},
+    # matplotlib looks for a setter, and botocore and pydantic validate by themselves.
+    "KWARG": {"TypeError", "AttributeError", "ParamValidationError", "ValidationError"},
+    "ARITY": {"TypeError", "ParamValidationError", "ValidationError"},
 }
 
 

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from refute.names.inference import hierarchy, members
+from refute.names.inference.arguments import Arguments, Refusal, bind
 from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame
-from refute.names.inference.traits import Openness
-from refute.names.inference.values import UNKNOWN, ClassObject, Instance, Type
+from refute.names.inference.traits import Openness, made_openness
+from refute.names.inference.values import ANY, UNKNOWN, ClassObject, Form, Instance, Type, Value
 from refute.names.libraries.library import Library
+from refute.names.verdicts import signatures
 from refute.source import terms as t
+
+MODEL, SINCE_2 = "pydantic.main.BaseModel", "model_validate"
+REWRITERS = {"model_validator", "root_validator", "__get_pydantic_core_schema__", "__new__"}
+REWRITERS |= {"__pydantic_init_subclass__", "__init_subclass__"}
+RENAMERS = {"alias", "validation_alias", ""}
+PLAIN_DEFAULTS = (t.Constant, t.Display, t.Operation, t.Attribute)
+HIDE_A_FIELD = ("Annotated", "ClassVar", "Final")
 
 
 def _may_set(at: Frame, model: SourceClass, word: str) -> bool:
@@ -46,6 +55,79 @@ def _is_plain(value: t.Term, word: str, name: str) -> bool:
     return name == "extra" and type(value) is t.Constant and value.value != word
 
 
+def _own_models(at: Frame, cls: Class) -> list[SourceClass] | None:
+    """The project's classes that make up a model; None if anything else has a part in it."""
+    order = hierarchy.mro(at, cls)
+    own = [each for each in order if each.package not in ("pydantic", "builtins", "typing", "abc")]
+    models = [each for each in own if type(each) is SourceClass]
+    return models if models and len(models) == len(own) else None
+
+
+def _takes_just_its_fields(at: Frame, cls: Class, models: list[SourceClass]) -> bool:
+    """Whether nothing renames or rewrites the keywords before they are validated."""
+    bases = [each for each in hierarchy.mro(at, cls) if each.package == "pydantic"]
+    if [each.qualified for each in bases] != [MODEL] or not members.holder_of(at, bases, SINCE_2):
+        return False
+    if members.holder_of(at, [*models], "__init__") or made_openness(at, cls):
+        return False
+    for model in models:
+        terms = hierarchy.home(at, model).terms
+        names = {last_name(terms, ref) for ref in range(len(terms))}
+        keywords = {name for term in terms if type(term) is t.Call for name, _ in term.keywords}
+        if names & REWRITERS or keywords & RENAMERS or _may_set(at, model, "alias_generator"):
+            return False
+    return True
+
+
+def _required(at: Frame, model: SourceClass) -> dict[str, bool] | None:
+    """Each field of its own, and whether it must be given; None if some may have another name."""
+    frame, found = hierarchy.home(at, model), {}
+    terms, fields = frame.terms, frame.scope.unit.fields
+    declared = {name: term for name in fields if type(term := terms[fields[name]]) is t.Declared}
+    values = {term.value for term in declared.values()}
+    calls = [ref for ref, term in enumerate(terms) if type(term) is t.Call]
+    if any(last_name(terms, ref) == "Field" and ref not in values for ref in calls):
+        return None  # it stands in an annotation
+    for name, term in declared.items():
+        if name[0] == "_" or last_name(terms, term.annotation) in ("ClassVar", "Final"):
+            continue
+        stated, value = frame.value(term.annotation), terms[max(term.value, 0)]
+        if any(v is ANY or (type(v) is Form and v.name in HIDE_A_FIELD) for v in stated):
+            return None
+        if type(value) is t.Call and last_name(terms, term.value) == "Field":
+            is_blank = all(terms[ref][:1] == (...,) for ref in value.arguments)
+            found[name] = is_blank and not any("default" in key for key, _ in value.keywords)
+        else:
+            found[name] = term.value == t.NOTHING and name not in frame.scope.unit.final
+    return found
+
+
+def _forbids_extras(at: Frame, models: list[SourceClass]) -> bool:
+    if any(_may_set(at, model, word) for model in models for word in ("allow", "ignore")):
+        return False
+    frames = {model: hierarchy.home(at, model) for model in models}
+    is_set = any(_says_forbid(frame, model) for model, frame in frames.items())
+    return is_set and all(map(_shows_its_defaults, frames.values()))
+
+
+def _shows_its_defaults(frame: Frame) -> bool:
+    """Any other default may be a Field that was made elsewhere, with an alias."""
+    terms = frame.terms
+    values = [term.value for term in terms if type(term) is t.Declared and term.value > 0]
+    return all(type(terms[v]) in PLAIN_DEFAULTS or last_name(terms, v) == "Field" for v in values)
+
+
+def _says_forbid(frame: Frame, model: SourceClass) -> bool:
+    settings = [(frame.enclosing().terms, model.definition.keywords)]
+    calls = [term for term in frame.terms if type(term) is t.Call]
+    settings += [
+        (frame.terms, c.keywords) for c in calls if last_name(frame.terms, c.callee) == "ConfigDict"
+    ]
+    return any(
+        terms[dict(given).get("extra", t.UNKNOWN)][:1] == ("forbid",) for terms, given in settings
+    )
+
+
 class Pydantic(Library):
     metaclasses = ("ModelMetaclass",)
 
@@ -55,15 +137,31 @@ class Pydantic(Library):
             return Openness.OPEN
         if base.name != "BaseModel":
             return None
-        order = hierarchy.mro(at, cls)
-        others = [
-            each for each in order if each.package not in ("pydantic", "builtins", "typing", "abc")
-        ]
-        if not others or any(
-            type(c) is not SourceClass or _may_set(at, c, "allow") for c in others
-        ):
-            return Openness.OPEN
-        return Openness.CLOSED
+        models = _own_models(at, cls)
+        is_closed = models and not any(_may_set(at, model, "allow") for model in models)
+        return Openness.CLOSED if is_closed else Openness.OPEN
+
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        if type(callee) is not ClassObject or not callee.exact or arguments.positional:
+            return None
+        models = _own_models(at, callee.cls)
+        if not models or not _takes_just_its_fields(at, callee.cls, models):
+            return None
+        fields: dict[str, bool] = {}
+        for model in reversed(models):
+            if (own := _required(at, model)) is None:
+                return None
+            fields |= {name: needed and fields.get(name, True) for name, needed in own.items()}
+        for model in models:
+            # A base that is no model may give a field its default.
+            unit = hierarchy.home(at, model).scope.unit
+            fields |= dict.fromkeys(fields.keys() & unit.final.keys() - unit.fields.keys(), False)
+        parameters = [(n, t.KEYWORD_ONLY, None if fields[n] else "...") for n in fields]
+        rest = [] if _forbids_extras(at, models) else [("data", t.DOUBLE_STAR, None)]
+        if (refusal := bind([*parameters, *rest], arguments).refusal) is None:
+            return True
+        refusal.evidence = (signatures.BY_VALIDATION,)
+        return signatures.described(at, refusal, callee, parameters)
 
     def member(self, at: Frame, value: Instance | ClassObject, name: str) -> Type | None:
         if type(value) is not Instance or value.cls.package:

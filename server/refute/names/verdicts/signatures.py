@@ -34,12 +34,13 @@ from refute.names.inference.values import (
 )
 from refute.names.verdicts import construction, guards, labels
 from refute.source import terms as t
-from refute.source.summary import CallSite
+from refute.source.summary import OTHER_ERROR, CallSite
 from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
 
 Answer = Refusal | bool
 DEEPEST_FORWARDING = 9
 BY_OWN_CHECK = "It raises an error for any keyword that it does not take out itself."
+BY_VALIDATION = "pydantic raises a ValidationError for it."
 BY_TYPESHED = "It is written in C and states no signature. Every overload in typeshed refuses this."
 
 
@@ -58,9 +59,16 @@ def united(answers: list[Answer]) -> Answer:
     return refusals[0] if is_agreed else False
 
 
+def errors_of(refusal: Refusal) -> list[str]:
+    """What the call may raise. A callee that checks its own keywords may raise anything."""
+    checks_them = BY_OWN_CHECK in refusal.evidence or BY_VALIDATION in refusal.evidence
+    return ["TypeError", OTHER_ERROR] if checks_them else ["TypeError"]
+
+
 def answer(at: Frame, callee: Value, arguments: Arguments) -> Answer:
     found = plain_answer(at, callee, arguments)
-    if isinstance(found, Refusal) or (found and not arguments.keywords):
+    is_class = type(callee) is ClassObject
+    if isinstance(found, Refusal) or (found and not arguments.keywords and not is_class):
         return found
     return libraries.refusal(at, callee, arguments) or found
 
@@ -204,7 +212,8 @@ def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> 
             found = judge(inner, members.receivers(inner.value(term.callee)), written(inner, term))
             if isinstance(found, Refusal):
                 is_ours = found.keyword in ours or _passes_all(inner, term, found)
-                found = is_ours and not guards.is_caught(scope, site.guard, "TypeError") and found
+                is_caught = any(guards.is_caught(scope, site.guard, e) for e in errors_of(found))
+                found = is_ours and not is_caught and found
             answers.append(found)
             if found is False:
                 return False

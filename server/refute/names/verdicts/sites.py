@@ -22,7 +22,7 @@ from refute.names.verdicts.presence import ABSENT, PRESENT, UNSURE, can_be_assig
 from refute.names.verdicts.results import Part, Verdicts
 from refute.names.verdicts.variation import Varies, variation
 from refute.source import terms as t
-from refute.source.summary import OTHER_ERROR, AttributeSite, CallSite, ImportSite
+from refute.source.summary import AttributeSite, CallSite, ImportSite
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
@@ -170,9 +170,8 @@ class Judge:
         # The keywords may have gone on to any library.
         is_passed_on = first.evidence and first.evidence != (signatures.BY_TYPESHED,)
         varies = Varies.ANYHOW if is_passed_on else variation(self.at, callees)
-        # A function that checks its own keywords may raise any kind of error.
-        error = OTHER_ERROR if signatures.BY_OWN_CHECK in first.evidence else "TypeError"
-        if any(guards.excuses(self.at, site.guard, e, varies) for e in {error, "TypeError"}):
+        errors = signatures.errors_of(first)
+        if any(guards.excuses(self.at, site.guard, error, varies) for error in errors):
             return False
         methods = [each for each in callees if isinstance(each, Function | LiveFunction)]
         notes = view.notes + attributes.basis(tuple(m.receiver for m in methods if m.receiver))

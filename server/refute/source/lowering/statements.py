@@ -96,7 +96,9 @@ class Statements(Conditions, ABC):
         annotation = self.annotation(node.annotation, evaluated=self.kind != "function")
         value = t.NOTHING
         if node.value and last_name(node.annotation) == "TypeAlias":
-            self.assign(node.target, self.annotation(node.value))
+            # What an alias is annotated with may matter to those who use it.
+            is_marked = last_name(getattr(node.value, "value", node.value)) == "Annotated"
+            self.assign(node.target, (self.lower if is_marked else self.annotation)(node.value))
             return
         if node.value:
             value = self.lower(node.value)
