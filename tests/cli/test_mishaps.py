@@ -11,6 +11,12 @@ import pytest
 from processes_support import descendants, kill, still_running, wait_until
 
 FILES = {f"m{n}.py": f"import json\njson.absent_{n}\n" for n in range(10)}
+SLOW = """
+import pathlib, time
+open("begun", "w")
+while not (pathlib.Path(__file__).parent / "signals/go").exists():
+    time.sleep(0.05)
+"""
 
 
 @pytest.fixture
@@ -32,14 +38,15 @@ def start(tmp_path, monkeypatch):
 
 @pytest.fixture
 def importing(project, environment, start, tmp_path, monkeypatch):
-    """A check, and all its processes, once it waits for an import that never ends."""
+    """A check, and all its processes, once it is in an import that lasts until `go` is made."""
     root = project({"app.py": "import slow\nslow.absent\n"})
-    environment(root / ".venv")("slow", "import time; open('begun', 'w'); time.sleep(200)")
+    site = environment(root / ".venv")("slow", SLOW)
+    (site / "signals").mkdir()
     (tmp_path / "scratch").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
     process = start(root)
     wait_until(lambda: glob.glob(f"{tmp_path}/scratch/*/work/begun"))
-    return process, descendants(psutil.Process(process.pid))
+    return process, descendants(psutil.Process(process.pid)), site / "signals/go"
 
 
 def test_checks_that_share_a_cold_cache_agree(project, start):
@@ -54,15 +61,19 @@ def test_a_cache_that_cannot_be_written_costs_no_finding(project, start, tmp_pat
     assert start(project(FILES)).communicate()[0].count(" ATTR ") == len(FILES)
 
 
-def test_a_killed_oracle_is_no_pass(importing):
-    process, family = importing
-    kill(each for each, words in family.items() if words[-1] == "oracle")
-    assert "NOT CHECKED `slow`" in process.communicate()[0]
+def test_a_killed_oracle_costs_no_finding(importing):
+    process, family, go = importing
+    oracles = [each for each, words in family.items() if words[-1] == "oracle"]
+    kill(oracles)
+    assert oracles
+    wait_until(lambda: not still_running(oracles))
+    go.touch()
+    assert "app.py:2:6: ATTR" in process.communicate()[0]
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_check_that_is_ended_leaves_nothing(importing, tmp_path, name):
-    process, family = importing
+    process, family, _ = importing
     process.send_signal(signal.Signals[name])
     assert process.communicate()[0] == ""
     wait_until(lambda: not still_running(family) and not list((tmp_path / "scratch").iterdir()))

@@ -128,8 +128,8 @@ class Oracle:
     def _exchange(self, package: str, question: tuple[object, ...]) -> tuple[Any, bool]:
         from refute.sandbox import GuestLost
 
+        is_retry = False
         while True:
-            is_fresh = package not in self._guests
             try:
                 guest = self._guest(package)
                 guest.send(question)
@@ -138,9 +138,9 @@ class Oracle:
                 return {"failure": f"could not be asked: {error}"}, False
             except GuestLost as lost:
                 self._guests.pop(package, None)
-                # An older process may have died of something else.
-                if is_fresh or lost.timed_out:
+                if is_retry or lost.timed_out:
                     return {"failure": f"{lost.reason} on import"}, False
+                is_retry = True  # it may have been killed, or have died of something else
             except BaseException:
                 # The answer that is still to come would be taken for the next one.
                 self.rest()
