@@ -24,6 +24,11 @@ def test_crashes(project):
                 return amount * rate  # expect: CRASH fee(25001, 'CH')
             return 1.0
 
+        def after_mark(data: bytes) -> int:
+            if data.startswith(b"\\xfe\\xff"):
+                return data[2]  # expect: CRASH after_mark(b'\\xfe\\xff')
+            return 0
+
         def factorial(n: int) -> int:
             return 1 if n == 1 else n * factorial(n - 1)  # expect: CRASH factorial(0)
 
@@ -64,6 +69,12 @@ def test_refusals_and_extremes_are_no_crash(project):
 
         def hex_to_int(text: str) -> int:
             return int(text, 16)
+
+        def payload(raw: bytes) -> str:
+            return raw.decode()
+
+        def paired(a: list[bool], b: list[bool]) -> int:
+            return len(list(zip(a, b, strict=True)))
 
         def matches(pattern: str) -> bool:
             return bool(re.search(pattern, "a"))

@@ -16,6 +16,8 @@ SMALL = 20
 MODEST = 1000
 """Beyond this, so is a long run."""
 SURROUNDINGS = frozenset({"OSError", "EOFError", "ImportError", "MemoryError"})
+# Of stack, or of a Decimal's digits.
+RUNS_OUT = frozenset({"RecursionError", "InvalidOperation"})
 TOO_LARGE = re.compile(r"Exceeds the limit|year -?\d+ is out of range|year must be in|too large")
 POSITION = re.compile(r"i|\w*(?:index|idx|pos|position|offset|line|lineno|start|begin)", re.I)
 ABSENCE = re.compile(
@@ -31,8 +33,10 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
         return True  # it never got as far as the function's own code
     if "OverflowError" in types or TOO_LARGE.search(outcome.message):
         return True
-    if "RecursionError" in types and magnitude(arguments) > SMALL:
+    if types & RUNS_OUT and magnitude(arguments) > SMALL:
         return True
+    if outcome.message.startswith("zip() argument"):
+        return True  # `strict=True` asks for it
     if types & {"ZeroDivisionError", "ValueError"} and _has_saturated(target, arguments):
         return True
     helpers = [each for each in target.helpers if _holds(each, outcome.lines)]

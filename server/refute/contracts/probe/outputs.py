@@ -89,11 +89,14 @@ REMOVES_DUPLICATES = re.compile(
     r"(?:^|\band |, )(?:(?:remov|drop|eliminat|discard)\w* (?:all |any |the )?"
     r"(?:duplicate|repeated)|de-?duplicates? )|duplicates (?:are )?(?:removed|dropped)"
     r"|\b(?:each|every) \w+ (?:appears|occurs|is (?:listed|returned|kept)) "
-    r"(?:only |at most |exactly )?once"
+    r"(?:only |at most |exactly )?once|\b(?:each|every) \w+ (?:only |at most |exactly )?once\b"
+    r"|\bno \w+ (?:appears|occurs|is listed|is returned) (?:twice|more than once)"
 )
 KEEPS_LENGTH = re.compile(
     r"\b1 (?:\w+ )?(?:per|for each|for every) (?:input(?: \w+)?|item|element|value|entry)(?:$|[,)])"
-    r"|(?:preserv|keep)\w+ (?:its |the )?length"
+    r"|(?:preserv|keep)\w+ (?:its |the )?length|\blength (?:of the \w+ )?is (?:preserved|kept|unch)"
+    r"|\b(?:is|are) (?:exactly )?as long as the (?:input|original)\w*$"
+    r"|\bas many \w+ as the (?:input|original)\w*$"
 )
 
 
@@ -136,12 +139,18 @@ class OutputReader:
         is_alone &= is_entry or bool(re.match(r"never|always|sorted|no dup|same", clause))
         is_remark = REMARK.search(before) and not self._may_be_input(phrase, before)
         is_remark = is_remark and not re.match(r" (?:of|or|for)\b", after)
+        # "Return the values below 5, doubled" picks them out, and then changes them.
+        noun = rf"(?:an? )?(?:\w+ )?{QUANTITY} (?:of )?"
+        noun += r"|an? \w+ " * (
+            self._returns.is_one_of(NUMBERS) and not getattr(phrase, "unit", "")
+        )
+        is_noun = re.fullmatch(noun, described) and not re.match(r",? (?!round)\w+ed\b", after)
         # "to the range 0-1" holds its own "to".
         toward = re.match(r"(?:to|into) ", clause[phrase.start :])
         signs = {
             Tie.STATED: is_alone or is_remark or STATED.search(before),
             Tie.ADJECTIVE: opens and re.fullmatch(ADJECTIVES, described),
-            Tie.NOUN: opens and re.fullmatch(rf"(?:an? )?(?:\w+ )?{QUANTITY} (?:of )?", described),
+            Tie.NOUN: opens and is_noun,
             Tie.VERB: CONFINES.search(before + (toward[0] if toward else "")),
             Tie.PIECES: PIECES.search(before),
             Tie.TRAILING: opens or clause.startswith(("sort", "merge", "combine", "order")),

@@ -43,6 +43,8 @@ DEMAND = re.compile(
 )
 # "Not all zero" is not "none is zero".
 NOT_ALL = re.compile(r"\b(?:not|neither|never|no)\b.*\b(?:all|both)\b")
+# To bound one of these is not to bound the numbers that it is made of.
+DERIVED = r"(?:sum|total|product|diff|mean|average|determ|rang|norm|magnitude)\w*"
 WAIVER = re.compile(r"\b(?:need not|not (?:need|have|required|assumed|expected) to) be [\w-]+$")
 ABOUT_RESULT = re.compile(
     r"(?:the |its |this )?(?:results?|output|return value|(?:returned|resulting|final|new) \w+)\b"
@@ -194,7 +196,7 @@ def _demand(clause: str, sentence: Sentence, reader: Reader) -> tuple[list[Condi
     # "The divisor must be positive": whatever it is called, bounding every number bounds it too.
     noun = re.match(r"(?:the|all|each|every|both)? ?(\w+) (?:must|should|can|is|are|ha)", clause)
     on_numbers = all(getattr(c.test, "of_length", True) is False for c in reading.conditions)
-    is_derived = noun and re.match(r"sum|total|product|diff|mean|average|determ|rang", noun[1])
+    is_derived = noun and re.match(DERIVED, noun[1])
     if noun and on_numbers and not is_derived and leftovers == [noun[1]]:
         leftovers = []
     # What an object holds by default was not drawn, so its length cannot be tested.
@@ -232,6 +234,7 @@ def _description(
     rest = re.sub(reader.book.name, "x", reading.rest)
     telling = [p for p in phrases if is_entry or isinstance(getattr(p, "test", None), Range)]
     is_unplaced = any(reading.rest[p.start : p.end].strip() for p in telling)
+    is_unplaced |= bool(re.search(rf"\b(?:whose|their|its) {DERIVED} (?:is|are)  ", rest))
     is_restricted = is_open and (is_sampled or is_unplaced or any(s.search(rest) for s in signs))
     return list(reading.conditions), reading.rest, not is_restricted
 

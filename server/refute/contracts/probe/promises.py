@@ -45,6 +45,7 @@ RETRACTS = {
     r"|greater|larger|outside|fewer|more|less|above|below|overflow)|extrapolat|not clamped"
     r"|\b(?:words?|items?) (?:\w+ ){0,2}longer|\blong words|\b(?:suffix|ellipsis) is (?:not|extra)",
 }
+ASSURES = re.compile(r"\b(?:(?:is|are|will) always|guaranteed to)(?: be)? $")
 CONDITIONAL = re.compile(r"\b(?:if|when|whenever|unless|except|for|on) ([^,;]+)")
 INPUT = r"(?:inputs?|arguments?|originals?|caller's \w+|(?:given|passed|source) \w+)"
 CONTAINER = r"(?:(?:the|its|either|both) )?\b(?:it|them|lists?|dict\w*|sequences?|matrix|sets?)\b"
@@ -61,13 +62,16 @@ LEAVES_ALONE = (
 )
 COPY = re.compile(
     r"(?:return|make|create|build)s? an? (?:(?:\w+ )?copy|new (?:list|dict\w*|set))\b"
+    r"|.*\b(?:into|as|returning) a new (?:list|dict\w*|set)\b"
 )
+IS_PURE = re.compile(r"\b(?:is pure|is a pure function|(?:has|with|and) no side[ -]effects)\b")
 MUTATES = re.compile(
     r"in[ -]place|mutat|modif|consum|\bpop|drain|empties|side effect|(?:remov|tak)\w+ (?:\w+ )?from"
 )
 IDEMPOTENT = re.compile(
     r"(?<!not )(?<!non-)\bidempotent\b|\b(?:appl|call|runn)\w+ .*\b(?:twice|again|a second time)\b"
     r".*\b(?:as (?:\w+ it )?once|no (?:\w+ )?effect|changes nothing)"
+    r"|\bsecond (?:call|application|pass) (?:changes nothing|has no (?:\w+ )?effect|is a no-op)"
 )
 UNDOES = re.compile(
     r"(?:^|\b(?:the|an?|exact|is) |[;(] ?)(?:inverse(?: function| operation)? (?:of|to)|undo(?:es)?"
@@ -87,7 +91,7 @@ class PromiseReader:
     def __init__(self, target: Target, signature: Signature) -> None:
         self._target, self._returns = target, signature.returns
         self._parameters = signature.arguments
-        self._reader = Reader(self._parameters)
+        self._reader = Reader(self._parameters, is_of_method=target.owner is not None)
         self._book = self._reader.book
         self._outputs = OutputReader(target, signature, self._reader)
         self._sentences = sentences(target.docstring, tuple(self._reader.shapes))
@@ -109,8 +113,9 @@ class PromiseReader:
             if sentence.section in (Section.PROSE, Section.RETURNS):
                 found += self._of_result(sentence, text, source)
         name = self._target.node.name
+        is_of_lists = "list" in self._returns.element.kinds  # `sorted_runs` are each sorted
         for pattern, kind in NAMED_PROMISES.items():
-            if re.fullmatch(pattern, name) and self._outputs.is_row:
+            if re.fullmatch(pattern, name) and self._outputs.is_row and not is_of_lists:
                 found.append(kind(f"its name is `{name}`"))
         exemptions = self._exemptions()
         kept = {replace(each, source=""): each for each in reversed(found) if self._stands(each)}
@@ -121,6 +126,8 @@ class PromiseReader:
         for clause in re.finditer(CLAUSE, text):
             start = clause.start()
             for promise, (first, last) in self._outputs.read(clause[0], is_entry, source):
+                assured = ASSURES.search(clause[0][:first])
+                first = assured.start() if assured else first
                 self.stretches.append((sentence, start + first, start + last))
                 if not is_hedged(clause[0]):
                     yield promise
@@ -145,7 +152,11 @@ class PromiseReader:
             if chosen:
                 self.stretches.append((sentence, *clause.span()))
                 yield Unchanged(source, tuple(chosen))
-        if COPY.match(text) and not MUTATES.search(self._prose) and len(mutable) == 1:
+        copies = COPY.match(text) and not MUTATES.search(self._prose)
+        pure = None if is_hedged(text) else IS_PURE.search(text)
+        if pure:
+            self.stretches.append((sentence, *pure.span()))
+        if mutable and (copies or pure):
             yield Unchanged(source, tuple(mutable))
 
     def _of_calls(self, sentence: Sentence, text: str, source: str) -> Iterator[Promise]:

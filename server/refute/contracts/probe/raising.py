@@ -14,7 +14,7 @@ from refute.contracts.probe.statements import Reader
 
 # The traits whose opposite is as plain as they are; "contains digits" is not "is all digits".
 PLAIN_TRAITS = (tests.UNIQUE, tests.RECTANGULAR, tests.SQUARE, tests.BLANK, tests.NONE)
-WHEN = r"(?:if|when|whenever|for|on|in case)"
+WHEN = r"(?:if|when|whenever|for|on|in case|unless)"
 RAISED = r"(?:an? )?(?:\w+\.)?\w+(?:error|exception)"
 FORMS = (
     rf"\b(?:raises?|raising|throws?) {RAISED},? {WHEN} (?P<case>[^;]+)",
@@ -23,7 +23,7 @@ FORMS = (
     rf"raises? {RAISED}|{RAISED} (?:is|will be) raised)$",
     rf"(?:^|; )(?P<case>[^;,]+) raises? {RAISED}$",
 )
-HEDGE = re.compile(r"\b(?:may|might|can raise|never|not raise|unless|except|only|instead)\b")
+HEDGE = re.compile(r"\b(?:may|might|can raise|never|not raise|except|only|instead)\b")
 
 
 def raise_promises(sentence: Sentence, reader: Reader, source: str) -> Iterator[Raises]:
@@ -36,9 +36,30 @@ def raise_promises(sentence: Sentence, reader: Reader, source: str) -> Iterator[
         exceptions, subjects = tuple(re.findall(EXCEPTION, sentence.text)), sentence.about
         text = f"raises {text}" if sentence.section is Section.RAISES else text
         said = next(filter(None, (re.search(form, text) for form in FORMS)), None)
-    if said and exceptions and not HEDGE.search(text):
-        for case in cases(said["case"], reader, subjects):
-            yield Raises(source, exceptions, case)
+    if not said or not exceptions or HEDGE.search(text):
+        return
+    found = cases(_spelled_out(said["case"], exceptions, reader), reader, subjects)
+    if "unless" in text:
+        is_plain = text.count("unless") == 1 and text[: said.start("case")].endswith("unless ")
+        found = _opposites(found) if is_plain and " or " not in said["case"] else []
+    yield from (Raises(source, exceptions, case) for case in found)
+
+
+def _spelled_out(case: str, exceptions: tuple[str, ...], reader: Reader) -> str:
+    """Names the parameter that "the name is blank" or "key is missing" leaves understood."""
+    names = [name.lower() for name in reader.shapes]
+    tables = [name.lower() for name, shape in reader.shapes.items() if shape.kinds == {"dict"}]
+    if len(names) == 1 and not reader.is_of_method:
+        case = re.sub(r"^the \w+(?= is (?:empty|blank)$)", names[0], case)
+    if len(tables) == 1 and exceptions == ("KeyError",):
+        case = re.sub(r"(?<= is )(?:missing|absent|not found)$", f"missing from {tables[0]}", case)
+    return case
+
+
+def _opposites(found: list[tuple[Condition, ...]]) -> list[tuple[Condition, ...]]:
+    """The ways in which the conditions of one case can fail to hold."""
+    conditions = found[0] if len(found) == 1 else ()
+    return [(replace(c, negated=not c.negated),) for c in conditions if c.reach is Reach.WHOLE]
 
 
 def cases(text: str, reader: Reader, about: tuple[str, ...] = ()) -> list[tuple[Condition, ...]]:

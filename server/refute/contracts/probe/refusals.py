@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from refute.contracts.probe.docstrings import Section, sentences
 from refute.contracts.probe.shapes import TEXTS, Parameter
 from refute.contracts.probe.targets import Target
-from refute.source.nodes import last_name
 
 EXCEPTION = r"\b(?:[A-Z]\w*(?:Error|Exception|Exit)|Exception|StopIteration|InvalidOperation)\b"
 ANY_EXCEPTION = re.compile(
@@ -30,9 +29,15 @@ FORMATS = re.compile(
     r"(?<![a-z])(?:iso|rfc|ipv?[46]?|cidr|regex\w*|regular expression|pattern|template"
     r"|format string|json|xml|toml|base ?\d+|hex\w*|uuid|utf-?8|timestamp|date_?str\w*)(?![a-z])"
 )
-PARSERS = frozenset({"literal_eval", "loads", "fromisoformat", "strptime", "ip_address"})
+# A call that hands the text, as it is, to a library's parser.
+PARSER_CALL = (
+    r"(?:\w+\.)*(?:int|float|Decimal|Fraction|UUID|literal_eval|loads|from\w+|strptime|ip_\w+"
+    r"|\w*decode|shlex\.split)\({0}[,)]|{0}\.decode\("
+)
 # It says that bad text gets an answer, so an exception is not one.
-COPES = re.compile(r"\b(?:invalid|malformed|valid|or none)\b|_valid")
+COPES = re.compile(
+    r"\b(?:invalid|malformed|valid|or none|or \S+ (?:if|when|for)|default\w*|otherwise)\b|_valid"
+)
 CONVERTING_NAME = re.compile(r"(?:^|_)(?:to|from|as|read)_|[a-z]2[a-z]|^from[a-z]")
 # What the standard library's parsers raise for bad text. `error` is that of struct, zlib and re.
 BAD_TEXT = frozenset({"ValueError", "InvalidOperation", "SyntaxError", "ParseError", "error"})
@@ -63,8 +68,8 @@ def _parses(target: Target, texts: list[str]) -> bool:
     said = " ".join([words, *prose]).lower()
     if READS_TEXT.search(said) or CONVERTING_NAME.search(words):
         return True
-    calls = (node for node in target.reach if isinstance(node, ast.Call) and node.args)
-    hands_on = any(last_name(c.func) in PARSERS and ast.unparse(c.args[0]) in texts for c in calls)
+    calls = (ast.unparse(node) for node in target.reach if isinstance(node, ast.Call))
+    hands_on = any(re.match(PARSER_CALL.format(text), call) for call in calls for text in texts)
     is_implied = hands_on or FORMATS.search(" ".join([said, *texts]))
     return bool(is_implied) and not COPES.search(said)
 
@@ -76,5 +81,6 @@ def documented(docstring: str) -> set[str]:
     named = set(re.findall(EXCEPTION, text))
     listed = [s for s in sentences(docstring) if s.section is Section.RAISES]
     named.update(name for sentence in listed for name in sentence.about)
+    named.update(["ValueError"] * bool(re.search(r"\b(?:[Rr]efus|[Rr]eject)(?:es|s|ing)\b", text)))
     is_vague = ANY_EXCEPTION.search(" ".join(text.split())) or listed
     return named or ({"Exception"} if is_vague else set())

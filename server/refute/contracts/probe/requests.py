@@ -75,7 +75,8 @@ class Request:
             case "raises":
                 exception, _, case = self.value.partition(" ")
                 sentence = Sentence(case, Section.RAISES, (exception.rpartition(".")[2],))
-                if promised := list(raise_promises(sentence, Reader(parameters), source)):
+                reader = Reader(parameters, is_of_method=target.owner is not None)
+                if promised := list(raise_promises(sentence, reader, source)):
                     return [*promised]
                 raise Halt(f"refute cannot read `{case}` as a condition on its parameters")
             case "idempotent":

@@ -37,7 +37,8 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, parameters: Sequence[Parameter]) -> None:
+    def __init__(self, parameters: Sequence[Parameter], is_of_method: bool = False) -> None:
+        self.is_of_method = is_of_method
         self.shapes = {parameter.name: parameter.shape for parameter in parameters}
         self.book = Phrasebook(self.shapes)
 

@@ -70,7 +70,7 @@ class Strategies:
                 return self._texts(shape, name, is_outermost)
             case "bytes":
                 raw = st.binary(min_size=shape.shortest, max_size=_most(shape))
-                encoded = self._texts(shape, name, is_outermost).map(str.encode)
+                encoded = self._texts(shape, name, is_outermost).map(_encoded)
                 return _either(encoded.filter(lambda data: len(data) <= shape.longest), raw)
             case "union":
                 options = [each for each in shape.items if not each.obstacle]
@@ -175,6 +175,11 @@ def _sampled(values: Sequence[Any]) -> Strategy:
 
 def _most(shape: Shape, is_flat: bool = True) -> int:
     return int(min(shape.longest, shape.shortest + (SHORT if is_flat else SHORT // 2)))
+
+
+def _encoded(text: str) -> bytes:
+    """Gives back the very bytes of a seed, which was decoded as Latin-1."""
+    return text.encode("latin-1" if max(text, default="") <= "\xff" else "utf-8")
 
 
 def _repeated(items: list[Any], length: int) -> list[Any]:
