@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from refute.checker.projects import Project
@@ -24,6 +25,12 @@ from refute.workspace.cache import file_stamp
 
 # Inference follows a chain of assignments by recursion.
 RECURSION_LIMIT = 5000
+
+
+@lru_cache(1)
+def _saved_source(path: str, stamp: tuple[int, ...]) -> Source:
+    """A file is mostly checked just after it is summarised, and then is not parsed again."""
+    return Source(read_text(Path(path)))
 
 
 class Kept(Node):
@@ -120,7 +127,7 @@ class Engine:
 
     def _source(self, path: str) -> Source:
         if path not in self._unsaved:
-            return Source(read_text(Path(path)))
+            return _saved_source(path, file_stamp(path))
         draft = self._drafts.get(path) or self._drafts.setdefault(
             path, Draft(path, self.env.summaries)
         )
