@@ -17,13 +17,14 @@ FIXTURES = sorted(path.name for path in FOLDER.glob("*.py"))
 STANDARD = [name for name in FIXTURES if not name.startswith("with_")]
 NEED_3_10 = {"matching.py", "classes.py"}
 MARK = re.compile(r"# expect: (\w+) ?(\S*)")
+BY_OWN_CHECK = {"ParamValidationError", "ValidationError", "ValueError"}
 ERRORS = {
     "MODPATH": {"ModuleNotFoundError"},
     "IMPORT": {"ImportError"},
     "ATTR": {"AttributeError", "AttributeRemovedError"},
-    # matplotlib looks for a setter, and botocore and pydantic validate by themselves.
-    "KWARG": {"TypeError", "AttributeError", "ParamValidationError", "ValidationError"},
-    "ARITY": {"TypeError", "ParamValidationError", "ValidationError"},
+    # matplotlib looks for a setter.
+    "KWARG": {"TypeError", "AttributeError", *BY_OWN_CHECK},
+    "ARITY": {"TypeError", *BY_OWN_CHECK},
 }
 
 

@@ -121,3 +121,45 @@ def test_syntax_newer_than_refutes_own_is_checked(accused, tool):
     )
     found = accused({"app.py": app}, python=tool("python3.14"))
     assert found == ["ATTR push", "ATTR lodas", "ATTR encode"]
+
+
+WRAPPERS = """
+import functools, inspect
+
+def renaming(old, new):
+    def decorate(function):
+        @functools.wraps(function)
+        def wrapper(*args, **kwargs):
+            rename(kwargs, old, new)
+            return function(*args, **kwargs)
+        return wrapper
+    return decorate
+
+def rename(keywords, old, new):
+    if old in keywords:
+        keywords[new] = keywords.pop(old)
+
+def sifting(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        for name in list(kwargs):
+            if name not in inspect.signature(function).parameters:
+                del kwargs[name]
+        return function(*args, **kwargs)
+    return wrapper
+"""
+WRAPPED = """
+from wrappers import renaming, sifting
+
+@renaming("colour", "color")
+def paint(color=None): ...
+
+@sifting
+def draw(color=None): ...
+"""
+
+
+def test_a_keyword_is_refuted_behind_a_decorator_only_if_that_cannot_take_it(accused, install):
+    python = install({"wrappers.py": WRAPPERS, "art.py": WRAPPED})
+    app = "import art\nart.paint(colour=1)\nart.paint(shade=1)\nart.draw(tint=1)\n"
+    assert accused({"app.py": app}, python=python) == ["KWARG shade"]

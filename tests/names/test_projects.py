@@ -127,3 +127,33 @@ def test_the_stub_of_a_built_module_denies_nothing(accused):
     app = "import fast\nfast.Table().hidden()\nfast.hidden\nfast.Table().name().trim()"
     stub = "class Table:\n    def name(self) -> str: ...\n"
     assert accused({"app.py": app, "fast.pyi": stub}) == ["ATTR trim"]
+
+
+def test_a_module_that_another_file_puts_in_place_is_not_accused(accused):
+    shim = "import sys, types\nsys.modules['json.fast'] = types.ModuleType('json.fast')\n"
+    app = "import shim\nimport json.fast\nimport json.faster\n"
+    assert accused({"app.py": app, "shim.py": shim}) == ["MODPATH faster"]
+
+
+@pytest.mark.parametrize("rebind", ["globals()['queued'] = []", "exec('queued = []')"])
+def test_a_global_that_is_rebound_by_its_name_in_a_string_may_be_anything(accused, rebind):
+    app = f"queued = kept = 0\n{rebind}\nqueued.append(1)\nkept.push(1)\n"
+    assert accused({"app.py": app}) == ["ATTR push"]
+
+
+def test_a_descriptor_may_keep_its_value_under_a_private_name(accused):
+    app = """
+class Stored:
+    def __set_name__(self, owner, name):
+        self.slot = f"_{name}"
+
+    def __set__(self, instance, value):
+        instance.__dict__[self.slot] = value
+
+class Reading:
+    level = Stored()
+
+    def twice(self):
+        return self._level + self.depth
+"""
+    assert accused({"app.py": app}) == ["ATTR depth"]

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from refute.finding import Finding, Kind, NotChecked, Span
 from refute.names.inference.files import File, Scope
 from refute.names.inference.frames import JUDGING, frame_of
+from refute.names.verdicts.attributes import RESTS_ON
+from refute.names.verdicts.callers import BY_CALLER
 from refute.names.verdicts.results import Part
 from refute.names.verdicts.sites import verdicts_of
 from refute.source.reads import Node
@@ -17,6 +19,7 @@ from refute.source.text import Source
 NAME = re.compile(r"\w+")
 RECEIVER = re.compile(r"(?:\w+(?:\(\))?\.)*$")
 MODULE_START = re.compile(r"(?:from\b[\s\\]*)?")
+TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore")
 LONGEST_TOKEN = 80
 NEARBY_LINES = 60
 
@@ -47,7 +50,11 @@ def check_file(file: File, source: Source, reader: Node) -> Names:
         found.total += verdicts.total
         found.undecided += [top + sites[number].place[0] for number in verdicts.undecided]
         for part, finding in verdicts.refuted:
-            found.findings.append(_placed(finding, sites[part.site], part, top, source))
+            placed = _placed(finding, sites[part.site], part, top, source)
+            if _is_withdrawn(placed, source):
+                found.undecided.append(placed.span.line)
+            else:
+                found.findings.append(placed)
         for each in verdicts.unchecked:
             site = sites[each.part.site]
             assert isinstance(site, ImportSite)
@@ -58,6 +65,12 @@ def check_file(file: File, source: Source, reader: Node) -> Names:
     found.findings.sort(key=lambda finding: finding.span)
     found.not_checked.sort(key=lambda item: item.span)
     return found
+
+
+def _is_withdrawn(finding: Finding, source: Source) -> bool:
+    """Whether it rests on an annotation that the author says does not hold on this line."""
+    is_stated = any(line.startswith(RESTS_ON) and line != BY_CALLER for line in finding.evidence)
+    return is_stated and TYPE_IGNORE.search(source.lines[finding.span.line - 1]) is not None
 
 
 def _placed(finding: Finding, site: Site, part: Part, top: int, source: Source) -> Finding:

@@ -12,6 +12,8 @@ DYNAMIC = ""
 """Stands for an attribute name that is computed at run time."""
 CLASS = "<class>"
 """Among the names that a body stores: it is a class, or holds one."""
+ITEMS = "[]"
+"""After a name that is mutated: only what its items hold has changed."""
 UNGUARDED = 0
 ANY_ERROR = "Exception"
 OTHER_ERROR = "other"
@@ -67,6 +69,8 @@ class Guard(NamedTuple):
     is_loop: bool = False
     is_lambda: bool = False
     holds: bool = True
+    runner: Ref = NOTHING
+    """The context manager around the code, or the function that its lambda is handed to."""
 
 
 class Store(NamedTuple):
@@ -85,6 +89,8 @@ class Forwarding(NamedTuple):
     """Its `*args`, if any, is passed on untouched too."""
     refuses_rest: bool = False
     """It raises an error if any keyword is left."""
+    returned: str = ""
+    """The calls are those of this inner function, which it returns, as a decorator's maker does."""
 
 
 class Deferred(NamedTuple):

@@ -20,6 +20,7 @@ Path = list["Any"]
 TYPE = "<type>"
 LONGEST_TEXT = 120
 DEEPEST_CLOSURE = 4
+MOST_LAYERS = 10
 POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
 HAS_STAR, HAS_DOUBLE_STAR = 4, 8
 C_FUNCTIONS = (
@@ -152,6 +153,18 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
     found["code"] = [value.__globals__.get("__name__"), code.co_filename, code.co_firstlineno]
     if code.co_flags & HAS_DOUBLE_STAR and value.__closure__ and depth < DEEPEST_CLOSURE:
         found["closure"] = _closure(value, path, depth + 1)
+    if code.co_flags & HAS_DOUBLE_STAR:
+        inner = layers(value)[-1]
+        if type(inner) is types.FunctionType and not inner.__code__.co_flags & HAS_DOUBLE_STAR:
+            found["wrapped"] = _parameters(inner)
+    return found
+
+
+def layers(function: Any) -> list[Any]:
+    """A function, what it says that it wraps, and so on inwards."""
+    found = [function]
+    while len(found) < MOST_LAYERS and "__wrapped__" in getattr(found[-1], "__dict__", ()):
+        found.append(found[-1].__dict__["__wrapped__"])
     return found
 
 

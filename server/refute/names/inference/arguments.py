@@ -92,6 +92,8 @@ class Refusal:
     mismatch: Mismatch | None = None
     accepted: Sequence[str] = ()
     """The keywords that could be meant."""
+    needed: Sequence[str] = ()
+    """Those of them that the call must still give."""
     callee: str = ""
     signature: str = ""
     package: str = ""
@@ -150,6 +152,10 @@ def _bind_keywords(parameters: Parameters, binding: Binding) -> None:
         free = [n for n, place in by_name.items() if place not in binding.named]
         is_known = any(parameter[0] == name for parameter in parameters)
         binding.refusal = Refusal(Kind.KWARG, problem, name, accepted=() if is_known else free)
+        if not is_known and len(problems) == 1:
+            left = [parameters[by_name[each]] for each in free]
+            needed = [p for p in left if p[2] is None and _cannot_come(p[1], binding.arguments)]
+            binding.refusal.needed = [parameter[0] for parameter in needed]
 
 
 def _cannot_come(kind: int, arguments: Arguments) -> bool:

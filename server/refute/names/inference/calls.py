@@ -18,6 +18,7 @@ from refute.names.inference import (
 )
 from refute.names.inference.arguments import Arguments, Binding, Lazy, bind, parameters_of, written
 from refute.names.inference.classes import SourceClass
+from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame, evaluates, only
 from refute.names.inference.generics import NO, YES, Found
 from refute.names.inference.values import (
@@ -44,6 +45,7 @@ from refute.source.terms import DOUBLE_STAR, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
+    from refute.source.summary import Unit
 
 DEEPEST_CALL = 4
 
@@ -75,8 +77,10 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
     if type(callee) is LiveFunction:
         functions = [like(function, callee) for function in live.declared(at, callee)]
         if not functions and isinstance(callee.holder, str) and at.env.stub(callee.holder):
-            # A stub may describe a function as an object with `__call__`.
+            # A stub may describe a function as the class that it makes, or as a callable object.
             stated = live.stated(at, callee.holder, callee.name)
+            if type(cls := only(stated)) is ClassObject and cls.cls.live:
+                return (Instance(cls.cls, False),)
             return at.each(stated, method_result, "__call__", arguments)
         return at.each(tuple(functions), function_result, arguments)
     if type(callee) is ClassObject:
@@ -132,6 +136,7 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
         if at.doubts and not function.scope.file.is_library and not definition.is_generator:
             actual = known(_returned(at.in_mode(TRUSTING), function, outer, arguments))
             found = join([found, passing.other_than(at, found, actual)])
+            found = UNKNOWN if _dispatches(at.visit(function.scope).scope.unit) else found
     if function.manages:
         return _manager(at, function, found)
     if not definition.is_async or definition.is_generator:
@@ -141,6 +146,18 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
     cls_or_protocol = cls or forms.typing_class(at, "Coroutine")
     args = (UNKNOWN, UNKNOWN, found)
     return (Instance(cls_or_protocol, is_plain, args),) if cls_or_protocol else UNKNOWN
+
+
+def _dispatches(unit: Unit) -> bool:
+    """Whether it gives the result of a method that it picks by name, whatever that gives."""
+    called = [term.callee for ref in unit.returns if type(term := unit.terms[ref]) is t.Call]
+    return any(last_name(unit.terms, _held(unit, ref)) == "getattr" for ref in called)
+
+
+def _held(unit: Unit, ref: t.Ref) -> t.Ref:
+    while type(term := unit.terms[ref]) is t.Held or type(term) is t.NotNone:
+        ref = term.value
+    return ref
 
 
 def _basis(function: Function) -> str:

@@ -90,8 +90,9 @@ def assigned(at: Frame, term: t.Assigned) -> Type:
 @evaluates(t.Held)
 def held(at: Frame, term: t.Held) -> Type:
     values = at.value(term.value)
-    is_shared = term.name in at.scope.unit.mutated or at.scope.is_class
-    return without_contents(values, declared_too=True) if is_shared else values
+    if at.scope.is_class:
+        return without_contents(values, declared_too=True)
+    return scopes.after_changes(values, at.scope.unit, term.name, declared_too=True)
 
 
 @evaluates(t.Declared)

@@ -12,6 +12,7 @@ from refute.names.inference.frames import only
 from refute.names.inference.values import (
     ANY,
     NEVER,
+    NONE,
     UNKNOWN,
     ClassObject,
     Function,
@@ -68,11 +69,17 @@ def _module_member(at: Frame, module: str, name: str) -> Type:
         return stated(at, module, name) or UNKNOWN
     if path[:2] == ["builtins", "None"]:
         return UNKNOWN
+    is_alias = path == ["builtins", "str"] and not name.isupper()  # of a type that is in quotes
+    if is_alias and (found := stated(at, module, name)) and all(map(forms.is_type, found)):
+        return found
     return _variable(at, module, name, at.env.live_class(*path))
 
 
 def stated(at: Frame, module: str, name: str) -> Type:
     found = declarations.nested(at.env.declarations(module), [name])
+    is_typing = bool(found) and all(scope.file.module in forms.MODULES for scope, _ in found)
+    if is_typing and (special := forms.special(at, name)):
+        return special  # a library passes it on from a module of its own
     return join([at.visit(scope).value(ref) for scope, ref in found])
 
 
@@ -82,7 +89,7 @@ def _variable(at: Frame, module: str, name: str, cls: LiveClass) -> Type:
     annotated = [(s, ref) for s, ref in found if type(s.unit.terms[ref]) is t.Declared]
     allowed = join([at.visit(scope).value(ref) for scope, ref in annotated])
     source = None if cls.package != "builtins" and not allowed else at.env.source(module)
-    if ANY in allowed and found[0][0].file.is_stub:
+    if (ANY in allowed or NONE in allowed) and found[0][0].file.is_stub:
         return UNKNOWN
     if source and name in source.scope.unit.rebound:
         return allowed or UNKNOWN

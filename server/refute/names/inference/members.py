@@ -235,6 +235,9 @@ def _annotated(
     frame = at.visit(scope)
     if evaluate.is_bare(frame, term):
         return _class_level(at, value, cls, frame.value(term.value), name)
+    made = frame.terms[max(term.value, t.UNKNOWN)]
+    if type(made) is t.Call and "converter" in dict(made.keywords):
+        return UNKNOWN  # the annotation may be that of what it converts
     instance = value if type(value) is Instance else Instance(value.cls, value.exact)
     solution = (generics.seen_as(at, instance, cls) or {}) | {"Self": (unspecific(instance),)}
     basis = f"the annotation of `{cls.name}.{name}`"

@@ -10,6 +10,7 @@ from refute.names.inference.frames import TRUSTING, Frame, evaluates
 from refute.names.inference.values import (
     ANY,
     NEVER,
+    NONE,
     UNKNOWN,
     Module,
     Type,
@@ -161,6 +162,8 @@ def _imported_name(at: Frame, module: Value, name: str) -> Type:
 def member(at: Frame, module: Module, name: str) -> Type:
     if module.name in forms.MODULES and (special := forms.special(at, name)):
         return special
+    if (module.name, name) == ("_typeshed", "MaybeNone"):
+        return (NONE,)  # it is `Any` only to spare users a test for None
     found = NEVER
     if module.file:
         found = exported(at, module.file, name)

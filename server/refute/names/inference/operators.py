@@ -145,22 +145,22 @@ def iterated(at: Frame, value: Instance, is_async: bool = False) -> Type:
     if value.cls.qualified in ("builtins.list", "builtins.set", "builtins.dict", "builtins.tuple"):
         return (value.args[0] if value.args else NEVER) or UNKNOWN
     items = at.each(calls.method_result(at, value, start), calls.method_result, step)
-    return (at.each(items, _awaited) if is_async else items) or UNKNOWN
+    return (at.each(items, result_of_await) if is_async else items) or UNKNOWN
 
 
 @evaluates(t.Entered)
 def entered(at: Frame, term: t.Entered) -> Type:
     managers = members.receivers(at.value(term.manager))
     found = at.each(managers, calls.method_result, "__aenter__" if term.is_async else "__enter__")
-    return at.each(found, _awaited) if term.is_async else found
+    return at.each(found, result_of_await) if term.is_async else found
 
 
 @evaluates(t.Awaited)
 def awaited(at: Frame, term: t.Awaited) -> Type:
-    return at.each(members.receivers(at.value(term.value)), _awaited)
+    return at.each(members.receivers(at.value(term.value)), result_of_await)
 
 
-def _awaited(at: Frame, value: Value) -> Type:
+def result_of_await(at: Frame, value: Value) -> Type:
     if type(value) is not Instance:
         return UNKNOWN
     found = generics.argument_of(at, value, "Awaitable")

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from refute.names.inference import hierarchy, members
+from refute.names.inference import hierarchy, members, outside
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.frames import SEARCHING, TRUSTING, Frame
 from refute.names.inference.values import (
@@ -22,11 +21,6 @@ from refute.names.inference.values import (
     known,
 )
 from refute.source.glance import Role
-
-if TYPE_CHECKING:
-    pass
-
-from refute.names.inference import outside
 
 MOST_LIBRARY_SUBCLASSES = 40
 
@@ -108,7 +102,10 @@ def library_subclasses(at: Frame, cls: Class, name: str = "") -> list[Class] | N
     if len(listed) > MOST_LIBRARY_SUBCLASSES:
         return None
     found = [at.env.live_class(each.module, each.name).live for each in listed]
-    return [each for each in dict.fromkeys(found) if each and hierarchy.derives(at, each, cls)]
+    # A stub may give a class a base that it only imitates.
+    is_real = cls.live is not None and cls.live.table["is_compiled"]
+    below = [each for each in dict.fromkeys(found) if each and hierarchy.derives(at, each, cls)]
+    return [each for each in below if not is_real or cls.live in each.mro]
 
 
 def cooperating(at: Frame, value: Super, name: str) -> Type:

@@ -28,6 +28,7 @@ from refute.names.inference.values import (
     without_contents,
 )
 from refute.source import terms as t
+from refute.source.summary import ITEMS, Unit
 from refute.source.terms import DOUBLE_STAR, STAR
 
 if TYPE_CHECKING:
@@ -66,8 +67,7 @@ def _enclosing(at: Frame, word: str) -> Type:
             if word in definition.type_parameters:
                 return (Variable(word),)
         elif word in unit.bound:
-            found = frame.values(unit.bound[word])
-            return without_contents(found) if word in unit.mutated else found
+            return after_changes(frame.values(unit.bound[word]), unit, word)
         frame = frame.enclosing()
     return frame.remember(("global", word), UNKNOWN, global_name, frame, word)
 
@@ -94,7 +94,21 @@ def global_name(module: Frame, word: str) -> Type:
         found.append(modules.rebound(module, word))
     if module.doubts:
         found.append(outside.assigned(module, Module(file.module, file), word))
-    return without_contents(join(found)) if word in unit.mutated else join(found)
+    return after_changes(join(found), unit, word)
+
+
+def after_changes(values: Type, unit: Unit, name: str, declared_too: bool = False) -> Type:
+    """What a variable holds, given all that its scope may put into it."""
+    if name in unit.mutated:
+        return without_contents(values, declared_too)
+    if name + ITEMS not in unit.mutated:
+        return values
+    return tuple(
+        replace(v, args=tuple(without_contents(a, declared_too) for a in v.args), items=None)
+        if type(v) is Instance
+        else v
+        for v in values
+    )
 
 
 def _unbound_global(module: Frame, word: str, stars: bool = False) -> Type:

@@ -296,7 +296,9 @@ def _own_openness(at: Frame, cls: Class) -> Openness:
         return Openness.CLOSED
     if not cls.package:
         bound = hierarchy.home(at, source).scope.unit.bound
-        if "__getattr__" in bound or "__getattribute__" in bound:
+        if (
+            "__getattr__" in bound and not _only_refuses(at, source)
+        ) or "__getattribute__" in bound:
             return Openness.OPEN
     dynamic = _dynamic_methods(at, source)
     methods = dynamic - COPIERS
@@ -305,6 +307,17 @@ def _own_openness(at: Frame, cls: Class) -> Openness:
     if methods or cls.qualified in FILLED_FROM_OUTSIDE:
         return Openness.DATA
     return Openness.SPELLED if "__setstate__" in dynamic and not cls.package else Openness.CLOSED
+
+
+def _only_refuses(at: Frame, cls: SourceClass) -> bool:
+    """Whether its `__getattr__` is there just to word the error."""
+    frame = hierarchy.home(at, cls)
+    method = only(frame.value(cls.scope.unit.final.get("__getattr__", t.UNKNOWN)))
+    if type(method) is not Function or method.definition.decorators:
+        return False
+    unit = at.visit(method.scope).scope.unit
+    raises = any(last_name(unit.terms, ref) == "AttributeError" for ref in range(len(unit.terms)))
+    return unit.ends_in_raise and raises and not unit.returns
 
 
 def _constructor_calls(at: Frame, cls: SourceClass, methods: set[str]) -> bool:
@@ -317,6 +330,8 @@ def _constructor_calls(at: Frame, cls: SourceClass, methods: set[str]) -> bool:
 def _is_live_open(at: Frame, cls: LiveClass) -> bool:
     table, static = cls.table, cls.static
     own = table["members"]
+    if "__getattr__" in own and cls.source and _only_refuses(at, cls.source):
+        return False
     if "__getattr__" in own or "code" in own.get("__getattribute__", ()):
         return True
     if static is not None:

@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from refute.names.inference.frames import Frame
     from refute.names.inference.traits import Openness
 
-THIRD_PARTY = ("boto3", "django", "matplotlib", "numpy", "pandas", "polars", "pydantic", "sklearn")
 STANDARD = ("abc", "builtins", "collections", "contextlib", "dataclasses", "functools", "typing")
+OWN_MODULES = {"argparse", "boto3", "django", "logging", "matplotlib", "networkx", "numpy"}
+OWN_MODULES |= {"openpyxl", "pandas", "polars", "pydantic", "scipy", "sklearn", "sqlalchemy"}
 MODULES = {
-    **{name: name for name in (*THIRD_PARTY, "sqlalchemy", "argparse")},
-    **dict.fromkeys((*STANDARD, "typing_extensions", "re"), "standard"),
+    **{name: name for name in OWN_MODULES},
+    **dict.fromkeys((*STANDARD, "typing_extensions", "re", "asyncio", "attr", "attrs"), "standard"),
 }
 
 
@@ -43,9 +44,7 @@ def _of_class(at: Frame, cls: Class) -> list[Library]:
 
 def _of_bases(at: Frame, cls: Class) -> list[Library]:
     packages = dict.fromkeys(each.package for each in hierarchy.mro(at, cls))
-    return [
-        each for package in packages if package not in STANDARD for each in _of_package(package)
-    ]
+    return [each for package in packages if package in OWN_MODULES for each in _of_package(package)]
 
 
 def _of_callee(at: Frame, callee: Value) -> list[Library]:
@@ -101,7 +100,8 @@ def doubts(at: Frame, value: Value, name: str) -> bool:
 
 
 def knows(at: Frame, cls: Class) -> bool:
-    return bool(_of_class(at, cls))
+    """Whether a library's module accounts for the names that the class assigns by reflection."""
+    return any(library.knows_reflection for library in _of_class(at, cls))
 
 
 def knows_metaclass(metaclass: Class) -> bool:

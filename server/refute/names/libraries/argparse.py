@@ -5,33 +5,52 @@ from __future__ import annotations
 from refute.names.inference import hierarchy, members
 from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.frames import Frame
-from refute.names.inference.values import ClassObject, Instance, LiveFunction, Value, literal
+from refute.names.inference.values import (
+    UNKNOWN,
+    ClassObject,
+    Instance,
+    LiveFunction,
+    Value,
+    literal,
+)
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.source.glance import Role
+
+# For each method, the class that gets its keywords, and those that it takes out first.
+TAKERS = {
+    "add_argument": ("Action", {"action", "dest"}),
+    "add_parser": ("ArgumentParser", {"help", "aliases", "deprecated"}),
+    "add_subparsers": ("_SubParsersAction", {"action", "title", "description"}),
+}
 
 
 class Argparse(Library):
     def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
         if type(callee) is not LiveFunction or type(callee.receiver) is not Instance:
             return None
-        if callee.name == "add_argument" and _has_plain_action(arguments):
-            accepted, base = {"action"}, "Action"
-        elif callee.name == "add_parser":
-            accepted, base = {"help", "aliases", "deprecated"}, "ArgumentParser"
-        else:
+        if callee.name not in TAKERS or not _has_plain_action(arguments):
             return None
+        base, taken = TAKERS[callee.name]
         # The project may register actions, or name its own class of parser.
         if any(at.file.world.mentions(at, word) for word in ("parser_class", "_registries")):
             return None
         if not callee.receiver.cls.package or _has_own_subclass(at, base):
             return None
-        accepted |= _keywords(at, base)
+        cls = _named_action(at, arguments) or base
+        accepted = taken | _keywords(at, cls)
         for name in arguments.keywords:
             if name not in accepted:
-                why = f"Its keywords go on to `argparse.{base}`, which refuses it."
+                why = f"Its keywords go on to `argparse.{cls}`, which refuses it."
                 return refusals.keyword(at, callee, name, sorted(accepted), why)
         return True
+
+
+def _named_action(at: Frame, arguments: Arguments) -> str:
+    """`_StoreTrueAction` for `action="store_true"`."""
+    action = literal(arguments.get(-1, "action") or UNKNOWN)
+    name = f"_{str(action).title().replace('_', '')}Action"
+    return name if name in at.env.oracle.module("argparse").get("members", ()) else ""
 
 
 def _has_plain_action(arguments: Arguments) -> bool:

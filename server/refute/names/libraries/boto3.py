@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from refute.finding import Kind, Mismatch
+from refute.names.inference import members
 from refute.names.inference.arguments import Arguments, Refusal, bind, shown
 from refute.names.inference.frames import Frame
-from refute.names.inference.values import UNKNOWN, LiveFunction, Special, Type, Value, literal
+from refute.names.inference.values import (
+    UNKNOWN,
+    Instance,
+    LiveFunction,
+    Special,
+    Type,
+    Value,
+    literal,
+)
 from refute.names.libraries.library import Library
+from refute.names.verdicts import signatures
 from refute.source.terms import KEYWORD_ONLY
 
+SHORTCUTS = ("boto3.client", "boto3.resource")
 EVIDENCE = "The installed botocore's service model says so."
-
-
-def _ask(at: Frame, topic: str, *arguments: str) -> Any:
-    return at.env.oracle.ask("boto3", f"libraries.boto3.{topic}", *arguments)
 
 
 def _is_extended(at: Frame) -> bool:
@@ -27,32 +34,61 @@ def _is_extended(at: Frame) -> bool:
 
 
 @dataclass(unsafe_hash=True)
-class Client(Special):
+class Part(Special):
+    """A client or a resource, or something that it makes, such as a paginator or a table."""
+
+    kind: str
     service: str
+    steps: tuple[tuple[str, ...], ...] = ()
+
+    def model(self, at: Frame) -> Any:
+        question = ("libraries.boto3.part", self.kind, self.service, *self.steps)
+        return at.env.oracle.ask("boto3", *question)
+
+    def then(self, *step: str) -> Part:
+        return replace(self, steps=(*self.steps, step))
 
     def label(self) -> str:
-        return f"boto3.client({self.service!r})"
+        steps = [f".{name}" + "".join(f"({each!r})" for each in rest) for name, *rest in self.steps]
+        return f"boto3.{self.kind}({self.service!r}){''.join(steps)}"
 
     def package(self) -> str:
-        return "botocore"
+        return "botocore" if self.kind == "client" else "boto3"
 
     def names(self, at: Frame) -> list[str] | None:
-        return None if _is_extended(at) else _ask(at, "client", self.service).get("names")
+        return None if _is_extended(at) else self.model(at).get("names")
 
     def member(self, at: Frame, name: str) -> Type:
-        is_operation = name in _ask(at, "client", self.service).get("operations", ())
-        return (Operation(self.service, name),) if is_operation else UNKNOWN
+        model = self.model(at)
+        if name in model.get("operations", ()):
+            return (Operation(self, name),)
+        way = model.get("parts", {}).get(name)
+        return (
+            UNKNOWN if way is None else (self.then(name) if way == "read" else Maker(self, name),)
+        )
+
+
+@dataclass(unsafe_hash=True)
+class Maker(Special):
+    owner: Part
+    name: str
+
+    def result(self, at: Frame, arguments: Arguments) -> Type:
+        if self.owner.kind == "resource":
+            return (self.owner.then(self.name),)
+        wanted = literal(arguments.get(0) or UNKNOWN)
+        return (self.owner.then(self.name, wanted),) if isinstance(wanted, str) else UNKNOWN
 
 
 @dataclass(unsafe_hash=True)
 class Operation(Special):
-    service: str
+    owner: Part
     name: str
 
     def refusal(self, at: Frame, arguments: Arguments) -> Refusal | bool:
-        model = _ask(at, "client", self.service)
+        model = self.owner.model(at)
         own, handled = model["operations"][self.name], model["handled"]
-        required = [name for name in own["required"] if name not in handled]
+        required = [name for name in own["required"] if name not in handled + model["filled"]]
         names = [*required, *(name for name in own["accepted"] if name not in required)]
         parameters = [(name, KEYWORD_ONLY, None if name in required else "...") for name in names]
         lenient = [(name, KEYWORD_ONLY, "...") for name in handled if name not in names]
@@ -63,38 +99,10 @@ class Operation(Special):
             refusal.mismatch = Mismatch(
                 surplus=refusal.mismatch.surplus, keyword_only=tuple(required)
             )
-        refusal.callee, refusal.evidence = f"{self.service}.{self.name}", (EVIDENCE,)
+        refusal.callee, refusal.evidence = f"{self.owner.service}.{self.name}", (EVIDENCE,)
         refusal.signature = shown(self.name, parameters)
         refusal.package = at.env.installed.distribution("botocore").label
         return refusal
-
-
-@dataclass(unsafe_hash=True)
-class Resource(Special):
-    service: str
-    kind: str = ""
-
-    def label(self) -> str:
-        return f"boto3.resource({self.service!r})" + f".{self.kind}" * bool(self.kind)
-
-    def package(self) -> str:
-        return "boto3"
-
-    def names(self, at: Frame) -> list[str] | None:
-        found = _ask(at, "resource", self.service, self.kind)
-        return None if _is_extended(at) else found.get("names")
-
-    def member(self, at: Frame, name: str) -> Type:
-        is_resource = name in _ask(at, "resource", self.service, self.kind).get("resources", ())
-        return (ResourceMaker(Resource(self.service, name)),) if is_resource else UNKNOWN
-
-
-@dataclass(unsafe_hash=True)
-class ResourceMaker(Special):
-    made: Resource
-
-    def result(self, at: Frame, arguments: Arguments) -> Type:
-        return (self.made,)
 
 
 class Boto3(Library):
@@ -104,7 +112,14 @@ class Boto3(Library):
         service = literal(arguments.get(0, "service_name") or UNKNOWN)
         if not isinstance(service, str) or "api_version" in arguments.keywords:
             return UNKNOWN
-        return (Client(service) if callee.name == "client" else Resource(service),)
+        return (Part(callee.name, service),)
+
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        # These go to a default session that is made on first use.
+        if type(callee) is not LiveFunction or callee.qualified not in SHORTCUTS:
+            return None
+        session = Instance(at.env.live_class("boto3.session", "Session"))
+        return signatures.judge(at, members.member(at, session, callee.name), arguments)
 
 
 LIBRARY = Boto3()

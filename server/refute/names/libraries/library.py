@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Library:
     metaclasses: tuple[str, ...] = ()
     """Those whose work `openness` accounts for."""
+    knows_reflection = True
 
     def member(self, at: Frame, value: Instance | ClassObject, name: str) -> Type | None:
         return None

@@ -34,5 +34,5 @@ def constructor_refusal(
         ):
             return None
         problem = f"has no field `{name}` to take as a keyword"
-        return Refusal(Kind.KWARG, problem, name, None, fields, callee.cls.name)
+        return Refusal(Kind.KWARG, problem, name, accepted=fields, callee=callee.cls.name)
     return True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from refute.names.inference import hierarchy, members
-from refute.names.inference.arguments import Arguments
+from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import (
     UNKNOWN,
@@ -13,9 +13,13 @@ from refute.names.inference.values import (
     Type,
     Value,
 )
+from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
+from refute.source import terms as t
 from refute.source.glance import words_of
 
+NAMED = (t.EITHER, t.KEYWORD_ONLY)
+NO_UFUNC_TAKES_IT = "In numpy's own stubs, no kind of ufunc takes it."
 RECORD_WORDS = {b"recarray", b"rec", b"to_records", b"recfromcsv"}
 
 
@@ -42,6 +46,18 @@ class Numpy(Library):
             # `np.float32(values)` gives an array.
             return (Instance(callee.cls), Instance(at.env.live_class("numpy", "ndarray")))
         return None
+
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        stub = at.env.stub("numpy._typing._ufunc")
+        if type(callee) is not Instance or callee.cls.qualified != "numpy.ufunc" or stub is None:
+            return None
+        terms = [term for scope in stub.scope.walk() for term in scope.unit.terms]
+        methods = [m for m in terms if type(m) is t.FunctionDef and m.name == "__call__"]
+        stated = {p.name for m in methods for p in m.parameters if p.kind in NAMED}
+        unknown = [name for name in arguments.keywords if name not in stated | {"sig"}]
+        if not unknown or not stated:
+            return None
+        return refusals.keyword(at, callee, unknown[0], sorted(stated), NO_UFUNC_TAKES_IT)
 
     def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
         if value.exact or type(value) is not Instance:

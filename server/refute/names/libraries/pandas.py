@@ -32,6 +32,8 @@ NOT_TABLES = {"pipe", "plot", "hist", "boxplot", "rolling", "expanding", "ewm", 
 REDUCTIONS = {"sum", "prod", "mean", "median", "min", "max", "std", "var", "sem", "skew", "kurt"}
 REDUCTIONS |= {"any", "all", "cumsum", "cumprod", "cummin", "cummax"}
 ONLY_FOR_NUMPY = "Its `**kwargs` takes only the keywords that numpy passes."
+SHAPE_A_PLOT = {"backend", "by", "return_type", "subplots", "ax"}
+DELEGATES = "pandas.core.accessor"
 CALLS_BACK = {"apply", "transform", "agg", "aggregate", "filter"}
 
 
@@ -54,6 +56,14 @@ def _kind(at: Frame, value: Value | None) -> str:
 
 def _selects_many(key: Type) -> bool:
     return bool(key) and all(type(each) is Instance and each.cls.name in MANY for each in key)
+
+
+def _drawn(at: Frame, arguments: Arguments) -> Type:
+    """A plot's annotations name its accessor, but it gives whatever the backend draws."""
+    is_plain = not arguments.unpacks and SHAPE_A_PLOT.isdisjoint(arguments.keywords)
+    if not is_plain or mentions.matches(at, "plotting", r"plotting\.backend"):
+        return UNKNOWN
+    return (Instance(at.env.live_class("matplotlib.axes._axes", "Axes"), exact=False),)
 
 
 @dataclass(unsafe_hash=True)
@@ -131,8 +141,9 @@ class Pandas(Library):
     def result(self, at: Frame, callee: Value, arguments: Arguments) -> Type | None:
         owner = callee.receiver if type(callee) is LiveFunction else callee
         if type(owner) is Instance and owner.cls.name == "PlotAccessor":
-            # Its annotations name itself, but it gives whatever the backend draws.
-            return UNKNOWN
+            return _drawn(at, arguments)
+        if type(callee) is LiveFunction and callee.entry.get("code", [""])[0] == DELEGATES:
+            return _made(at, "Series")  # it is named after the method of an array that it calls
         if type(callee) is not LiveFunction or not (kind := _kind(at, callee.receiver)):
             return None
         if callee.name == "__getitem__":

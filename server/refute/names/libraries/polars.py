@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.classes import Class, LiveClass
 from refute.names.inference.frames import Frame
 from refute.names.inference.traits import Openness
-from refute.names.inference.values import ClassObject, Instance
+from refute.names.inference.values import ClassObject, Instance, LiveFunction, Value
 from refute.names.libraries.library import Library
+from refute.names.verdicts import indirect
 
 TABLES = ("DataFrame", "LazyFrame", "Series", "Expr")
 
@@ -27,6 +29,17 @@ class Polars(Library):
             return False
         answer = at.env.oracle.ask("polars", "libraries.polars.serves", cls.path, name)
         return bool(answer.get("serves", True))
+
+    def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
+        # This decorator knows the removed parameters only in order to refuse them.
+        if type(callee) is not LiveFunction or "wrapped" not in callee.entry:
+            return None
+        inside = [cell for cell in callee.entry.get("closure", {}).values() if "code" in cell]
+        is_only = len(inside) == 1 and "wrapped" not in inside[0]
+        if not is_only or not callee.entry["code"][0].endswith("_utils.expired"):
+            return None
+        unknown = indirect.unknown_to_wrapped(callee, list(arguments.keywords))
+        return indirect.refused_by_wrapped(at, callee, unknown[0]) if unknown else None
 
 
 LIBRARY = Polars()

@@ -10,7 +10,7 @@ from refute.names.inference.frames import Frame
 from refute.names.inference.traits import Openness, made_openness
 from refute.names.inference.values import ANY, UNKNOWN, ClassObject, Form, Instance, Type, Value
 from refute.names.libraries.library import Library
-from refute.names.verdicts import signatures
+from refute.names.verdicts import mentions, signatures
 from refute.source import terms as t
 
 MODEL, SINCE_2 = "pydantic.main.BaseModel", "model_validate"
@@ -162,6 +162,10 @@ class Pydantic(Library):
             return True
         refusal.evidence = (signatures.BY_VALIDATION,)
         return signatures.described(at, refusal, callee, parameters)
+
+    def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
+        # A copy takes any key of its `update`, field or not.
+        return bool(mentions.matches(at, "model_copy", rf"""update={{[^}}]*["']{name}["']"""))
 
     def member(self, at: Frame, value: Instance | ClassObject, name: str) -> Type | None:
         if type(value) is not Instance or value.cls.package:

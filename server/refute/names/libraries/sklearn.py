@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from refute.names.inference import hierarchy
 from refute.names.inference.arguments import Arguments
 from refute.names.inference.classes import Class, LiveClass
 from refute.names.inference.frames import Frame
@@ -25,9 +26,23 @@ class Sklearn(Library):
         return UNKNOWN if type(callee) is LiveFunction and "transform" in callee.name else None
 
     def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
-        survey = at.env.survey("sklearn")
-        is_fitted = name.endswith("_") and (name in survey.outside_stores or name in survey.members)
-        return is_fitted or (not value.cls.package and bool(ADDED_TO_SUBCLASSES.fullmatch(name)))
+        if not value.cls.package and ADDED_TO_SUBCLASSES.fullmatch(name):
+            return True
+        return name.endswith("_") and _may_be_fitted(at, value, name)
+
+
+def _may_be_fitted(at: Frame, value: Instance | ClassObject, name: str) -> bool:
+    survey, order = at.env.survey("sklearn"), hierarchy.mro(at, value.cls)
+    if not value.exact or not value.cls.package or any(c.name.startswith("Meta") for c in order):
+        return name in survey.outside_stores or name in survey.members
+    # A helper that assigns it is a general one, or stands beside one of the estimator's classes.
+    near = {"utils", *(_section(each.qualified) for each in order if each.package == "sklearn")}
+    return any(_section(module) in near for module, _ in survey.outside_stores.get(name, ()))
+
+
+def _section(dotted: str) -> str:
+    """`svm`, for all that is below `sklearn.svm`."""
+    return [*dotted.split("."), ""][1]
 
 
 LIBRARY = Sklearn()

@@ -36,6 +36,30 @@ def _is(at: Frame, cls: Class, *names: str) -> bool:
     )
 
 
+def _own_keywords(at: Frame, cls: Class) -> list[str]:
+    methods = members.lookup(at, ClassObject(cls), "__init__")
+    entries = [each.entry for each in methods if type(each) is LiveFunction]
+    return [name for entry in entries for name, _, _ in entry["parameters"] or ()][1:]
+
+
+def _for_session(at: Frame, maker: ClassObject, arguments: Arguments) -> Refusal | None:
+    if maker.cls.name != "sessionmaker" or "class_" in arguments.keywords or arguments.unpacks:
+        return None
+    accepted = _own_keywords(at, at.env.live_class("sqlalchemy.orm", "Session"))
+    unknown = [name for name in arguments.keywords if accepted and name not in accepted]
+    why = "Its keywords go on to each `Session` that it makes, which refuses it."
+    return refusals.keyword(at, maker, unknown[0], accepted, why) if unknown else None
+
+
+def _for_column(at: Frame, column: ClassObject, arguments: Arguments) -> Refusal | None:
+    accepted = _own_keywords(at, column.cls) if column.cls.name == "Column" else []
+    # Before 2.0 it took all its keywords in `**kwargs`.
+    names = arguments.keywords if "nullable" in accepted else ()
+    unknown = [name for name in names if name not in accepted and "_" not in name]
+    why = "Any other keyword must be named DIALECT_OPTION."
+    return refusals.keyword(at, column, unknown[0], accepted, why) if unknown else None
+
+
 class Sqlalchemy(Library):
     metaclasses = ("DeclarativeAttributeIntercept", "_DynamicAttributesType")
 
@@ -90,6 +114,8 @@ class Sqlalchemy(Library):
     def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
         if type(callee) is ClassObject and _is(at, callee.cls, "DeclarativeBase"):
             return constructor_refusal(at, callee, arguments, lambda name: False)
+        if type(callee) is ClassObject and callee.cls.package:
+            return _for_session(at, callee, arguments) or _for_column(at, callee, arguments)
         if type(callee) is not LiveFunction or callee.name != "create_engine":
             return None
         url = literal(arguments.get(0, "url") or UNKNOWN)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from refute.finding import Kind
-from refute.names.inference import calls, forms, hierarchy, members, outside, records
+from refute.names.inference import calls, forms, hierarchy, members, operators, outside, records
 from refute.names.inference.arguments import Arguments, Refusal
 from refute.names.inference.classes import SourceClass
 from refute.names.inference.decorators import HARMLESS, MANAGERS
@@ -24,12 +24,15 @@ from refute.names.inference.values import (
     Super,
     Type,
     Value,
+    join,
     literal,
 )
 from refute.names.libraries.library import Library
 from refute.names.verdicts import labels, signatures
 from refute.source import terms as t
 
+WITH_PARTIAL = "This counts the arguments that were given to `partial`."
+REPLACERS = ("dataclasses.replace", "attr._make.evolve", "attr._funcs.evolve")
 Handler = Callable[[Frame, Arguments], Type | None]
 
 
@@ -69,8 +72,9 @@ class Partial(Special):
 
     def refusal(self, at: Frame, arguments: Arguments) -> Refusal | bool:
         found = signatures.judge(at, self.callees, self._with(arguments))
-        is_ours = isinstance(found, Refusal) and found.keyword in arguments.keywords
-        return found if is_ours or found is True else False
+        if not isinstance(found, Refusal) or found.keyword in arguments.keywords:
+            return found
+        return replace(found, mismatch=None, evidence=(*found.evidence, WITH_PARTIAL))
 
 
 def _partial(at: Frame, arguments: Arguments) -> Type:
@@ -146,6 +150,16 @@ def _texts(at: Frame, names: Type) -> list[str]:
     )
 
 
+def _gather(at: Frame, arguments: Arguments) -> Type:
+    """Its stub says that it gives a tuple, so as to tell the items apart. It gives a list."""
+    results = Instance(at.env.live_class("builtins", "list"))
+    if not arguments.spreads and not arguments.keywords and not arguments.unpacks:
+        awaitables = [members.receivers(each()) for each in arguments.positional]
+        results.items = tuple(at.each(each, operators.result_of_await) for each in awaitables)
+        results.args = (join(results.items) or UNKNOWN,)
+    return (Instance(at.env.live_class("asyncio", "Future"), False, ((results,),)),)
+
+
 def _managing(name: str) -> Handler:
     return lambda at, arguments: _changed(arguments, manages=MANAGERS[name], has_wrapper=True)
 
@@ -163,6 +177,7 @@ HANDLERS: dict[str, Handler] = {
     "cache": _cache,
     "partial": _partial,
     "namedtuple": _named_tuple,
+    "gather": _gather,
     **{name: _managing(name) for name in MANAGERS},
     **dict.fromkeys(HARMLESS - {"deprecated"}, lambda at, arguments: _first(arguments)),
     **dict.fromkeys(
@@ -196,7 +211,7 @@ class Standard(Library):
         return (Instance(at.env.live_class("re", "Match")),) if is_sub else None
 
     def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
-        if type(callee) is not LiveFunction or callee.qualified != "dataclasses.replace":
+        if type(callee) is not LiveFunction or callee.qualified not in REPLACERS:
             return None
         original = only(_first(arguments))
         if type(original) is not Instance or type(cls := original.cls) is not SourceClass:
@@ -207,7 +222,9 @@ class Standard(Library):
         for name in arguments.keywords if fields else ():
             if name not in fields:
                 problem = f"has no field `{name}` to replace"
-                return Refusal(Kind.KWARG, problem, name, None, fields, labels.label(at, original))
+                return Refusal(
+                    Kind.KWARG, problem, name, accepted=fields, callee=labels.label(at, original)
+                )
         return bool(fields)
 
 

@@ -22,18 +22,21 @@ from refute.source.modules import submodule_names
 MOST = 3
 MOST_HOMES = 8
 NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.1, 0.96, 0.93
+ONLY_ONE_MISSING = 0.9
 QUOTED_NAME = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
 Scored = tuple[float, Suggestion]
 
 
-def for_keyword(keyword: str, accepted: Sequence[str]) -> tuple[Suggestion, ...]:
+def for_keyword(
+    keyword: str, accepted: Sequence[str], needed: Sequence[str]
+) -> tuple[Suggestion, ...]:
     if not keyword:
         return ()
-    usual = [name for name in habits.KEYWORDS.get(plain(keyword), ()) if name in accepted]
-    near = nearest(keyword, [name for name in accepted if name[0] != "_"])
-    return _best(
-        [*((BY_HABIT, Suggestion(n)) for n in usual), *((s, Suggestion(n)) for s, n in near)]
-    )
+    ranked = [(BY_HABIT, n) for n in habits.KEYWORDS.get(plain(keyword), ()) if n in accepted]
+    ranked += nearest(keyword, [name for name in accepted if name[0] != "_"])
+    if len(needed) == 1:
+        ranked.append((ONLY_ONE_MISSING, needed[0]))
+    return _best([(score, Suggestion(name)) for score, name in ranked])
 
 
 def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Suggestion, ...]:

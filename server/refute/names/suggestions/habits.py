@@ -140,14 +140,33 @@ seed random_seed: random_state
 required: blank
 """)
 
-# Words that stand for one another inside a longer name.
+# Words that stand for one another, alone or inside a longer name.
 SYNONYMS = [
-    {"get", "find", "fetch", "load", "read", "retrieve", "lookup", "from"},
-    {"put", "insert", "add", "save", "store", "create", "set", "write"},
-    {"delete", "remove", "drop"},
-    {"register", "include", "add", "mount"},
-    {"num", "number", "count", "n", "total"},
-    {"run", "execute", "start", "call"},
-    {"matrix", "array"},
-    {"url", "uri"},
+    set(line.split())
+    for line in """
+get find fetch load read retrieve lookup from
+put insert add save store create set write
+delete remove drop
+register include add mount
+run execute start call
+query execute
+stop cancel close disconnect terminate shutdown
+num number count n total
+size shape
+ratio fraction size
+digits decimals precision
+degrees angle rotation
+position location loc
+mean loc mu
+std scale sigma
+available free
+mandatory required
+whitelist allowed
+option argument
+type class kind
+text content data message
+exit return status
+matrix array
+url uri
+""".strip().splitlines()
 ]

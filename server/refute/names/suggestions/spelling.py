@@ -9,7 +9,7 @@ from refute.names.suggestions.habits import SYNONYMS
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # A shared word of this kind says little.
 WEAK = {"get", "set", "to", "is", "by", "of", "as", "from", "with", "has", "on", "in", "all", "max"}
-GOOD_ENOUGH = 0.55
+GOOD_ENOUGH, BY_CONTRACTION = 0.55, 0.7
 
 
 def plain(name: str) -> str:
@@ -21,6 +21,7 @@ def nearest(name: str, candidates: Iterable[str]) -> list[tuple[float, str]]:
     words = _words(name)
     starts, letters = _marks(name)
     # Most names share no word with it, and too few letters to be a slip of it.
+    starts |= {other[:1] for word in words for other in _synonyms(word)}
     close = [
         c for c in set(candidates) if starts & _marks(c)[0] or len(letters ^ _marks(c)[1]) <= 4
     ]
@@ -32,7 +33,7 @@ def nearest(name: str, candidates: Iterable[str]) -> list[tuple[float, str]]:
 
 @lru_cache(maxsize=20_000)
 def _marks(name: str) -> tuple[frozenset[str], frozenset[str]]:
-    return frozenset(word[:2] for word in _words(name)), frozenset(plain(name))
+    return frozenset(word[:1] for word in _words(name)), frozenset(plain(name))
 
 
 def _words(name: str) -> list[str]:
@@ -56,7 +57,9 @@ def _score(name: str, words: list[str], candidate: str) -> float:
         if slips <= allowed and (longest > 4 or wanted[:1] == offered[:1]):
             is_swap = sorted(wanted) == sorted(offered)  # likelier than a stray letter
             return 0.92 - slips / longest / 2 + 0.01 * is_swap
-    shortest = min(wanted, offered, key=len)
+    shortest, other = sorted((wanted, offered), key=len)
+    if len(words) == len(others) == 1 and _is_contraction(shortest, other):
+        return BY_CONTRACTION
     is_part = len(shortest) >= 4 and (wanted.startswith(offered) or offered.startswith(wanted))
     by_part = 0.45 + 0.4 * len(shortest) / longest if is_part else 0
     return max(by_part, _shared_words(words, others))
@@ -64,25 +67,33 @@ def _score(name: str, words: list[str], candidate: str) -> float:
 
 def _shared_words(words: list[str], others: list[str]) -> float:
     same = [word for word in words if any(_is_same_word(word, other) for other in others)]
-    if WEAK.issuperset(same):
+    akin = [word for word in words if word not in same and not _synonyms(word).isdisjoint(others)]
+    is_reworded = len(same) + len(akin) == len(words) == len(others)
+    if WEAK.issuperset(same) and not (is_reworded and akin):
         return 0
-    rest = [word for word in words if word not in same]
-    akin = [
-        w for w in rest if any(w in group and not group.isdisjoint(others) for group in SYNONYMS)
-    ]
     matched = sum(0.5 if w in WEAK else 1 if w in others else 0.85 for w in same) + 0.8 * len(akin)
     weights = [sum(0.5 if word in WEAK else 1 for word in each) for each in (words, others)]
     share = min(2 * matched / sum(weights), 1)
     return 0.9 * share + 0.05 * (words[-1] == others[-1])
 
 
+def _synonyms(word: str) -> set[str]:
+    return {other for group in SYNONYMS if word in group for other in group}
+
+
 def _is_same_word(word: str, other: str) -> bool:
-    """Also a plural or an abbreviation, as `retry` and `retries`, or `sep` and `separator`."""
+    """Also another form or a start, as `retry` and `retries`, or `sep` and `separator`."""
     if word == other or word[:1] != other[:1]:
         return word == other
     short, long = sorted((word, other), key=len)
-    stem = re.sub("ys?$", "", short)
-    return len(short) >= 3 and long.startswith(stem) and len(long) <= 3 * len(short)
+    stem = re.sub("ys?$|(?<=....)e$", "", short)
+    return len(short) >= 3 and long.startswith(stem) and len(long) <= 4 * len(short)
+
+
+def _is_contraction(short: str, long: str) -> bool:
+    """As `avg` is of `average`."""
+    is_consonants = len(short) >= 2 and not re.search("[aeiouy]", short[1:])
+    return is_consonants and len(long) >= 2 * len(short) and bool(re.match(".*".join(short), long))
 
 
 def _distance(one: str, other: str) -> int:

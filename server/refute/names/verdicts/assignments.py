@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from refute.names import libraries
-from refute.names.inference import hierarchy, outside, traits
+from refute.names.inference import hierarchy, members, outside, traits
 from refute.names.inference.arguments import written
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
@@ -98,16 +98,25 @@ def is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
     return False
 
 
-def is_kept_by_decorator(at: Frame, cls: Class) -> bool:
-    """Whether a method's decorator may keep something on the instance, under a name it makes."""
-    for each in hierarchy.mro(at, cls):
+def is_kept_by_helper(at: Frame, cls: Class) -> bool:
+    """Whether a decorator or a descriptor may keep something on the instance, under a made name."""
+    for each in (each for each in hierarchy.mro(at, cls) if not each.package):
         frame = hierarchy.home(at, each)
-        methods = [m for m in frame.terms if type(m) is t.FunctionDef and not each.package]
-        terms = [(ref, frame.terms[ref]) for method in methods for ref in method.decorators]
-        decorators = frame.values(c.callee if type(c) is t.Call else ref for ref, c in terms)
-        if any(type(d) is Function and DYNAMIC in d.scope.body.stored for d in decorators):
+        refs = [ref for m in frame.terms if type(m) is t.FunctionDef for ref in m.decorators]
+        refs += [ref for ref, term in enumerate(frame.terms) if type(term) is t.Call]
+        makers = [call.callee if type(call := frame.terms[ref]) is t.Call else ref for ref in refs]
+        if any(_stores_made_names(at, value) for ref in makers for value in frame.value(ref)):
             return True
     return False
+
+
+def _stores_made_names(at: Frame, maker: Value) -> bool:
+    if type(maker) is Function:
+        return DYNAMIC in maker.scope.body.stored
+    order = hierarchy.mro(at, maker.cls) if type(maker) is ClassObject else []
+    bodies = [each.scope.body for each in order if type(each) is SourceClass]
+    is_descriptor = any(members.holder_of(at, order, name) for name in ("__get__", "__set__"))
+    return is_descriptor and any(DYNAMIC in body.stored for body in bodies)
 
 
 def library_may_name(at: Frame, cls: Class, name: str) -> bool:

@@ -20,6 +20,7 @@ STOCK_MESSAGE = re.compile(
     r"""^\s*module ['"]?[\w.]+['"]? has no attribute ['"]?\w+['"]?\.?\s*""", re.I
 )
 LONGEST_MESSAGE = 300
+RESTS_ON = "This rests on"
 
 
 def surely_lack(at: Frame, receivers: Type, name: str, is_called: bool) -> bool:
@@ -75,7 +76,7 @@ def finding(at: Frame, kind: Kind, receivers: Type, name: str, notes: list[str])
 
 def basis(values: Type) -> list[str]:
     stated = [value.basis for value in values if type(value) is Instance and value.basis]
-    return [f"This rests on {each}." for each in list(dict.fromkeys(stated))[:1]]
+    return [f"{RESTS_ON} {each}." for each in list(dict.fromkeys(stated))[:1]]
 
 
 def library_message(at: Frame, owner: Value, name: str) -> str:

@@ -42,10 +42,7 @@ class View:
 
 def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame]:
     """A frame for each call that is not expected to fail."""
-    if not function.is_function or length > LONGEST_ROUTE:
-        return {}
-    parameters = function.function.parameters
-    if all(p.annotation != t.NOTHING or p.name in ("self", "cls") for p in parameters):
+    if not function.is_function or not function.function.parameters or length > LONGEST_ROUTE:
         return {}
     frames: dict[Route, Frame] = {}
     for caller, site in _calls_by_name(at, function)[:MOST_CALLS]:

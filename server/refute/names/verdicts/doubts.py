@@ -38,7 +38,7 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
     of = traits.openness if type(value) is Instance else traits.class_openness
     if of(at, value.cls) and is_spelled(at, name):
         return True
-    if name.startswith("_") and assignments.is_kept_by_decorator(at, value.cls):
+    if name.startswith("_") and assignments.is_kept_by_helper(at, value.cls):
         return True
     if assignments.is_parsed_into(at, value) or assignments.library_may_name(at, value.cls, name):
         return True

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING
 from refute.names.inference import modules, passing
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
-from refute.names.inference.values import ClassObject, Function, LiveFunction, Module
+from refute.names.inference.values import (
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Module,
+    Value,
+)
+from refute.names.verdicts import runners
 from refute.names.verdicts.variation import Varies
 from refute.source import terms as t
 from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
@@ -30,7 +38,6 @@ TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
 INSPECTS = re.compile(
     r"^(hasattr|getattr|dir)$|fields|members|hints|arg|param|accepts|supports|has_"
 )
-CAUGHT_AS = {"ImportError": ("ImportError", "ModuleNotFoundError")}
 Seen = set[tuple["Scope", t.Ref]]
 
 
@@ -45,7 +52,7 @@ def chain(scope: Scope, guard: int) -> Iterator[tuple[Scope, Guard]]:
 
 
 def is_caught(scope: Scope, guard: int, error: str, by_catch_all: bool = True) -> bool:
-    names = {*CAUGHT_AS.get(error, (error,)), *[ANY_ERROR] * by_catch_all}
+    names = runners.names_of(error) | ({ANY_ERROR} if by_catch_all else set())
     return any(not names.isdisjoint(each.catches) for _, each in chain(scope, guard))
 
 
@@ -73,6 +80,8 @@ def _excuses(
         # A lambda runs somewhere else, which may be inside any `try` of its scope.
         if each.is_lambda and any(error in other.catches for other in where.unit.guards):
             return True
+        if each.runner > 0 and runners.catches(at.visit(where, TRUSTING), each.runner, error):
+            return True
         is_platform = each.test > 0 and _is_about_platform(where, each.test)
         if is_platform and varies is Varies.BY_VERSION:
             continue
@@ -84,6 +93,8 @@ def _excuses(
             return True
     if not scope.is_function or scope in callees or len(callees) >= 3:
         return False
+    if runners.decorator_catches(at, scope, error):
+        return True
     callers = at.read_whole(scope.file).calls(passing.call_name(scope))
     if (
         not callers
@@ -158,7 +169,7 @@ def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bo
     if type(term) is t.FunctionDef:
         body = at.visit(scope.child(term.body), TRUSTING).scope
         caught = {name for guard in body.unit.guards for name in guard.catches} - {OTHER_ERROR}
-        if caught.intersection(CAUGHT_AS["ImportError"]) or (caught and not term.parameters):
+        if caught & runners.names_of("ImportError") or (caught and not term.parameters):
             return True
         return any(_is_about_environment(at, body, each, seen) for each in body.unit.returns)
     inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
@@ -167,9 +178,11 @@ def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bo
 
 
 def _inspects(frame: Frame, term: t.Term, name: str) -> bool:
-    """Whether the term looks into a module, class or function, to see what it has."""
+    """Whether the term looks into a module, class, function or library object for what it has."""
     if type(term) is t.Call and term.arguments and INSPECTS.search(name):
         subjects = frame.value(term.arguments[0])
+        if name in ("hasattr", "dir") and any(map(_is_library_object, subjects)):
+            return True
     elif type(term) is t.Attribute and name.startswith("__") and name != "__name__":
         subjects = frame.value(term.receiver)
     elif type(term) is t.Namespace:
@@ -179,6 +192,10 @@ def _inspects(frame: Frame, term: t.Term, name: str) -> bool:
     return any(
         isinstance(each, Module | ClassObject | Function | LiveFunction) for each in subjects
     )
+
+
+def _is_library_object(value: Value) -> bool:
+    return type(value) is Instance and bool(value.cls.package)
 
 
 def _is_set_by_trial(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:

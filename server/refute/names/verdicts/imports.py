@@ -71,6 +71,7 @@ class Import:
             if not parent.is_live and may_be_generated(at, parent, step):
                 return self._unchecked("not on disk; a build may make it", missing=False)
         is_served = at.notes(at.file).alters_imports and mentions.is_spelled(at, step)
+        is_served = is_served or mentions.is_served(at, f"{parents[0].name}.{step}")
         if is_served or guards.excuses(at, self.site.guard, "ImportError", Varies.ANYHOW):
             return self._undecided()
         parent, part = parents[0], Part(self.number, segment=segment)

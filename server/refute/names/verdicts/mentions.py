@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from refute.names.inference import outside
+from refute.names.inference.files import File
 from refute.names.inference.frames import Frame
 from refute.names.verdicts import additions
 
@@ -33,6 +34,19 @@ def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
             if not as_text and (is_defined or is_bound):
                 return True
     return False
+
+
+def matches(at: Frame, word: str, pattern: str) -> list[File]:
+    """Those of the project's files with `word` whose text has the pattern."""
+    world, search = at.file.world, re.compile(pattern.encode()).search
+    files = dict.fromkeys([at.read_whole(at.file), *world.mentioning(at, word)])
+    return [file for file in files if world.index and search(world.index.text(file.path))]
+
+
+def is_served(at: Frame, module: str) -> bool:
+    """Whether a file that alters imports has the module's whole name in a string."""
+    files = matches(at, module.rpartition(".")[2], f"""["']{re.escape(module)}["'.]""")
+    return any(at.notes(file).alters_imports for file in files)
 
 
 def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:

@@ -32,7 +32,7 @@ from refute.names.inference.values import (
     join,
     known,
 )
-from refute.names.verdicts import construction, guards, labels
+from refute.names.verdicts import construction, guards, indirect, labels
 from refute.source import terms as t
 from refute.source.summary import OTHER_ERROR, CallSite
 from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
@@ -108,7 +108,10 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
         stated = [calls.like(function, callee) for function in live.declared(at, callee)]
         if callee.name == "__new__" or (callee.name == "__init__" and not _is_own(callee, stated)):
             return False  # stubs put a constructor's parameters on whichever method suits them
-        return compiled(at, callee, callee.entry["parameters"], stated, arguments)
+        found = compiled(at, callee, callee.entry["parameters"], stated, arguments)
+        # A special method is described as Python calls it, and may take more.
+        is_special = callee.name.startswith("__") and callee.name != "__init__"
+        return found is True if is_special else found
     binding = bind(parameters, passed, hidden)
     if binding.refusal:
         is_short = binding.refusal.mismatch and binding.refusal.mismatch.missing
@@ -121,7 +124,10 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
     has_star = any(parameter[1] == STAR for parameter in parameters)
     if not binding.extra and not has_star and at.depth == 0:
         return True
-    return _forwarded(at, callee, binding) or not binding.extra
+    found = _forwarded(at, callee, binding)
+    if not isinstance(found, Refusal) and isinstance(callee, LiveFunction):
+        found = indirect.answer(at, callee, binding, is_followed=found) or found
+    return found or not binding.extra
 
 
 def _is_own(method: LiveFunction, stated: list[Function]) -> bool:
@@ -205,8 +211,12 @@ def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> 
     answers: list[Answer] = []
     if forwarding.refuses_rest and not forwarding.calls:
         return _left_over(at, callee, ours, forwarding.taken)
+    onward = forwarding.calls
+    if forwarding.returned:
+        inner, onward = _returned(inner, forwarding.returned)
+        scope = inner.scope
     for site in scope.unit.sites:
-        if type(site) is CallSite and site.term in forwarding.calls:
+        if type(site) is CallSite and site.term in onward:
             term = inner.terms[site.term]
             assert type(term) is t.Call
             found = judge(inner, members.receivers(inner.value(term.callee)), written(inner, term))
@@ -221,6 +231,16 @@ def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> 
     if isinstance(found, Refusal) and _is_unknown_keyword(found):
         found.accepted = [*found.accepted, *sorted(forwarding.taken)]
     return _passed_on(at, callee, found, binding) if isinstance(found, Refusal) else found
+
+
+def _returned(maker: Frame, name: str) -> tuple[Frame, tuple[t.Ref, ...]]:
+    """A call of the function that `maker` returns, and its calls that get the maker's keywords."""
+    [definition] = [d for d in maker.terms if type(d) is t.FunctionDef and d.name == name][-1:]
+    inner = maker.enter(maker.scope.child(definition.body), maker, bind([], Arguments()))
+    keywords = t.Name(maker.scope.function.parameters[-1].name)
+    made = {ref: term for ref, term in enumerate(inner.terms) if type(term) is t.Call}
+    unpacked = {ref: [inner.terms[v] for k, v in c.keywords if not k] for ref, c in made.items()}
+    return inner, tuple(ref for ref, terms in unpacked.items() if keywords in terms)
 
 
 def _is_unknown_keyword(refusal: Refusal) -> bool:
@@ -248,18 +268,18 @@ def _passed_on(
     at: Frame, callee: Function | LiveFunction, refusal: Refusal, binding: Binding
 ) -> Refusal:
     name = labels.label(at, callee)
-    is_wrapper = isinstance(callee, Function) and callee.closure is not None
-    if is_wrapper or name.rpartition(".")[2] == refusal.callee.rpartition(".")[2]:
-        return refusal
     if isinstance(callee, Function):
         own = parameters_of(calls.defining(at, callee), callee.definition)
     else:
         own = callee.entry["parameters"] or []
     unfilled = [parameter for place, parameter in enumerate(own) if place not in binding.named]
     free = [name for name, kind, _ in unfilled if kind in (EITHER, KEYWORD_ONLY)]
+    accepted = [*free, *refusal.accepted] if _is_unknown_keyword(refusal) else ()
+    is_wrapper = isinstance(callee, Function) and callee.closure is not None
+    if is_wrapper or name.rpartition(".")[2] == refusal.callee.rpartition(".")[2]:
+        return replace(refusal, accepted=accepted)
     final = next((line for line in refusal.evidence if line.startswith("Its arguments")), None)
     note = final or f"Its arguments go on to `{refusal.callee}`, which refuses them."
     evidence = (note, *(line for line in refusal.evidence if line != note))
-    accepted = [*free, *refusal.accepted] if _is_unknown_keyword(refusal) else ()
     package = labels.package(at, callee) or refusal.package
     return replace(refusal, callee=name, package=package, evidence=evidence, accepted=accepted)

@@ -6,6 +6,7 @@ again sceptically, with all that the rest of the project does, before it is accu
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -73,16 +74,28 @@ class Judge:
     def _sceptic(self) -> Frame:
         return self.at.in_mode(SCEPTICAL)
 
-    def _views(self, ref: t.Ref, guard: int) -> list[View]:
-        """The ways to look at a term: for any call of the scope, or else for the calls seen."""
+    def _views(self, ref: t.Ref, guard: int) -> Iterator[View]:
+        """The ways to look at a term: for any call of the scope, and then for the calls seen."""
         if ANY not in self.frame.value(ref):
-            return [self._general]
-        if not self._seen_calls or not guards.is_unconditional(self.scope, guard):
-            return []
+            yield self._general
+        if not guards.is_unconditional(self.scope, guard) or not self._is_passed_in(ref):
+            return
         if guards.is_unconditional(self.scope, guard, loops_too=False):
-            return [View(self.scope, {route: frame}) for route, frame in self._seen_calls.items()]
-        # A loop may not run for one call, but it is hardly meant to run for none.
-        return [View(self.scope, self._seen_calls)]
+            yield from (View(self.scope, dict([call])) for call in self._seen_calls.items())
+        elif self._seen_calls:
+            # A loop may not run for one call, but it is hardly meant to run for none.
+            yield View(self.scope, self._seen_calls)
+
+    def _is_passed_in(self, ref: t.Ref) -> bool:
+        """Whether a caller's arguments can have a bearing on the term."""
+        refs = [ref]
+        for each in refs:
+            term = self.frame.terms[each]
+            if type(term) is t.Argument:
+                return True
+            inner = (term[0],) if isinstance(term, t.Entered | t.Awaited) else t.operands(term)
+            refs += [operand for operand in inner if operand not in refs]
+        return False
 
     @cached_property
     def _general(self) -> View:
@@ -210,7 +223,7 @@ class Judge:
             f"`{refusal.callee}` {refusal.problem}",
             (*refusal.evidence, *notes),
             suggestions.for_keyword(
-                refusal.keyword, [n for n in refusal.accepted if n not in keywords]
+                refusal.keyword, [n for n in refusal.accepted if n not in keywords], refusal.needed
             ),
             owner=refusal.callee,
             package=refusal.package,

@@ -22,6 +22,7 @@ from refute.source.glance import Role
 
 GENERAL_PURPOSE = ("builtins", "collections", "enum", "numpy")
 INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
+GIVEN_BY = re.compile(r"the return annotation of `(\w+)\.")
 PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
 PROMOTED |= {"builtins.complex": ("int", "float")}
 ANYTHING = ("builtins.object", "builtins.Exception", "builtins.BaseException")
@@ -125,6 +126,9 @@ def _library_subclass_may_have(at: Frame, value: Instance | ClassObject, name: s
 def _passes_for_builtin(at: Frame, subclass: SurveyedClass, value: Instance | ClassObject) -> bool:
     """Few of the kinds of `list` that libraries define get out to stand for any list."""
     top = subclass.module.partition(".")[0]
+    given_by = GIVEN_BY.match(value.basis) if type(value) is Instance else None
+    if top == "enum" and given_by and at.env.installed.is_standard(given_by[1]):
+        return False
     if top in GENERAL_PURPOSE or (type(value) is Instance and f"`{top}." in value.basis):
         return True
     is_public = "._" not in f".{subclass.module}.{subclass.name}"

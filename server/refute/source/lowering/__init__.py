@@ -2,6 +2,7 @@
 
 import ast
 
+from refute.source.lowering import reflection
 from refute.source.lowering.builder import File, Lowered
 from refute.source.lowering.definitions import Scope, rebound_by_others
 from refute.source.summary import Summary, Target
@@ -20,7 +21,9 @@ def summarise(
     file = File(source.lines, target, is_stub, lazy, is_library, earlier=functions or {})
     scope = Scope(file, "module", 0)
     scope.evaluated = not is_stub and not is_library
-    scope.shared = rebound_by_others("\n".join(source.lines), "global")
+    text = "\n".join(source.lines)
+    scope.shared = rebound_by_others(text, "global")
+    scope.unfollowed = set() if is_library else reflection.rebound_by_text(text)
     try:
         scope.run(tree.body)
     except RecursionError as error:

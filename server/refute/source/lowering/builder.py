@@ -69,6 +69,8 @@ class Builder:
         self.globals: set[str] = set()
         self.shared: set[str] = set()
         """Names that other scopes rebind, so that this scope's flow tells only a part."""
+        self.unfollowed: set[str] = set()
+        """Names that are also bound by reflection, and so may hold anything."""
         self.history: list[tuple[str, Ref]] = []
         """Each binding in order, for loops and `try` to see what their bodies bound."""
         self.paths: dict[str, set[str]] = {}
@@ -127,6 +129,8 @@ class Builder:
 
     def bind(self, name: str, value: Ref) -> None:
         name = self.mangled(name)
+        if name in self.unfollowed:
+            value = self.either(value, UNKNOWN)
         if self.not_taken:
             self.unit.elsewhere[name] = self.not_taken
         elif name in self.globals:

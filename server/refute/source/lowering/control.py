@@ -210,19 +210,27 @@ class Control(Statements, ABC):
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         catches: list[str] = []
+        outer = self.guard
         for item in node.items:
             manager = self.lower(item.context_expr)
+            self.guard = self.add_guard(Guard(self.guard, validated=True, runner=manager))
             if item.optional_vars:
                 entered = t.Entered(manager, isinstance(node, ast.AsyncWith))
                 self.assign(item.optional_vars, self.add(entered))
             if isinstance(item.context_expr, ast.Call):
                 catches += expected_errors(item.context_expr)
-        if not catches:
+        inner = self.guard
+        if catches:
+            self._run_catching(node.body, catches)
+        else:
             self.run(node.body)
-            return
+        if self.guard == inner:
+            self.guard = outer
+
+    def _run_catching(self, statements: list[ast.stmt], catches: list[str]) -> None:
         first = len(self.history)
         guard = self.add_guard(Guard(self.guard, catches=tuple(catches)))
-        body = self.run_branch(node.body, guard, lambda: None)
+        body = self.run_branch(statements, guard, lambda: None)
         self.flow.join([body, self._any_state_since(first)], self.merge)
 
     def _match(self, node: ast.Match) -> None:

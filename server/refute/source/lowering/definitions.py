@@ -11,14 +11,15 @@ from refute.source.lowering.builder import File, Lowered, last_name
 from refute.source.lowering.control import Control, Definition
 from refute.source.lowering.flow import UNBOUND
 from refute.source.lowering.forwarding import Function, forwarding
-from refute.source.summary import CLASS, UNGUARDED, Body, Deferred, Guard, Target, Unit
+from refute.source.summary import ANY_ERROR, CLASS, UNGUARDED, Body, Deferred, Guard, Target, Unit
 from refute.source.terms import NOTHING, Ref
 from refute.source.text import Unreadable
 
 NO_CODE = Lowered(None)
 """The body of every function in a stub."""
 ACCESSORS = ("setter", "deleter")
-SKIPS = re.compile(r"skip|xfail|expectedFailure|^requires?_|_only$|^only_|^needs_")
+SKIPS = re.compile(r"(?i)skip|^requires?_|_only$|^only_|^needs_")
+EXPECTS_FAILURE = re.compile(r"(?i)xfail|expected_?failure")
 
 
 def rebound_by_others(text: str, keyword: str) -> set[str]:
@@ -54,6 +55,8 @@ class Scope(Control):
             self.unit.is_dynamic |= "global_enum" in names
             if any(map(SKIPS.search, names)):
                 guard = self.add_guard(Guard(guard, elsewhere=True))
+            if any(map(EXPECTS_FAILURE.search, names)):
+                guard = self.add_guard(Guard(guard, catches=(ANY_ERROR,)))
         length = (node.end_lineno or top) - top
         self.unit.bodies.append(Body(lowered.content, definition, guard, lowered.stored, length))
         self.unit.lines.append(top - self.top)

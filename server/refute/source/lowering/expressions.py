@@ -140,7 +140,7 @@ class Expressions(Builder, ABC):
     def _argument(self, node: ast.expr, callee: Ref, call: ast.Call) -> Ref:
         if type(node) is ast.Lambda:
             keywords = tuple(keyword.arg or "" for keyword in call.keywords)
-            return self._lambda(node, self.add(t.Handed(callee, keywords)))
+            return self._lambda(node, self.add(t.Handed(callee, keywords)), callee)
         # An object's dictionary is handed to a function to be read, `globals()` often to be filled.
         is_read = last_name(call.func) not in ("exec", "eval") and not reflection.is_scope(node)
         return self.only_read(node) if is_read else self.lower(node)
@@ -305,7 +305,7 @@ class Expressions(Builder, ABC):
                 parts.append((part, self.add(t.Item(value, position - shift))))
         return parts
 
-    def _lambda(self, node: ast.Lambda, first: Ref = UNKNOWN) -> Ref:
+    def _lambda(self, node: ast.Lambda, first: Ref = UNKNOWN, runner: Ref = t.NOTHING) -> Ref:
         for default in (*node.args.defaults, *node.args.kw_defaults):
             if default:
                 self.lower(default)
@@ -313,7 +313,7 @@ class Expressions(Builder, ABC):
         before = self.lambda_names, self.guard, self.shared
         outer = self.branch()
         self.lambda_names, self.shared = names | (self.lambda_names or set()), self.shared - names
-        self.guard = self.add_guard(Guard(self.guard, UNKNOWN, is_lambda=True))
+        self.guard = self.add_guard(Guard(self.guard, UNKNOWN, is_lambda=True, runner=runner))
         for name in names:
             self._bind_privately(ast.Name(name), UNKNOWN)
         for parameter in node.args.args[:1]:

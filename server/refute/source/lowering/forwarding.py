@@ -21,6 +21,8 @@ def forwarding(
     taken: set[str] = set()
     adds, keeps_positions = False, True
     parents = _parents(function, lines, name, star or name)
+    returned = _returned_function(function)
+    inner_nodes = set(ast.walk(returned)) if returned else set()
     refusals = [n for n in parents if isinstance(n, ast.If) and _refuses_rest(n, name)]
     for node in [inner for refusal in refusals for s in refusal.body for inner in ast.walk(s)]:
         parents.pop(node, None)
@@ -34,7 +36,7 @@ def forwarding(
             keeps_positions &= _leaves_positions(node, parent)
             continue
         match parent, above:
-            case ast.keyword(None), ast.Call() if above in terms:
+            case ast.keyword(None), ast.Call() if above in terms or above in inner_nodes:
                 calls += [] if _only_describes(above) else [above]
             case ast.Attribute(_, method), ast.Call(_, [ast.Constant(str(key)), *_]) if (
                 method in LOOKUPS
@@ -59,10 +61,28 @@ def forwarding(
                 adds |= isinstance(context, ast.Store)
             case _:
                 return None
-    if not _Paths(calls, name).always_forward(function.body):
+    if returned and calls and inner_nodes.issuperset(calls):
+        is_sure = _Paths(calls, name).always_forward(returned.body)
+        return (
+            Forwarding((), frozenset(taken), adds, False, False, returned.name) if is_sure else None
+        )
+    if not inner_nodes.isdisjoint(calls) or not _Paths(calls, name).always_forward(function.body):
         return None
     forwards = tuple(terms[call] for call in calls)
     return Forwarding(forwards, frozenset(taken), adds, keeps_positions, bool(refusals))
+
+
+def _returned_function(function: Function) -> Function | None:
+    """The inner function that the body defines and returns, if that is its only way out."""
+    match function.body:
+        case [
+            *before,
+            ast.FunctionDef(name, decorator_list=[]) as inner,
+            ast.Return(ast.Name(given)),
+        ]:
+            leaves = any(isinstance(n, ast.Return) for each in before for n in ast.walk(each))
+            return inner if name == given and not leaves and not inner.args.kwarg else None
+    return None
 
 
 def _parents(function: Function, lines: list[str], *words: str) -> dict[ast.AST, ast.AST]:

@@ -1,9 +1,10 @@
 """Notices code that sets, tests or serves names by reflection, where no plain binding shows."""
 
 import ast
+import re
 
 from refute.source.lowering.builder import Builder, last_name
-from refute.source.summary import DYNAMIC, Store
+from refute.source.summary import DYNAMIC, ITEMS, Store
 from refute.source.terms import UNKNOWN, Attribute, Call, Constant, Imported, Name, Namespace, Ref
 
 MUTATORS = frozenset(
@@ -18,6 +19,16 @@ NOTICED = (
     | {"__setattr__", "hasattr", "getattr", "exec", "update_wrapper", "_convert_"}
 )
 IMPORT_HOOKS = frozenset({"meta_path", "path_hooks", "__path__"})
+BOUND_BY_TEXT = (
+    re.compile(r"""globals\(\)\[["'](\w+)["']\] *=(?!=)"""),
+    re.compile(r"""globals\(\)\.update\(\W*(\w+)"""),
+    re.compile(r"""exec\(f?["']+\s*(\w+) *=(?!=)"""),
+)
+
+
+def rebound_by_text(text: str) -> set[str]:
+    """The globals that a file assigns by their name in a string."""
+    return {name for pattern in BOUND_BY_TEXT for name in pattern.findall(text)}
 
 
 def store(builder: Builder, receiver: Ref, name: str, value: Ref) -> None:
@@ -59,10 +70,11 @@ def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = D
         store(builder, builder.namespaces[name], key, UNKNOWN)
     elif type(namespace := builder.terms[term]) is Namespace and name == "__dict__":
         store(builder, namespace.owner, key, UNKNOWN)
+    mark = ITEMS if isinstance(container, ast.Subscript) else ""
     while isinstance(container, ast.Subscript):
         container = container.value
     if isinstance(container, ast.Name):
-        builder.unit.mutated.add(container.id)
+        builder.unit.mutated.add(container.id + mark)
 
 
 def is_namespace(node: ast.expr) -> bool:

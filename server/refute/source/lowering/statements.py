@@ -87,6 +87,8 @@ class Statements(Conditions, ABC):
     def _augmented(self, node: ast.AugAssign) -> None:
         before = self.lower(node.target)
         reflection.notice_change(self, node.target, before)
+        if isinstance(node.target, ast.Subscript):
+            reflection.notice_change(self, node.target.value, t.UNKNOWN)
         value = self.add(t.Operation(OPERATORS[type(node.op)], before, self.lower(node.value)))
         # An attribute that is updated in place already existed, and keeps its type.
         if isinstance(node.target, ast.Name):

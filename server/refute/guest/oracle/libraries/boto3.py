@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import inspect
+import re
 from typing import Any
 
 
@@ -13,14 +14,67 @@ def _session() -> Any:
     return importlib.import_module("boto3").Session("unused", "unused", region_name="us-east-1")
 
 
-def client(service: str) -> dict[str, Any]:
-    made = _session().client(service)
-    model = made.meta.service_model
-    operations = {
-        method: _parameters(model.operation_model(operation))
-        for method, operation in made.meta.method_to_api_mapping.items()
-    }
-    return {"names": dir(made), "operations": operations, "handled": _handled(made)}
+def part(kind: str, service: str, *steps: list[str]) -> dict[str, Any]:
+    """A client or a resource, or what `steps` lead to from it."""
+    made = getattr(_session(), kind)(service)
+    for step, *arguments in steps:
+        made = _next(made, step, arguments)
+    operations = {name: _parameters(model) for name, model in _operations(made).items()}
+    found = {"names": dir(made), "parts": _parts(made), "operations": operations}
+    return {**found, **_adjusted(made, service)}
+
+
+def _next(made: Any, step: str, arguments: list[str]) -> Any:
+    found = getattr(made, step)
+    if step in _subresources(made):
+        identifiers = _subresources(made)[step].resource.identifiers
+        arguments = ["unused" for each in identifiers if each.source == "input"]
+    return found(*arguments) if _parts(made)[step] == "call" else found
+
+
+def _subresources(made: Any) -> dict[str, Any]:
+    model = getattr(getattr(made, "meta", None), "resource_model", None)
+    return {each.name: each for each in model.subresources} if model else {}
+
+
+def _parts(made: Any) -> dict[str, str]:
+    """The attributes and methods that give another object of the model, and send no request."""
+    if hasattr(made, "get_paginator"):
+        return {"exceptions": "read", "get_paginator": "call", "get_waiter": "call"}
+    model = getattr(getattr(made, "meta", None), "resource_model", None)
+    if model:
+        collections = {each.name: "read" for each in model.collections}
+        return {**dict.fromkeys(_subresources(made), "call"), **collections}
+    is_collection = hasattr(made, "page_size")
+    return dict.fromkeys(("all", "filter"), "call") if is_collection else {}
+
+
+def _operations(made: Any) -> dict[str, Any]:
+    if hasattr(made, "paginate"):
+        return {"paginate": made._model}
+    if hasattr(made, "get_paginator"):
+        model, names = made.meta.service_model, made.meta.method_to_api_mapping
+        return {method: model.operation_model(name) for method, name in names.items()}
+    resource = getattr(getattr(made, "meta", None), "resource_model", None)
+    # boto3 puts methods of its own in the place of some actions.
+    actions = [a for a in resource.actions if _is_generated(made, a.name)] if resource else []
+    model = made.meta.client.meta.service_model if actions else None
+    return {each.name: model.operation_model(each.request.operation) for each in actions if model}
+
+
+def _is_generated(made: Any, action: str) -> bool:
+    return bool(getattr(type(made), action).__code__.co_name == "do_action")
+
+
+def _adjusted(made: Any, service: str) -> dict[str, list[str]]:
+    """The parameters that need not be given, and may be, whatever the model says."""
+    handled = _handled(_session().client(service))
+    if hasattr(made, "paginate"):
+        handled.append("PaginationConfig")
+    resource = getattr(getattr(made, "meta", None), "resource_model", None)
+    requests = [action.request for action in resource.actions] if resource else []
+    filled = [re.split(r"\W", each.target)[0] for request in requests for each in request.params]
+    return {"handled": handled, "filled": filled}
 
 
 def _parameters(operation: Any) -> dict[str, list[str]]:
@@ -47,12 +101,3 @@ def _handled(made: Any) -> list[str]:
             if type(owner).__name__ == "ParameterAlias":
                 found += [text for text in vars(owner).values() if isinstance(text, str)]
     return found
-
-
-def resource(service: str, kind: str) -> dict[str, Any]:
-    """A service resource, or with `kind` one of its sub-resources such as `Table`."""
-    made = _session().resource(service)
-    models = {sub.name: sub for sub in made.meta.resource_model.subresources}
-    if kind:
-        made = getattr(made, kind)(*["unused"] * len(models[kind].resource.identifiers))
-    return {"names": dir(made), "resources": [] if kind else list(models)}
