@@ -163,3 +163,22 @@ def test_a_keyword_is_refuted_behind_a_decorator_only_if_that_cannot_take_it(acc
     python = install({"wrappers.py": WRAPPERS, "art.py": WRAPPED})
     app = "import art\nart.paint(colour=1)\nart.paint(shade=1)\nart.draw(tint=1)\n"
     assert accused({"app.py": app}, python=python) == ["KWARG shade"]
+
+
+ROUTER = """
+class Rule:
+    def __init__(self, path): ...
+
+class Router:
+    rule_class = Rule
+
+    def add(self, path, **options):
+        return self.rule_class(path, **options)
+"""
+
+
+def test_keywords_are_not_followed_into_a_class_that_the_project_replaces(accused, install):
+    python = install({"routing.py": ROUTER})
+    app = "import routing\nrouter = routing.Router()\n{}\nrouter.add('/', auth=True)\n"
+    assert accused({"app.py": app.format("")}, python=python) == ["KWARG auth"]
+    assert accused({"app.py": app.format("router.rule_class = print")}, python=python) == []

@@ -98,6 +98,8 @@ class Refusal:
     signature: str = ""
     package: str = ""
     evidence: tuple[str, ...] = ()
+    through: tuple[str, ...] = ()
+    """The attributes that were called to hand the arguments on."""
 
 
 @dataclass(slots=True, eq=False)

@@ -52,12 +52,14 @@ class Numpy(Library):
         if type(callee) is not Instance or callee.cls.qualified != "numpy.ufunc" or stub is None:
             return None
         terms = [term for scope in stub.scope.walk() for term in scope.unit.terms]
-        methods = [m for m in terms if type(m) is t.FunctionDef and m.name == "__call__"]
+        methods = [m for m in terms if type(m) is t.FunctionDef]
         stated = {p.name for m in methods for p in m.parameters if p.kind in NAMED}
         unknown = [name for name in arguments.keywords if name not in stated | {"sig"}]
         if not unknown or not stated:
             return None
-        return refusals.keyword(at, callee, unknown[0], sorted(stated), NO_UFUNC_TAKES_IT)
+        return refusals.keyword(
+            at, callee, unknown[0], sorted(stated - {"self"}), NO_UFUNC_TAKES_IT
+        )
 
     def doubts(self, at: Frame, value: Instance | ClassObject, name: str) -> bool:
         if value.exact or type(value) is not Instance:

@@ -2,43 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from refute.names.inference import modules, passing
-from refute.names.inference.declarations import last_name
+from refute.names.inference import passing
 from refute.names.inference.frames import TRUSTING, Frame
-from refute.names.inference.values import (
-    ClassObject,
-    Function,
-    Instance,
-    LiveFunction,
-    Module,
-    Value,
-)
-from refute.names.verdicts import runners
+from refute.names.verdicts import flags, runners
 from refute.names.verdicts.variation import Varies
-from refute.source import terms as t
 from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
-
-ABOUT_ENVIRONMENT = re.compile(
-    r"(?i:(^|_)(version(_?info)?|hexversion|platform|windows|win(32|64)?|linux|darwin|mac(os)?|osx"
-    r"|posix|unix|cygwin|pypy|cpython|jython|py\d+\w*|python\d+|type_checking|mypy|installed"
-    r"|available|implementation|find_spec|signature|getfullargspec|importorskip|sysconfig)($|_))"
-    r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
-)
-ABOUT_PLATFORM = re.compile(
-    r"(?i)^(platform|name)$|(^|_)(win(dows|32)?|linux|darwin|mac(os)?|posix)$"
-)
-TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
-INSPECTS = re.compile(
-    r"^(hasattr|getattr|dir)$|fields|members|hints|arg|param|accepts|supports|has_"
-)
-Seen = set[tuple["Scope", t.Ref]]
 
 
 def chain(scope: Scope, guard: int) -> Iterator[tuple[Scope, Guard]]:
@@ -62,10 +36,6 @@ def is_unconditional(scope: Scope, guard: int, loops_too: bool = True) -> bool:
     return all(g.validated or (g.is_loop and loops_too) or g.catches == (OTHER_ERROR,) for g in own)
 
 
-def _tries(guard: Guard) -> bool:
-    return not {OTHER_ERROR}.issuperset(guard.catches)
-
-
 def excuses(at: Frame, guard: int, error: str, varies: Varies) -> bool:
     return _excuses(at, at.scope, guard, error, varies, [])
 
@@ -82,14 +52,14 @@ def _excuses(
             return True
         if each.runner > 0 and runners.catches(at.visit(where, TRUSTING), each.runner, error):
             return True
-        is_platform = each.test > 0 and _is_about_platform(where, each.test)
+        is_platform = each.test > 0 and flags.is_about_platform(where, each.test)
         if is_platform and varies is Varies.BY_VERSION:
             continue
         if each.elsewhere and (varies or each.test > 0):
             return True
-        if each.test > 0 and _is_never(at, where, each.test):
+        if each.test > 0 and flags.is_never(at, where, each.test):
             return True
-        if varies and each.test > 0 and _is_about_environment(at, where, each.test, set()):
+        if varies and each.test > 0 and flags.is_about_environment(at, where, each.test, set()):
             return True
     if not scope.is_function or scope in callees or len(callees) >= 3:
         return False
@@ -106,105 +76,4 @@ def _excuses(
     return bool(callers) and all(
         _excuses(at, caller, site.guard, error, varies, [*callees, scope])
         for caller, site in callers
-    )
-
-
-def _is_about_platform(scope: Scope, ref: t.Ref) -> bool:
-    """Whether a test names the operating system, and nothing else."""
-    terms, pending, names = scope.unit.terms, [ref], set()
-    for each in pending:
-        if isinstance(term := terms[each], t.Name | t.Attribute | t.Imported):
-            names.add(last_name(terms, each))
-        pending += (
-            [] if type(term) is t.Attribute and term.name != "startswith" else t.operands(term)
-        )
-    names.discard("startswith")
-    return bool(names) and all(map(ABOUT_PLATFORM.search, names))
-
-
-def _is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
-    """Whether the test is a flag that is switched off for good, or TYPE_CHECKING."""
-    terms = at.visit(scope, TRUSTING).terms
-    if last_name(terms, ref) == "TYPE_CHECKING":
-        return True
-    places = list(_bindings(at, scope, terms[ref])) or [(scope, ref)]
-    found = [where.unit.terms[each] for where, each in places]
-    return all(type(term) is t.Constant and not term.value for term in found)
-
-
-def _bindings(at: Frame, scope: Scope, term: t.Term) -> Iterator[tuple[Scope, t.Ref]]:
-    if type(term) is t.Name:
-        outer = scope.parent or scope
-        while outer.parent and (outer.is_class or term.name not in outer.unit.bound):
-            outer = outer.parent
-        if term.name in at.visit(outer, TRUSTING).scope.unit.rebound:
-            yield outer, t.UNKNOWN
-        yield from ((outer, ref) for ref in outer.unit.bound.get(term.name, ()))
-    elif isinstance(term, t.Imported | t.Attribute):
-        frame = at.visit(scope, TRUSTING)
-        if isinstance(term, t.Imported):
-            owners = modules.resolve(frame, scope.file, term.module)
-        else:
-            owners = frame.value(term.receiver)
-        for owner in owners:
-            if type(owner) is Module and owner.file and not owner.file.is_library:
-                unit = at.visit(owner.file.scope, TRUSTING).scope.unit
-                yield from ((owner.file.scope, ref) for ref in unit.bound.get(term.name, ()))
-
-
-def _is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
-    if ref <= 0 or (scope, ref) in seen or len(seen) > 200:
-        return False
-    seen.add((scope, ref))
-    frame, unit = at.visit(scope, TRUSTING), scope.unit
-    term, name = unit.terms[ref], last_name(unit.terms, ref)
-    if ABOUT_ENVIRONMENT.search(name) or _is_set_by_trial(at, scope, ref, seen):
-        return True
-    if type(term) is t.Attribute and (last_name(unit.terms, term.receiver), name) in TELLING:
-        return True
-    if type(term) is t.Truth and last_name(unit.terms, term.parts[-1]) == "modules":
-        return True
-    if _inspects(frame, term, name):
-        return True
-    if type(term) is t.FunctionDef:
-        body = at.visit(scope.child(term.body), TRUSTING).scope
-        caught = {name for guard in body.unit.guards for name in guard.catches} - {OTHER_ERROR}
-        if caught & runners.names_of("ImportError") or (caught and not term.parameters):
-            return True
-        return any(_is_about_environment(at, body, each, seen) for each in body.unit.returns)
-    inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
-    places = [*((scope, each) for each in inner), *_bindings(at, scope, term)]
-    return any(_is_about_environment(at, where, each, seen) for where, each in places)
-
-
-def _inspects(frame: Frame, term: t.Term, name: str) -> bool:
-    """Whether the term looks into a module, class, function or library object for what it has."""
-    if type(term) is t.Call and term.arguments and INSPECTS.search(name):
-        subjects = frame.value(term.arguments[0])
-        if name in ("hasattr", "dir") and any(map(_is_library_object, subjects)):
-            return True
-    elif type(term) is t.Attribute and name.startswith("__") and name != "__name__":
-        subjects = frame.value(term.receiver)
-    elif type(term) is t.Namespace:
-        subjects = frame.value(term.owner)
-    else:
-        return False
-    return any(
-        isinstance(each, Module | ClassObject | Function | LiveFunction) for each in subjects
-    )
-
-
-def _is_library_object(value: Value) -> bool:
-    return type(value) is Instance and bool(value.cls.package)
-
-
-def _is_set_by_trial(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
-    """Whether a flag got this value inside a `try` or a test of the environment."""
-    if type(scope.unit.terms[ref]) not in (t.Constant, t.Imported, t.Merge):
-        return False
-    guard = scope.unit.conditional.get(ref, 0)
-    return any(
-        each.elsewhere or _tries(each) or _is_about_environment(at, where, each.test, seen)
-        for where, each in chain(scope, guard)
-        if where is scope and guard
     )

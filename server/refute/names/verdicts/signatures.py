@@ -222,6 +222,8 @@ def _forwarded(at: Frame, callee: Function | LiveFunction, binding: Binding) -> 
             found = judge(inner, members.receivers(inner.value(term.callee)), written(inner, term))
             if isinstance(found, Refusal):
                 is_ours = found.keyword in ours or _passes_all(inner, term, found)
+                if type(method := inner.terms[term.callee]) is t.Attribute:
+                    found.through += (method.name,)
                 is_caught = any(guards.is_caught(scope, site.guard, e) for e in errors_of(found))
                 found = is_ours and not is_caught and found
             answers.append(found)

@@ -186,6 +186,8 @@ class Judge:
         errors = signatures.errors_of(first)
         if any(guards.excuses(self.at, site.guard, error, varies) for error in errors):
             return False
+        if any(outside.stores_from_outside(self._sceptic, name) for name in first.through):
+            return False  # the project puts something of its own in the arguments' way
         methods = [each for each in callees if isinstance(each, Function | LiveFunction)]
         notes = view.notes + attributes.basis(tuple(m.receiver for m in methods if m.receiver))
         views = view.sceptical(self._sceptic)
