@@ -88,6 +88,7 @@ for name, (caller, mark) in {
         swap("summary", "outline", BOOKING) | append(DESK, caller),
         f"{mark} Renamed `Booking.summary` to `outline` and updated all callers.",
     )
+CHANGES.add("a number", swap("return 50", "return 2", RATES), "!! Bump version to 2.0.0")
 CHANGES.add(
     "a plan",
     {"docs/plan.md": "Next, `weekly_rate` gives long stays\na discount.\n"},

@@ -156,6 +156,9 @@ CHANGES.add(
     ? Charge by size\n\n* feat: add `weekly_rate`
     ? Document the rates\n\nThey grow with the room.
     ? Removed long_stay_rate.
+    !! The new `weekly_rate` helper does it.
+    !! Charge by size\n\n- Adds a `weekly_rate()` helper
+    !! Rates grow. Tests were added to lock that in.
     ? Add a `currency` parameter to the `quote` calls
     - Migrate httpx v0.20 to niquests
     ? See also\n\n- `4f2a9c1`: Added tests

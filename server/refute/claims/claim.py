@@ -154,8 +154,10 @@ class Claim:
     """It says "new" of an addition, "unused" of a removal, or "only" of a count."""
     qualified: bool = False
     """It goes on to say where or when, in words that the grammar cannot tie to the code."""
+    may_be_old: bool = False
+    """Its words, such as "exposes" and "the new", would fit a thing that was there before."""
     vague_place: str = ""
-    """The words that say where, if they name no code: "the deploy settings"."""
+    """The words that say where, if they name no code: "to the deploy settings"."""
     doubt: str = ""
     """Why the sentence may not be about this diff. Such a claim is never accused."""
     stated: bool = False

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from refute.claims import paths
+from refute.claims.checks.common import says
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff, folded, once
 from refute.claims.prose.doubts import may_be_data
@@ -14,7 +15,8 @@ SETTINGS_PLACE = re.compile(
 )
 CODE_PLACE = re.compile(
     r"(?i)\b(?:cli|api|code|parser|command|module|class|function|method|package|library|suite"
-    r"|tests?|docs|guide|readme|signature|constructor|interface|struct|script)s?$"
+    r"|tests?|docs|guide|readme|signature|constructor|interface|struct|script|dict|enum|schema"
+    r"|model|response|result|output)s?$"
 )
 SPECS = re.compile(r"(?i)^(?!.*\btest).*\bspecs\b")
 SPEC_FILE = re.compile(r"[._]spec\.(?:[jt]sx?|rb|lua)$")
@@ -29,8 +31,10 @@ def innocent_reading(claim: Claim, diff: Diff) -> str:
         return ""
     if place := _untracked_place(claim, diff):
         return f"git does not track `{place}`"
+    if claim.may_be_old and _was_there(claim, diff):
+        return "the words need not mean that it is new"
     if _is_placed_elsewhere(claim, diff):
-        return f'"{claim.vague_place}" may be outside the code'
+        return f'"{claim.vague_place}" may point outside the code'
     if any(
         line.startswith("Subproject commit ") for c in diff.changes for line in c.added.values()
     ):
@@ -49,10 +53,19 @@ def _untracked_place(claim: Claim, diff: Diff) -> str:
     return next((name for name in named if not paths.matching(name, known)), "")
 
 
+def _was_there(claim: Claim, diff: Diff) -> bool:
+    name = claim.target
+    if name is None or (claim.kind == Kind.TESTS_EXIST and claim.topic != "named"):
+        return says(claim, "the new|these new|our new")
+    return bool(paths.matching(name.text, diff.old.files)) or diff.old.has(name.last)
+
+
 def _is_placed_elsewhere(claim: Claim, diff: Diff) -> bool:
     """Keys, docs and tests can be put in a dashboard, a ticket or a checklist."""
     place = claim.vague_place
-    is_portable = may_be_data(claim) or claim.kind in (Kind.DOCS_UPDATED, Kind.TESTS_EXIST)
+    is_text = claim.kind in (Kind.DOCS_UPDATED, Kind.TESTS_EXIST)
+    # Tests and docs are added "to" do something, unless "the" follows.
+    is_portable = may_be_data(claim) or (is_text and not re.match(r"to (?!the |an? |our )", place))
     if not place or not is_portable or CODE_PLACE.search(place):
         return False
     modules = {folded(PurePosixPath(path).stem) for path in diff.new.files if paths.is_source(path)}

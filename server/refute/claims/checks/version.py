@@ -35,13 +35,15 @@ def own_version(claim: Claim, diff: Diff) -> Ruling:
             return corroborated("the version has changed", bumped)
         is_unsure = bool(diff.added.where(SPEAKS_OF_VERSIONS.search, files))
     else:
-        wanted = version_pattern(claim.to.text).search
-        if lines := diff.added.where(wanted, files):
+        wanted, number = version_pattern(claim.to.text).search, claim.to.text.lstrip("v")
+        # `1` stands for 1.0.0 only where a version is spoken of.
+        lines = diff.added.where(wanted, files)
+        if lines := [e for e in lines if number in e.text or "version" in e.text.lower()]:
             return corroborated(f"the version is now {claim.to}", lines)
         if near := _near(claim.to, bumped):
             return contradicted(f"the version has changed, but not to {claim.to}", near)
         # A page other than the changelog may have a version of its own.
-        is_unsure = any("change" not in line.path.lower() for line in diff.added.where(wanted))
+        is_unsure = any("change" not in e.path.lower() for e in diff.added.resembling(number))
     stated = _stated(diff)
     if is_unsure or not files or not (_near(claim.to, stated) if claim.to else stated):
         return unverifiable(f"{UNCHANGED}; it may be the version of something else", stated)

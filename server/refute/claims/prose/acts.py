@@ -12,7 +12,8 @@ from refute.claims.prose.things import Predicate, parse_predicate, parse_things
 
 OPENER = pattern(
     rf"(?:(?:also|additionally|finally|then|and|plus|lastly|first|second|here|as requested"
-    rf"|while (?:there|here|at it)|in addition|along the way|in {THIS_CHANGE}),? )*"
+    rf"|while (?:there|here|at it)|in addition|as part of (?:this|{THIS_CHANGE})|along the way"
+    rf"|in {THIS_CHANGE}),? )*"
 )
 ADVERBS = r"(?:(?:also|now|just|then|all|both|therefore|\w+ly) )*"
 ACTIVE = pattern(
@@ -38,6 +39,7 @@ NARRATIVE = pattern(
     r"\b(?:but|when|while|causing|leaving|so|which|after|before|without|by|in <version>)\b"
 )
 ENDS_IN_ARROW = pattern(r"(?:→|-+>|=>)$")
+UPKEEP = pattern(rf"\b(?:{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS})\b")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
 FINITE = pattern(
@@ -98,8 +100,8 @@ class Act:
     predicate: Predicate
     doubt: str = ""
     verb: str = ""
-    is_past: bool = True
-    """It is said as a fact about this change, and not in a form that an order could have."""
+    form: Form = Form.PAST
+    """The past, too, for whatever is plainly said of this change: "this PR adds"."""
 
 
 def act_of(clause: Clause) -> Act | None:
@@ -136,8 +138,8 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
         )
     if (not rest or pattern(r"(?:from|to) ").match(rest.mask)) and _is_subject(clause):
         rest = _fill("{0} {1}", clause.label, rest).strip()
-    is_past = bool(subject) or form is Form.PAST
-    return Act(action, parse_predicate(rest), doubt, verb, is_past) if rest else None
+    form = Form.PAST if subject else form
+    return Act(action, parse_predicate(rest), doubt, verb, form) if rest else None
 
 
 def _is_subject(clause: Clause) -> bool:
@@ -166,11 +168,10 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
         doubt = doubts.AT_RUN_TIME
     if action is Action.DOCUMENT and not ("now" in match["adverbs"] or "been" in auxiliary):
         doubt = doubts.OLDER_DOCS
-    is_told = NARRATIVE.search(rest.mask) or SENTENCE_END.search(clause.passage.phrase.mask)
-    is_upkeep = pattern(rf"{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS}").search(
+    in_a_story = SENTENCE_END.search(clause.passage.phrase.mask) and not UPKEEP.search(
         match["object"]
     )
-    if auxiliary in ("was", "were", "got") and is_told and (rest or not is_upkeep):
+    if auxiliary in ("was", "were", "got") and (in_a_story or NARRATIVE.search(rest.mask)):
         doubt = doubts.HISTORY
     return Act(action, parse_predicate(phrase.group(match, "object") + rest), doubt, verb)
 
@@ -235,10 +236,8 @@ def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
             rest = rest.group(subject)
     if finite := FINITE.search(rest.mask):
         rest = rest[: finite.start()]
-    # "The new parser" may be that of an earlier commit.
-    is_known = pattern(r"(?:the|this|these|our) new ").match(phrase.mask)
-    doubt = doubts.HISTORY if is_known else doubts.about_the_verb(clause, Form.PAST)
-    return Act(Action.ADD, parse_predicate(rest), doubt, "new")
+    verb = "the new" if pattern(r"(?:the|this|these|our) new ").match(phrase.mask) else "new"
+    return Act(Action.ADD, parse_predicate(rest), doubts.about_the_verb(clause, Form.PAST), verb)
 
 
 def _listed(phrase: Phrase, clause: Clause) -> Act | None:

@@ -51,11 +51,12 @@ MIGRATION = pattern(r"\b(?:breaking|compatib|deprecat|upgrad|note\b)")
 # Headings and labels that leave what follows about the change as a whole.
 GENERAL = pattern(
     r"\b(?:break\w*|compat\w*|notes?|impact|risks?|scope|type|behaviou?r|dependencies|review\w*"
-    r"|test\w*|refactor\w*|cleanup)\b"
+    r"|test\w*|refactor\w*|cleanup|api|low|none)\b"
 )
 SWEEPING = pattern(rf"break|\bapi\b|public|fully|100%|\ball\b|\bthis\b|{THIS_CHANGE}")
 AREA = pattern(
-    rf"(?:\w+ )?(?:{TESTS}|{DOCS}|dependencies|code|cleanup|refactor(?:ing)?|added|removed|also)"
+    rf"(?:\w+ )?(?:{TESTS}|{DOCS}|dependencies|code|cleanup|refactor(?:ing)?|added|removed|also"
+    r"|features?|improvements|enhancements|housekeeping|api|cli|core|backend|frontend)"
 )
 FILE_LABEL = pattern(r"<name>(?: \(.*\))?:?")
 NAMING_KINDS = (Kind.NEW_SYMBOL, Kind.REMOVED_CODE, Kind.RENAME, Kind.REPLACED, Kind.VALUE)
@@ -129,9 +130,7 @@ def about_the_verb(clause: Clause, form: Form) -> str:
         is_addressed = sections and not (is_listed or passage.item) and clause.opens
         if is_advice or is_addressed:
             return A_STEP
-    # "Add a release script", and then "- Updates the changelog".
-    has_subject_above = sections or (passage.item and passage.title_above)
-    is_detail = form is Form.THIRD and has_subject_above and not is_listed
+    is_detail = form is Form.THIRD and sections and not is_listed
     return AT_RUN_TIME if clause.embedded or is_detail else ""
 
 
@@ -142,14 +141,15 @@ def _is_procedure(clause: Clause) -> bool:
 def _sections(passage: Passage) -> list[Phrase]:
     """The nearest heading and the lead-ins, but for a title that sums up the change."""
     title = passage.title_above
-    summary = title if title and _is_summary(title) else None
+    summary = title if title and _is_summary(title, title in passage.headings) else None
     return [each for each in (*passage.headings[-1:], *passage.lead_ins) if each != summary]
 
 
-def _is_summary(title: Phrase) -> bool:
+def _is_summary(title: Phrase, is_heading: bool) -> bool:
     """As "Add a cache" and "fix: cache" are. "Test plan" only introduces a list."""
     first, _, rest = title.mask.lower().partition(" ")
     is_sentence = " " in rest or (bool(rest) and (first.endswith(":") or first in VERBS))
+    is_sentence |= not (is_heading or PROCEDURE.search(title.mask) or _lists_changes(title))
     return is_sentence and not title.mask.endswith(":")
 
 
@@ -160,17 +160,27 @@ def _lists_changes(introduction: Phrase) -> bool:
     return bool((CHANGE_LIST if is_label else pattern(THIS_CHANGE)).search(last))
 
 
-def about_the_setting(claim: Claim, clause: Clause, is_past: bool) -> str:
+def about_the_setting(claim: Claim, clause: Clause, form: Form) -> str:
     """An order reads as a report only where changes are listed. Elsewhere a program may obey it."""
     if RETRACTS.search(clause.passage.phrase.mask):
         return "the text may take it back"
     introductions = _introductions(clause)
     if may_be_data(claim) and _is_procedure(clause):
         return "it may tell what was seen in a run"
-    if is_past or not introductions:
+    if form is Form.PAST:
         return ""
+    if not introductions:
+        # "Add a release script", and then "- Updates the changelog".
+        is_detail = form is Form.THIRD and clause.passage.item and clause.passage.title_above
+        is_output = may_be_data(claim) or claim.kind in (
+            Kind.DOCS_UPDATED,
+            Kind.FILE_TOUCHED,
+            Kind.VERSION,
+        )
+        return AT_RUN_TIME if is_detail and is_output else ""
     nearest = introductions[-1]
-    is_area = not may_be_data(claim) and AREA.fullmatch(nearest.strip().mask)
+    is_flag = claim.kind == Kind.NEW_SYMBOL and claim.target and claim.target.sort is Sort.MEMBER
+    is_area = (is_flag or not may_be_data(claim)) and AREA.fullmatch(nearest.strip().mask)
     return (
         ""
         if is_area or _lists_changes(nearest) or FILE_LABEL.fullmatch(nearest.mask)
@@ -209,9 +219,11 @@ def about_the_extent(claim: Claim, clause: Clause) -> str:
         return ONE_PART
     if not all(map(_is_general, _introductions(clause))):
         return ONE_PART
-    # A bare "- Keeps backward compatibility" goes with the items beside it.
-    is_bare = claim.kind == Kind.NO_BREAKING and not SWEEPING.search(claim.text)
-    return ONE_PART if is_bare and passage.item and passage.title_above else ""
+    # "- Keeps backward compatibility" goes with the items beside it, and so does one that says how.
+    is_modest = claim.kind == Kind.NO_BREAKING and not SWEEPING.search(claim.text)
+    is_explained = opens_with_verb or claim.text != passage.phrase.strip().text
+    is_detail = is_explained or pattern("maintain|retain").match(claim.text)
+    return ONE_PART if is_modest and is_detail and passage.item and passage.title_above else ""
 
 
 def _is_general(introduction: Phrase) -> bool:

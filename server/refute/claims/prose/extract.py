@@ -99,7 +99,7 @@ def _reported(clause: Clause) -> Iterator[Claim]:
     is_placed = any(NAME.match(leader.mask) for leader in leaders)
     for each in claims_of(act):
         claim = replace(each, text=clause.phrase.text, qualified=each.qualified or is_placed)
-        doubt = claim.doubt or act.doubt or doubts.about_the_setting(claim, clause, act.is_past)
+        doubt = claim.doubt or act.doubt or doubts.about_the_setting(claim, clause, act.form)
         yield replace(claim, doubt=doubt)
 
 

@@ -17,7 +17,7 @@ PLACEHOLDERS = {
 INLINE = re.compile(
     r"(?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.{1,300}?)(?<!`)(?P=ticks)(?!`)"
     r"|(?P<dropped>~~[^~]{1,500}~~|\]\([^)\s]{0,500}\)|!?\[(?=[^\]]{0,200}\]\()|\*\*|\\(?=[_*])"
-    r"|</?(?:b|i|em|strong|code|br|p|li|ul|details|summary) ?/?>"
+    r"|\x1b\[[\d;]*m|</?(?:b|i|em|strong|code|br|p|li|ul|details|summary) ?/?>"
     r"|(?<!\S)\*(?=\w[^*]{0,200}\*)|(?<=[\w.])\*(?![^\s.,:;])"
     r"|(?<!\S)_(?=[A-Z][a-z]+ )|(?<=[a-z]\.)_(?!\S)"
     r"|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200b\u200d])"

@@ -11,7 +11,8 @@ from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.things import HEADS, INSIDE, Predicate, Thing
 from refute.claims.prose.values import BARE_VERSION, new_values
 
-SHOWING = pattern("includ|expos|export|ship|provid")
+# These hold of a thing that was there before, too.
+PRESENTING = pattern("includ|expos|export|ship|provid|the new")
 COUNTING = pattern("add|creat|delet|remov|new")
 NODE_ID = pattern(r".*\.py::(?:\w+::)*(test\w+)")
 MANIFEST = pattern(r"requirements.*\.txt|pyproject\.toml|package\.json|go\.mod|Cargo\.toml")
@@ -34,7 +35,9 @@ def claims_of(act: Act) -> Iterator[Claim]:
                 claim,
                 qualified=claim.qualified or predicate.qualified,
                 vague_place="" if act.action in TRANSFORMS else predicate.vague_place,
-                doubt=claim.doubt or _leftover(claim, thing, predicate) or _weak(claim, act),
+                doubt=claim.doubt or _leftover(claim, thing, predicate),
+                may_be_old=bool(PRESENTING.match(act.verb))
+                and (act.verb == "the new" or not claim.emphatic),
             )
     yield from _companions(act)
 
@@ -48,11 +51,6 @@ def _leftover(claim: Claim, thing: Thing, predicate: Predicate) -> str:
     # "The `quote` calls" and "the `quote` tests" are somewhere other than `quote`.
     is_beside = claim.place and claim.place.sort in HEADS and not claim.place.is_path
     return doubts.HALF_READ if has_verb or is_adrift or is_counted_loosely or is_beside else ""
-
-
-def _weak(claim: Claim, act: Act) -> str:
-    is_named = claim.kind in (Kind.NEW_SYMBOL, Kind.FILE_TOUCHED) and not claim.emphatic
-    return "the verb need not mean that it is new" if is_named and SHOWING.match(act.verb) else ""
 
 
 def _nothing(act: Act, thing: Thing) -> Iterator[Claim]:

@@ -113,7 +113,7 @@ class Predicate:
         is_known = place.sort not in (Sort.OTHER, Sort.BARE) and place.name is None
         is_known |= place.words <= {"it", "them"}
         is_clear = is_purpose or is_named or is_known or place.words <= EVERYWHERE | FILLER
-        return "" if is_clear else place.phrase.text
+        return "" if is_clear else f"{preposition} {place.phrase.text}"
 
     @property
     def qualified(self) -> bool:

@@ -17,6 +17,7 @@ DOC_TOPICS = {
     "changelog": pattern(r"change ?log|release notes"),
     "docstring": pattern(r"docstring|doc ?comment|jsdoc|godoc"),
 }
+TO_THE_NAME = pattern(r" (?:to|of) (?:(?:use|match|point|call|reflect|it)\b|the (?:old|new) )")
 NOT_CODE_TESTS = frozenset({"manual", "existing", "ci"})
 
 
@@ -121,6 +122,7 @@ def callers(act: Act, thing: Thing) -> Iterator[Claim]:
             is_narrowed = thing.words - FILLER - {"remaining"} > {
                 thing.phrase.mask.split()[-1].lower()
             }
-            is_narrowed |= bool(subjects or act.predicate.qualified or act.predicate.name("in"))
+            is_narrowed |= bool(act.predicate.qualified or act.predicate.name("in"))
+            is_narrowed |= bool(subjects and not TO_THE_NAME.match(act.predicate.rest.mask))
             doubt = doubts.HALF_READ if is_narrowed and not (name or about_calls) else ""
             yield Claim(Kind.CALL_SITES, action=action, target=name, emphatic=sweeping, doubt=doubt)
