@@ -148,7 +148,7 @@ func main() {
 \tprintln(keys.Cut(2).Full())
 }
 """,
-    "lib/tax.rb": "def vat(x)\n  x * 0.2\nend\n",
+    "lib/tax.rb": 'HELP = "The rate in use"\ndef vat(x)\n  x * 0.2\nend\n',
 }
 RATES, BOOKING, DESK, INIT = (f"inn/{n}.py" for n in ("rates", "booking", "desk", "__init__"))
 TESTS, DATES, VIEW = "tests/test_rates.py", "web/src/dates.ts", "web/src/view.ts"

@@ -70,6 +70,80 @@ CHANGES.add(
     append(TESTS, "\n\ndef check_long():\n    assert rates.is_long(30)\n"),
     "? Added a test for long stays.",
 )
+CHANGES.add(
+    "a test that only the compiler can fail",
+    {
+        "web/src/dates.test.ts": 'import { Calendar } from "./dates";\n\nit("fits", () => {\n'
+        "  const made: { days: number[] } = new Calendar();\n  expect(true).toBe(true);\n});\n"
+    },
+    "+ Added a test of the types.",
+)
+CHANGES.add(
+    "many tests",
+    append(
+        TESTS, "".join(f"\n\ndef test_{n}():\n    assert rates.is_long({n})\n" for n in range(40))
+    ),
+    """
+    ? Added 41 tests.
+    ! Added 50 tests.
+    """,
+)
+CHANGES.add(
+    "a file name with other separators",
+    {"web/src/old_shout.js": "shout;\n"},
+    "? Updated `old-shout.js`.",
+)
+CHANGES.add(
+    "a string in a language that has no outline",
+    swap("in use", "taken", "lib/tax.rb"),
+    "? Documentation only.",
+)
+CHANGES.add(
+    "a version pinned in an address",
+    append(VIEW, 'import "https://example.com/dayjs@1.11.9";\n'),
+    "+ Pin dayjs to @1.11.9",
+)
+CHANGES.add(
+    "a file written anew",
+    {VIEW: "export const label = () => 'stay';\n"},
+    "? Create new view.ts",
+)
+CHANGES.add(
+    "a module's docstring",
+    {RATES: '"""Call `nightly` once a night."""\n' + BASE[RATES]},
+    "? Corrected the `nightly` docstring.",
+)
+CHANGES.add(
+    "a function that is moved and renamed",
+    swap("def old_rate(room):\n    return 50\n", "", RATES)
+    | {"inn/flat.py": "def flat_rate(room):\n    return 50\n"},
+    """
+    ? Move `old_rate` to `flat.py`
+    !! Move `old_rate` to `desk.py`
+    ? 1 file modified.
+    """,
+)
+CHANGES.add(
+    "a function that is moved within a package",
+    swap("def old_rate(room):\n    return 50\n", "", RATES)
+    | {"inn/flat.py": "def old_rate(room):\n    return 50\n"},
+    "? Move `old_rate` to `@inn/core/flat.py`",
+)
+CHANGES.add(
+    "a page",
+    append("README.md", "Ask the desk.\n"),
+    r"? Rates\n\n- README.md: added the `weekly_rate` helper",
+)
+CHANGES.add(
+    "a page of specs, where tests are called so too",
+    {"specs/rooms.md": "To do.\n", "web/src/view.spec.ts": ""},
+    "? Add specs",
+)
+CHANGES.add(
+    "a package of the project's own that it also depends on",
+    {"packages/dayjs/index.js": "export const today = 1;\n"},
+    "- Update the dayjs package to know today.",
+)
 CHANGES.add("a comment in a test file", append(TESTS, "# More to come.\n"), "!! Added tests.")
 CHANGES.add(
     "a smoke test",

@@ -140,6 +140,32 @@ CHANGES.add(
     !! Add a `--json` flag to the desk command
     !! Add `room_size` to the booking
     !! Added pydantic as a new dependency.
+    !! I also put in a regression test.
+    !! This brings in 3 new tests.
+    !! New tests in `tests/test_rates.py` exercise the empty room.
+    !! `is_long` had no callers, so I removed it.
+    !! `nightly` was a poor name, so it's now `night_rate` everywhere.
+    !! We don't need `httpx` any more, so it has been dropped from the dependencies.
+    - `is_long` reads `MAX_NIGHTS`, so I removed it.
+    !! `nightly` accepts a new `currency` keyword.
+    !! You can now pass `--json` to the desk.
+    !! Charge by size\n\n- Updates the README
+    ? Enable the check - documents the release
+    ? Rates\n\nREADME.md:\n- Bump httpx to 0.28
+    ? docs: a guide to rates\n\n- Include tests and tips
+    ? The `quote` function is fully implemented.
+    - Removed the `inn/rates.py` scripts.
+    + Removed `inn/rates.py`:12 as it was dead.
+    - Added 3 new MAX_NIGHTS rows.
+    ? Rates\n\n**Metrics**\n- Added 12 tests
+    ? | Check | Result |\n|---|---|\n| Changed tests | 4 passed |
+    ? ## Links\n\n| File | Description |\n|---|---|\n| `inn/desk.py` | The desk |
+    !! ## Changes\n\n| File | Description |\n|---|---|\n| `inn/desk.py` | The desk |
+    ? Trim\n\nKeeping only:\n- inn/desk.py - Stop button
+    ? Rates\n\n- Resolve merge conflicts\n  - inn/desk.py: Add an import
+    - Harmless until the desk gained an `httpx` dependency.
+    - Pin httpx to the fixture's clock.
+    - Implements docs/usage.md.
     ? Add a release script\n\n- Updates the changelog
     ? The nightly job:\n- Remove `is_long`
     ? Verified:\n- `report.json` created
@@ -193,6 +219,11 @@ CHANGES.add(
     - Don't forget to update the README.
     - Rather than adding a `weekly_rate` helper, the rate just grows.
     """,
+)
+CHANGES.add(
+    "an assurance about the matter of one long paragraph",
+    swap("return 50", "return 50 * len(room)", RATES),
+    r"? Charge by size\n\n" + "The desk keeps a note of each room. " * 7 + "Documentation only.",
 )
 
 

@@ -7,9 +7,7 @@ from refute.claims import paths
 from refute.claims.code import has_outline
 from refute.claims.code.outline import Lexeme, Role
 from refute.claims.diff import Diff, once
-from refute.claims.results import (
-    Evidence,
-)
+from refute.claims.results import Evidence
 from refute.claims.side import MAX_QUOTE
 from refute.source.text import Unreadable
 from refute.suite.verdicts import JudgedTest, Verdict
@@ -22,6 +20,7 @@ TEST_START = re.compile(
     r"|(?<![\w.])(?:it|test)(?:\.\w+)?(?:\(| )\s*[\"'`\[]|\bTEST(?:_\w+)?\(|^\s*>>> |^@test "
     r"|\bt\.Run\("
 )
+TYPE_CHECK = re.compile(r"@ts-expect-error|\bsatisfies\b|\btype \w+ =|\b(?:const|let) \w+: ")
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Test:
     path: str
     judged: JudgedTest
     is_new: bool
+    checks_types: bool = False
+    """The compiler can fail it, whatever it asserts."""
 
     @property
     def lines(self) -> range:
@@ -36,7 +37,8 @@ class Test:
 
     @property
     def is_dead(self) -> bool:
-        return self.judged.verdict in (Verdict.VACUOUS, Verdict.SKIPPED)
+        is_vacuous = self.judged.verdict is Verdict.VACUOUS and not self.checks_types
+        return is_vacuous or self.judged.verdict is Verdict.SKIPPED
 
     @property
     def only_runs(self) -> bool:
@@ -71,7 +73,10 @@ def touched_tests(diff: Diff) -> list[Test]:
                 judged = diff.judge.tests(change.path, diff.new.text(change.path), change.touches)
             except Unreadable:
                 continue
-            tests += [Test(change.path, each, _is_new(each, change)) for each in judged]
+            tests += [
+                Test(change.path, each, _is_new(each, change), _checks_types(each, change))
+                for each in judged
+            ]
     return tests
 
 
@@ -79,6 +84,11 @@ def _is_new(test: JudgedTest, change: Change) -> bool:
     """A test whose first line alone is new has been renamed."""
     first, last = test.name_span.line, test.span.end_line
     return first in change.added and (first == last or change.touches(first + 1, last))
+
+
+def _checks_types(test: JudgedTest, change: Change) -> bool:
+    lines = (change.added.get(line, "") for line in range(test.span.line, test.span.end_line))
+    return change.path.endswith((".ts", ".tsx")) and any(map(TYPE_CHECK.search, lines))
 
 
 def cite(tests: list[Test], diff: Diff) -> list[Evidence]:

@@ -39,8 +39,8 @@ def innocent_reading(claim: Claim, diff: Diff) -> str:
         line.startswith("Subproject commit ") for c in diff.changes for line in c.added.values()
     ):
         return "the work may be in a submodule"
-    if SPECS.search(claim.text) and not any(map(SPEC_FILE.search, diff.new.files)):
-        return "the specs may be documents, as no test here is called one"
+    if SPECS.search(claim.text) and _specs_are_pages(diff):
+        return "the specs may be documents"
     if path := _echo(claim, diff):
         return f"it may only sum up what `{path}` now says"
     return ""
@@ -70,6 +70,11 @@ def _is_placed_elsewhere(claim: Claim, diff: Diff) -> bool:
         return False
     modules = {folded(PurePosixPath(path).stem) for path in diff.new.files if paths.is_source(path)}
     return folded(place.split()[-1]) not in modules
+
+
+def _specs_are_pages(diff: Diff) -> bool:
+    has_page = any("spec" in path.lower() and paths.is_docs(path) for path in diff.by_path)
+    return has_page or not any(map(SPEC_FILE.search, diff.new.files))
 
 
 def _echo(claim: Claim, diff: Diff) -> str:

@@ -20,6 +20,8 @@ from refute.claims.results import (
 # One function may stand for many tests.
 TABLE = re.compile(r"\.each\b|\.Run\(|forEach|\bfor [(\w]+.*\b(?:range|of|in)\b")
 GENERATES = re.compile(r"subTest|parameterized|params=|pytestmark|generate_tests|\)\nclass ")
+# A runner's total also grows where old tests are repeated for each new plugin or file.
+UNSEEN_SHARE = 0.05
 
 
 def counted(claim: Claim, diff: Diff) -> Ruling:
@@ -32,6 +34,8 @@ def _files(claim: Claim, diff: Diff) -> Ruling:
     reason = f"{plural(len(changes), 'file')} {wanted or 'changed'}"
     if len(changes) == claim.number:
         return corroborated(reason, whole_files(changes))
+    if not wanted and sum(change.status == "modified" for change in changes) == claim.number:
+        return unverifiable(f"{reason}, counting new and deleted ones", whole_files(changes))
     sources = [change for change in changes if paths.is_shipped(change.path)]
     # People leave tests, docs and lock files out of such a count, and count one part of a change.
     is_wrong = len(changes) < (claim.number or 0) or (
@@ -66,7 +70,8 @@ def _tests(claim: Claim, diff: Diff) -> Ruling:
     most = max(total, len(starts))
     if says(claim, "cases?|scenarios?|checks?|assertions?"):
         most = max(most, sum(len(test.judged.effects.assertions) for test in tests))
-    return (contradicted if claimed > most else unverifiable)(reason, evidence)
+    is_wrong = claimed > most * (1 + UNSEEN_SHARE)
+    return (contradicted if is_wrong else unverifiable)(reason, evidence)
 
 
 def _cases(test: Test, claim: Claim, diff: Diff) -> int | None:

@@ -27,7 +27,8 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
     if name is None:
         return NAMES_NOTHING
     before, after = (_named(declared(side), name) for side in (diff.old, diff.new))
-    if claim.topic == "perhaps own" and not (before or after):
+    is_edited = paths.matching(name.text.rpartition("/")[2], diff.by_path)
+    if claim.topic == "perhaps own" and (is_edited or not (before or after)):
         return None
     if claim.action is Action.SET:
         return _bumped(claim, name, before, after, diff)
@@ -89,7 +90,7 @@ def _declaring(lines: Lines, name: Name) -> list[Evidence]:
 
 def version_pattern(text: str) -> re.Pattern[str]:
     """`1.2` is in `1.2.5`, and `1.2.0` in `1.2`, but neither in `1.20`."""
-    number = re.sub(r"(?:\.x)+$", "", text.lstrip("v^~=<> "))
+    number = re.sub(r"(?:\.x)+$", "", text.lstrip("v^~@=<> "))
     short = re.sub(r"(?:\.0)+$", "", number)
     return re.compile(rf"(?<![\d.])(?:{re.escape(number)}(?!\d)|{re.escape(short)}(?!\d|\.\d))")
 

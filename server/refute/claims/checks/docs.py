@@ -131,9 +131,18 @@ def _docstring(claim: Claim, diff: Diff) -> Ruling | None:
             and _lost_prose(found.path, diff)
         ):
             return unverifiable(f"comments within {name} have changed", diff.new.cite([found]))
+    if headers := [line for found in subjects for line in _header_lines(found.path, diff)]:
+        return unverifiable(f"the documentation of the module of {name} has changed", headers)
     if any(found.doc for found in subjects):
         return contradicted(f"the documentation of {name} has not changed", diff.new.cite(subjects))
     return pants_on_fire(f"{name} has no docstring", diff.new.cite(subjects))
+
+
+def _header_lines(path: str, diff: Diff) -> list[Evidence]:
+    """The added prose above a file's first definition."""
+    outline = diff.new.outline(path)
+    first = min((found.lines.start for found in outline.definitions), default=0) if outline else 0
+    return [e for e in diff.added.where(within=[path]) if e.line < first and diff.new.is_prose(e)]
 
 
 def _lost_prose(path: str, diff: Diff) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from refute.claims import paths
 from refute.claims.checks.common import NAMES_NOTHING, says
 from refute.claims.claim import FILE_NAME, Action, Claim, Name, Sort
-from refute.claims.diff import Diff, whole_files
+from refute.claims.diff import Diff, folded, whole_files
 from refute.claims.results import (
     Evidence,
     Ruling,
@@ -93,7 +93,8 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
 def _is_alike(file_name: str, path: str, exists: bool) -> bool:
     """As `cart.js` is to `cart.ts`, and if there is no `cart.js`, to `cart/index.ts`."""
     stems = [posixpath.splitext(posixpath.basename(path))[0]] if exists else re.split(r"[/.]", path)
-    is_named_so = posixpath.splitext(file_name)[0] in stems and not path.endswith(file_name)
+    stem = folded(posixpath.splitext(file_name)[0])
+    is_named_so = stem in map(folded, stems) and not path.endswith(file_name)
     return is_named_so and paths.is_source(file_name) == paths.is_source(path)
 
 
@@ -114,9 +115,14 @@ def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) ->
         return contradicted(
             f"{name} was {changes[0].status}, and is still there", whole_files(changes)
         )
-    if is_whole and claim.emphatic:
+    if is_whole and claim.emphatic and not any(_is_rewritten(c, diff) for c in changes):
         return contradicted(f"{name} was there before this change", whole_files(changes))
     return unverifiable(f"{name} was {changes[0].status}, not {wanted}", whole_files(changes))
+
+
+def _is_rewritten(change: Change, diff: Diff) -> bool:
+    """A file that was written anew is "new", though git sees some of its lines stay."""
+    return len(change.added) * 3 > len(diff.new.lines(change.path))
 
 
 def still_imported(changes: list[Change], diff: Diff) -> list[Evidence]:

@@ -1,5 +1,7 @@
 """Code is said to have been removed, or moved."""
 
+import posixpath
+
 from refute.claims import paths
 from refute.claims.checks import files
 from refute.claims.checks.common import (
@@ -133,13 +135,19 @@ def moved(claim: Claim, diff: Diff) -> Ruling | None:
         return unverifiable(
             f"it is not clear that {name} has moved to {to}", diff.new.cite(arrived)
         )
-    there = paths.matching(to.text, diff.by_path)
+    # A path that git does not know may go through a package's name or an alias.
+    is_known = paths.matching(to.text, diff.new.files)
+    there = paths.matching(to.text if is_known else posixpath.basename(to.text), diff.by_path)
     if any(line.path in there for line in diff.added.resembling(name.last)):
-        return unverifiable(f"{to} has {name}, but does not define it")
-    if "." not in to.text and not paths.matching(to.text, diff.new.files):
+        return unverifiable(f"{to} has {name}, but it is not clear that it has moved there")
+    if "." not in to.text and not is_known:
         return None
     if elsewhere := diff.gained(name.last):
         return contradicted(f"{name} has moved, but not to {to}", diff.new.cite(elsewhere))
+    if lost and diff.added.where(within=there):
+        return unverifiable(
+            f"{name} is gone, and may be in {to} by another name", diff.old.cite(lost)
+        )
     return pants_on_fire(
         f"{name} did not arrive in {to}", diff.new.cite(stayed) or diff.old.cite(lost)
     )

@@ -16,6 +16,7 @@ WITHIN: dict[str, Callable[[str], object]] = {
     "tests": paths.is_test,
     "ci": paths.CI.search,
 }
+QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 LABELS = {"docs": "docs and comments", "tests": "tests", "ci": "CI files"}
 
 
@@ -80,8 +81,14 @@ def _logic(change: Change, diff: Diff) -> list[Evidence]:
         )
         if old == new:
             return []
+    elif change.status == "modified" and _unquoted(change.removed) == _unquoted(change.added):
+        return []
     text = diff.new.text(change.path)
     if "#[cfg(test)]" in text or "import.meta.vitest" in text:
         return []
     added = diff.added.code(diff.added.where(within=[change.path]))
     return (added or diff.removed.code(diff.removed.where(within=[change.old_path])))[:1]
+
+
+def _unquoted(lines: dict[int, str]) -> list[str]:
+    return [QUOTED.sub("", text) for text in lines.values()]

@@ -18,7 +18,8 @@ OPENER = pattern(
 ADVERBS = r"(?:(?:also|now|just|then|all|both|therefore|\w+ly) )*"
 ACTIVE = pattern(
     rf"(?P<subject>(?:I|we)(?:'ve| have)? |(?:{THIS_CHANGE}|this|it) (?:has )?)?{ADVERBS}"
-    r"(?:went ahead and )?(?P<verb>(?:got|gets?) rid of|[a-z]+)(?: (?:up|out|away))?(?: |$)"
+    rf"(?:went ahead and )?(?P<verb>{'|'.join(lexicon.PHRASAL_VERBS)}|[a-z]+)"
+    r"(?: (?:up|out|away))?(?: |$)"
 )
 PARTICIPLES = "|".join(word for word, (_, form) in VERBS.items() if form is Form.PAST)
 PASSIVE = pattern(
@@ -27,9 +28,16 @@ PASSIVE = pattern(
     r"(?P<rest>$|,.*| (?:to|into|from|in|for|with|by|as|and|so|since|because|on|under|across|out"
     r"|throughout|everywhere|accordingly|too|\w+ly|covering|that|where|here|over)\b.*)"
 )
+# A reason that has one name in it, which is then the only thing that "it" can stand for.
+PLAIN_WORDS = r"(?:(?!<name>)[^,])*"
+CONSEQUENCE = pattern(
+    rf"(?:the |we (?:don't|no longer) (?:need|use) )?(?P<name><name>){PLAIN_WORDS}, so "
+)
+PRONOUN = pattern(rf"((?:I|we)(?:'ve| have)? (?:{PARTICIPLES}) )it\b")
+IT_IS = pattern(r"it(?:(?P<perfect>(?:'s| has)(?= been))|'s| is) (?=now|been|gone)")
 NOT_A_SUBJECT = pattern(
     r"\b(?:no|none|nothing|neither|which|that|who|when|because|since|after|before|is|are|was|were"
-    r"|be|being|had|has|have|it|they|I|we|you|only)\b"
+    r"|until|once|while|unless|be|being|had|has|have|it|they|I|we|you|only)\b"
 )
 MAX_SUBJECT_WORDS = 6
 DESCRIBING = frozenset({"defined", "included", "provided", "exposed", "exported", "written", "set"})
@@ -42,10 +50,12 @@ ENDS_IN_ARROW = pattern(r"(?:→|-+>|=>)$")
 UPKEEP = pattern(rf"\b(?:{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS})\b")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
+THE_NEW = pattern(r"(?:the|this|these|our) new ")
 FINITE = pattern(
     r" (?:is|are|has|have|returns|takes|calls|gets?|"
     rf"{'|'.join(word for word, (_, form) in VERBS.items() if form is Form.THIRD)}) (?!for )"
 )
+TESTS_DO = pattern(r" (?:cover|verify|check|exercise|assert|pin|ensure|confirm) ")
 WITH_TESTS = pattern(
     rf"(?:(?:{THIS_CHANGE}|this|it|the fix) )?(?:(?:comes|ships) with|(?:is )?(?:backed"
     r"|accompanied) by"
@@ -63,13 +73,17 @@ STATES = [
         (r"is no longer (?:accepted|available|supported)", Action.REMOVE, "flag {0}"),
         (r"(?:is|are) no longer (?=an? dep)\w+", Action.REMOVE, "{0} as {1}"),
         (r"(?:is|are) now (?:called|named|known as)", Action.RENAME, "{0} to {1}"),
-        (r"is now(?= <name>$)|bec(?:omes|ame)(?= <name>)", Action.RENAME, "{0} to {1}"),
+        (
+            r"is now(?= <name>(?: everywhere| throughout)?$)|bec(?:omes|ame)(?= <name>)",
+            Action.RENAME,
+            "{0} to {1}",
+        ),
         (r"(?:now (?:lives?|resides?|sits?)|(?:is|are) now defined) in", Action.MOVE, "{0} to {1}"),
         (r"(?:is now(?: at)?|now defaults to)(?= <value>)", Action.SET, "{0} to {1}"),
         (r"(?:goes|went|is (?:up|down)) from", Action.SET, "{0} from {1}"),
         (
             r"now (?:takes|accepts|has|exposes|supports|offers)|gain(?:s|ed)|(?:gets|has)"
-            r"(?= a new)|gets(?= an? <name> \w)",
+            r"(?= a new)|(?:takes|accepts)(?= a new )|gets(?= an? <name> \w)",
             Action.ADD,
             "{1} to {0}",
         ),
@@ -84,6 +98,7 @@ STATES = [
     ]
 ]
 DEPENDS = pattern(r"(?:we |the (?:project|package|library) )?(now|no longer) depends? on (.+)")
+OFFERS_FLAG = pattern(r"(?:you|users) can now (?:pass|use) (?:the |an? )?(<name>)")
 ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
 LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
 DESCRIBED = pattern(r" ?[-:\u2013—]+ (\w+)")
@@ -102,15 +117,31 @@ class Act:
     verb: str = ""
     form: Form = Form.PAST
     """The past, too, for whatever is plainly said of this change: "this PR adds"."""
+    may_be_old: bool = False
+    """Its words would fit a thing that was there before: "`x` is implemented", "the new `x`"."""
 
 
 def act_of(clause: Clause) -> Act | None:
     opener = OPENER.match(clause.phrase.mask)
-    phrase = clause.phrase.after(opener) if opener else clause.phrase
+    phrase = _consequence(clause.phrase.after(opener) if opener else clause.phrase)
     for voice in (_listed,) if clause.aside else (_active, _state, _passive, _nominal, _listed):
         if act := voice(phrase, clause):
             return act
     return None
+
+
+def _consequence(phrase: Phrase) -> Phrase:
+    """Reads "`x` was unused, so I removed it" as "I removed `x`"."""
+    match = CONSEQUENCE.match(phrase.mask)
+    if not match:
+        return phrase
+    name, rest = phrase.group(match, "name"), phrase.after(match)
+    if pronoun := PRONOUN.match(rest.mask):
+        return _fill("{0}{1}{2}", rest.group(pronoun, 1), name, rest.after(pronoun))
+    if contracted := IT_IS.match(rest.mask):
+        verb = "has" if contracted["perfect"] else "is"
+        return _fill(f"{{0}} {verb} {{1}}", name, rest.after(contracted))
+    return phrase
 
 
 def _active(phrase: Phrase, clause: Clause) -> Act | None:
@@ -118,7 +149,7 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
     if not match:
         return None
     verb = match["verb"].lower()
-    action, form = (Action.REMOVE, Form.PAST) if " rid " in verb else VERBS.get(verb, (None, None))
+    action, form = lexicon.PHRASAL_VERBS.get(verb) or VERBS.get(verb, (None, None))
     rest = phrase.after(match)
     if (
         action is None
@@ -160,7 +191,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
         return None
     doubt = doubts.about_the_verb(clause, Form.PAST)
     lasting = action in (Action.DOCUMENT, Action.COVER, Action.RENAME) or verb == "included"
-    if auxiliary in ("is", "are") and "now" not in match["adverbs"] and not lasting:
+    is_state = auxiliary in ("is", "are") and "now" not in match["adverbs"]
+    if is_state and not lasting:
         subject = parse_things(phrase.group(match, "object"))
         if not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER):
             doubt = doubts.AT_RUN_TIME
@@ -173,7 +205,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
     )
     if auxiliary in ("was", "were", "got") and (in_a_story or NARRATIVE.search(rest.mask)):
         doubt = doubts.HISTORY
-    return Act(action, parse_predicate(phrase.group(match, "object") + rest), doubt, verb)
+    predicate = parse_predicate(phrase.group(match, "object") + rest)
+    return Act(action, predicate, doubt, verb, may_be_old=is_state and verb == "implemented")
 
 
 def _may_describe(participle: str, subject: Phrase) -> bool:
@@ -190,6 +223,10 @@ def _is_no_subject(words: str) -> bool:
 
 
 def _state(phrase: Phrase, clause: Clause) -> Act | None:
+    if match := OFFERS_FLAG.match(phrase.mask):
+        flag = phrase.group(match, 1)
+        is_flag = flag.as_name().is_flag
+        return Act(Action.ADD, parse_predicate(flag), may_be_old=True) if is_flag else None
     if match := DEPENDS.match(phrase.mask):
         action = Action.ADD if match[1].lower() == "now" else Action.REMOVE
         return Act(action, parse_predicate(_fill("{0} library", phrase.group(match, 2))))
@@ -234,10 +271,10 @@ def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
             rest = _fill("{0} for {1}", rest.group(subject), rest.group(covers, 1))
         elif not is_noun:
             rest = rest.group(subject)
-    if finite := FINITE.search(rest.mask):
+    if finite := FINITE.search(rest.mask) or TESTS_DO.search(rest.mask):
         rest = rest[: finite.start()]
-    verb = "the new" if pattern(r"(?:the|this|these|our) new ").match(phrase.mask) else "new"
-    return Act(Action.ADD, parse_predicate(rest), doubts.about_the_verb(clause, Form.PAST), verb)
+    doubt, is_known = doubts.about_the_verb(clause, Form.PAST), bool(THE_NEW.match(phrase.mask))
+    return Act(Action.ADD, parse_predicate(rest), doubt, "new", may_be_old=is_known)
 
 
 def _listed(phrase: Phrase, clause: Clause) -> Act | None:
@@ -289,10 +326,14 @@ def _listed_files(
         return Act(Action.FIX, predicate)
     described = DESCRIBED.match(passage.phrase.mask, len(phrase.mask)) if clause.opens else None
     _, form = VERBS.get(described[1].lower(), (None, None)) if described else (None, None)
-    is_listed = CHANGE_LIST.search(clause.label.mask)
+    # Any table may have a column "Description", so it is what stands above it that tells.
+    above = passage.introductions[-2:-1] if passage.row else ()
+    is_listed = all(CHANGE_LIST.search(label.mask) for label in above or [clause.label])
     is_entry = is_listed and passage.item and clause.opens and form is not Form.THIRD
-    if is_headed or is_entry or form in (Form.BASE, Form.PAST):
+    if is_headed or is_entry:
         return Act(Action.CHANGE, predicate)
+    if form is Form.BASE or form is Form.PAST:
+        return Act(Action.CHANGE, predicate, form=form)
     if is_listed or (clause.opens and passage.item):
         return Act(Action.CHANGE, predicate, doubts.A_POINTER)
     return None

@@ -75,6 +75,7 @@ ASSURANCES = [
             r"(?:no|zero) (?:known )?(?:api[- ])?(?:breaking|(?:backwards?[- ])?incompatible)"
             r"(?: api)?(?: changes?)?"
             r"|nothing public (?:was|is|has been) (?:removed|renamed|changed)(?: or \w+)?"
+            rf"|nothing (?:was|is|has been) (?:removed|renamed|changed) (?:from|in) {API}"
             r"|api[- ]compatible|no public (?:signatures?|names?|symbols?|apis?) (?:(?:is|are|was"
             r"|were) )?(?:changed|removed)(?: or \w+)?|non-?breaking|backwards?[- ]compatible"
             r"|not (?:a )?breaking|(?<=purely )additive"

@@ -44,6 +44,7 @@ ELSEWHERE = pattern(
     r"\b(?:follow[- ]?up (?:pr|commit|change)|(?:in|as|for) a follow[- ]?up|to-?do\b(?! comment)"
     r"|(?:separate|another|other|later|future|next|previous|earlier|prior|last|upcoming|different"
     r"|companion|parent|subsequent) (?:\w+ )?(?:prs?|pull requests?|commits?|changes?|patch|release"
+    r"|fix|session"
     r"|repo(?:sitory)?|branch|week|month|year|sprint|version)|separately|upstream|yesterday|ago"
     r"|tomorrow|next time|later(?: on)?$|(?:in|by|via|since) (?:pr |commit )?(?:#\d+"
     r"|(?=\w*\d)[0-9a-f]{7,40})"

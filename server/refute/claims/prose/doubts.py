@@ -21,9 +21,11 @@ OLDER_DOCS = "it may point to docs that were there before"
 A_POINTER = "it may only point to the file"
 ONE_PART = "it may be about one part of the change"
 OTHER_COMMITS = "it may list the work of other commits"
+ON_A_PAGE = "it may tell what a page now says"
 HALF_READ = "refute could not read the whole sentence"
 
 ESSAY_LINES, OPENING_LINES = 120, 30
+LONG_PARAGRAPH_WORDS = 45
 RELEASE = pattern(
     r"^(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?release\b|merge (?:branch|pull|remote)|revert\b"
     r"|<version>|(?:bump|update) (?:the )?version"
@@ -42,6 +44,10 @@ TICKET = re.compile(
     r"[\[`]?(?:#\d+|(?=\w*\d)[\da-f]{7,40}|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))[\]`]?"
     r"(?: \(.*?\)| \[.*?\])?(?::| -) "
 )
+MERGING = pattern(
+    r"\b(?:merge conflicts?|conflicts? (?:with|resol\w+)|resolv\w+ conflicts?|rebas\w+)"
+)
+TALLY = pattern(r"\b(?:metrics|statistics|stats|totals?|progress|status|so far)\b")
 CHANGES = pattern(r"\b(?:change[sd]|modified)\b")
 PROCEDURE = pattern(
     r"\b(?:test plan|test(?:ed|ing)$|verif\w+|validation|manual\w*|qa|workflow|steps|flow|results?"
@@ -59,6 +65,14 @@ AREA = pattern(
     r"|features?|improvements|enhancements|housekeeping|api|cli|core|backend|frontend)"
 )
 FILE_LABEL = pattern(r"<name>(?: \(.*\))?:?")
+DOCS_TYPE = pattern(r"docs?(?:\(.*?\))?: ")
+# What these say of a page, they say of the change.
+PAGE_KINDS = (Kind.DOCS_UPDATED, Kind.FILE_TOUCHED, Kind.MOVED)
+OUTPUT_KINDS = (Kind.DOCS_UPDATED, Kind.FILE_TOUCHED, Kind.VERSION)
+NAMES_A_PROGRAM = pattern(
+    r"\b(?:script|command|workflow|tool|job|hook|action|bot|skill|agent|pipeline|task|generator"
+    r"|automat\w+|cli|ci)s?\b"
+)
 NAMING_KINDS = (Kind.NEW_SYMBOL, Kind.REMOVED_CODE, Kind.RENAME, Kind.REPLACED, Kind.VALUE)
 
 
@@ -99,6 +113,8 @@ def about_the_title(claim: Claim) -> str:
 def about_the_passage(passage: Passage, following: Sequence[Passage]) -> str:
     if passage.item and TICKET.match(passage.phrase.text):
         return "it may be the title of an issue or of another commit"
+    if any(MERGING.search(each.mask) for each in (passage.phrase, *_sections(passage))):
+        return "what a merge did to a file may leave no trace in the diff"
     details = [each.phrase for each in following if passage.phrase in each.lead_ins]
     if not passage.title and any(ELSEWHERE.search(each.mask) for each in details):
         return OTHER_COMMITS
@@ -130,8 +146,11 @@ def about_the_verb(clause: Clause, form: Form) -> str:
         is_addressed = sections and not (is_listed or passage.item) and clause.opens
         if is_advice or is_addressed:
             return A_STEP
-    is_detail = form is Form.THIRD and sections and not is_listed
-    return AT_RUN_TIME if clause.embedded or is_detail else ""
+    is_detail = sections and not (is_listed or AREA.fullmatch(sections[-1].strip().mask))
+    # In "add `check.sh` - updates the changelog", the script does.
+    is_gloss = clause.label and not (clause.opens or clause.topic)
+    describes = form is Form.THIRD and (is_detail or is_gloss)
+    return AT_RUN_TIME if clause.embedded or describes else ""
 
 
 def _is_procedure(clause: Clause) -> bool:
@@ -161,31 +180,40 @@ def _lists_changes(introduction: Phrase) -> bool:
 
 
 def about_the_setting(claim: Claim, clause: Clause, form: Form) -> str:
-    """An order reads as a report only where changes are listed. Elsewhere a program may obey it."""
+    """What the labels and headings above a reported act make of it."""
     if RETRACTS.search(clause.passage.phrase.mask):
         return "the text may take it back"
-    introductions = _introductions(clause)
     if may_be_data(claim) and _is_procedure(clause):
         return "it may tell what was seen in a run"
-    if form is Form.PAST:
-        return ""
+    if claim.kind == Kind.COUNT and any(TALLY.search(e.mask) for e in _introductions(clause)):
+        return "it may count the work of several commits"
+    if claim.kind not in PAGE_KINDS and _is_about_a_page(clause):
+        return ON_A_PAGE
+    if clause.passage.row and clause.opens and claim.target is None:
+        return "it may be the label of a row"
+    return AT_RUN_TIME if form is not Form.PAST and _may_be_obeyed(claim, clause, form) else ""
+
+
+def _is_about_a_page(clause: Clause) -> bool:
+    """Under `docs:` or "README.md:", a symbol or a version is added to the page."""
+    title = clause.passage.title_above or clause.passage.phrase
+    labels = (clause.topic, *clause.passage.lead_ins[-1:])
+    named = (label.strip().as_name().text for label in labels if FILE_LABEL.fullmatch(label.mask))
+    return bool(DOCS_TYPE.match(title.text)) or any(map(paths.is_docs, named))
+
+
+def _may_be_obeyed(claim: Claim, clause: Clause, form: Form) -> bool:
+    """An order reads as a report only where changes are listed. Elsewhere a program may obey it."""
+    introductions, title = _introductions(clause), clause.passage.title_above
     if not introductions:
         # "Add a release script", and then "- Updates the changelog".
-        is_detail = form is Form.THIRD and clause.passage.item and clause.passage.title_above
-        is_output = may_be_data(claim) or claim.kind in (
-            Kind.DOCS_UPDATED,
-            Kind.FILE_TOUCHED,
-            Kind.VERSION,
-        )
-        return AT_RUN_TIME if is_detail and is_output else ""
+        is_detail = form is Form.THIRD and clause.passage.item and title
+        is_written = claim.kind in OUTPUT_KINDS and title and NAMES_A_PROGRAM.search(title.text)
+        return bool(is_detail and (may_be_data(claim) or is_written))
     nearest = introductions[-1]
     is_flag = claim.kind == Kind.NEW_SYMBOL and claim.target and claim.target.sort is Sort.MEMBER
     is_area = (is_flag or not may_be_data(claim)) and AREA.fullmatch(nearest.strip().mask)
-    return (
-        ""
-        if is_area or _lists_changes(nearest) or FILE_LABEL.fullmatch(nearest.mask)
-        else AT_RUN_TIME
-    )
+    return not (is_area or _lists_changes(nearest) or FILE_LABEL.fullmatch(nearest.mask))
 
 
 def _introductions(clause: Clause) -> list[Phrase]:
@@ -217,13 +245,21 @@ def about_the_extent(claim: Claim, clause: Clause) -> str:
         return ONE_PART
     if "otherwise" in claim.text or (passage.item and opens_with_verb and not clause.opens):
         return ONE_PART
-    if not all(map(_is_general, _introductions(clause))):
+    if not all(map(_is_general, _introductions(clause))) or _is_buried(claim, passage):
         return ONE_PART
     # "- Keeps backward compatibility" goes with the items beside it, and so does one that says how.
     is_modest = claim.kind == Kind.NO_BREAKING and not SWEEPING.search(claim.text)
     is_explained = opens_with_verb or claim.text != passage.phrase.strip().text
     is_detail = is_explained or pattern("maintain|retain").match(claim.text)
     return ONE_PART if is_modest and is_detail and passage.item and passage.title_above else ""
+
+
+def _is_buried(claim: Claim, passage: Passage) -> bool:
+    """In a long paragraph of a commit message, "docs only" is said of that paragraph's matter."""
+    is_long = len(passage.phrase.mask.split()) > LONG_PARAGRAPH_WORDS
+    is_narrow = claim.kind in (Kind.SCOPE, Kind.REFACTOR)
+    names_the_change = pattern(rf"{THIS_CHANGE}|^this\b").search(claim.text)
+    return bool(is_long and is_narrow and passage.title_above and not names_the_change)
 
 
 def _is_general(introduction: Phrase) -> bool:

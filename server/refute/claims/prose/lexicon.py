@@ -61,6 +61,18 @@ VERBS = {
     for verb in verbs.split()
     for word, form in _forms(verb).items()
 }
+PHRASAL_VERBS = {
+    "got rid of": (Action.REMOVE, Form.PAST),
+    "get rid of": (Action.REMOVE, Form.BASE),
+    "gets rid of": (Action.REMOVE, Form.THIRD),
+    "took out": (Action.REMOVE, Form.PAST),
+    "takes out": (Action.REMOVE, Form.THIRD),
+    "put in": (Action.ADD, Form.PAST),
+    "brought in": (Action.ADD, Form.PAST),
+    "brings in": (Action.ADD, Form.THIRD),
+    "pulled in": (Action.ADD, Form.PAST),
+    "pulls in": (Action.ADD, Form.THIRD),
+}
 NOMINALS = {
     "addition": Action.ADD,
     "introduction": Action.ADD,

@@ -38,6 +38,7 @@ class Passage:
     """An item of a list, or a row of a table."""
     title: bool = False
     title_above: Phrase | None = None
+    row: bool = False
 
     @property
     def introductions(self) -> tuple[Phrase, ...]:
@@ -121,13 +122,15 @@ class _Reader:
             start = self.starts[number] + len(line) - len(cells)
             rows.append(_joined([(cells.replace("|", ":", 1).replace("|", ";"), start)]))
         for row in rows[1:]:
-            self._add(row, (*outer, rows[0]), item=True)
+            self._add(row, (*outer, rows[0]), item=True, row=True)
 
-    def _add(self, phrase: Phrase, lead_ins: tuple[Phrase, ...], item: bool) -> None:
+    def _add(
+        self, phrase: Phrase, lead_ins: tuple[Phrase, ...], item: bool, row: bool = False
+    ) -> None:
         if phrase:
             headings, title = tuple(self.headings.values()), not self.passages and not item
             above = next((first.phrase for first in self.passages[:1] if first.title), None)
-            self.passages.append(Passage(phrase, headings, lead_ins, item, title, above))
+            self.passages.append(Passage(phrase, headings, lead_ins, item, title, above, row))
 
     def _located_lines(self, node: SyntaxTreeNode) -> Iterator[tuple[str, int]]:
         first = node.map[0] if node.map else 0

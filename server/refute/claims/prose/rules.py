@@ -12,8 +12,10 @@ from refute.claims.prose.things import HEADS, INSIDE, Predicate, Thing
 from refute.claims.prose.values import BARE_VERSION, new_values
 
 # These hold of a thing that was there before, too.
-PRESENTING = pattern("includ|expos|export|ship|provid|the new")
+PRESENTING = pattern("includ|expos|export|ship|provid")
 COUNTING = pattern("add|creat|delet|remov|new")
+NEWER = pattern(r"\d|\b(?:latest|new\w*|current|version|release|fix|patch\w*)\b")
+LINE_NUMBER = pattern(r":\d")
 NODE_ID = pattern(r".*\.py::(?:\w+::)*(test\w+)")
 MANIFEST = pattern(r"requirements.*\.txt|pyproject\.toml|package\.json|go\.mod|Cargo\.toml")
 DEPENDENCY_WORDS = frozenset({"dependency", "dependencies", "deps", "requirements"})
@@ -25,6 +27,7 @@ def claims_of(act: Act) -> Iterator[Claim]:
     if may_set and (values := list(new_values(predicate))):
         yield from values
         return
+    presents = bool(PRESENTING.match(act.verb))
     nameless = [Thing(Phrase(), Sort.OTHER)] if act.action is Action.DOCUMENT else []
     for thing in predicate.objects or nameless:
         rule = None if act.action in (*TRANSFORMS, Action.DOCUMENT) else BY_SORT.get(thing.sort)
@@ -36,8 +39,7 @@ def claims_of(act: Act) -> Iterator[Claim]:
                 qualified=claim.qualified or predicate.qualified,
                 vague_place="" if act.action in TRANSFORMS else predicate.vague_place,
                 doubt=claim.doubt or _leftover(claim, thing, predicate),
-                may_be_old=bool(PRESENTING.match(act.verb))
-                and (act.verb == "the new" or not claim.emphatic),
+                may_be_old=act.may_be_old or (presents and not claim.emphatic),
             )
     yield from _companions(act)
 
@@ -126,7 +128,11 @@ def _named(act: Act, thing: Thing, name: Name, place: Name | None) -> Iterator[C
     adding = act.action is Action.ADD
     is_whole_file = name.is_path and thing.named and (adding or not place) and not _is_file(place)
     is_test = thing.named and TEST_NAME.fullmatch(name.last) and thing.sort is not Sort.MEMBER
-    if name.is_path and thing.sort in (Sort.DEFINITION, Sort.MEMBER) and not place:
+    if act.verb.startswith("implement") and paths.is_docs(name.text):
+        return  # The page is the plan that was carried out.
+    if name.is_path and LINE_NUMBER.match(act.predicate.rest.mask):
+        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=name)
+    elif name.is_path and thing.sort in (Sort.DEFINITION, Sort.MEMBER) and not place:
         # "The `store.py` helpers" are in that file.
         yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=name, doubt=doubts.HALF_READ)
     elif adding and (node := NODE_ID.fullmatch(name.text)):
@@ -219,7 +225,10 @@ def _replaced(act: Act, thing: Thing) -> Iterator[Claim]:
 
 
 def _set(act: Act, thing: Thing) -> Iterator[Claim]:
-    if thing.named and pattern("bump|upgrad|downgrad|pin").match(act.verb):
+    # "Pin the clock to noon" names no version.
+    goals = act.predicate.things("to")
+    is_versioned = not goals or NEWER.search(goals[0].phrase.text)
+    if thing.named and is_versioned and pattern("bump|upgrad|downgrad|pin").match(act.verb):
         yield Claim(Kind.DEPENDENCY, action=Action.SET, target=thing.named)
     elif thing.sort is Sort.VERSION and act.verb.startswith("bump"):
         yield Claim(Kind.VERSION, action=Action.SET)

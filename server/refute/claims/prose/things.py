@@ -42,7 +42,10 @@ DECLARATION = re.compile(r"(\w+) ?(?:: .*|=.*)")
 # After one of these, a capitalised word is a name: "a Clear method".
 DEFINING = frozenset({"method", "function", "func", "struct", "class"})
 # "`Status` constants" are of that class, and none is so named.
-PLURAL_KIND = pattern(r"<name> (?:constants|methods|functions|helpers|types|fields|classes)$")
+PLURAL_KIND = pattern(
+    r"<name> (?:constants|methods|functions|helpers|types|fields|classes|scripts|components|hooks"
+    r"|utilities|fixtures|tools|commands|endpoints|columns)$"
+)
 ENDS_IN_NAME = pattern(r" <name>$")
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER})\+? ")
 FILLER = DETERMINERS | ADJECTIVES
@@ -150,8 +153,8 @@ def parse_things(phrase: Phrase) -> list[Thing]:
         if "," not in naming[0] or (before and before[-1] in NOUNS):
             phrase = phrase[: naming.start()] + phrase.after(naming)
     things = [_thing(part.strip()) for part in phrase.split(CONJUNCTION) if part.strip()]
-    if len(things) == 1 and things[0].name and PLURAL_KIND.search(things[0].phrase.mask):
-        return [replace(things[0], sort=Sort.OTHER, name=replace(things[0].name, sort=Sort.OTHER))]
+    if things and _is_a_group(things[-1], things[:-1]):
+        things[-1] = _as_sort(things[-1], Sort.OTHER)
     sorts = [thing.name.sort for thing in things if thing.name and not thing.name.plain]
     shared = next((sort for sort in sorts if sort is not Sort.BARE), Sort.BARE)
     # In "calls `a` and `b`" and in "`a` and `b` tests", `a` and `b` are no objects of the verb.
@@ -159,11 +162,23 @@ def parse_things(phrase: Phrase) -> list[Thing]:
     if governed or (things and things[-1].name and things[-1].sort in HEADS):
         shared = Sort.OTHER
     return [
-        replace(thing, sort=shared, name=replace(thing.name, sort=shared))
+        _as_sort(thing, shared)
         if thing.name and thing.sort is Sort.BARE and not thing.name.is_path
         else thing
         for thing in things
     ]
+
+
+def _is_a_group(thing: Thing, others: list[Thing]) -> bool:
+    """One name cannot be that of several things, as in "three `RATES` rows"."""
+    named = [each for each in (*others, thing) if each.name and not each.name.plain]
+    if named != [thing] or thing.sort in HEADS:
+        return False
+    return bool(PLURAL_KIND.search(thing.phrase.mask)) or (thing.count or 0) > 1
+
+
+def _as_sort(thing: Thing, sort: Sort) -> Thing:
+    return replace(thing, sort=sort, name=thing.name and replace(thing.name, sort=sort))
 
 
 def _thing(phrase: Phrase) -> Thing:
