@@ -24,14 +24,15 @@ Rename the loader
 
 
 def module(number: int, loader: str) -> str:
-    uses = f"from app.config import {loader}\n\nSETTINGS = {loader}('a')\n" * (number < USERS)
-    return uses + "".join(
+    uses = f"from app.config import {loader}\n\nSETTINGS = {loader}('a')\n"
+    steps = "".join(
         f"\n\ndef step_{number}_{index}(rows, limit={index}):\n"
         '    """Keeps the rows below the limit."""\n'
         "    kept = [row for row in rows if row.size < limit]\n"
         "    return sorted(kept, key=lambda row: row.name)\n"
         for index in range(30)
     )
+    return uses + steps if number < USERS else steps
 
 
 def commit(root: Path, files: dict[str, str]) -> None:

@@ -156,6 +156,8 @@ class Claim:
     """It goes on to say where or when, in words that the grammar cannot tie to the code."""
     may_be_old: bool = False
     """Its words, such as "exposes" and "the new", would fit a thing that was there before."""
+    may_be_own: bool = False
+    """It says "package" or "library", which may be the project's own and no dependency."""
     vague_place: str = ""
     """The words that say where, if they name no code: "to the deploy settings"."""
     doubt: str = ""

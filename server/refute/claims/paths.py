@@ -63,7 +63,9 @@ def matching(written: str, candidates: Iterable[str]) -> list[str]:
         shapes.append(f"*/{name}.*")
     if "/" not in name and "." in name.strip("."):
         module = name.removesuffix(".py").replace(".", "/")
-        shapes += [f"*/{module}.py", *[f"*/{module}/*"] * (not name.endswith(".py"))]
+        shapes.append(f"*/{module}.py")
+        if not name.endswith(".py"):
+            shapes.append(f"*/{module}/*")
     if "*" not in name:
         shapes = [shape.replace("[", "[[]") for shape in shapes]
     pattern = re.compile("|".join(fnmatch.translate(shape.replace("**/", "*")) for shape in shapes))

@@ -10,6 +10,7 @@ from pathlib import Path
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import Evidence, Ruling, corroborated, pants_on_fire, unverifiable
+from refute.claims.side import MAX_QUOTE
 from refute.sandbox import Finished, Limits, Policy, run_command
 from refute.workspace.editables import find_editables
 from refute.workspace.interpreters import Interpreter, Interpreters
@@ -50,7 +51,7 @@ class TestRuns:
             self._last = diff, self._run(diff)
         run = self._last[1]
         failures = [
-            Evidence(line[1] if line[1] in diff.new.files else "", 0, line[0].strip()[:160])
+            Evidence(line[1] if line[1] in diff.new.files else "", 0, line[0].strip()[:MAX_QUOTE])
             for line in FAILED.finditer(run.output)
         ]
         if run.returncode == 0:
@@ -62,8 +63,9 @@ class TestRuns:
                 f"the tests fail, perhaps for want of something: `{hindrance[0]}`", failures
             )
         if run.returncode != 1 or not (failures or self._command):
-            last = run.output.strip().rpartition("\n")[2][:160]
-            return unverifiable(f"the test command {run.reason}" + f": {last}" * bool(last))
+            last = run.output.strip().rpartition("\n")[2][:MAX_QUOTE]
+            reason = f"the test command {run.reason}"
+            return unverifiable(f"{reason}: {last}" if last else reason)
         rule = pants_on_fire if claim.emphatic else unverifiable
         return rule("tests fail on a sandboxed copy of the head", failures)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from refute.claims.checks import (
     additions,
     behaviour,
+    callers,
     compatibility,
     counts,
     dependencies,
@@ -27,7 +28,7 @@ Check = Callable[[Claim, Diff], Ruling | None]
 
 CHECKS: dict[str, Check] = {
     Kind.RENAME: renames.renamed,
-    Kind.CALL_SITES: renames.call_sites,
+    Kind.CALL_SITES: callers.call_sites,
     Kind.TESTS_EXIST: tests.tests_exist,
     Kind.NO_BREAKING: compatibility.nothing_breaks,
     Kind.DOCS_UPDATED: docs.docs_updated,

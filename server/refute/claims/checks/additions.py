@@ -4,6 +4,7 @@ from itertools import filterfalse
 
 from refute.claims import paths
 from refute.claims.checks import files
+from refute.claims.checks.callers import new_signatures
 from refute.claims.checks.common import (
     NAMES_NOTHING,
     defined,
@@ -13,7 +14,6 @@ from refute.claims.checks.common import (
     says,
     spelled,
 )
-from refute.claims.checks.renames import new_signatures
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff

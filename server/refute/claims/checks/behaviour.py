@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from refute.claims import paths
-from refute.claims.checks.renames import call_sites
+from refute.claims.checks.callers import call_sites
 from refute.claims.claim import Claim, Kind
 from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
 from refute.claims.diff import Diff, whole_files

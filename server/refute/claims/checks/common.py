@@ -14,7 +14,7 @@ NAMES_NOTHING = unverifiable("it names nothing that can be looked up in the code
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def still_used(name: Name, lines: list[Evidence]) -> str:

@@ -22,7 +22,7 @@ Break = tuple[str, Evidence]
 
 def nothing_breaks(claim: Claim, diff: Diff) -> Ruling:
     if found := breaks(diff):
-        more = f", and {len(found) - 1} more" * (len(found) > 1)
+        more = f", and {len(found) - 1} more" if len(found) > 1 else ""
         return contradicted(found[0][0] + more, (evidence for _, evidence in found))
     unread = [c for c in diff.production if c.status != "added" and not _is_read(c, diff)]
     if unread:

@@ -28,7 +28,7 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
         return NAMES_NOTHING
     before, after = (_named(declared(side), name) for side in (diff.old, diff.new))
     is_edited = paths.matching(name.text.rpartition("/")[2], diff.by_path)
-    if claim.topic == "perhaps own" and (is_edited or not (before or after)):
+    if claim.may_be_own and (is_edited or not (before or after)):
         return None
     if claim.action is Action.SET:
         return _bumped(claim, name, before, after, diff)
@@ -56,7 +56,9 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
         is_other = claim.topic == "manifest" and name.marked and not diff.new.has(name.text)
         rule = contradicted if is_other else unverifiable
         return rule(f"{name} is not declared by that name; other packages are", _cite(others))
-    if not (name.marked or imports or claim.topic) or diff.new.definitions(name.last):
+    if not (name.marked or imports or claim.topic or claim.may_be_own) or diff.new.definitions(
+        name.last
+    ):
         return None
     # It may be a program, or a module of the project's own.
     is_no_package = paths.matching(name.text, diff.new.files) or (

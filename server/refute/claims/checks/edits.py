@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from refute.claims.checks.callers import call_sites
 from refute.claims.checks.common import (
     NAMES_NOTHING,
     defined,
@@ -11,7 +12,6 @@ from refute.claims.checks.common import (
     may_be_derived,
     spelled,
 )
-from refute.claims.checks.renames import call_sites
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Lexeme, Role
 from refute.claims.diff import Diff

@@ -116,7 +116,7 @@ def _only_run(claim: Claim, tests: list[Test], diff: Diff) -> Ruling | None:
 
 def _dead(tests: list[Test], diff: Diff) -> Ruling:
     evidence = [diff.new.quote(test.path, test.judged.reason_span.line) for test in tests]
-    more = f" (nor can the other {len(tests) - 1})" * (len(tests) > 1)
+    more = f" (nor can the other {len(tests) - 1})" if len(tests) > 1 else ""
     return contradicted(
         f"`{tests[0].judged.name}` cannot fail{more}: {tests[0].judged.reason}", evidence
     )

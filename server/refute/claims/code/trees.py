@@ -52,7 +52,8 @@ class TreeOutline(Outline):
         lines = self._tree.data.split(b"\n")
         for node in descendants(self._tree.root, "comment"):
             follows_code = lines[line(node) - 1][: node.start_point[1]].strip()
-            yield from range(line(node) + bool(follows_code), last_line(node) + 1)
+            first = line(node) + 1 if follows_code else line(node)
+            yield from range(first, last_line(node) + 1)
 
     def _mentions(self, name: str) -> Iterator[Node]:
         """The identifiers that spell `name`."""

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from refute.claims.claim import Action, Claim, Kind, Name
 from refute.claims.prose import doubts
-from refute.claims.prose.acts import act_of
 from refute.claims.prose.assurances import assurances
 from refute.claims.prose.clauses import Clause, clauses
 from refute.claims.prose.passages import Passage, passages
 from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.rules import claims_of
+from refute.claims.prose.voices import act_of
 from refute.finding import RefuteError, Span
 from refute.source.text import LINE_BREAK
 
@@ -110,7 +110,7 @@ def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
     if not parsed:
         names = [phrase.group(match).as_name() for match in NAME.finditer(phrase.mask)]
         words = [Name(word, marked=True) for word in re.findall(r"[\w./-]*\w", phrase.text)]
-        if not names and len(words) == 1 + (kind == Kind.RENAME):
+        if not names and len(words) == (2 if kind == Kind.RENAME else 1):
             names = words
         target, to, *_ = [*names, None, None]
         action = IMPLIED.get(Kind(kind), Action.CHANGE) if kind in list(Kind) else Action.OTHER

@@ -115,13 +115,8 @@ _COUNTING = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"
 )
-NUMBERS = {
-    word: number
-    for number, word in enumerate(
-        _COUNTING.split(),
-        1,
-    )
-} | {"single": 1, "dozen": 12}
+NUMBERS = {word: number for number, word in enumerate(_COUNTING.split(), 1)}
+NUMBERS |= {"single": 1, "dozen": 12}
 NUMBER = rf"(?:\d{{1,6}}|{'|'.join(NUMBERS)})"
 
 

@@ -84,6 +84,14 @@ class Phrase:
         return Name(called[1] if called else text.removeprefix("./"), marked=marked, plain=plain)
 
 
+def filled(template: str, *phrases: Phrase) -> Phrase:
+    """Puts phrases in a new order, with words between them that stand nowhere in the text."""
+    whole = Phrase()
+    for index, piece in enumerate(re.split(r"\{(\d)\}", template)):
+        whole += phrases[int(piece)] if index % 2 else Phrase(piece, piece, (0,) * len(piece))
+    return whole
+
+
 def read_inline(raw: str, offsets: Sequence[int]) -> Phrase:
     """Drops emphasis, links and emoji, and masks names, versions and quotations."""
     kept: list[tuple[str, str, int]] = []

@@ -85,9 +85,8 @@ def _dependency(act: Act, thing: Thing) -> Iterator[Claim]:
     if act.action in (Action.ADD, Action.REMOVE, Action.SET, Action.CHANGE):
         action = Action.SET if act.action is Action.CHANGE else act.action
         for name in filter(None, names):
-            # A package or a library may be one of the project's own.
             own = not any(word.startswith(("dep", "devdep", "req")) for word in thing.words)
-            yield Claim(Kind.DEPENDENCY, action=action, target=name, topic="perhaps own" * own)
+            yield Claim(Kind.DEPENDENCY, action=action, target=name, may_be_own=own)
 
 
 def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:

@@ -1,0 +1,77 @@
+"""Items that take their verb or their subject from a label: "Removed:", "`old.py`: deleted"."""
+
+from refute.claims.claim import Action, Sort
+from refute.claims.prose import doubts
+from refute.claims.prose.acts import Act
+from refute.claims.prose.clauses import CHANGE_LIST, Clause
+from refute.claims.prose.lexicon import VERBS, Form
+from refute.claims.prose.phrase import Phrase, filled, pattern
+from refute.claims.prose.things import Predicate, parse_predicate, parse_things
+
+ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
+LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
+DESCRIBED = pattern(r" ?[-:\u2013—]+ (\w+)")
+LIST_OF = pattern(
+    r"(?:(?:\w+ )?(?:files?|tests?|functions?|methods?|dependencies|flags?|code) )?(?P<verb>\w+)"
+    r"(?: (?:the |following |\d+ |new |unused |dead |unit )*(?P<noun>files?|tests?|functions?"
+    r"|methods?|helpers?|dependencies|flags?|code))?$"
+)
+MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
+
+
+def label_is_subject(clause: Clause) -> bool:
+    """As in "`old.py`: deleted" and "Docs: updated"."""
+    things = parse_things(clause.label)
+    if not things or clause.opens or clause.aside:
+        return False
+    return things[0].sort in (Sort.DOCS, Sort.TESTS) or bool(LISTED.match(clause.label.mask))
+
+
+def listed(phrase: Phrase, clause: Clause) -> Act | None:
+    """A name with no verb of its own takes one from its label: "Removed:", "Files changed"."""
+    heading = LIST_OF.match(clause.label.mask)
+    verb = heading["verb"].lower() if heading else ""
+    action, form = (Action.ADD, Form.PAST) if verb == "new" else VERBS.get(verb, (None, None))
+    if arrow := ARROW.match(phrase.mask):
+        if arrow["old"]:
+            name, values = phrase[: arrow.start("old")].strip(), phrase[arrow.start("old") :]
+            return Act(Action.SET, parse_predicate(filled("{0} from {1}", name, values)))
+        if action in (Action.RENAME, Action.MOVE):
+            return Act(action, parse_predicate(phrase))
+    if pattern(r"<value> ?(?:→|-+>|=>) ?<value>$").match(phrase.mask) and label_is_subject(clause):
+        return Act(Action.SET, parse_predicate(filled("{0} from {1}", clause.label, phrase)))
+    if not LISTED.match(phrase.mask):
+        return None
+    predicate = parse_predicate(phrase)
+    if action in (Action.ADD, Action.REMOVE) and form is not Form.THIRD:
+        if "test" in clause.label.mask.lower() and not pattern(r"test|spec").search(phrase.text):
+            return None
+        if "dependencies" in clause.label.mask.lower():
+            predicate = parse_predicate(filled("{0} dependency", phrase))
+        return Act(action, predicate, verb=verb)
+    names = [thing.named for thing in predicate.objects]
+    if clause.aside or not all(name and name.is_path for name in names):
+        return None
+    return _listed_files(predicate, phrase, clause, is_headed=action is Action.CHANGE)
+
+
+def _listed_files(
+    predicate: Predicate, phrase: Phrase, clause: Clause, is_headed: bool
+) -> Act | None:
+    """Files are said to have changed by a heading that says so, or by the verb that follows."""
+    passage = clause.passage
+    if "test" in phrase.text and any(MENDED.search(each.mask) for each in passage.introductions):
+        return Act(Action.FIX, predicate)
+    described = DESCRIBED.match(passage.phrase.mask, len(phrase.mask)) if clause.opens else None
+    _, form = VERBS.get(described[1].lower(), (None, None)) if described else (None, None)
+    # Any table may have a column "Description", so it is what stands above it that tells.
+    above = passage.introductions[-2:-1] if passage.row else ()
+    is_listed = all(CHANGE_LIST.search(label.mask) for label in above or [clause.label])
+    is_entry = is_listed and passage.item and clause.opens and form is not Form.THIRD
+    if is_headed or is_entry:
+        return Act(Action.CHANGE, predicate)
+    if form is Form.BASE or form is Form.PAST:
+        return Act(Action.CHANGE, predicate, form=form)
+    if is_listed or (clause.opens and passage.item):
+        return Act(Action.CHANGE, predicate, doubts.A_POINTER)
+    return None
