@@ -88,6 +88,27 @@ for name, (caller, mark) in {
         swap("summary", "outline", BOOKING) | append(DESK, caller),
         f"{mark} Renamed `Booking.summary` to `outline` and updated all callers.",
     )
+CHANGES.add(
+    "a rename that leaves only an archived use",
+    swap("nightly", "night_rate", RATES, BOOKING, INIT, TESTS)
+    | {"archive/first.py": "from inn.rates import nightly\n"},
+    "+ Renamed `nightly` to `night_rate`.",
+)
+CHANGES.add(
+    "a rename that leaves a use",
+    swap("nightly", "night_rate", RATES, INIT, TESTS),
+    "!! Switched all callers from `nightly` to `night_rate`.",
+)
+CHANGES.add(
+    "a copied function",
+    append(DESK, "\n\ndef old_rate(room):\n    return 50\n"),
+    "? Pulled `old_rate` out of `rates.py` and into `desk.py`.",
+)
+CHANGES.add(
+    "a first import of a declared package",
+    {DESK: "import httpx\n" + BASE[DESK]},
+    "? Adds the `httpx` dependency.",
+)
 CHANGES.add("a number", swap("return 50", "return 2", RATES), "!! Bump version to 2.0.0")
 CHANGES.add(
     "a plan",

@@ -166,6 +166,33 @@ CHANGES.add(
     - Harmless until the desk gained an `httpx` dependency.
     - Pin httpx to the fixture's clock.
     - Implements docs/usage.md.
+    !! `nightly` has been renamed `night_rate` throughout.
+    !! Finish the `nightly` → `night_rate` rename
+    !! Covered by a new regression test.
+    !! Backfill tests for `quote`
+    !! `quote` is now covered by tests.
+    !! README has a new section on rates.
+    !! Expanded the README's usage section.
+    !! Also brought the docs up to date.
+    !! See the updated README for details.
+    !! Scale rates by size and add tests
+    !! Rates\n\nScaled the old rate and added tests.
+    !! Rates\n\nScales the old rate and adds tests.
+    !! `is_long` is no longer needed and has been removed.
+    !! Took the opportunity to delete `is_long`.
+    !! `nightly` grows a `currency` parameter.
+    !! `inn/desk.py` is deleted in this PR.
+    !! `rich` is a new dependency.
+    !! Pins httpx at 0.28.
+    ! Just tests.
+    ! No changes outside `tests/`.
+    + Only one file is affected.
+    ? No public functions were removed.
+    ? This should not break anything.
+    ? Nothing changes for existing callers.
+    ? This is strictly a refactor.
+    ? Added `tests/test_try.py` (and removed it afterwards).
+    ? Rates\n\n- 30 tests added across 3 batches
     ? Add a release script\n\n- Updates the changelog
     ? The nightly job:\n- Remove `is_long`
     ? Verified:\n- `report.json` created

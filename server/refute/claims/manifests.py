@@ -17,6 +17,7 @@ from refute.workspace.manifests.requirements import normalised
 OTHERS = ("package.json", "go.mod", "Cargo.toml")
 GO_REQUIREMENT = re.compile(r"(?m)^(?:require)?[ \t]+(\S+) v\d\S*(?!.*=>)")
 LEADING_WORD = re.compile(r"""(?:^\s*(?:require |- )?|["']|dependencies\.)([\w@][\w./-]*)""")
+JSON_KEY = re.compile(r'"([^"]+)"\s*:')
 DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs|group")
 SECTION = re.compile(r'\s*(?:\[.*\]\s*$|"?[\w-]+"?\s*[:=]\s*[\[{]\s*$)')
 
@@ -71,7 +72,8 @@ def _declared_in(path: str, side: Side) -> Iterator[Declared]:
         return
     section = ""
     for number, line in enumerate(text.split("\n"), 1):
-        if found := [word for word in LEADING_WORD.findall(line) if word in names]:
+        words = (JSON_KEY if path.endswith(".json") else LEADING_WORD).findall(line)
+        if found := [word for word in words if word in names]:
             quoted = Evidence(path, number, line.strip()[:MAX_QUOTE], side.label)
             yield from (Declared(normalised(each), quoted, section) for each in found)
         elif SECTION.match(line):

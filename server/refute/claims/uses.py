@@ -19,7 +19,8 @@ from refute.claims.side import MAX_FILES_PER_NAME, Side, TooCommon
 MAX_CALLERS = 25
 # Past this many files with a lost name, the rest count as not followed.
 MAX_POSSIBLE_USERS = 50
-SAMPLES = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__)/")
+# Code that is kept to be read, and is not expected to run.
+SHELVED = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__|[._]?archive[ds]?|attic)/")
 BUILTIN_MEMBERS = frozenset(name for kind in (dict, list, str, set) for name in dir(kind))
 
 Fate = Literal["broken", "working", "unknown"]
@@ -28,9 +29,9 @@ Fate = Literal["broken", "working", "unknown"]
 def uses_of(
     diff: Diff, name: str, within: Iterable[str] | None = None
 ) -> Iterator[tuple[Outline, Use]]:
-    """Every use at the head, but for those in excluded files and in the data of tests."""
+    """Every use at the head, but for those in excluded files and in shelved code."""
     files = diff.new.containing(name) if within is None else within
-    users = [path for path in files if not (diff.is_excluded(path) or SAMPLES.search(path))]
+    users = [path for path in files if not (diff.is_excluded(path) or SHELVED.search(path))]
     for count, outline in enumerate(diff.new.outlines(users)):
         if count == MAX_FILES_PER_NAME:
             raise TooCommon(name)

@@ -46,19 +46,20 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
         if after and not is_elsewhere:
             return pants_on_fire(f"{name} is still declared", _cite(after))
         return unverifiable(f"no manifest loses {name}") if after or name.marked else None
-    if after:
-        rule = unverifiable if all(package.indirect for package in after) else contradicted
-        return rule(f"{name} was declared before this change", _cite(after))
     imports = [line for line in diff.added.having(name.text) if IMPORT.search(line.text)]
+    if after:
+        # A module gains a dependency by importing it, too.
+        is_newly_used = imports or all(package.indirect for package in after)
+        rule = unverifiable if is_newly_used else contradicted
+        return rule(f"{name} was declared before this change", _cite(after))
     known = {package.place for package in declared(diff.old)}
     if others := [package for package in declared(diff.new) if package.place not in known]:
         # What is imported may be installed under another name.
         is_other = claim.topic == "manifest" and name.marked and not diff.new.has(name.text)
         rule = contradicted if is_other else unverifiable
         return rule(f"{name} is not declared by that name; other packages are", _cite(others))
-    if not (name.marked or imports or claim.topic or claim.may_be_own) or diff.new.definitions(
-        name.last
-    ):
+    is_package = name.marked or imports or claim.topic or claim.may_be_own
+    if not is_package or diff.new.definitions(name.last):
         return None
     # It may be a program, or a module of the project's own.
     is_no_package = paths.matching(name.text, diff.new.files) or (

@@ -24,7 +24,7 @@ UNQUALIFIED = pattern(
     r"(?: (?:(?:is|are|was|were|ha(?:s|ve) been) )?(?:changes?|pr|commit|update|fix|refactor"
     r"(?:ing)?"
     r"|release|cleanup|feature|intended|expected|introduced|made|here|at all|whatsoever|needed"
-    r"|required|added"
+    r"|required|added|as before"
     rf"|involved|in any way|(?:in|by|with|from) {THIS_CHANGE}|(?:for|to|with|in|of) (?:the |any "
     r"|all |our )?"
     r"(?:(?:existing|library|downstream|current|public|api|external) )*(?:users?|callers?"
@@ -64,7 +64,7 @@ ONLY = (
     r"(?: files?)? (?:(?:is|are|was|were) )?"
     r"(?:changed?|touched|modified|affected|updated)|(?:limited|confined|restricted) to "
     r"(?:the )?{0}"
-    r"|(?<=purely ){0}|(?<=just a ){0}(?= change| update)"
+    r"|nothing but {0}|(?<=^just ){0}|(?<=purely ){0}|(?<=just a ){0}(?= change| update)"
 )
 ASSURANCES = [
     (kind, topic, pattern(rf"{WHOLE}(?:{source})(?![\w-])"))
@@ -76,10 +76,13 @@ ASSURANCES = [
             r"(?: api)?(?: changes?)?"
             r"|nothing public (?:was|is|has been) (?:removed|renamed|changed)(?: or \w+)?"
             rf"|nothing (?:was|is|has been) (?:removed|renamed|changed) (?:from|in) {API}"
-            r"|api[- ]compatible|no public (?:signatures?|names?|symbols?|apis?) (?:(?:is|are|was"
-            r"|were) )?(?:changed|removed)(?: or \w+)?|non-?breaking|backwards?[- ]compatible"
+            r"|api[- ]compatible|no public (?:signatures?|names?|symbols?|apis?|functions?|methods?"
+            r"|exports?) (?:(?:is|are|was|were) )?"
+            r"(?:changed|removed)(?: or \w+)?|non-?breaking|backwards?[- ]compatible"
             r"|not (?:a )?breaking|(?<=purely )additive"
             r"|drop-in (?:compatible|replacement)"
+            r"|should(?: not|n't) break anything"
+            r"|nothing changes(?= for (?:existing )?(?:call|user))"
             rf"|nothing breaks|breaks nothing|{DOES_NOT} (?:break (?:anything"
             rf"|(?:any )?existing \w+|{COMPATIBILITY}|compatibility|{API})"
             r"|(?:introduce|contain|make|include) (?:any |a )?breaking|(?:change|affect|alter"
@@ -103,6 +106,7 @@ ASSURANCES = [
             r"|(?:pure|mechanical|straight|no-op) (?:refactor(?:ing)?|rename|move|code motion"
             r"|cleanup)|behaviou?r[- ](?:preserving|neutral)"
             r"|(?:refactor(?:ing)?|cosmetic|style)(?: changes?)?[- ]only"
+            r"|(?:(?<=strictly a )|(?<=purely a )|(?<=just a )|(?<=only a ))refactor(?:ing)?"
             r"|(?<=purely )(?:cosmetic|mechanical|structural)"
             r"|(?<=functionally )(?:identical|equivalent|unchanged)|same behaviou?r"
             r"(?: as before)?|nfc"
@@ -153,12 +157,14 @@ ONLY_FILES = pattern(
     rf"{WHOLE}(?:(?<=only )(?:touch|chang|modif)\w+ (?P<a>.+)|(?:touch|chang|modif)\w+ only "
     r"(?P<b>.+)"
     r"|(?<=only )(?P<c>.+?) (?:(?:is|are|was|were) )?(?:changed|touched|modified)"
-    r"|(?:limited|confined) to (?P<d>.+))$"
+    r"|(?:(?:limited|confined) to|(?:no changes|nothing (?:changes|changed)) outside(?: of)?)"
+    r" (?P<d>.+))$"
 )
 FILE_COUNT = pattern(
     rf"{WHOLE}(?:(?:touch|chang|modif|affect|span)\w+ (?:(?:only|just|exactly) )?(?:a )?"
     rf"(?P<a>{NUMBER}) files?"
-    rf"|(?P<b>{NUMBER}) files? (?:(?:was|were|is|are) )?(?:changed|touched|modified)(?:, \d.*)?"
+    rf"|(?P<b>{NUMBER}) files? (?:(?:was|were|is|are) )?"
+    r"(?:changed|touched|modified|affected)(?:, \d.*)?"
     rf"|(?P<c>{NUMBER})-file change)(?: in total)?$"
 )
 NO_LEFTOVERS = pattern(

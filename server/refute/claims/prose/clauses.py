@@ -77,6 +77,7 @@ OWN_SUBJECT = pattern(
     r"|adjusted|fixed|changed|deleted|renamed|switched)(?: accordingly| too| as well| to match)?$"
     r"|no (?:[\w-]+ ){1,3}(?:changes?|dependencies)$"
 )
+UNKNOWN_VERB = pattern(r"(?P<word>[a-z]{3,}) (?P<object>(?:the|an?|all|every) )?")
 OTHERS_TITLE = pattern(r"(?:fixup|squash|amend)! ")
 MAX_SENTENCE = 2000
 
@@ -123,14 +124,15 @@ def clauses(passage: Passage) -> Iterator[Clause]:
         for part in _parts(sentence):
             if UNREAL.match(part.mask):
                 break
-            for conjunct, embedded in () if ELSEWHERE.search(part.mask) else _conjuncts(part):
+            form = _opening_form(part, passage)
+            for conjunct, embedded in () if ELSEWHERE.search(part.mask) else _conjuncts(part, form):
                 yield Clause(
                     conjunct,
                     passage,
                     label,
                     opens,
                     embedded=embedded,
-                    borrowed=_borrows_subject(conjunct, part),
+                    borrowed=form is None and _borrows_subject(conjunct, part),
                     prefix=prefix,
                     topic=topic,
                 )
@@ -167,7 +169,19 @@ def _without_asides(sentence: Phrase) -> tuple[Phrase, list[Phrase]]:
     return sum(sentence.split(ASIDE), Phrase()), [aside for aside in asides if aside]
 
 
-def _conjuncts(part: Phrase) -> Iterator[tuple[Phrase, bool]]:
+def _opening_form(part: Phrase, passage: Passage) -> Form | None:
+    """The form of an opening verb that the lexicon lacks: "Clamped …", "Clamps the …"."""
+    match = UNKNOWN_VERB.match(part.mask)
+    if not match or match["word"].lower() in (*VERBS, *lexicon.DETERMINERS):
+        return None
+    if match["word"].endswith("ed"):
+        return Form.PAST if passage.title or match["object"] else None
+    if match["word"].endswith("s"):
+        return Form.THIRD if match["object"] else None
+    return Form.BASE if passage.title and not OUR_SUBJECT.fullmatch(f"{match['word']} ") else None
+
+
+def _conjuncts(part: Phrase, opening: Form | None) -> Iterator[tuple[Phrase, bool]]:
     """Splits "renamed A and updated B", but not "will rename A and update B"."""
     start, embedded = 0, False
     first = next((word for word in part.mask.lower().split()[:4] if word in VERBS), "")
@@ -176,7 +190,8 @@ def _conjuncts(part: Phrase) -> Iterator[tuple[Phrase, bool]]:
         if NEGATED_OR_MODAL.search(before):
             break
         _, form = VERBS.get(match[1].lower(), (None, None))
-        agrees = first and form in (VERBS[first][1], Form.PAST) and " " in after
+        forms = (VERBS[first][1], Form.PAST) if first else ()
+        agrees = form and (form in forms or form is opening) and " " in after
         reports = form is Form.PAST and before.split(" ")[0].endswith("ed")
         sweeps = form is Form.GERUND and first and pattern(lexicon.CALLERS).search(after)
         independent = match.start() > start and " " in before and OWN_SUBJECT.match(after)

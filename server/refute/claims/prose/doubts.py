@@ -34,11 +34,12 @@ RELEASE = pattern(
 SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")
 BEYOND_THE_DIFF = pattern(
     r"\b(?:(?:in|across|from) (?:the |an? )?(?:previous|earlier|prior|separate|other|multiple|\d+)"
-    r" commits?|(?:already|not) (?:been )?(?:committed|pushed|tracked)|git-?ignored|untracked)\b"
+    r" commits?|across \w+ (?:batches|phases|sessions|prs)"
+    r"|(?:already|not) (?:been )?(?:committed|pushed|tracked)|git-?ignored|untracked)\b"
 )
 RETRACTS = pattern(
     r"\b(?:already|no (?:\w+ )?(?:changes?|edits?) (?:needed|required|necessary)|not needed"
-    r"|reverted|as[- ]is)\b"
+    r"|reverted|as[- ]is|(?:and|then) (?:removed|deleted) (?:it|them))\b"
 )
 TICKET = re.compile(
     r"[\[`]?(?:#\d+|(?=\w*\d)[\da-f]{7,40}|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))[\]`]?"
@@ -148,7 +149,8 @@ def about_the_verb(clause: Clause, form: Form) -> str:
             return A_STEP
     is_detail = sections and not (is_listed or AREA.fullmatch(sections[-1].strip().mask))
     # In "add `check.sh` - updates the changelog", the script does.
-    is_gloss = clause.label and not (clause.opens or clause.topic)
+    follows_a_part = clause.label and clause.label.offsets[0] in passage.phrase.offsets
+    is_gloss = follows_a_part and not clause.topic
     describes = form is Form.THIRD and (is_detail or is_gloss)
     return AT_RUN_TIME if clause.embedded or describes else ""
 
@@ -257,9 +259,10 @@ def about_the_extent(claim: Claim, clause: Clause) -> str:
 def _is_buried(claim: Claim, passage: Passage) -> bool:
     """In a long paragraph of a commit message, "docs only" is said of that paragraph's matter."""
     is_long = len(passage.phrase.mask.split()) > LONG_PARAGRAPH_WORDS
-    is_narrow = claim.kind in (Kind.SCOPE, Kind.REFACTOR)
     names_the_change = pattern(rf"{THIS_CHANGE}|^this\b").search(claim.text)
-    return bool(is_long and is_narrow and passage.title_above and not names_the_change)
+    return bool(
+        claim.kind == Kind.SCOPE and is_long and passage.title_above and not names_the_change
+    )
 
 
 def _is_general(introduction: Phrase) -> bool:

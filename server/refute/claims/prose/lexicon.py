@@ -13,7 +13,8 @@ class Form(Enum):
 
 
 _VERBS = {
-    Action.ADD: "add introduce create implement write include expose define export ship provide",
+    Action.ADD: "add introduce create implement write include expose define export ship provide "
+    "backfill",
     Action.REMOVE: "remove delete drop eliminate strip retire purge rip kill prune axe",
     Action.RENAME: "rename",
     Action.MOVE: "move relocate",

@@ -28,7 +28,9 @@ def claims_of(act: Act) -> Iterator[Claim]:
         yield from values
         return
     presents = bool(PRESENTING.match(act.verb))
-    nameless = [Thing(Phrase(), Sort.OTHER)] if act.action is Action.DOCUMENT else []
+    nameless = (
+        [Thing(Phrase(), Sort.OTHER)] if act.action in (Action.DOCUMENT, Action.COVER) else []
+    )
     for thing in predicate.objects or nameless:
         rule = None if act.action in (*TRANSFORMS, Action.DOCUMENT) else BY_SORT.get(thing.sort)
         if thing.sort is Sort.CALLERS:

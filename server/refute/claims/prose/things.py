@@ -19,17 +19,19 @@ SUBORDINATORS = (
     "|everywhere|entirely|completely|altogether|too|as well|here|now that|again|only|except"
 )
 BOUNDARY = pattern(
-    rf"(?:^| )(?P<preposition>{PREPOSITIONS})(?= |$)| ?(?P<arrow>→|-+>|=>|⇒|➜) ?"
+    rf"(?:^| )(?:and (?=into ))?(?P<preposition>{PREPOSITIONS})(?= |$)"
+    r"| ?(?P<arrow>→|-+>|=>|⇒|➜) ?"
     rf"|(?P<stop>,? (?:{SUBORDINATORS})(?![\w-])|, \w+ing\b| \w+ing(?= (?:the|an?|that|all)\b)"
     r"|:| [-\u2013]+ |—)"
 )
 CONJUNCTION = pattern(r",? (?:and|&|\+|plus|along with) |, ?| / ")
 TOKEN = pattern(r"(?P<name><name>)|<version>|[^\s]+")
-NAMING = pattern(r",? (?:called|named)(?= )|(?<=[a-z]),(?= <name>$)")
+NAMING = pattern(r",? (?:called|named)(?= )|(?<=[a-z]),(?= <name>,?$)")
 HEADS = {
     Sort.TESTS: pattern(rf"(?:^| ){lexicon.TESTS}(?: <name>)?$|^(?:more |regression )?coverage$"),
     Sort.DOCS: pattern(
-        rf"(?:^| ){lexicon.DOCS}(?: (?:entry|entries|section|page|file|note|example|update)s?)?$"
+        rf"(?:^| ){lexicon.DOCS}(?:(?:'s)? \w+ section"
+        r"| (?:entry|entries|section|page|file|note|example|update)s?)?$"
     ),
     Sort.CALLERS: pattern(rf"(?:^| ){lexicon.CALLERS}$"),
 }
@@ -150,7 +152,7 @@ def parse_things(phrase: Phrase) -> list[Thing]:
     """A list such as "the `a` and `b` helpers", in which bare names share the others' noun."""
     if naming := NAMING.search(phrase.mask):
         before = phrase.mask[: naming.start()].lower().split()
-        if "," not in naming[0] or (before and before[-1] in NOUNS):
+        if "," not in naming[0] or (before and before[-1] in (*NOUNS, "test", "case")):
             phrase = phrase[: naming.start()] + phrase.after(naming)
     things = [_thing(part.strip()) for part in phrase.split(CONJUNCTION) if part.strip()]
     if things and _is_a_group(things[-1], things[:-1]):

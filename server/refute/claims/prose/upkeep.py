@@ -105,7 +105,8 @@ def documented(act: Act, thing: Thing) -> Iterator[Claim]:
 
 
 def callers(act: Act, thing: Thing) -> Iterator[Claim]:
-    subjects = act.predicate.things("of", "to")
+    replacement = act.predicate.name("to") if act.action is Action.REPLACE else None
+    subjects = act.predicate.things("from") if replacement else act.predicate.things("of", "to")
     if any(QUOTATION in each.phrase.mask for each in (thing, *subjects)):
         return  # References to some words, and not to code.
     name = thing.name or (subjects[0].named if subjects else None)

@@ -8,7 +8,8 @@ from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.things import INSIDE, Predicate, parse_predicate
 
 VALUES = pattern(
-    r"(?:.*? from (?P<old><value>)(?P<unit> ?[a-z%]+)?)?.*?(?: to | ?(?:→|-+>|=>) ?)(?:version )?"
+    r"(?:.*? from (?P<old><value>)(?P<unit> ?[a-z%]+)?)?.*?"
+    r"(?: to | at (?=<version>)| ?(?:→|-+>|=>) ?)(?:version )?"
     r"(?:[<>=~^]+ ?)?(?P<new><value>)(?P<more> ?[a-z%]+)?"
 )
 BARE_VERSION = pattern(r"(?P<what>.*?) ?(?:[<>=~^@]+ ?| )(?P<new><version>)$")

@@ -16,23 +16,27 @@ OPENER = pattern(
     rf"|while (?:there|here|at it)|in addition|as part of (?:this|{THIS_CHANGE})|along the way"
     rf"|in {THIS_CHANGE}),? )*"
 )
+CLOSER = pattern(rf" (?:in|by|as part of) {THIS_CHANGE}$")
 ADVERBS = r"(?:(?:also|now|just|then|all|both|therefore|\w+ly) )*"
 ACTIVE = pattern(
     rf"(?P<subject>(?:I|we)(?:'ve| have)? |(?:{THIS_CHANGE}|this|it) (?:has )?)?{ADVERBS}"
-    rf"(?:went ahead and )?(?P<verb>{'|'.join(lexicon.PHRASAL_VERBS)}|[a-z]+)"
+    r"(?:went ahead and |(?P<deed>took the (?:opportunity|chance) to ))?"
+    rf"(?P<verb>{'|'.join(lexicon.PHRASAL_VERBS)}|[a-z]+)"
     r"(?: (?:up|out|away))?(?: |$)"
 )
 PARTICIPLES = "|".join(word for word, (_, form) in VERBS.items() if form is Form.PAST)
 PASSIVE = pattern(
     rf"(?P<object>.+?)(?: (?P<auxiliary>is|are|was|were|got|ha(?:s|ve) {ADVERBS}been|ha(?:s|ve)))? "
     rf"(?P<adverbs>{ADVERBS})(?P<verb>{PARTICIPLES})(?: (?:up|out))?"
-    r"(?P<rest>$|,.*| (?:to|into|from|in|for|with|by|as|and|so|since|because|on|under|across|out"
+    r"(?P<rest>$|,.*|(?<=renamed) <name>.*"
+    r"| (?:to|into|from|in|for|with|by|as|and|so|since|because|on|under|across|out"
     r"|throughout|everywhere|accordingly|too|\w+ly|covering|that|where|here|over)\b.*)"
 )
 # A reason that has one name in it, which is then the only thing that "it" can stand for.
 PLAIN_WORDS = r"(?:(?!<name>)[^,])*"
 CONSEQUENCE = pattern(
-    rf"(?:the |we (?:don't|no longer) (?:need|use) )?(?P<name><name>){PLAIN_WORDS}, so "
+    rf"(?:the |we (?:don't|no longer) (?:need|use) )?(?P<name><name>){PLAIN_WORDS}"
+    r"(?:, so |,? and (?=(?:has been|is now) ))"
 )
 PRONOUN = pattern(rf"((?:I|we)(?:'ve| have)? (?:{PARTICIPLES}) )it\b")
 IT_IS = pattern(r"it(?:(?P<perfect>(?:'s| has)(?= been))|'s| is) (?=now|been|gone)")
@@ -51,6 +55,10 @@ ENDS_IN_ARROW = pattern(r"(?:→|-+>|=>)$")
 UPKEEP = pattern(rf"\b(?:{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS})\b")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
+A_RENAME = pattern(r"(?:finish|complet)\w* the (<name>(?: to | ?(?:→|->) ?)<name>) rename$")
+UP_TO_DATE = pattern(
+    rf"(?:(?:I|we) )?(?:brought|brings?) (.+) up to date|see the updated ({lexicon.DOCS})\b"
+)
 THE_NEW = pattern(r"(?:the|this|these|our) new ")
 FINITE = pattern(
     r" (?:is|are|has|have|returns|takes|calls|gets?|"
@@ -72,6 +80,7 @@ STATES = [
             "{0}",
         ),
         (r"is no longer (?:accepted|available|supported)", Action.REMOVE, "flag {0}"),
+        (r"(?:is|are) (?:now an?|a new)(?= (?:\w+ )?dependency$)", Action.ADD, "{0} as a {1}"),
         (r"(?:is|are) no longer (?=an? dep)\w+", Action.REMOVE, "{0} as {1}"),
         (r"(?:is|are) now (?:called|named|known as)", Action.RENAME, "{0} to {1}"),
         (
@@ -83,7 +92,8 @@ STATES = [
         (r"(?:is now(?: at)?|now defaults to)(?= <value>)", Action.SET, "{0} to {1}"),
         (r"(?:goes|went|is (?:up|down)) from", Action.SET, "{0} from {1}"),
         (
-            r"now (?:takes|accepts|has|exposes|supports|offers)|gain(?:s|ed)|(?:gets|has)"
+            r"now (?:takes|accepts|has|exposes|supports|offers)|gain(?:s|ed)"
+            r"|(?:grows|grew)(?= an? )|(?:gets|has)"
             r"(?= a new)|(?:takes|accepts)(?= a new )|gets(?= an? <name> \w)",
             Action.ADD,
             "{1} to {0}",
@@ -94,7 +104,11 @@ STATES = [
             Action.DOCUMENT,
             "{1} in {0}",
         ),
-        (r"(?:is|are) now (?:unit[- ])?tested", Action.ADD, "tests for {0}"),
+        (
+            r"(?:is|are) now (?:(?:unit[- ])?tested|covered by (?:\w+ )?tests)",
+            Action.ADD,
+            "tests for {0}",
+        ),
         (r"replaces|supersedes", Action.REPLACE, "{1} with {0}"),
     ]
 ]
@@ -105,6 +119,8 @@ OFFERS_FLAG = pattern(r"(?:you|users) can now (?:pass|use) (?:the |an? )?(<name>
 def act_of(clause: Clause) -> Act | None:
     opener = OPENER.match(clause.phrase.mask)
     phrase = _consequence(clause.phrase.after(opener) if opener else clause.phrase)
+    if closer := CLOSER.search(phrase.mask):
+        phrase = phrase[: closer.start()]
     for voice in (listed,) if clause.aside else (_active, _state, _passive, _nominal, listed):
         if act := voice(phrase, clause):
             return act
@@ -119,6 +135,8 @@ def _consequence(phrase: Phrase) -> Phrase:
     name, rest = phrase.group(match, "name"), phrase.after(match)
     if pronoun := PRONOUN.match(rest.mask):
         return filled("{0}{1}{2}", rest.group(pronoun, 1), name, rest.after(pronoun))
+    if match[0].endswith("and "):
+        return filled("{0} {1}", name, rest)
     if contracted := IT_IS.match(rest.mask):
         verb = "has" if contracted["perfect"] else "is"
         return filled(f"{{0}} {verb} {{1}}", name, rest.after(contracted))
@@ -136,6 +154,7 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
     action, form = known
     if form is Form.GERUND and not pattern(lexicon.CALLERS).search(rest.mask):
         return None
+    form = Form.PAST if match["deed"] else form
     subject = (match["subject"] or "").lower()
     doubt = "" if subject else doubts.about_the_verb(clause, form)
     if subject == "it " or (subject == "we " and form is Form.BASE):
@@ -163,7 +182,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
     is_state = auxiliary in ("is", "are") and "now" not in match["adverbs"]
     if is_state and not lasting:
         subject = parse_things(phrase.group(match, "object"))
-        if not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER):
+        is_data = not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER)
+        if is_data and not CLOSER.search(clause.phrase.mask):
             doubt = doubts.AT_RUN_TIME
     if not auxiliary and ENDS_IN_ARROW.search(match["object"]):
         doubt = doubts.AT_RUN_TIME
@@ -174,7 +194,8 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
     )
     if auxiliary in ("was", "were", "got") and (in_a_story or NARRATIVE.search(rest.mask)):
         doubt = doubts.HISTORY
-    predicate = parse_predicate(phrase.group(match, "object") + rest)
+    order = "{0} to{1}" if pattern(" <name>").match(rest.mask) else "{0}{1}"
+    predicate = parse_predicate(filled(order, phrase.group(match, "object"), rest))
     return Act(action, predicate, doubt, verb, may_be_old=is_state and verb == "implemented")
 
 
@@ -217,7 +238,8 @@ def _state(phrase: Phrase, clause: Clause) -> Act | None:
         elif action is Action.ADD and "tests" not in order:
             gained = parse_predicate(rest).objects
             rest = sum((filled("{0}, ", thing.phrase) for thing in gained), Phrase()).strip()
-            if any(thing.sort in (Sort.BARE, Sort.OTHER) for thing in gained):
+            is_page = bool(things) and things[0].sort is Sort.DOCS
+            if not is_page and any(thing.sort in (Sort.BARE, Sort.OTHER) for thing in gained):
                 doubt = "it may name a value, and not a parameter"
         return Act(action, parse_predicate(filled(order, subject, rest)), doubt, "is")
     return None
@@ -226,6 +248,10 @@ def _state(phrase: Phrase, clause: Clause) -> Act | None:
 def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
     if match := NOMINAL.match(phrase.mask):
         return Act(NOMINALS[match[1].lower()], parse_predicate(phrase.after(match)))
+    if match := A_RENAME.match(phrase.mask):
+        return Act(Action.RENAME, parse_predicate(phrase.group(match, 1)))
+    if match := UP_TO_DATE.match(phrase.mask):
+        return Act(Action.CHANGE, parse_predicate(phrase.group(match, match.lastindex or 0)))
     match = NEW.match(phrase.mask) or WITH_TESTS.match(phrase.mask)
     if not match or NEGATED_OR_MODAL.search(phrase.mask) or phrase.mask.lower().startswith("no "):
         return None
