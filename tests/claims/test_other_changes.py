@@ -132,7 +132,11 @@ CHANGES.add(
 CHANGES.add(
     "a page",
     append("README.md", "Ask the desk.\n"),
-    r"? Rates\n\n- README.md: added the `weekly_rate` helper",
+    r"""
+    ? Rates\n\n- README.md: added the `weekly_rate` helper
+    ? Added release notes.
+    !! Updated the changelog.
+    """,
 )
 CHANGES.add(
     "a page of specs, where tests are called so too",

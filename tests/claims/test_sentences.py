@@ -193,6 +193,13 @@ CHANGES.add(
     ? This is strictly a refactor.
     ? Added `tests/test_try.py` (and removed it afterwards).
     ? Rates\n\n- 30 tests added across 3 batches
+    ? Added `tests/test_try.py` (ran it, then removed).
+    ? Trim\n\nThe implementation uses:\n- inn/desk.py
+    - Add an A/B test of the prices
+    - fix: document upload fails on Mondays
+    !! Document why the upload fails
+    ? Rates\n\n- PR #12: documented the rule
+    ? Added .md to the file filter.
     ? Add a release script\n\n- Updates the changelog
     ? The nightly job:\n- Remove `is_long`
     ? Verified:\n- `report.json` created

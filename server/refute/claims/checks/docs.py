@@ -39,8 +39,10 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
         label, pattern = PAGES[claim.topic]
         pages = [path for path in diff.by_path if pattern.search(path)]
         existing = [path for path in diff.new.files if pattern.search(path) and paths.is_docs(path)]
-        if not pages and not existing and any(map(paths.is_docs, diff.by_path)):
-            return unverifiable(f"the repository has no {label}; another page has changed")
+        # Release notes can be a section of any page.
+        may_be_anywhere = not existing or says(claim, "release notes")
+        if not pages and may_be_anywhere and any(map(paths.is_docs, diff.by_path)):
+            return unverifiable(f"no {label} has changed, but another page has")
         # A program may hold such a page as text, to print or to write out.
         diff.new.load(() if pages else diff.by_path)
         holders = [

@@ -83,7 +83,7 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         return pants_on_fire(f"{name} {state.get(claim.action, 'is not in the diff')}", existing)
     # `.trim` and `.html` are shaped like hidden files too.
     is_created = claim.action is Action.ADD and (
-        file_name[0] != "." or says(claim, "file|creat\\w+")
+        file_name[0] != "." or name.sort is Sort.FILE or says(claim, "creat\\w+")
     )
     if is_created or (paths.is_source(name.text) and claim.action is Action.CHANGE):
         return pants_on_fire(f"{name} is neither in the diff nor in the repository")

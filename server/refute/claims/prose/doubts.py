@@ -39,10 +39,12 @@ BEYOND_THE_DIFF = pattern(
 )
 RETRACTS = pattern(
     r"\b(?:already|no (?:\w+ )?(?:changes?|edits?) (?:needed|required|necessary)|not needed"
-    r"|reverted|as[- ]is|(?:and|then) (?:removed|deleted) (?:it|them))\b"
+    r"|reverted|as[- ]is)\b"
+    r"|\b(?:and|then|since|later) (?:removed|deleted|discarded)(?: it\b| them\b|[).]|$)"
 )
 TICKET = re.compile(
-    r"[\[`]?(?:#\d+|(?=\w*\d)[\da-f]{7,40}|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))[\]`]?"
+    r"(?:PR |[Cc]ommit )?[\[`]?"
+    r"(?:#\d+|(?=\w*\d)[\da-f]{7,40}|[A-Za-z]{2,10}-(?:[a-z\d]*\d[a-z\d.]*|[a-z]{3}))[\]`]?"
     r"(?: \(.*?\)| \[.*?\])?(?::| -) "
 )
 MERGING = pattern(

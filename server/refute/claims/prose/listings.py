@@ -16,6 +16,7 @@ LIST_OF = pattern(
     r"(?: (?:the |following |\d+ |new |unused |dead |unit )*(?P<noun>files?|tests?|functions?"
     r"|methods?|helpers?|dependencies|flags?|code))?$"
 )
+ENDS_IN_A_STATE = pattern(r" (?:uses|needs|reads|keeps|follows|matches|see|relies on|depends on)$")
 MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
 
 
@@ -66,7 +67,7 @@ def _listed_files(
     _, form = VERBS.get(described[1].lower(), (None, None)) if described else (None, None)
     # Any table may have a column "Description", so it is what stands above it that tells.
     above = passage.introductions[-2:-1] if passage.row else ()
-    is_listed = all(CHANGE_LIST.search(label.mask) for label in above or [clause.label])
+    is_listed = all(map(_heads_changes, above or [clause.label]))
     is_entry = is_listed and passage.item and clause.opens and form is not Form.THIRD
     if is_headed or is_entry:
         return Act(Action.CHANGE, predicate)
@@ -75,3 +76,8 @@ def _listed_files(
     if is_listed or (clause.opens and passage.item):
         return Act(Action.CHANGE, predicate, doubts.A_POINTER)
     return None
+
+
+def _heads_changes(label: Phrase) -> bool:
+    """ "The implementation uses:" is a sentence about something else."""
+    return bool(CHANGE_LIST.search(label.mask)) and not ENDS_IN_A_STATE.search(label.mask)

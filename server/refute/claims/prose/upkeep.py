@@ -18,12 +18,15 @@ DOC_TOPICS = {
     "docstring": pattern(r"docstring|doc ?comment|jsdoc|godoc"),
 }
 TO_THE_NAME = pattern(r" (?:to|of) (?:(?:use|match|point|call|reflect|it)\b|the (?:old|new) )")
+EXPERIMENT = pattern(r"\b(?:a/?b|split|multivariate|usability|significance|statistical)[- ]test")
 NOT_CODE_TESTS = frozenset({"manual", "existing", "ci"})
 
 
 def tests(act: Act, thing: Thing) -> Iterator[Claim]:
     predicate = act.predicate
     if thing.words & NOT_CODE_TESTS and act.action is Action.ADD:
+        return
+    if EXPERIMENT.search(thing.phrase.text):
         return
     if act.action in (Action.CHANGE, Action.FIX) or (
         act.action is Action.SET and "coverage" in thing.words

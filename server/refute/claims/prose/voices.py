@@ -47,6 +47,11 @@ NOT_A_SUBJECT = pattern(
 MAX_SUBJECT_WORDS = 6
 DESCRIBING = frozenset({"defined", "included", "provided", "exposed", "exported", "written", "set"})
 NO_OBJECT = pattern(r"(?:of|no|nothing|is|are|was)\b")
+# In "document upload fails on Mondays", the first word is a noun.
+SYMPTOM = pattern(
+    r"(?:(?!(?:the|an?|how|why|what|when|that|which|so|if|for|to)\b)\S+ ){1,3}"
+    r"(?:fails|crashes|breaks|hangs|throws|is|are|was|were|does(?:n't| not)|not)\b"
+)
 NAME_OF = pattern(r"the name of ")
 NARRATIVE = pattern(
     r"\b(?:but|when|while|causing|leaving|so|which|after|before|without|by|in <version>)\b"
@@ -152,6 +157,8 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
     if known is None or NO_OBJECT.match(rest.mask):
         return None
     action, form = known
+    if form is Form.BASE and not match["subject"] and SYMPTOM.match(rest.mask):
+        return None
     if form is Form.GERUND and not pattern(lexicon.CALLERS).search(rest.mask):
         return None
     form = Form.PAST if match["deed"] else form
