@@ -19,6 +19,54 @@ from refute.claims.side import MAX_FILES_PER_NAME
 
 CHANGES = Changes()
 CHANGES.add(
+    "a renamed file",
+    {"inn/desk.py": None, "inn/front_desk.py": BASE["inn/desk.py"]},
+    """
+    + Moved `extend` to `inn/front_desk.py`.
+    !! Moved `extend` to `inn/rates.py`.
+    !! Moved `quote` to `inn/front_desk.py`.
+    ? Split `inn/desk.py` into `front_desk/office.py`.
+    ! Split `inn/desk.py` into `back/office.py`.
+    """,
+)
+CHANGES.add(
+    "a package's docstring",
+    {"inn/__init__.py": '"""Books rooms."""\n' + BASE["inn/__init__.py"]},
+    r"""
+    ? Updated the `__init__` docstring.
+    ? Rooms\n\nA new inn needs no code — just create `README.md` and go.
+    !! Rooms\n\nJust created `README.md`.
+    """,
+)
+CHANGES.add(
+    "a step of the build",
+    {"Dockerfile": "RUN python -m inn --version\n"},
+    """
+    ? Add a smoke test.
+    !! Add a unit test.
+    """,
+)
+CHANGES.add(
+    "a package of the workspace",
+    {
+        **swap('"1.2.0"', '"1.2.1"', "pyproject.toml"),
+        **swap('"web"', '"httpx"', "web/package.json"),
+    },
+    """
+    ? Bump httpx to 0.3.1
+    !! Bump PyYAML to 0.3.1
+    """,
+)
+CHANGES.add(
+    "a shorter function",
+    swap("    if nights < 0:\n        raise ValueError(nights)\n", "", RATES),
+    """
+    ? Pruned `is_long`.
+    !! Removed `is_long`.
+    !! Pruned `quote`.
+    """,
+)
+CHANGES.add(
     "a sound test",
     append(TESTS, "\n\ndef test_long():\n    assert rates.is_long(30)\n"),
     """
@@ -343,3 +391,11 @@ def test_a_name_in_too_many_files_is_not_followed(repo):
 @pytest.mark.parametrize("name", CHANGES)
 def test_verdicts(sample, name):
     assert CHANGES.misjudged(name, sample) == []
+
+
+def test_one_absence_is_one_accusation(sample):
+    sample.git("reset", "-q", "--hard", sample.base)
+    sample.commit(append(RATES, "LATE = 1\n"))
+    text = "Added tests for `is_long` and `quote`."
+    claims = audit_description(sample.root, text, base=sample.base).claims
+    assert [claim.verdict for claim in claims] == ["pants-on-fire"]

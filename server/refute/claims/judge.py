@@ -16,6 +16,7 @@ def judged(
     claims: Sequence[Claim], diff: Diff, overrides: Sequence[Check] = ()
 ) -> Iterator[JudgedClaim]:
     """`overrides` are asked first, and answer None to leave a claim to its own check."""
+    accusations = set()
     for claim in claims:
         claim = _with_subject(claim, claims)
         ruling = next(filter(None, (check(claim, diff) for check in overrides)), None)
@@ -26,7 +27,12 @@ def judged(
         elif ruling is None:
             ruling = unverifiable("no plugin checks this kind of claim")
         if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
-            yield _judged_claim(claim, ruling)
+            result = _judged_claim(claim, ruling)
+            # "Tests for `a` and `b`" is two claims, but one accusation if there are no tests.
+            if (told := replace(result, target="")) not in accusations:
+                yield result
+            if result.verdict.accuses:
+                accusations.add(told)
 
 
 def _built_in(claim: Claim, diff: Diff) -> Ruling | None:

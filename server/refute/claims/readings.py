@@ -4,9 +4,10 @@ import re
 from pathlib import PurePosixPath
 
 from refute.claims import paths
-from refute.claims.checks.common import says
+from refute.claims.checks.common import defined, says
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff, folded, once
+from refute.claims.manifests import is_manifest
 from refute.claims.prose.doubts import may_be_data
 from refute.claims.prose.lexicon import DETERMINERS, VERBS
 
@@ -33,6 +34,10 @@ def innocent_reading(claim: Claim, diff: Diff) -> str:
         return f"git does not track `{place}`"
     if claim.may_be_old and _was_there(claim, diff):
         return "the words need not mean that it is new"
+    if _may_be_thinned(claim, diff):
+        return "it may only have been thinned out"
+    if claim.kind == Kind.DEPENDENCY and claim.target and _is_published(claim.target.text, diff):
+        return "the repository also publishes a package of that name"
     if _is_placed_elsewhere(claim, diff):
         return f'"{claim.vague_place}" may point outside the code'
     if any(
@@ -58,6 +63,19 @@ def _was_there(claim: Claim, diff: Diff) -> bool:
     if name is None or (claim.kind == Kind.TESTS_EXIST and claim.topic != "named"):
         return says(claim, "the new|these new|our new")
     return bool(paths.matching(name.text, diff.old.files)) or diff.old.has(name.last)
+
+
+def _may_be_thinned(claim: Claim, diff: Diff) -> bool:
+    """To prune a list is to take some of its entries out."""
+    if claim.target is None or not says(claim, r"prun\w+|strip\w*|purg\w+"):
+        return False
+    homes = [found.path for found in defined(diff.new, claim.target)]
+    return bool(diff.removed.where(within=homes + paths.matching(claim.target.text, diff.by_path)))
+
+
+def _is_published(name: str, diff: Diff) -> bool:
+    own = re.compile(rf"""(?im)^\s*"?name"?\s*[:=]\s*["']{re.escape(name)}["']""")
+    return any(own.search(diff.new.text(path)) for path in filter(is_manifest, diff.by_path))
 
 
 def _is_placed_elsewhere(claim: Claim, diff: Diff) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from math import inf
+from pathlib import PurePosixPath
 
 from refute.claims import paths
 from refute.claims.checks.common import defined, key, says
@@ -133,7 +135,9 @@ def _docstring(claim: Claim, diff: Diff) -> Ruling | None:
             and _lost_prose(found.path, diff)
         ):
             return unverifiable(f"comments within {name} have changed", diff.new.cite([found]))
-    if headers := [line for found in subjects for line in _header_lines(found.path, diff)]:
+    modules = [path for path in diff.by_path if PurePosixPath(path).stem == name.last]
+    homes = dict.fromkeys([*modules, *(found.path for found in subjects)])
+    if headers := [line for path in homes for line in _header_lines(path, diff)]:
         return unverifiable(f"the documentation of the module of {name} has changed", headers)
     if any(found.doc for found in subjects):
         return contradicted(f"the documentation of {name} has not changed", diff.new.cite(subjects))
@@ -143,7 +147,7 @@ def _docstring(claim: Claim, diff: Diff) -> Ruling | None:
 def _header_lines(path: str, diff: Diff) -> list[Evidence]:
     """The added prose above a file's first definition."""
     outline = diff.new.outline(path)
-    first = min((found.lines.start for found in outline.definitions), default=0) if outline else 0
+    first = min((found.lines.start for found in outline.definitions), default=inf) if outline else 0
     return [e for e in diff.added.where(within=[path]) if e.line < first and diff.new.is_prose(e)]
 
 

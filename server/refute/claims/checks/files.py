@@ -149,9 +149,16 @@ def moved(old: Name, new: Name, diff: Diff) -> Ruling | None:
     if (
         changes_to(new, diff)
         or not new.is_path
+        or _is_shorthand(new, diff)
         or (diff.mentions_in_lines(new.text) and not existing)
     ):
         return unverifiable(f"the diff does not show {old} becoming {new}")
     if left:
         return contradicted(f"{old} is gone, but {new} is not in the diff", whole_files(left))
     return pants_on_fire(f"{old} is still there, and {new} is not in the diff", existing)
+
+
+def _is_shorthand(name: Name, diff: Diff) -> bool:
+    """`test_cart/order.py` may stand for `test_cart.py` and `test_order.py`."""
+    first = name.text.partition("/")[0] + posixpath.splitext(name.text)[1]
+    return "/" in name.text and bool(changes_to(Name(first), diff))

@@ -124,6 +124,9 @@ def moved(claim: Claim, diff: Diff) -> Ruling | None:
         if broken := leftovers(diff, lost).broken:
             return contradicted(f"{name} has moved, but is still sought in its old place", broken)
         return corroborated(f"{name} has moved to {to}", diff.new.cite(arrived))
+    renamed = {change.path for change in diff.changes if change.status == "renamed"}
+    if carried := [d for d in defined(diff.new, name, destination) if d.path in renamed]:
+        return corroborated(f"{name} has moved to {to} with its file", diff.new.cite(carried))
     stayed = [d for d in defined(diff.new, name) if any(d.path == b.path for b in before)]
     is_untouched = stayed and not any(diff.touches(d.path, d.lines) for d in stayed)
     if arrived and is_untouched and len(before) == 1 and claim.action is Action.MOVE:

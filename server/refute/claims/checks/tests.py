@@ -81,6 +81,9 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
     hints = [line for line in hints if not has_outline(line.path) or "test" in line.text.lower()]
     if not diff.production or says(claim, "smoke"):
         hints += diff.added.where(CHECKING.search, filter(paths.is_docs, diff.by_path))
+    if says(claim, "smoke|sanity|build-time|start-?up|self-test"):
+        # Such a test is often a step of a build or a script.
+        hints += diff.added.where(within=[path for path in others if not has_outline(path)])
     nearby = [
         c for c in diff.changes if paths.is_test(c.path) and (c.binary or c.status == "renamed")
     ]

@@ -56,6 +56,7 @@ PROCEDURE = pattern(
     r"\b(?:test plan|test(?:ed|ing)$|verif\w+|validation|manual\w*|qa|workflow|steps|flow|results?"
     r"|output)\b"
 )
+REASSURES = pattern(r"(?:just|simply) ")
 MIGRATION = pattern(r"\b(?:breaking|compatib|deprecat|upgrad|note\b)")
 # Headings and labels that leave what follows about the change as a whole.
 GENERAL = pattern(
@@ -147,7 +148,7 @@ def about_the_verb(clause: Clause, form: Form) -> str:
         is_advice = not clause.opens and MIGRATION.search(passage.phrase.mask[:40])
         # An order in running text, under a heading of its own, is usually meant for the reader.
         is_addressed = sections and not (is_listed or passage.item) and clause.opens
-        if is_advice or is_addressed:
+        if is_advice or is_addressed or REASSURES.match(clause.phrase.mask):
             return A_STEP
     is_detail = sections and not (is_listed or AREA.fullmatch(sections[-1].strip().mask))
     # In "add `check.sh` - updates the changelog", the script does.
