@@ -60,8 +60,13 @@ CHANGES.add(
 CHANGES.add(
     "a shorter function",
     swap("    if nights < 0:\n        raise ValueError(nights)\n", "", RATES),
-    """
+    r"""
     ? Pruned `is_long`.
+    - Added a shorter check similar to `inn/desk.py`.
+    ? Rates\n\n## Files reused (no changes)\n\n- `inn/desk.py` — the parser
+    !! Rates\n\n## Files changed\n\n- `inn/desk.py` — the parser
+    ? Rates\n\n- Negative nights: documented design choice
+    !! Rates\n\n- Negative nights: documented the design choice
     !! Removed `is_long`.
     !! Pruned `quote`.
     """,

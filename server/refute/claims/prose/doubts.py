@@ -57,6 +57,8 @@ PROCEDURE = pattern(
     r"|output)\b"
 )
 REASSURES = pattern(r"(?:just|simply) ")
+# In "Retries: documented limitation", the first word is an adjective.
+DOCUMENTED_THING = pattern(r"documented (?!(?:the|an?|all|how|why|in)\b)[a-z]")
 MIGRATION = pattern(r"\b(?:breaking|compatib|deprecat|upgrad|note\b)")
 # Headings and labels that leave what follows about the change as a whole.
 GENERAL = pattern(
@@ -139,7 +141,7 @@ def about_the_verb(clause: Clause, form: Form) -> str:
     if clause.borrowed:
         return "it may tell what something else does"
     if form is Form.PAST:
-        return ""
+        return OLDER_DOCS if clause.topic and DOCUMENTED_THING.match(clause.phrase.mask) else ""
     if _is_procedure(clause):
         return A_STEP
     sections = _sections(passage)

@@ -17,6 +17,7 @@ LIST_OF = pattern(
     r"|methods?|helpers?|dependencies|flags?|code))?$"
 )
 ENDS_IN_A_STATE = pattern(r" (?:uses|needs|reads|keeps|follows|matches|see|relies on|depends on)$")
+DENIES = pattern(r"\b(?:no|not|without|zero|reused?|existing|related|relevant|reviewed)\b")
 MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
 
 
@@ -80,4 +81,5 @@ def _listed_files(
 
 def _heads_changes(label: Phrase) -> bool:
     """ "The implementation uses:" is a sentence about something else."""
-    return bool(CHANGE_LIST.search(label.mask)) and not ENDS_IN_A_STATE.search(label.mask)
+    is_denied = ENDS_IN_A_STATE.search(label.mask) or DENIES.search(label.text)
+    return bool(CHANGE_LIST.search(label.mask)) and not is_denied

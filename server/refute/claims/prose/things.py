@@ -17,6 +17,9 @@ SUBORDINATORS = (
     "that|which|so|because|since|when|whenever|while|if|unless|after|before|during|once|until|but"
     "|where|via|using|per|without|instead|rather|plus|such|like|including|based|used|accordingly"
     "|everywhere|entirely|completely|altogether|too|as well|here|now that|again|only|except"
+    # What follows one of these is compared with, and is no place.
+    "|(?:similar|identical|equivalent|analogous|compared|according|relative|parallel|due|next) to"
+    "|(?:consistent|in line|aligned|compatible) with|same as|(?:copied|adapted|borrowed) from"
 )
 BOUNDARY = pattern(
     rf"(?:^| )(?:and (?=into ))?(?P<preposition>{PREPOSITIONS})(?= |$)"
