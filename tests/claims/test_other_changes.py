@@ -19,6 +19,14 @@ from refute.claims.side import MAX_FILES_PER_NAME
 
 CHANGES = Changes()
 CHANGES.add(
+    "a helper for tests, with a type of Go's own",
+    {"inntestapp/app.go": "package inntestapp\n\nfunc Start() error {\n\treturn nil\n}\n"},
+    """
+    ? Production code untouched.
+    - Added error fields to Ring.
+    """,
+)
+CHANGES.add(
     "a renamed file",
     {"inn/desk.py": None, "inn/front_desk.py": BASE["inn/desk.py"]},
     """

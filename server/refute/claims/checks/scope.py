@@ -17,6 +17,7 @@ WITHIN: dict[str, Callable[[str], object]] = {
     "ci": paths.CI.search,
 }
 QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
+TEST_SUPPORT = re.compile(r"(?i)(?<!la)test|mock|fake|fixture|harness")
 LABELS = {"docs": "docs and comments", "tests": "tests", "ci": "CI files"}
 
 
@@ -38,7 +39,8 @@ def within_scope(claim: Claim, diff: Diff) -> Ruling | None:
     if logic := [line for change in code for line in _logic(change, diff)]:
         # A commit's type names its main concern, and few take it to promise more.
         hides = claim.emphatic and any(_alters_a_function(claim, change, diff) for change in code)
-        rule = unverifiable if claim.qualified and not hides else contradicted
+        may_serve_tests = all(TEST_SUPPORT.search(line.path) for line in logic)
+        rule = unverifiable if (claim.qualified and not hides) or may_serve_tests else contradicted
         return rule("the diff changes code that ships", logic)
     if claim.topic == "docs":
         outside = [c for c in outside if not paths.is_source(c.path) or not is_same_code(c, diff)]

@@ -22,7 +22,12 @@ DECLARING = (
 )
 # A type, a literal of it, or the function that is called to make one.
 MAKER = re.compile(r"[&*]?(?:(\w+)\.)?(\w+)(?:\[\w+\])?")
-BUILTINS = frozenset({"min", "max", "clear", "any", "close", "copy", "delete", "new", "print"})
+PREDECLARED = (
+    "any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 "
+    "int64 rune string uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap "
+    "clear close complex copy delete imag len make max min new panic print println real recover"
+)
+BUILTINS = frozenset(PREDECLARED.split())
 
 
 class GoOutline(TreeOutline):

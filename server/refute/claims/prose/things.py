@@ -48,8 +48,8 @@ DECLARATION = re.compile(r"(\w+) ?(?:: .*|=.*)")
 DEFINING = frozenset({"method", "function", "func", "struct", "class"})
 # "`Status` constants" are of that class, and none is so named.
 PLURAL_KIND = pattern(
-    r"<name> (?:constants|methods|functions|helpers|types|fields|classes|scripts|components|hooks"
-    r"|utilities|fixtures|tools|commands|endpoints|columns)$"
+    r"(?:<name>|\w) (?:constants|methods|functions|helpers|types|fields|classes|scripts"
+    r"|components|hooks|utilities|fixtures|tools|commands|endpoints|columns)$"
 )
 ENDS_IN_NAME = pattern(r" <name>$")
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER})\+? ")
@@ -177,9 +177,9 @@ def parse_things(phrase: Phrase) -> list[Thing]:
 def _is_a_group(thing: Thing, others: list[Thing]) -> bool:
     """One name cannot be that of several things, as in "three `RATES` rows"."""
     named = [each for each in (*others, thing) if each.name and not each.name.plain]
-    if named != [thing] or thing.sort in HEADS:
+    if (others and named != [thing]) or not thing.name or thing.sort in HEADS:
         return False
-    return bool(PLURAL_KIND.search(thing.phrase.mask)) or (thing.count or 0) > 1
+    return bool(PLURAL_KIND.search(thing.phrase.mask)) or bool(named and (thing.count or 0) > 1)
 
 
 def _as_sort(thing: Thing, sort: Sort) -> Thing:
