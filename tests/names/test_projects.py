@@ -157,3 +157,28 @@ class Reading:
         return self._level + self.depth
 """
     assert accused({"app.py": app}) == ["ATTR depth"]
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [("config", "jobs/b/config.py"), ("config", "config.py"), ("test", "b.py"), ("csv", "b.py")],
+)
+def test_a_script_in_a_package_imports_its_neighbours(accused, name, other):
+    script = f"from {name} import own, made_up\nif __name__ == '__main__':\n    own()\n"
+    files = {"jobs/a/__init__.py": "", f"jobs/a/{name}.py": "own = print\n", other: ""}
+    assert accused({"jobs/a/main.py": script, **files}, "jobs/a/main.py") == ["IMPORT made_up"]
+
+
+def test_a_neighbour_in_a_package_hides_no_library_from_a_module(accused):
+    files = {"shop/__init__.py": "", "shop/csv.py": "own = 1", "shop/io.py": "from csv import own"}
+    assert accused(files, "shop/io.py") == ["IMPORT own"]
+
+
+def test_dots_in_an_example_stand_for_any_arguments(accused):
+    examples = '"""\n>>> add(...)\n>>> add(1, ...)\n>>> add(..., c=1)\n>>> add(1)\n"""\n'
+    assert accused({"app.py": examples + "def add(a, b, d): ..."}) == ["KWARG c", "ARITY add"]
+
+
+def test_a_missing_await_is_named(check):
+    [finding] = check({"app.py": "async def rows():\n    return []\nrows().append(1)"}).findings
+    assert "Is an `await` missing?" in finding.evidence[-1]

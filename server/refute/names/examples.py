@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from refute.finding import Finding, Span
+from refute.finding import Finding, Kind, Span
 from refute.names.check import check_file
 from refute.names.inference.files import File
 from refute.source.examples import Docstring, find_docstrings
@@ -16,6 +16,8 @@ from refute.source.text import Source, Unreadable, parse
 PRELUDE = "_ = __last_value_shown__"
 # In a docstring that is filled in later, `{name}` and `{{…}}` would be taken for sets.
 TEMPLATE = re.compile(r"\{\w+\}[.(]|\{\{")
+# In `Order(...)`, the dots stand for any number of arguments.
+ELIDED_ARGUMENTS = re.compile(r"[(,]\s*\.\.\.\s*[,)]")
 
 
 def check_examples(file: File, source: Source, reader: Node) -> list[Finding]:
@@ -30,6 +32,7 @@ def _in_docstring(around: File, docstring: Docstring, reader: Node) -> list[Find
     lines = [PRELUDE]
     places: dict[int, tuple[int, int]] = {}
     """For each line of the script that is meant to work, its line and indentation in the file."""
+    elided: set[int] = set()
     for example in docstring.examples:
         if TEMPLATE.search(example.source):
             break
@@ -45,6 +48,8 @@ def _in_docstring(around: File, docstring: Docstring, reader: Node) -> list[Find
                     example.span.line + number,
                     example.span.column - 1,
                 )
+        if ELIDED_ARGUMENTS.search(example.source):
+            elided.update(range(len(lines) + 1, len(lines) + len(own) + 1))
         lines += own
     script = Source("\n".join(lines))
     summary = around.world.env.summaries.of_text("", script)
@@ -52,7 +57,8 @@ def _in_docstring(around: File, docstring: Docstring, reader: Node) -> list[Find
     file.around = around
     found = []
     for finding in check_file(file, script, reader).findings:
-        if finding.span.line in places:
+        is_miscount = finding.kind == Kind.ARITY and finding.span.line in elided
+        if finding.span.line in places and not is_miscount:
             line, shift = places[finding.span.line]
             span = Span(line, finding.span.column + shift, line, finding.span.end_column + shift)
             found.append(replace(finding, span=span))

@@ -37,17 +37,42 @@ def top_level(at: Frame, file: File, name: str) -> list[Module]:
 
 
 def _top_level(at: Frame, name: str) -> list[Module]:
-    file, world, installed = at.file, at.file.world, at.env.installed
-    library = Module(name, is_live=True)
+    file, world = at.file, at.file.world
     if file.is_library or name in PRELOADED or name == "_typeshed":
         stub = at.env.stub(name) if file.is_stub or name == "_typeshed" else None
-        return [Module(name, stub) if stub else library]
-    listing, beside = world.listing(at), os.path.dirname(file.path)
-    folders = [beside]
+        return [Module(name, stub) if stub else Module(name, is_live=True)]
+    folders = [os.path.dirname(file.path)]
     while len(os.path.dirname(folders[-1])) >= len(str(world.index and world.index.root)):
         folders.append(os.path.dirname(folders[-1]))
         if folders[-1] == folders[-2]:
             break
+    usual = _on_the_path(at, name, folders)
+    return usual + _in_packages_above(at, name, folders, usual)
+
+
+def _in_packages_above(
+    at: Frame, name: str, folders: list[str], usual: list[Module]
+) -> list[Module]:
+    """A script's folder is on the import path, even if it has an `__init__.py`."""
+    file, world, listing = at.file, at.file.world, at.file.world.listing(at)
+    packages = [folder for folder in folders if "__init__.py" in listing(folder)]
+    found = locate(name, packages, listing)
+    if not usual or not found or not found.file or found.file == file.path:
+        return []
+    if any(folder in folders for each in usual for folder in each.folders):
+        return []  # the file's own package
+    is_beside = os.path.dirname(found.folders[0] if found.folders else found.file) == folders[0]
+    # The standard library's `test` is never what a project means.
+    may_hide = name == "test" or not any(each.is_live for each in usual)
+    if may_hide or (is_beside and file.path in world.mentions(at, "__main__")):
+        return [_local(world, name, found)]
+    return []
+
+
+def _on_the_path(at: Frame, name: str, folders: list[str]) -> list[Module]:
+    """`folders` are those that hold the file, from the nearest to the project's root."""
+    file, world, installed = at.file, at.file.world, at.env.installed
+    library, listing, beside = Module(name, is_live=True), world.listing(at), folders[0]
     starts = [folder for folder in folders if "__init__.py" not in listing(folder)]
     if not starts or folders[-1] != starts[-1]:
         starts.append(os.path.dirname(folders[-1]))

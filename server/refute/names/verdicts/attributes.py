@@ -19,6 +19,7 @@ VERSION_TEST = re.compile(r"(not \()?sys\.version_info (>=|<) \(3, (\d+)")
 STOCK_MESSAGE = re.compile(
     r"""^\s*module ['"]?[\w.]+['"]? has no attribute ['"]?\w+['"]?\.?\s*""", re.I
 )
+NOT_AWAITED = "That is what an `async def` gives until it is awaited. Is an `await` missing?"
 LONGEST_MESSAGE = 300
 RESTS_ON = "This rests on"
 
@@ -61,6 +62,7 @@ def finding(at: Frame, kind: Kind, receivers: Type, name: str, notes: list[str])
         )
     message = library_message(at, first, name)
     evidence = [*notes, *basis(receivers), _versions(at, first, name)]
+    evidence.append(NOT_AWAITED if owners == ["types.CoroutineType"] else "")
     evidence.append(message and f"The library says: {message}")
     return Finding(
         kind,

@@ -88,13 +88,14 @@ class Judge:
 
     def _is_passed_in(self, ref: t.Ref) -> bool:
         """Whether a caller's arguments can have a bearing on the term."""
-        refs = [ref]
-        for each in refs:
-            term = self.frame.terms[each]
+        pending, seen = [ref], {ref}
+        while pending:
+            term = self.frame.terms[pending.pop()]
             if type(term) is t.Argument:
                 return True
             inner = (term[0],) if isinstance(term, t.Entered | t.Awaited) else t.operands(term)
-            refs += [operand for operand in inner if operand not in refs]
+            pending += set(inner) - seen
+            seen.update(inner)
         return False
 
     @cached_property

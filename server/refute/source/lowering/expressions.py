@@ -228,7 +228,9 @@ class Expressions(Builder, ABC):
             ends.append(self.flow.since(outer))
             if not last:
                 self.branch()
-                self.assume(value, goes_on_if)
+                # What follows `getattr(x, "a", None) or` is for an `x` of another shape.
+                is_probe = isinstance(value, ast.Call) and last_name(value.func) == "getattr"
+                self.assume(value, goes_on_if or is_probe)
                 self.guard = self.guard_by(value, term, goes_on_if)
         self.flow, self.guard = outer, guard
         outer.join(ends, self.merge)
