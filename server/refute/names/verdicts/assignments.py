@@ -119,6 +119,21 @@ def _stores_made_names(at: Frame, maker: Value) -> bool:
     return is_descriptor and any(DYNAMIC in body.stored for body in bodies)
 
 
+def is_filled_by_library(at: Frame, value: Instance | ClassObject) -> bool:
+    """Whether a library's class is a bare holder, or a factory gives it computed names."""
+    live = value.cls.live if value.cls.package not in ("", "builtins") else None
+    if not live or not live.source or not outside.takes_attributes(at, value):
+        return False
+    if len(live.mro) <= 2 and all(name.startswith("__") for name in live.table["members"]):
+        return "__init__" not in live.table["members"]
+    return any(
+        type(receiver) is Instance and receiver.exact and receiver.cls.live is live
+        for scope, store in live.source.scope.file.scope.stores(DYNAMIC)
+        if scope.parent and scope.parent.parent is None
+        for receiver in at.visit(scope).value(store.receiver)
+    )
+
+
 def library_may_name(at: Frame, cls: Class, name: str) -> bool:
     """Whether a library passes the name to one of its own methods that assign any keyword."""
     if libraries.knows(at, cls) or not traits.assigns_computed_names(at, cls):

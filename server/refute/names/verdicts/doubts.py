@@ -42,6 +42,6 @@ def is_in_doubt(at: Frame, value: Value, name: str, is_called: bool) -> bool:
         return True
     if assignments.is_parsed_into(at, value) or assignments.library_may_name(at, value.cls, name):
         return True
-    if additions.to_class(at, value, name):
+    if additions.to_class(at, value, name) or assignments.is_filled_by_library(at, value):
         return True
     return not value.exact and subclasses.may_have(at, value, name, is_called)
