@@ -38,6 +38,7 @@ TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
 INSPECTS = re.compile(
     r"^(hasattr|getattr|dir)$|fields|members|hints|arg|param|accepts|supports|has_"
 )
+DATA = (t.Call, t.Attribute, t.Index, t.Item, t.Display)
 Place = tuple["Scope", t.Ref]
 Seen = set[Place]
 
@@ -115,7 +116,19 @@ def _passed(frame: Frame, position: int) -> Iterator[Place]:
         yield from ((caller, ref) for ref in named or call.arguments[place : place + 1])
 
 
-def is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
+def _may_be_flag(scope: Scope, ref: t.Ref) -> bool:
+    """Data often stems from the environment in some way, and says nothing about its names."""
+    terms = scope.unit.terms
+    if ref <= 0:
+        return False
+    named = term.callee if type(term := terms[ref]) is t.Call else ref
+    return not isinstance(term, DATA) or bool(ABOUT_ENVIRONMENT.search(last_name(terms, named)))
+
+
+def is_about_environment(
+    at: Frame, scope: Scope, ref: t.Ref, seen: Seen, is_tested: bool = True
+) -> bool:
+    """`is_tested` if the term's own value is, and not something that is computed from it."""
     if ref <= 0 or (scope, ref) in seen or len(seen) > 200:
         return False
     seen.add((scope, ref))
@@ -137,8 +150,11 @@ def is_about_environment(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> boo
         return any(is_about_environment(at, body, each, seen) for each in body.unit.returns)
     inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
     places = [*((scope, each) for each in inner), *_bindings(at, scope, term)]
-    places += _given(frame, term)
-    return any(is_about_environment(at, where, each, seen) for where, each in places)
+    given = [place for place in _given(frame, term) if _may_be_flag(*place)] if is_tested else []
+    is_tested &= not isinstance(term, DATA)
+    return any(is_about_environment(at, *place, seen, is_tested) for place in places) or any(
+        is_about_environment(at, *place, seen) for place in given
+    )
 
 
 def _inspects(frame: Frame, term: t.Term, name: str) -> bool:
