@@ -42,8 +42,9 @@ def for_keyword(
 def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Suggestion, ...]:
     owner = owners[0]
     is_own = type(owner) in (Instance, ClassObject) and getattr(owner, "is_self", False)
-    real = {each for value in owners for each in presence.names(at, value)}
-    shown = [n for n in real if n[:1] != "_" or (n[:2] != "__" and (is_own or name[0] == "_"))]
+    private = is_own or name[0] == "_"
+    real = {each for value in owners for each in presence.names(at, value, private)}
+    shown = [n for n in real if n[:1] != "_" or (n[:2] != "__" and private)]
     if type(owner) is Module:
         shown = [each for each in shown if not _is_merely_imported(at, owner, each)]
     # Some underscores are part of a public name, as in a named tuple's `_asdict`.

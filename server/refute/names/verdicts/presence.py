@@ -254,8 +254,8 @@ def can_be_assigned(at: Frame, value: Value, name: str) -> Presence:
     return ABSENT if is_plain and traits.made_openness(at, value.cls) is Openness.CLOSED else UNSURE
 
 
-def names(at: Frame, value: Value) -> list[str]:
-    """The attributes that are known to be there."""
+def names(at: Frame, value: Value, private: bool = False) -> list[str]:
+    """The attributes that are known to be there; an instance's private ones only if asked."""
     if type(value) is Module:
         listing = at.file.world.listing(at)
         found = submodule_names(value.folders, listing)
@@ -266,26 +266,30 @@ def names(at: Frame, value: Value) -> list[str]:
         return [*table.get("members", ()), *(table.get("all") or ()), *found]
     if type(value) is Super:
         order = members.after(hierarchy.mro(at, value.receiver.cls), value.after)
-        return [name for cls in order for name in _own_names(at, cls, False)]
+        return [name for cls in order for name in _own_names(at, cls)]
     if type(value) is Instance or type(value) is ClassObject:
         order = [*hierarchy.mro(at, value.cls)]
         if hierarchy.has_form(at, value.cls, "TypedDict"):
             order = order[-2:]
         order += [c for c in hierarchy.static_mro(at, value.cls) if c.name == "NamedTuple"]
-        return [name for cls in order for name in _own_names(at, cls, type(value) is Instance)]
+        found = [name for cls in order for name in _own_names(at, cls)]
+        for cls in order if type(value) is Instance else ():
+            found += _instance_names(at, cls, set(found), private)
+        return found
     return (value.names(at) or []) if isinstance(value, Special) else []
 
 
-def _own_names(at: Frame, cls: Class, of_instance: bool) -> list[str]:
+def _own_names(at: Frame, cls: Class) -> list[str]:
+    if type(cls) is LiveClass:
+        return list(cls.table["members"])
+    return list(hierarchy.home(at, cls).scope.unit.final)
+
+
+def _instance_names(at: Frame, cls: Class, known: set[str], private: bool) -> list[str]:
+    """Each name costs a look into the methods that assign it, so needless ones are left out."""
     source = cls.source if type(cls) is LiveClass else cls
-    found = list(cls.table["members"]) if type(cls) is LiveClass else []
-    if type(source) is SourceClass:
-        unit = hierarchy.home(at, source).scope.unit
-        found += unit.final if source is cls else ()
-        if of_instance:
-            stored = sorted(source.scope.body.stored)
-            found += [
-                *unit.fields,
-                *(n for n in stored if n and members.self_stores(at, source, n)),
-            ]
-    return found
+    if type(source) is not SourceClass:
+        return []
+    stored = [n for n in sorted(source.scope.body.stored - known) if n and (private or n[0] != "_")]
+    fields = hierarchy.home(at, source).scope.unit.fields
+    return [*fields, *(name for name in stored if members.self_stores(at, source, name))]
