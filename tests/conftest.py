@@ -68,7 +68,8 @@ def tool():
     def find(name):
         folders = [*map(str, sorted(TOOLS.glob("*/bin"))), os.environ["PATH"]]
         found = shutil.which(name, path=os.pathsep.join(folders))
-        if not found:
+        # A version manager's shim is on PATH even for a version that is not in use.
+        if not found or subprocess.run([found, "--version"], capture_output=True).returncode:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
         return Path(found)
 
