@@ -88,15 +88,12 @@ decodestring: decodebytes
 getiterator: iter
 tostring: tobytes
 readfp: read_file
-assert_contains: assertIn
-assert_not_contains: assertNotIn
 assert_regexp_matches: assertRegex
 assert_items_equal: assertCountEqual
 antialias: LANCZOS
 textsize getsize: textbbox getbbox
 dict to_dict: model_dump _asdict
 to_json: model_dump_json
-exceptions errors: exc error
 cross_validation grid_search: model_selection
 markup: markupsafe.Markup
 escape: markupsafe.escape html.escape
@@ -168,5 +165,7 @@ text content data message
 exit return status
 matrix array
 url uri
+contains includes in
+exceptions exception errors error exc
 """.strip().splitlines()
 ]
