@@ -47,7 +47,7 @@ def _top_level(at: Frame, name: str) -> list[Module]:
         if folders[-1] == folders[-2]:
             break
     usual = _on_the_path(at, name, folders)
-    return usual + _in_packages_above(at, name, folders, usual)
+    return usual and usual + _in_packages_above(at, name, folders, usual)
 
 
 def _in_packages_above(
@@ -57,7 +57,7 @@ def _in_packages_above(
     file, world, listing = at.file, at.file.world, at.file.world.listing(at)
     packages = [folder for folder in folders if "__init__.py" in listing(folder)]
     found = locate(name, packages, listing)
-    if not usual or not found or not found.file or found.file == file.path:
+    if not found or not found.file or found.file == file.path:
         return []
     if any(folder in folders for each in usual for folder in each.folders):
         return []  # the file's own package

@@ -48,8 +48,10 @@ class Numpy(Library):
         return None
 
     def refusal(self, at: Frame, callee: Value, arguments: Arguments) -> Refusal | bool | None:
-        stub = at.env.stub("numpy._typing._ufunc")
-        if type(callee) is not Instance or callee.cls.qualified != "numpy.ufunc" or stub is None:
+        if type(callee) is not Instance or callee.cls.qualified != "numpy.ufunc":
+            return None
+        stub = at.env.stub("numpy._typing._ufunc") if arguments.keywords else None
+        if stub is None:
             return None
         terms = [term for scope in stub.scope.walk() for term in scope.unit.terms]
         methods = [m for m in terms if type(m) is t.FunctionDef]
