@@ -67,10 +67,15 @@ class User:
 def bubblewrap_on_path():
     if sys.platform != "linux":
         pytest.skip("these tests observe the sandbox as Linux shows it")
-    tools = sorted((Path(__file__).parents[2] / ".tools").glob("*/bin/bwrap"))
-    with pytest.MonkeyPatch.context() as patch:
-        folders = [str(tool.resolve().parent) for tool in tools]
-        patch.setenv("PATH", os.pathsep.join([os.environ["PATH"], *folders]))
+    tools = Path(__file__).parents[2] / ".tools"
+    with public_folder() as prefix, pytest.MonkeyPatch.context() as patch:
+        # A copy, as the checkout may lie in a folder that is closed to the ordinary user.
+        for program in tools.glob("*/bin/bwrap"):
+            for file in (program, *program.parents[1].glob("lib/libcap.so*")):
+                (prefix / file.parent.name).mkdir(exist_ok=True)
+                shutil.copy(file, prefix / file.parent.name)
+        subprocess.run(["chmod", "-R", "a+rX", prefix], check=True)
+        patch.setenv("PATH", os.pathsep.join([os.environ["PATH"], str(prefix / "bin")]))
         yield
 
 
