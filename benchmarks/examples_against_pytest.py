@@ -15,8 +15,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from refute.source.examples import Example, find_docstrings
-from refute.source.text import Source, read_text
+from refute.syntax.examples import Example, find_docstrings
+from refute.syntax.text import Source, read_text
 
 RECORDER = """
 import doctest, json

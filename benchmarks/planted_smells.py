@@ -13,11 +13,11 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from refute.source.text import Source, Unreadable, read_text
 from refute.suite.files import Files
 from refute.suite.judge import Judge
 from refute.suite.layout import disk_reader
 from refute.suite.smells import Sniffer
+from refute.syntax.text import Source, Unreadable, read_text
 
 PER_KIND = 15
 Function = ast.FunctionDef | ast.AsyncFunctionDef

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 # Stops Hypothesis from drawing the constants of whichever modules earlier tests have loaded, which
 # would make seeded tests, and probes in this process, depend on the order of the tests.
-import refute.contracts.probe.engine as _  # noqa: F401
+import refute.probe.engine as _  # noqa: F401
 
 TOOLS = Path(__file__).parents[1] / ".tools"
 

@@ -2,8 +2,8 @@
 
 import textwrap
 
-from refute.checker.examples import run_examples
-from refute.checker.session import Checker
+from refute.session.examples import run_examples
+from refute.session.session import Checker
 
 
 def stating(examples, code=""):

@@ -206,7 +206,7 @@ def registry(tmp_path_factory, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
-    monkeypatch.setattr("refute.facts.registries.registry.TIMEOUT_SECONDS", 60.0)
+    monkeypatch.setattr("refute.environment.registries.registry.TIMEOUT_SECONDS", 60.0)
     yield state
     state.closing.set()
     server.shutdown()

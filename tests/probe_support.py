@@ -5,8 +5,8 @@ import subprocess
 import sys
 import textwrap
 
-from refute.checker.probe import probe_file
-from refute.checker.session import Checker
+from refute.session.probe import probe_file
+from refute.session.session import Checker
 
 REPLAY = "import sys, subject; exec(sys.argv[1], vars(subject))"
 

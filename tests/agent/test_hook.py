@@ -7,9 +7,9 @@ import uuid
 
 import pytest
 
-from refute.agent.hook import MAX_FILES
-from refute.agent.memory import Memory
 from refute.cli.main import main
+from refute.hooks.hook import MAX_FILES
+from refute.hooks.memory import Memory
 
 FAULTY = "import json\njson.parse('1')\n"
 

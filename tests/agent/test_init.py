@@ -8,10 +8,10 @@ from dataclasses import fields
 
 import pytest
 
-from refute.agent import install
 from refute.cli.init import main
 from refute.finding import Kind, RefuteError
-from refute.workspace.settings import Settings, load_settings
+from refute.hooks import install
+from refute.project.settings import Settings, load_settings
 
 
 def test_the_settings_change_nothing_until_they_are_uncommented(refute, tmp_path):

@@ -13,9 +13,9 @@ from mcp import Client, StdioServerParameters
 from mcp.server.mcpserver.exceptions import ToolError
 
 from processes_support import descendants
-from refute.agent.mcp.results import MAX_CHARACTERS, result
-from refute.agent.mcp.worker import Worker
-from refute.checker.session import Checker
+from refute.mcp.results import MAX_CHARACTERS, result
+from refute.mcp.worker import Worker
+from refute.session.session import Checker
 
 FAULTY = "import json\njson.parse('1')\n"
 HALF = '''\

@@ -12,7 +12,7 @@ from refute.claims import samples
 from refute.claims.audit import audit_description, audit_message
 from refute.claims.claim import Kind
 from refute.claims.prose.extract import extract
-from refute.workspace.git import INDEX, WORKTREE
+from refute.project.git import INDEX, WORKTREE
 
 EDIT = swap("return 50", "return 50 * len(room)", RATES)
 TRUE, OPEN, FALSE, LIE = "Updated `old_rate`.", "It is faster.", "Docs only.", "Added tests."

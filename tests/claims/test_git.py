@@ -1,6 +1,6 @@
 import pytest
 
-from refute.workspace.git import INDEX, WORKTREE, GitError, Repository
+from refute.project.git import INDEX, WORKTREE, GitError, Repository
 
 ODD_NAMES = ["a b.py", 'q"uote.py', "new\nline.py", "ünï.py", "-dash.py", ":colon.py", "b/x b/y"]
 

@@ -1,8 +1,8 @@
 import pytest
 
 from refute.finding import Span
-from refute.source.languages import descendants, field_text, parse
-from refute.source.text import Unreadable
+from refute.syntax.languages import descendants, field_text, parse
+from refute.syntax.text import Unreadable
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from refute.claims.prose.extract import MAX_DESCRIPTION, extract
 from refute.finding import RefuteError
-from refute.source.text import LINE_BREAK
+from refute.syntax.text import LINE_BREAK
 
 PIECES = [
     *("Added ", "renamed ", "Removed", " tests ", "for ", " to ", " and ", "no breaking changes"),

@@ -5,7 +5,7 @@ import pytest
 from claims.sample import BASE, RATES, swap
 from refute.claims.audit import Options, audit_description
 from refute.finding import RefuteError
-from refute.workspace.git import INDEX
+from refute.project.git import INDEX
 
 SETTINGS = {"refute.toml": 'plugins = ["ci/rules.py"]\n'}
 PLUGIN = """\

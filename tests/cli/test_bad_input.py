@@ -2,7 +2,7 @@
 
 import os
 
-from refute.source.text import MAX_BYTES
+from refute.syntax.text import MAX_BYTES
 
 CLEAN = '''\
 # notes

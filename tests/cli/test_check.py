@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from refute.checker.run import Options, check_paths
-from refute.checker.session import Checker
-from refute.contracts.results import Contracts, Status
+from refute.examples.results import Contracts, Status
+from refute.session.run import Options, check_paths
+from refute.session.session import Checker
 
 FAULTY = "import json\njson.serialise(1)\n"
 CLEAN = "import json\njson.dumps(1)\n"
@@ -127,7 +127,7 @@ def test_a_fault_in_refute_costs_one_file(project, monkeypatch):
     def faulty(checker, path, **limits):
         return {"b.py": Contracts(Status.NO_CONTRACT)}[path.name]
 
-    monkeypatch.setattr("refute.checker.examples.run_examples", faulty)
+    monkeypatch.setattr("refute.session.examples.run_examples", faulty)
     monkeypatch.delenv("REFUTE_TRACEBACK", raising=False)
     with Checker() as checker:
         results = check_paths(checker, [project({"a.py": "", "b.py": ""})], Options())

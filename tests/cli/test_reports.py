@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from refute.report import markdown
+from refute.output import markdown
 
 SOURCE = '''\
 import json

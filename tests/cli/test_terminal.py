@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refute.finding import Span
-from refute.report.excerpt import excerpt
-from refute.report.style import Style
+from refute.output.excerpt import excerpt
+from refute.output.style import Style
 
 EXAMPLE = Path(__file__).parents[2] / "fixtures/example"
 FAULTY = "import json, absent_package\njson.serialise(1)\n"

@@ -1,6 +1,6 @@
 """Names inside examples are checked without running them."""
 
-from refute.checker.session import Checker
+from refute.session.session import Checker
 
 MODULE = r'''
 import json

@@ -5,11 +5,11 @@ import threading
 import pytest
 
 from examples_support import run, stating, statuses
-from refute.checker.examples import run_examples
-from refute.checker.session import Checker
-from refute.contracts.results import Status
+from refute.examples.results import Status
 from refute.finding import Span
-from refute.source.text import Source
+from refute.session.examples import run_examples
+from refute.session.session import Checker
+from refute.syntax.text import Source
 
 PAGES = '''def pages_needed(items, per_page):
     """

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 from examples_support import run, stating
-from refute.contracts.results import Status
+from refute.examples.results import Status
 
 MARK = re.compile(r"# expect: (\w+) *([^#]*?) *(?:#|$)")
 

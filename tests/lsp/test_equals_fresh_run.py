@@ -12,7 +12,7 @@ import pytest
 from lsprotocol import types
 
 from lsp_support import until
-from refute.checker.session import Checker
+from refute.session.session import Checker
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

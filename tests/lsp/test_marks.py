@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refute.checker.fixes.edits import Editable
 from refute.lsp.marks import Mark, carried
+from refute.session.fixes.edits import Editable
 
 lines = st.text("ab (é😀", max_size=6)
 texts = st.lists(lines, max_size=4).map("\n".join)

@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from refute.checker.session import Checker
 from refute.finding import Span
-from refute.source.notebook import Cell, Notebook, read_notebook
-from refute.source.text import Unreadable
+from refute.session.session import Checker
+from refute.syntax.notebook import Cell, Notebook, read_notebook
+from refute.syntax.text import Unreadable
 
 
 def place_of(notebook, word):

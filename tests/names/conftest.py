@@ -2,7 +2,7 @@ import venv
 
 import pytest
 
-from refute.checker.session import Checker
+from refute.session.session import Checker
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from refute.checker.session import Checker
+from refute.session.session import Checker
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "names"
 FIXTURES = sorted(path.name for path in FOLDER.glob("*.py"))

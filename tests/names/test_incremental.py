@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from refute.checker.session import Checker
-from refute.workspace.cache import cache_folder
+from refute.project.cache import cache_folder
+from refute.session.session import Checker
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "names"
 LINES = ["import os; os.nope()", "x = [1]; x.push(2)", "return 'a'", "self.size = 1", "pass", "("]

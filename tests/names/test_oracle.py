@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from refute.checker.session import Checker
+from refute.session.session import Checker
 
 APP = "import unruly\nimport tame\nunruly.anything\ntame.missing\n"
 

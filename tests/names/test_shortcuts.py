@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from refute.source.glance import Glance, Role
-from refute.source.lowering import summarise
-from refute.source.packing import pack, unpack
-from refute.source.skeleton import skeleton
-from refute.source.summary import Target
-from refute.source.text import Source
+from refute.syntax.glance import Glance, Role
+from refute.syntax.lowering import summarise
+from refute.syntax.packing import pack, unpack
+from refute.syntax.skeleton import skeleton
+from refute.syntax.summary import Target
+from refute.syntax.text import Source
 
 STANDARD = Path(sysconfig.get_path("stdlib"))
 REAL = [STANDARD / f"{name}.py" for name in ("argparse", "typing", "doctest", "tarfile")]

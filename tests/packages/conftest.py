@@ -1,8 +1,8 @@
 import pytest
 
 from packages_support import registry as registry
-from refute.checker.packages import Packages, names_packages
-from refute.checker.session import Checker
+from refute.session.packages import Packages, names_packages
+from refute.session.session import Checker
 
 
 @pytest.fixture(scope="session")

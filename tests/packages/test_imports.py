@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from refute.finding import Span
-from refute.names.packages.distributions import provides
-from refute.names.packages.standard import standard_elsewhere
-from refute.workspace.interpreters import Interpreters
+from refute.packages.distributions import provides
+from refute.packages.standard import standard_elsewhere
+from refute.project.interpreters import Interpreters
 
 UNDECLARED = "neither installed nor declared"
 

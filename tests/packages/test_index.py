@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from refute.facts.registries import registry as registries
-from refute.facts.registries.python import PythonIndex
-from refute.workspace.manifests.indexes import Indexes, users_indexes
+from refute.environment.registries import registry as registries
+from refute.environment.registries.python import PythonIndex
+from refute.project.manifests.indexes import Indexes, users_indexes
 
 GHOST = {"requirements.txt": "ghostlib"}
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refute.finding import Span
-from refute.workspace.manifests.requirements import parse_requirements
+from refute.project.manifests.requirements import parse_requirements
 
 REQUIREMENTS = """\
 # tools

@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from probe_support import only, probed
-from refute.checker.probe import probe_file
-from refute.checker.session import Checker
 from refute.finding import RefuteError
+from refute.session.probe import probe_file
+from refute.session.session import Checker
 
 FIRST = "def first(xs: list[int]) -> int:\n    return xs[0]\n"
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from refute.checker.session import Checker
-from refute.contracts.probe.conditions import all_hold
-from refute.contracts.probe.executor import Executor
-from refute.contracts.probe.specification import specification
-from refute.contracts.probe.targets import targets
-from refute.contracts.subject import Subject
+from refute.examples.subject import Subject
+from refute.probe.conditions import all_hold
+from refute.probe.executor import Executor
+from refute.probe.specification import specification
+from refute.probe.targets import targets
+from refute.session.session import Checker
 
 ROW = "(xs: list[int]) -> list[int]"
 COUNT = "(xs: list[int], n: int) -> int"

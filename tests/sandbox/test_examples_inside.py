@@ -14,7 +14,7 @@ import pytest
 
 from examples_support import run, stating, statuses
 from processes_support import has_file, still_running, wait_until
-from refute.contracts.results import Status
+from refute.examples.results import Status
 
 CONTRADICTED = stating(">>> 1\n2")
 

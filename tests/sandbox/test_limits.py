@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from processes_support import has_file, wait_until
+from refute.project.interpreters import Interpreters
 from refute.sandbox import Level, Policy
 from refute.sandbox.run import start
-from refute.workspace.interpreters import Interpreters
 
 # Its children wait for the end of a pipe, so they cannot outlast it.
 CHILDREN = """

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from processes_support import wait_until
+from refute.project.interpreters import Interpreters
 from refute.sandbox import Limits, Policy, run_command, watched
-from refute.workspace.interpreters import Interpreters
 
 
 @pytest.fixture

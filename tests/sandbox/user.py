@@ -10,9 +10,9 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+from refute.project.interpreters import Interpreters
 from refute.sandbox import Level, Limits, Policy, run_command
 from refute.sandbox.levels import obstacle
-from refute.workspace.interpreters import Interpreters
 
 INTERPRETERS = Interpreters()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from refute.workspace.interpreters import Interpreters
+from refute.project.interpreters import Interpreters
 
 
 @pytest.fixture(scope="session")

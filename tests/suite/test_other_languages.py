@@ -2,8 +2,8 @@
 
 import pytest
 
-from refute.source.text import Unreadable
 from refute.suite.judge import Judge
+from refute.syntax.text import Unreadable
 
 JAVASCRIPT = """
 import { total, notify } from "../src/shop";

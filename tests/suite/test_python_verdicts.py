@@ -2,8 +2,8 @@
 
 import pytest
 
-from refute.source.text import Unreadable
 from refute.suite.judge import Judge
+from refute.syntax.text import Unreadable
 
 HEADER = """
 import contextlib, time, unittest, pytest

@@ -16,8 +16,7 @@ from refute.claims.judge import judged
 from refute.claims.prose.extract import extract
 from refute.claims.results import Audit, JudgedClaim, Meta
 from refute.finding import RefuteError
-from refute.source.text import LINE_BREAK
-from refute.workspace.git import (
+from refute.project.git import (
     DEFAULT_BASES,
     INDEX,
     WORKTREE,
@@ -25,7 +24,8 @@ from refute.workspace.git import (
     Revision,
     Uncommitted,
 )
-from refute.workspace.settings import FILES, Settings, parse_settings
+from refute.project.settings import FILES, Settings, parse_settings
+from refute.syntax.text import LINE_BREAK
 
 SCISSORS = " ------------------------ >8 ------------------------"
 

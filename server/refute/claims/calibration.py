@@ -9,7 +9,7 @@ from pathlib import Path
 from refute.claims.audit import Options, audit_description
 from refute.claims.results import Audit, Verdict
 from refute.finding import RefuteError
-from refute.source.text import LINE_BREAK
+from refute.syntax.text import LINE_BREAK
 
 FORMAT = 1
 ACCUSING = [verdict for verdict in Verdict if verdict.accuses]

@@ -9,9 +9,9 @@ from refute.claims.code.outline import Lexeme, Role
 from refute.claims.diff import Diff, once
 from refute.claims.results import Evidence
 from refute.claims.side import MAX_QUOTE
-from refute.source.text import Unreadable
+from refute.project.git import Change
 from refute.suite.verdicts import JudgedTest, Verdict
-from refute.workspace.git import Change
+from refute.syntax.text import Unreadable
 
 # The start of a test, in any language and in any file.
 TEST_START = re.compile(

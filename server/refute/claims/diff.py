@@ -10,8 +10,8 @@ from refute.claims.code import has_outline
 from refute.claims.code.outline import Definition
 from refute.claims.results import Evidence
 from refute.claims.side import MAX_QUOTE, Side, whole_word
+from refute.project.git import Change, Repository, Revision
 from refute.suite.judge import Judge
-from refute.workspace.git import Change, Repository, Revision
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")

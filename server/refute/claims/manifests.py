@@ -10,9 +10,9 @@ from refute.claims import paths
 from refute.claims.diff import once
 from refute.claims.results import Evidence
 from refute.claims.side import MAX_QUOTE, Side
-from refute.workspace.manifests.python import parser_for
-from refute.workspace.manifests.reading import BadManifest, parse_toml, table
-from refute.workspace.manifests.requirements import normalised
+from refute.project.manifests.python import parser_for
+from refute.project.manifests.reading import BadManifest, parse_toml, table
+from refute.project.manifests.requirements import normalised
 
 OTHERS = ("package.json", "go.mod", "Cargo.toml")
 GO_REQUIREMENT = re.compile(r"(?m)^(?:require)?[ \t]+(\S+) v\d\S*(?!.*=>)")

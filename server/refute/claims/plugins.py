@@ -15,10 +15,10 @@ from refute.claims.diff import Diff
 from refute.claims.prose.extract import Pattern
 from refute.claims.results import MAX_EVIDENCE, Evidence, Ruling, Verdict, unverifiable
 from refute.finding import RefuteError
+from refute.project.git import Repository
+from refute.project.interpreters import Interpreters
 from refute.sandbox import Guest, GuestLost, Policy
-from refute.source.text import Unreadable, decode
-from refute.workspace.git import Repository
-from refute.workspace.interpreters import Interpreters
+from refute.syntax.text import Unreadable, decode
 
 SECONDS = 30
 

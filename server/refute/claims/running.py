@@ -11,9 +11,9 @@ from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.results import Evidence, Ruling, corroborated, pants_on_fire, unverifiable
 from refute.claims.side import MAX_QUOTE
+from refute.project.editables import find_editables
+from refute.project.interpreters import Interpreter, Interpreters
 from refute.sandbox import Finished, Limits, Policy, run_command
-from refute.workspace.editables import find_editables
-from refute.workspace.interpreters import Interpreter, Interpreters
 
 LIMITS = Limits(memory_mb=4096, processes=256, output_mb=64)
 FAILED = re.compile(

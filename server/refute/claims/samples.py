@@ -8,7 +8,7 @@ from pathlib import Path
 from refute.claims.audit import audit_description
 from refute.claims.claim import Kind
 from refute.claims.results import Audit
-from refute.workspace.git import GitError
+from refute.project.git import GitError
 
 # For each kind: a sentence that makes such a claim, and what is looked for.
 PATTERNS = {

@@ -12,8 +12,8 @@ from refute.claims.claim import SOURCE_SUFFIXES
 from refute.claims.code import has_outline, may_define, outline_of
 from refute.claims.code.outline import Definition, Outline, Role
 from refute.claims.results import Evidence
-from refute.source.text import LINE_BREAK
-from refute.workspace.git import Repository, Revision
+from refute.project.git import Repository, Revision
+from refute.syntax.text import LINE_BREAK
 
 COMMENT = re.compile(r"\s*(?://|#(?![\[!]|include|define|if)|/\*|\*(?:\s|/|$)|--\s|<!--)")
 MAX_QUOTE = 160

@@ -11,9 +11,9 @@ from refute.claims.audit import Options, audit_commits, audit_description
 from refute.claims.results import Audit, Verdict
 from refute.cli import options
 from refute.finding import RefuteError
-from refute.report import claims
-from refute.report.style import printable
-from refute.workspace.git import DEEPEN, GitError, Repository
+from refute.output import claims
+from refute.output.style import printable
+from refute.project.git import DEEPEN, GitError, Repository
 
 FORMATS = ("terminal", "markdown", "json")
 NEVER = "never"

@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from refute.checker.board import rank_folders
-from refute.checker.run import Options
-from refute.checker.session import Checker
 from refute.cli import options
 from refute.cli.progress import progress
 from refute.cli.writing import write_file
 from refute.finding import RefuteError
-from refute.report import board, board_html
+from refute.output import board, board_html
+from refute.session.board import rank_folders
+from refute.session.run import Options
+from refute.session.session import Checker
 
 PAGES = {".md": board.as_markdown, ".html": board_html.render}
 EXIT_CODES = "Exit status: 0 whatever the ranking; 2 if no folder could be checked."

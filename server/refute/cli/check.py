@@ -5,16 +5,16 @@ import os
 import sys
 from pathlib import Path
 
-from refute.checker.results import FileReport
-from refute.checker.run import Options, check_paths
-from refute.checker.session import Checker
-from refute.checker.summary import Results
 from refute.cli import options
 from refute.cli.progress import progress
 from refute.finding import RefuteError
-from refute.report import annotations, concise, json, terminal
-from refute.source.text import MAX_BYTES, Unreadable, decode
-from refute.workspace.files import is_notebook
+from refute.output import annotations, concise, json, terminal
+from refute.project.files import is_notebook
+from refute.session.results import FileReport
+from refute.session.run import Options, check_paths
+from refute.session.session import Checker
+from refute.session.summary import Results
+from refute.syntax.text import MAX_BYTES, Unreadable, decode
 
 STDIN = "-"
 FORMATS = ("terminal", "concise", "json", "sarif", "github")
@@ -143,7 +143,7 @@ def _render(results: Results, args: argparse.Namespace) -> str:
         case "github":
             return annotations.render(results, args.quiet)
         case "sarif":
-            from refute.report import sarif
+            from refute.output import sarif
 
             return sarif.render(results)
     return terminal.render(results, options.style_for(args), args.quiet)

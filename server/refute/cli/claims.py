@@ -11,7 +11,7 @@ from refute.claims.calibration import Calibration, calibrate, parse_cases
 from refute.cli import auditing, options
 from refute.cli.writing import write_file
 from refute.finding import RefuteError
-from refute.report import calibration
+from refute.output import calibration
 
 EPILOG = (
     "Also: `refute claims patterns`, `template`, `demo`, `calibrate` and `report`. "

@@ -1,8 +1,8 @@
 """`refute clean`: empties the cache."""
 
 from refute.cli.options import command_parser
-from refute.workspace.cache import cache_folder
-from refute.workspace.tidying import empty
+from refute.project.cache import cache_folder
+from refute.project.tidying import empty
 
 
 def main(argv: list[str]) -> int:

@@ -3,8 +3,8 @@
 from refute.cli.options import positive_int, style_for
 from refute.cli.progress import progress
 from refute.cli.suite_options import emit, root_of, suite_parser
-from refute.report.suite_json import clones_json
-from refute.report.suite_terminal import clones_lines
+from refute.output.suite_json import clones_json
+from refute.output.suite_terminal import clones_lines
 from refute.suite.clones import MIN_LINES, find_clones
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from refute.claims.audit import Options, audit_message
 from refute.claims.results import Verdict
 from refute.cli import auditing, options
-from refute.report.claims import as_terminal
-from refute.report.style import printable
+from refute.output.claims import as_terminal
+from refute.output.style import printable
 
 
 def main(argv: list[str]) -> int:

@@ -9,17 +9,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from refute import __version__
-from refute.checker.projects import Project, Projects
 from refute.cli import options
 from refute.cli.main import COULD_NOT_RUN
 from refute.finding import RefuteError
-from refute.report.json import Json
-from refute.report.style import Style, printable, shown
+from refute.output.json import Json
+from refute.output.style import Style, printable, shown
+from refute.project.cache import cache_folder
+from refute.project.settings import KEYS, Settings, settings_file
+from refute.project.tidying import total_bytes
 from refute.sandbox import Level, Policy, level_in_force, run_command
 from refute.sandbox.levels import obstacle
-from refute.workspace.cache import cache_folder
-from refute.workspace.settings import KEYS, Settings, settings_file
-from refute.workspace.tidying import total_bytes
+from refute.session.projects import Project, Projects
 
 EXIT_CODES = "Exit status: 0 ready; 2 something would stop a check."
 TRIAL_SECONDS = 30

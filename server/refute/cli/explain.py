@@ -3,7 +3,7 @@
 from refute import manual
 from refute.cli import options
 from refute.finding import RefuteError
-from refute.report.style import Style, printable
+from refute.output.style import Style, printable
 
 PAGE_WIDTH = 100
 

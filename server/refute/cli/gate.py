@@ -7,7 +7,7 @@ from refute.claims import forge
 from refute.claims.results import Verdict
 from refute.cli import auditing, options
 from refute.finding import RefuteError
-from refute.report.claims import as_markdown
+from refute.output.claims import as_markdown
 
 
 def main(argv: list[str]) -> int:

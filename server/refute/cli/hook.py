@@ -3,11 +3,11 @@
 import json
 import sys
 
-from refute.agent.events import parse_event
-from refute.agent.hook import Hook
 from refute.cli.options import add_python, command_parser
 from refute.finding import RefuteError
-from refute.report.style import printable
+from refute.hooks.events import parse_event
+from refute.hooks.hook import Hook
+from refute.output.style import printable
 
 
 def main(argv: list[str]) -> int:

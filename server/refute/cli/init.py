@@ -4,12 +4,12 @@ import importlib.util
 import os
 from pathlib import Path
 
-from refute.agent.install import AGENTS, changes
 from refute.cli.options import command_parser
 from refute.cli.writing import write_file
 from refute.finding import RefuteError
-from refute.report.style import printable, shown
-from refute.workspace.manifests.reading import BadManifest, parse_toml, read_manifest, table
+from refute.hooks.install import AGENTS, changes
+from refute.output.style import printable, shown
+from refute.project.manifests.reading import BadManifest, parse_toml, read_manifest, table
 
 SETTINGS = """\
 # refute's settings. All are optional: remove the `# ` before one to use it.

@@ -6,9 +6,9 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from refute.checker.session import Checker
 from refute.cli import options
 from refute.finding import RefuteError
+from refute.session.session import Checker
 
 
 def main(argv: list[str]) -> int:
@@ -21,8 +21,8 @@ def main(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     if not importlib.util.find_spec("mcp"):
         raise RefuteError("this command needs the `mcp` extra: install `refute[mcp]`")
-    from refute.agent.mcp.server import new_server
-    from refute.agent.mcp.worker import Worker
+    from refute.mcp.server import new_server
+    from refute.mcp.worker import Worker
 
     started_in = Path.cwd()
     try:

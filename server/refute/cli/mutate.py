@@ -8,10 +8,10 @@ from pathlib import Path
 from refute.cli import options
 from refute.cli.progress import progress
 from refute.cli.suite_options import emit, root_of, suite_parser
-from refute.report.suite_json import mutation_json
-from refute.report.suite_terminal import mutation_lines
+from refute.output.suite_json import mutation_json
+from refute.output.suite_terminal import mutation_lines
+from refute.project.interpreters import Interpreters
 from refute.suite.mutation import Options, mutate
-from refute.workspace.interpreters import Interpreters
 
 EXIT_CODES = (
     "0 finished; 1 a mutant survived, with --fail-on-survived; "

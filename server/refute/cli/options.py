@@ -6,7 +6,7 @@ import os
 import sys
 
 from refute.cli.main import COMMANDS
-from refute.report.style import Style
+from refute.output.style import Style
 
 
 def command_parser(name: str, epilog: str | None = None) -> argparse.ArgumentParser:

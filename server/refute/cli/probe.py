@@ -3,16 +3,16 @@
 import argparse
 from pathlib import Path
 
-from refute.checker.probe import NoSuchFunction, probe_file
-from refute.checker.run import python_files
-from refute.checker.session import Checker
 from refute.cli import options
 from refute.cli.progress import progress
-from refute.contracts.probe.catalogue import CATALOGUE
-from refute.contracts.probe.results import FileProbe
-from refute.contracts.results import Status
+from refute.examples.results import Status
 from refute.finding import RefuteError
-from refute.report import probe as report
+from refute.output import probe as report
+from refute.probe.catalogue import CATALOGUE
+from refute.probe.results import FileProbe
+from refute.session.probe import NoSuchFunction, probe_file
+from refute.session.run import python_files
+from refute.session.session import Checker
 
 EXIT_CODES = (
     "Exit status: 0 nothing found; 1 findings; 2 could not run, or found nothing but could not\n"

@@ -5,11 +5,11 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from refute.checker.summary import Results
 from refute.cli.writing import write_file
 from refute.finding import RefuteError
-from refute.report import file_html, file_markdown
-from refute.report.style import printable, shown
+from refute.output import file_html, file_markdown
+from refute.output.style import printable, shown
+from refute.session.summary import Results
 
 RENDERERS = {"md": file_markdown.render, "html": file_html.render}
 FILES_NAMED = 5

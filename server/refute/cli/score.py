@@ -7,8 +7,8 @@ from refute.cli.progress import progress
 from refute.cli.suite_options import emit, root_of, suite_parser
 from refute.cli.writing import write_file
 from refute.finding import RefuteError
-from refute.report.suite_json import score_json
-from refute.report.suite_terminal import score_lines
+from refute.output.suite_json import score_json
+from refute.output.suite_terminal import score_lines
 from refute.suite.score import BASELINE_FILE, score_suite
 
 EXIT_CODES = (

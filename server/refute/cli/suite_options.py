@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from refute.cli import options
-from refute.workspace.projects import project_root
+from refute.project.projects import project_root
 
 
 def suite_parser(name: str, exit_codes: str) -> argparse.ArgumentParser:

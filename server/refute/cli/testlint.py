@@ -5,8 +5,8 @@ import argparse
 from refute.cli.options import style_for
 from refute.cli.progress import progress
 from refute.cli.suite_options import emit, root_of, suite_parser
-from refute.report.suite_json import audit_json
-from refute.report.suite_terminal import audit_lines
+from refute.output.suite_json import audit_json
+from refute.output.suite_terminal import audit_lines
 from refute.suite.lint import lint_suite
 from refute.suite.smells import SmellKind
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from refute.finding import RefuteError
-from refute.report.style import printable, shown
+from refute.output.style import printable, shown
 
 
 def write_file(path: Path, text: str, announce: bool = True) -> None:

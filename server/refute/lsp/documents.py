@@ -11,11 +11,11 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
-from refute.checker.fixes.edits import Editable
 from refute.finding import Edit, Span
-from refute.source.notebook import Cell, Notebook
-from refute.source.text import read_text
-from refute.workspace.files import PYTHON
+from refute.project.files import PYTHON
+from refute.session.fixes.edits import Editable
+from refute.syntax.notebook import Cell, Notebook
+from refute.syntax.text import read_text
 
 
 def path_of(uri: str) -> Path | None:

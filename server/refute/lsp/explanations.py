@@ -5,7 +5,7 @@ from textwrap import shorten
 
 from refute.finding import Finding
 from refute.lsp.marks import Mark
-from refute.report.markdown import block, code, plain, sentence
+from refute.output.markdown import block, code, plain, sentence
 
 MEMBERS_SHOWN = 3
 LONGEST_SIGNATURE = 320

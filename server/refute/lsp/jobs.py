@@ -13,7 +13,7 @@ from refute.lsp.tasks.names import refreshed
 from refute.lsp.worker import Worker
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from refute.lsp.worker import Choice, Request, Worker
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
     from refute.lsp.server import Server
+    from refute.session.session import Checker
 
 P = ParamSpec("P")
 T = TypeVar("T")

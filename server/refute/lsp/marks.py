@@ -7,10 +7,10 @@ from pathlib import Path
 
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from refute.checker.fixes.edits import Editable
-from refute.checker.results import FileReport
 from refute.finding import Finding, NotChecked, Span
-from refute.workspace.interpreters import Interpreter
+from refute.project.interpreters import Interpreter
+from refute.session.fixes.edits import Editable
+from refute.session.results import FileReport
 
 NOT_CHECKED = "NOT_CHECKED"
 TOP = Span(1, 1, 2, 1)

@@ -8,8 +8,8 @@ from pathlib import Path
 from refute.lsp.documents import Document
 from refute.lsp.marks import Mark
 from refute.lsp.server import Event, Server
-from refute.source.text import Source, Unreadable, read_text
-from refute.workspace.cache import file_stamp
+from refute.project.cache import file_stamp
+from refute.syntax.text import Source, Unreadable, read_text
 
 IMPORT = re.compile(r"^[ \t>]*(?:from|import)\s[^(\n]*(?:\([^)]*)?", re.MULTILINE)
 

@@ -19,7 +19,7 @@ from refute.lsp.lanes import Lane
 from refute.lsp.pacing import Pace
 from refute.lsp.settings import EditorSettings, Folders
 from refute.lsp.worker import Choice, Worker
-from refute.report.markdown import CODE_SPAN
+from refute.output.markdown import CODE_SPAN
 
 P = ParamSpec("P")
 log = logging.getLogger("refute")

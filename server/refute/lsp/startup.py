@@ -10,8 +10,8 @@ from refute.lsp.worker import Worker
 
 FIRST_CHECK = (
     "refute.lsp.tasks.names",
-    "refute.checker.engine",
-    "refute.source.lowering",
+    "refute.session.engine",
+    "refute.syntax.lowering",
     "refute.names.libraries.standard",
 )
 """What nearly every first check loads."""

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from refute.checker.results import FileReport
 from refute.lsp.documents import Document
 from refute.lsp.server import Server
+from refute.session.results import FileReport
 
 State = Literal["checking", "checked", "unreadable", "error"]
 

@@ -12,9 +12,9 @@ from refute.names.verdicts.attributes import RESTS_ON
 from refute.names.verdicts.callers import BY_CALLER
 from refute.names.verdicts.results import Part
 from refute.names.verdicts.sites import verdicts_of
-from refute.source.reads import Node
-from refute.source.summary import CallSite, ImportSite, Place, Site
-from refute.source.text import Source
+from refute.syntax.reads import Node
+from refute.syntax.summary import CallSite, ImportSite, Place, Site
+from refute.syntax.text import Source
 
 NAME = re.compile(r"\w+")
 RECEIVER = re.compile(r"(?:\w+(?:\(\))?\.)*$")

@@ -8,9 +8,9 @@ from dataclasses import replace
 from refute.finding import Finding, Kind, Span
 from refute.names.check import check_file
 from refute.names.inference.files import File
-from refute.source.examples import Docstring, find_docstrings
-from refute.source.reads import Node
-from refute.source.text import Source, Unreadable, parse
+from refute.syntax.examples import Docstring, find_docstrings
+from refute.syntax.reads import Node
+from refute.syntax.text import Source, Unreadable, parse
 
 # `_` is the last value shown, whatever the module calls by that name.
 PRELUDE = "_ = __last_value_shown__"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refute.workspace.interpreters import Interpreter
+from refute.project.interpreters import Interpreter
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute import guest
+from refute.project.cache import cache_folder
 from refute.sandbox.environment import stripped_environment
 from refute.sandbox.levels import Level, level_in_force
 from refute.sandbox.policy import Policy
 from refute.sandbox.view import build_view, interpreter_needs
 from refute.sandbox.watched import RunFolder, Watched
-from refute.workspace.cache import cache_folder
 
 GUEST_FOLDER = Path(guest.__file__).parent
 CANCEL_POLL_SECONDS = 0.05

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from refute.project.editables import find_editables
+from refute.project.interpreters import Interpreter
 from refute.sandbox.environment import LIBRARY_PATHS
 from refute.sandbox.warden.orders import View
 from refute.sandbox.warden.paths import is_within
-from refute.workspace.editables import find_editables
-from refute.workspace.interpreters import Interpreter
 
 # Where other programs keep their files and sockets.
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/run")

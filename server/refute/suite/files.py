@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from refute.finding import RefuteError
-from refute.source.text import Unreadable, read_text
+from refute.project.files import walk
+from refute.project.git import Repository
+from refute.project.settings import load_settings
 from refute.suite.layout import SUFFIXES, is_foreign
-from refute.workspace.files import walk
-from refute.workspace.git import Repository
-from refute.workspace.settings import load_settings
+from refute.syntax.text import Unreadable, read_text
 
 # Hears of (done, total).
 Progress = Callable[[int, int], None]

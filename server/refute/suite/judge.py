@@ -2,13 +2,13 @@
 
 import re
 
-from refute.source import languages
-from refute.source.text import Unreadable
 from refute.suite.languages.go import go_tests
 from refute.suite.languages.javascript import javascript_tests
 from refute.suite.layout import Reader, is_test_file
 from refute.suite.python.judge import PythonJudge, Wanted
 from refute.suite.verdicts import JudgedTest
+from refute.syntax import languages
+from refute.syntax.text import Unreadable
 
 MAY_HOLD_TESTS = re.compile(r"\b([xf]?it|x?test|specify)\s*[.(]|\bTest")
 

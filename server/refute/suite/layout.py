@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-from refute.source.text import Unreadable, read_text
+from refute.syntax.text import Unreadable, read_text
 
 # Gives the text of a file, by its path from the repository's root, or None.
 Reader = Callable[[str], str | None]

@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from refute.source.text import Source
 from refute.suite.files import Files, Progress, Unchecked
 from refute.suite.judge import Judge
 from refute.suite.layout import disk_reader, is_production, is_test_code
@@ -14,6 +13,7 @@ from refute.suite.smells import Smell, SmellKind, Sniffer, is_ignored
 from refute.suite.symbols import Symbol, public_symbols
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.suite.weakened import weakened
+from refute.syntax.text import Source
 
 WORD = re.compile(r"[\w$]+")
 

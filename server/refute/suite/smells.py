@@ -6,11 +6,11 @@ from enum import StrEnum
 from pathlib import Path
 
 from refute.finding import Span
-from refute.source.ignores import is_silenced
-from refute.source.text import Source
 from refute.suite.judge import Judge
 from refute.suite.layout import disk_reader, is_foreign
 from refute.suite.verdicts import JudgedTest, Verdict
+from refute.syntax.ignores import is_silenced
+from refute.syntax.text import Source
 
 
 class SmellKind(StrEnum):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from refute.finding import Span
-from refute.source import languages
-from refute.source.nodes import Function, name_span, statements, strings
-from refute.source.text import Source
+from refute.syntax import languages
+from refute.syntax.nodes import Function, name_span, statements, strings
+from refute.syntax.text import Source
 
 SCRIPT_DECLARATIONS = (
     *("function_declaration", "generator_function_declaration"),

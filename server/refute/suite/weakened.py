@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from refute.finding import Span
-from refute.source.text import Source, Unreadable, decode
+from refute.project.files import is_excluded
+from refute.project.git import WORKTREE, Change, Repository
 from refute.suite.files import Files, repository_prefix
 from refute.suite.judge import Judge
 from refute.suite.layout import SUFFIXES, is_foreign
 from refute.suite.smells import Smell, SmellKind
 from refute.suite.verdicts import JudgedTest, Verdict
-from refute.workspace.files import is_excluded
-from refute.workspace.git import WORKTREE, Change, Repository
+from refute.syntax.text import Source, Unreadable, decode
 
 # How alike the code of two tests must be for one to count as the other, renamed or moved.
 LIKENESS = 0.6

@@ -13,7 +13,7 @@ from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.claims.side import whole_word
-from refute.workspace.git import Change
+from refute.project.git import Change
 
 RAISE = re.compile(r"\b(?:raise|throw|panic)\b")
 # Swapping these is a matter of style.

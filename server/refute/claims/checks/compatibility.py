@@ -11,7 +11,7 @@ from refute.claims.code.outline import Address, Definition, Outline, Parameter, 
 from refute.claims.diff import Diff, whole_files
 from refute.claims.references import Found, Gap, followed, look_up, member
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
-from refute.workspace.git import Change
+from refute.project.git import Change
 
 PRIVATE_PATH = re.compile(r"(?:^|/)(?:internal/|_(?!_init__)|cmd/)")
 FLAG = re.compile(r"""(?:add_argument|[oO]ption)\(.*?["'](?:-\w, )?(--[\w-]+)""")

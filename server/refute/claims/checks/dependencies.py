@@ -15,7 +15,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
-from refute.workspace.manifests.requirements import normalised
+from refute.project.manifests.requirements import normalised
 
 IMPORT = re.compile(r"""^(?:import |from \S+ import )|require\(|from ["']|^"[\w.]+/""")
 

@@ -18,7 +18,7 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
-from refute.workspace.git import Change
+from refute.project.git import Change
 
 PAGES = {
     "readme": ("README", re.compile(r"(?i)readme")),

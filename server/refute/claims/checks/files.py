@@ -17,7 +17,7 @@ from refute.claims.results import (
     unverifiable,
 )
 from refute.claims.uses import leftovers
-from refute.workspace.git import Change
+from refute.project.git import Change
 
 # Products, and places outside a repository.
 NO_FILE = re.compile(

@@ -9,7 +9,7 @@ from refute.claims.claim import Claim
 from refute.claims.code.outline import Lexeme
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
-from refute.workspace.git import Change
+from refute.project.git import Change
 
 WITHIN: dict[str, Callable[[str], object]] = {
     "docs": paths.is_docs,

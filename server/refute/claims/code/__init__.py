@@ -3,8 +3,8 @@
 import re
 
 from refute.claims.code.outline import Outline
-from refute.source.languages import language_of, parse
-from refute.source.text import Unreadable, decode
+from refute.syntax.languages import language_of, parse
+from refute.syntax.text import Unreadable, decode
 
 FAMILIES = {"go": "go", "javascript": "script", "typescript": "script"}
 # A file whose lines are longer than this on average is a bundle, and nobody's source.

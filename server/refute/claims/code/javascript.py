@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from refute.claims.code.outline import Address, Definition, Files, Parameter, Role, Use
 from refute.claims.code.trees import TreeOutline, call_of, field, literal
-from refute.source.languages import Tree, ancestors, descendants, field_text, line, text
+from refute.syntax.languages import Tree, ancestors, descendants, field_text, line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

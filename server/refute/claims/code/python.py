@@ -35,8 +35,8 @@ from refute.claims.code.python_syntax import (
     statements_of,
     without_none,
 )
-from refute.source.scopes import Scopes
-from refute.source.text import Source
+from refute.syntax.scopes import Scopes
+from refute.syntax.text import Source
 
 # These leave a function's signature as it is written.
 PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "override", "final"})

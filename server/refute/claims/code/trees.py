@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from refute.claims.code.outline import Call, Definition, Lexeme, Outline, Role, Token
-from refute.source.languages import Tree, descendants, last_line, line, text
+from refute.syntax.languages import Tree, descendants, last_line, line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -14,7 +14,7 @@ from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.rules import claims_of
 from refute.claims.prose.voices import act_of
 from refute.finding import RefuteError, Span
-from refute.source.text import LINE_BREAK
+from refute.syntax.text import LINE_BREAK
 
 MAX_DESCRIPTION = 200_000
 MAX_DETAILS = 10

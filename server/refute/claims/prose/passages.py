@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from refute.claims.prose.phrase import Phrase, read_inline
-from refute.source.text import LINE_BREAK
+from refute.syntax.text import LINE_BREAK
 
 HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|blockquote)\b.*?(?:</\1>|\Z)", re.DOTALL)
 FANCY_BULLET = re.compile(r"(?m)^([ \t]*)[•◦▪‣·\u2013](?=[ \t\xa0])")

@@ -7,8 +7,6 @@ from pathlib import Path
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
-from refute.checker.fixes.edits import Fix
-from refute.checker.results import FileReport
 from refute.finding import Finding, RefuteError
 from refute.lsp.commands import Answer, Call, Commands
 from refute.lsp.diagnostics import diagnostic
@@ -20,6 +18,8 @@ from refute.lsp.marks import Mark
 from refute.lsp.server import Server
 from refute.lsp.settings import SMELLS
 from refute.lsp.tasks import fixes
+from refute.session.fixes.edits import Fix
+from refute.session.results import FileReport
 
 COPY = "refute.copyFinding"
 KINDS = (CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite)

@@ -15,7 +15,7 @@ from refute.lsp.marks import TOP, Mark, not_checked_mark
 from refute.lsp.progress import Report, unreported
 from refute.lsp.server import Server
 from refute.lsp.tasks import claims as tasks
-from refute.report.style import count
+from refute.output.style import count
 
 COMMIT_MESSAGE = "COMMIT_EDITMSG"
 SEVERITIES = {Verdict.PANTS_ON_FIRE: Severity.Error, Verdict.CONTRADICTED: Severity.Warning}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from refute.contracts.results import Contracts, Status
+from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.documents import Document
@@ -19,7 +19,7 @@ from refute.lsp.progress import unreported
 from refute.lsp.runs import Runs
 from refute.lsp.server import Server
 from refute.lsp.tasks import runs as tasks
-from refute.report.style import count
+from refute.output.style import count
 
 CONTRACTS = "contracts"
 COMMAND = "refute.runContracts"

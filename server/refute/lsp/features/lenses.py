@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from refute.contracts.results import Status
+from refute.examples.results import Status
 from refute.finding import Kind, RefuteError
 from refute.lsp.documents import Document
 from refute.lsp.features import contracts, probe
@@ -15,7 +15,7 @@ from refute.lsp.pacing import spawn
 from refute.lsp.runs import Runs
 from refute.lsp.server import Server
 from refute.lsp.tasks.lenses import Runnable, runnables
-from refute.report.style import count
+from refute.output.style import count
 
 COMMANDS = {contracts.CONTRACTS: contracts.COMMAND, probe.PROBE: probe.COMMAND}
 STATUSES: dict[str, str] = {Kind.CONTRACT: Status.VIOLATED, NOT_CHECKED: Status.UNCHECKED}

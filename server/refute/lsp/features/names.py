@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from refute.checker.results import FileReport
 from refute.finding import RefuteError
 from refute.lsp.diagnostics import NAMES
 from refute.lsp.documents import Document
@@ -14,6 +13,7 @@ from refute.lsp.pacing import Backlog
 from refute.lsp.server import Server
 from refute.lsp.status import State, send_status
 from refute.lsp.tasks import names as tasks
+from refute.session.results import FileReport
 
 HALF_TYPED = 1.5
 """Seconds for which text that does not parse is taken to be on its way somewhere."""

@@ -3,7 +3,6 @@
 import asyncio
 from pathlib import Path
 
-from refute.checker.results import FileReport
 from refute.finding import Kind, RefuteError
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.diagnostics import NAMES, PACKAGES
@@ -14,7 +13,8 @@ from refute.lsp.marks import report_marks
 from refute.lsp.progress import Report, unreported
 from refute.lsp.server import Server
 from refute.lsp.tasks.names import check_online
-from refute.report.style import some
+from refute.output.style import some
+from refute.session.results import FileReport
 
 COMMAND = "refute.checkPackages"
 SECONDS_TO_FINISH_A_NAME = 1.5

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from refute.contracts.probe.results import FileProbe
-from refute.contracts.results import Status
+from refute.examples.results import Status
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.jobs import Jobs
 from refute.lsp.marks import Mark, finding_mark
 from refute.lsp.runs import Runs
 from refute.lsp.tasks import runs as tasks
-from refute.report.style import count
+from refute.output.style import count
+from refute.probe.results import FileProbe
 
 PROBE = "probe"
 COMMAND = "refute.probe"

@@ -5,7 +5,6 @@ import contextlib
 from collections import Counter
 from pathlib import Path
 
-from refute.checker.results import FileReport
 from refute.finding import RefuteError
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.diagnostics import NAMES
@@ -18,7 +17,8 @@ from refute.lsp.server import Server
 from refute.lsp.settings import Folder
 from refute.lsp.tasks import names as tasks
 from refute.lsp.worker import Worker
-from refute.report.style import count
+from refute.output.style import count
+from refute.session.results import FileReport
 
 NICENESS = 10
 FILES_WORTH_A_BAR = 10

@@ -13,10 +13,10 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from refute.checker.session import Checker
 from refute.finding import RefuteError
 from refute.lsp.tasks import Caller
 from refute.lsp.worker import Choice, Request
+from refute.session.session import Checker
 
 SECONDS_TO_TIDY = 4
 FEW_COLLECTIONS = (50_000, 20, 100)

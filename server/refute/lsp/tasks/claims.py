@@ -7,7 +7,7 @@ from refute.claims.results import Audit
 from refute.lsp.tasks import Caller
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 
 def of_message(_: "Checker", caller: Caller, path: Path, text: str) -> Audit:

@@ -3,33 +3,33 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from refute.checker.fixes.edits import Editable, Fix
-from refute.checker.results import FileReport
 from refute.finding import Finding
+from refute.session.fixes.edits import Editable, Fix
+from refute.session.results import FileReport
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 
 def propose(_: "Checker", text: str, finding: Finding, others: Sequence[Finding]) -> list[Fix]:
-    from refute.checker.fixes.offers import proposals
+    from refute.session.fixes.offers import proposals
 
     return list(proposals(Editable(text), finding, others))
 
 
 def verify(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
-    from refute.checker.fixes.offers import holds
+    from refute.session.fixes.offers import holds
 
     return holds(checker, before, text, fix)
 
 
 def ignore(_: "Checker", text: str, line: int, kind: str) -> Fix | None:
-    from refute.checker.fixes.offers import ignoring
+    from refute.session.fixes.offers import ignoring
 
     return ignoring(Editable(text), line, kind)
 
 
 def state_example(_: "Checker", text: str, line: int) -> list[Fix]:
-    from refute.checker.fixes import docstrings
+    from refute.session.fixes import docstrings
 
     return list(docstrings.state_example(Editable(text), line))

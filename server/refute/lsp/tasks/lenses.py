@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from refute.finding import Span
 from refute.lsp.tasks.runs import PROMPT
-from refute.source.text import Source, Unreadable
+from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 
 class Runnable(NamedTuple):
@@ -23,14 +23,14 @@ def runnables(_: "Checker", text: str, lenses: Sequence[str]) -> list[Runnable] 
     source, found = Source(text), []
     try:
         if "contracts" in lenses and PROMPT in text:
-            from refute.source.examples import find_docstrings
+            from refute.syntax.examples import find_docstrings
 
             for stated in find_docstrings(source):
                 span = Span(stated.line, 1, stated.line, _head_width(source, stated.line))
                 if not stated.local:
                     found.append(Runnable("contracts", stated.owner, span, len(stated.examples)))
         if "probe" in lenses:
-            from refute.contracts.probe.targets import probeable
+            from refute.probe.targets import probeable
 
             found += (Runnable("probe", target.name, target.span) for target in probeable(source))
     except Unreadable:

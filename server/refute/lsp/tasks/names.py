@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from refute.checker.results import FileReport
 from refute.finding import RefuteError
 from refute.lsp.tasks import Caller, holding
-from refute.source.text import Unreadable
-from refute.workspace.files import PYTHON, is_excluded, walk
+from refute.project.files import PYTHON, is_excluded, walk
+from refute.session.results import FileReport
+from refute.syntax.text import Unreadable
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 T = TypeVar("T")
 TURN_SECONDS = 0.2
@@ -24,7 +24,7 @@ def check(checker: "Checker", path: Path, text: str | None) -> FileReport | None
 
     `text` is given for what no other file can import: a notebook or an untitled buffer.
     """
-    from refute.facts.oracle import StillImporting
+    from refute.environment.oracle import StillImporting
 
     try:
         if text is None:
@@ -37,7 +37,7 @@ def check(checker: "Checker", path: Path, text: str | None) -> FileReport | None
 
 
 def check_online(checker: "Checker", _: Caller, path: Path, text: str) -> FileReport:
-    from refute.checker.packages import Packages, names_packages
+    from refute.session.packages import Packages, names_packages
 
     if names_packages(path):
         with holding(checker, path, text):
@@ -50,7 +50,7 @@ def _with_packages(
 ) -> FileReport:
     if not any(item.missing for item in report.not_checked):
         return report
-    from refute.checker.packages import Packages
+    from refute.session.packages import Packages
 
     return Packages(checker, online).refine(report, text)
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from refute.checker.fixes.edits import first_line
-from refute.contracts.probe.results import FileProbe
-from refute.contracts.results import Contracts, Status
+from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.lsp.tasks import Caller, holding
 from refute.lsp.tasks.names import list_files
-from refute.source.text import Source, Unreadable
-from refute.workspace.interpreters import Interpreter
+from refute.probe.results import FileProbe
+from refute.project.interpreters import Interpreter
+from refute.session.fixes.edits import first_line
+from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 PROMPT = ">>>"
 
@@ -30,8 +30,6 @@ class Ran(NamedTuple):
 
 def load_examples(checker: "Checker", _: Caller, path: Path) -> None:
     """Does what a first run would otherwise wait for. None of the project's code runs."""
-    import refute.checker.examples
-    import refute.contracts.examples.check  # noqa: F401
     from refute.sandbox import level_in_force
 
     checker.project(path)
@@ -42,8 +40,8 @@ def run_file(
     checker: "Checker", caller: Caller, path: Path, text: str, chosen: str | int | None
 ) -> Ran:
     """`chosen` is a qualified name, a line or, for the whole file, None."""
-    from refute.checker.examples import run_examples
-    from refute.source.examples import find_docstrings
+    from refute.session.examples import run_examples
+    from refute.syntax.examples import find_docstrings
 
     source, outcomes = Source(text), []
     function = owner_at(source, chosen) if isinstance(chosen, int) else chosen
@@ -62,7 +60,7 @@ def run_file(
 
 def run_folder(checker: "Checker", caller: Caller, folder: Path, folders: Sequence[Path]) -> None:
     """Sends a `Ran` for each file that may have examples."""
-    from refute.checker.examples import run_examples
+    from refute.session.examples import run_examples
 
     def may_state(path: Path) -> bool:
         try:
@@ -104,8 +102,8 @@ def probe(
     checker: "Checker", caller: Caller, path: Path, text: str, chosen: str | int | None
 ) -> tuple[bool, FileProbe]:
     """Also says whether one function was picked, as opposed to the whole file."""
-    from refute.checker.probe import probe_file
-    from refute.contracts.probe.targets import targets
+    from refute.probe.targets import targets
+    from refute.session.probe import probe_file
 
     if isinstance(chosen, int):
         source = Source(text)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from refute.finding import Span
 from refute.lsp.tasks import Caller
-from refute.workspace.projects import project_root
+from refute.project.projects import project_root
 
 if TYPE_CHECKING:
-    from refute.checker.session import Checker
+    from refute.session.session import Checker
 
 
 class Remark(NamedTuple):
@@ -26,8 +26,8 @@ class Result(NamedTuple):
 
 def smells(_: "Checker", path: Path, text: str) -> list[Remark] | None:
     """None if the text does not parse."""
-    from refute.source.text import Unreadable
     from refute.suite.smells import file_smells
+    from refute.syntax.text import Unreadable
 
     try:
         found = file_smells(project_root(path), path, text)
@@ -37,7 +37,7 @@ def smells(_: "Checker", path: Path, text: str) -> list[Remark] | None:
 
 
 def score(_: "Checker", caller: Caller, path: Path) -> Result:
-    from refute.report.suite_wording import score_summary
+    from refute.output.suite_wording import score_summary
     from refute.suite.score import score_suite
     from refute.suite.smells import SmellKind
 
@@ -51,7 +51,7 @@ def score(_: "Checker", caller: Caller, path: Path) -> Result:
 
 
 def mutate(checker: "Checker", caller: Caller, path: Path) -> Result:
-    from refute.report.suite_wording import mutation_summary
+    from refute.output.suite_wording import mutation_summary
     from refute.suite import mutation
 
     project = checker.project(path)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from refute.facts.tables import LiveParameter
+from refute.environment.tables import LiveParameter
 from refute.finding import Kind, Mismatch
 from refute.names.inference.values import UNKNOWN, Packed, Type
-from refute.source import terms as t
-from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
+from refute.syntax import terms as t
+from refute.syntax.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.frames import Frame

@@ -40,12 +40,12 @@ from refute.names.inference.values import (
     known,
     unspecific,
 )
-from refute.source import terms as t
-from refute.source.terms import DOUBLE_STAR, STAR
+from refute.syntax import terms as t
+from refute.syntax.terms import DOUBLE_STAR, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope
-    from refute.source.summary import Unit
+    from refute.syntax.summary import Unit
 
 DEEPEST_CALL = 4
 

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from refute.facts.tables import ClassTable, ObjectPath
+from refute.environment.tables import ClassTable, ObjectPath
 from refute.names.inference import declarations
-from refute.source.terms import ClassDef
+from refute.syntax.terms import ClassDef
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File, Scope

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from refute.source import terms as t
-from refute.source.modules import absolute_name
+from refute.syntax import terms as t
+from refute.syntax.modules import absolute_name
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File, Scope

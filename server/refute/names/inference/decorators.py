@@ -20,7 +20,7 @@ from refute.names.inference.values import (
     Type,
     Value,
 )
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 PROPERTY = re.compile(r"(?<!class)(?<!class_)property$|^cache_readonly$|^reify$|memoized_attr")
 MANAGERS = {

@@ -20,7 +20,7 @@ from refute.names.inference.values import (
     unspecific,
     without_contents,
 )
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 LONGEST_DISPLAY = 48
 LOOP_ROUNDS = 3

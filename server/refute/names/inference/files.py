@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from refute.source.reads import Node, invalidate
-from refute.source.summary import CLASS, Body, CallSite, Notes, Store, Summary, Unit
-from refute.source.terms import ClassDef, FunctionDef
+from refute.syntax.reads import Node, invalidate
+from refute.syntax.summary import CLASS, Body, CallSite, Notes, Store, Summary, Unit
+from refute.syntax.terms import ClassDef, FunctionDef
 
 if TYPE_CHECKING:
     from refute.names.inference.classes import SourceClass

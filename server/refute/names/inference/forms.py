@@ -25,7 +25,7 @@ from refute.names.inference.values import (
     known,
     literal,
 )
-from refute.source.terms import ClassDef
+from refute.syntax.terms import ClassDef
 
 if TYPE_CHECKING:
     from refute.names.inference.arguments import Arguments

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from refute.names.inference.values import ANY, UNKNOWN, Type, Value, join
-from refute.source.reads import Node
-from refute.source.terms import Ref
+from refute.syntax.reads import Node
+from refute.syntax.terms import Ref
 
 if TYPE_CHECKING:
     from refute.names.inference.arguments import Binding
     from refute.names.inference.files import File, Scope
-    from refute.source.summary import Notes
+    from refute.syntax.summary import Notes
 
 TRUSTING = 0
 """Annotations are believed."""

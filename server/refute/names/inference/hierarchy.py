@@ -10,7 +10,7 @@ from refute.names.inference.classes import Class, LiveClass, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import SEARCHING, TRUSTING, Frame, only
 from refute.names.inference.values import ANY, ClassObject, Form
-from refute.source.glance import Role
+from refute.syntax.glance import Role
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from refute.facts.tables import Entry
+from refute.environment.tables import Entry
 from refute.names.inference import declarations, forms, hierarchy, members, modules
 from refute.names.inference.classes import LiveClass
 from refute.names.inference.frames import only
@@ -22,8 +22,8 @@ from refute.names.inference.values import (
     Type,
     join,
 )
-from refute.source import terms as t
-from refute.source.modules import locate
+from refute.syntax import terms as t
+from refute.syntax.modules import locate
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

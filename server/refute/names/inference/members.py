@@ -43,7 +43,7 @@ from refute.names.inference.values import (
     unspecific,
     without_contents,
 )
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

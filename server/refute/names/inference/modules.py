@@ -18,8 +18,8 @@ from refute.names.inference.values import (
     join,
     without_contents,
 )
-from refute.source import terms as t
-from refute.source.modules import Location, absolute_name, locate
+from refute.syntax import terms as t
+from refute.syntax.modules import Location, absolute_name, locate
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File

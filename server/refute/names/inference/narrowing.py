@@ -19,7 +19,7 @@ from refute.names.inference.values import (
     Value,
     join,
 )
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 NARROWS = ("TypeGuard", "TypeIs")
 TESTS_TYPE = re.compile(r"(^|_)(is|has|can|check|supports|looks|validate|accepts?)|like$|able$")

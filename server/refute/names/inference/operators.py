@@ -18,7 +18,7 @@ from refute.names.inference.values import (
     join,
     literal,
 )
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 

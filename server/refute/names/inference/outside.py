@@ -26,8 +26,8 @@ from refute.names.inference.values import (
     join,
     known,
 )
-from refute.source.glance import REFLECTION, Role
-from refute.source.summary import DYNAMIC, Store
+from refute.syntax.glance import REFLECTION, Role
+from refute.syntax.summary import DYNAMIC, Store
 
 if TYPE_CHECKING:
     from refute.names.inference.files import File, Scope

@@ -20,7 +20,7 @@ from refute.names.inference.values import (
     join,
     known,
 )
-from refute.source.glance import Role
+from refute.syntax.glance import Role
 
 MOST_LIBRARY_SUBCLASSES = 40
 

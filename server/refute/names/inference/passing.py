@@ -17,8 +17,8 @@ from refute.names.inference.values import (
     Value,
     known,
 )
-from refute.source import terms as t
-from refute.source.summary import CallSite
+from refute.syntax import terms as t
+from refute.syntax.summary import CallSite
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

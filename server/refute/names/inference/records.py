@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from refute.facts.tables import LiveParameter
+from refute.environment.tables import LiveParameter
 from refute.names.inference import hierarchy, members, traits
 from refute.names.inference.classes import LiveClass, SourceClass
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import NO_LITERAL, ClassObject, literal
-from refute.source import terms as t
-from refute.source.terms import EITHER, KEYWORD_ONLY
+from refute.syntax import terms as t
+from refute.syntax.terms import EITHER, KEYWORD_ONLY
 
 FIELD_MAKERS = ("field", "ib", "attrib", "attr")
 DEFAULTS = ("default", "default_factory", "factory")

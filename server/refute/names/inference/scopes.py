@@ -27,9 +27,9 @@ from refute.names.inference.values import (
     known,
     without_contents,
 )
-from refute.source import terms as t
-from refute.source.summary import ITEMS, Unit
-from refute.source.terms import DOUBLE_STAR, STAR
+from refute.syntax import terms as t
+from refute.syntax.summary import ITEMS, Unit
+from refute.syntax.terms import DOUBLE_STAR, STAR
 
 if TYPE_CHECKING:
     from refute.names.inference.arguments import Binding

@@ -18,8 +18,8 @@ from refute.names.inference.values import (
     Special,
     Value,
 )
-from refute.source import terms as t
-from refute.source.summary import DYNAMIC, Store
+from refute.syntax import terms as t
+from refute.syntax.summary import DYNAMIC, Store
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from refute.facts.tables import Entry
+    from refute.environment.tables import Entry
     from refute.names.inference.arguments import Arguments, Refusal
     from refute.names.inference.classes import Class, LiveClass
     from refute.names.inference.files import File, Scope
     from refute.names.inference.frames import Frame
-    from refute.source.terms import FunctionDef
+    from refute.syntax.terms import FunctionDef
 
 WIDEST_UNION = 12
 

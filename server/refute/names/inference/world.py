@@ -8,22 +8,22 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from refute.facts.installed import Installed
-from refute.facts.oracle import Oracle
-from refute.facts.survey import Survey, survey
-from refute.facts.tables import ClassTable, ObjectPath
+from refute.environment.installed import Installed
+from refute.environment.oracle import Oracle
+from refute.environment.survey import Survey, survey
+from refute.environment.tables import ClassTable, ObjectPath
 from refute.names.inference.classes import LiveClass
 from refute.names.inference.files import File, unreadable
 from refute.names.inference.frames import SEARCHING, TRUSTING, Frame, Stack
 from refute.names.inference.values import Instance, Type
-from refute.source.glance import Role
-from refute.source.index import Index
-from refute.source.modules import Location, folder_names, locate, module_name
-from refute.source.reads import invalidate
-from refute.source.summaries import Summaries
-from refute.source.summary import Summary
-from refute.source.text import Source, Unreadable
-from refute.workspace.interpreters import Interpreter
+from refute.project.interpreters import Interpreter
+from refute.syntax.glance import Role
+from refute.syntax.index import Index
+from refute.syntax.modules import Location, folder_names, locate, module_name
+from refute.syntax.reads import invalidate
+from refute.syntax.summaries import Summaries
+from refute.syntax.summary import Summary
+from refute.syntax.text import Source, Unreadable
 
 SOURCES, STUBS_FIRST = (".py",), (".pyi", ".py")
 Found = TypeVar("Found")

@@ -15,7 +15,7 @@ from refute.names.inference.values import (
 )
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
-from refute.source.glance import Role
+from refute.syntax.glance import Role
 
 # For each method, the class that gets its keywords, and those that it takes out first.
 TAKERS = {

@@ -20,7 +20,7 @@ from refute.names.inference.values import (
 )
 from refute.names.libraries.library import Library
 from refute.names.verdicts import signatures
-from refute.source.terms import KEYWORD_ONLY
+from refute.syntax.terms import KEYWORD_ONLY
 
 SHORTCUTS = ("boto3.client", "boto3.resource")
 EVIDENCE = "The installed botocore's service model says so."

@@ -9,7 +9,7 @@ from refute.names.inference.values import Instance, LiveFunction, Value
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.verdicts import mentions, signatures
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 # Each with the levels that switch it on.
 OFF_BY_DEFAULT = {"debug": ("DEBUG",), "info": ("DEBUG", "INFO"), "log": ()}

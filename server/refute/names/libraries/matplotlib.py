@@ -23,7 +23,7 @@ from refute.names.inference.values import (
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.verdicts import presence
-from refute.source.terms import DOUBLE_STAR
+from refute.syntax.terms import DOUBLE_STAR
 
 # These choose a class, which may take keywords of its own.
 OWN_CLASSES = {"FigureClass", "axes_class", "projection", "polar"}

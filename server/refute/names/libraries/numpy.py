@@ -15,8 +15,8 @@ from refute.names.inference.values import (
 )
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
-from refute.source import terms as t
-from refute.source.glance import words_of
+from refute.syntax import terms as t
+from refute.syntax.glance import words_of
 
 NAMED = (t.EITHER, t.KEYWORD_ONLY)
 NO_UFUNC_TAKES_IT = "In numpy's own stubs, no kind of ufunc takes it."

@@ -23,7 +23,7 @@ from refute.names.inference.values import (
 from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.verdicts import mentions
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 SERVE_COLUMNS = {"NDFrame", "GroupBy", "BaseWindow", "Resampler"}
 MANY = {"list", "slice", "Series", "ndarray", "Index"}

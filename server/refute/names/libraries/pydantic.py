@@ -11,7 +11,7 @@ from refute.names.inference.traits import Openness, made_openness
 from refute.names.inference.values import ANY, UNKNOWN, ClassObject, Form, Instance, Type, Value
 from refute.names.libraries.library import Library
 from refute.names.verdicts import mentions, signatures
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 MODEL, SINCE_2 = "pydantic.main.BaseModel", "model_validate"
 REWRITERS = {"model_validator", "root_validator", "__get_pydantic_core_schema__", "__new__"}

@@ -21,7 +21,7 @@ from refute.names.libraries import refusals
 from refute.names.libraries.library import Library
 from refute.names.libraries.models import constructor_refusal
 from refute.names.verdicts import additions
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 BASE = "from sqlalchemy.orm import DeclarativeBase\nclass Base(DeclarativeBase): ...\n"
 DELEGATE_TO_TYPES = ("ColumnElement", "QueryableAttribute")

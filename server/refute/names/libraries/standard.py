@@ -29,7 +29,7 @@ from refute.names.inference.values import (
 )
 from refute.names.libraries.library import Library
 from refute.names.verdicts import labels, signatures
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 WITH_PARTIAL = "This counts the arguments that were given to `partial`."
 REPLACERS = ("dataclasses.replace", "attr._make.evolve", "attr._funcs.evolve")

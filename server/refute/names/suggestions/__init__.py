@@ -15,9 +15,9 @@ from refute.names.inference.values import ClassObject, Instance, Module, Type, V
 from refute.names.suggestions import habits
 from refute.names.suggestions.spelling import nearest, plain
 from refute.names.verdicts import additions, labels, presence
-from refute.source import terms as t
-from refute.source.glance import Role
-from refute.source.modules import submodule_names
+from refute.syntax import terms as t
+from refute.syntax.glance import Role
+from refute.syntax.modules import submodule_names
 
 MOST = 3
 MOST_HOMES = 8

@@ -6,14 +6,14 @@ import os
 import re
 from pathlib import Path
 
-from refute.facts.survey import Survey
+from refute.environment.survey import Survey
 from refute.names.inference import declarations, hierarchy, modules, outside
 from refute.names.inference.classes import Class
 from refute.names.inference.declarations import last_name
 from refute.names.inference.files import File, Scope
 from refute.names.inference.frames import Frame
 from refute.names.inference.values import ANY, ClassObject, Instance, LiveFunction, Module, Value
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 OLDEST_IN_TYPESHED = (3, 10)
 # What code calls an object whose class it does not care about.

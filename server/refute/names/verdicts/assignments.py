@@ -20,8 +20,8 @@ from refute.names.inference.values import (
 )
 from refute.names.verdicts import additions
 from refute.names.verdicts.mentions import is_spelled
-from refute.source import terms as t
-from refute.source.summary import DYNAMIC, Store
+from refute.syntax import terms as t
+from refute.syntax.summary import DYNAMIC, Store
 
 PARSERS = ("parse_args", "parse_known_args")
 

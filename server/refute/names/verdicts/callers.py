@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from refute.names.inference import passing
 from refute.names.inference.frames import Frame
 from refute.names.verdicts import guards
-from refute.source import terms as t
-from refute.source.summary import CallSite
+from refute.syntax import terms as t
+from refute.syntax.summary import CallSite
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

@@ -19,8 +19,8 @@ from refute.names.inference.values import (
     Value,
 )
 from refute.names.verdicts import guards, runners
-from refute.source import terms as t
-from refute.source.summary import OTHER_ERROR, Guard
+from refute.syntax import terms as t
+from refute.syntax.summary import OTHER_ERROR, Guard
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

@@ -9,7 +9,7 @@ from refute.names.inference import passing
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.verdicts import flags, runners
 from refute.names.verdicts.variation import Varies
-from refute.source.summary import ANY_ERROR, OTHER_ERROR, Guard
+from refute.syntax.summary import ANY_ERROR, OTHER_ERROR, Guard
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

@@ -13,7 +13,7 @@ from refute.names.verdicts import attributes, guards, labels, mentions
 from refute.names.verdicts.presence import ABSENT, PRESENT, may_be_generated, presence
 from refute.names.verdicts.results import Part, Unchecked, Verdicts
 from refute.names.verdicts.variation import Varies
-from refute.source.summary import ImportSite
+from refute.syntax.summary import ImportSite
 
 NOT_INSTALLED = "not installed"
 

@@ -12,7 +12,7 @@ from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import Frame, only
 from refute.names.inference.values import Form, Function, LiveFunction, Variable
 from refute.names.verdicts import labels, signatures
-from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, STAR
+from refute.syntax.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, STAR
 
 BEHIND_DECORATORS = "The function inside its decorators refuses it, and none of them takes it."
 

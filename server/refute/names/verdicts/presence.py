@@ -32,8 +32,8 @@ from refute.names.inference.values import (
     Value,
 )
 from refute.names.verdicts import additions, served
-from refute.source import terms as t
-from refute.source.modules import submodule_names
+from refute.syntax import terms as t
+from refute.syntax.modules import submodule_names
 
 
 class Presence(Enum):

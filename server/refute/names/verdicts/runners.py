@@ -11,7 +11,7 @@ from refute.names.inference import members
 from refute.names.inference.declarations import last_name
 from refute.names.inference.frames import TRUSTING, Frame
 from refute.names.inference.values import ClassObject, Function, Instance, Value
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

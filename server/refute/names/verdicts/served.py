@@ -5,7 +5,7 @@ from __future__ import annotations
 from refute.names.inference.declarations import last_name
 from refute.names.inference.files import File
 from refute.names.inference.frames import Frame
-from refute.source import terms as t
+from refute.syntax import terms as t
 
 
 def may_serve(at: Frame, file: File, name: str) -> bool:

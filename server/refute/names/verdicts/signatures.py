@@ -33,9 +33,9 @@ from refute.names.inference.values import (
     known,
 )
 from refute.names.verdicts import construction, guards, indirect, labels
-from refute.source import terms as t
-from refute.source.summary import OTHER_ERROR, CallSite
-from refute.source.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
+from refute.syntax import terms as t
+from refute.syntax.summary import OTHER_ERROR, CallSite
+from refute.syntax.terms import DOUBLE_STAR, EITHER, KEYWORD_ONLY, POSITIONAL_ONLY, STAR
 
 Answer = Refusal | bool
 DEEPEST_FORWARDING = 9

@@ -22,8 +22,8 @@ from refute.names.verdicts.imports import Import
 from refute.names.verdicts.presence import ABSENT, PRESENT, UNSURE, can_be_assigned, presence
 from refute.names.verdicts.results import Part, Verdicts
 from refute.names.verdicts.variation import Varies, variation
-from refute.source import terms as t
-from refute.source.summary import AttributeSite, CallSite, ImportSite
+from refute.syntax import terms as t
+from refute.syntax.summary import AttributeSite, CallSite, ImportSite
 
 if TYPE_CHECKING:
     from refute.names.inference.files import Scope

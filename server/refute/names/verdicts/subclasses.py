@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from refute.facts.survey import SurveyedClass
+from refute.environment.survey import SurveyedClass
 from refute.names.inference import hierarchy, members, outside, overrides
 from refute.names.inference.classes import Class, SourceClass
 from refute.names.inference.declarations import last_name
@@ -17,8 +17,8 @@ from refute.names.inference.values import (
 from refute.names.verdicts import additions, doubts
 from refute.names.verdicts.mentions import is_defined_anywhere, is_spelled
 from refute.names.verdicts.presence import ABSENT, presence
-from refute.source import terms as t
-from refute.source.glance import Role
+from refute.syntax import terms as t
+from refute.syntax.glance import Role
 
 GENERAL_PURPOSE = ("builtins", "collections", "enum", "numpy")
 INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")

@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from refute.finding import RefuteError
-from refute.source import languages
 from refute.suite.clones.lines import Line, code_lines
 from refute.suite.files import Files, Progress, Unchecked
+from refute.syntax import languages
 
 MIN_LINES = 6
 # Lists of fields or assignments all look alike once their names are ignored.

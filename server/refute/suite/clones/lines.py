@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from refute.source import languages
-from refute.source.text import Source, Unreadable
+from refute.syntax import languages
+from refute.syntax.text import Source, Unreadable
 
 PUNCTUATION = frozenset("()[]{},;:")
 LAYOUT = frozenset({tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT})

@@ -9,8 +9,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from refute.finding import Span
-from refute.source.languages import Tree, ancestors, descendants, field_text, text
 from refute.suite.verdicts import Assertion, Effects, JudgedTest, quoted
+from refute.syntax.languages import Tree, ancestors, descendants, field_text, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

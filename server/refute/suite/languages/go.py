@@ -6,9 +6,9 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from refute.source.languages import Tree, descendants, field_text, text
 from refute.suite.languages.bodies import Body, arguments
 from refute.suite.verdicts import JudgedTest
+from refute.syntax.languages import Tree, descendants, field_text, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from refute.source.languages import Tree, ancestors, descendants, field_text, line, text
 from refute.suite.languages.bodies import Body, arguments
 from refute.suite.verdicts import JudgedTest
+from refute.syntax.languages import Tree, ancestors, descendants, field_text, line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

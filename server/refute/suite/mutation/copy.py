@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from refute.finding import RefuteError
+from refute.project.files import ENVIRONMENT_MARKERS
 from refute.sandbox.warden.paths import remove_tree
 from refute.suite.mutation.mutants import Mutant
-from refute.workspace.files import ENVIRONMENT_MARKERS
 
 CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 # What is bulky is linked instead, and so is read-only in the sandbox.

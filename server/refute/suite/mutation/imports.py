@@ -5,12 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from refute.finding import RefuteError
-from refute.source.modules import package_parent
+from refute.project.editables import find_editables
+from refute.project.interpreters import Interpreter
 from refute.suite.files import Files
 from refute.suite.layout import is_production, is_test_code
 from refute.suite.mutation.copy import Copy
-from refute.workspace.editables import find_editables
-from refute.workspace.interpreters import Interpreter
+from refute.syntax.modules import package_parent
 
 
 def import_roots(files: Files, interpreter: Interpreter, python_path: str) -> list[Path]:

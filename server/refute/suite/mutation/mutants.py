@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from refute.finding import Span
-from refute.source.ignores import is_silenced
-from refute.source.nodes import Function, last_name
-from refute.source.text import LINE_BREAK, Source
 from refute.suite.verdicts import quoted
+from refute.syntax.ignores import is_silenced
+from refute.syntax.nodes import Function, last_name
+from refute.syntax.text import LINE_BREAK, Source
 
 # An order comparison moves its boundary: that is the mistake which a thin test misses.
 OPERATORS: dict[type[ast.AST], str] = {

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from refute.finding import RefuteError
+from refute.project.interpreters import Interpreter, Interpreters
 from refute.sandbox.warden.paths import remove_tree
 from refute.suite.files import Cancelled, Files, Progress
 from refute.suite.mutation.command import choose_command
@@ -24,7 +25,6 @@ from refute.suite.mutation.results import Mutation
 from refute.suite.mutation.targets import find_mutants, sample
 from refute.suite.mutation.trial import Trials
 from refute.suite.mutation.worker import Project, Worker
-from refute.workspace.interpreters import Interpreter, Interpreters
 
 POLL_SECONDS = 0.1
 SHOWN_LINES = 20

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from refute.finding import RefuteError
+from refute.project.git import WORKTREE, Repository
 from refute.suite.files import Files, repository_prefix
 from refute.suite.layout import is_production, is_test_code
 from refute.suite.mutation.mutants import Mutant, mutants_of
-from refute.workspace.git import WORKTREE, Repository
 
 
 def find_mutants(files: Files, named: Sequence[Path], base: str | None) -> list[Mutant]:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from refute.project.interpreters import Interpreter
 from refute.sandbox import Finished, Guest, GuestLost, Limits, Policy, run_command
 from refute.sandbox.run import GUEST_FOLDER
 from refute.suite.files import Cancelled
 from refute.suite.mutation.command import Command
 from refute.suite.mutation.copy import Copy
 from refute.suite.mutation.mutants import Mutant
-from refute.workspace.interpreters import Interpreter
 
 # A fork server keeps its own deadlines; this is for one that is itself stuck.
 GRACE_SECONDS = 30

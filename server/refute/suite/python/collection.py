@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from refute.source.nodes import Function, definitions, last_name, statements
 from refute.suite.python.config import PytestConfig
 from refute.suite.python.modules import Definition, Module, Modules, fixture_mark
+from refute.syntax.nodes import Function, definitions, last_name, statements
 
 CASE_BASE = re.compile(r"TestCase|Test(s|Base)?$")
 

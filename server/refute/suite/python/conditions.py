@@ -3,9 +3,9 @@
 import ast
 import re
 
-from refute.source.nodes import last_name
 from refute.suite.python.mocks import Mocks
 from refute.suite.python.values import UNKNOWN, Values
+from refute.syntax.nodes import last_name
 
 ALWAYS = "is always true"
 ITSELF = "compares a value with itself"

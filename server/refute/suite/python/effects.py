@@ -3,13 +3,13 @@
 import ast
 from dataclasses import replace
 
-from refute.source.nodes import Function, blocks, last_name, strings
 from refute.suite.python.conditions import as_condition
 from refute.suite.python.expressions import INERT, SKIPS, Expressions
 from refute.suite.python.modules import Definition, Modules, requested_fixtures
 from refute.suite.python.record import WIDTHS, Place, Record
 from refute.suite.python.values import UNKNOWN
 from refute.suite.verdicts import Effects
+from refute.syntax.nodes import Function, blocks, last_name, strings
 
 INERT_FIXTURES = frozenset(
     {"tmp_path", "tmpdir", "tmp_path_factory", "monkeypatch", "capsys", "capfd", "caplog"}

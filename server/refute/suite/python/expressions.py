@@ -6,11 +6,11 @@ import ast
 import re
 from typing import TYPE_CHECKING
 
-from refute.source.nodes import Function, keyword, last_name, strings
 from refute.suite.python.conditions import as_condition
 from refute.suite.python.modules import Definition
 from refute.suite.python.record import CATCH_ALLS, OUTCOMES, Place, Record
 from refute.suite.python.values import PURE_BUILTINS
+from refute.syntax.nodes import Function, keyword, last_name, strings
 
 if TYPE_CHECKING:
     from refute.suite.python.effects import Helpers

@@ -7,8 +7,6 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from refute.finding import Span
-from refute.source.nodes import Function, keyword, last_name, name_span, strings
-from refute.source.text import Source, Unreadable
 from refute.suite.layout import Reader, is_test_file
 from refute.suite.python.collection import Collected, Collector
 from refute.suite.python.config import PytestConfig, config_in, is_below
@@ -23,6 +21,8 @@ from refute.suite.python.modules import (
 )
 from refute.suite.python.reach import PLAIN_BASES, Reach
 from refute.suite.verdicts import JudgedTest, Verdict
+from refute.syntax.nodes import Function, keyword, last_name, name_span, strings
+from refute.syntax.text import Source, Unreadable
 
 ALWAYS_SKIPS = frozenset({"skip"})
 MAY_SKIP = frozenset({"skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"})

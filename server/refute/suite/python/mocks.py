@@ -3,9 +3,9 @@
 import ast
 from functools import cached_property
 
-from refute.source.nodes import Function, keyword, last_name
 from refute.suite.python.modules import requested_fixtures
 from refute.suite.python.values import PURE_BUILTINS, Values
+from refute.syntax.nodes import Function, keyword, last_name
 
 LIBRARIES = ("unittest.mock.", "mock.", "mocker.")
 # With these, a mock runs or mirrors real code.

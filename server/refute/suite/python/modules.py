@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
-from refute.source.nodes import (
+from refute.suite.layout import Reader, is_test_code
+from refute.syntax.nodes import (
     Function,
     definitions,
     dotted_name,
@@ -18,8 +19,7 @@ from refute.source.nodes import (
     statements,
     strings,
 )
-from refute.source.text import Source, Unreadable
-from refute.suite.layout import Reader, is_test_code
+from refute.syntax.text import Source, Unreadable
 
 MAX_REEXPORTS = 8
 

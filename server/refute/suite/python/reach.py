@@ -7,9 +7,9 @@ import sys
 import unittest
 from functools import cache
 
-from refute.source.nodes import Function, imported_names
 from refute.suite.python.effects import INERT_FIXTURES
 from refute.suite.python.modules import Definition, Module, Modules, requested_fixtures
+from refute.syntax.nodes import Function, imported_names
 
 TOOLS = frozenset({"pytest", "mock", "hypothesis", "pytest_mock", "freezegun"})
 # These run or read code by name, or talk to it in another process.

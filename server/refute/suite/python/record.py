@@ -3,12 +3,12 @@
 import ast
 from dataclasses import dataclass, replace
 
-from refute.source.nodes import last_name
 from refute.suite.python.conditions import ALWAYS, ECHO, ITSELF, Conditions
 from refute.suite.python.mocks import Mocks
 from refute.suite.python.modules import Definition
 from refute.suite.python.values import UNKNOWN, Values
 from refute.suite.verdicts import Assertion, Effects, quoted
+from refute.syntax.nodes import last_name
 
 # pytest's outcomes derive from BaseException, so `except Exception` lets them through.
 OUTCOMES = frozenset({"raises", "warns", "deprecated_call", "fail", "RaisesGroup"})

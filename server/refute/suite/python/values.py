@@ -8,8 +8,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from refute.source.nodes import Function, dotted_name, imported_names
 from refute.suite.python.modules import Module
+from refute.syntax.nodes import Function, dotted_name, imported_names
 
 PURE_BUILTINS = frozenset(
     {"abs", "all", "any", "bool", "callable", "dict", "float", "frozenset", "int", "isinstance"}

@@ -1,1 +1,0 @@
-"""The agents' door: the MCP server and hooks."""

@@ -1,1 +1,0 @@
-"""Stated behaviour: docstring examples and probing."""

@@ -1,0 +1,102 @@
+"""What lies in an interpreter's folders, as far as the disk alone tells."""
+
+import contextlib
+import os
+import re
+import zlib
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
+from refute.project.editables import Editables, find_editables
+from refute.project.interpreters import Interpreter
+
+RECORDED_TOP = re.compile(r"^([A-Za-z_]\w*)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
+
+
+class Distribution(NamedTuple):
+    label: str
+    """Its name and version."""
+    tops: tuple[str, ...]
+
+
+class Installed:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter = interpreter
+        self.stamp = installation_stamp(interpreter)
+
+    def has(self, top: str) -> bool:
+        """Whether a site folder holds a top-level module of this name."""
+        return top in self._tops
+
+    def is_standard(self, top: str) -> bool:
+        return top in self._standard
+
+    def distribution(self, top: str) -> Distribution:
+        if not self.has(top):
+            return Distribution(self.interpreter.label, ())
+        return self._distributions.get(top) or Distribution(top, (top,))
+
+    @cached_property
+    def editables(self) -> Editables:
+        return find_editables(self.interpreter)
+
+    @cached_property
+    def typeshed(self) -> str:
+        """The folder of the standard library's stubs, found without importing their package."""
+        spec = find_spec("typeshed_client")
+        assert spec and spec.origin
+        return os.path.join(os.path.dirname(spec.origin), "typeshed")
+
+    @cached_property
+    def _tops(self) -> frozenset[str]:
+        return _modules_in(self.interpreter.site_paths) - self._standard
+
+    @cached_property
+    def _standard(self) -> frozenset[str]:
+        return _modules_in(self.interpreter.stdlib_paths) | {"sys", "builtins", "time", "itertools"}
+
+    @cached_property
+    def _distributions(self) -> dict[str, Distribution]:
+        path = entry_path("facts", self.stamp, "distributions")
+        found: dict[str, Distribution] | None = load_entry(path)
+        if found is None:
+            found = {}
+            for site in self.interpreter.site_paths:
+                for folder in sorted(site.glob("*.dist-info")):
+                    distribution = _distribution(folder)
+                    for top in distribution.tops:
+                        # Of a folder that several share, no version can be told.
+                        found[top] = Distribution(top, (top,)) if top in found else distribution
+            store_entry(path, found)
+        return found
+
+
+def installation_stamp(interpreter: Interpreter) -> int:
+    """Changes when a package is installed, upgraded or removed."""
+    seen: list[object] = [str(interpreter.executable), file_stamp(interpreter.executable)]
+    for site in interpreter.site_paths:
+        with contextlib.suppress(OSError):
+            for name in sorted(set(os.listdir(site)) - {"__pycache__"}):
+                is_record = name.endswith((".dist-info", ".egg-info", ".pth", ".py"))
+                seen.append((name, is_record and file_stamp(os.path.join(site, name))))
+    text = repr(seen).encode(errors="replace")
+    return zlib.crc32(text) << 32 | zlib.adler32(text)
+
+
+def _modules_in(folders: tuple[Path, ...]) -> frozenset[str]:
+    names = [name for folder in folders if folder.is_dir() for name in os.listdir(folder)]
+    modules = [name for name in names if "." not in name or name.endswith((".py", ".so", ".pyd"))]
+    return frozenset(name.partition(".")[0] for name in modules)
+
+
+def _distribution(folder: Path) -> Distribution:
+    try:
+        record = (folder / "RECORD").read_text("utf-8", "replace")
+    except OSError:
+        record = ""
+    tops = sorted(set(RECORDED_TOP.findall(record)) - {"__pycache__"})
+    name, _, version = folder.stem.rpartition("-")
+    return Distribution(f"{name.replace('_', '-')} {version}", tuple(tops))

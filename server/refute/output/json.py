@@ -1,0 +1,95 @@
+"""The JSON of a check. Fields may be added, never removed or renamed."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from refute.examples.results import Contracts, Status
+from refute.finding import Finding, NotChecked, Span
+from refute.output.style import shown
+from refute.session.results import FileReport
+
+Json = dict[str, Any]
+
+
+def render(reports: Iterable[FileReport]) -> str:
+    return json.dumps({shown(report.path): file_json(report) for report in reports}, indent=2)
+
+
+def file_json(report: FileReport) -> Json:
+    interpreter = report.interpreter
+    return {
+        "language": report.language,
+        "status": "unreadable" if report.unreadable else "checked",
+        "reason": report.unreadable or None,
+        "python": shown(interpreter.executable) if interpreter else None,
+        "python_version": ".".join(map(str, interpreter.version)) if interpreter else None,
+        "python_notes": list(interpreter.notes) if interpreter else [],
+        "lines": report.lines,
+        "rate": report.rate,
+        "names": {"decided": report.decided, "total": report.total},
+        "findings": [finding_json(finding) for finding in report.findings],
+        "unchecked_imports": sorted({item.name for item in report.not_checked}),
+        "not_checked": [_not_checked_json(item) for item in report.not_checked],
+        "contracts": contracts_json(report.contracts or Contracts(Status.SKIPPED)),
+    }
+
+
+def finding_json(finding: Finding) -> Json:
+    where_known = {
+        "owner": finding.owner,
+        "package": finding.package,
+        "signature": finding.signature,
+        "function": finding.function,
+        "repro": finding.repro,
+        "cell": finding.cell,
+    }
+    return {
+        "kind": finding.kind.value,
+        **_span_json(finding.span),
+        "token": finding.token,
+        "detail": finding.detail,
+        "action": finding.action,
+        "suggestions": [str(suggestion) for suggestion in finding.suggestions],
+        "evidence": list(finding.evidence),
+        **{key: value for key, value in where_known.items() if value},
+    }
+
+
+def contracts_json(contracts: Contracts) -> Json:
+    return {
+        "status": contracts.status.value,
+        "examples": contracts.examples,
+        "findings": [finding_json(finding) for finding in contracts.findings],
+        "error": contracts.reason or None,
+        "outcomes": [
+            {
+                "function": outcome.function,
+                "line": outcome.span.line,
+                "status": outcome.status.value,
+                "detail": outcome.detail,
+            }
+            for outcome in contracts.outcomes
+        ],
+        "unstated": list(contracts.unstated),
+        "sandbox": contracts.sandbox or None,
+    }
+
+
+def _not_checked_json(item: NotChecked) -> Json:
+    return {
+        **_span_json(item.span),
+        "name": item.name,
+        "reason": item.reason,
+        "guarded": item.guarded,
+        **({"cell": item.cell} if item.cell else {}),
+    }
+
+
+def _span_json(span: Span) -> Json:
+    return {
+        "line": span.line,
+        "column": span.column,
+        "end_line": span.end_line,
+        "end_column": span.end_column,
+    }

@@ -1,0 +1,47 @@
+"""The one-line summaries of the suite's four commands, which every door shows."""
+
+from collections import Counter
+
+from refute.output.style import count
+from refute.suite.clones import Clones
+from refute.suite.files import Unchecked
+from refute.suite.lint import Audit
+from refute.suite.mutation.results import Mutation, Status
+from refute.suite.score import Score
+
+
+def audit_summary(audit: Audit) -> str:
+    said = count(audit.tests_total, "test") if audit.tests_total else "no tests found"
+    if audit.tests_skipped:
+        said += f" ({audit.tests_skipped:,} more always skipped)"
+    if found := [f"{number:,} {kind}" for kind, number in audit.counts.items() if number]:
+        said += f": {', '.join(found)}"
+    elif audit.tests_total:
+        said += ": no smells found"
+    return said + _left_out(audit.unchecked)
+
+
+def score_summary(score: Score) -> str:
+    return f"{score.value}/100 ({score.band}), {audit_summary(score.audit)}"
+
+
+def clones_summary(clones: Clones) -> str:
+    found = f"{count(len(clones.clusters), 'cluster')} of" if clones.clusters else "no"
+    files = count(clones.files_scanned, "file")
+    return f"{found} copied code in {files}{_left_out(clones.unchecked)}"
+
+
+def mutation_summary(mutation: Mutation) -> str:
+    tried, mutants = len(mutation.outcomes), count(mutation.mutants_found, "mutant")
+    if not tried:
+        return "no mutant to try" + _left_out(mutation.unchecked)
+    if tried < mutation.mutants_found:
+        mutants = f"{tried:,} of {mutants}"
+    ends = Counter(outcome.status for outcome in mutation.outcomes)
+    timed_out = f"{ends[Status.TIMEOUT]:,} timed out, " if ends[Status.TIMEOUT] else ""
+    fates = f"{ends[Status.KILLED]:,} killed, {timed_out}{ends[Status.SURVIVED]:,} survived"
+    return f"{mutants}: {fates}{_left_out(mutation.unchecked)}"
+
+
+def _left_out(unchecked: tuple[Unchecked, ...]) -> str:
+    return f"; {count(len(unchecked), 'file')} not checked" if unchecked else ""

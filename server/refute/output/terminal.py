@@ -1,0 +1,139 @@
+"""A check for people to read: the findings, what was not checked, and the verdict last."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from refute.examples.results import Status
+from refute.finding import Finding
+from refute.output import wording
+from refute.output.excerpt import excerpt
+from refute.output.gaps import gaps
+from refute.output.style import Style, count, printable, shown, some
+from refute.session.results import FileReport
+from refute.session.summary import (
+    NOTHING_FOUND,
+    Results,
+    Totals,
+    all_findings,
+    gravest,
+    interpreters,
+)
+
+INDENT = " " * 5
+PLACES_NAMED = 2
+FUNCTIONS_NAMED = 6
+REASONS_NAMED = 8
+
+
+def render(results: Results, style: Style, quiet: bool = False) -> str:
+    """With `quiet`, only what fails the run."""
+    blocks = [
+        finding_block(report.path, finding, results.lines(report.path, finding.cell), style)
+        for report in results.reports
+        for finding in all_findings(report)
+    ]
+    unsettled = list(_gaps(results, style, quiet))
+    if quiet:
+        sections = [unsettled]
+    else:
+        unsettled += _unstated(results.reports, style)
+        sections = [_files(results, style), unsettled, _summary(results, style)]
+    return "\n\n".join([*blocks, *("\n".join(rows) for rows in sections if rows)])
+
+
+def finding_block(path: Path, finding: Finding, lines: Sequence[str], style: Style) -> str:
+    where = wording.place(path, finding.span, finding.cell)
+    return "\n".join(
+        [
+            f"{style.bold(where)} {style.bad(finding.kind)} {printable(finding.detail)}",
+            *excerpt(lines, finding.span, style),
+            *(
+                f"{INDENT}{style.dim(f'= {label}:')} {printable(text)}"
+                for label, text in wording.particulars(finding)
+            ),
+            f"{INDENT}{style.dim('=')} {style.accent(wording.advice(finding))}",
+        ]
+    )
+
+
+def _gaps(results: Results, style: Style, quiet: bool) -> Iterator[str]:
+    """What fails the run is listed in full, and last; the rest once, where it first occurs."""
+    places: dict[tuple[str, str], list[str]] = {}
+    failing = []
+    for report in results.reports:
+        for gap in gaps(results, report):
+            where = wording.place(report.path, gap.span, gap.cell)
+            if gap.fails:
+                failing.append(f"{style.bold(where)} {style.bad(gap.label)} {printable(gap.text)}")
+            elif not quiet:
+                places.setdefault((gap.label, gap.text), []).append(where)
+    imports: list[str] = []
+    examples: list[str] = []
+    for (label, text), (first, *others) in places.items():
+        also = style.dim(f" (also {some(others, PLACES_NAMED)})") if others else ""
+        row = f"{style.bold(first)} {style.unsure(label)} {printable(text)}{also}"
+        (examples if label == Status.UNCHECKED else imports).append(row)
+    if (hidden := len(examples) - REASONS_NAMED) > 1:
+        rest = f"{INDENT}= and {hidden:,} more reasons, which `--format concise` lists"
+        examples[REASONS_NAMED:] = [style.dim(rest)]
+    yield from (*imports, *examples, *failing)
+
+
+def _unstated(reports: Sequence[FileReport], style: Style) -> Iterator[str]:
+    silent = {
+        shown(report.path): report.contracts.unstated
+        for report in reports
+        if report.contracts and report.contracts.status is Status.NO_CONTRACT
+    }
+    if not silent:
+        return
+    alone = len(silent) == 1
+    subject = f"{next(iter(silent))} states" if alone else f"{count(len(silent), 'file')} state"
+    said = f"{subject} no `>>>` example, so no behaviour was tested there"
+    yield f"{style.unsure(Status.NO_CONTRACT)} {printable(said)}"
+    names = [name if alone else f"{path}::{name}" for path in silent for name in silent[path]]
+    if names:
+        listed = some(names, FUNCTIONS_NAMED if alone else PLACES_NAMED)
+        yield style.dim(f"{INDENT}= nothing is stated for {listed}")
+
+
+def _files(results: Results, style: Style) -> list[str]:
+    """Where the findings gather, when there is more than one file to tell apart."""
+    faulty = [report for report in results.reports if all_findings(report)]
+    if len(results.reports) < 2 or not faulty:
+        return []
+    rows = []
+    for report in faulty:
+        totals = Totals.of([report])
+        facts = "; ".join([*wording.defects(totals), wording.coverage(totals)])
+        rows.append(f"{style.bold(shown(report.path))}: {facts}")
+    return rows
+
+
+def _summary(results: Results, style: Style) -> list[str]:
+    totals = results.totals
+    chosen = interpreters(results.reports)
+    notes = wording.passed_over(chosen)
+    rows = [f"{style.unsure('note')}     {printable(note)}" for note in notes]
+    facts = [("asked", text) for text in dict.fromkeys(map(wording.asked, chosen))]
+    if totals.files:
+        size = f"{count(totals.files, 'file')}, {count(totals.lines, 'line')}"
+        facts.append(("checked", f"{size}; {wording.coverage(totals)}"))
+    facts += [("examples", text) for text in _examples(results)]
+    rows += [f"{style.dim(f'{label:<8}')} {printable(text)}" for label, text in facts]
+    if results.exit_status != NOTHING_FOUND:
+        return [*rows, style.bad(wording.verdict(results))]
+    verdict = (style.good if totals.whole else style.unsure)(wording.verdict(results))
+    if totals.files:
+        verdict += style.dim(f" {wording.CAVEAT}")
+    return [*rows, verdict]
+
+
+def _examples(results: Results) -> Iterator[str]:
+    contracts = [report.contracts for report in results.reports if report.contracts]
+    if fared := wording.examples(results.totals):
+        status = gravest({each.status for each in contracts})
+        levels = ", ".join(sorted({each.sandbox for each in contracts if each.sandbox}))
+        yield f"{status}: {fared}" + (f" (sandbox: {levels})" if levels else "")
+    for reason in sorted({each.reason for each in contracts if each.status is Status.SKIPPED}):
+        yield f"{Status.SKIPPED}: {reason}"

@@ -1,0 +1,130 @@
+"""Joins each language's rules to its manifests and its registry, sharing them between files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.finding import NotChecked
+from refute.packages.go import GoPackages
+from refute.packages.javascript import NodePackages, NodeRepository
+from refute.packages.nearby import Nearby
+from refute.packages.python import PythonPackages, PythonRepository
+from refute.packages.rust import RustPackages
+from refute.packages.verdicts import Verdict, settle
+from refute.project.interpreters import Interpreter
+from refute.project.manifests.cargo import cargo_project
+from refute.project.manifests.go import go_project
+from refute.project.manifests.indexes import Indexes, combined, users_indexes
+from refute.project.manifests.node import node_project
+from refute.project.manifests.pyproject import parse_pyproject, parse_script
+from refute.project.manifests.python import Declared
+from refute.project.manifests.reading import BadManifest, existing, folders_above
+from refute.project.manifests.requirements import parse_requirements
+from refute.syntax import languages
+
+if TYPE_CHECKING:
+    from refute.environment.registries.python import PythonIndex
+    from refute.environment.registries.registry import Registry
+
+
+class Survey:
+    def __init__(self, online: bool) -> None:
+        self._online = online
+        self._nearby = cache(Nearby)
+        self._python_repository = cache(PythonRepository)
+        self._node_repository = cache(NodeRepository)
+        self._index = cache(_python_index)
+        self._npm = cache(_npm)
+        self._cargo = cache(_cargo)
+        self._go_proxy = cache(_go_proxy)
+        self._node = cache(self._node_packages)
+        self._rust = cache(self._rust_packages)
+        self._go = cache(self._go_packages)
+
+    def imports(
+        self, path: Path, text: str, missing: Sequence[NotChecked], interpreter: Interpreter
+    ) -> list[Verdict]:
+        declared = Declared()
+        try:
+            declared.add(path, parse_script(text, path.parent))
+        except BadManifest as error:
+            declared.unread[path] = f"its inline metadata is {error}"
+        packages = self._python(path, declared, interpreter)
+        verdicts = settle([packages.of_import(item, text) for item in missing], self._online)
+        return [
+            replace(item, reason=verdict.reason)
+            if isinstance(verdict, NotChecked)
+            else verdict and replace(verdict, cell=item.cell)
+            for item, verdict in zip(missing, verdicts, strict=True)
+        ]
+
+    def requirements(self, path: Path, text: str, interpreter: Interpreter) -> list[Verdict]:
+        parse = parse_pyproject if path.suffix == ".toml" else parse_requirements
+        manifest, declared = parse(text, path.parent), Declared()
+        declared.add(path, manifest)
+        packages = self._python(path, declared, interpreter)
+        return settle(list(map(packages.of_requirement, manifest.requirements)), self._online)
+
+    def foreign(self, path: Path, text: str) -> list[Verdict]:
+        tree, folders = languages.parse(path, text), tuple(folders_above(path))
+        if tree.language == "go":
+            mentions = self._go(folders).mentions(path, tree)
+        elif tree.language == "rust":
+            mentions = self._rust(folders).mentions(tree)
+        else:
+            mentions = self._node(folders).mentions(path, tree)
+        return settle(list(mentions), self._online)
+
+    def _python(self, path: Path, declared: Declared, interpreter: Interpreter) -> PythonPackages:
+        folders = folders_above(path)
+        declared.add_folders(folders)
+
+        @cache
+        def index() -> PythonIndex:
+            users = users_indexes(folders, interpreter.prefix)
+            return self._index(combined([declared.indexes, users]))
+
+        return PythonPackages(declared, interpreter, self._python_repository(folders[-1]), index)
+
+    def _node_packages(self, folders: Sequence[Path]) -> NodePackages:
+        home = next(existing(folders, ".npmrc"), folders[-1] / ".npmrc").parent
+        nearby = self._node_repository(folders[-1])
+        return NodePackages(node_project(folders), nearby, lambda: self._npm(home))
+
+    def _rust_packages(self, folders: Sequence[Path]) -> RustPackages:
+        project, nearby = cargo_project(folders), self._nearby(folders[-1])
+        return RustPackages(project, nearby, lambda name: self._cargo(name, (*project.settings,)))
+
+    def _go_packages(self, folders: Sequence[Path]) -> GoPackages:
+        return GoPackages(go_project(folders), self._go_proxy)
+
+
+# Each registry is imported on first use, so that an offline check loads no HTTP client.
+
+
+def _python_index(indexes: Indexes) -> PythonIndex:
+    from refute.environment.registries.python import PythonIndex
+
+    return PythonIndex(indexes)
+
+
+def _npm(folder: Path) -> Registry:
+    from refute.environment.registries.npm import Npm
+
+    return Npm(folder)
+
+
+def _cargo(name: str, settings: tuple[str, ...]) -> Registry:
+    from refute.environment.registries.cargo import Cargo
+
+    return Cargo(name, settings)
+
+
+def _go_proxy() -> Registry:
+    from refute.environment.registries.go import GoProxy
+
+    return GoProxy()

@@ -1,0 +1,135 @@
+"""refute's end of the conversation with the prober, which it restarts when a call takes it down."""
+
+import threading
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from refute.examples.subject import Subject
+from refute.probe.shapes import Signature
+from refute.sandbox import Guest, GuestLost, Limits
+
+Json = dict[str, Any]
+
+
+class Halt(BaseException):
+    """Ends the probe of one function, with the reason. Hypothesis would catch an Exception."""
+
+
+class End(StrEnum):
+    RETURNED = "returned"
+    RAISED = "raised"
+    UNBUILT = "unbuilt"
+    """A constructor refused the drawn values."""
+    LONG = "long"
+    """It ran more lines than it was allowed."""
+    BUSY = "busy"
+    """It used more CPU time than it was allowed."""
+    WAITING = "waiting"
+    IO = "io"
+    LOST = "lost"
+    """It took its process down."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one call ended; `guest/prober/calling.py` fills it."""
+
+    end: str
+    message: str = ""
+    lines: list[int] = field(default_factory=list)
+    """Where in the file it ended, from the outermost call inwards."""
+    reached: list[int] = field(default_factory=list)
+    deed: str = ""
+    """What it tried that the sandbox forbids."""
+    stream: str = ""
+    """`sync` or `async`, if the result had to be iterated over."""
+    # Of an exception:
+    types: list[str] = field(default_factory=list)
+    deliberate: bool = False
+    positions: list[list[int]] = field(default_factory=list)
+    # Of a result:
+    shown: str = ""
+    endless: bool = False
+    misfit: str = ""
+    """The part that contradicts the return annotation."""
+    misfit_type: str = ""
+    value: Any = None
+    length: int | None = None
+    changed: list[str] = field(default_factory=list)
+    """For each argument, what the call changed it to; empty if it did not."""
+    differences: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+class Executor:
+    """Starts at once, so that the module is imported while refute does other work."""
+
+    def __init__(
+        self, subject: Subject, timeout: float, memory: int, cancel: threading.Event | None
+    ) -> None:
+        self._subject, self._memory = subject, memory
+        self.timeout, self._cancel = timeout, cancel
+        self._broken = ""
+        self._start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._guest.close()
+
+    def fresh(self) -> "Executor":
+        return Executor(self._subject, self.timeout, self._memory, self._cancel)
+
+    def describe(self, function: str) -> Signature:
+        self._await_import()
+        if function not in self._signatures:
+            try:
+                answer = self._ask({"describe": function}, self.timeout)
+            except GuestLost as lost:
+                raise Halt(f"reading its hints {lost.reason}") from None
+            if "error" in answer:
+                raise Halt(answer["error"])
+            self._signatures[function] = Signature.from_json(answer)
+        return self._signatures[function]
+
+    def call(self, request: Json, patience: float) -> Outcome:
+        self.describe(request["function"])
+        try:
+            answer = self._ask(request, patience)
+        except GuestLost as lost:
+            return Outcome(End.LOST, lost.reason)
+        return Outcome(End.UNBUILT, answer["error"]) if "error" in answer else Outcome(**answer)
+
+    def _start(self) -> None:
+        self._guest = Guest("prober", self._subject.policy(Limits(memory_mb=self._memory)))
+        self._guest.send(self._subject.loading())
+        self._is_ready = self._is_lost = False
+        self._signatures: dict[str, Signature] = {}
+
+    def _await_import(self) -> None:
+        self._halt_if_cancelled()
+        if self._is_lost:
+            self._start()
+        if not (self._is_ready or self._broken):
+            try:
+                problem = self._guest.receive(self.timeout, self._cancel).get("error")
+            except GuestLost as lost:
+                self._halt_if_cancelled()
+                problem = lost.reason
+            self._is_ready, self._broken = not problem, problem
+        if self._broken:
+            raise Halt(f"importing the module {self._broken}")
+
+    def _ask(self, request: Json, patience: float) -> Any:
+        self._guest.send(request)
+        try:
+            return self._guest.receive(patience, self._cancel)
+        except GuestLost:
+            self._halt_if_cancelled()
+            self._is_lost = True
+            raise
+
+    def _halt_if_cancelled(self) -> None:
+        if self._cancel and self._cancel.is_set():
+            raise Halt("was cancelled")

@@ -1,0 +1,154 @@
+"""Probes one function: picks its trials, runs them, and says what came of it."""
+
+import ast
+import time
+from collections.abc import Iterator, Sequence
+
+from refute.examples.results import Status
+from refute.finding import Finding, RefuteError
+from refute.probe.catalogue import Inverse, Raises
+from refute.probe.executor import End, Executor, Halt
+from refute.probe.findings import finding_of
+from refute.probe.requests import Request
+from refute.probe.results import FunctionProbe
+from refute.probe.search import Search, TouchesWorld
+from refute.probe.specification import Specification, Unbuildable, specification
+from refute.probe.targets import Target
+from refute.probe.trials import InverseTrial, RaiseTrial, Trial, described
+
+DRAWS = 250
+SEEDED_DRAWS = 100
+FURTHER_DRAWS = 500
+"""For a function of which some line has not run yet."""
+RAISING_DRAWS = 40
+
+
+class Prober:
+    """Probes one function, once."""
+
+    def __init__(
+        self,
+        target: Target,
+        executor: Executor,
+        requests: Sequence[Request],
+        seed: int,
+        named: bool,
+    ) -> None:
+        self._target, self._executor, self._requests = target, executor, requests
+        self._seed, self._named = f"{seed} {target.name}", named
+        self._searches: list[Search] = []
+
+    def probe(self) -> FunctionProbe:
+        try:
+            spec = specification(self._target, self._executor, self._requests)
+            if finding := self._first_finding(spec):
+                return self._result(Status.VIOLATED, finding=finding)
+        except (Unbuildable, TouchesWorld) as halt:
+            return FunctionProbe(self._target.name, self._target.span, Status.SKIPPED, 0, str(halt))
+        except Halt as halt:
+            return self._result(Status.UNCHECKED, str(halt))
+        except RefuteError:
+            raise
+        except Exception as error:  # one odd function must not cost the others their verdicts
+            return self._result(Status.UNCHECKED, f"internal error, please report it: {error!r}")
+        reason = self._why_no_verdict(spec)
+        return self._result(Status.UNCHECKED if reason else Status.OK, reason)
+
+    def _first_finding(self, spec: Specification) -> Finding | None:
+        deadline = time.monotonic() + self._executor.timeout
+        for trial in self._trials(spec):
+            search = Search(trial, self._executor, self._seed, self._named, deadline)
+            self._searches.append(search)
+            for draws, favours_seeds in self._rounds(search):
+                if failure := search.run(draws, favours_seeds):
+                    repro = trial.speller.with_imports(failure.call)
+                    return finding_of(self._target, failure, repro)
+                if search.doubt:
+                    break
+        return None
+
+    def _trials(self, spec: Specification) -> Iterator[Trial]:
+        # These come first, because "raises IndexError, where ValueError is promised" says more.
+        yield from (RaiseTrial(spec, each) for each in spec.promises if isinstance(each, Raises))
+        yield Trial(spec)
+        for promise in spec.promises:
+            if isinstance(promise, Inverse):
+                inner, outer = self._beside(spec, promise.inner), self._beside(spec, promise.outer)
+                if inner and outer and InverseTrial.fits(inner, outer):
+                    yield InverseTrial(inner, outer, promise)
+
+    def _rounds(self, search: Search) -> Iterator[tuple[int, bool]]:
+        """How many calls to draw, and whether to favour the seeds."""
+        if isinstance(search.trial, RaiseTrial):
+            yield RAISING_DRAWS, False
+            return
+        has_seeds = any(vars(search.seeds).values())
+        yield DRAWS, False
+        yield from [(SEEDED_DRAWS, True)] * has_seeds
+        for favours_seeds in (has_seeds, False):
+            unreached = self._unreached(search)
+            if type(search.trial) is Trial and unreached:
+                yield FURTHER_DRAWS, favours_seeds
+            if self._unreached(search) == unreached:
+                return
+
+    def _beside(self, spec: Specification, name: str) -> Specification | None:
+        other = self._target.sibling(name)
+        if other is None:
+            return spec
+        if other.obstacle or (other.impurity and not self._named):
+            return None
+        try:
+            return specification(other, self._executor)
+        except Unbuildable:
+            return None
+
+    def _unreached(self, search: Search) -> int:
+        """How many of its statements have not run."""
+        reached = {line for outcome in search.outcomes.values() for line in outcome.reached}
+        return sum(reached.isdisjoint(lines) for lines in _statement_lines(self._target.node))
+
+    def _why_no_verdict(self, spec: Specification) -> str:
+        if doubt := next((search.doubt for search in self._searches if search.doubt), ""):
+            return doubt
+        main = next(search for search in self._searches if type(search.trial) is Trial)
+        outcomes = {outcome.end: outcome for outcome in reversed(main.outcomes.values())}
+        if End.RETURNED in outcomes:
+            tested = {promise for search in self._searches for promise in search.trial.tested}
+            untested = [promise.name for promise in spec.requested if promise not in tested]
+            return f"no call put `{untested[0]}` to the test" if untested else ""
+        if End.RAISED in outcomes:
+            return f"it refused every input, as with {described(outcomes[End.RAISED])}"
+        if End.LOST in outcomes:
+            return f"its process {outcomes[End.LOST].message}"
+        if End.UNBUILT in outcomes:
+            return f"cannot build its arguments: {outcomes[End.UNBUILT].message}"
+        return "no call finished in time" if outcomes else "no input met its preconditions"
+
+    def _result(
+        self, status: Status, reason: str = "", finding: Finding | None = None
+    ) -> FunctionProbe:
+        ends = {call: o.end for search in self._searches for call, o in search.outcomes.items()}
+        ran = [end for end in ends.values() if end != End.UNBUILT]
+        tested = {promise.name for search in self._searches for promise in search.trial.tested}
+        return FunctionProbe(
+            self._target.name,
+            self._target.span,
+            status,
+            len(ran),
+            reason,
+            finding,
+            tuple(sorted(tested)),
+            unfinished=sum(end not in (End.RETURNED, End.RAISED) for end in ran),
+        )
+
+
+def _statement_lines(node: ast.AST) -> Iterator[range]:
+    """Of the statements that do work. A guard's `raise` may be out of reach of any meant input."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return | ast.Assign | ast.AugAssign) or (
+            isinstance(child, ast.Expr) and not isinstance(child.value, ast.Constant)
+        ):
+            yield range(child.lineno, (child.end_lineno or child.lineno) + 1)
+        elif not isinstance(child, ast.expr | ast.ExceptHandler):
+            yield from _statement_lines(child)

@@ -1,0 +1,69 @@
+"""Whether code looks as if its result depended on its arguments alone.
+
+This only decides what is tried unasked. What it misses, the prober notices as it runs.
+"""
+
+import ast
+from collections.abc import Iterable
+
+from refute.syntax.scopes import Scopes
+
+IO, CHANCE, CLOCK = "does I/O", "depends on chance", "depends on the clock"
+
+
+def _all(reason: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), reason)
+
+
+# The longest prefix of a dotted name decides; an empty reason exempts it.
+IMPORTED = {
+    **_all(
+        IO,
+        """os sys subprocess socket ssl select shutil tempfile glob fileinput sqlite3 dbm shelve
+        signal ctypes mmap multiprocessing threading concurrent asyncio webbrowser getpass
+        smtplib ftplib imaplib http.client http.server urllib.request importlib tkinter
+        requests httpx aiohttp urllib3 boto3 redis psycopg psycopg2 pymongo""",
+    ),
+    **_all(CHANCE, "random secrets uuid.uuid1 uuid.uuid4 numpy.random"),
+    **_all(CLOCK, "time datetime.date.today"),
+    **_all(CLOCK, "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today"),
+    **_all(
+        "",
+        """os.sep os.fspath os.PathLike os.path.join os.path.split os.path.splitext os.path.sep
+        os.path.basename os.path.dirname os.path.normpath os.path.commonprefix os.path.isabs
+        sys.maxsize sys.float_info sys.intern sys.version_info sys.platform sys.byteorder
+        asyncio.gather asyncio.sleep asyncio.create_task asyncio.TaskGroup""",
+    ),
+}
+BUILTINS = {**_all(IO, "open input print breakpoint exit quit"), **_all("runs code", "eval exec")}
+METHODS = _all(
+    IO,
+    """read_text read_bytes write_text write_bytes mkdir rmdir unlink touch iterdir rglob chmod
+    is_file is_dir to_csv read_csv savefig urlopen sendall""",
+)
+
+
+def impurity(nodes: Iterable[ast.AST], scopes: Scopes) -> str:
+    """The first sign of impurity, as a reason; empty if there is none."""
+    owners: set[ast.AST] = set()
+    for node in nodes:
+        if isinstance(node, ast.Global):
+            return f"keeps state in `{node.names[0]}`"
+        if isinstance(node, ast.Attribute):
+            owners.add(node.value)
+        if isinstance(node, ast.Name | ast.Attribute):
+            reason = _of_name(node, scopes, is_whole=node not in owners)
+            if reason:
+                return f"{reason} (`{ast.unparse(node)}`)"
+    return ""
+
+
+def _of_name(node: ast.Name | ast.Attribute, scopes: Scopes, is_whole: bool) -> str:
+    if is_whole and (dotted := scopes.imported(node)):
+        while dotted and dotted not in IMPORTED:
+            dotted = dotted.rpartition(".")[0]
+        if dotted:
+            return IMPORTED[dotted]
+    if isinstance(node, ast.Attribute):
+        return METHODS.get(node.attr, "")
+    return "" if scopes.bindings(node) else BUILTINS.get(node.id, "")

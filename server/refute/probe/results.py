@@ -1,0 +1,61 @@
+"""What probing showed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.examples.results import Status
+from refute.finding import Finding, Span
+from refute.project.interpreters import Interpreter
+
+
+@dataclass(frozen=True)
+class FunctionProbe:
+    """OK: nothing failed on the inputs that ran. VIOLATED: there is a finding.
+
+    SKIPPED: it was never tried. UNCHECKED: it was tried, and there is no verdict.
+    """
+
+    function: str
+    """The qualified name."""
+    span: Span
+    """Of the name in its `def`."""
+    status: Status
+    inputs: int = 0
+    """How many different inputs ran."""
+    reason: str = ""
+    """Why it is SKIPPED or UNCHECKED."""
+    finding: Finding | None = None
+    properties: tuple[str, ...] = ()
+    """The catalogue checks that were put to the test."""
+    unfinished: int = 0
+    """How many of the inputs took too long, or too much memory, to give a result."""
+
+    @property
+    def summary(self) -> str:
+        """One line for a lens, a log or a table."""
+        inputs = f"{self.inputs:,} input{'s' * (self.inputs != 1)}"
+        if self.finding:
+            return f"{self.finding.kind} found in {inputs}"
+        if self.status is Status.OK:
+            checked = f" (also checked: {', '.join(self.properties)})" * bool(self.properties)
+            unfinished = f", of which {self.unfinished} did not finish" * bool(self.unfinished)
+            return f"nothing failed in {inputs}{unfinished}{checked}"
+        if self.inputs and self.status is Status.UNCHECKED:
+            return f"no verdict after {inputs}: {self.reason}"
+        return self.reason
+
+
+@dataclass(frozen=True)
+class FileProbe:
+    path: Path
+    interpreter: Interpreter | None = None
+    functions: tuple[FunctionProbe, ...] = ()
+    unreadable: str = ""
+    """Why the file could not be read; empty when it was."""
+    seed: int = 0
+    sandbox: str = ""
+    """The level of containment that was in force; empty if nothing ran."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(probe.finding for probe in self.functions if probe.finding)

@@ -1,0 +1,72 @@
+"""All that one function states: what it takes, what it refuses and what it promises."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from refute.probe.catalogue import Promise
+from refute.probe.conditions import Domain
+from refute.probe.docstrings import Sentence
+from refute.probe.executor import Executor, Halt
+from refute.probe.preconditions import class_domain, domain
+from refute.probe.promises import PromiseReader
+from refute.probe.refusals import Refusals, refusals
+from refute.probe.requests import Request
+from refute.probe.shapes import RECEIVER, Shape, Signature
+from refute.probe.targets import Target
+from refute.probe.values import Arguments, Built, parts
+
+
+@dataclass(frozen=True)
+class Specification:
+    target: Target
+    signature: Signature
+    domain: Domain
+    refusals: Refusals
+    promises: tuple[Promise, ...]
+    requested: tuple[Promise, ...] = ()
+    """Those of the promises that the caller named."""
+
+    def doubts(
+        self, arguments: Arguments, with_unclear: bool
+    ) -> Iterator[tuple[Sentence, Collection[str]]]:
+        """The unread sentences that may exclude this call, each with the arguments it bears on."""
+        for sentence in self.domain.doubts(arguments, with_unclear):
+            yield sentence, sentence.about or arguments
+        for parameter in self.signature.parameters:
+            for shape, given in _instances(parameter.shape, arguments.get(parameter.name)):
+                for sentence in class_domain(shape).doubts(given, with_unclear):
+                    yield sentence, [parameter.name]
+
+
+def _instances(hinted: Shape, value: object) -> Iterator[tuple[Shape, Arguments]]:
+    """The objects and records within an argument, each with what it was made of."""
+    for shape in hinted.walk():
+        for part in parts(value):
+            if isinstance(part, Built) and part.maker == shape.maker:
+                yield shape, part.arguments
+            elif isinstance(part, dict) and shape.kind == "record":
+                yield shape, part
+
+
+def specification(
+    target: Target, executor: Executor, requests: Sequence[Request] = ()
+) -> Specification:
+    """Raises Halt if no call can be drawn."""
+    signature = executor.describe(target.name)
+    first_line = min(node.lineno for node in (target.node, *target.node.decorator_list))
+    if not first_line <= signature.line <= target.node.lineno:
+        raise Halt("another definition of its name is the one in force")
+    for parameter in signature.parameters:
+        if not parameter.optional and (obstacle := parameter.shape.obstacle):
+            what = "its class" if parameter.passing == RECEIVER else f"`{parameter.name}`"
+            raise Unbuildable(f"cannot build {what}: {obstacle}")
+    refused = refusals(target, signature.parameters)
+    reader = PromiseReader(target, signature)
+    promises = reader.promises()
+    requested = [each for request in requests for each in request.promises(target, signature)]
+    own = domain(target, signature, reader.stretches, refused.parses_text)
+    return Specification(target, signature, own, refused, (*requested, *promises), tuple(requested))
+
+
+class Unbuildable(Halt):
+    """The function was never tried."""

@@ -1,0 +1,144 @@
+"""Python's TOML manifests: pyproject, inline script metadata, Pipfile and lock files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from refute.project.manifests.indexes import Indexes, combined, pip_indexes, uv_indexes
+from refute.project.manifests.reading import (
+    Table,
+    items,
+    parse_toml,
+    span_at,
+    strings,
+    table,
+    with_plain_newlines,
+)
+from refute.project.manifests.requirements import Manifest, Requirement, normalised, requirement
+
+# Where specifiers are listed; `*` stands for any key.
+SPECIFIER_LISTS = (
+    "build-system requires",
+    "project dependencies",
+    "project optional-dependencies *",
+    "dependency-groups *",
+    "tool uv dev-dependencies",
+    "tool pdm dev-dependencies *",
+    "tool hatch envs * dependencies",
+    "tool hatch envs * extra-dependencies",
+    "dependencies",
+)
+# Where names are the keys of a table.
+NAME_TABLES = (
+    "tool poetry dependencies",
+    "tool poetry dev-dependencies",
+    "tool poetry group * dependencies",
+    "tool pixi pypi-dependencies",
+    "packages",
+    "dev-packages",
+)
+CONDA_TABLES = ("tool pixi dependencies", "tool pixi feature * dependencies")
+SOURCE_LISTS = ("tool poetry source", "tool pdm source", "source")
+DIRECT_KEYS = frozenset(
+    {"path", "git", "url", "file", "workspace", "editable", "virtual", "directory", "vcs"}
+)
+STRING_OR_COMMENT = re.compile(r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|(#.*)''')
+SCRIPT_BLOCK = re.compile(r"(?m)^# /// script *$\n((?:^#(?:| .*)$\n)+?)^# /// *$")
+
+Keys = tuple[str, ...]
+
+
+def parse_pyproject(text: str, folder: Path) -> Manifest:
+    document = parse_toml(text)
+    own = table(document, "project").get("name") or table(document, "tool", "poetry").get("name")
+    sources = table(document, "tool", "uv", "sources")
+    direct = {normalised(name) for name, source in sources.items() if _is_direct(source)}
+    direct.add(normalised(str(own)))
+    requirements = [
+        replace(found, direct=True) if normalised(found.name) in direct else found
+        for found in _requirements(document, _Places(text))
+    ]
+    requirements.sort(key=lambda found: found.span)
+    indexes = [uv_indexes(table(document, "tool", "uv"), folder), _sources(document, folder)]
+    return Manifest(requirements, combined(indexes), own_name=str(own or ""))
+
+
+def parse_script(text: str, folder: Path) -> Manifest:
+    """The inline metadata of a script, with positions in the script."""
+    text = with_plain_newlines(text)
+    block = SCRIPT_BLOCK.search(text)
+    if not block:
+        return Manifest()
+    above = "\n" * text.count("\n", 0, block.start(1))
+    return parse_pyproject(above + re.sub(r"(?m)^#", " ", block[1]), folder)
+
+
+def parse_lock(text: str, folder: Path) -> Manifest:
+    """The lock file of uv, Poetry or PDM, or a `pylock.toml`."""
+    document = parse_toml(text)
+    packages = map(table, items(document.get("package") or document.get("packages")))
+    requirements = [
+        Requirement(name, direct=_is_direct([package, package.get("source")]))
+        for package in packages
+        for name in strings(package.get("name"))
+    ]
+    return Manifest(requirements, locked=True)
+
+
+def _requirements(document: Table, places: "_Places") -> Iterator[Requirement]:
+    for keys, listed in _select(document, SPECIFIER_LISTS):
+        for specifier in map(str.strip, strings(listed)):
+            if not specifier.startswith(("-e", "{")):  # PDM's editables, Hatch's templates
+                yield places.of(keys, specifier, r"""["']\s*(NAME)\s*["']""")
+    for tables in (NAME_TABLES, CONDA_TABLES):
+        for keys, named in _select(document, tables):
+            for name, source in table(named).items():
+                if name.lower() != "python":
+                    found = places.of(keys, name, r"""(?<![\w-])(NAME)["']?\s*[.=\]]""")
+                    yield replace(found, direct=tables is CONDA_TABLES or _is_direct(source))
+
+
+def _sources(document: Table, folder: Path) -> Indexes:
+    sources = [source for _, listed in _select(document, SOURCE_LISTS) for source in items(listed)]
+    urls = [url for source in sources for url in strings(table(source).get("url"))]
+    return pip_indexes({"extra-index-url": " ".join(urls)}, folder)
+
+
+def _is_direct(source: object) -> bool:
+    return any(not DIRECT_KEYS.isdisjoint(table(choice)) for choice in items(source))
+
+
+def _select(document: Table, patterns: tuple[str, ...]) -> Iterator[tuple[Keys, object]]:
+    for pattern in patterns:
+        found: list[tuple[Keys, object]] = [((), document)]
+        for wanted in pattern.split():
+            found = [
+                ((*keys, key), child)
+                for keys, value in found
+                for key, child in table(value).items()
+                if wanted in ("*", key)
+            ]
+        yield from found
+
+
+class _Places:
+    """Finds where a value was written, which `tomllib` does not tell."""
+
+    def __init__(self, text: str) -> None:
+        self._text = STRING_OR_COMMENT.sub(
+            lambda match: " " * len(match[0]) if match[1] else match[0], with_plain_newlines(text)
+        )
+        self._taken: set[int] = set()
+
+    def of(self, keys: Keys, specifier: str, pattern: str) -> Requirement:
+        start = 0
+        for key in keys:
+            heading = re.compile(rf"""(?<![\w-]){re.escape(key)}["']?\s*[.=\]]""")
+            start = match.end() if (match := heading.search(self._text, start)) else start
+        written = re.escape(specifier).replace('"', r'\\?"')
+        matches = re.compile(pattern.replace("NAME", written)).finditer(self._text, start)
+        start = next((m.start(1) for m in matches if m.start(1) not in self._taken), start)
+        self._taken.add(start)
+        span = span_at(self._text, start, 0)
+        return requirement(specifier, span.line, span.column)

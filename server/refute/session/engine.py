@@ -1,0 +1,197 @@
+"""The names engine of one project: its files, their reports, and what each report rests on."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from refute.names.check import check_file
+from refute.names.description import Description
+from refute.names.inference.files import File, unreadable
+from refute.names.inference.world import Environment, World
+from refute.project.cache import file_stamp
+from refute.session.projects import Project
+from refute.session.results import FileReport
+from refute.session.stored import Graph
+from refute.session.suppress import without_ignored
+from refute.syntax.drafts import Draft
+from refute.syntax.examples import PROMPT
+from refute.syntax.index import Index
+from refute.syntax.reads import Node, invalidate
+from refute.syntax.summary import Summary
+from refute.syntax.text import Source, Unreadable, read_text
+
+# Inference follows a chain of assignments by recursion.
+RECURSION_LIMIT = 5000
+
+
+@lru_cache(1)
+def _saved_source(path: str, stamp: tuple[int, ...]) -> Source:
+    """A file is mostly checked just after it is summarised, and then is not parsed again."""
+    return Source(read_text(Path(path)))
+
+
+class Kept(Node):
+    """A report, until something that it read changes."""
+
+    __slots__ = ("report",)
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.report: FileReport | None = None
+
+    def forget(self) -> None:
+        self.report = None
+
+
+class Engine:
+    def __init__(
+        self, project: Project, env: Environment, unsaved: Mapping[str, str], follows_edits: bool
+    ) -> None:
+        """Without `follows_edits` it is quicker, but any change makes it start afresh."""
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self.project = project
+        self.env = env
+        self.index = Index(project.root, unsaved)
+        self.world = self._new_world(follows_edits)
+        self.kept: dict[str, Kept] = {}
+        self._unsaved = unsaved
+        self._stamps: dict[str, tuple[int, ...]] = {}
+        self._earlier = Graph()
+        self._drafts: dict[str, Draft] = {}
+        self._problems: dict[str, Unreadable] = {}
+        self._changed: dict[str, bool] = {}
+        """The files whose change is still to be taken in, and whether each was there before."""
+
+    def start_afresh(self) -> None:
+        """Lets go of all that was worked out, except for what the reports so far have read."""
+        self._earlier = self.graph()
+        self.world, self.kept, self._stamps = self._new_world(self.world.follows_edits), {}, {}
+        self.index.forget_readers()
+
+    def _new_world(self, follows_edits: bool) -> World:
+        roots = tuple(map(str, self.project.import_roots))
+        return World(self.env, self.index, roots, self._summary, follows_edits)
+
+    def changed(self, path: str, existed: bool) -> None:
+        self._changed[path] = existed and self._changed.get(path, True)
+
+    def refresh(self) -> bool:
+        edited = [
+            p
+            for p, stamp in self._stamps.items()
+            if p not in self._unsaved and file_stamp(p) != stamp
+        ]
+        self._changed |= dict.fromkeys(set(edited) - self._changed.keys(), True)
+        return self.index.refresh() or bool(edited)
+
+    def settle(self) -> None:
+        if self._changed and not self.world.follows_edits:
+            self.start_afresh()
+        while self._changed:
+            path, existed = self._changed.popitem()
+            self.world.drop_idle_searches()
+            self.index.text_changed(path, existed)
+            if file := self.world.files.get(path):
+                file.update(self.world.summary(path))
+
+    def check(self, path: str) -> FileReport:
+        if path in self._changed and (problem := self._problem_of_draft(path)):
+            # A half-typed line must not undo all that was worked out before it.
+            return self._unreadable(path, problem)
+        self.settle()
+        kept = self.kept.get(path) or self.kept.setdefault(path, Kept(path))
+        if kept.report is None:
+            kept.report = self._checked(self.world.file(path), kept)
+        return kept.report
+
+    def describe(self, path: str, dotted: str) -> Description:
+        from refute.names.describe import describe
+
+        self.settle()
+        return describe(File(self.world, path, self.world.module_name(path), unreadable()), dotted)
+
+    def graph(self) -> Graph:
+        """What each file's verdicts read, file by file."""
+        graph, pending = Graph(stamps=dict(self._stamps)), list[Node](self.kept.values())
+        seen = set(pending)
+        for node in pending:
+            graph.reads.setdefault(node.owner, set()).update(read.owner for read in node.reads)
+            pending += node.reads - seen
+            seen |= node.reads
+        graph.answers = {question: fact.answer for question, fact in self.index.facts.items()}
+        graph.add(self._earlier)
+        return graph
+
+    def _source(self, path: str) -> Source:
+        if path not in self._unsaved:
+            return _saved_source(path, file_stamp(path))
+        draft = self._drafts.get(path) or self._drafts.setdefault(
+            path, Draft(path, self.env.summaries)
+        )
+        return draft.revise(self._unsaved[path])
+
+    def _problem_of_draft(self, path: str) -> Unreadable | None:
+        try:
+            if path in self._unsaved:
+                self._source(path)
+        except Unreadable as problem:
+            return problem
+        return None
+
+    def _summary(self, path: str) -> Summary:
+        self._problems.pop(path, None)
+        # An unsaved text matches no state of the disk.
+        self._stamps[path] = (0,) if path in self._unsaved else file_stamp(path)
+        try:
+            source = self._source(path)
+            if path in self._unsaved:
+                return self._drafts[path].summary
+            self._drafts.pop(path, None)
+            return self.env.summaries.of_saved(path, source)
+        except Unreadable as problem:
+            self._problems[path] = problem
+            raise
+
+    def _unreadable(self, path: str, problem: Unreadable) -> FileReport:
+        interpreter = self.project.interpreter
+        return FileReport(
+            Path(path), interpreter, unreadable=str(problem), unreadable_at=problem.span
+        )
+
+    def _checked(self, file: File, kept: Kept) -> FileReport:
+        try:
+            source = self._source(file.path)
+        except Unreadable as problem:
+            self._problems[file.path] = problem
+        if file.path not in self._unsaved and file_stamp(file.path) != self._stamps[file.path]:
+            self.changed(file.path, existed=True)
+            return self.check(file.path)
+        kept.read(file.whole)
+        if file.path in self._problems:
+            return self._unreadable(file.path, self._problems[file.path])
+        names = check_file(file, source, kept)
+        found = names.findings
+        if PROMPT in source.text:
+            from refute.names.examples import check_examples
+
+            file.drop_examples()
+            self.env.summaries.parse(source)
+            found = sorted(found + check_examples(file, source, kept), key=lambda each: each.span)
+        return FileReport(
+            Path(file.path),
+            self.project.interpreter,
+            lines=source.non_blank_lines,
+            findings=tuple(without_ignored(found, source, self.project.settings)),
+            not_checked=tuple(names.not_checked),
+            decided=names.total - len(names.undecided),
+            total=names.total,
+            undecided_lines=tuple(sorted(set(names.undecided))),
+        )
+
+    def forget(self, path: str) -> None:
+        """Drops the report of a text that was only tried."""
+        if kept := self.kept.pop(path, None):
+            invalidate([kept])

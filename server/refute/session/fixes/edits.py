@@ -1,0 +1,80 @@
+"""A fix, and the arithmetic of positions that every fix needs."""
+
+import ast
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from refute.finding import Edit, Finding, Span
+from refute.syntax.text import LINE_BREAK, Source
+
+
+@dataclass(frozen=True)
+class Fix:
+    title: str
+    edits: tuple[Edit, ...]
+    resolves: tuple[Finding, ...] = ()
+    preferred: bool = False
+
+
+class Editable(Source):
+    """Source whose places can also be given as offsets into its text."""
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in LINE_BREAK.finditer(self.text))]
+
+    @cached_property
+    def newline(self) -> str:
+        found = LINE_BREAK.search(self.text)
+        return found[0] if found else "\n"
+
+    def offset(self, line: int, column: int = 1) -> int:
+        """A place past the end of its line, or of the text, means that end."""
+        if line > len(self.lines):
+            return len(self.text)
+        return self._line_starts[line - 1] + min(column - 1, len(self.lines[line - 1]))
+
+    def offsets(self, span: Span) -> tuple[int, int]:
+        return self.offset(span.line, span.column), self.offset(span.end_line, span.end_column)
+
+    def extent(self, node: ast.expr | ast.stmt | ast.keyword | ast.alias) -> tuple[int, int]:
+        return self.offsets(self.span(node))
+
+    def between(self, start: int, end: int) -> Span:
+        return Span(*self._place(start), *self._place(end))
+
+    def _place(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def written(self, span: Span) -> str:
+        return self.text[slice(*self.offsets(span))]
+
+    def indent(self, line: int) -> str:
+        text = self.lines[line - 1]
+        return text[: len(text) - len(text.lstrip())]
+
+    def replace(self, start: int, end: int, text: str) -> Edit:
+        return Edit(self.between(start, end), text.replace("\n", self.newline))
+
+    def insert(self, offset: int, text: str) -> Edit:
+        return self.replace(offset, offset, text)
+
+    def append(self, line: int, text: str) -> Edit:
+        return self.insert(self.offset(line) + len(self.lines[line - 1]), text)
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        parts, done = [], 0
+        for edit in sorted(edits, key=lambda edit: edit.span):
+            start, end = self.offsets(edit.span)
+            parts += [self.text[done:start], edit.text]
+            done = end
+        return "".join(parts) + self.text[done:]
+
+
+def first_line(statement: ast.stmt) -> int:
+    """Where a statement starts, which for a definition is at its first decorator."""
+    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
+    return (decorators[0] if decorators else statement).lineno

@@ -1,0 +1,34 @@
+"""What a check says of one file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.examples.results import Contracts
+from refute.finding import Finding, NotChecked, Span
+from refute.project.interpreters import Interpreter
+
+
+@dataclass(frozen=True)
+class FileReport:
+    path: Path
+    interpreter: Interpreter | None = None
+    language: str = "python"
+    unreadable: str = ""
+    """Why the file could not be checked; empty when it was."""
+    unreadable_at: Span | None = None
+    lines: int = 0
+    """Non-blank lines."""
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    decided: int = 0
+    total: int = 0
+    undecided_lines: tuple[int, ...] = ()
+    """Lines that hold a name which was neither upheld nor refuted."""
+    undecided_in_cells: tuple[tuple[int, int], ...] = ()
+    """The same for a notebook, as (cell, line)."""
+    contracts: Contracts | None = None
+
+    @property
+    def rate(self) -> float:
+        """Fabrications per 100 non-blank lines."""
+        return round(100 * len(self.findings) / self.lines, 2) if self.lines else 0.0

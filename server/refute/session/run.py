@@ -1,0 +1,199 @@
+"""A whole check of files and folders, as the CLI, the board and agents ask for it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.examples.results import Contracts, Status
+from refute.finding import RefuteError
+from refute.project.files import NOTEBOOK, PYTHON, is_excluded, is_notebook, walk
+from refute.project.projects import project_root
+from refute.project.settings import load_settings
+from refute.session.results import FileReport
+from refute.session.session import INTERNAL_ERROR, Checker
+from refute.session.summary import Results
+from refute.syntax.text import Source, Unreadable
+
+if TYPE_CHECKING:
+    from refute.session.packages import Packages
+
+SOURCES = (*PYTHON, NOTEBOOK)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices. Where one is None, each file's project decides."""
+
+    run: bool | None = None
+    timeout: float | None = None
+    memory: int | None = None
+    strict: bool | None = None
+    online: bool = False
+    diff: str | None = None
+    """A git ref: keep to the lines that have changed since."""
+    force_exclude: bool = False
+    """Whether the `exclude` setting also applies to files that were named."""
+
+
+def check_paths(
+    checker: Checker,
+    paths: Iterable[Path],
+    options: Options,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Results:
+    """Checks files, unsaved ones too, and all that lies below folders."""
+    reports: list[FileReport] = []
+
+    def unlisted(folder: Path, error: OSError) -> None:
+        reports.append(FileReport(folder, unreadable=(error.strerror or str(error)).lower()))
+
+    named = [Path(os.path.abspath(path)) for path in paths]
+    files = list(dict.fromkeys(_files(checker, named, options, unlisted)))
+    if options.diff is None:
+        checked = _Run(checker, options).reports(files)
+    else:
+        from refute.session.changed import ChangedLines
+
+        changed = ChangedLines(checker, options.diff, named)
+        files = [file for file in files if changed.concerns(file)]
+        checked = map(changed.narrow, _Run(checker, options).reports(files))
+    on_progress(0, len(files))
+    for done, report in enumerate(checked, 1):
+        reports.append(report)
+        on_progress(done, len(files))
+    reports.sort(key=lambda report: report.path)
+    strict = frozenset(r.path for r in reports if r.not_checked and _is_strict(checker, r, options))
+    # Renderers go file by file, so one file's lines are enough to keep.
+    return Results(tuple(reports), lru_cache(1)(partial(_cells, checker)), strict)
+
+
+def python_files(
+    checker: Checker, paths: Iterable[Path], unlisted: Callable[[Path, OSError], None]
+) -> list[Path]:
+    """The named files, and the Python modules that a check would find below the named folders."""
+    named = [Path(os.path.abspath(path)) for path in paths]
+    found = dict.fromkeys(_files(checker, named, Options(), unlisted))
+    return [path for path in found if path.suffix in PYTHON or path in named]
+
+
+class _Run:
+    """Gives each file to its engines, each of which is loaded only once a file needs it."""
+
+    def __init__(self, checker: Checker, options: Options) -> None:
+        self._checker = checker
+        self._options = options
+
+    def reports(self, files: Iterable[Path]) -> Iterator[FileReport]:
+        python = []
+        for path in files:
+            if is_notebook(path):
+                yield _contained(path, partial(self._notebook, path))
+            elif _names_packages(path):
+                yield _contained(path, partial(self._packages.check, path))
+            else:
+                python.append(path)
+        for report in self._checker.check_many(python):
+            yield _contained(report.path, partial(self._completed, report))
+
+    def _notebook(self, path: Path) -> FileReport:
+        from refute.session.notebooks import check_notebook
+
+        unrun = Contracts(Status.SKIPPED, reason="examples in notebooks are not run")
+        return replace(self._refined(check_notebook(self._checker, path)), contracts=unrun)
+
+    def _completed(self, report: FileReport) -> FileReport:
+        if report.unreadable:
+            return report
+        return replace(self._refined(report), contracts=self._contracts(report.path))
+
+    def _refined(self, report: FileReport) -> FileReport:
+        return self._packages.refine(report) if report.not_checked else report
+
+    def _contracts(self, path: Path) -> Contracts:
+        options = self._options
+        if options.run is False:
+            return Contracts(Status.SKIPPED, reason="not run, as asked")
+        if options.run is None and not self._checker.project(path).settings.run:
+            return Contracts(Status.SKIPPED, reason="not run, as the `run` setting asks")
+        from refute.session.examples import run_examples
+
+        return run_examples(self._checker, path, timeout=options.timeout, memory=options.memory)
+
+    @cached_property
+    def _packages(self) -> "Packages":
+        from refute.session.packages import Packages
+
+        return Packages(self._checker, self._options.online)
+
+
+def _contained(path: Path, check: Callable[[], FileReport]) -> FileReport:
+    """A fault of refute's own costs that one file, which then cannot pass."""
+    try:
+        return check()
+    except RefuteError:
+        raise
+    except Exception as error:
+        if os.environ.get("REFUTE_TRACEBACK"):
+            raise
+        return FileReport(path, unreadable=f"{INTERNAL_ERROR}: {type(error).__name__}: {error}")
+
+
+def _files(
+    checker: Checker,
+    paths: Iterable[Path],
+    options: Options,
+    unlisted: Callable[[Path, OSError], None],
+) -> Iterator[Path]:
+    for path in paths:
+        if os.path.isdir(path):
+            root = project_root(path)
+            exclude = load_settings(root).exclude
+            for file in walk(path, _suffixes(options), exclude, root, unlisted):
+                wanted = file.suffix in SOURCES or _names_packages(file)
+                if wanted and not _excluded(checker, file, unless_in=root):
+                    yield file
+        elif not (options.force_exclude and _excluded(checker, path)):
+            yield path
+
+
+def _suffixes(options: Options) -> tuple[str, ...]:
+    if not options.online:  # the files that only name packages could give no finding
+        return SOURCES
+    from refute.session.packages import SUFFIXES
+
+    return SOURCES + SUFFIXES
+
+
+def _names_packages(path: Path) -> bool:
+    if path.suffix in SOURCES:
+        return False
+    from refute.session.packages import names_packages
+
+    return names_packages(path)
+
+
+def _excluded(checker: Checker, path: Path, unless_in: Path | None = None) -> bool:
+    """Whether the file's own project excludes it. A walk has applied only the outermost's."""
+    project = checker.project(path)
+    return project.root != unless_in and is_excluded(path, project.settings.exclude, project.root)
+
+
+def _is_strict(checker: Checker, report: FileReport, options: Options) -> bool:
+    return (
+        checker.project(report.path).settings.strict if options.strict is None else options.strict
+    )
+
+
+def _cells(checker: Checker, path: Path) -> dict[int, Sequence[str]]:
+    try:
+        if is_notebook(path):
+            from refute.syntax.notebook import read_notebook
+
+            cells = enumerate(read_notebook(path).cells, 1)
+            return {number: Source(cell.text).lines for number, cell in cells if cell.is_python}
+        return {0: checker.source(path).lines}
+    except Unreadable:
+        return {}

@@ -1,0 +1,243 @@
+"""The checker that every door holds: it keeps what it learned, and knows what has gone stale."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from refute.finding import RefuteError
+from refute.names.description import Description
+from refute.project.tidying import trim_now_and_then
+from refute.session.projects import Project, Projects
+from refute.session.results import FileReport
+from refute.syntax.text import Source, read_text
+
+if TYPE_CHECKING:
+    from refute.names.inference.world import Environment
+    from refute.session.engine import Engine
+    from refute.session.stored import Graph, Stored
+
+__all__ = ["Checker", "Description", "Project"]
+
+Graphs = dict[Project, "Graph"]
+# For fewer files, checking is quicker than reading and testing a whole project's reports.
+FEWEST_TO_STORE = 8
+INTERNAL_ERROR = "internal error, please report it"
+
+
+class Checker:
+    """Only `close` may be called from another thread."""
+
+    def __init__(
+        self, python: str | None = None, base: Path | None = None, follows_edits: bool = True
+    ) -> None:
+        self._make = partial(Checker, python, base, follows_edits=False)
+        self._follows_edits = follows_edits
+        self._projects = Projects(python, base)
+        self._unsaved: dict[str, str] = {}
+        self._environments: dict[Path, Environment] = {}
+        self._engines: dict[Project, Engine] = {}
+        self._stored: dict[Project, Stored] = {}
+        self._from_store: set[str] = set()
+        self._outdated: set[str] = set()
+        self._is_edited = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for env in list(self._environments.values()):
+            env.oracle.close()
+        if self._environments or self._stored:
+            trim_now_and_then()
+
+    def rest(self) -> None:
+        """Ends the oracle's processes, to free their memory. They start again when needed."""
+        for env in self._environments.values():
+            env.oracle.rest()
+
+    def start_afresh(self) -> None:
+        """Frees the memory that checking took. No report so far can then be seen to go stale."""
+        for engine in self._engines.values():
+            engine.start_afresh()
+
+    def project(self, path: Path) -> Project:
+        return self._projects.of(path if os.path.isdir(path) else path.parent)
+
+    @property
+    def unsaved(self) -> Mapping[Path, str]:
+        return {Path(path): text for path, text in self._unsaved.items()}
+
+    def set_text(self, path: Path, text: str) -> None:
+        existed = str(path) in self._unsaved or os.path.exists(path)
+        if self._unsaved.get(str(path)) != text:
+            self._unsaved[str(path)] = text
+            self._changed(str(path), existed)
+
+    def drop_text(self, path: Path) -> None:
+        if self._unsaved.pop(str(path), None) is not None:
+            self._changed(str(path), os.path.exists(path))
+
+    def source(self, path: Path) -> Source:
+        text = self._unsaved.get(str(path))
+        return Source(read_text(path) if text is None else text)
+
+    def check(self, path: Path, patience: float | None = None) -> FileReport:
+        """Raises `StillImporting` if a package takes more than `patience` seconds to answer."""
+        project = self.project(path)
+        self._from_store.discard(str(path))
+        self._outdated.discard(str(path))
+        try:
+            engine = self._engine(project)
+            with engine.env.oracle.waiting_at_most(patience):
+                return engine.check(str(path))
+        except RefuteError:
+            raise
+        except Exception as error:
+            if os.environ.get("REFUTE_TRACEBACK"):
+                raise
+            reason = f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"
+            return FileReport(path, project.interpreter, unreadable=reason)
+
+    def check_text(self, path: Path, text: str, patience: float | None = None) -> FileReport:
+        """Checks `text` as if it stood at `path`, and then puts back what does."""
+        before, engine = self._unsaved.get(str(path)), self._engine(self.project(path))
+        was_kept = str(path) in engine.kept
+        self.set_text(path, text)
+        try:
+            return self.check(path, patience)
+        finally:
+            self.drop_text(path) if before is None else self.set_text(path, before)
+            if not was_kept:
+                engine.forget(str(path))
+
+    def check_many(self, paths: Iterable[Path], parallel: bool = True) -> Iterator[FileReport]:
+        """In any order."""
+        groups: dict[Project, list[Path]] = {}
+        for path in paths:
+            groups.setdefault(self.project(path), []).append(path)
+        storing, waiting = {}, []
+        for project, group in groups.items():
+            if len(group) < FEWEST_TO_STORE:
+                waiting += group
+                continue
+            stored = self._validated(project)
+            for path in group:
+                if report := stored.get(str(path)):
+                    self._from_store.add(str(path))
+                    self._outdated.discard(str(path))
+                    yield report
+                else:
+                    storing[project] = stored
+                    waiting.append(path)
+        if waiting:
+            yield from self._check_afresh(waiting, storing, parallel)
+
+    def refresh(self) -> bool:
+        """Looks at the disk, the settings and the installed packages. True if any has changed."""
+        from refute.environment.installed import installation_stamp
+
+        gone = self._projects.refresh()
+        for key, env in list(self._environments.items()):
+            if installation_stamp(env.installed.interpreter) != env.installed.stamp:
+                self._environments.pop(key).oracle.close()
+                gone |= {each for each in self._engines if each.interpreter.executable == key}
+        gone |= {project for project, stored in self._stored.items() if not stored.is_current()}
+        for project in gone:
+            if engine := self._engines.pop(project, None):
+                self._outdated.update(engine.kept)
+            if stored := self._stored.pop(project, None):
+                self._outdate(set(stored.reports))
+        changes = [engine.refresh() for engine in self._engines.values()]
+        return self._validate_stores() or any(changes) or bool(gone)
+
+    def stale(self) -> set[Path]:
+        """The files that were checked, and whose report may now be different."""
+        if self._is_edited:
+            self._validate_stores()
+        found = set(self._outdated)
+        for engine in self._engines.values():
+            engine.settle()
+            found.update(path for path, kept in engine.kept.items() if kept.report is None)
+        return {Path(path) for path in found - self._from_store}
+
+    def describe(self, path: Path, dotted: str) -> Description:
+        """Raises RefuteError, with the nearest real names, if there is no such name."""
+        inside = path / "_.py" if os.path.isdir(path) else path
+        return self._engine(self.project(path)).describe(str(inside), dotted)
+
+    def graphs(self) -> Graphs | None:
+        """What the reports so far rest on; None if some rest on a question that went unanswered."""
+        if any(env.oracle.losses for env in self._environments.values()):
+            return None
+        return {project: engine.graph() for project, engine in self._engines.items()}
+
+    def _changed(self, path: str, existed: bool) -> None:
+        self._is_edited = True
+        for engine in self._engines.values():
+            engine.changed(path, existed)
+
+    def _engine(self, project: Project) -> Engine:
+        if (engine := self._engines.get(project)) is None:
+            from refute.names.inference.world import Environment
+            from refute.session.engine import Engine
+
+            key = project.interpreter.executable
+            if key not in self._environments:
+                self._environments[key] = Environment(project.interpreter)
+            engine = self._engines[project] = Engine(
+                project, self._environments[key], self._unsaved, self._follows_edits
+            )
+        return engine
+
+    def _validated(self, project: Project) -> Stored:
+        from refute.session.stored import Stored
+
+        if project not in self._stored:
+            self._stored[project] = Stored(project, self._unsaved)
+        self._outdate(self._stored[project].validate())
+        return self._stored[project]
+
+    def _validate_stores(self) -> bool:
+        self._is_edited = False
+        dropped = [stored.validate() for stored in self._stored.values()]
+        self._outdate(set[str]().union(*dropped))
+        return any(dropped) or any(stored.saw_change for stored in self._stored.values())
+
+    def _outdate(self, paths: set[str]) -> None:
+        self._outdated |= paths & self._from_store
+        self._from_store -= paths
+
+    def _check_afresh(
+        self, paths: list[Path], storing: dict[Project, Stored], parallel: bool
+    ) -> Iterator[FileReport]:
+        from refute.session.workers import check_in_parallel, worth_starting
+
+        graphs: list[Graphs | None] = []
+        reports = []
+        # A checker that has worked before is ahead of any new process.
+        count = 0 if self._engines or not parallel else worth_starting(len(paths))
+        checking: Iterator[FileReport] = map(self.check, paths)
+        if count:
+            checking = check_in_parallel(self._make, self.unsaved, paths, count, graphs.append)
+        for report in checking:
+            reports.append(report)
+            yield report
+        if not count and storing:
+            graphs.append(self.graphs())
+        if count:
+            # What a worker checked is watched only if it is stored; else it counts as stale.
+            self._outdated.update(map(str, paths))
+        for project, stored in storing.items():
+            own = [each for each in reports if self.project(each.path) == project]
+            own = [each for each in own if not each.unreadable.startswith(INTERNAL_ERROR)]
+            if None not in graphs:
+                stored.add(own, [each[project] for each in graphs if each and project in each])
+                self._from_store.update(str(each.path) for each in own if count)
+        self._outdated -= self._from_store

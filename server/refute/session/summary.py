@@ -1,0 +1,116 @@
+"""What a check says of many files, and whether it passes."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from refute.examples.results import Status
+from refute.finding import Finding, NotChecked
+from refute.project.interpreters import Interpreter
+from refute.session.results import FileReport
+
+NOTHING_FOUND, FOUND, COULD_NOT_READ = 0, 1, 2
+
+
+def all_findings(report: FileReport) -> list[Finding]:
+    """A file's fabrications and broken examples, in reading order."""
+    broken = report.contracts.findings if report.contracts else ()
+    return sorted((*report.findings, *broken), key=lambda finding: (finding.cell, finding.span))
+
+
+def interpreters(reports: Iterable[FileReport]) -> list[Interpreter]:
+    return list(dict.fromkeys(report.interpreter for report in reports if report.interpreter))
+
+
+def gravest(statuses: Collection[Status]) -> Status:
+    """The status of several groups of examples taken together."""
+    gravest_first = (Status.VIOLATED, Status.UNCHECKED, Status.OK)
+    return next((status for status in gravest_first if status in statuses), Status.SKIPPED)
+
+
+def per_hundred(number: int, lines: int) -> float:
+    return round(100 * number / lines, 2) if lines else 0.0
+
+
+@dataclass(frozen=True)
+class Totals:
+    files: int
+    """The files that were checked; the unreadable ones are not among them."""
+    unreadable: int
+    lines: int
+    fabrications: int
+    broken: int
+    """Examples that did not hold."""
+    held: int
+    examples_not_checked: int
+    decided: int
+    names: int
+    unchecked_imports: int
+    """Distinct names."""
+
+    @classmethod
+    def of(cls, reports: Sequence[FileReport]) -> "Totals":
+        checked = [report for report in reports if not report.unreadable]
+        contracts = [report.contracts for report in checked if report.contracts]
+        outcomes = Counter(outcome.status for each in contracts for outcome in each.outcomes)
+        for each in contracts:
+            if each.status is Status.UNCHECKED and not each.outcomes:  # not even listed
+                outcomes[Status.UNCHECKED] += max(each.examples, 1)
+        return cls(
+            files=len(checked),
+            unreadable=len(reports) - len(checked),
+            lines=sum(report.lines for report in checked),
+            fabrications=sum(len(report.findings) for report in checked),
+            broken=sum(len(each.findings) for each in contracts),
+            held=outcomes[Status.OK],
+            examples_not_checked=outcomes[Status.UNCHECKED],
+            decided=sum(report.decided for report in checked),
+            names=sum(report.total for report in checked),
+            unchecked_imports=len({item.name for r in checked for item in r.not_checked}),
+        )
+
+    @property
+    def rate(self) -> float:
+        return per_hundred(self.fabrications, self.lines)
+
+    @property
+    def examples(self) -> int:
+        return self.held + self.broken + self.examples_not_checked
+
+    @property
+    def whole(self) -> bool:
+        """Whether something was checked, and no file, import or example was left out."""
+        left_out = self.unreadable or self.unchecked_imports or self.examples_not_checked
+        return bool(self.files) and not left_out
+
+
+@dataclass(frozen=True)
+class Results:
+    reports: tuple[FileReport, ...]
+    """In the order of their paths."""
+    cells: Callable[[Path], Mapping[int, Sequence[str]]]
+    """A file's lines as cell 0, or a notebook's code cells. Empty if they cannot be read."""
+    strict: frozenset[Path] = frozenset()
+    """The files in which an import that was not checked fails the run."""
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals.of(self.reports)
+
+    def lines(self, path: Path, cell: int = 0) -> Sequence[str]:
+        return self.cells(path).get(cell, ())
+
+    def fails_strict(self, report: FileReport, item: NotChecked) -> bool:
+        return report.path in self.strict and not item.guarded
+
+    @cached_property
+    def strict_failures(self) -> int:
+        return sum(self.fails_strict(r, item) for r in self.reports for item in r.not_checked)
+
+    @property
+    def exit_status(self) -> int:
+        if self.totals.fabrications or self.totals.broken or self.strict_failures:
+            return FOUND
+        return COULD_NOT_READ if self.totals.unreadable else NOTHING_FOUND

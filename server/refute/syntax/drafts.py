@@ -1,0 +1,126 @@
+"""A text that is being edited. An edit inside one function costs only that function's parsing."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from refute.syntax.summaries import Summaries
+from refute.syntax.summary import Body, CallSite, ImportSite, Place, Site, Summary, Unit
+from refute.syntax.terms import ClassDef, FunctionDef
+from refute.syntax.text import Source
+
+if TYPE_CHECKING:
+    from refute.syntax.lowering import Functions
+
+
+class Draft:
+    def __init__(self, path: str, summaries: Summaries) -> None:
+        self._path = path
+        self._summaries = summaries
+        self._functions: Functions = {}
+        self._source: Source | None = None
+        self.summary: Summary
+
+    def revise(self, text: str) -> Source:
+        """Raises Unreadable, and then stays as it was."""
+        source = Source(text)
+        if self._source is None or source.text != self._source.text:
+            patched = self._source and self._patched(self._source, source)
+            self.summary = patched or self._summaries.of_text(self._path, source, self._functions)
+            self._source = source
+        return self._source
+
+    def _patched(self, old: Source, new: Source) -> Summary | None:
+        from refute.syntax.lowering.deferring import function_in
+        from refute.syntax.lowering.definitions import lower_function
+
+        before, after = old.lines, new.lines
+        pairs = zip(before, after, strict=False)
+        first = next((n for n, (one, other) in enumerate(pairs) if one != other), None)
+        if first is None or self.summary.is_stub:
+            return None
+        ends = zip(reversed(before[first:]), reversed(after[first:]), strict=False)
+        shortest = min(len(before), len(after)) - first
+        kept = next((n for n, (one, other) in enumerate(ends) if one != other), shortest)
+        route = _route(self.summary.unit, first + 1)
+        if not route:
+            return None
+        outer, number, top = route[-1]
+        last, growth = top + outer.bodies[number].length, len(after) - len(before)
+        if len(before) - kept > last:
+            return None
+        class_name = _class_around(route)
+        versions = (before[top - 1 : last], after[top - 1 : last + growth])
+        old_node, new_node = map(function_in, versions)
+        if not (old_node and new_node and _have_one_header(old_node, new_node, versions)):
+            return None
+        if any("global" in line for lines in versions for line in lines):
+            return None
+        context = self._summaries.target, self.summary.has_lazy_annotations, class_name
+        was = lower_function(old_node, ["", *versions[0]], *context)
+        now = lower_function(new_node, ["", *versions[1]], *context)
+        if was._replace(content=None) != now._replace(content=None):
+            return None
+        unit = now.unit
+        for outer, number, _ in reversed(route):
+            unit = _with_body(outer, number, unit, growth)
+        return replace(self.summary, unit=unit)
+
+
+def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:
+    """The bodies that lead to the outermost function around `line`, each with its first line."""
+    route, top = [], 0
+    while True:
+        spans = enumerate(zip(unit.lines, unit.bodies, strict=True))
+        inside = [n for n, (start, body) in spans if 0 < line - top - start <= body.length]
+        if not inside:
+            return []
+        top += unit.lines[inside[0]]
+        route.append((unit, inside[0], top))
+        if type(unit.terms[unit.bodies[inside[0]].definition]) is FunctionDef:
+            return route
+        unit = unit.bodies[inside[0]].unit
+
+
+def _class_around(route: list[tuple[Unit, int, int]]) -> str:
+    owners = [unit.terms[unit.bodies[number].definition] for unit, number, _ in route[-2:-1]]
+    return next((owner.name for owner in owners if type(owner) is ClassDef), "")
+
+
+def _have_one_header(
+    one: ast.FunctionDef | ast.AsyncFunctionDef,
+    other: ast.FunctionDef | ast.AsyncFunctionDef,
+    versions: tuple[list[str], list[str]],
+) -> bool:
+    count = min(one.body[0].lineno, other.body[0].lineno) - 2
+    headers = [
+        [*node.decorator_list, node.args, *filter(None, [node.returns])] for node in (one, other)
+    ]
+    dumps = [[ast.dump(part, include_attributes=True) for part in parts] for parts in headers]
+    return count > 0 and versions[0][:count] == versions[1][:count] and dumps[0] == dumps[1]
+
+
+def _with_body(outer: Unit, number: int, unit: Unit, growth: int) -> Unit:
+    """A copy of `outer` in which one body is new, and all below it has moved."""
+    old, start = outer.bodies[number], outer.lines[number]
+    bodies = list(outer.bodies)
+    bodies[number] = Body(unit, old.definition, old.guard, old.stored, old.length + growth)
+    if not growth:
+        return replace(outer, bodies=bodies)
+    end = start + old.length
+    lines = [line + growth if line > end else line for line in outer.lines]
+    sites = [_moved(site, growth) if site.place[0] > end else site for site in outer.sites]
+    return replace(outer, bodies=bodies, lines=lines, sites=sites)
+
+
+def _moved(site: Site, lines: int) -> Site:
+    def down(place: Place) -> Place:
+        return place[0] + lines, place[1]
+
+    if isinstance(site, CallSite):
+        site = site._replace(keywords=tuple(map(down, site.keywords)))
+    elif isinstance(site, ImportSite):
+        site = site._replace(names=tuple((name, down(place)) for name, place in site.names))
+    return site._replace(place=down(site.place))

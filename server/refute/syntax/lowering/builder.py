@@ -1,0 +1,199 @@
+"""The state of lowering one scope: its terms so far, its flow of names, and its guards."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from refute.syntax.lowering.flow import UNBOUND, Flow
+from refute.syntax.summary import UNGUARDED, Deferred, Guard, Notes, Place, Site, Target, Unit
+from refute.syntax.terms import (
+    UNKNOWN,
+    Call,
+    Declared,
+    Merge,
+    Name,
+    Ref,
+    Starred,
+    Term,
+    TypeParameter,
+)
+
+
+class Lowered(NamedTuple):
+    """A finished scope. All but its content is what its enclosing scopes need to know of it."""
+
+    content: Unit | Deferred | None
+    stored: frozenset[str] = frozenset()
+    outer_mutated: frozenset[str] = frozenset()
+    notes: Notes | None = None
+    is_generator: bool = False
+
+    @property
+    def unit(self) -> Unit:
+        assert type(self.content) is Unit
+        return self.content
+
+
+@dataclass
+class File:
+    """What all scopes of one file share."""
+
+    lines: list[str]
+    target: Target
+    is_stub: bool
+    lazy_annotations: bool
+    is_library: bool = False
+    """Its own names are not judged, and most of its functions can wait."""
+    earlier: dict[object, Lowered] = field(default_factory=dict)
+    """The functions of the previous version of this text, to take over unchanged."""
+    functions: dict[object, Lowered] = field(default_factory=dict)
+
+
+class Builder:
+    def __init__(self, file: File, kind: str, top: int, class_name: str = "") -> None:
+        self.file = file
+        self.kind = kind
+        """`module`, `class` or `function`."""
+        self.top = top
+        self.class_name = class_name
+        self.unit = Unit()
+        self.terms = self.unit.terms
+        self.notes = Notes()
+        self.flow = Flow()
+        self.guard = UNGUARDED
+        self.stored: set[str] = set()
+        self.is_generator = False
+        self.exits = 0
+        self.namespaces: dict[str, Ref] = {}
+        """The variables that hold an object's `__dict__`, each with that object."""
+        self.globals: set[str] = set()
+        self.shared: set[str] = set()
+        """Names that other scopes rebind, so that this scope's flow tells only a part."""
+        self.unfollowed: set[str] = set()
+        """Names that are also bound by reflection, and so may hold anything."""
+        self.history: list[tuple[str, Ref]] = []
+        """Each binding in order, for loops and `try` to see what their bodies bound."""
+        self.paths: dict[str, set[str]] = {}
+        """The narrowed paths that start at each name."""
+        self.not_taken = ""
+        """Inside a branch for another version or platform: its test."""
+        self.evaluated = True
+        """False in code that never runs, such as a lazy annotation."""
+        self.in_annotation = False
+        self.is_deferred = False
+        """In an annotation that is evaluated only when something asks for it."""
+        self.lambda_names: set[str] | None = None
+        self.calls: dict[ast.Call, Ref] = {}
+        self.decided: dict[ast.expr, bool | None] = {}
+
+    def add(self, term: Term) -> Ref:
+        self.terms.append(term)
+        return len(self.terms) - 1
+
+    def place(self, line: int, column: int) -> Place:
+        return line - self.top, column
+
+    def claim(self, site: Site) -> None:
+        if self.evaluated and not self.flow.ended:
+            self.unit.sites.append(site)
+
+    def add_guard(self, guard: Guard) -> int:
+        self.unit.guards.append(guard)
+        return len(self.unit.guards) - 1
+
+    def mangled(self, name: str) -> str:
+        if "__" in name and self.class_name and name[:2] == "__" and name[-2:] != "__":
+            return f"_{self.class_name.lstrip('_')}{name}"
+        return name
+
+    def read(self, name: str) -> Ref:
+        if self.lambda_names is not None and name not in self.lambda_names:
+            return self.add(Name(name, late=True)) if self.kind != "class" else UNKNOWN
+        value = self.flow.get(name)
+        is_variable = value != UNBOUND and type(self.terms[value]) is TypeParameter
+        if self.file.is_stub and not is_variable:
+            # A stub's order of statements means nothing.
+            return self.add(Name(name, late=True))
+        if name in self.shared:
+            anywhere = self.add(Name(name, late=True))
+            value = anywhere if value == UNBOUND else self.either(value, anywhere)
+        elif value == UNBOUND:
+            value = self.add(Name(name, self.in_annotation))
+        elif self.kind == "class" and type(field := self.terms[value]) is Declared:
+            # The rest of a class's body sees the value itself, perhaps a field with a `validator`.
+            is_made = type(self.terms[field.value]) is Call
+            value = UNKNOWN if is_made else field.value
+        if self.unit.stars:
+            return self.add(Starred(name, value, tuple(self.unit.stars)))
+        return value
+
+    def bind(self, name: str, value: Ref) -> None:
+        name = self.mangled(name)
+        if name in self.unfollowed:
+            value = self.either(value, UNKNOWN)
+        if self.not_taken:
+            self.unit.elsewhere[name] = self.not_taken
+        elif name in self.globals:
+            self.unit.outer_stores.setdefault(name, []).append(value)
+        else:
+            self.unit.bound.setdefault(name, []).append(value)
+            if self.guard and value != UNKNOWN:
+                self.unit.conditional[value] = self.guard
+        self.rebind(name, value)
+
+    def rebind(self, name: str, value: Ref) -> None:
+        self.flow.names[name] = value
+        self.history.append((name, value))
+        for path in self.paths.get(name, ()):
+            self.flow.names[path] = UNBOUND
+
+    def merge(self, name: str, values: list[Ref]) -> Ref:
+        """One term for a name or path that is any of `values`."""
+        options = dict.fromkeys(values)
+        if UNBOUND in options and len(options) > 1:
+            del options[UNBOUND]
+            if not name.isidentifier():
+                return UNBOUND
+            if self.kind != "function":
+                options[self.add(Name(name))] = None
+        return self.either(*options)
+
+    def either(self, *options: Ref) -> Ref:
+        return options[0] if len(options) == 1 else self.add(Merge(options))
+
+    def branch(self) -> Flow:
+        """Starts a branch and returns the flow that it left."""
+        outer = self.flow
+        self.flow = Flow(outer)
+        self.flow.ended = outer.ended
+        return outer
+
+    def finish(self) -> Lowered:
+        if self.kind != "function":
+            names = self.flow.names
+            self.unit.final = {n: names[n] for n in self.unit.bound if names.get(n, -1) != UNBOUND}
+        mutated = frozenset(self.unit.mutated.difference(self.unit.bound))
+        return Lowered(self.unit, frozenset(self.stored), mutated, self.notes, self.is_generator)
+
+
+def last_name(node: ast.expr) -> str:
+    """`skip` for `pytest.mark.skip`; empty for anything but a name or an attribute."""
+    if type(node) is ast.Attribute:
+        return node.attr
+    return node.id if type(node) is ast.Name else ""
+
+
+def path_of(node: ast.expr) -> str:
+    """A key for an expression that gives the same object each time; empty for any other."""
+    if type(node) is ast.Name:
+        return node.id
+    if type(node) is ast.Attribute:
+        return (path := path_of(node.value)) and f"{path}.{node.attr}"
+    match node:
+        case ast.NamedExpr(ast.Name(name)):
+            return name
+        case ast.Subscript(owner, ast.Constant() | ast.Name() | ast.UnaryOp() as index):
+            return (path := path_of(owner)) and f"{path}.[{ast.unparse(index)}]"
+        case ast.Call(callee, [], []):
+            return (path := path_of(callee)) and f"{path}.()"
+    return ""

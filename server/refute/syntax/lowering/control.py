@@ -1,0 +1,320 @@
+"""Lowers the control flow that decides what a name is, and whether code may not run."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from refute.syntax import terms as t
+from refute.syntax.lowering.builder import File, last_name
+from refute.syntax.lowering.errors import NAME_ERRORS, error_names, expected_errors
+from refute.syntax.lowering.flow import UNBOUND, Flow
+from refute.syntax.lowering.statements import Statements
+from refute.syntax.summary import ANY_ERROR, OTHER_ERROR, Guard
+from refute.syntax.terms import UNKNOWN, Ref
+
+LEAVES = frozenset({"exit", "_exit", "quit", "abort", "skip", "skipTest", "fail", "xfail"})
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+@dataclass
+class OpenLoop:
+    top: Flow
+    breaks: list[Flow] = field(default_factory=list)
+    repeats: list[Flow] = field(default_factory=list)
+
+
+class Control(Statements, ABC):
+    def __init__(self, file: File, kind: str, top: int, class_name: str = "") -> None:
+        super().__init__(file, kind, top, class_name)
+        self.loops: list[OpenLoop] = []
+
+    @abstractmethod
+    def define(self, node: Definition) -> None: ...
+
+    def run(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            guard, exits = self.guard, self.exits
+            _RUNNERS.get(type(statement), Control._unlisted)(self, statement)
+            if self.exits != exits and self.guard == guard and not self.flow.ended:
+                # Some path has left, so what follows does not always run.
+                self.guard = self.add_guard(Guard(guard))
+
+    def run_branch(self, statements: list[ast.stmt], guard: int, start: Callable[[], Any]) -> Flow:
+        outer, before = self.branch(), self.guard
+        self.guard = guard
+        start()
+        self.run(statements)
+        branch, self.flow, self.guard = self.flow, outer, before
+        return branch
+
+    def _assert(self, node: ast.Assert) -> None:
+        test = self.lower(node.test)
+        if node.msg:
+            failed = self.guard_by(node.test, test, False)
+            self.run_branch([ast.Expr(node.msg)], failed, lambda: self.assume(node.test, False))
+        self.assume(node.test, True)
+        self._go_on_only_if(node.test, test, True, validated=True)
+
+    def _go_on_only_if(self, test: ast.expr, term: Ref, holds: bool, validated: bool) -> None:
+        guard = self.guard_by(test, term, holds)
+        if guard != self.guard:
+            self.unit.guards[guard] = self.unit.guards[guard]._replace(validated=validated)
+        self.guard = guard
+
+    def _if(self, node: ast.If) -> None:
+        # An `elif` chain is walked in a loop, since generated code has very long ones.
+        outer, guard, ends = self.flow, self.guard, []
+        exits: list[tuple[ast.expr, Ref, bool, bool]] = []
+        not_taken, every_branch_left = self.not_taken, True
+        rest: list[ast.stmt] = [node]
+        while len(rest) == 1 and isinstance(step := rest[0], ast.If):
+            test, decided = self.lower(step.test), self._decide(step.test)
+            skipped = self.not_taken
+            self.not_taken = skipped or (ast.unparse(step.test) if decided is False else "")
+            taken = self.run_branch(
+                step.body,
+                self.guard_by(step.test, test, True),
+                lambda: self.assume(step.test, True),
+            )
+            if self.not_taken == not_taken:
+                ends.append(taken.since(outer))
+                ends[-1].ended = taken.ended
+            every_branch_left &= taken.ended or _leaves(step.body)
+            if every_branch_left:
+                exits.append((step.test, test, False, isinstance(step.body[-1], ast.Raise)))
+            self.not_taken = skipped or (f"not ({ast.unparse(step.test)})" if decided else "")
+            if self.flow is outer:
+                self.branch()
+            self.assume(step.test, False)
+            self.guard = self.guard_by(step.test, test, False)
+            rest = step.orelse
+        self.run(rest)
+        if self.not_taken == not_taken:
+            ends.append(self.flow)
+        if rest is node.orelse and rest and (self.flow.ended or _leaves(rest)):
+            exits.append((node.test, test, True, isinstance(rest[-1], ast.Raise)))
+        self.flow, self.guard, self.not_taken = outer, guard, not_taken
+        if all(end.ended for end in ends) and any(self._decide(e[0]) is not None for e in exits):
+            # What follows is for another platform, but still defines its names.
+            ends[0].ended = outer.ended
+        outer.join(ends, self.merge)
+        for way_out in exits:
+            self._go_on_only_if(*way_out)
+
+    def _decide(self, test: ast.expr) -> bool | None:
+        if self.file.is_stub and last_name(test) == "TYPE_CHECKING":
+            return True
+        return self.decide(test)
+
+    def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
+        items = UNKNOWN if isinstance(node, ast.While) else self.only_read(node.iter)
+        outer, guard, start, first = self.flow, self.guard, len(self.terms), len(self.history)
+        variables: dict[str, tuple[Ref, Ref]] = {}
+
+        def on_entry(name: str, before: Ref) -> Ref:
+            if not name.isidentifier() or self.in_annotation:
+                return before
+            if before == UNBOUND:
+                before = self.add(t.Name(name))
+            variables[name] = self.add(t.Merge((before,))), before
+            return variables[name][0]
+
+        loop = OpenLoop(Flow(outer, on_entry))
+        loop.top.ended = outer.ended
+        self.flow = loop.top
+        self.branch()
+        self.loops.append(loop)
+        if isinstance(node, ast.While):
+            test = self.lower(node.test)
+            finished = self.run_branch([], guard, lambda: self.assume(node.test, False))
+            finished = finished.since(loop.top)
+            finished.ended = self._decide(node.test) is True
+            self.assume(node.test, True)
+            self.guard = self.guard_by(node.test, test, True)
+        else:
+            finished = Flow(loop.top)
+            self.guard = self.add_guard(Guard(guard, is_loop=True))
+            self.assign(node.target, self.add(t.Item(items, None, isinstance(node, ast.AsyncFor))))
+        self.run(node.body)
+        self._jump(ast.Continue())
+        self.loops.pop()
+        rebound = dict.fromkeys(name for name, _ in self.history[first:])
+        for name in rebound:
+            loop.top.get(name)
+            again = [v for flow in loop.repeats if (v := flow.get(name)) != UNBOUND]
+            if again and name in variables:
+                variable, before = variables[name]
+                self.terms[variable] = t.Loop(before, self.either(*dict.fromkeys(again)), start)
+        loop.top.on_entry = None
+        self.flow, self.guard = finished, guard
+        self.run(node.orelse)
+        self.flow = outer
+        for name in variables.keys() - rebound:
+            del loop.top.names[name]
+        ends = [end.since(outer) for end in (finished, *loop.breaks) if not end.ended]
+        outer.join(ends, self.merge)
+
+    def _jump(self, node: ast.Break | ast.Continue) -> None:
+        if self.loops and not self.flow.ended and not self.not_taken:
+            loop = self.loops[-1]
+            ends = loop.breaks if isinstance(node, ast.Break) else loop.repeats
+            ends.append(self.flow.since(loop.top))
+        self.exits += 1
+        self.flow.ended = True
+
+    def _try(self, node: ast.Try | ast.TryStar) -> None:
+        outer, guard, first = self.flow, self.guard, len(self.history)
+        caught = [(handler, _caught_names(handler)) for handler in node.handlers]
+        catches = tuple(name for _, names in caught for name in names)
+        trying = (
+            self.add_guard(Guard(guard, catches=catches or (OTHER_ERROR,))) if caught else guard
+        )
+        body = self.run_branch(node.body, trying, lambda: None)
+        interrupted, ends = self._any_state_since(first), [body]
+        for handler, names in caught:
+            self.flow = interrupted
+            classes = self.lower(handler.type) if handler.type else UNKNOWN
+            is_fallback = not NAME_ERRORS.isdisjoint(names) or (bool(names) and _imports(node.body))
+            self.branch()
+            self.guard = self.add_guard(Guard(guard, UNKNOWN, elsewhere=is_fallback))
+            if handler.name:
+                is_group = isinstance(node, ast.TryStar)
+                self.bind(handler.name, UNKNOWN if is_group else self.add(t.InstanceOf(classes)))
+            self.run(handler.body)
+            ends.append(self.flow.since(outer))
+            ends[-1].ended = self.flow.ended
+        # The `else` of a `try` that probes the environment runs only where the probe succeeded.
+        is_probe = not NAME_ERRORS.isdisjoint(catches)
+        self.flow = body
+        self.guard = self.add_guard(Guard(guard, elsewhere=True)) if is_probe else guard
+        self.run(node.orelse)
+        self.flow, self.guard = outer, guard
+        if node.finalbody:
+            self.flow, cleanup_starts = self._any_state_since(first), len(self.history)
+            self.run(node.finalbody)
+            cleaned, self.flow = self.flow, outer
+            for end in ends:
+                end.names.update({n: cleaned.get(n) for n, _ in self.history[cleanup_starts:]})
+        outer.join(ends, self.merge)
+
+    def _any_state_since(self, first: int) -> Flow:
+        """The flow where an exception could have struck after any of the bindings from `first`."""
+        values: dict[str, list[Ref]] = {}
+        for name, value in self.history[first:]:
+            values.setdefault(name, [self.flow.get(name)]).append(value)
+        flow = Flow(self.flow)
+        flow.names = {name: self.merge(name, options) for name, options in values.items()}
+        return flow
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        catches: list[str] = []
+        outer = self.guard
+        for item in node.items:
+            manager = self.lower(item.context_expr)
+            self.guard = self.add_guard(Guard(self.guard, validated=True, runner=manager))
+            if item.optional_vars:
+                entered = t.Entered(manager, isinstance(node, ast.AsyncWith))
+                self.assign(item.optional_vars, self.add(entered))
+            if isinstance(item.context_expr, ast.Call):
+                catches += expected_errors(item.context_expr)
+        inner = self.guard
+        if catches:
+            self._run_catching(node.body, catches)
+        else:
+            self.run(node.body)
+        if self.guard == inner:
+            self.guard = outer
+
+    def _run_catching(self, statements: list[ast.stmt], catches: list[str]) -> None:
+        first = len(self.history)
+        guard = self.add_guard(Guard(self.guard, catches=tuple(catches)))
+        body = self.run_branch(statements, guard, lambda: None)
+        self.flow.join([body, self._any_state_since(first)], self.merge)
+
+    def _match(self, node: ast.Match) -> None:
+        subject, ends = self.lower(node.subject), [Flow(self.flow)]
+        for case in node.cases:
+            outer, guard = self.branch(), self.guard
+            self.guard = self.add_guard(Guard(guard, subject))
+            matched = self._pattern(case.pattern, subject)
+            if matched != subject:
+                self.narrow(node.subject, t.Merge((matched,)))
+                for part in getattr(node.subject, "elts", ()):
+                    self.narrow(part, t.Opaque())
+            if case.guard:
+                test = self.lower(case.guard)
+                self.assume(case.guard, True)
+                self.guard = self.guard_by(case.guard, test, True)
+            self.run(case.body)
+            ends.append(self.flow)
+            self.flow, self.guard = outer, guard
+        self.flow.join(ends, self.merge)
+
+    def _pattern(self, pattern: ast.pattern, subject: Ref) -> Ref:
+        """Binds the pattern's names, and gives what the subject is once it has matched."""
+        match pattern:
+            case ast.MatchValue(value):
+                self.lower(value)
+                return subject
+            case ast.MatchAs(inner, name):
+                matched = self._pattern(inner, subject) if inner else subject
+                if name:
+                    # An earlier case may have taken some of the subject's types.
+                    self.bind(name, matched)
+                return matched
+            case ast.MatchOr(options):
+                return self.either(*[self._pattern(option, subject) for option in options])
+            case ast.MatchClass(cls, positional, names, keywords):
+                matched = self.add(t.Narrowed(subject, self.lower(cls), True))
+                for inner in positional:
+                    self._pattern(inner, UNKNOWN)
+                for name, inner in zip(names, keywords, strict=True):
+                    self._pattern(inner, self.add(t.Attribute(matched, name)))
+                return matched
+        for inner in getattr(pattern, "patterns", ()):
+            self._pattern(inner, UNKNOWN)
+        if rest := getattr(pattern, "rest", None) or getattr(pattern, "name", None):
+            self.bind(rest, UNKNOWN)
+        return UNKNOWN
+
+
+def _leaves(statements: list[ast.stmt]) -> bool:
+    call = last.value if type(last := statements[-1]) is ast.Expr else None
+    return type(call) is ast.Call and last_name(call.func) in LEAVES
+
+
+def _imports(statements: list[ast.stmt]) -> bool:
+    return any(isinstance(statement, ast.Import | ast.ImportFrom) for statement in statements)
+
+
+def _caught_names(handler: ast.ExceptHandler) -> list[str]:
+    """The errors of a false name that the handler is there for."""
+    names = error_names(handler.type)
+    if isinstance(handler.body[-1], ast.Raise) or _leaves(handler.body):
+        # A catch-all that only reports and gives up does not make the code work.
+        return [name for name in names if name != ANY_ERROR]
+    return names
+
+
+_RUNNERS: dict[type[ast.AST], Callable[[Control, Any], None]] = {
+    ast.Expr: Control._expression,
+    ast.Assign: Control._assign,
+    ast.AugAssign: Control._augmented,
+    ast.AnnAssign: Control._annotated,
+    ast.Delete: Control._delete,
+    ast.Import: Control._import,
+    ast.ImportFrom: Control._import_from,
+    ast.Return: Control._return,
+    ast.Raise: Control._raise,
+    ast.Assert: Control._assert,
+    ast.If: Control._if,
+    ast.Match: Control._match,
+    **dict.fromkeys((ast.Global, ast.Nonlocal), Control._global),
+    **dict.fromkeys((ast.For, ast.AsyncFor, ast.While), Control._loop),
+    **dict.fromkeys((ast.Break, ast.Continue), Control._jump),
+    **dict.fromkeys((ast.Try, ast.TryStar), Control._try),
+    **dict.fromkeys((ast.With, ast.AsyncWith), Control._with),
+    **dict.fromkeys(Definition.__args__, lambda builder, node: builder.define(node)),
+}

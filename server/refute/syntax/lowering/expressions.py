@@ -1,0 +1,360 @@
+"""Lowers expressions to terms, and notes each attribute and call as a claim."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from refute.syntax import terms as t
+from refute.syntax.lowering import reflection
+from refute.syntax.lowering.builder import Builder, last_name, path_of
+from refute.syntax.lowering.errors import expected_errors
+from refute.syntax.lowering.flow import UNBOUND
+from refute.syntax.summary import DYNAMIC, AttributeSite, CallSite, Guard, Place
+from refute.syntax.terms import UNKNOWN, Ref
+from refute.syntax.text import Unreadable, parse
+
+LONGEST_KEPT_TEXT = 200
+OPERATORS: dict[type[ast.AST], str] = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Mod: "mod",
+    ast.FloorDiv: "floordiv", ast.Pow: "pow", ast.MatMult: "matmul", ast.BitOr: "or",
+    ast.BitAnd: "and", ast.BitXor: "xor", ast.LShift: "lshift", ast.RShift: "rshift",
+    ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert", ast.Eq: "eq", ast.NotEq: "ne",
+    ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+}  # fmt: skip
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+class Expressions(Builder, ABC):
+    @abstractmethod
+    def assume(self, test: ast.expr, holds: bool) -> None:
+        """Narrows the current flow by what `test` shows."""
+
+    @abstractmethod
+    def widen(self, subject: ast.expr, classes: Ref) -> None:
+        """The author allows that `subject` is an instance of `classes`."""
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Ref) -> None: ...
+
+    @abstractmethod
+    def guard_by(self, test: ast.expr, term: Ref, holds: bool) -> int:
+        """The guard of code that runs only if `test` is `holds`."""
+
+    def lower(self, node: ast.expr) -> Ref:
+        return _LOWERERS.get(type(node), Expressions._other)(self, node)
+
+    def annotation(self, node: ast.expr | None, evaluated: bool = True) -> Ref:
+        if node is None:
+            return t.NOTHING
+        before = self.evaluated, self.in_annotation, self.is_deferred
+        self.is_deferred = self.evaluated and evaluated and self.file.lazy_annotations
+        self.evaluated &= evaluated and not self.file.lazy_annotations
+        self.in_annotation = True
+        lowered = self.lower(node)
+        self.evaluated, self.in_annotation, self.is_deferred = before
+        return lowered
+
+    def name_place(self, node: ast.expr) -> Place:
+        if isinstance(node, ast.Attribute):
+            end = node.end_col_offset or 0
+            return (node.end_lineno or 0) - self.top, end - len(node.attr.encode())
+        return node.lineno - self.top, node.col_offset
+
+    def namespace(self, node: ast.expr, written: str | None) -> Ref:
+        """Lowers `vars(x)` or `x.__dict__`, in which the key `written` is set, if any."""
+        if isinstance(node, ast.Attribute):
+            owner: Ref | None = self.lower(node.value)
+        else:
+            assert isinstance(node, ast.Call)
+            owner = self.lower(node.args[0]) if node.args else None
+        if written is not None:
+            reflection.notice_namespace(self, node, owner, written)
+        return self.add(t.Namespace(UNKNOWN if owner is None else owner))
+
+    def only_read(self, node: ast.expr) -> Ref:
+        return self.namespace(node, None) if reflection.is_namespace(node) else self.lower(node)
+
+    def _narrowed(self, node: ast.expr, plain: Ref) -> Ref:
+        if self.paths and (path := path_of(node)) in self.paths.get(path.partition(".")[0], ()):
+            narrowed = self.flow.get(path)
+            return plain if narrowed == UNBOUND else narrowed
+        return plain
+
+    def _name(self, node: ast.Name) -> Ref:
+        return self.read(self.mangled(node.id))
+
+    def _constant(self, node: ast.Constant) -> Ref:
+        value = node.value
+        if isinstance(value, str) and self.in_annotation:
+            try:
+                [statement] = parse(f"({value})").body
+            except (Unreadable, ValueError):
+                return UNKNOWN
+            return self.annotation(getattr(statement, "value", None), evaluated=False)
+        if isinstance(value, str | bytes) and len(value) > LONGEST_KEPT_TEXT:
+            return self.add(t.Display(type(value).__name__))
+        return self.add(t.Constant(value, type(value).__name__))
+
+    def _attribute(self, node: ast.Attribute) -> Ref:
+        if node.attr == "__dict__":
+            return self.namespace(node, None if self.kind == "function" else DYNAMIC)
+        reads = node.attr in reflection.READERS
+        receiver = self.only_read(node.value) if reads else self.lower(node.value)
+        term = self.add(t.Attribute(receiver, self.mangled(node.attr)))
+        if self.is_deferred:
+            self.unit.sites.append(
+                AttributeSite(term, self.name_place(node), self.guard, deferred=True)
+            )
+        else:
+            self.claim(AttributeSite(term, self.name_place(node), self.guard))
+        return self._narrowed(node, term)
+
+    def _call(self, node: ast.Call) -> Ref:
+        name = last_name(node.func)
+        if name in ("vars", "globals", "locals") and reflection.is_namespace(node):
+            return self.namespace(node, DYNAMIC)
+        in_annotation, self.in_annotation = self.in_annotation, False
+        callee, guard = self.lower(node.func), self.guard
+        if len(node.args) > 1 and (errors := expected_errors(node, classes=1)):
+            self.guard = self.add_guard(Guard(guard, catches=tuple(errors)))
+        if name == "cast" and len(node.args) == 2:
+            arguments: tuple[Ref, ...] = self._type(node.args[0]), self.lower(node.args[1])
+        else:
+            arguments = tuple([self._argument(argument, callee, node) for argument in node.args])
+        keywords = tuple([self._keyword(name, keyword) for keyword in node.keywords])
+        if self.guard != guard:
+            # A function that is handed to `assertRaises` runs under it.
+            self.unit.conditional.update(dict.fromkeys(arguments[1:], self.guard))
+        self.in_annotation, self.guard = in_annotation, guard
+        call = t.Call(callee, arguments, keywords)
+        term = self.calls[node] = self.add(call)
+        places = tuple([self.place(k.lineno, k.col_offset) for k in node.keywords])
+        self.claim(CallSite(term, self.name_place(node.func), self.guard, name, places))
+        if name in reflection.NOTICED:
+            reflection.notice_call(self, node, name, call)
+        elif name == "isinstance" and len(arguments) == 2:
+            self.widen(node.args[0], arguments[1])
+        return self._narrowed(node, term)
+
+    def _argument(self, node: ast.expr, callee: Ref, call: ast.Call) -> Ref:
+        if type(node) is ast.Lambda:
+            keywords = tuple(keyword.arg or "" for keyword in call.keywords)
+            return self._lambda(node, self.add(t.Handed(callee, keywords)), callee)
+        # An object's dictionary is handed to a function to be read, `globals()` often to be filled.
+        is_read = last_name(call.func) not in ("exec", "eval") and not reflection.is_scope(node)
+        return self.only_read(node) if is_read else self.lower(node)
+
+    def _keyword(self, callee: str, node: ast.keyword) -> tuple[str, Ref]:
+        if node.arg is None:
+            return "", self.only_read(node.value)
+        return node.arg, (self._type if callee == "TypeVar" else self.lower)(node.value)
+
+    def _type(self, node: ast.expr) -> Ref:
+        is_text = isinstance(node, ast.Constant)
+        return self.annotation(node, evaluated=False) if is_text else self.lower(node)
+
+    def _subscript(self, node: ast.Subscript) -> Ref:
+        receiver = self.only_read(node.value)
+        in_annotation = self.in_annotation
+        if in_annotation and (name := last_name(node.value)) in ("Literal", "L", "Annotated"):
+            if name == "Annotated" and isinstance(node.slice, ast.Tuple) and node.slice.elts:
+                annotated = self.lower(node.slice.elts[0])
+                self.in_annotation = False
+                for extra in node.slice.elts[1:]:
+                    self.lower(extra)
+                self.in_annotation = True
+                return annotated
+            self.in_annotation = False
+        index = self.lower(node.slice)
+        self.in_annotation = in_annotation
+        return self._narrowed(node, self.add(t.Index(receiver, index)))
+
+    def _sequence(self, node: ast.List | ast.Tuple | ast.Set) -> Ref:
+        items = tuple([self.lower(item) for item in node.elts])
+        return self.add(t.Display(type(node).__name__.lower(), items))
+
+    def _dict(self, node: ast.Dict) -> Ref:
+        items: list[Ref] = []
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:
+                self.only_read(value)
+            items += (UNKNOWN, UNKNOWN) if key is None else (self.lower(key), self.lower(value))
+        return self.add(t.Display("dict", tuple(items)))
+
+    def _starred(self, node: ast.Starred) -> Ref:
+        return self.add(t.Spread(self.lower(node.value)))
+
+    def _parts(self, node: ast.AST) -> tuple[Ref, ...]:
+        return tuple([self.lower(c) for c in ast.iter_child_nodes(node) if isinstance(c, ast.expr)])
+
+    def _other(self, node: ast.expr) -> Ref:
+        return self.add(t.Opaque(self._parts(node)))
+
+    def _built_in(self, node: ast.JoinedStr | ast.Slice) -> Ref:
+        kind = "slice" if isinstance(node, ast.Slice) else "str"
+        return self.add(t.Display(kind, self._parts(node)))
+
+    def _binary(self, node: ast.BinOp) -> Ref:
+        left = self.lower(node.left)
+        return self.add(t.Operation(OPERATORS[type(node.op)], left, self.only_read(node.right)))
+
+    def _unary(self, node: ast.UnaryOp) -> Ref:
+        operand = self.lower(node.operand)
+        if isinstance(node.op, ast.Not):
+            return self.add(t.Truth((operand,)))
+        return self.add(t.Operation(OPERATORS[type(node.op)], operand))
+
+    def _compare(self, node: ast.Compare) -> Ref:
+        parts = (self.lower(node.left), *map(self.only_read, node.comparators))
+        if len(node.ops) > 1:
+            return self.add(t.Opaque(parts))
+        if method := OPERATORS.get(type(node.ops[0])):
+            return self.add(t.Operation(method, *parts))
+        if isinstance(node.left, ast.Constant) and isinstance(node.left.value, str):
+            [among] = node.comparators
+            lists_names = isinstance(among, ast.Call) and last_name(among.func) == "dir"
+            if lists_names or reflection.is_namespace(among):
+                self.notes.probed.add(node.left.value)
+        return self.add(t.Truth(parts, type(node.ops[0]).__name__))
+
+    def _boolean(self, node: ast.BoolOp) -> Ref:
+        goes_on_if = isinstance(node.op, ast.And)
+        outer, guard, ends, options = self.flow, self.guard, [], []
+        for value in node.values:
+            term = self.lower(value)
+            last = value is node.values[-1]
+            options.append(term if goes_on_if or last else self.add(t.NotNone(term)))
+            ends.append(self.flow.since(outer))
+            if not last:
+                self.branch()
+                # What follows `getattr(x, "a", None) or` is for an `x` of another shape.
+                is_probe = isinstance(value, ast.Call) and last_name(value.func) == "getattr"
+                self.assume(value, goes_on_if or is_probe)
+                self.guard = self.guard_by(value, term, goes_on_if)
+        self.flow, self.guard = outer, guard
+        outer.join(ends, self.merge)
+        return self.either(*options)
+
+    def _conditional(self, node: ast.IfExp) -> Ref:
+        test, guard, ends, options = self.lower(node.test), self.guard, [], []
+        for value, holds in ((node.body, True), (node.orelse, False)):
+            outer = self.branch()
+            self.assume(node.test, holds)
+            self.guard = self.guard_by(node.test, test, holds)
+            options.append(self.lower(value))
+            ends.append(self.flow)
+            self.flow, self.guard = outer, guard
+        self.flow.join(ends, self.merge)
+        either = self.either(*options)
+        self.unit.conditional[either] = self.add_guard(Guard(guard, test))
+        return either
+
+    def _named(self, node: ast.NamedExpr) -> Ref:
+        value = self.lower(node.value)
+        if self.lambda_names is not None:
+            self.lambda_names.add(node.target.id)
+        self.bind(node.target.id, value)
+        return value
+
+    def _comprehension(self, node: Comprehension) -> Ref:
+        first = self.only_read(node.generators[0].iter)
+        start = len(self.terms)
+        guard, lambda_names, own = self.guard, self.lambda_names, set()
+        outer = self.branch()
+        for generator in node.generators:
+            items = first if generator is node.generators[0] else self.lower(generator.iter)
+            names = {n.id for n in ast.walk(generator.target) if isinstance(n, ast.Name)}
+            own |= names
+            if self.lambda_names is not None:
+                self.lambda_names = self.lambda_names | names
+            item = self.add(t.Item(items, None, bool(generator.is_async)))
+            self._bind_privately(generator.target, item)
+            for test in generator.ifs:
+                term = self.lower(test)
+                self.assume(test, True)
+                self.guard = self.guard_by(test, term, True)
+        results = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
+        lowered = tuple([self.lower(result) for result in results])
+        inner, self.flow, self.guard, self.lambda_names = self.flow, outer, guard, lambda_names
+        # Only what `:=` bound gets out.
+        for name in [name for name in inner.names if name.partition(".")[0] in own]:
+            del inner.names[name]
+        outer.join([inner, outer.since(outer)], self.merge)
+        kind = type(node).__name__.removesuffix("Comp").removesuffix("Exp").lower()
+        awaits = any(type(term) is t.Awaited for term in self.terms[start:])
+        if kind == "generator" and (awaits or any(each.is_async for each in node.generators)):
+            return UNKNOWN
+        return self.add(t.Display(kind, lowered))
+
+    def _bind_privately(self, target: ast.expr, value: Ref) -> None:
+        if isinstance(target, ast.Name):
+            self.flow.names[target.id] = value
+            self.flow.names.update(dict.fromkeys(self.paths.get(target.id, ()), UNBOUND))
+        elif isinstance(target, ast.Tuple | ast.List):
+            for part, item in self.unpack(target, value):
+                self._bind_privately(part, item)
+        else:
+            self.assign(target, value)
+
+    def unpack(self, target: ast.Tuple | ast.List, value: Ref) -> list[tuple[ast.expr, Ref]]:
+        parts, shift = [], 0
+        for position, part in enumerate(target.elts):
+            if isinstance(part, ast.Starred):
+                shift = len(target.elts)
+                parts.append((part.value, self.add(t.Display("list"))))
+            else:
+                parts.append((part, self.add(t.Item(value, position - shift))))
+        return parts
+
+    def _lambda(self, node: ast.Lambda, first: Ref = UNKNOWN, runner: Ref = t.NOTHING) -> Ref:
+        for default in (*node.args.defaults, *node.args.kw_defaults):
+            if default:
+                self.lower(default)
+        names = {n.arg for n in ast.walk(node.args) if isinstance(n, ast.arg)}
+        before = self.lambda_names, self.guard, self.shared
+        outer = self.branch()
+        self.lambda_names, self.shared = names | (self.lambda_names or set()), self.shared - names
+        self.guard = self.add_guard(Guard(self.guard, UNKNOWN, is_lambda=True, runner=runner))
+        for name in names:
+            self._bind_privately(ast.Name(name), UNKNOWN)
+        for parameter in node.args.args[:1]:
+            self._bind_privately(ast.Name(parameter.arg), first)
+        self.lower(node.body)
+        self.flow = outer
+        self.lambda_names, self.guard, self.shared = before
+        return UNKNOWN
+
+    def _await(self, node: ast.Await) -> Ref:
+        return self.add(t.Awaited(self.lower(node.value)))
+
+    def _yield(self, node: ast.Yield | ast.YieldFrom) -> Ref:
+        value = self.lower(node.value) if node.value else self.add(t.Constant(None, "NoneType"))
+        if self.lambda_names is None:
+            self.is_generator = True
+            is_each = isinstance(node, ast.YieldFrom)
+            self.unit.yields.append(self.add(t.Item(value)) if is_each else value)
+        return UNKNOWN
+
+
+_LOWERERS: dict[type[ast.AST], Callable[[Expressions, Any], Ref]] = {
+    ast.Name: Expressions._name,
+    ast.Constant: Expressions._constant,
+    ast.Attribute: Expressions._attribute,
+    ast.Call: Expressions._call,
+    ast.Subscript: Expressions._subscript,
+    ast.Dict: Expressions._dict,
+    ast.Starred: Expressions._starred,
+    ast.BinOp: Expressions._binary,
+    ast.UnaryOp: Expressions._unary,
+    ast.Compare: Expressions._compare,
+    ast.BoolOp: Expressions._boolean,
+    ast.IfExp: Expressions._conditional,
+    ast.NamedExpr: Expressions._named,
+    ast.Lambda: Expressions._lambda,
+    ast.Await: Expressions._await,
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), Expressions._sequence),
+    **dict.fromkeys((ast.JoinedStr, ast.Slice), Expressions._built_in),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), Expressions._yield),
+    **dict.fromkeys(Comprehension.__args__, Expressions._comprehension),
+}

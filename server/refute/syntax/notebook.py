@@ -1,0 +1,72 @@
+"""A Jupyter notebook as one script, in which every name keeps its line and column in its cell."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from refute.finding import Span
+from refute.syntax.ipython import as_python
+from refute.syntax.text import Unreadable
+
+MAX_BYTES = 128 * 2**20
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    is_python: bool = True
+
+
+class Notebook:
+    def __init__(self, cells: Iterable[Cell]) -> None:
+        self.cells = tuple(cells)
+        self._lines_before: list[int] = []
+        lines: list[str] = []
+        for cell in self.cells:
+            code = as_python(cell.text) if cell.is_python else ("",)
+            self._lines_before.append(len(lines) + 1)
+            lines += code
+        self.script = "\n".join(lines) + "\n"
+
+    def locate(self, span: Span) -> tuple[int, Span]:
+        """The cell, counted from 1, that holds a span of the script, and the span within it."""
+        cell = bisect_right(self._lines_before, span.line)
+        return cell, span.moved(-self._lines_before[cell - 1])
+
+    def script_line(self, cell: int, line: int) -> int:
+        return self._lines_before[cell - 1] + line
+
+    def reworded(self, reason: str, span: Span | None) -> str:
+        """A reason that names the script's line of `span`, naming the cell's line instead."""
+        if span is None:
+            return reason
+        cell, inside = self.locate(span)
+        return reason.replace(f"line {span.line}", f"line {max(inside.line, 1)} of cell {cell}", 1)
+
+
+def read_notebook(path: Path) -> Notebook:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Unreadable(f"larger than the limit of {MAX_BYTES // 2**20} MB")
+        content = json.loads(path.read_bytes())
+        about = content.get("metadata") or {}
+        kernel, info = about.get("kernelspec") or {}, about.get("language_info") or {}
+        language = kernel.get("language") or info.get("name") or "python"
+        return Notebook(_cell(cell, language) for cell in content["cells"])
+    except OSError as error:
+        raise Unreadable((error.strerror or str(error)).lower()) from error
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"not a notebook: it is not valid JSON ({error})") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        raise Unreadable("not a notebook in format 4: it has no list of cells") from error
+
+
+def _cell(cell: dict[str, Any], language: str) -> Cell:
+    if (kind := cell.get("cell_type")) not in ("code", "markdown", "raw"):
+        raise Unreadable(f"not a notebook in format 4: a cell is of type {kind!r}")
+    language = cell.get("metadata", {}).get("vscode", {}).get("languageId", language)
+    is_python = kind == "code" and language.lower().startswith("python")
+    return Cell("".join(cell["source"]), is_python)

@@ -1,0 +1,102 @@
+"""Makes a file's summary, or takes it from the disk."""
+
+import ast
+import contextlib
+import hashlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from refute.environment.oracle import Oracle
+from refute.finding import Span
+from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
+from refute.syntax.packing import pack, unpack
+from refute.syntax.summary import Summary, Target
+from refute.syntax.text import Source, Unreadable, parse, read_text
+
+if TYPE_CHECKING:
+    from refute.syntax.lowering import Functions
+
+
+class Summaries:
+    def __init__(self, oracle: Oracle) -> None:
+        interpreter = oracle.installed.interpreter
+        self.target = Target(interpreter.version[:2], interpreter.platform)
+        self._oracle = oracle
+
+    def of_library(self, path: str) -> Summary:
+        """Raises Unreadable, as the other methods do."""
+        return self._stored(path, file_stamp(path), None)
+
+    def of_saved(self, path: str, source: Source) -> Summary:
+        digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=12).digest()
+        return self._stored(path, digest, source)
+
+    def of_text(
+        self,
+        path: str,
+        source: Source,
+        functions: "Functions | None" = None,
+        is_library: bool = False,
+    ) -> Summary:
+        from refute.syntax.lowering import summarise
+
+        self.parse(source)
+        return summarise(source, self.target, path.endswith(".pyi"), is_library, functions)
+
+    def _stored(self, path: str, stamp: object, source: Source | None) -> Summary:
+        entry = entry_path("summaries", path, *self.target, source is None)
+        stored = load_entry(entry)
+        if stored and stored[0] == stamp:
+            return Summary(unpack(stored[1]), *stored[2:])
+        made = self.of_text(path, source or _library_source(path), None, source is None)
+        store_entry(
+            entry, (stamp, pack(made.unit), made.notes, made.is_stub, made.has_lazy_annotations)
+        )
+        return made
+
+    def parse(self, source: Source) -> None:
+        """Gives `source` its tree, from the project's interpreter if its syntax is too new."""
+        try:
+            _ = source.tree
+        except Unreadable as error:
+            if error.span is None or self.target.version <= sys.version_info[:2]:
+                raise
+            answer = self._oracle.parse(source.text)
+            if "error" in answer:
+                message, line, column = answer["error"]
+                line, column = line or 1, max(column or 1, 1)
+                span = Span(line, column, line, column + 1)
+                raise Unreadable(f"syntax error on line {line}: {message}", span) from error
+            if "tree" not in answer:
+                raise
+            source.tree = _node(answer["tree"])
+
+
+def _library_source(path: str) -> Source:
+    """Its tree may lack the bodies of functions, which are lowered from its lines when needed."""
+    from refute.syntax.skeleton import skeleton
+
+    whole = Source(read_text(Path(path)))
+    if not path.endswith(".pyi"):
+        headers, code = skeleton("\n".join(whole.lines))
+        with contextlib.suppress(Unreadable):
+            source = Source(code)
+            source.tree = parse(headers)
+            return source
+    return whole
+
+
+def _node(plain: Any) -> Any:
+    """A tree that a newer Python sent. Nodes that this one lacks get a class of their own."""
+    if isinstance(plain, list):
+        return [_node(item) for item in plain]
+    if not isinstance(plain, dict):
+        return plain
+    name = plain.pop("")
+    if name == "literal":
+        return ast.literal_eval(plain["text"])
+    base = ast.stmt if name == "TypeAlias" else ast.expr
+    node = (getattr(ast, name, None) or type(name, (base,), {"_fields": tuple(plain)}))()
+    vars(node).update({key: _node(value) for key, value in plain.items()})
+    return node

@@ -1,0 +1,213 @@
+"""The summary of one file: a tree of scopes, each with its terms and the claims that it makes.
+
+A summary depends on nothing but the file's text and the Python version and platform.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from refute.syntax.terms import NOTHING, Opaque, Ref, Term
+
+DYNAMIC = ""
+"""Stands for an attribute name that is computed at run time."""
+CLASS = "<class>"
+"""Among the names that a body stores: it is a class, or holds one."""
+ITEMS = "[]"
+"""After a name that is mutated: only what its items hold has changed."""
+UNGUARDED = 0
+ANY_ERROR = "Exception"
+OTHER_ERROR = "other"
+"""An error that no false name raises."""
+
+
+class Target(NamedTuple):
+    version: tuple[int, int]
+    platform: str
+
+
+Place = tuple[int, int]
+"""Where a name starts: lines from the top of its scope, and UTF-8 bytes."""
+
+
+class AttributeSite(NamedTuple):
+    term: Ref
+    place: Place
+    guard: int
+    stored: bool = False
+    deferred: bool = False
+
+
+class CallSite(NamedTuple):
+    term: Ref
+    place: Place
+    guard: int
+    name: str
+    """The callee's last name; empty where it has none."""
+    keywords: tuple[Place, ...]
+
+
+class ImportSite(NamedTuple):
+    module: str
+    place: Place
+    guard: int
+    names: tuple[tuple[str, Place], ...] = ()
+
+
+Site = AttributeSite | CallSite | ImportSite
+
+
+class Guard(NamedTuple):
+    """One reason why code may not run, or may fail harmlessly."""
+
+    outer: int
+    test: Ref = NOTHING
+    catches: tuple[str, ...] = ()
+    elsewhere: bool = False
+    """Written for another environment: a fallback, or a branch that is not taken here."""
+    validated: bool = False
+    """The code is reached only because `test` did not lead to a `raise`."""
+    is_loop: bool = False
+    is_lambda: bool = False
+    holds: bool = True
+    runner: Ref = NOTHING
+    """The context manager around the code, or the function that its lambda is handed to."""
+
+
+class Store(NamedTuple):
+    receiver: Ref
+    name: str
+    value: Ref
+
+
+class Forwarding(NamedTuple):
+    """A function hands its `**kwargs` to one of `calls` on every path, and keeps `taken`."""
+
+    calls: tuple[Ref, ...]
+    taken: frozenset[str]
+    adds_keywords: bool
+    keeps_positions: bool
+    """Its `*args`, if any, is passed on untouched too."""
+    refuses_rest: bool = False
+    """It raises an error if any keyword is left."""
+    returned: str = ""
+    """The calls are those of this inner function, which it returns, as a decorator's maker does."""
+
+
+class Deferred(NamedTuple):
+    """A library's function, still as text: few are ever looked into."""
+
+    text: str
+    target: Target
+    lazy_annotations: bool
+    class_name: str
+
+
+@dataclass(eq=False, slots=True)
+class Unit:
+    """The code of one module, class or function, without the bodies nested in it."""
+
+    terms: list[Term] = field(default_factory=lambda: [Opaque()])
+    bound: dict[str, list[Ref]] = field(default_factory=dict)
+    """Every value that each name ever has."""
+    final: dict[str, Ref] = field(default_factory=dict)
+    """For a module or class: each name's value once the body has run."""
+    fields: dict[str, Ref] = field(default_factory=dict)
+    """For a class: its annotated names in order, each a `Declared` term."""
+    elsewhere: dict[str, str] = field(default_factory=dict)
+    """Names bound only on another platform or version, with the test that says so."""
+    conditional: dict[Ref, int] = field(default_factory=dict)
+    """The guard under which a term was bound to a name."""
+    outer_stores: dict[str, list[Ref]] = field(default_factory=dict)
+    """Values bound to `global` names."""
+    rebound: frozenset[str] = frozenset()
+    """For a module: the names that some function declares `global`."""
+    stars: list[str] = field(default_factory=list)
+    guards: list[Guard] = field(default_factory=lambda: [Guard(UNGUARDED)])
+    stores: list[Store] = field(default_factory=list)
+    returns: dict[Ref, int] = field(default_factory=dict)
+    """Each value returned, with its guard."""
+    ends_in_raise: bool = False
+    yields: list[Ref] = field(default_factory=list)
+    mutated: set[str] = field(default_factory=set)
+    forwarding: Forwarding | None = None
+    is_dynamic: bool = False
+    """Binds names that the source does not show, as through `globals()`."""
+    sites: list[Site] = field(default_factory=list)
+    bodies: list["Body"] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    """Where each body starts, its decorators included, from the top of this scope."""
+
+    def means_the_same(self, other: "Unit") -> bool:
+        """Whether the two differ at most in positions and inside nested bodies."""
+        return self.terms is other.terms or self._meaning() == other._meaning()
+
+    def _meaning(self) -> list[object]:
+        positional = ("sites", "bodies", "lines")
+        return [
+            [getattr(self, name) for name in self.__slots__ if name not in positional],
+            list(map(type, self.terms)),
+            [(body.definition, body.guard, body.stored) for body in self.bodies],
+            [(type(site), site[0], site.guard) for site in self.sites],
+            [site.name for site in self.sites if isinstance(site, CallSite)],
+            [[n for n, _ in site.names] for site in self.sites if isinstance(site, ImportSite)],
+        ]
+
+
+@dataclass(eq=False, slots=True)
+class Body:
+    """A nested scope."""
+
+    content: Unit | Deferred | bytes | None
+    """It stays packed, or as text, until it is asked for. A stub's function has none."""
+    definition: Ref
+    guard: int
+    stored: frozenset[str]
+    """The attribute names that it or any scope inside it assigns; in a library, may assign."""
+    length: int
+    """How many lines follow its first."""
+
+    @property
+    def unit(self) -> Unit:
+        if type(self.content) is not Unit:
+            self.content = _opened(self.content)
+        return self.content
+
+
+def _opened(content: object) -> Unit:
+    if type(content) is Deferred:
+        from refute.syntax.lowering.definitions import lower_deferred
+
+        return lower_deferred(content).unit
+    from refute.syntax.packing import unpack
+
+    return unpack(content) if type(content) is bytes else Unit()
+
+
+@dataclass(slots=True)
+class Notes:
+    """What any scope of a file does that bears on the whole file, or on other files."""
+
+    probed: set[str] = field(default_factory=set)
+    """Attributes whose existence it tests."""
+    patched: set[str] = field(default_factory=set)
+    """Attributes that it replaces with a mock."""
+    imports: set[str] = field(default_factory=set)
+    """The top-level packages that it imports."""
+    writes_globals: bool = False
+    alters_imports: bool = False
+    """It serves modules that are not on disk, as through `sys.modules`."""
+
+    def add(self, other: "Notes") -> None:
+        self.probed |= other.probed
+        self.patched |= other.patched
+        self.imports |= other.imports
+        self.writes_globals |= other.writes_globals
+        self.alters_imports |= other.alters_imports
+
+
+@dataclass(eq=False, slots=True)
+class Summary:
+    unit: Unit
+    notes: Notes
+    is_stub: bool = False
+    has_lazy_annotations: bool = False
