@@ -34,6 +34,9 @@ def place_of(notebook, word):
         "found['a'] = !ls",
         "for name in names:\n    !echo {name}",
         "x = (5\n% 2)",
+        "s = '''\n!kept (\n'''  # why?\n!echo it's (open",
+        "print('a = %d' % 1)\n%time y = max(1,\n2)",
+        "run = 1\nenv += 2\ncd ..",
     ],
 )
 def test_a_name_keeps_its_place_below_a_magic(before):

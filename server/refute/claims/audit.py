@@ -25,6 +25,7 @@ from refute.project.git import (
     Uncommitted,
 )
 from refute.project.settings import FILES, Settings, parse_settings
+from refute.syntax.newer import parsing_for
 from refute.syntax.text import LINE_BREAK
 
 SCISSORS = " ------------------------ >8 ------------------------"
@@ -133,6 +134,7 @@ def _audit(
     old, new = whole or steps[0][1:3]
     overall = Diff(repository, old, new, settings.exclude)
     with contextlib.ExitStack() as stack:
+        stack.enter_context(parsing_for(repository.root, options.python))
         plugins, overrides = None, list[Check]()
         if options.plugins and settings.plugins:
             from refute.claims.plugins import Plugins

@@ -67,8 +67,11 @@ class Oracle:
             self._answers[question] = self._stored_or_asked(module, question)
         return self._answers[question]
 
-    def parse(self, text: str) -> Any:
-        return self._exchange(STANDARD, ("syntax.parse", text))[0]
+    def ask_once(self, *question: object) -> Any:
+        """An answer that needs no package, and is not kept."""
+        answer, is_lasting = self._exchange(STANDARD, question)
+        self.losses += not is_lasting
+        return answer
 
     @contextlib.contextmanager
     def waiting_at_most(self, seconds: float | None) -> Iterator[None]:

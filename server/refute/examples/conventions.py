@@ -28,21 +28,21 @@ def conventions_of(subject: Subject) -> Conventions:
     configs = (config_in("", disk_reader(folder)) for folder in folders)
     config = next(filter(None, configs), PytestConfig())
     own = re.findall(r"\b[A-Z_]{4,}\b", " ".join(TESTMOD_FLAGS.findall(subject.source.text)))
-    doubt = next(_doubts(config, folders, subject.root), "")
+    doubt = next(_doubts(config, folders, subject), "")
     return Conventions(frozenset([*config.doctest_optionflags, *own]), doubt)
 
 
-def _doubts(config: PytestConfig, folders: list[Path], root: Path) -> Iterator[str]:
+def _doubts(config: PytestConfig, folders: list[Path], subject: Subject) -> Iterator[str]:
     options = " ".join(config.addopts) + " doctest_plus" * ("enabled" in config.doctest_plus)
     if checker := OTHER_CHECKERS.search(options):
         yield f"the project compares outputs with {checker[0]}, by rules of its own"
     for conftest in (folder / "conftest.py" for folder in folders):
         try:
             text = read_text(conftest)
-            body = parse(text).body if "doctest" in text.lower() else []
+            body = parse(text, subject.source.fallback).body if "doctest" in text.lower() else []
         except Unreadable:
             continue
-        name = conftest.relative_to(root).as_posix()
+        name = conftest.relative_to(subject.root).as_posix()
         if checker := OTHER_CHECKERS.search(text):
             yield f"{name} compares outputs with {checker[0]}, by rules of its own"
         if any(map(_sets_up, body)):

@@ -105,5 +105,5 @@ def _narrowed_examples(contracts: Contracts, change: Change, source: Source) -> 
 def _nodes(source: Source) -> Iterable[ast.AST]:
     try:
         return ast.walk(source.tree)
-    except Unreadable:  # syntax that only the project's newer interpreter can parse
+    except Unreadable:
         return ()

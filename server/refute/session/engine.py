@@ -21,7 +21,7 @@ from refute.syntax.examples import PROMPT
 from refute.syntax.index import Index
 from refute.syntax.reads import Node, invalidate
 from refute.syntax.summary import Summary
-from refute.syntax.text import Source, Unreadable, read_text
+from refute.syntax.text import Source, Unreadable, falling_back_on, read_text
 
 # Inference follows a chain of assignments by recursion.
 RECURSION_LIMIT = 5000
@@ -179,7 +179,9 @@ class Engine:
 
             file.drop_examples()
             self.env.summaries.parse(source)
-            found = sorted(found + check_examples(file, source, kept), key=lambda each: each.span)
+            with falling_back_on(self.env.summaries.newer):
+                found = found + check_examples(file, source, kept)
+            found.sort(key=lambda each: each.span)
         return FileReport(
             Path(file.path),
             self.project.interpreter,

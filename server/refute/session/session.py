@@ -13,6 +13,7 @@ from refute.names.description import Description
 from refute.project.tidying import trim_now_and_then
 from refute.session.projects import Project, Projects
 from refute.session.results import FileReport
+from refute.syntax.newer import NewerParser
 from refute.syntax.text import Source, read_text
 
 if TYPE_CHECKING:
@@ -84,9 +85,13 @@ class Checker:
         if self._unsaved.pop(str(path), None) is not None:
             self._changed(str(path), os.path.exists(path))
 
-    def source(self, path: Path) -> Source:
-        text = self._unsaved.get(str(path))
-        return Source(read_text(path) if text is None else text)
+    def source(self, path: Path, text: str | None = None) -> Source:
+        """The file, or `text` in its place, in the syntax of the project's Python."""
+        text = self._unsaved.get(str(path)) if text is None else text
+        return Source(read_text(path) if text is None else text, self.parser(path))
+
+    def parser(self, path: Path) -> NewerParser:
+        return NewerParser(lambda: self._environment(self.project(path)).oracle)
 
     def check(self, path: Path, patience: float | None = None) -> FileReport:
         """Raises `StillImporting` if a package takes more than `patience` seconds to answer."""
@@ -183,16 +188,20 @@ class Checker:
         for engine in self._engines.values():
             engine.changed(path, existed)
 
+    def _environment(self, project: Project) -> Environment:
+        from refute.names.inference.world import Environment
+
+        key = project.interpreter.executable
+        if key not in self._environments:
+            self._environments[key] = Environment(project.interpreter)
+        return self._environments[key]
+
     def _engine(self, project: Project) -> Engine:
         if (engine := self._engines.get(project)) is None:
-            from refute.names.inference.world import Environment
             from refute.session.engine import Engine
 
-            key = project.interpreter.executable
-            if key not in self._environments:
-                self._environments[key] = Environment(project.interpreter)
             engine = self._engines[project] = Engine(
-                project, self._environments[key], self._unsaved, self._follows_edits
+                project, self._environment(project), self._unsaved, self._follows_edits
             )
         return engine
 

@@ -13,6 +13,7 @@ from refute.suite.smells import Smell, SmellKind, Sniffer, is_ignored
 from refute.suite.symbols import Symbol, public_symbols
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.suite.weakened import weakened
+from refute.syntax.newer import parsing_for
 from refute.syntax.text import Source
 
 WORD = re.compile(r"[\w$]+")
@@ -48,21 +49,21 @@ def lint_suite(
     files = Files(root)
     judge = Judge(disk_reader(files.root))
     survey = _Survey(judge)
-    files.each(files.paths, survey.read, on_progress, cancel)
+    with parsing_for(files.root):
+        files.each(files.paths, survey.read, on_progress, cancel)
+        lost = weakened(files, base, survey.tests) if base else []
     smells = survey.smells + [
         Smell(SmellKind.ORPHAN_SOURCE, path, symbol.name, symbol.span, "no test refers to it")
         for path, symbol in survey.symbols
         if symbol.name not in survey.mentioned
     ]
-    if base:
-        smells += weakened(files, base, survey.tests)
     verdicts = Counter(test.verdict for tests in survey.tests.values() for test in tests)
     return Audit(
         files.root,
         verdicts.total() - verdicts[Verdict.SKIPPED],
         verdicts[Verdict.SKIPPED],
         len(survey.symbols),
-        tuple(sorted(smells, key=lambda smell: (smell.path, smell.span))),
+        tuple(sorted(smells + lost, key=lambda smell: (smell.path, smell.span))),
         files.unchecked,
         any(judge.collects(e.path) or e.path not in files.paths for e in files.unchecked),
         base,

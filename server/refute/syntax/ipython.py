@@ -1,20 +1,32 @@
-"""Turns a notebook's cell into plain Python, in which every name keeps its line and column."""
+"""Turns a notebook's cell into plain Python, in which every name keeps its line and column.
 
-import ast
+The cell is scanned once, not parsed, so that it may hold syntax of any version of Python.
+"""
+
 import re
 from functools import lru_cache
 
-from refute.syntax.text import LINE_BREAK, Unreadable, parse
+from refute.syntax.text import LINE_BREAK, is_python
 
 CELL_MAGIC = re.compile(r"\s*%%(\w*)")
 WRAPS_PYTHON = frozenset({"time", "timeit", "capture", "prun"})
 PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?= |$)")
 TIMED = re.compile(r"(\s*)(%?time\s+)(?!for\b|while\b|with\b|if\b)(\S.*)")
-CAPTURED = re.compile(r"""(\s*[\w.,()\[\]'" ]+=\s*)[%!].*""")
+STRING = (
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|"(?:[^"\\\n]|\\.)*+"?'''
+    r"""|'''(?:[^'\\]|\\.|'(?!''))*+(?:''')?|'(?:[^'\\\n]|\\.)*+'?"""
+)
+CAPTURED = re.compile(rf"(\s*(?:[\w.,()\[\] ]|{STRING})++=\s*)(?:%|!(?!=)).*")
 BINDING = re.compile(r"(\s*)(?:%%capture(?:\s+--\S+)*|%store\s+-r)((?:\s+[A-Za-z_]\w*)+)\s*")
+ESCAPED = re.compile(r"\s*(?:[%!?]|[\w.*\[\]]+\?+\s*$)")
 # IPython also takes its commonest magics without their `%`.
-BARE = "pip|conda|cd|ls|cat|mkdir|rm|cp|mv|run|env|matplotlib|load_ext|time|timeit"
-MAGIC = re.compile(rf"(\s*)(?:[%!?]|[^#]*\?\s*$|(?:{BARE})\s+\S)")
+BARE = re.compile(
+    r"\s*(?:pip|conda|cd|ls|cat|mkdir|rm|cp|mv|run|env|matplotlib|load_ext|time|timeit)"
+    r"\s+(?![,:(\[]|\W{0,2}=)\S"
+)
+PIECE = re.compile(rf"{STRING}|#[^\n]*|\\\n|[()\[\]{{}}\n]|\?(?=[ \t]*\n)", re.DOTALL)
+STOPS = re.compile(r"raise\b|assert[ (]+(?:False|None|0)[ )]*(?:[,#]|$)")
+ENDLESS = re.compile(r"(while[ (]+)(True|1)(?=[ )]*:)")
 UNKNOWN = "__magic__"
 
 
@@ -27,48 +39,64 @@ def as_python(text: str) -> tuple[str, ...]:
     if text.lstrip().startswith(">>>"):
         lines = [PROMPT.sub("   ", line) for line in lines]
     first = next((line for line in lines if line.strip() and line.lstrip()[0] != "#"), "")
-    lines.insert(0, "if True:" if first[:1].isspace() else "")  # IPython allows an indented cell
-    # Only a line that Python rejects is masked: `% 2` may continue an expression.
-    while True:
-        try:
-            _let_the_next_cell_run(parse("\n".join(lines)), lines)
-        except Unreadable as error:
-            if error.span and _mask(lines, min(error.span.line, len(lines)) - 1):
-                continue
-        return tuple(lines)
+    result = ["if True:" if first[:1].isspace() else ""]  # IPython allows an indented cell
+    text, start = "\n".join(lines) + "\n", 0
+    # Only a line that starts a statement can be a magic: `% 2` may continue an expression.
+    while start < len(text):
+        line = text[start : text.index("\n", start)]
+        end = _end_of_magic(text, start)
+        is_magic = _is_magic(line, text[start:end])
+        if timed := is_magic and TIMED.fullmatch(line):
+            end = _end_of_statement(text, start + timed.start(3))[0]
+            code = timed[1] + "0;".ljust(len(timed[2])) + text[start + timed.start(3) : end]
+            code = code if not ESCAPED.match(timed[3]) else _mask(line)
+        elif is_magic:
+            code = _mask(line)
+        else:
+            end, asks_for_help = _end_of_statement(text, start)
+            code = _mask(line) if asks_for_help else _without_stopping(text[start:end])
+        count = text.count("\n", start, end) + 1
+        result += (code.split("\n") + [""] * count)[:count]
+        start = end + 1
+    return tuple(result)
 
 
-def _mask(lines: list[str], index: int) -> bool:
-    """Whether that line is a magic. It is replaced, with the lines that continue it."""
-    if not (masked := _masked(lines[index])):
-        return False
-    continued, lines[index] = lines[index].endswith("\\"), masked
-    while continued and (index := index + 1) < len(lines):
-        continued, lines[index] = lines[index].endswith("\\"), ""
-    return True
+def _is_magic(line: str, continued: str) -> bool:
+    if ESCAPED.match(line) or CAPTURED.fullmatch(line):
+        return True
+    return bool(BARE.match(line)) and not is_python(continued.strip())
 
 
-def _masked(line: str) -> str | None:
-    if timed := TIMED.fullmatch(line):
-        return f"{timed[1]}{'0;'.ljust(len(timed[2]))}{timed[3]}"
+def _end_of_magic(text: str, start: int) -> int:
+    end = text.index("\n", start)
+    while text[start:end].endswith("\\") and end + 1 < len(text):
+        start, end = end + 1, text.index("\n", end + 1)
+    return end
+
+
+def _end_of_statement(text: str, start: int) -> tuple[int, bool]:
+    """The offset of the line break that ends it, and whether a `?` stands before that."""
+    depth, is_question = 0, False
+    for piece in PIECE.finditer(text, start):
+        if piece[0] == "\n" and depth <= 0:
+            return piece.start(), is_question
+        depth += (piece[0] in "([{") - (piece[0] in ")]}")
+        is_question = piece[0] == "?"
+    return len(text) - 1, False
+
+
+def _mask(line: str) -> str:
     if captured := CAPTURED.fullmatch(line):
         return f"{captured[1]}{UNKNOWN}"
     if binding := BINDING.fullmatch(line):
         return binding[1] + " = ".join([*binding[2].split(), UNKNOWN])
-    magic = MAGIC.match(line)
-    return f"{magic[1]}pass" if magic else None
+    return line[: len(line) - len(line.lstrip())] + "pass"
 
 
-def _let_the_next_cell_run(cell: ast.Module, lines: list[str]) -> None:
+def _without_stopping(statement: str) -> str:
     """What stops a cell would make the rest of a script unreachable, and so unchecked."""
-    for statement in cell.body:
-        first, end = statement.lineno - 1, statement.end_lineno or statement.lineno
-        match statement:
-            case ast.Raise(col_offset=0) | ast.Assert(ast.Constant(), col_offset=0):
-                lines[first:end] = [""] * (end - first)
-            case ast.While(ast.Constant()):
-                lines[first] = re.sub(r"\b(True|1)\b", _unknown_test, lines[first], count=1)
-
-
-def _unknown_test(constant: re.Match[str]) -> str:
-    return "_".ljust(len(constant[0]))
+    if STOPS.match(statement):
+        return ""
+    if loop := ENDLESS.match(statement):
+        return loop[1] + "_".ljust(len(loop[2])) + statement[loop.end() :]
+    return statement

@@ -1,15 +1,13 @@
 """Makes a file's summary, or takes it from the disk."""
 
-import ast
 import contextlib
 import hashlib
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from refute.environment.oracle import Oracle
-from refute.finding import Span
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
+from refute.syntax.newer import NewerParser
 from refute.syntax.packing import pack, unpack
 from refute.syntax.summary import Summary, Target
 from refute.syntax.text import Source, Unreadable, parse, read_text
@@ -22,7 +20,7 @@ class Summaries:
     def __init__(self, oracle: Oracle) -> None:
         interpreter = oracle.installed.interpreter
         self.target = Target(interpreter.version[:2], interpreter.platform)
-        self._oracle = oracle
+        self.newer = NewerParser(lambda: oracle)
 
     def of_library(self, path: str) -> Summary:
         """Raises Unreadable, as the other methods do."""
@@ -57,20 +55,8 @@ class Summaries:
 
     def parse(self, source: Source) -> None:
         """Gives `source` its tree, from the project's interpreter if its syntax is too new."""
-        try:
-            _ = source.tree
-        except Unreadable as error:
-            if error.span is None or self.target.version <= sys.version_info[:2]:
-                raise
-            answer = self._oracle.parse(source.text)
-            if "error" in answer:
-                message, line, column = answer["error"]
-                line, column = line or 1, max(column or 1, 1)
-                span = Span(line, column, line, column + 1)
-                raise Unreadable(f"syntax error on line {line}: {message}", span) from error
-            if "tree" not in answer:
-                raise
-            source.tree = _node(answer["tree"])
+        source.fallback = self.newer
+        _ = source.tree
 
 
 def _library_source(path: str) -> Source:
@@ -85,18 +71,3 @@ def _library_source(path: str) -> Source:
             source.tree = parse(headers)
             return source
     return whole
-
-
-def _node(plain: Any) -> Any:
-    """A tree that a newer Python sent. Nodes that this one lacks get a class of their own."""
-    if isinstance(plain, list):
-        return [_node(item) for item in plain]
-    if not isinstance(plain, dict):
-        return plain
-    name = plain.pop("")
-    if name == "literal":
-        return ast.literal_eval(plain["text"])
-    base = ast.stmt if name == "TypeAlias" else ast.expr
-    node = (getattr(ast, name, None) or type(name, (base,), {"_fields": tuple(plain)}))()
-    vars(node).update({key: _node(value) for key, value in plain.items()})
-    return node

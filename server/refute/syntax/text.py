@@ -1,12 +1,16 @@
 """Turns a file into text, lines and a syntax tree, or says why it cannot."""
 
 import ast
+import contextlib
 import io
 import re
 import tokenize
 import warnings
+from collections.abc import Iterator
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from refute.finding import RefuteError, Span
 
@@ -54,15 +58,57 @@ def _refuse_if_large(size: int) -> None:
         raise Unreadable(f"larger than the limit of {MAX_BYTES // 2**20} MB")
 
 
-def parse(text: str) -> ast.Module:
+class Fallback(Protocol):
+    """Reads what refute's own Python objects to. See `syntax/newer.py`."""
+
+    def parse(self, text: str, objection: Unreadable) -> ast.Module: ...
+
+    def tokens(self, lines: list[str], objection: Unreadable) -> list[tokenize.TokenInfo]: ...
+
+
+_FALLBACK: ContextVar[Fallback | None] = ContextVar("fallback", default=None)
+
+
+@contextlib.contextmanager
+def falling_back_on(fallback: Fallback) -> Iterator[None]:
+    """Meanwhile, it is the default of `parse` and `Source` in this thread."""
+    before = _FALLBACK.set(fallback)
+    try:
+        yield
+    finally:
+        _FALLBACK.reset(before)
+
+
+def parse(text: str, fallback: Fallback | None = None) -> ast.Module:
+    """The one way to parse a user's Python. Raises Unreadable."""
+    try:
+        return _own_parse(text)
+    except Unreadable as objection:
+        if objection.span and (fallback := fallback or _FALLBACK.get()):
+            return fallback.parse(text, objection)
+        raise
+
+
+def is_python(text: str) -> bool:
+    """To refute's own Python."""
+    with contextlib.suppress(Unreadable):
+        return bool(_own_parse(text))
+    return False
+
+
+def syntax_error(message: str, line: int | None, offset: int | None) -> Unreadable:
+    line, column = line or 1, max(offset or 1, 1)
+    span = Span(line, column, line, column + 1)
+    return Unreadable(f"syntax error on line {line}: {message}", span)
+
+
+def _own_parse(text: str) -> ast.Module:
     _refuse_if_large(len(text))
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
     except SyntaxError as error:
-        line, column = error.lineno or 1, max(error.offset or 1, 1)
-        span = Span(line, column, line, column + 1)
-        raise Unreadable(f"syntax error on line {line}: {error.msg}", span) from error
+        raise syntax_error(error.msg, error.lineno, error.offset) from error
     except (RecursionError, MemoryError) as error:
         raise Unreadable("nested too deeply to parse") from error
     except ValueError as error:
@@ -72,8 +118,9 @@ def parse(text: str) -> ast.Module:
 class Source:
     """Text with its lines and tree. Converts the byte columns of `ast` to characters."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, fallback: Fallback | None = None) -> None:
         self.text = text.removeprefix("\ufeff")
+        self.fallback = fallback or _FALLBACK.get()
 
     @cached_property
     def lines(self) -> list[str]:
@@ -81,7 +128,22 @@ class Source:
 
     @cached_property
     def tree(self) -> ast.Module:
-        return parse(self.text)
+        return parse(self.text, self.fallback)
+
+    def tokens(self) -> list[tokenize.TokenInfo]:
+        try:
+            tokens = list(tokenize.generate_tokens((f"{line}\n" for line in self.lines).__next__))
+        except (SyntaxError, tokenize.TokenError) as error:
+            objection = Unreadable(f"syntax error: {error.args[0]}")
+        else:
+            # Python 3.11 does not raise on an f-string that goes on in the next line.
+            stray = (t for t in tokens if t.type == tokenize.ERRORTOKEN and t.string in "'\"")
+            if (quote := next(stray, None)) is None:
+                return tokens
+            objection = syntax_error("unterminated string literal", quote.start[0], None)
+        if self.fallback:
+            return self.fallback.tokens(self.lines, objection)
+        raise objection
 
     @property
     def non_blank_lines(self) -> int:

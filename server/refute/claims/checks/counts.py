@@ -16,6 +16,7 @@ from refute.claims.results import (
     corroborated,
     unverifiable,
 )
+from refute.syntax.text import Unreadable, parse
 
 # One function may stand for many tests.
 TABLE = re.compile(r"\.each\b|\.Run\(|forEach|\bfor [(\w]+.*\b(?:range|of|in)\b")
@@ -84,8 +85,8 @@ def _cases(test: Test, claim: Claim, diff: Diff) -> int | None:
     if loops or GENERATES.search(text):
         return None
     try:
-        function = ast.parse(f"if 1:\n{textwrap.indent(source, ' ')}").body[0]
-    except SyntaxError:
+        function = parse(f"if 1:\n{textwrap.indent(source, ' ')}").body[0]
+    except Unreadable:
         return None
     total = 1
     for node in ast.walk(function):

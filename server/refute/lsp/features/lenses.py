@@ -59,7 +59,7 @@ class Lenses:
         if lenses and (earlier is not document or not places):
             try:
                 found = await server.foreground.ask(
-                    server.choice(path), runnables, document.text, lenses
+                    server.choice(path), runnables, path, document.text, lenses
                 )
             except RefuteError:
                 found = None

@@ -1,6 +1,7 @@
 """Finds the functions that have examples to run, or that can be probed."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.finding import Span
@@ -18,9 +19,11 @@ class Runnable(NamedTuple):
     examples: int = 0
 
 
-def runnables(_: "Checker", text: str, lenses: Sequence[str]) -> list[Runnable] | None:
+def runnables(
+    checker: "Checker", path: Path, text: str, lenses: Sequence[str]
+) -> list[Runnable] | None:
     """None if the text does not parse."""
-    source, found = Source(text), []
+    source, found = checker.source(path, text), []
     try:
         if "contracts" in lenses and PROMPT in text:
             from refute.syntax.examples import find_docstrings

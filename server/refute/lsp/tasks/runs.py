@@ -43,7 +43,7 @@ def run_file(
     from refute.session.examples import run_examples
     from refute.syntax.examples import find_docstrings
 
-    source, outcomes = Source(text), []
+    source, outcomes = checker.source(path, text), []
     function = owner_at(source, chosen) if isinstance(chosen, int) else chosen
     total = sum(len(d.examples) for d in find_docstrings(source) if function in (None, d.owner))
 
@@ -106,7 +106,7 @@ def probe(
     from refute.session.probe import probe_file
 
     if isinstance(chosen, int):
-        source = Source(text)
+        source = checker.source(path, text)
         owner = owner_at(source, chosen)
         chosen = owner if owner in {target.name for target in targets(source)} else None
     with holding(checker, path, text):

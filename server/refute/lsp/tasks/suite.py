@@ -24,13 +24,14 @@ class Result(NamedTuple):
     remarks: tuple[Remark, ...] = ()
 
 
-def smells(_: "Checker", path: Path, text: str) -> list[Remark] | None:
+def smells(checker: "Checker", path: Path, text: str) -> list[Remark] | None:
     """None if the text does not parse."""
     from refute.suite.smells import file_smells
-    from refute.syntax.text import Unreadable
+    from refute.syntax.text import Unreadable, falling_back_on
 
     try:
-        found = file_smells(project_root(path), path, text)
+        with falling_back_on(checker.parser(path)):
+            found = file_smells(project_root(path), path, text)
     except Unreadable:
         return None
     return [Remark(smell.span, smell.kind.value, smell.message) for smell in found]

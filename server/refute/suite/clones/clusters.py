@@ -12,6 +12,7 @@ from refute.finding import RefuteError
 from refute.suite.clones.lines import Line, code_lines
 from refute.suite.files import Files, Progress, Unchecked
 from refute.syntax import languages
+from refute.syntax.newer import parsing_for
 
 MIN_LINES = 6
 # Lists of fields or assignments all look alike once their names are ignored.
@@ -53,7 +54,8 @@ def find_clones(
     if min_lines < 2:
         raise RefuteError(f"a clone has at least 2 lines, not {min_lines}")
     files = Files(root, (".py", *languages.SUFFIXES))
-    code = files.each(files.paths, code_lines, on_progress, cancel)
+    with parsing_for(files.root):
+        code = files.each(files.paths, code_lines, on_progress, cancel)
     clusters = sorted(
         _Corpus(code, min_lines, normalize_idents).clusters(),
         key=lambda cluster: (-cluster.lines * (len(cluster.sites) - 1), cluster.sites),

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from refute.syntax import languages
-from refute.syntax.text import Source, Unreadable
+from refute.syntax.text import Source
 
 PUNCTUATION = frozenset("()[]{},;:")
 LAYOUT = frozenset({tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT})
@@ -47,19 +47,15 @@ def code_lines(path: str, text: str) -> list[Line]:
 
 
 def _python(text: str) -> Iterator[Token]:
-    rows = (f"{line}\n" for line in Source(text).lines)
     statement: list[tokenize.TokenInfo] = []
-    try:
-        for token in tokenize.generate_tokens(rows.__next__):
-            if token.type == tokenize.NEWLINE:
-                is_prose = all(part.type == tokenize.STRING for part in statement)
-                if not (is_prose or statement[0].string in ("import", "from")):
-                    yield from map(_python_token, statement)
-                statement = []
-            elif token.type not in LAYOUT:
-                statement.append(token)
-    except (SyntaxError, tokenize.TokenError) as error:
-        raise Unreadable(f"syntax error: {error.args[0]}") from error
+    for token in Source(text).tokens():
+        if token.type == tokenize.NEWLINE:
+            is_prose = all(part.type == tokenize.STRING for part in statement)
+            if not (is_prose or statement[0].string in ("import", "from")):
+                yield from map(_python_token, statement)
+            statement = []
+        elif token.type not in LAYOUT:
+            statement.append(token)
 
 
 def _python_token(token: tokenize.TokenInfo) -> Token:

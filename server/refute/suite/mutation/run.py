@@ -25,6 +25,7 @@ from refute.suite.mutation.results import Mutation
 from refute.suite.mutation.targets import find_mutants, sample
 from refute.suite.mutation.trial import Trials
 from refute.suite.mutation.worker import Project, Worker
+from refute.syntax.newer import parsing_for
 
 POLL_SECONDS = 0.1
 SHOWN_LINES = 20
@@ -65,7 +66,8 @@ def mutate(
         files.root, files.settings.python, files.root
     )
     command = choose_command(options.test_command, files.root, interpreter)
-    found = find_mutants(files, paths, options.base)
+    with parsing_for(files.root, interpreter):
+        found = find_mutants(files, paths, options.base)
     mutants = sample(found, options.max_mutants, options.shard)
     if not mutants:
         return Mutation(files.root, command.argv, (), len(found), files.unchecked)
