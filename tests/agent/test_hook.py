@@ -146,7 +146,7 @@ def test_its_own_error_is_shown_to_the_user_and_blocks_nothing(hook, project):
     reply = hook("PostToolUse", **write(root / "app.py"))
     assert list(reply) == ["systemMessage"]
     assert "strcit" in reply["systemMessage"]
-    assert "does not take `--typo`" in hook("Stop", "--typo")["systemMessage"]
+    assert "unrecognized arguments: --typo" in hook("Stop", "--typo")["systemMessage"]
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,15 @@ from dataclasses import fields
 
 import pytest
 
-from refute.cli.init import main
+from refute.cli.init import Init
+from refute.cli.run import run
 from refute.finding import Kind, RefuteError
 from refute.hooks import install
 from refute.project.settings import Settings, load_settings
+
+
+def main(argv):
+    return run("init", "set up", Init, argv)
 
 
 def test_the_settings_change_nothing_until_they_are_uncommented(refute, tmp_path):

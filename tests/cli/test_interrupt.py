@@ -5,10 +5,11 @@ import sys
 
 STRIKES_IN_EXEC = """
 import signal
-from refute.cli import clean, main
+from refute.cli import main
+from refute.commands.clean import Clean
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-clean.main = lambda argv: exec("signal.raise_signal(signal.SIGINT)")
+Clean.run = lambda *_: exec("signal.raise_signal(signal.SIGINT)")
 raise SystemExit(main.main(["clean"]))
 """
 

@@ -109,7 +109,7 @@ def test_a_report_never_writes_through_a_link(project, refute):
 def test_a_report_that_cannot_be_finished_leaves_the_old_one(project):
     root = project({"a.py": "", "a.py.refute.html": "old"})
     program = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10));"
-    program += "from refute.cli.writing import Path, write_file;"
+    program += "from refute.commands.writing import Path, write_file;"
     program += "write_file(Path('a.py.refute.html'), 'longer than the limit')"
     done = subprocess.run([sys.executable, "-Bc", program], cwd=root, capture_output=True)
     assert b"cannot write a.py.refute.html" in done.stderr

@@ -2,40 +2,48 @@
 
 import json
 import sys
+from dataclasses import dataclass
+from typing import Annotated
 
-from refute.cli.options import add_python, command_parser
+from refute.commands import options
+from refute.commands.command import Command, Option, UsageError
+from refute.commands.job import Job
 from refute.finding import RefuteError
 from refute.hooks.events import parse_event
 from refute.hooks.hook import Hook
 from refute.output.style import printable
 
 
-def main(argv: list[str]) -> int:
-    parser = command_parser(
-        "hook", "Reads the event of Claude Code or Cursor on standard input. See `refute init`."
-    )
-    add_python(parser)
-    parser.add_argument("--run", action="store_true", help="also run docstring examples")
-    parser.add_argument("--online", action="store_true", help="ask registries about packages")
-    args = None
-    try:
-        args = parser.parse_args(argv)
-    except SystemExit as stop:
-        if not stop.code:
-            return 0
-    if sys.stdin.isatty():
-        parser.print_help()
+@dataclass(frozen=True, kw_only=True)
+class AnswerEvent(Command[None]):
+    EPILOG = "Reads the event of Claude Code or Cursor on standard input. See `refute init`."
+    COULD_NOT_RUN = 0
+
+    python: options.Python = None
+    run_examples: Annotated[bool, Option("also run docstring examples", flags=["--run"])] = False
+    online: options.Online = False
+
+    def run(self, job: Job) -> None:
+        self._answer()
+
+    @classmethod
+    def misused(cls, error: UsageError) -> int:
+        """The user must hear of it, and only a reply reaches them."""
+        cls()._answer(misuse=f"`refute hook`: {error}")
         return 0
-    event = None
-    try:
-        event = parse_event(sys.stdin.buffer.read())
-        if args is None:
-            raise RefuteError(f"`refute hook` does not take `{' '.join(argv)}`")
-        reply = Hook(args.python, args.online, args.run).reply(event)
-    except Exception as error:
-        cause = str(error) if isinstance(error, RefuteError) else f"internal error: {error!r}"
-        message = printable(f"refute could not check: {cause}")
-        print(message, file=sys.stderr)
-        reply = event.to_user(message) if event else {}
-    print(json.dumps(reply))
-    return 0
+
+    def _answer(self, misuse: str = "") -> None:
+        if sys.stdin.isatty():
+            raise RefuteError(misuse or self.EPILOG)
+        event = None
+        try:
+            event = parse_event(sys.stdin.buffer.read())
+            if misuse:
+                raise RefuteError(misuse)
+            reply = Hook(self.python, self.online, self.run_examples).reply(event)
+        except Exception as error:
+            cause = str(error) if isinstance(error, RefuteError) else f"internal error: {error!r}"
+            message = printable(f"refute could not check: {cause}")
+            print(message, file=sys.stderr)
+            reply = event.to_user(message) if event else {}
+        print(json.dumps(reply))

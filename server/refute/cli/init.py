@@ -2,10 +2,14 @@
 
 import importlib.util
 import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from refute.cli.options import command_parser
-from refute.cli.writing import write_file
+from refute.commands.command import Command, Option, UsageError
+from refute.commands.job import Job
+from refute.commands.writing import write_file
 from refute.finding import RefuteError
 from refute.hooks.install import AGENTS, changes
 from refute.output.style import printable, shown
@@ -51,33 +55,37 @@ SETTINGS = """\
 """
 
 
-def main(argv: list[str]) -> int:
-    parser = command_parser("init")
-    parser.add_argument("folder", nargs="?", default=".", help="the project's root (default: .)")
-    parser.add_argument(
-        "--agent",
-        action="append",
-        type=lambda name: name.lower().removesuffix("-code"),
-        choices=list(AGENTS),
-        help="add the hook and the skill to this agent's settings, and write no refute.toml",
+@dataclass(frozen=True, kw_only=True)
+class Init(Command[None]):
+    folder: Annotated[str, Option("the project's root (default: .)", "FOLDER", positional=True)] = (
+        "."
     )
-    parser.add_argument("--mcp", action="store_true", help="with --agent: add the MCP server too")
-    args = parser.parse_args(argv)
-    if args.mcp and not args.agent:
-        parser.error("--mcp needs --agent")
-    if args.mcp and not importlib.util.find_spec("mcp"):
-        raise RefuteError("--mcp needs the `mcp` extra: install `refute[mcp]`")
-    root = Path(os.path.abspath(args.folder))
-    if not root.is_dir():
-        raise RefuteError(f"{shown(root)} is not a folder")
-    # All is planned first, so that a refusal leaves every file as it was.
-    plans = [changes(AGENTS[name], root, args.mcp) for name in args.agent or ()]
-    planned = {path: text for plan in plans or [_settings(root)] for path, text in plan.items()}
-    for path, text in planned.items():
-        if text is not None:
-            write_file(path, text, announce=False)
-        print(printable(f"kept {shown(path)} as it is" if text is None else f"wrote {shown(path)}"))
-    return 0
+    agent: Annotated[
+        Sequence[str],
+        Option(
+            "add the hook and the skill to this agent's settings, and write no refute.toml",
+            parse=lambda name: name.lower().removesuffix("-code"),
+            choices=list(AGENTS),
+        ),
+    ] = ()
+    mcp: Annotated[bool, Option("with --agent: add the MCP server too")] = False
+
+    def run(self, job: Job) -> None:
+        if self.mcp and not self.agent:
+            raise UsageError("--mcp needs --agent")
+        if self.mcp and not importlib.util.find_spec("mcp"):
+            raise RefuteError("--mcp needs the `mcp` extra: install `refute[mcp]`")
+        root = Path(os.path.abspath(self.folder))
+        if not root.is_dir():
+            raise RefuteError(f"{shown(root)} is not a folder")
+        # All is planned first, so that a refusal leaves every file as it was.
+        plans = [changes(AGENTS[name], root, self.mcp) for name in self.agent]
+        planned = {path: text for plan in plans or [_settings(root)] for path, text in plan.items()}
+        for path, text in planned.items():
+            if text is not None:
+                write_file(path, text, announce=False)
+            done = f"kept {shown(path)} as it is" if text is None else f"wrote {shown(path)}"
+            print(printable(done))
 
 
 def _settings(root: Path) -> dict[Path, str | None]:

@@ -10,25 +10,52 @@ import sys
 from refute import __version__
 from refute.finding import RefuteError
 
-# Each module has `main(argv: list[str]) -> int`.
-COMMANDS = {
-    "check": "find made-up names, and examples that do not hold",
-    "server": "run the language server on stdio",
-    "probe": "find an input on which a function breaks its signature or docstring",
-    "claims": "check a description against its diff",
-    "gate": "fail CI on a description that its diff disproves",
-    "commitmsg": "check a commit message against the staged diff",
-    "testlint": "find tests that cannot fail, and other smells",
-    "score": "grade a test suite from 0 to 100",
-    "clones": "find copied code",
-    "mutate": "find changes to the code that the tests do not notice",
-    "board": "rank folders by defects per 100 lines",
-    "mcp": "serve the checks to an agent over MCP",
-    "hook": "hand findings back to a coding agent",
-    "init": "write commented settings, or set up an agent",
-    "explain": "print the manual page of a kind of finding",
-    "doctor": "show the interpreter, sandbox, settings and cache in force",
-    "clean": "empty the cache",
+# Each command's class, below `refute`, and its line of help.
+GROUPS = {
+    "Check code": {
+        "check": ("commands.check.Check", "find made-up names, and examples that do not hold"),
+        "probe": ("commands.probe.Probe", "find an input that breaks a signature or docstring"),
+        "board": ("commands.board.Board", "rank folders by defects per 100 lines"),
+        "explain": ("commands.explain.Explain", "print the manual page of a kind of finding"),
+    },
+    "Check what is said about a change": {
+        "claims": ("commands.claims.Claims", "check a description against its diff"),
+        "gate": ("commands.gate.Gate", "fail CI on a description that its diff disproves"),
+        "commitmsg": (
+            "commands.commitmsg.CommitMessage",
+            "check a commit message against the staged diff",
+        ),
+    },
+    "Check tests": {
+        "testlint": (
+            "commands.testlint.LintTests",
+            "find tests that cannot fail, and other smells",
+        ),
+        "score": ("commands.score.ScoreTests", "grade a test suite from 0 to 100"),
+        "mutate": ("commands.mutate.Mutate", "find changes that the tests do not notice"),
+        "clones": ("commands.clones.FindClones", "find copied code"),
+    },
+    "Serve editors and agents": {
+        "server": ("cli.server.Serve", "run the language server on stdio"),
+        "mcp": ("cli.mcp.ServeTools", "serve the checks to an agent over MCP"),
+        "hook": ("cli.hook.AnswerEvent", "hand findings back to a coding agent"),
+    },
+    "Set up": {
+        "init": ("cli.init.Init", "write commented settings, or set up an agent"),
+        "doctor": ("commands.doctor.Doctor", "show the interpreter, sandbox, settings and cache"),
+        "clean": ("commands.clean.Clean", "empty the cache"),
+    },
+}
+COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
+SUBCOMMANDS = {
+    f"claims {name}": (f"commands.claims_tools.{name.title()}", summary)
+    for name, summary in {
+        "patterns": "list the kinds of claim, each with an example and what is looked for",
+        "template": "print a pull request template whose claims are easy to check",
+        "demo": "check a made-up description against a made-up change",
+        "calibrate": "compare the verdicts on your own changes with your labels",
+        "report": "write the verdicts on many changes into one file",
+    }.items()
 }
 ALIASES = {"mutiny": "mutate"}
 COULD_NOT_RUN = 2
@@ -36,8 +63,10 @@ INTERRUPTED = 130
 
 
 def usage() -> str:
-    rows = "".join(f"  {name:<10} {summary}\n" for name, summary in COMMANDS.items())
-    return f"usage: refute COMMAND [options]\n\n{rows}\nSee `refute COMMAND --help`."
+    lines = ["usage: refute COMMAND [options] [PATH ...]", "", "Start with `refute check`."]
+    for title, group in GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<10} {line}" for name, (_, line) in group.items())]
+    return "\n".join([*lines, "", "See `refute COMMAND --help`."])
 
 
 def _unknown(name: str) -> str:
@@ -63,12 +92,21 @@ def main(argv: list[str] | None = None) -> int:
     if name not in COMMANDS:
         print(_unknown(name) + usage(), file=sys.stderr)
         return COULD_NOT_RUN
+    if rest and f"{name} {rest[0]}" in SUBCOMMANDS:
+        name = f"{name} {rest.pop(0)}"
+    place, summary = (COMMANDS | SUBCOMMANDS)[name]
+    could_not_run = COULD_NOT_RUN
     try:
-        status: int = importlib.import_module(f"refute.cli.{name}").main(rest)
+        from refute.cli.run import run
+
+        module, _, attribute = f"refute.{place}".rpartition(".")
+        command = getattr(importlib.import_module(module), attribute)
+        could_not_run = command.COULD_NOT_RUN
+        status = run(name, summary, command, rest)
         sys.stdout.flush()
     except RefuteError as error:
         print(f"refute: {error}", file=sys.stderr)
-        return COULD_NOT_RUN
+        return could_not_run
     except KeyboardInterrupt:
         # If it struck inside an `exec`, as when a dataclass is made, Python would still die of the
         # signal on its way out. The next `exec` clears that mark.
@@ -77,13 +115,13 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has gone; without this, Python's last flush would complain too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return COULD_NOT_RUN
+        return could_not_run
     except OSError as error:  # a full disk, say, or a working folder that has been deleted
         print(f"refute: {error}", file=sys.stderr)
-        return COULD_NOT_RUN
+        return could_not_run
     except Exception:
         # Left to Python, a crash would exit with 1, which means "findings".
         sys.excepthook(*sys.exc_info())
         print("refute: stopped by an internal error; please report it", file=sys.stderr)
-        return COULD_NOT_RUN
+        return could_not_run
     return status

@@ -1,15 +1,20 @@
 """`refute server`: the language server, on stdio."""
 
-from typing import NoReturn
+from dataclasses import dataclass
+from typing import Annotated
 
-from refute.cli.options import command_parser
+from refute.commands.command import Command, Option
+from refute.commands.job import Job
 from refute.lsp.startup import start
 
 
-def main(argv: list[str]) -> NoReturn:
-    parser = command_parser("server")
-    parser.add_argument(
-        "--stdio", action="store_true", help="accepted: stdio is the only transport"
-    )
-    parser.parse_args(argv)
-    start()
+@dataclass(frozen=True, kw_only=True)
+class Serve(Command[None]):
+    stdio: Annotated[bool, Option("accepted: stdio is the only transport")] = False
+    client: Annotated[
+        int | None,
+        Option("accepted: the server ends when its input does", "PID", ["--clientProcessId"]),
+    ] = None
+
+    def run(self, job: Job) -> None:
+        start()

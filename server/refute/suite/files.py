@@ -75,6 +75,11 @@ class Files:
         self._unchecked[self._relative(folder)] = (error.strerror or str(error)).lower()
 
 
+def lies_within(path: Path, places: Sequence[Path]) -> bool:
+    """No places stand for the whole project."""
+    return not places or any(path.is_relative_to(place) for place in places)
+
+
 def repository_prefix(repository: Repository, root: Path) -> str:
     """What git's paths start with when `root` is a folder within the repository."""
     return "".join(f"{part}/" for part in root.relative_to(repository.root.resolve()).parts)

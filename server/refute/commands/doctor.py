@@ -1,16 +1,17 @@
 """`refute doctor`: shows the interpreter, sandbox, settings and cache in force, and tries them."""
 
-import argparse
 import json
 import os
 import platform
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Annotated
 
 from refute import __version__
-from refute.cli import options
-from refute.cli.main import COULD_NOT_RUN
+from refute.commands import options
+from refute.commands.command import Command, View
+from refute.commands.job import Job
 from refute.finding import RefuteError
 from refute.output.json import Json
 from refute.output.style import Style, printable, shown
@@ -21,33 +22,33 @@ from refute.sandbox import Level, Policy, level_in_force, run_command
 from refute.sandbox.levels import obstacle
 from refute.session.projects import Project, Projects
 
-EXIT_CODES = "Exit status: 0 ready; 2 something would stop a check."
 TRIAL_SECONDS = 30
 LABEL_WIDTH = 13
 
 
-def main(argv: list[str]) -> int:
-    args = _parser().parse_args(argv)
-    if not os.path.exists(args.path):
-        raise RefuteError(f"{printable(args.path)}: no such file or folder")
-    facts = _examine(Path(os.path.abspath(args.path)), args.python)
-    print(json.dumps(facts, indent=2) if args.json else _render(facts, options.style_for(args)))
-    return COULD_NOT_RUN if facts["problems"] else 0
+@dataclass(frozen=True, kw_only=True)
+class Doctor(Command[Json]):
+    FORMATS = ("terminal", "json")
+    EPILOG = "Exit status: 0 ready; 2 something would stop a check."
 
+    path: Annotated[
+        str, options.paths_option("a file or folder of the project (default: the working folder)")
+    ] = "."
+    python: options.Python = None
 
-def _parser() -> argparse.ArgumentParser:
-    parser = options.command_parser("doctor", EXIT_CODES)
-    parser.add_argument(
-        "path",
-        nargs="?",
-        default=".",
-        metavar="PATH",
-        help="a file or folder of the project (default: the working folder)",
-    )
-    options.add_python(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    options.add_colour(parser)
-    return parser
+    def run(self, job: Job) -> Json:
+        if not os.path.exists(self.path):
+            raise RefuteError(f"{printable(self.path)}: no such file or folder")
+        return _examine(Path(os.path.abspath(self.path)), self.python)
+
+    def exit_status(self, result: Json) -> int:
+        return self.COULD_NOT_RUN if result["problems"] else 0
+
+    def as_json(self, result: Json) -> Json:
+        return result
+
+    def as_text(self, result: Json, view: View) -> str:
+        return _render(result, view.style)
 
 
 def _examine(path: Path, python: str | None) -> Json:

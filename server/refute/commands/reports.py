@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from refute.cli.writing import write_file
+from refute.commands.writing import write_file
 from refute.finding import RefuteError
 from refute.output import file_html, file_markdown
 from refute.output.style import printable, shown

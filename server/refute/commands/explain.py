@@ -1,32 +1,41 @@
 """`refute explain`: prints the manual page of a kind of finding."""
 
+from dataclasses import dataclass
+from typing import Annotated
+
 from refute import manual
-from refute.cli import options
+from refute.commands.command import Command, Option, View
+from refute.commands.job import Job
 from refute.finding import RefuteError
 from refute.output.style import Style, printable
 
 PAGE_WIDTH = 100
 
 
-def main(argv: list[str]) -> int:
-    parser = options.command_parser("explain")
-    parser.add_argument("kind", nargs="?", metavar="KIND", help="such as ATTR (default: list all)")
-    options.add_colour(parser)
-    args = parser.parse_args(argv)
-    style = options.style_for(args)
-    if not args.kind:
-        print(_index(style))
-        return 0
-    text = manual.page(_topic(args.kind))
-    if style.colour:
+@dataclass(frozen=True, kw_only=True)
+class Explain(Command[str | None]):
+    FORMATS = ("terminal",)
+
+    kind: Annotated[
+        str | None, Option("such as ATTR (default: list all)", "KIND", positional=True)
+    ] = None
+
+    def run(self, job: Job) -> str | None:
+        return manual.page(_topic(self.kind)) if self.kind else None
+
+    def as_text(self, result: str | None, view: View) -> str:
+        if result is None:
+            return _index(view.style)
+        if not view.style.colour:
+            return result.rstrip()
         from rich.console import Console
         from rich.markdown import Markdown
 
         console = Console(force_terminal=True)
-        console.print(Markdown(text, code_theme="ansi_dark"), width=min(console.width, PAGE_WIDTH))
-    else:
-        print(text.rstrip())
-    return 0
+        with console.capture() as page:
+            width = min(console.width, PAGE_WIDTH)
+            console.print(Markdown(result, code_theme="ansi_dark"), width=width)
+        return page.get().removesuffix("\n")
 
 
 def _topic(typed: str) -> str:

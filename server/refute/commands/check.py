@@ -1,0 +1,142 @@
+"""`refute check`: finds made-up names, and examples that do not hold."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from refute.commands import options
+from refute.commands.command import Command, Option, UsageError, View
+from refute.commands.job import Job
+from refute.finding import RefuteError
+from refute.output import annotations, concise, json, terminal, wording
+from refute.project.files import is_notebook
+from refute.session.results import FileReport
+from refute.session.run import Options, check_paths
+from refute.session.summary import Results
+from refute.syntax.text import MAX_BYTES, Unreadable, decode
+
+STDIN = "-"
+REPORTS = ("md", "html", "both")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Command[Results]):
+    FORMATS = ("terminal", "concise", "json", "sarif", "github")
+    ACTIVITY = "checking"
+    EPILOG = (
+        "Exit status: 0 nothing found; 1 findings; "
+        "2 could not run, or found nothing but could not read some file."
+    )
+
+    paths: Annotated[
+        Sequence[str],
+        options.paths_option(
+            "files and folders, or - for standard input (default: the working folder)"
+        ),
+    ] = ()
+    python: options.Python = None
+    run_examples: options.RunExamples = None
+    timeout: options.Timeout = None
+    memory: options.Memory = None
+    online: options.Online = False
+    strict: Annotated[
+        bool | None, Option("whether an import that could not be checked fails the run")
+    ] = None
+    diff: Annotated[
+        str | None, options.since_option("keep to what changed since this git ref, such as HEAD")
+    ] = None
+    force_exclude: Annotated[bool, Option("apply `exclude` to named files too")] = False
+    stdin_filename: Annotated[
+        str | None, Option("the file that standard input stands for", "PATH")
+    ] = None
+    report: Annotated[
+        str | None,
+        Option(
+            "also write FILE.refute.md (the default) or .html beside each file",
+            "|".join(REPORTS),
+            bare=REPORTS[0],
+        ),
+    ] = None
+    out: Annotated[Path | None, Option("write the reports under this folder instead", "FOLDER")] = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        if self.report and self.report not in REPORTS:
+            # In `--report app.py`, the word after the flag is a path.
+            if not (os.path.lexists(self.report) or Path(self.report).suffix):
+                choices = ", ".join(REPORTS)
+                raise UsageError(f"--report takes {choices} or nothing, not {self.report!r}")
+            object.__setattr__(self, "paths", [*self.paths, self.report])
+            object.__setattr__(self, "report", REPORTS[0])
+        if self.out and not self.report:
+            raise UsageError("--out is the folder for --report; redirect other output with >")
+        if STDIN not in self.paths:
+            if self.stdin_filename:
+                raise UsageError("--stdin-filename needs - as the path")
+        elif len(self.paths) > 1:
+            raise UsageError("give either - or paths, not both")
+        elif self.diff is not None:
+            raise UsageError("--diff compares saved files, so it cannot read standard input")
+        elif is_notebook(Path(self.stdin_filename or "")):
+            raise UsageError("a notebook cannot be read from standard input; name its file")
+        elif self.report and not self.stdin_filename:
+            raise UsageError("a report of standard input needs --stdin-filename for its name")
+
+    def run(self, job: Job) -> Results:
+        paths = options.expanded(self.paths or ["."])
+        if STDIN in self.paths:
+            paths = [Path(os.path.abspath(self.stdin_filename or "<stdin>"))]
+            try:
+                job.checker.set_text(paths[0], decode(sys.stdin.buffer.read(MAX_BYTES + 1)))
+            except Unreadable as error:
+                return Results((FileReport(paths[0], unreadable=str(error)),), cells=lambda _: {})
+        chosen = Options(
+            run=self.run_examples,
+            timeout=self.timeout,
+            memory=self.memory,
+            strict=self.strict,
+            online=self.online,
+            diff=self.diff,
+            force_exclude=self.force_exclude,
+        )
+        results = check_paths(job.checker, paths, chosen, job.progress)
+        if not (results.reports or self.force_exclude or self.diff):
+            raise RefuteError(f"no Python file to check in {', '.join(map(str, paths))}")
+        return results
+
+    def exit_status(self, result: Results) -> int:
+        return result.exit_status
+
+    def summary(self, result: Results) -> str:
+        summary = wording.verdict(result)
+        if result.totals.files:
+            summary += f" {wording.coverage(result.totals)}."
+            if not result.totals.fabrications:
+                summary += f" {wording.CAVEAT}"
+        elif result.reports:
+            summary = f"{summary.removesuffix('.')}: {result.reports[0].unreadable}."
+        return summary
+
+    def render(self, result: Results, view: View) -> str:
+        match view.format:
+            case "json":
+                return json.render(result.reports)
+            case "concise":
+                return concise.render(result, view.quiet)
+            case "github":
+                return annotations.render(result, view.quiet)
+            case "sarif":
+                from refute.output import sarif
+
+                return sarif.render(result)
+        return terminal.render(result, view.style, view.quiet)
+
+    def publish(self, result: Results, view: View) -> None:
+        if self.report:
+            from refute.commands.reports import write_reports
+
+            write_reports(result, self.report, self.out, view.quiet)

@@ -1,0 +1,149 @@
+"""`refute claims`: checks a description against its diff."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from refute.claims import forge
+from refute.claims.audit import Options, audit_commits, audit_description
+from refute.claims.results import Audit
+from refute.commands import options
+from refute.commands.command import Command, Option, UsageError, View
+from refute.commands.job import Job
+from refute.finding import RefuteError
+from refute.output import claims as output
+from refute.output.json import Json
+from refute.output.style import printable
+from refute.project.git import DEEPEN, WORKTREE, GitError, Repository
+
+MAX_INPUT_MB = 64
+Repo = Annotated[Path, Option("the repository (default: the working folder)", "FOLDER")]
+
+
+class AuditCommand(Command[Audit]):
+    """A command whose result is claims with their verdicts."""
+
+    FORMATS = ("terminal", "markdown", "json")
+
+    def summary(self, result: Audit) -> str:
+        return output.tally(result)
+
+    def as_json(self, result: Audit) -> Json:
+        return output.as_json(result)
+
+    def as_text(self, result: Audit, view: View) -> str:
+        if view.format == "markdown":
+            return output.as_markdown(result)
+        return output.as_terminal(result, view.style)
+
+    def render(self, result: Audit, view: View) -> str:
+        format = one_of(view.format or result.format or self.FORMATS[0], "format", *self.FORMATS)
+        return super().render(result, view._replace(format=format))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims(AuditCommand):
+    EPILOG = (
+        "Also: `refute claims patterns`, `template`, `demo`, `calibrate` and `report`. "
+        "Exit status: 0 whatever the verdicts (see `refute gate`); 2 could not run."
+    )
+
+    path: Annotated[Path | None, Option("the same as --repo", "FOLDER", positional=True)] = None
+    repo: Repo = Path()
+    base: Annotated[
+        str | None,
+        Option(
+            "the git ref that the change starts from (default: the setting, else the main branch)",
+            "REF",
+            ("--base", "--diff"),
+        ),
+    ] = None
+    head: Annotated[str | None, Option("the git ref that it ends at (default: HEAD)", "REF")] = None
+    desc: Annotated[str | None, Option("the description, or - for standard input", "FILE")] = None
+    pr: Annotated[
+        int | None, Option("a pull request, read through `gh`", "N", parse=options.positive_int)
+    ] = None
+    commits: Annotated[bool, Option("each message against its own commit")] = False
+    description: Annotated[
+        str | None, Option("a commit message, or the description of a pull request", flags=())
+    ] = None
+    pr_cmd: Annotated[
+        str | None,
+        Option(
+            'what prints the description for --pr, as in "glab mr view {pr}"; no shell runs it',
+            "COMMAND",
+        ),
+    ] = None
+    run_tests: Annotated[
+        bool, Option('settle "all tests pass" on a sandboxed copy of the head')
+    ] = False
+    test_cmd: options.TestCommand = None
+    timeout: Annotated[float, options.timeout_option("the tests", f"{Options.timeout:g}")] = (
+        Options.timeout
+    )
+    python: options.Python = None
+    plugins: bool = True
+    uncommitted: bool = False
+    """Whether the change ends at the working tree if no `head` is given."""
+
+    def __post_init__(self) -> None:
+        sources = (self.desc, self.pr, self.commits or None, self.description)
+        if sum(source is not None for source in sources) != 1:
+            raise UsageError("give one of --desc, --pr and --commits")
+        for flag, needs in (("pr_cmd", "pr"), ("test_cmd", "run_tests")):
+            if getattr(self, flag) is not None and not getattr(self, needs):
+                raise UsageError(f"--{flag} goes with --{needs}".replace("_", "-"))
+
+    def run(self, job: Job) -> Audit:
+        tests = () if self.test_cmd is None else forge.split_command(self.test_cmd, "--test-cmd")
+        how = Options(
+            self.plugins, self.run_tests, tuple(tests), self.python, self.timeout, job.cancel
+        )
+        folder, base, head = self.path or self.repo, self.base, self.head
+        if self.commits:
+            return audit_commits(folder, base=base, head=head or "HEAD", options=how)
+        if self.pr:
+            text, base, head = self._pull_request(Repository(folder), self.pr)
+        else:
+            text = self.description or "" if self.desc is None else read_input(self.desc)
+        end = head or (WORKTREE if self.uncommitted else "HEAD")
+        return audit_description(folder, text, base=base, head=end, options=how)
+
+    def _pull_request(
+        self, repository: Repository, number: int
+    ) -> tuple[str, str | None, str | None]:
+        """Its description, and its base and head unless the user has named others."""
+        request = forge.pull_request(repository.root, number, self.pr_cmd)
+        base, head = self.base, self.head
+        if request.base_branch and not base:
+            names = (f"origin/{request.base_branch}", request.base_branch)
+            base = next(filter(repository.find, names), names[0])
+        if (sha := request.head_sha) and not head and not repository.find(sha):
+            hint = DEEPEN if repository.is_shallow else f"run `gh pr checkout {number}`"
+            raise GitError(f"the head of the pull request, {sha[:10]}, is not here; {hint}")
+        return request.description, base, head or request.head_sha
+
+
+def read_input(name: str) -> str:
+    """A file, or standard input for `-`."""
+    try:
+        with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
+            data = file.read(MAX_INPUT_MB * 2**20 + 1)
+    except OSError as error:
+        raise RefuteError(f"cannot read {printable(name)}: {error.strerror}") from error
+    if len(data) > MAX_INPUT_MB * 2**20:
+        raise RefuteError(f"{printable(name)} is larger than the limit of {MAX_INPUT_MB} MB")
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    if "\0" in text:
+        raise RefuteError(f"{printable(name)} is not text: it holds null bytes")
+    return text
+
+
+def one_of(value: str, setting: str, *choices: str) -> str:
+    if value not in choices:
+        raise RefuteError(
+            f"the setting `{setting}` is {value!r}; it must be one of {', '.join(choices)}"
+        )
+    return value

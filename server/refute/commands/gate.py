@@ -1,0 +1,62 @@
+"""`refute gate`: fails CI on a description that its diff disproves."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from refute.claims import forge
+from refute.claims.results import Audit, Verdict
+from refute.commands.claims import Claims, one_of
+from refute.commands.command import Option, UsageError, View
+from refute.finding import RefuteError
+from refute.output.claims import as_markdown
+
+NEVER = "never"
+THRESHOLDS = (*map(str, list(Verdict)[1:]), NEVER)
+PASS, AT_THRESHOLD, PANTS_ON_FIRE = 0, 1, 2
+
+
+def threshold_option(default: str) -> Option:
+    return Option(f"the mildest verdict that fails (default: {default})", choices=THRESHOLDS)
+
+
+def gate_status(audit: Audit, threshold: str) -> int:
+    if one_of(threshold, "fail_on", *THRESHOLDS) == NEVER:
+        return PASS
+    worst = max((claim.verdict.rank for claim in audit.claims), default=0)
+    if worst == Verdict.PANTS_ON_FIRE.rank:
+        return PANTS_ON_FIRE
+    return AT_THRESHOLD if worst >= Verdict(threshold).rank else PASS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate(Claims):
+    EPILOG = (
+        "Exit status: 0 pass; 1 a verdict at the threshold; 2 pants-on-fire; 3 usage or git error."
+    )
+    COULD_NOT_RUN = 3
+
+    fail_on: Annotated[
+        str | None, threshold_option(f"the setting, else {Verdict.CONTRADICTED}")
+    ] = None
+    comment: Annotated[
+        bool, Option("keep the result in one comment on the pull request, through `gh`")
+    ] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.comment and self.pr_cmd:
+            raise UsageError("--comment writes through `gh`, so it does not go with --pr-cmd")
+
+    def exit_status(self, result: Audit) -> int:
+        return gate_status(result, self.fail_on or result.fail_on or Verdict.CONTRADICTED)
+
+    def publish(self, result: Audit, view: View) -> None:
+        if self.comment:
+            root = Path(result.root)
+            try:
+                forge.comment(root, self.pr or forge.current_number(root), as_markdown(result))
+            except RefuteError as error:
+                # A fork's token cannot comment, and that says nothing about the change.
+                print(f"refute: no comment was posted: {error}", file=sys.stderr)

@@ -1,0 +1,61 @@
+"""`refute score`: grades a test suite from 0 to 100."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from refute.commands.command import Option, UsageError, View
+from refute.commands.job import Job
+from refute.commands.suite import SuiteCommand
+from refute.commands.writing import write_file
+from refute.finding import RefuteError
+from refute.output.json import Json
+from refute.output.suite_json import score_json
+from refute.output.suite_terminal import score_lines
+from refute.output.suite_wording import score_summary
+from refute.suite.score import BASELINE_FILE, Score, score_suite
+
+
+def _mark(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) > 100:
+        raise ValueError(f"expected a whole number from 0 to 100, found {text!r}")
+    return int(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreTests(SuiteCommand[Score]):
+    EPILOG = (
+        "Exit status: 0 passed; 1 below --min, or worse than the baseline; "
+        "2 could not run, or could not read a test file."
+    )
+
+    min: Annotated[int | None, Option("fail if the score is below N", "N", parse=_mark)] = None
+    save_baseline: Annotated[
+        bool, Option(f"write {BASELINE_FILE}; once it exists, a run that is worse fails")
+    ] = False
+    ignore_baseline: Annotated[bool, Option("do not compare with the baseline")] = False
+
+    def run(self, job: Job) -> Score:
+        if self.within:
+            raise UsageError(f"the score is of a whole project; this one's root is {self.root}")
+        compares = not (self.save_baseline or self.ignore_baseline)
+        return score_suite(self.root, compares, job.progress, job.cancel)
+
+    def exit_status(self, result: Score) -> int:
+        if result.regressions or result.value < (self.min or 0):
+            return 1
+        return 2 if result.audit.missed_tests else 0
+
+    def summary(self, result: Score) -> str:
+        return score_summary(result)
+
+    def as_json(self, result: Score) -> Json:
+        return score_json(result)
+
+    def as_text(self, result: Score, view: View) -> str:
+        return "\n".join(score_lines(result, self.min, view.style))
+
+    def publish(self, result: Score, view: View) -> None:
+        if self.save_baseline:
+            if result.audit.missed_tests:
+                raise RefuteError("the baseline was not saved, because a test file was not checked")
+            write_file(result.audit.root / BASELINE_FILE, result.as_baseline(), not view.quiet)

@@ -1,0 +1,72 @@
+"""`refute testlint`: finds tests that cannot fail, and other smells."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from refute.commands import options
+from refute.commands.command import Option, UsageError, View
+from refute.commands.job import Job
+from refute.commands.suite import SuiteCommand
+from refute.output.json import Json
+from refute.output.suite_json import audit_json
+from refute.output.suite_terminal import audit_lines
+from refute.output.suite_wording import audit_summary
+from refute.suite.files import lies_within
+from refute.suite.lint import Audit, lint_suite
+from refute.suite.smells import SmellKind
+
+KINDS = ", ".join(SmellKind)
+
+
+def _kinds(text: str) -> frozenset[SmellKind]:
+    words = text.lower().replace("_", "-").replace(",", " ").split()
+    if words in (["all"], ["none"]):
+        return frozenset(SmellKind if words == ["all"] else ())
+    for word in words or [""]:
+        if word not in list(SmellKind):
+            raise ValueError(f"no kind {word!r}; use all, none, or some of {KINDS}")
+    return frozenset(map(SmellKind, words))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LintTests(SuiteCommand[Audit]):
+    EPILOG = (
+        "Exit status: 0 passed; 1 a smell that --fail-on names; "
+        "2 could not run, found no tests, or could not read a test file."
+    )
+
+    fail_on: Annotated[
+        frozenset[SmellKind],
+        Option(
+            f"`all`, `none`, or some of {KINDS}, with commas (default: vacuous)",
+            "KINDS",
+            parse=_kinds,
+        ),
+    ] = frozenset({SmellKind.VACUOUS})
+    base: Annotated[
+        str | None, options.since_option("also report the tests weakened since this git ref")
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.base is None and SmellKind.WEAKENED in self.fail_on < set(SmellKind):
+            raise UsageError("--fail-on weakened needs --base")
+
+    def run(self, job: Job) -> Audit:
+        within = self.within
+        audit = lint_suite(self.root, self.base, job.progress, job.cancel)
+        smells = tuple(s for s in audit.smells if lies_within(audit.root / s.path, within))
+        return replace(audit, smells=smells)
+
+    def exit_status(self, result: Audit) -> int:
+        if any(smell.kind in self.fail_on for smell in result.smells):
+            return 1
+        return 0 if result.tests_total and not result.missed_tests else 2
+
+    def summary(self, result: Audit) -> str:
+        return audit_summary(result)
+
+    def as_json(self, result: Audit) -> Json:
+        return audit_json(result)
+
+    def as_text(self, result: Audit, view: View) -> str:
+        return "\n".join(audit_lines(result, self.fail_on, view.style))
