@@ -107,7 +107,7 @@ def test_a_sweep_keeps_to_the_latest_files_and_says_so(hook, project, git):
 def test_old_conversations_are_forgotten(tmp_path, monkeypatch):
     monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path))
     Memory("old").is_first("fact")
-    os.utime(next(tmp_path.glob("hooks/*")), (0, 0))
+    os.utime(next(tmp_path.glob("*/hooks/*")), (0, 0))
     assert Memory("recent").is_first("fact")
     assert Memory("old").is_first("fact")
     assert not Memory("recent").is_first("fact")

@@ -19,8 +19,13 @@ def test_the_oldest_entries_go_first(tmp_path, monkeypatch):
 def test_clean_removes_only_what_refute_made(refute, project, tmp_path, monkeypatch):
     monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "shared"))
     refute("check", project({"app.py": "import json\njson.nope"}))
-    (cache_folder() / "notes.txt").write_text("mine")
+    mine = tmp_path / "shared/reports/junit.xml"
+    mine.parent.mkdir()
+    mine.write_text("mine")
+    (cache_folder() / "hooks").symlink_to(mine.parent)
     assert len(list(cache_folder().iterdir())) > 1
     done = refute("clean")
+    trim(limit=0)
     assert (done.returncode, done.stdout[:8]) == (0, "Removed ")
-    assert [path.name for path in cache_folder().iterdir()] == ["notes.txt"]
+    assert [path.name for path in cache_folder().iterdir()] == ["hooks"]
+    assert mine.read_text() == "mine"

@@ -14,6 +14,7 @@ from refute.project.editables import Editables, find_editables
 from refute.project.interpreters import Interpreter
 
 RECORDED_TOP = re.compile(r"^([A-Za-z_]\w*)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
+UNREAD_FOLDERS = ("__pycache__", "LC_MESSAGES")
 
 
 class Distribution(NamedTuple):
@@ -26,6 +27,19 @@ class Installed:
     def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter = interpreter
         self.stamp = installation_stamp(interpreter)
+        self.used: dict[str, int] = {}
+        """The stamp of each top-level package that an answer so far rests on."""
+
+    def use(self, top: str) -> int:
+        """Notes that an answer rests on this package's files, and gives their stamp."""
+        if top not in self.used:
+            self.used[top] = package_stamp(self.interpreter, top)
+        return self.used[top]
+
+    def use_file(self, path: str) -> None:
+        for site in self.interpreter.site_paths:
+            if path.startswith(start := os.path.join(site, "")):
+                self.use(path[len(start) :].partition(os.sep)[0])
 
     def has(self, top: str) -> bool:
         """Whether a site folder holds a top-level module of this name."""
@@ -75,13 +89,32 @@ class Installed:
 
 
 def installation_stamp(interpreter: Interpreter) -> int:
-    """Changes when a package is installed, upgraded or removed."""
+    """Changes when a package is installed, upgraded or removed, or may load other libraries."""
     seen: list[object] = [str(interpreter.executable), file_stamp(interpreter.executable)]
+    seen += sorted(pair for pair in os.environ.items() if pair[0].endswith("_LIBRARY_PATH"))
     for site in interpreter.site_paths:
         with contextlib.suppress(OSError):
             for name in sorted(set(os.listdir(site)) - {"__pycache__"}):
-                is_record = name.endswith((".dist-info", ".egg-info", ".pth", ".py"))
-                seen.append((name, is_record and file_stamp(os.path.join(site, name))))
+                # A package's folder has no dot in its name, and has a stamp of its own.
+                seen.append((name, "." in name and file_stamp(os.path.join(site, name))))
+    return _digest(seen)
+
+
+def package_stamp(interpreter: Interpreter, top: str) -> int:
+    """Changes when a file in a package's folder is added, edited or removed."""
+    seen = []
+    folders = [os.path.join(site, top) for site in interpreter.site_paths]
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    seen.append((entry.path, file_stamp(entry.path)))
+                elif entry.name not in UNREAD_FOLDERS:
+                    folders.append(entry.path)
+    return _digest(sorted(seen))
+
+
+def _digest(seen: object) -> int:
     text = repr(seen).encode(errors="replace")
     return zlib.crc32(text) << 32 | zlib.adler32(text)
 

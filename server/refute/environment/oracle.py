@@ -3,12 +3,14 @@
 import contextlib
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from refute.environment.installed import Installed
+from refute.environment.installed import Installed, installation_stamp, package_stamp
 from refute.environment.tables import ClassTable, Entry, ModuleTable, ObjectPath
 from refute.finding import RefuteError
 from refute.project.cache import cache_folder, entry_path, file_stamp, load_entry, store_entry
@@ -22,10 +24,22 @@ SECONDS = 60.0
 MEMORY_MB = 4096
 MOST_GUESTS = 16
 STANDARD = ""
+# A long-lived process spends at most this share of its time on imports that failed before.
+RETRYING_SHARE = 0.1
 
 
 class StillImporting(RefuteError):
     """The asker's patience ran out. The question stands, so asking again loses no time."""
+
+
+@dataclass
+class Grounds:
+    """What answers rest on, beyond the list of what is installed."""
+
+    packages: dict[str, int] = field(default_factory=dict)
+    """The stamp of each package whose files were read."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why each module that could not be imported failed. Anything on the machine may mend it."""
 
 
 class Oracle:
@@ -35,6 +49,8 @@ class Oracle:
         self.installed = installed
         self.losses = 0
         """How many questions went unanswered; what rests on one must not be stored."""
+        self._failures: dict[str, str] = {}
+        self._retry_at = 0.0
         self._patience: float | None = None
         self._queues: dict[str, ThreadPoolExecutor] = {}
         self._standing: dict[tuple[object, ...], Future[Any]] = {}
@@ -73,6 +89,29 @@ class Oracle:
         self.losses += not is_lasting
         return answer
 
+    @property
+    def grounds(self) -> Grounds:
+        return Grounds(dict(self.installed.used), dict(self._failures))
+
+    def holds(self, grounds: Grounds) -> bool:
+        """Whether answers that rest on `grounds` would be given again."""
+        interpreter = self.installed.interpreter
+        return (
+            installation_stamp(interpreter) == self.installed.stamp
+            and all(package_stamp(interpreter, top) == was for top, was in grounds.packages.items())
+            and self._still_fail(grounds.failures)
+        )
+
+    def _still_fail(self, failures: dict[str, str]) -> bool:
+        if not failures or (start := time.monotonic()) < self._retry_at:
+            return True
+        with contextlib.closing(Oracle(self.installed)) as fresh:
+            is_same = all(
+                fresh.module(name).get("failure") == why for name, why in failures.items()
+            )
+        self._retry_at = start + (time.monotonic() - start) / RETRYING_SHARE
+        return is_same
+
     @contextlib.contextmanager
     def waiting_at_most(self, seconds: float | None) -> Iterator[None]:
         """Meanwhile, a package that is slower to answer raises `StillImporting`."""
@@ -95,15 +134,20 @@ class Oracle:
 
     def _stored_or_asked(self, module: str, question: tuple[object, ...]) -> Any:
         path = entry_path("facts", self.installed.stamp, question)
-        answer, stamp = load_entry(path) or (None, None)
-        if answer is not None and stamp == file_stamp(answer.get("file") or ""):
+        answer, stamps = load_entry(path) or (None, None)
+        if answer is not None and stamps == self._stamps(module, answer):
             return answer
         top = module.partition(".")[0]
+        self.installed.use(top)  # before the import, in case a file changes meanwhile
         package = top if self.installed.has(top) else STANDARD
         ask = partial(self._asked, package, module, question, path)
         if package == STANDARD or (self._patience is None and package not in self._queues):
             return ask()
         return self._queued(package, question, ask)
+
+    def _stamps(self, module: str, answer: dict[str, Any]) -> list[object]:
+        tops = [module.partition(".")[0], *answer["loaded"]]
+        return [file_stamp(answer.get("file") or ""), *map(self.installed.use, tops)]
 
     def _queued(self, package: str, question: tuple[object, ...], ask: Callable[[], Any]) -> Any:
         """Asks on the package's own thread, which goes on waiting when the asker does not."""
@@ -121,11 +165,18 @@ class Oracle:
         if module in self._hung:
             return {"failure": self._hung[module]}
         answer, is_lasting = self._exchange(package, question)
-        if is_lasting:
-            store_entry(path, (answer, file_stamp(answer.get("file") or "")))
-        else:
+        if not is_lasting:
             self.losses += 1
             self._hung[module] = answer["failure"]
+            return answer
+        answer["loaded"] = list(filter(self.installed.has, answer["loaded"]))
+        stamps = self._stamps(module, answer)
+        if "failure" not in answer:
+            store_entry(path, (answer, stamps))
+        elif question[0] == "module":
+            self._failures[module] = answer["failure"]
+        elif "OSError" in answer["failure"]:  # it may come of the moment, as of a full disk
+            self.losses += 1
         return answer
 
     def _exchange(self, package: str, question: tuple[object, ...]) -> tuple[Any, bool]:
@@ -137,8 +188,6 @@ class Oracle:
                 guest = self._guest(package)
                 guest.send(question)
                 answer = guest.receive(self._seconds)
-            except RefuteError as error:
-                return {"failure": f"could not be asked: {error}"}, False
             except GuestLost as lost:
                 self._guests.pop(package, None)
                 if is_retry or lost.timed_out:
@@ -149,8 +198,7 @@ class Oracle:
                 self.rest()
                 raise
             else:
-                # A failure may come of the moment, as of a full disk.
-                return answer, "OSError" not in answer.get("failure", "")
+                return answer, True
 
     @cached_property
     def _seconds(self) -> float:
@@ -159,12 +207,15 @@ class Oracle:
         return SECONDS
 
     def _guest(self, package: str) -> "Guest":
+        """Raises RefuteError if it cannot start, since then nothing can be checked."""
         from refute.sandbox import Guest, Limits, Policy
 
         with self._lock:
             if self._closed:
                 raise RefuteError("the check was stopped")
-            if (guest := self._guests.pop(package, None)) is None:
+            guest = self._guests.pop(package, None)
+            is_new = guest is None
+            if guest is None:
                 if len(self._guests) >= MOST_GUESTS:
                     self._guests.pop(next(iter(self._guests))).close()
                 limits, cache = Limits(memory_mb=MEMORY_MB), cache_folder() / "libraries"
@@ -172,4 +223,17 @@ class Oracle:
                 guest = Guest("oracle", policy)
                 guest.send([str(root) for root in self.installed.editables.roots])
             self._guests[package] = guest
-            return guest
+        if is_new:
+            self._await_start(guest)
+        return guest
+
+    def _await_start(self, guest: "Guest") -> None:
+        from refute.sandbox import CannotStart, GuestLost
+
+        try:
+            guest.receive(SECONDS)
+        except GuestLost as lost:
+            last_words = lost.output.strip().rpartition("\n")[2]
+            executable = self.installed.interpreter.executable
+            said = f"{executable} does not start in the sandbox: it {lost.reason}. {last_words}"
+            raise CannotStart(said.strip()) from lost

@@ -109,7 +109,11 @@ class Survey:
 
 def survey(installed: Installed, tops: tuple[str, ...]) -> Survey:
     """Of the distribution with these top-level modules; with none, of the standard library."""
-    key = (installed.stamp, tops) if tops else installed.interpreter.stdlib_paths
+    key = (
+        (installed.stamp, tops, *map(installed.use, tops))
+        if tops
+        else installed.interpreter.stdlib_paths
+    )
     path = entry_path("facts", "survey", key, installed.interpreter.version)
     found: Survey | None = load_entry(path)
     if found is None:

@@ -6,9 +6,11 @@ do, but that it ignores the bytecode that is already there.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from importlib.machinery import SourceFileLoader
+from importlib.util import source_from_cache
 
 # Ends each entry. Python would fail the import on one that a full disk has cut short.
 SEAL = b"<whole entry>"
@@ -20,7 +22,12 @@ def keep_in(cache: str, installed: tuple[str, ...]) -> None:
 
     def stand_in(path: str) -> str | None:
         if isinstance(path, str) and path.endswith(".pyc") and path.startswith(installed):
-            return os.path.join(cache, path.replace(":", "").lstrip("\\/"))
+            # Python's own test of freshness misses an edit of the same size in the same second.
+            with contextlib.suppress(OSError, ValueError):
+                edited = os.stat(source_from_cache(path)).st_mtime_ns
+                return os.path.join(
+                    cache, f"{path[:-4]}.{edited}.pyc".replace(":", "").lstrip("\\/")
+                )
         return None
 
     def get_data(self: SourceFileLoader, path: str) -> bytes:

@@ -12,12 +12,14 @@ from typing import Any
 
 MAX_BYTES = 512 * 2**20
 # Nothing that is cached depends on the code in these folders.
-UNCACHED_CODE = {"__pycache__", "agent", "claims", "cli", "contracts", "lsp", "report", "suite"}
+UNCACHED_CODE = {"__pycache__", "claims", "cli", "hooks", "lsp", "mcp", "output", "probe", "suite"}
+# The folder that the user names may hold their own files, so the cache is a folder inside it.
+OWN_FOLDER = "refute-cache"
 
 
 def cache_folder() -> Path:
     if named := os.environ.get("REFUTE_CACHE_DIR"):
-        return Path(named)
+        return Path(named, OWN_FOLDER)
     import platformdirs
 
     return Path(platformdirs.user_cache_dir("refute"))

@@ -10,7 +10,7 @@ NOTEBOOK = ".ipynb"
 SKIPPED_FOLDERS = frozenset(
     {"__pycache__", "__pypackages__", "__MACOSX", "node_modules", "site-packages"}
     | {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".venv", ".ipynb_checkpoints"}
-    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", "refute-cache"}
 )
 ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 PRIVATE_RULES = ".git/info/exclude"

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import time
+from pathlib import Path
 
 from refute.finding import RefuteError
-from refute.project.cache import MAX_BYTES, cache_folder, file_stamp, write_entry
+from refute.project.cache import MAX_BYTES, OWN_FOLDER, cache_folder, file_stamp, write_entry
 
 FOLDERS = (
     "facts",
@@ -51,14 +52,22 @@ def empty() -> int:
     import shutil
 
     freed = total_bytes()
-    for name in FOLDERS:
-        shutil.rmtree(cache_folder() / name, ignore_errors=True)
+    for folder in _own_folders():
+        shutil.rmtree(folder, ignore_errors=True)
     if left := _entries():
         raise RefuteError(f"could not delete {left[0][2]}")
     return freed
 
 
+def _own_folders() -> list[Path]:
+    """Without links, which refute never makes and which may lead to the user's files."""
+    top = cache_folder()
+    if top.name == OWN_FOLDER and top.is_symlink():
+        return []
+    return [top / name for name in FOLDERS if not (top / name).is_symlink()]
+
+
 def _entries() -> list[tuple[int, int, str]]:
-    folders = [each for name in FOLDERS for each in os.walk(cache_folder() / name)]
+    folders = [each for folder in _own_folders() for each in os.walk(folder)]
     paths = [os.path.join(folder, name) for folder, _, names in folders for name in names]
     return [(stamp[0], stamp[2], path) for path in paths if (stamp := file_stamp(path))]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -146,11 +147,9 @@ class Checker:
 
     def refresh(self) -> bool:
         """Looks at the disk, the settings and the installed packages. True if any has changed."""
-        from refute.environment.installed import installation_stamp
-
         gone = self._projects.refresh()
         for key, env in list(self._environments.items()):
-            if installation_stamp(env.installed.interpreter) != env.installed.stamp:
+            if not env.oracle.holds(env.oracle.grounds):
                 self._environments.pop(key).oracle.close()
                 gone |= {each for each in self._engines if each.interpreter.executable == key}
         gone |= {project for project, stored in self._stored.items() if not stored.is_current()}
@@ -181,7 +180,10 @@ class Checker:
         """What the reports so far rest on; None if some rest on a question that went unanswered."""
         if any(env.oracle.losses for env in self._environments.values()):
             return None
-        return {project: engine.graph() for project, engine in self._engines.items()}
+        return {
+            project: replace(engine.graph(), grounds=engine.env.oracle.grounds)
+            for project, engine in self._engines.items()
+        }
 
     def _changed(self, path: str, existed: bool) -> None:
         self._is_edited = True

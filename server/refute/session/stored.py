@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from refute.environment.installed import installation_stamp
+from refute.environment.installed import Installed
+from refute.environment.oracle import Grounds, Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
 from refute.session.projects import Project
 from refute.session.results import FileReport
@@ -21,6 +22,7 @@ class Graph:
     reads: dict[str, set[str]] = field(default_factory=dict)
     stamps: dict[str, tuple[int, ...]] = field(default_factory=dict)
     answers: dict[str, frozenset[str]] = field(default_factory=dict)
+    grounds: Grounds = field(default_factory=Grounds)
 
     def add(self, other: Graph) -> None:
         for node, reads in other.reads.items():
@@ -29,6 +31,9 @@ class Graph:
             # A file that was seen in two states counts as changed.
             self.stamps[path] = stamp if self.stamps.get(path, stamp) == stamp else (0,)
         self.answers |= other.answers
+        # The older stamp stays, so that a package that was seen in two states counts as changed.
+        self.grounds.packages = other.grounds.packages | self.grounds.packages
+        self.grounds.failures = other.grounds.failures | self.grounds.failures
 
     def drop(self, changed: Iterable[str]) -> set[str]:
         """Removes the changed nodes and all that rests on them."""
@@ -51,7 +56,7 @@ class Stored:
     def __init__(self, project: Project, unsaved: Mapping[str, str]) -> None:
         self._project = project
         self._unsaved = unsaved
-        self._installed = installation_stamp(project.interpreter)
+        self._oracle = Oracle(Installed(project.interpreter))
         self.saw_change = False
         key = (
             project.root,
@@ -59,11 +64,13 @@ class Stored:
             project.settings.ignore,
             os.environ.get("PYTHONPATH"),
         )
-        self._path = entry_path("reports", key, self._installed)
+        self._path = entry_path("reports", key, self._oracle.installed.stamp)
         self.reports: dict[str, FileReport]
         self._graph: Graph
         self._indexed: dict[str, tuple[int, ...]]
         self.reports, self._graph, self._indexed = load_entry(self._path) or ({}, Graph(), {})
+        if not self.is_current():
+            self.reports, self._graph, self._indexed = {}, Graph(), {}
 
     def get(self, path: str) -> FileReport | None:
         report = self.reports.get(path)
@@ -91,7 +98,7 @@ class Stored:
         return {path for path in graph.drop(changed) if self.reports.pop(path, None)}
 
     def is_current(self) -> bool:
-        return installation_stamp(self._project.interpreter) == self._installed
+        return self._oracle.holds(self._graph.grounds)
 
     def add(self, reports: Iterable[FileReport], graphs: list[Graph]) -> None:
         self.reports |= {str(each.path): replace(each, interpreter=None) for each in reports}

@@ -20,10 +20,12 @@ class Summaries:
     def __init__(self, oracle: Oracle) -> None:
         interpreter = oracle.installed.interpreter
         self.target = Target(interpreter.version[:2], interpreter.platform)
+        self._installed = oracle.installed
         self.newer = NewerParser(lambda: oracle)
 
     def of_library(self, path: str) -> Summary:
         """Raises Unreadable, as the other methods do."""
+        self._installed.use_file(path)
         return self._stored(path, file_stamp(path), None)
 
     def of_saved(self, path: str, source: Source) -> Summary:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import importlib
+import sys
 import warnings
 
 from . import importing, objects, tables
@@ -19,6 +20,7 @@ def serve(channel: Channel) -> None:
     # What an import makes lives to the end, so looking for garbage often only slows it.
     gc.set_threshold(200_000)
     importing.keep_out(channel.receive())
+    channel.send("ready")
     while (question := channel.receive()) is not None:
         # A library may have turned warnings into errors.
         warnings.simplefilter("ignore")
@@ -26,10 +28,11 @@ def serve(channel: Channel) -> None:
             answer = _answer(*question)
         except BaseException as error:
             answer = {"failure": objects.described(error)}
-        channel.send(answer)
+        loaded = {name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)}
+        channel.send({**answer, "loaded": sorted(loaded)})
 
 
-def _answer(topic: str, *arguments: Any) -> object:
+def _answer(topic: str, *arguments: Any) -> Any:
     if topic == "module":
         return tables.module_table(*arguments)
     if topic == "attribute":
