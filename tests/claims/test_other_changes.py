@@ -15,7 +15,7 @@ from claims.sample import (
 )
 from claims.table import Changes
 from refute.claims.audit import audit_description
-from refute.claims.side import MAX_FILES_PER_NAME
+from refute.claims.diff_side import MAX_FILES_PER_NAME
 
 CHANGES = Changes()
 CHANGES.add(

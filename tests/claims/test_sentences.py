@@ -255,7 +255,7 @@ CHANGES.add(
     """,
 )
 CHANGES.add(
-    "an assurance about the matter of one long paragraph",
+    "a guarantee about the matter of one long paragraph",
     swap("return 50", "return 50 * len(room)", RATES),
     r"? Charge by size\n\n" + "The desk keeps a note of each room. " * 7 + "Documentation only.",
 )

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from refute.claims.checks import Check
+from refute.claims.checks.registry import Check
 from refute.claims.diff import Diff
 from refute.claims.judge import judged
 from refute.claims.prose.extract import extract
@@ -142,7 +142,7 @@ def _audit(
             plugins = stack.enter_context(Plugins(repository, trusted, settings.plugins))
             overrides.append(plugins.check)
         if options.run_tests:
-            from refute.claims.running import TestRuns
+            from refute.claims.run_tests import TestRuns
 
             overrides.append(
                 TestRuns(

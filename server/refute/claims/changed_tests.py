@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from refute.claims import paths
-from refute.claims.code import has_outline
+from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Lexeme, Role
 from refute.claims.diff import Diff, once
+from refute.claims.diff_side import MAX_QUOTE
 from refute.claims.results import Evidence
-from refute.claims.side import MAX_QUOTE
 from refute.project.git import Change
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.syntax.text import Unreadable

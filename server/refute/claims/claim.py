@@ -1,4 +1,4 @@
-"""A claim as the grammar hands it to the checks."""
+"""The `Claim` that the grammar finds and the checks rule on, and the names in it."""
 
 import re
 from dataclasses import dataclass

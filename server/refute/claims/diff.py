@@ -6,10 +6,10 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from refute.claims import paths
-from refute.claims.code import has_outline
+from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Definition
+from refute.claims.diff_side import MAX_QUOTE, Side, whole_word
 from refute.claims.results import Evidence
-from refute.claims.side import MAX_QUOTE, Side, whole_word
 from refute.project.git import Change, Repository, Revision
 from refute.suite.judge import Judge
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from refute.claims.checks import CHECKS, Check
 from refute.claims.checks.common import NAMES_NOTHING
+from refute.claims.checks.registry import CHECKS, Check
 from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff
-from refute.claims.readings import innocent_reading
+from refute.claims.diff_side import TooCommon
+from refute.claims.excuses import excuse
 from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
-from refute.claims.side import TooCommon
 
 
 def judged(
@@ -23,7 +23,7 @@ def judged(
         if ruling is None and claim.kind in CHECKS:
             ruling = _built_in(claim, diff)
             if ruling and ruling.verdict.accuses and not claim.doubt:
-                claim = replace(claim, doubt=innocent_reading(claim, diff))
+                claim = replace(claim, doubt=excuse(claim, diff))
         elif ruling is None:
             ruling = unverifiable("no plugin checks this kind of claim")
         if ruling := ruling or (NAMES_NOTHING if claim.stated else None):

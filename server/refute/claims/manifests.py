@@ -8,8 +8,8 @@ from pathlib import Path
 
 from refute.claims import paths
 from refute.claims.diff import once
+from refute.claims.diff_side import MAX_QUOTE, Side
 from refute.claims.results import Evidence
-from refute.claims.side import MAX_QUOTE, Side
 from refute.project.manifests.python import parser_for
 from refute.project.manifests.reading import BadManifest, parse_toml, table
 from refute.project.manifests.requirements import normalised

@@ -1,4 +1,4 @@
-"""What a file is for, as far as its path tells."""
+"""Classifies files by their path: source, test, documentation or generated record."""
 
 import contextlib
 import fnmatch

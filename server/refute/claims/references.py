@@ -4,7 +4,7 @@ import re
 from enum import Enum
 
 from refute.claims.code.outline import Address, Definition, Outline, Role, Use
-from refute.claims.side import Side
+from refute.claims.diff_side import Side
 
 MAX_HOPS = 8
 

@@ -1,4 +1,4 @@
-"""What a description claims, and what its diff says to that."""
+"""Verdicts, evidence, and the result of checking a description."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from refute.claims import paths
-from refute.claims.code import family_of, has_outline
+from refute.claims.code.languages import family_of, has_outline
 from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Use
 from refute.claims.diff import Diff, folded
+from refute.claims.diff_side import MAX_FILES_PER_NAME, Side, TooCommon
 from refute.claims.references import Gap, followed, look_up, member, resolve
 from refute.claims.results import MAX_EVIDENCE, Evidence
-from refute.claims.side import MAX_FILES_PER_NAME, Side, TooCommon
 
 # Past this many callers, a definition counts as reachable from anywhere.
 MAX_CALLERS = 25

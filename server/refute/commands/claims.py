@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from refute.claims import forge
+from refute.claims import pull_request
 from refute.claims.audit import Options, audit_commits, audit_description
 from refute.claims.results import Audit
 from refute.commands import options
@@ -97,7 +97,9 @@ class Claims(AuditCommand):
                 raise UsageError(f"--{flag} goes with --{needs}".replace("_", "-"))
 
     def run(self, job: Job) -> Audit:
-        tests = () if self.test_cmd is None else forge.split_command(self.test_cmd, "--test-cmd")
+        tests = (
+            () if self.test_cmd is None else pull_request.split_command(self.test_cmd, "--test-cmd")
+        )
         how = Options(
             self.plugins, self.run_tests, tuple(tests), self.python, self.timeout, job.cancel
         )
@@ -115,7 +117,7 @@ class Claims(AuditCommand):
         self, repository: Repository, number: int
     ) -> tuple[str, str | None, str | None]:
         """Its description, and its base and head unless the user has named others."""
-        request = forge.pull_request(repository.root, number, self.pr_cmd)
+        request = pull_request.pull_request(repository.root, number, self.pr_cmd)
         base, head = self.base, self.head
         if request.base_branch and not base:
             names = (f"origin/{request.base_branch}", request.base_branch)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from refute.claims import forge
+from refute.claims import pull_request
 from refute.claims.results import Audit, Verdict
 from refute.commands.claims import Claims, one_of
 from refute.commands.command import Option, UsageError, View
@@ -56,7 +56,9 @@ class Gate(Claims):
         if self.comment:
             root = Path(result.root)
             try:
-                forge.comment(root, self.pr or forge.current_number(root), as_markdown(result))
+                pull_request.comment(
+                    root, self.pr or pull_request.current_number(root), as_markdown(result)
+                )
             except RefuteError as error:
                 # A fork's token cannot comment, and that says nothing about the change.
                 print(f"refute: no comment was posted: {error}", file=sys.stderr)

@@ -17,6 +17,7 @@ from refute.claims.checks.common import (
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff
+from refute.claims.diff_side import Side
 from refute.claims.results import (
     Evidence,
     Ruling,
@@ -25,7 +26,6 @@ from refute.claims.results import (
     pants_on_fire,
     unverifiable,
 )
-from refute.claims.side import Side
 from refute.claims.uses import dangling
 
 

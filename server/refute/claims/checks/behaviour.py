@@ -11,8 +11,8 @@ from refute.claims.checks.callers import call_sites
 from refute.claims.claim import Claim, Kind
 from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
 from refute.claims.diff import Diff, whole_files
+from refute.claims.diff_side import whole_word
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
-from refute.claims.side import whole_word
 from refute.project.git import Change
 
 RAISE = re.compile(r"\b(?:raise|throw|panic)\b")

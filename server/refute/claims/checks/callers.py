@@ -11,7 +11,7 @@ from refute.claims.checks.common import (
     still_used,
 )
 from refute.claims.claim import Action, Claim, Name
-from refute.claims.code import has_outline
+from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import (

@@ -1,4 +1,4 @@
-"""Questions that several checks ask."""
+"""Looks up the names of a claim in a diff, for several checks."""
 
 import re
 
@@ -6,8 +6,8 @@ from refute.claims import paths
 from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff, Lines, folded
+from refute.claims.diff_side import Side
 from refute.claims.results import MAX_EVIDENCE, Evidence, unverifiable
-from refute.claims.side import Side
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 NAMES_NOTHING = unverifiable("it names nothing that can be looked up in the code")

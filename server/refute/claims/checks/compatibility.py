@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from refute.claims import paths
-from refute.claims.checks.surface import is_offered
+from refute.claims.checks.public_api import is_offered
 from refute.claims.claim import Claim
-from refute.claims.code import has_outline
+from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Address, Definition, Outline, Parameter, Role
 from refute.claims.diff import Diff, whole_files
 from refute.claims.references import Found, Gap, followed, look_up, member

@@ -15,8 +15,8 @@ from refute.claims.checks.common import (
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Lexeme, Role
 from refute.claims.diff import Diff
+from refute.claims.diff_side import Side, whole_word
 from refute.claims.results import Ruling, contradicted, corroborated, pants_on_fire, unverifiable
-from refute.claims.side import Side, whole_word
 
 MAX_CALLEES = 40
 

@@ -7,7 +7,7 @@ from refute.claims import paths
 from refute.claims.changed_tests import TEST_START, Test, cite, names_in, test_lines, touched_tests
 from refute.claims.checks.common import defined, key, may_be_derived, plural, says
 from refute.claims.claim import Action, Claim, Name, Sort
-from refute.claims.code import has_outline
+from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Role
 from refute.claims.diff import Diff, folded, whole_files
 from refute.claims.results import (

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from refute.claims.code.outline import Address, Definition, Files, Parameter, Role, Use
-from refute.claims.code.trees import TreeOutline, call_of, field, literal
+from refute.claims.code.tree_outline import TreeOutline, call_of, field, literal
 from refute.syntax.languages import Tree, ancestors, descendants, field_text, line, text
 
 if TYPE_CHECKING:

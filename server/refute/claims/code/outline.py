@@ -1,4 +1,4 @@
-"""A file as the checks see it, whatever its language."""
+"""The language-neutral outline of a file: its definitions, uses and tokens."""
 
 import math
 from abc import ABC, abstractmethod

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.claims.claim import Action, Claim, Kind, Name
-from refute.claims.prose import doubts
-from refute.claims.prose.assurances import assurances
+from refute.claims.prose import ambiguity
+from refute.claims.prose.act_claims import claims_of
 from refute.claims.prose.clauses import Clause, clauses
+from refute.claims.prose.guarantees import guarantees
 from refute.claims.prose.passages import Passage, passages
 from refute.claims.prose.phrase import Phrase, pattern
-from refute.claims.prose.rules import claims_of
-from refute.claims.prose.voices import act_of
+from refute.claims.prose.sentence_forms import act_of
 from refute.finding import RefuteError, Span
 from refute.syntax.text import LINE_BREAK
 
@@ -48,21 +48,21 @@ def extract(
         )
     found = passages(description)
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
-    whole_doubt = doubts.about_the_whole(found)
-    body_doubt = whole_doubt or doubts.about_the_body(description, found)
+    whole_doubt = ambiguity.about_the_whole(found)
+    body_doubt = whole_doubt or ambiguity.about_the_body(description, found)
     claims: dict[Claim, Claim] = {}
     for index, passage in enumerate(found):
-        setting_doubt = doubts.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
+        setting_doubt = ambiguity.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
         setting_doubt = setting_doubt or (whole_doubt if passage.title else body_doubt)
         for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
             span = _span(phrase, starts)
             doubt = claim.doubt or setting_doubt
-            doubt = doubt or doubts.about_the_position(passage, span.line, len(starts))
+            doubt = doubt or ambiguity.about_the_position(passage, span.line, len(starts))
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)
             if passage.title and len(found) > 1:
-                doubt = doubt or doubts.about_the_title(claim)
+                doubt = doubt or ambiguity.about_the_title(claim)
             placed = replace(claim, text=phrase.text, span=span, doubt=doubt)
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
     return sorted(claims.values(), key=lambda claim: claim.span)
@@ -76,12 +76,14 @@ def _claims_in(
         yield from _stated(stated[1], Passage(passage.phrase.after(stated)))
         return
     for clause in clauses(passage):
-        assured = list(assurances(clause))
-        for claim, phrase in assured:
-            doubt = claim.doubt or doubts.about_the_extent(replace(claim, text=phrase.text), clause)
+        guaranteed = list(guarantees(clause))
+        for claim, phrase in guaranteed:
+            doubt = claim.doubt or ambiguity.about_the_extent(
+                replace(claim, text=phrase.text), clause
+            )
             yield replace(claim, doubt="" if claim.kind == Kind.TESTS_PASS else doubt), phrase
         # "This only touches tests" sets a limit, and reports no act.
-        if not any(claim.kind == Kind.SCOPE and not claim.qualified for claim, _ in assured):
+        if not any(claim.kind == Kind.SCOPE and not claim.qualified for claim, _ in guaranteed):
             yield from ((claim, clause.phrase) for claim in _reported(clause))
         for custom in patterns:
             if match := custom.regex.search(clause.phrase.text):
@@ -99,7 +101,7 @@ def _reported(clause: Clause) -> Iterator[Claim]:
     is_placed = any(NAME.match(leader.mask) for leader in leaders)
     for each in claims_of(act):
         claim = replace(each, text=clause.phrase.text, qualified=each.qualified or is_placed)
-        doubt = claim.doubt or act.doubt or doubts.about_the_setting(claim, clause, act.form)
+        doubt = claim.doubt or act.doubt or ambiguity.about_the_setting(claim, clause, act.form)
         yield replace(claim, doubt=doubt)
 
 

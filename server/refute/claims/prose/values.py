@@ -1,11 +1,11 @@
-"""Claims that a version or a constant has a new value."""
+"""Builds the claims that a version or a constant has a new value."""
 
 from collections.abc import Iterator
 
 from refute.claims.claim import Action, Claim, Kind, Name, Sort
 from refute.claims.prose import lexicon
+from refute.claims.prose.noun_phrases import INSIDE, Predicate, parse_predicate
 from refute.claims.prose.phrase import Phrase, pattern
-from refute.claims.prose.things import INSIDE, Predicate, parse_predicate
 
 VALUES = pattern(
     r"(?:.*? from (?P<old><value>)(?P<unit> ?[a-z%]+)?)?.*?"

@@ -1,12 +1,12 @@
-"""Items that take their verb or their subject from a label: "Removed:", "`old.py`: deleted"."""
+"""Reads list items that take their verb or subject from a label: "Removed:", "`a.py`: gone"."""
 
 from refute.claims.claim import Action, Sort
-from refute.claims.prose import doubts
-from refute.claims.prose.acts import Act
+from refute.claims.prose import ambiguity
+from refute.claims.prose.act import Act
 from refute.claims.prose.clauses import CHANGE_LIST, Clause
 from refute.claims.prose.lexicon import VERBS, Form
+from refute.claims.prose.noun_phrases import Predicate, parse_predicate, parse_things
 from refute.claims.prose.phrase import Phrase, filled, pattern
-from refute.claims.prose.things import Predicate, parse_predicate, parse_things
 
 ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
 LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
@@ -75,7 +75,7 @@ def _listed_files(
     if form is Form.BASE or form is Form.PAST:
         return Act(Action.CHANGE, predicate, form=form)
     if is_listed or (clause.opens and passage.item):
-        return Act(Action.CHANGE, predicate, doubts.A_POINTER)
+        return Act(Action.CHANGE, predicate, ambiguity.A_POINTER)
     return None
 
 

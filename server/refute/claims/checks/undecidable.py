@@ -1,4 +1,4 @@
-"""Claims that no diff can settle. They are listed, with what a reviewer could ask for."""
+"""Lists the claims that no diff can settle, with what a reviewer could ask for."""
 
 from refute.claims.changed_tests import test_lines
 from refute.claims.claim import Claim, Kind

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from refute.claims import paths
 from refute.claims.claim import SOURCE_SUFFIXES
-from refute.claims.code import has_outline, may_define, outline_of
+from refute.claims.code.languages import has_outline, may_define, outline_of
 from refute.claims.code.outline import Definition, Outline, Role
 from refute.claims.results import Evidence
 from refute.project.git import Repository, Revision

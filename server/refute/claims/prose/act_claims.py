@@ -1,14 +1,14 @@
-"""Turns an act into claims, by its verb and by what its objects are."""
+"""Builds claims from an `Act`, by its verb and by the kind of each object."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from refute.claims import paths
 from refute.claims.claim import TEST_NAME, Action, Claim, Kind, Name, Sort
-from refute.claims.prose import doubts, lexicon, upkeep
-from refute.claims.prose.acts import Act
+from refute.claims.prose import ambiguity, lexicon, tests_docs_callers
+from refute.claims.prose.act import Act
+from refute.claims.prose.noun_phrases import HEADS, INSIDE, Predicate, Thing
 from refute.claims.prose.phrase import Phrase, pattern
-from refute.claims.prose.things import HEADS, INSIDE, Predicate, Thing
 from refute.claims.prose.values import BARE_VERSION, new_values
 
 # These hold of a thing that was there before, too.
@@ -34,7 +34,7 @@ def claims_of(act: Act) -> Iterator[Claim]:
     for thing in predicate.objects or nameless:
         rule = None if act.action in (*TRANSFORMS, Action.DOCUMENT) else BY_SORT.get(thing.sort)
         if thing.sort is Sort.CALLERS:
-            rule = upkeep.callers
+            rule = tests_docs_callers.callers
         for claim in (rule or BY_ACTION.get(act.action, _nothing))(act, thing):
             yield replace(
                 claim,
@@ -54,7 +54,7 @@ def _leftover(claim: Claim, thing: Thing, predicate: Predicate) -> str:
     is_counted_loosely = claim.topic == "files" and predicate.rest
     # "The `quote` calls" and "the `quote` tests" are somewhere other than `quote`.
     is_beside = claim.place and claim.place.sort in HEADS and not claim.place.is_path
-    return doubts.HALF_READ if has_verb or is_adrift or is_counted_loosely or is_beside else ""
+    return ambiguity.HALF_READ if has_verb or is_adrift or is_counted_loosely or is_beside else ""
 
 
 def _nothing(act: Act, thing: Thing) -> Iterator[Claim]:
@@ -79,7 +79,7 @@ def _tests(act: Act, thing: Thing) -> Iterator[Claim]:
     if name and (TEST_NAME.fullmatch(name.last) or (name.is_path and paths.is_test(name.text))):
         named = replace(thing, sort=Sort.BARE, name=replace(name, sort=Sort.BARE))
         return BY_ACTION.get(act.action, _nothing)(act, named)
-    return upkeep.tests(act, thing)
+    return tests_docs_callers.tests(act, thing)
 
 
 def _dependency(act: Act, thing: Thing) -> Iterator[Claim]:
@@ -98,7 +98,9 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
     if home and (package := _package(act, thing, home)):
         yield package
     elif home and home.sort is Sort.DOCS:
-        yield from upkeep.documented(replace(act, verb="documented"), thing) if adding else ()
+        yield from (
+            tests_docs_callers.documented(replace(act, verb="documented"), thing) if adding else ()
+        )
     else:
         name, place = thing.name, home.named if home else None
         if name:
@@ -120,7 +122,7 @@ def _package(act: Act, thing: Thing, home: Thing) -> Claim | None:
     if not is_list:
         return Claim(Kind.DEPENDENCY, action=act.action, target=name, topic="manifest")
     # "The bundled dependencies" may be some list other than a manifest's.
-    doubt = doubts.HALF_READ if home.name else ""
+    doubt = ambiguity.HALF_READ if home.name else ""
     return Claim(Kind.DEPENDENCY, action=act.action, target=replace(name, marked=True), doubt=doubt)
 
 
@@ -135,7 +137,7 @@ def _named(act: Act, thing: Thing, name: Name, place: Name | None) -> Iterator[C
         yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=name)
     elif name.is_path and thing.sort in (Sort.DEFINITION, Sort.MEMBER) and not place:
         # "The `store.py` helpers" are in that file.
-        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=name, doubt=doubts.HALF_READ)
+        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=name, doubt=ambiguity.HALF_READ)
     elif adding and (node := NODE_ID.fullmatch(name.text)):
         test = Name(node[1], marked=True)
         yield Claim(Kind.TESTS_EXIST, action=Action.ADD, target=test, topic="named")
@@ -205,7 +207,7 @@ def _extracted(act: Act, thing: Thing) -> Iterator[Claim]:
         doubt = (
             ""
             if name is to or name.sort is Sort.DEFINITION or act.predicate.name("from", "out of")
-            else doubts.AT_RUN_TIME
+            else ambiguity.AT_RUN_TIME
         )
         yield Claim(Kind.NEW_SYMBOL, action=Action.EXTRACT, target=name, doubt=doubt)
 
@@ -240,7 +242,7 @@ Rule = Callable[[Act, Thing], Iterator[Claim]]
 TRANSFORMS = (Action.RENAME, Action.MOVE, Action.EXTRACT, Action.REPLACE)
 BY_SORT: dict[Sort, Rule] = {
     Sort.TESTS: _tests,
-    Sort.DOCS: upkeep.docs,
+    Sort.DOCS: tests_docs_callers.docs,
     Sort.DEPENDENCY: _dependency,
 }
 BY_ACTION: dict[Action, Rule] = {
@@ -253,6 +255,6 @@ BY_ACTION: dict[Action, Rule] = {
     Action.EXTRACT: _extracted,
     Action.REPLACE: _replaced,
     Action.SET: _set,
-    Action.DOCUMENT: upkeep.documented,
-    Action.COVER: upkeep.covered,
+    Action.DOCUMENT: tests_docs_callers.documented,
+    Action.COVER: tests_docs_callers.covered,
 }

@@ -1,4 +1,4 @@
-"""What the outlines that come from tree-sitter have in common."""
+"""The base class of the outlines that are parsed with tree-sitter."""
 
 from __future__ import annotations
 

@@ -1,13 +1,13 @@
-"""Claims about what goes along with a change: its tests, its docs and its callers."""
+"""Builds the claims about tests, documentation and callers from an `Act`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.claims.claim import Action, Claim, Kind, Name, Sort
-from refute.claims.prose import doubts, lexicon
-from refute.claims.prose.acts import Act
+from refute.claims.prose import ambiguity, lexicon
+from refute.claims.prose.act import Act
+from refute.claims.prose.noun_phrases import FILLER, Thing, parse_predicate
 from refute.claims.prose.phrase import QUOTATION, pattern
-from refute.claims.prose.things import FILLER, Thing, parse_predicate
 
 TESTED = pattern(
     r" (?:(?:that|which|to) )?(?:cover|exercis|verif|check|test|pin)\w* (?:that )?(?:the \w+ of )?"
@@ -94,7 +94,7 @@ def documented(act: Act, thing: Thing) -> Iterator[Claim]:
     if page is None and not act.verb.startswith("document"):
         return
     is_report = act.verb.startswith("document") or act.verb.endswith("ed") or act.verb == "is"
-    doubt = "" if is_report or act.action is Action.ADD else doubts.OLDER_DOCS
+    doubt = "" if is_report or act.action is Action.ADD else ambiguity.OLDER_DOCS
     place = page.named if page and page.sort is not Sort.DOCS else None
     topic = _topic(page) if page else ""
     yield Claim(
@@ -128,5 +128,5 @@ def callers(act: Act, thing: Thing) -> Iterator[Claim]:
             }
             is_narrowed |= bool(act.predicate.qualified or act.predicate.name("in"))
             is_narrowed |= bool(subjects and not TO_THE_NAME.match(act.predicate.rest.mask))
-            doubt = doubts.HALF_READ if is_narrowed and not (name or about_calls) else ""
+            doubt = ambiguity.HALF_READ if is_narrowed and not (name or about_calls) else ""
             yield Claim(Kind.CALL_SITES, action=action, target=name, emphatic=sweeping, doubt=doubt)

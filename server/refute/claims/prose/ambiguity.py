@@ -1,7 +1,7 @@
-"""Why a sentence may be no report of this diff. Such a claim is checked, but never accused.
+"""Tells from the text alone that a sentence may not report this diff: it may be an instruction,
+history, or what the code does at run time. Such a claim is checked, but not accused on its own.
 
-Each function gives the reason, or an empty string. They ask what else the words could mean, from
-the whole description down to one verb.
+Each function returns the reason, or an empty string.
 """
 
 import re
@@ -242,7 +242,7 @@ def may_be_data(claim: Claim) -> bool:
 
 
 def about_the_extent(claim: Claim, clause: Clause) -> str:
-    """An assurance is held against the whole diff only if nothing ties it to a part."""
+    """A guarantee is held against the whole diff only if nothing ties it to a part."""
     passage = clause.passage
     if claim.kind == Kind.SCOPE and claim.qualified:
         return ""

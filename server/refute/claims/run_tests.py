@@ -9,8 +9,8 @@ from pathlib import Path
 
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
+from refute.claims.diff_side import MAX_QUOTE
 from refute.claims.results import Evidence, Ruling, corroborated, pants_on_fire, unverifiable
-from refute.claims.side import MAX_QUOTE
 from refute.project.editables import find_editables
 from refute.project.interpreters import Interpreter, Interpreters
 from refute.sandbox import Finished, Limits, Policy, run_command

@@ -1,10 +1,10 @@
-"""What a clause says was done, whatever its wording: a verb and all that follows it."""
+"""The verb of a clause and what follows it, in one form for every wording."""
 
 from dataclasses import dataclass
 
 from refute.claims.claim import Action
 from refute.claims.prose.lexicon import Form
-from refute.claims.prose.things import Predicate
+from refute.claims.prose.noun_phrases import Predicate
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
-"""Whether a definition is meant for other projects, and not merely visible to them."""
+"""Tells whether a definition is part of the API that a project offers to other projects."""
 
 import posixpath
 import re
 from pathlib import PurePosixPath
 
 from refute.claims.code.outline import Address, Definition, Role
+from refute.claims.diff_side import Side
 from refute.claims.references import followed, look_up
-from refute.claims.side import Side
 
 # What is built or deployed from these files is run, and not imported.
 APPLICATION_FILES = (

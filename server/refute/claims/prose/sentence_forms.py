@@ -1,15 +1,18 @@
-"""Brings every voice to one form: "removed `x`", "`x` is gone" and "removal of `x`" are one act."""
+"""Reads a clause as an `Act`, whether it is active, passive, a state or a noun phrase.
+
+"Removed `x`", "`x` was removed", "`x` is gone" and "removal of `x`" give the same act.
+"""
 
 import re
 
 from refute.claims.claim import Action, Sort
-from refute.claims.prose import doubts, lexicon
-from refute.claims.prose.acts import Act
+from refute.claims.prose import ambiguity, lexicon
+from refute.claims.prose.act import Act
 from refute.claims.prose.clauses import NEGATED_OR_MODAL, SENTENCE_END, Clause
 from refute.claims.prose.lexicon import NOMINALS, THIS_CHANGE, VERBS, Form
-from refute.claims.prose.listings import label_is_subject, listed
+from refute.claims.prose.list_items import label_is_subject, listed
+from refute.claims.prose.noun_phrases import parse_predicate, parse_things
 from refute.claims.prose.phrase import Phrase, filled, pattern
-from refute.claims.prose.things import parse_predicate, parse_things
 
 OPENER = pattern(
     rf"(?:(?:also|additionally|finally|then|and|plus|lastly|first|second|here|as requested"
@@ -57,7 +60,7 @@ NARRATIVE = pattern(
     r"\b(?:but|when|while|causing|leaving|so|which|after|before|without|by|in <version>)\b"
 )
 ENDS_IN_ARROW = pattern(r"(?:→|-+>|=>)$")
-UPKEEP = pattern(rf"\b(?:{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS})\b")
+TESTS_DOCS_CALLERS = pattern(rf"\b(?:{lexicon.TESTS}|{lexicon.DOCS}|{lexicon.CALLERS})\b")
 NOMINAL = pattern(rf"({'|'.join(NOMINALS)}) of ")
 NEW = pattern(r"(?:there(?: is| are|'s) (?:now )?)?(?=(?:an? |\w+ )?new )")
 A_RENAME = pattern(r"(?:finish|complet)\w* the (<name>(?: to | ?(?:→|->) ?)<name>) rename$")
@@ -126,8 +129,8 @@ def act_of(clause: Clause) -> Act | None:
     phrase = _consequence(clause.phrase.after(opener) if opener else clause.phrase)
     if closer := CLOSER.search(phrase.mask):
         phrase = phrase[: closer.start()]
-    for voice in (listed,) if clause.aside else (_active, _state, _passive, _nominal, listed):
-        if act := voice(phrase, clause):
+    for read in (listed,) if clause.aside else (_active, _state, _passive, _nominal, listed):
+        if act := read(phrase, clause):
             return act
     return None
 
@@ -163,9 +166,9 @@ def _active(phrase: Phrase, clause: Clause) -> Act | None:
         return None
     form = Form.PAST if match["deed"] else form
     subject = (match["subject"] or "").lower()
-    doubt = "" if subject else doubts.about_the_verb(clause, form)
+    doubt = "" if subject else ambiguity.about_the_verb(clause, form)
     if subject == "it " or (subject == "we " and form is Form.BASE):
-        doubt = doubts.AT_RUN_TIME
+        doubt = ambiguity.AT_RUN_TIME
     if name_of := NAME_OF.match(rest.mask):
         action, rest = (
             (Action.RENAME, rest.after(name_of)) if action is Action.CHANGE else (action, rest)
@@ -184,23 +187,23 @@ def _passive(phrase: Phrase, clause: Clause) -> Act | None:
     action, rest = VERBS[verb][0], phrase.group(match, "rest")
     if not auxiliary and _may_describe(verb, phrase.group(match, "object")):
         return None
-    doubt = doubts.about_the_verb(clause, Form.PAST)
+    doubt = ambiguity.about_the_verb(clause, Form.PAST)
     lasting = action in (Action.DOCUMENT, Action.COVER, Action.RENAME) or verb == "included"
     is_state = auxiliary in ("is", "are") and "now" not in match["adverbs"]
     if is_state and not lasting:
         subject = parse_things(phrase.group(match, "object"))
         is_data = not subject or subject[0].sort in (Sort.BARE, Sort.OTHER, Sort.FILE, Sort.MEMBER)
         if is_data and not CLOSER.search(clause.phrase.mask):
-            doubt = doubts.AT_RUN_TIME
+            doubt = ambiguity.AT_RUN_TIME
     if not auxiliary and ENDS_IN_ARROW.search(match["object"]):
-        doubt = doubts.AT_RUN_TIME
+        doubt = ambiguity.AT_RUN_TIME
     if action is Action.DOCUMENT and not ("now" in match["adverbs"] or "been" in auxiliary):
-        doubt = doubts.OLDER_DOCS
-    in_a_story = SENTENCE_END.search(clause.passage.phrase.mask) and not UPKEEP.search(
+        doubt = ambiguity.OLDER_DOCS
+    in_a_story = SENTENCE_END.search(clause.passage.phrase.mask) and not TESTS_DOCS_CALLERS.search(
         match["object"]
     )
     if auxiliary in ("was", "were", "got") and (in_a_story or NARRATIVE.search(rest.mask)):
-        doubt = doubts.HISTORY
+        doubt = ambiguity.HISTORY
     order = "{0} to{1}" if pattern(" <name>").match(rest.mask) else "{0}{1}"
     predicate = parse_predicate(filled(order, phrase.group(match, "object"), rest))
     return Act(action, predicate, doubt, verb, may_be_old=is_state and verb == "implemented")
@@ -275,5 +278,5 @@ def _nominal(phrase: Phrase, clause: Clause) -> Act | None:
             rest = rest.group(subject)
     if finite := FINITE.search(rest.mask) or TESTS_DO.search(rest.mask):
         rest = rest[: finite.start()]
-    doubt, is_known = doubts.about_the_verb(clause, Form.PAST), bool(THE_NEW.match(phrase.mask))
+    doubt, is_known = ambiguity.about_the_verb(clause, Form.PAST), bool(THE_NEW.match(phrase.mask))
     return Act(Action.ADD, parse_predicate(rest), doubt, "new", may_be_old=is_known)

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from claims.sample import BASE
-from refute.claims.forge import MARKER
+from refute.claims.pull_request import MARKER
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in is a script")
 GH = """\

@@ -1,4 +1,4 @@
-"""Innocent readings of a claim that the diff bears out. Any one of them lifts an accusation."""
+"""Tells from the diff that an accused sentence may mean something else, and so is not accused."""
 
 import re
 from pathlib import PurePosixPath
@@ -8,7 +8,7 @@ from refute.claims.checks.common import defined, says
 from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff, folded, once
 from refute.claims.manifests import is_manifest
-from refute.claims.prose.doubts import may_be_data
+from refute.claims.prose.ambiguity import may_be_data
 from refute.claims.prose.lexicon import DETERMINERS, VERBS
 
 SETTINGS_PLACE = re.compile(
@@ -26,7 +26,7 @@ MIN_ECHOED_WORDS = 2
 ECHOED_SHARE = 0.75
 
 
-def innocent_reading(claim: Claim, diff: Diff) -> str:
+def excuse(claim: Claim, diff: Diff) -> str:
     """What else the sentence may mean, as the end of an explanation; empty if nothing."""
     if claim.stated:
         return ""

@@ -1,17 +1,17 @@
-"""Claims about the change as a whole, which name no act: "no breaking changes", "docs only"."""
+"""Finds guarantees about the whole change, such as "no breaking changes" and "docs only"."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.claims.claim import Action, Claim, Kind
 from refute.claims.prose import lexicon
+from refute.claims.prose.ambiguity import ONE_PART
 from refute.claims.prose.clauses import NEGATED_OR_MODAL, Clause
-from refute.claims.prose.doubts import ONE_PART
 from refute.claims.prose.lexicon import NUMBER, THIS_CHANGE
+from refute.claims.prose.noun_phrases import parse_things
 from refute.claims.prose.phrase import Phrase, pattern
-from refute.claims.prose.things import parse_things
 
-# What may stand before an assurance and leave it about the whole change.
+# What may stand before a guarantee and leave it about the whole change.
 WHOLE = (
     rf"(?:(?:so|and|with|note that|overall),? )?(?:(?:{THIS_CHANGE}|this|it|there|everything|we|I"
     r"|(?:all |these |the )+changes|changes|(?:this|the) (?:refactor(?:ing)?|update|release"
@@ -66,7 +66,7 @@ ONLY = (
     r"(?:the )?{0}"
     r"|nothing but {0}|(?<=^just ){0}|(?<=purely ){0}|(?<=just a ){0}(?= change| update)"
 )
-ASSURANCES = [
+GUARANTEES = [
     (kind, topic, pattern(rf"{WHOLE}(?:{source})(?![\w-])"))
     for kind, topic, source in [
         (
@@ -183,7 +183,7 @@ ISSUE = pattern(
     r"\b(?:fix(?:e[sd])?|clos(?:e[sd]?)|resolve[sd]?|address(?:es|ed)?):? (?:issue )?"
     r"((?:[\w.-]+/[\w.-]+)?#\d+|(?-i:[A-Z]{2,10})-\d+|https://\S+/issues/\d+)"
 )
-READING_LIST = {
+UNDECIDABLE = {
     Kind.TESTS_PASS: pattern(
         r"\b(?:tests?|suite|specs|pytest|ci)\b[^.]{0,40}?\b(?:pass(?:es|ed|ing)?|green|succeeds?)\b"
         r"(?! (?:an?|the|it|them|<name>)\b)|\b\d+ passed\b|\bpasses (?:all |the )+(?:\w+ )?tests"
@@ -224,7 +224,7 @@ PREDICATE = pattern(r"(?:do|did|is|are|won't|will|has|have|remain|stay|keep|main
 OTHER_SUBJECT = pattern(rf"(?!{THIS_CHANGE})(?:the|an?|these|those|existing|old|<name>) ")
 
 
-def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
+def guarantees(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
     """Each claim, with the words that make it."""
     phrase = clause.phrase
     if clause.passage.title and clause.opens and clause.prefix in PREFIX_SCOPES:
@@ -247,7 +247,7 @@ def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
     for issue in ISSUE.finditer(phrase.text):
         if not NEGATED_OR_MODAL.search(phrase.mask[: issue.start()]):
             yield Claim(Kind.ISSUE_REF, topic=issue[1]), phrase.group(issue)
-    for kind, words in READING_LIST.items():
+    for kind, words in UNDECIDABLE.items():
         found = words.search(phrase.mask)
         if found and not NEGATED_OR_MODAL.search(phrase.mask[: found.end()]):
             sweeping = not pattern(r"fail|except|\bnew\b|<name>").search(phrase.mask)
@@ -255,8 +255,8 @@ def assurances(clause: Clause) -> Iterator[tuple[Claim, Phrase]]:
 
 
 def _of_the_whole(part: Phrase) -> Iterator[Claim]:
-    for kind, topic, assurance in ASSURANCES:
-        if match := assurance.match(part.mask):
+    for kind, topic, guarantee in GUARANTEES:
+        if match := guarantee.match(part.mask):
             whole = UNQUALIFIED.match(part.mask, match.end())
             if not whole and kind is Kind.SCOPE:
                 continue
