@@ -50,3 +50,10 @@ def kill(processes):
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
             process.kill()
+
+
+def process_id(job, error=None):
+    """A task that a worker process can import."""
+    if error:
+        raise error
+    return psutil.Process().pid

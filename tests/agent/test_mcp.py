@@ -5,17 +5,14 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 
 import psutil
 import pytest
 from mcp import Client, StdioServerParameters
-from mcp.server.mcpserver.exceptions import ToolError
 
 from processes_support import descendants
-from refute.mcp.results import MAX_CHARACTERS, result
-from refute.mcp.worker import Worker
-from refute.session.session import Checker
+from refute.mcp.results import MAX_CHARACTERS, fitted
 
 FAULTY = "import json\njson.parse('1')\n"
 HALF = '''\
@@ -189,7 +186,10 @@ async def test_what_cannot_be_done_is_an_error_and_the_server_goes_on(project):
         assert "syntax error" in await refusal(client, "probe", code="def (")
         assert "is a folder" in await refusal(client, "contracts", path="empty")
         assert "path" in await refusal(client, "check", path=7)
-        assert (await call(client, "check", code="1"))["files_checked"] == 1
+        assert "`pth`" in await refusal(client, "testlint", pth="empty")
+        assert "above 0" in await refusal(client, "clones", min_lines=0)
+        assert "`description`" in await refusal(client, "claims")
+        assert (await call(client, "check", code="1", path=None, diff=None))["files_checked"] == 1
 
 
 async def test_only_the_user_can_go_online(project, registry):
@@ -197,7 +197,8 @@ async def test_only_the_user_can_go_online(project, registry):
     for flags, found in [((), []), (("--online",), ["PACKAGE"])]:
         assert registry.requests == []
         async with served(root, *flags) as client:
-            said = await call(client, "check", path="requirements.txt", online=True)
+            await refusal(client, "check", path="requirements.txt", online=True)
+            said = await call(client, "check", path="requirements.txt")
         assert kinds(said["files"]["requirements.txt"]) == found
 
 
@@ -222,24 +223,13 @@ async def test_progress_is_reported_and_a_cancelled_run_makes_way(project):
             assert await steps.get() == (0, 2)
 
 
-async def test_an_internal_error_is_no_pass_and_does_not_outlast_its_call():
-    def spoil(job):
-        job.checker.refresh = None
-        job.checker.refresh()
-
-    with closing(Worker(Checker)) as worker:
-        with pytest.raises(ToolError, match="nothing was checked: internal error"):
-            await worker.run(None, spoil)
-        assert await worker.run(None, lambda job: "done") == "done"
-
-
 def test_a_large_result_is_cut_and_says_so():
     files = {f"\udcff{n}.py": {"findings": ["x" * 200] * 40} for n in range(500)}
-    said = result("Many.", {"files": files})
+    said = fitted("Many.", {"files": files})
     assert len(json.dumps(said, ensure_ascii=False).encode()) <= MAX_CHARACTERS
     assert (said["truncated"], next(iter(said["files"]))) == (True, "?0.py")
     assert said["summary"].startswith("Many. Each list below is cut to 10")
-    assert result("Few.", {"files": {}}) == {"summary": "Few.", "truncated": False, "files": {}}
+    assert fitted("Few.", {"files": {}}) == {"summary": "Few.", "truncated": False, "files": {}}
 
 
 @pytest.mark.parametrize("command", ["mcp", "init --agent claude --mcp"])

@@ -1,9 +1,11 @@
 """What a running command gets from its door: a checker, progress and cancellation."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.finding import RefuteError
@@ -34,3 +36,13 @@ class Job:
         if self.cancel.is_set():
             raise RefuteError("cancelled")
         self.send(Step(done, total))
+
+    @contextmanager
+    def holding(self, path: Path, text: str) -> Iterator[None]:
+        """Has the checker read `text` at `path` for a while."""
+        before = self.checker.unsaved.get(path)
+        self.checker.set_text(path, text)
+        try:
+            yield
+        finally:
+            self.checker.drop_text(path) if before is None else self.checker.set_text(path, before)

@@ -5,35 +5,34 @@ import os
 import sys
 from typing import BinaryIO, NoReturn
 
+from refute.commands.workers.process import Worker
 from refute.lsp.commands import Commands
 from refute.lsp.configuration import Configuration
+from refute.lsp.document_sync import DocumentSync
 from refute.lsp.features import hover, probe
 from refute.lsp.features.actions import Actions
 from refute.lsp.features.claims import Claims
-from refute.lsp.features.contracts import Examples
+from refute.lsp.features.examples import Examples
 from refute.lsp.features.lenses import Lenses
 from refute.lsp.features.names import Names
 from refute.lsp.features.packages import Packages
 from refute.lsp.features.suite import Suite
 from refute.lsp.features.workspace import Workspace
-from refute.lsp.jobs import Jobs
-from refute.lsp.runs import Runs
+from refute.lsp.run_results import RunResults
 from refute.lsp.server import Server
-from refute.lsp.sync import Sync
-from refute.lsp.worker import Worker
 
 
 def build(worker: Worker) -> Server:
     server = Server(worker)
     Configuration(server)
-    Sync(server)
-    commands, jobs, runs, names = Commands(server), Jobs(server), Runs(server), Names(server)
+    DocumentSync(server)
+    commands, runs, names = Commands(server), RunResults(server), Names(server)
     Workspace(server, commands, names)
-    Packages(server, commands, jobs, names)
-    Examples(server, commands, jobs, runs, names)
-    probe.register(commands, jobs, runs)
-    Claims(server, commands, jobs)
-    Suite(server, commands, jobs, runs, names)
+    Packages(server, commands, names)
+    Examples(server, commands, runs, names)
+    probe.register(server, commands, runs)
+    Claims(server, commands)
+    Suite(server, commands, runs, names)
     Lenses(server, runs, names)
     Actions(server, commands, names)
     hover.register(server)

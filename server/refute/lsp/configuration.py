@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from refute.lsp.documents import path_of
-from refute.lsp.pacing import spawn
+from refute.lsp.scheduling import spawn
 from refute.lsp.server import Server, log
 from refute.lsp.settings import EditorSettings, Folder, Folders
 
@@ -68,7 +68,7 @@ class Configuration:
         if (folders := self._folders(sent)) != self._server.folders:
             self._server.folders = folders
             self._server.configured.fire()
-            self._server.pace.hurry()
+            self._server.scheduler.wake()
 
     async def _ask(self) -> dict[str | None, Any]:
         """The section's value for each folder, and under None for no folder."""

@@ -1,4 +1,4 @@
-"""Keeps each feature's marks for each document, and pushes them to the editor."""
+"""Keeps each feature's annotations for each document, and pushes them to the editor."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from refute.lsp.annotations import Annotation
 from refute.lsp.documents import Document, Documents, uri_of
-from refute.lsp.marks import Mark, carried
+from refute.lsp.edit_tracking import moved_with_edit
 
 NAMES = "names"
 PACKAGES = "packages"
@@ -17,12 +18,14 @@ PACKAGES = "packages"
 @dataclass
 class Entry:
     document: Document
-    marks: dict[str, list[Mark]] = field(default_factory=dict)
+    annotations: dict[str, list[Annotation]] = field(default_factory=dict)
     published: set[str] = field(default_factory=set)
 
     def follow(self, document: Document) -> None:
-        for feature, marks in self.marks.items():
-            self.marks[feature] = carried(marks, self.document.source, document.source)
+        for feature, annotations in self.annotations.items():
+            self.annotations[feature] = moved_with_edit(
+                annotations, self.document.source, document.source
+            )
         self.document = document
 
 
@@ -35,53 +38,57 @@ class Diagnostics:
         self._due: set[Path] = set()
 
     def _entry(self, path: Path) -> Entry | None:
-        """With its marks moved to the current text. Editors move what they show by themselves."""
+        """Moved to the current text. Editors move what they show by themselves."""
         entry, document = self._entries.get(path), self._documents.at(path)
         if entry and document:
             entry.follow(document)
         return entry
 
-    def show(self, document: Document, feature: str, marks: Iterable[Mark]) -> None:
-        """Replaces a feature's marks with those that it made for this version."""
+    def show(self, document: Document, feature: str, annotations: Iterable[Annotation]) -> None:
+        """Replaces a feature's annotations with those that it made for this version."""
         current = self._documents.at(document.path) or document
         entry = self._entries.setdefault(document.path, Entry(current))
-        entry.marks[feature] = []  # first, so that an edit's own check waits for no comparison
+        entry.annotations[
+            feature
+        ] = []  # first, so that an edit's own check waits for no comparison
         entry.follow(current)
-        entry.marks[feature] = carried(marks, document.source, current.source)
+        entry.annotations[feature] = moved_with_edit(annotations, document.source, current.source)
         self._schedule(document.path)
 
-    def revise(self, path: Path, feature: str, marks: Iterable[Mark] = ()) -> None:
-        """Replaces a feature's marks with some derived from `of`, or with none."""
-        entry, marks = self._entry(path), list(marks)
-        if entry and entry.marks.get(feature, []) != marks:
-            entry.marks[feature] = marks
+    def revise(self, path: Path, feature: str, annotations: Iterable[Annotation] = ()) -> None:
+        """Replaces a feature's annotations with some derived from `of`, or with none."""
+        entry, annotations = self._entry(path), list(annotations)
+        if entry and entry.annotations.get(feature, []) != annotations:
+            entry.annotations[feature] = annotations
             self._schedule(path)
 
     def closing(self, path: Path) -> None:
         self._entry(path)
         self._schedule(path)
 
-    def of(self, path: Path, feature: str) -> list[Mark]:
+    def of(self, path: Path, feature: str) -> list[Annotation]:
         entry = self._entry(path)
-        return entry.marks.get(feature, []) if entry else []
+        return entry.annotations.get(feature, []) if entry else []
 
     def text(self, path: Path) -> str:
-        """The text that a file's marks are placed in."""
+        """The text that a file's annotations are placed in."""
         entry = self._entry(path)
         return entry.document.text if entry else ""
 
-    def visible(self, path: Path) -> list[Mark]:
+    def visible(self, path: Path) -> list[Annotation]:
         if not (entry := self._entry(path)):
             return []
-        features = dict(entry.marks)
+        features = dict(entry.annotations)
         if entry.document.is_python and (answers := features.pop(PACKAGES, None)):
             # The package index's word replaces the offline reason, while the import is missing.
             by_start = {(a.span.line, a.span.column): a for a in answers}
             features[NAMES] = [
-                by_start.get((mark.span.line, mark.span.column), mark) if mark.unchecked else mark
-                for mark in features.get(NAMES, ())
+                by_start.get((annotation.span.line, annotation.span.column), annotation)
+                if annotation.unchecked
+                else annotation
+                for annotation in features.get(NAMES, ())
             ]
-        return [mark for marks in features.values() for mark in marks]
+        return [annotation for annotations in features.values() for annotation in annotations]
 
     def _schedule(self, path: Path) -> None:
         if not self._due:
@@ -93,17 +100,19 @@ class Diagnostics:
         for entry in filter(None, map(self._entry, due)):
             is_open = self._documents.is_current(entry.document)
             self._push(entry, is_open)
-            if not is_open and not any(entry.marks.values()):
+            if not is_open and not any(entry.annotations.values()):
                 del self._entries[entry.document.path]
 
     def _push(self, entry: Entry, is_open: bool) -> None:
         document = entry.document
         versions = {buffer.uri: buffer.version for buffer in document.buffers if is_open}
         by_uri: dict[str, list[types.Diagnostic]] = {u: [] for u in (*entry.published, *versions)}
-        for mark in sorted(self.visible(document.path), key=lambda mark: mark.span):
-            if mark.severity:
-                uri = document.locate(mark.span)[0].uri
-                by_uri.setdefault(uri, []).append(diagnostic(document, mark))
+        for annotation in sorted(
+            self.visible(document.path), key=lambda annotation: annotation.span
+        ):
+            if annotation.severity:
+                uri = document.locate(annotation.span)[0].uri
+                by_uri.setdefault(uri, []).append(diagnostic(document, annotation))
         entry.published = {uri for uri, diagnostics in by_uri.items() if diagnostics}
         # Clearing goes first: two spellings of one address may be one document to the editor.
         for uri in sorted(by_uri, key=entry.published.__contains__):
@@ -114,14 +123,14 @@ class Diagnostics:
             )
 
 
-def diagnostic(document: Document, mark: Mark) -> types.Diagnostic:
+def diagnostic(document: Document, annotation: Annotation) -> types.Diagnostic:
     return types.Diagnostic(
-        range=document.locate(mark.span)[1],
-        message=mark.text,
-        severity=types.DiagnosticSeverity.Information if mark.stale else mark.severity,
-        code=mark.code,
+        range=document.locate(annotation.span)[1],
+        message=annotation.text,
+        severity=types.DiagnosticSeverity.Information if annotation.stale else annotation.severity,
+        code=annotation.code,
         source="refute",
-        related_information=[_related(*place) for place in mark.related] or None,
+        related_information=[_related(*place) for place in annotation.related] or None,
     )
 
 

@@ -1,11 +1,11 @@
-"""The state that features share, on a pygls server with its sharp edges filed."""
+"""The pygls server, with the state that its features share."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import Any, Generic, ParamSpec
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -13,15 +13,17 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from refute import __version__
+from refute.commands.job import Job
+from refute.commands.workers.pool import Listener, Pool
+from refute.commands.workers.process import Choice, Worker
 from refute.lsp.diagnostics import Diagnostics
 from refute.lsp.documents import Document, Documents
-from refute.lsp.lanes import Lane
-from refute.lsp.pacing import Pace
+from refute.lsp.scheduling import Scheduler
 from refute.lsp.settings import EditorSettings, Folders
-from refute.lsp.worker import Choice, Worker
 from refute.output.markdown import CODE_SPAN
 
 P = ParamSpec("P")
+T = TypeVar("T")
 log = logging.getLogger("refute")
 NOTEBOOKS = types.NotebookDocumentSyncOptions(
     notebook_selector=[
@@ -65,9 +67,10 @@ class Server(LanguageServer):
         self.folders = Folders()
         self.first_folder: Path | None = None
         """Known at once, whereas `folders` waits for the editor's settings."""
-        self.pace = Pace()
-        self.workers: set[Worker] = set()
-        self.foreground = Lane(self, worker)
+        self.scheduler = Scheduler()
+        self.pool = Pool(self.documents.unsaved, lambda: self.folders.choices)
+        self.foreground = self.pool.add(worker)
+        """Checks the open documents."""
         self.has_settings = asyncio.Event()
         self.started: Event[[]] = Event()
         self.configured: Event[[]] = Event()
@@ -93,6 +96,17 @@ class Server(LanguageServer):
 
     def choice(self, path: Path) -> Choice:
         return self.folders.of(path).choice
+
+    async def run_job(
+        self,
+        path: Path,
+        on_progress: Callable[[int, int], None],
+        task: Callable[Concatenate[Job, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        """Runs long work in a process of its own, with the interpreter chosen for `path`."""
+        return await self.pool.run(self.choice(path), Listener(on_progress), task, *args, **kwargs)
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         # Editors turn `[text](command:…)` into a link, and a message may quote the user's text.
@@ -126,10 +140,7 @@ class Server(LanguageServer):
 
     def shutdown(self) -> None:
         """pygls would wait for its reader, which may be blocked on stdin."""
-        for worker in self.workers:
-            worker.release()
-        for worker in self.workers:
-            worker.close()
+        self.pool.close()
 
     def report_server_error(self, error: Exception, source: object) -> None:
         log.error("%s", error)

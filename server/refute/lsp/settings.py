@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from refute.lsp.worker import Choice
+from refute.commands.workers.process import Choice
 
 MODES = ("workspace", "openFilesOnly")
 LENSES = ("contracts", "probe")

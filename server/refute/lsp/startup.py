@@ -6,7 +6,7 @@ import os
 from functools import partial
 from typing import NoReturn
 
-from refute.lsp.worker import Worker
+from refute.commands.workers.process import Worker
 
 FIRST_CHECK = (
     "refute.lsp.tasks.names",

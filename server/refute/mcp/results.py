@@ -10,15 +10,15 @@ MAX_CHARACTERS = 50_000
 LIST_LENGTHS = (1000, 300, 100, 30, 10, 3, 1)
 
 
-def result(summary: str, fields: Json) -> Json:
+def fitted(summary: str, fields: Json) -> Json:
     """Shortens the lists and `files` until it fits, and then says so. Put the gravest first."""
-    fitted = {"summary": summary, "truncated": False} | fields | {"summary": summary}
+    result = {"summary": summary, "truncated": False} | fields | {"summary": summary}
     for length in LIST_LENGTHS:
-        if len(json.dumps(fitted)) <= MAX_CHARACTERS:
+        if len(json.dumps(result)) <= MAX_CHARACTERS:
             break
         note = f"Each list below is cut to {length}: ask about less to see the rest."
-        fitted = _cut(fitted, length) | {"summary": f"{summary} {note}", "truncated": True}
-    return _sendable(fitted)
+        result = _cut(result, length) | {"summary": f"{summary} {note}", "truncated": True}
+    return _sendable(result)
 
 
 def _cut(value: Any, length: int, key: str = "") -> Any:

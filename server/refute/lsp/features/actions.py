@@ -8,13 +8,13 @@ from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
 from refute.finding import Finding, RefuteError
+from refute.lsp.annotations import Annotation
 from refute.lsp.commands import Answer, Call, Commands
 from refute.lsp.diagnostics import diagnostic
 from refute.lsp.documents import Document
-from refute.lsp.explanations import clipboard_text
 from refute.lsp.features import packages
 from refute.lsp.features.names import Names
-from refute.lsp.marks import Mark
+from refute.lsp.hover_text import clipboard_text
 from refute.lsp.server import Server
 from refute.lsp.settings import SMELLS
 from refute.lsp.tasks import fixes
@@ -25,13 +25,13 @@ COPY = "refute.copyFinding"
 KINDS = (CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite)
 DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 MOST_MARKS = 5
-"""Of a long selection. Each of a mark's fixes costs a check of the file."""
+"""Of a long selection. Each of an annotation's fixes costs a check of the file."""
 
 
 class Actions:
     def __init__(self, server: Server, commands: Commands, names: Names) -> None:
         self._server, self._names = server, names
-        self._known: tuple[FileReport | None, dict[Mark, list[types.CodeAction]]] = None, {}
+        self._known: tuple[FileReport | None, dict[Annotation, list[types.CodeAction]]] = None, {}
         """Editors ask again at every move of the cursor."""
         options = types.CodeActionOptions(code_action_kinds=list(KINDS))
         server.handle(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, options)
@@ -40,7 +40,7 @@ class Actions:
     async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         server, uri = self._server, params.text_document.uri
         if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
-            await server.pace.paused()
+            await server.scheduler.paused()
         await self._names.settled(server.documents.path_of(uri))
         if not (document := server.documents.find(uri)):
             return []
@@ -48,42 +48,55 @@ class Actions:
         wanted = [kind for kind in KINDS if not only or kind.startswith(tuple(only))]
         actions: list[types.CodeAction] = []
         if CodeActionKind.QuickFix in wanted:
-            marks = [mark for mark in server.diagnostics.visible(document.path) if mark.severity]
+            annotations = [
+                annotation
+                for annotation in server.diagnostics.visible(document.path)
+                if annotation.severity
+            ]
             # People ask from anywhere on the line that has the squiggle.
-            chosen = [mark for mark in marks if mark.touches(span)]
-            chosen = chosen or [mark for mark in marks if mark.span.line == span.line]
-            for mark in chosen[:MOST_MARKS]:
-                actions += await self._for_mark(document, mark)
+            chosen = [annotation for annotation in annotations if annotation.touches(span)]
+            chosen = chosen or [
+                annotation for annotation in annotations if annotation.span.line == span.line
+            ]
+            for annotation in chosen[:MOST_MARKS]:
+                actions += await self._for_annotation(document, annotation)
         if CodeActionKind.RefactorRewrite in wanted:
             examples = self._examples(document, span.line)
             actions += await self._edits(document, examples, CodeActionKind.RefactorRewrite)
         return actions if server.documents.is_current(document) else []
 
-    async def _for_mark(self, document: Document, mark: Mark) -> list[types.CodeAction]:
+    async def _for_annotation(
+        self, document: Document, annotation: Annotation
+    ) -> list[types.CodeAction]:
         report = self._names.report(document)
         if report is None or self._known[0] is not report:
             self._known = report, {}
         known = self._known[1]
-        if mark not in known:
+        if annotation not in known:
             actions = await self._edits(
-                document, self._fixes(document, mark), CodeActionKind.QuickFix
+                document, self._fixes(document, annotation), CodeActionKind.QuickFix
             )
-            actions += self._commands(document, mark)
+            actions += self._commands(document, annotation)
             for action in actions:
-                action.diagnostics = [diagnostic(document, mark)]
-            known[mark] = actions
-        return known[mark]
+                action.diagnostics = [diagnostic(document, annotation)]
+            known[annotation] = actions
+        return known[annotation]
 
-    async def _fixes(self, document: Document, mark: Mark) -> AsyncIterator[Fix]:
-        report, finding, text = self._names.report(document), mark.finding, document.text
-        if not report or report.unreadable or mark.stale or not (finding or mark.code in SMELLS):
+    async def _fixes(self, document: Document, annotation: Annotation) -> AsyncIterator[Fix]:
+        report, finding, text = self._names.report(document), annotation.finding, document.text
+        if (
+            not report
+            or report.unreadable
+            or annotation.stale
+            or not (finding or annotation.code in SMELLS)
+        ):
             return
         ask, choice = self._server.foreground.ask, self._server.choice(document.path)
         if finding:
             for fix in await ask(choice, fixes.propose, text, finding, report.findings):
                 if await self._holds(document, report, fix):
                     yield fix
-        if ignoring := await ask(choice, fixes.ignore, text, mark.span.line, mark.code):
+        if ignoring := await ask(choice, fixes.ignore, text, annotation.span.line, annotation.code):
             yield ignoring
 
     async def _examples(self, document: Document, line: int) -> AsyncIterator[Fix]:
@@ -128,16 +141,20 @@ class Actions:
             )
         return types.CodeAction(fix.title, kind, is_preferred=fix.preferred or None, edit=whole)
 
-    def _commands(self, document: Document, mark: Mark) -> Iterator[types.CodeAction]:
-        if mark.finding:
-            text = self._evidence(document, mark, mark.finding)
+    def _commands(self, document: Document, annotation: Annotation) -> Iterator[types.CodeAction]:
+        if annotation.finding:
+            text = self._evidence(document, annotation, annotation.finding)
             yield _command("Copy the finding with its evidence", COPY, text=text)
-        elif mark.unchecked and mark.unchecked.missing and not mark.unchecked.guarded:
-            title = f"Ask the package index about `{mark.unchecked.name}`"
+        elif (
+            annotation.unchecked
+            and annotation.unchecked.missing
+            and not annotation.unchecked.guarded
+        ):
+            title = f"Ask the package index about `{annotation.unchecked.name}`"
             yield _command(title, packages.COMMAND, uri=document.uri)
 
-    def _evidence(self, document: Document, mark: Mark, finding: Finding) -> str:
-        path, span = document.path, mark.span
+    def _evidence(self, document: Document, annotation: Annotation, finding: Finding) -> str:
+        path, span = document.path, annotation.span
         folder = self._server.folders.of(path).path
         place = (path.relative_to(folder) if folder else path).as_posix()
         if not document.uri.startswith("file:"):
@@ -145,8 +162,8 @@ class Actions:
         if document.notebook:
             cell, span = document.notebook.locate(span)
             place += f", cell {cell}"
-        line = document.source.lines[mark.span.line - 1]
-        return clipboard_text(mark, finding, f"{place}:{span.line}:{span.column}", line)
+        line = document.source.lines[annotation.span.line - 1]
+        return clipboard_text(annotation, finding, f"{place}:{span.line}:{span.column}", line)
 
     async def _copy(self, call: Call) -> Answer:
         if not self._server.folders.outside.settings.clipboard:

@@ -7,11 +7,10 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 
 from refute.claims.results import Audit, Evidence, Verdict
 from refute.finding import RefuteError
+from refute.lsp.annotations import TOP, Annotation, not_checked_annotation
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.documents import Document
-from refute.lsp.following import Follower
-from refute.lsp.jobs import Jobs
-from refute.lsp.marks import TOP, Mark, not_checked_mark
+from refute.lsp.on_pause import PauseChecker
 from refute.lsp.progress import Report, unreported
 from refute.lsp.server import Server
 from refute.lsp.tasks import claims as tasks
@@ -22,28 +21,28 @@ SEVERITIES = {Verdict.PANTS_ON_FIRE: Severity.Error, Verdict.CONTRADICTED: Sever
 
 
 class Claims:
-    def __init__(self, server: Server, commands: Commands, jobs: Jobs) -> None:
-        self._server, self._commands, self._jobs = server, commands, jobs
+    def __init__(self, server: Server, commands: Commands) -> None:
+        self._server, self._commands = server, commands
         self._bases: dict[Path, str | None] = {}
         """Of the descriptions that are being followed."""
-        self._follower = Follower(server, "claims", self._look)
+        self._checker = PauseChecker(server, "claims", self._look)
         commands.add("refute.checkClaims", self._check, "checking claims", needs="uri")
         server.closed.listen(lambda document: self._bases.pop(document.path, None))
 
-    async def _look(self, document: Document) -> list[Mark] | None:
+    async def _look(self, document: Document) -> list[Annotation] | None:
         if document.path.name != COMMIT_MESSAGE and document.path not in self._bases:
             return None
         try:
-            return list(_marks(await self._audit(document, self._bases.get(document.path))))
+            return list(_annotations(await self._audit(document, self._bases.get(document.path))))
         except RefuteError as error:
-            return [not_checked_mark(TOP, "This description", str(error))]
+            return [not_checked_annotation(TOP, "This description", str(error))]
 
     async def _check(self, call: Call) -> Answer:
         document = self._commands.document(call)
         audit = await self._audit(document, call.base, call.report)
         if self._server.documents.at(document.path):
             self._bases[document.path] = call.base
-        self._follower.show(document, _marks(audit))
+        self._checker.show(document, _annotations(audit))
         return _answer(audit)
 
     async def _audit(
@@ -51,19 +50,19 @@ class Claims:
     ) -> Audit:
         path, text, folders = document.path, document.text, self._server.folders
         if path.name == COMMIT_MESSAGE:
-            return await self._jobs.run(path, report, tasks.of_message, path, text)
+            return await self._server.run_job(path, report, tasks.of_message, path, text)
         # Tools such as `gh` have the description written in a temporary folder.
         folder = path.parent if folders.of(path).path else self._server.first_folder or path.parent
-        return await self._jobs.run(path, report, tasks.of_description, folder, text, base)
+        return await self._server.run_job(path, report, tasks.of_description, folder, text, base)
 
 
-def _marks(audit: Audit) -> Iterator[Mark]:
+def _annotations(audit: Audit) -> Iterator[Annotation]:
     """Claims that are not accused have no squiggle, but hover gives their verdict."""
     for claim in audit.claims:
         severity = SEVERITIES.get(claim.verdict)
         message = claim.explanation if severity else f"{claim.verdict}: {claim.explanation}"
         related = tuple(_related(Path(audit.root), evidence) for evidence in claim.evidence)
-        yield Mark(claim.span, claim.verdict.value, message, severity, related=related)
+        yield Annotation(claim.span, claim.verdict.value, message, severity, related=related)
 
 
 def _related(root: Path, evidence: Evidence) -> tuple[Path, int, str]:

@@ -1,8 +1,8 @@
-"""Explains the mark under the cursor, and is silent elsewhere."""
+"""Explains the annotation under the cursor, and is silent elsewhere."""
 
 from lsprotocol import types
 
-from refute.lsp.explanations import hover_text
+from refute.lsp.hover_text import hover_text
 from refute.lsp.server import Server
 
 
@@ -12,12 +12,16 @@ def register(server: Server) -> None:
         if not (document := server.documents.find(uri)):
             return None
         cursor = document.span_of(uri, types.Range(start=position, end=position))
-        marks = [mark for mark in server.diagnostics.visible(document.path) if mark.touches(cursor)]
-        if not marks:
+        annotations = [
+            annotation
+            for annotation in server.diagnostics.visible(document.path)
+            if annotation.touches(cursor)
+        ]
+        if not annotations:
             return None
         folder = server.folders.of(document.path).path
-        text = "\n\n---\n\n".join(hover_text(mark, folder) for mark in marks)
+        text = "\n\n---\n\n".join(hover_text(annotation, folder) for annotation in annotations)
         contents = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
-        return types.Hover(contents=contents, range=document.locate(marks[0].span)[1])
+        return types.Hover(contents=contents, range=document.locate(annotations[0].span)[1])
 
     server.handle(types.TEXT_DOCUMENT_HOVER, hover)

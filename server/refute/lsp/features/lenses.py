@@ -7,25 +7,26 @@ from lsprotocol import types
 
 from refute.examples.results import Status
 from refute.finding import Kind, RefuteError
+from refute.lsp.annotations import NOT_CHECKED, Annotation
 from refute.lsp.documents import Document
-from refute.lsp.features import contracts, probe
+from refute.lsp.edit_tracking import moved_with_edit
+from refute.lsp.features import examples, probe
 from refute.lsp.features.names import Names
-from refute.lsp.marks import NOT_CHECKED, Mark, carried
-from refute.lsp.pacing import spawn
-from refute.lsp.runs import Runs
+from refute.lsp.run_results import RunResults
+from refute.lsp.scheduling import spawn
 from refute.lsp.server import Server
 from refute.lsp.tasks.lenses import Runnable, runnables
 from refute.output.style import count
 
-COMMANDS = {contracts.CONTRACTS: contracts.COMMAND, probe.PROBE: probe.COMMAND}
+COMMANDS = {examples.EXAMPLES: examples.COMMAND, probe.PROBE: probe.COMMAND}
 STATUSES: dict[str, str] = {Kind.CONTRACT: Status.VIOLATED, NOT_CHECKED: Status.UNCHECKED}
 
 
 class Lenses:
-    def __init__(self, server: Server, runs: Runs, names: Names) -> None:
+    def __init__(self, server: Server, runs: RunResults, names: Names) -> None:
         self._server, self._names = server, names
-        self._places: dict[Path, tuple[Document, list[Mark]]] = {}
-        """Each mark's code is its lens, and its message the title before any run."""
+        self._places: dict[Path, tuple[Document, list[Annotation]]] = {}
+        """Each annotation's code is its lens, and its message the title before any run."""
         self._refreshing = False
         server.handle(types.TEXT_DOCUMENT_CODE_LENS, self._lenses)
         server.closed.listen(lambda document: self._places.pop(document.path, None))
@@ -34,7 +35,7 @@ class Lenses:
 
     async def _lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
         server = self._server
-        await server.pace.paused()
+        await server.scheduler.paused()
         await server.has_settings.wait()
         await self._names.settled()
         document = server.documents.find(params.text_document.uri)
@@ -52,7 +53,7 @@ class Lenses:
             for place in await self._places_in(document)
         ]
 
-    async def _places_in(self, document: Document) -> list[Mark]:
+    async def _places_in(self, document: Document) -> list[Annotation]:
         server, path = self._server, document.path
         earlier, places = self._places.get(path, (document, []))
         lenses = server.settings(path).lenses
@@ -64,22 +65,22 @@ class Lenses:
             except RefuteError:
                 found = None
             if found is None:  # lenses that came and went would make the lines jump
-                places = carried(places, earlier.source, document.source)
+                places = moved_with_edit(places, earlier.source, document.source)
             else:
                 places = list(map(_place, found))
             if server.documents.at(path):
                 self._places[path] = document, places
         return places
 
-    def _title(self, path: Path, place: Mark) -> str:
+    def _title(self, path: Path, place: Annotation) -> str:
         results = self._server.diagnostics.of(path, place.code)
-        results = [mark for mark in results if mark.function == place.function]
+        results = [annotation for annotation in results if annotation.function == place.function]
         if not results:
             return place.message
-        if any(mark.stale for mark in results):
+        if any(annotation.stale for annotation in results):
             return f"{place.message} again (changed since the last run)"
-        if place.code == contracts.CONTRACTS:
-            return contracts.tally(Counter(STATUSES.get(m.code, m.code) for m in results))
+        if place.code == examples.EXAMPLES:
+            return examples.tally(Counter(STATUSES.get(m.code, m.code) for m in results))
         return results[0].message
 
     def _configured(self) -> None:
@@ -92,11 +93,11 @@ class Lenses:
             spawn(self._ask_to_refresh())
 
     async def _ask_to_refresh(self) -> None:
-        await self._server.pace.paused()
+        await self._server.scheduler.paused()
         self._refreshing = False
         self._server.workspace_code_lens_refresh(None)
 
 
-def _place(runnable: Runnable) -> Mark:
+def _place(runnable: Runnable) -> Annotation:
     title = f"Run {count(runnable.examples, 'example')}" if runnable.examples else "Probe"
-    return Mark(runnable.span, runnable.lens, title, None, function=runnable.function)
+    return Annotation(runnable.span, runnable.lens, title, None, function=runnable.function)

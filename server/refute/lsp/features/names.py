@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from refute.finding import RefuteError
+from refute.lsp.annotations import report_annotations
 from refute.lsp.diagnostics import NAMES
 from refute.lsp.documents import Document
-from refute.lsp.marks import report_marks
-from refute.lsp.pacing import Backlog
+from refute.lsp.scheduling import FileQueue
 from refute.lsp.server import Server
 from refute.lsp.status import State, send_status
 from refute.lsp.tasks import names as tasks
@@ -25,7 +25,7 @@ IDLE_SECONDS = 300
 class Names:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._backlog = Backlog(self._check)
+        self._queue = FileQueue(self._check)
         self._reports: dict[Path, tuple[Document, FileReport]] = {}
         self._failed: set[Path] = set()
         self._withheld: set[Path] = set()
@@ -36,11 +36,11 @@ class Names:
         server.edited.listen(self._edited)
         server.closed.listen(self._closed)
         server.configured.listen(lambda: self._again(list(server.documents)))
-        server.started.listen(lambda: server.pace.repeat(self._look_again))
+        server.started.listen(lambda: server.scheduler.repeat(self._look_again))
 
     async def settled(self, path: Path | None = None) -> None:
         """Waits for the checks that are due; for a slow import, only if `path` needs it."""
-        await self._backlog.done(path)
+        await self._queue.done(path)
 
     def report(self, document: Document) -> FileReport | None:
         """The report of just this version, if it has one."""
@@ -55,20 +55,20 @@ class Names:
     def _edited(self, document: Document) -> None:
         if document.is_python:
             self._modules_edited |= document.is_module
-            self._backlog.add(document.path)
+            self._queue.add(document.path)
 
     def _closed(self, document: Document) -> None:
         self._modules_edited |= document.is_module
         self._reports.pop(document.path, None)
         self._failed.discard(document.path)
         self._server.diagnostics.revise(document.path, UNREADABLE)
-        if not document.is_module:  # a module's marks pass to the check of closed files
+        if not document.is_module:  # a module's annotations pass to the check of closed files
             self._server.diagnostics.revise(document.path, NAMES)
 
     def _again(self, documents: list[Document]) -> None:
         for document in documents:
             if document.is_python:
-                self._backlog.add(document.path, urgent=False)
+                self._queue.add(document.path, urgent=False)
 
     async def _check(self, path: Path) -> bool:
         """False if it has to wait for an import."""
@@ -100,16 +100,16 @@ class Names:
     def _show(self, document: Document, report: FileReport) -> None:
         server, path = self._server, document.path
         if report.unreadable_at is None:
-            server.diagnostics.show(document, NAMES, report_marks(report))
+            server.diagnostics.show(document, NAMES, report_annotations(report))
             server.diagnostics.revise(path, UNREADABLE)
-        elif server.pace.is_held:
-            # The old marks stay, and other files keep theirs, until the line is finished.
-            server.pace.hold(HALF_TYPED)
+        elif server.scheduler.is_typing:
+            # The old annotations stay, and other files keep theirs, until the line is finished.
+            server.scheduler.hold(HALF_TYPED)
             self._withheld.add(path)
             server.diagnostics.show(document, UNREADABLE, ())
             return
         else:
-            server.diagnostics.show(document, UNREADABLE, report_marks(report))
+            server.diagnostics.show(document, UNREADABLE, report_annotations(report))
         failure: State = "error" if path in self._failed else "unreadable"
         send_status(server, document, failure if report.unreadable else "checked", report)
         if asked := report.interpreter:
@@ -120,7 +120,7 @@ class Names:
     async def _look_again(self) -> bool:
         server = self._server
         await self.settled()
-        if server.pace.is_held:
+        if server.scheduler.is_typing:
             return False
         withheld, self._withheld = self._withheld, set()
         documents = [document for document in server.documents if document.is_python]

@@ -4,12 +4,11 @@ import asyncio
 from pathlib import Path
 
 from refute.finding import Kind, RefuteError
+from refute.lsp.annotations import report_annotations
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.diagnostics import NAMES, PACKAGES
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
-from refute.lsp.jobs import Jobs
-from refute.lsp.marks import report_marks
 from refute.lsp.progress import Report, unreported
 from refute.lsp.server import Server
 from refute.lsp.tasks.names import check_online
@@ -23,11 +22,11 @@ NAMES_SHOWN = 3
 
 
 class Packages:
-    def __init__(self, server: Server, commands: Commands, jobs: Jobs, names: Names) -> None:
-        self._server, self._commands, self._jobs, self._names = server, commands, jobs, names
+    def __init__(self, server: Server, commands: Commands, names: Names) -> None:
+        self._server, self._commands, self._names = server, commands, names
         self._asked: dict[Path, list[object]] = {}
         commands.add(COMMAND, self._once, "asking the package index", needs="uri")
-        server.started.listen(lambda: server.pace.repeat(self._keep_up))
+        server.started.listen(lambda: server.scheduler.repeat(self._keep_up))
         server.closed.listen(lambda document: self._forget(document.path))
         server.configured.listen(self._configured)
 
@@ -68,7 +67,9 @@ class Packages:
         return bool(missing) and missing != self._asked.get(document.path)
 
     def _missing(self, document: Document) -> list[object]:
-        items = (mark.unchecked for mark in self._server.diagnostics.of(document.path, NAMES))
+        items = (
+            annotation.unchecked for annotation in self._server.diagnostics.of(document.path, NAMES)
+        )
         missing = [item for item in items if item and item.missing and not item.guarded]
         # An answer goes with its text, so one that was cut and pasted must be asked for again.
         answers = len(self._server.diagnostics.of(document.path, PACKAGES))
@@ -76,9 +77,13 @@ class Packages:
 
     async def _ask(self, document: Document, report: Report) -> FileReport:
         path = document.path
-        result = await self._jobs.run(path, report, check_online, path, document.text)
+        result = await self._server.run_job(path, report, check_online, path, document.text)
         if self._server.documents.at(path):
-            marks = report_marks(result)
-            answers = (mark for mark in marks if mark.unchecked or mark.code == Kind.PACKAGE)
+            annotations = report_annotations(result)
+            answers = (
+                annotation
+                for annotation in annotations
+                if annotation.unchecked or annotation.code == Kind.PACKAGE
+            )
             self._server.diagnostics.show(document, PACKAGES, answers)
         return result

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.examples.results import Status
+from refute.lsp.annotations import Annotation, finding_annotation
 from refute.lsp.commands import Answer, Call, Commands, verdict
-from refute.lsp.jobs import Jobs
-from refute.lsp.marks import Mark, finding_mark
-from refute.lsp.runs import Runs
+from refute.lsp.run_results import RunResults
+from refute.lsp.server import Server
 from refute.lsp.tasks import runs as tasks
 from refute.output.style import count
 from refute.probe.results import FileProbe
@@ -16,28 +16,34 @@ PROBE = "probe"
 COMMAND = "refute.probe"
 
 
-def register(commands: Commands, jobs: Jobs, runs: Runs) -> None:
+def register(server: Server, commands: Commands, runs: RunResults) -> None:
     async def probe(call: Call) -> Answer:
         document = commands.script(call)
         path, text = document.path, document.text
-        named, result = await jobs.run(path, call.report, tasks.probe, path, text, call.chosen)
+        named, result = await server.run_job(
+            path, call.report, tasks.probe, path, text, call.chosen
+        )
         if result.unreadable:
             return Answer("unchecked", f"{path.name}: {result.unreadable}")
         for only in [probed.function for probed in result.functions] if named else [None]:
-            marks = (mark for mark in _marks(result) if only in (None, mark.function))
-            runs.record(document, PROBE, marks, only)
+            annotations = (
+                annotation
+                for annotation in _annotations(result)
+                if only in (None, annotation.function)
+            )
+            runs.record(document, PROBE, annotations, only)
         return _answer(result)
 
     commands.add(COMMAND, probe, "probing", needs="uri")
 
 
-def _marks(result: FileProbe) -> Iterator[Mark]:
+def _annotations(result: FileProbe) -> Iterator[Annotation]:
     for probed in result.functions:
         summary = f"Probe: {probed.summary}"
-        yield Mark(probed.span, probed.status, summary, None, function=probed.function)
+        yield Annotation(probed.span, probed.status, summary, None, function=probed.function)
         if probed.finding:
             yield replace(
-                finding_mark(probed.finding, result.interpreter), function=probed.function
+                finding_annotation(probed.finding, result.interpreter), function=probed.function
             )
 
 

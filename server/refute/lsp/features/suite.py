@@ -5,13 +5,12 @@ import re
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from refute.finding import RefuteError
+from refute.lsp.annotations import Annotation
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
-from refute.lsp.following import Follower
-from refute.lsp.jobs import Jobs
-from refute.lsp.marks import Mark
-from refute.lsp.runs import Runs
+from refute.lsp.on_pause import PauseChecker
+from refute.lsp.run_results import RunResults
 from refute.lsp.server import Server
 from refute.lsp.tasks import suite as tasks
 from refute.suite.layout import SUFFIXES
@@ -22,16 +21,14 @@ MAY_HOLD_TESTS = re.compile(r"\b(?:[Tt]est|pytest|unittest|it[.(]\S|describe\()"
 
 
 class Suite:
-    def __init__(
-        self, server: Server, commands: Commands, jobs: Jobs, runs: Runs, names: Names
-    ) -> None:
-        self._server, self._commands, self._jobs, self._runs = server, commands, jobs, runs
+    def __init__(self, server: Server, commands: Commands, runs: RunResults, names: Names) -> None:
+        self._server, self._commands, self._runs = server, commands, runs
         self._names = names
-        Follower(server, "smells", self._smells)
+        PauseChecker(server, "smells", self._smells)
         commands.add("refute.score", self._score, "grading the tests")
         commands.add("refute.mutate", self._mutate, "mutating", needs="uri")
 
-    async def _smells(self, document: Document) -> list[Mark] | None:
+    async def _smells(self, document: Document) -> list[Annotation] | None:
         server, path = self._server, document.path
         if document.notebook or path.suffix not in SUFFIXES:
             return None
@@ -46,11 +43,11 @@ class Suite:
         wanted = (VACUOUS, *server.settings(path).test_smells)
         if remarks is None:
             return None
-        return [_smell_mark(remark) for remark in remarks if remark.code in wanted]
+        return [_smell_annotation(remark) for remark in remarks if remark.code in wanted]
 
     async def _score(self, call: Call) -> Answer:
         path = self._commands.document(call).path if call.uri else self._commands.folders()[0]
-        result = await self._jobs.run(path, call.report, tasks.score, path)
+        result = await self._server.run_job(path, call.report, tasks.score, path)
         return verdict(result.faults, result.complete, result.summary)
 
     async def _mutate(self, call: Call) -> Answer:
@@ -58,14 +55,14 @@ class Suite:
         if not path.is_file():
             raise RefuteError("save the file first: the tests run against what is on disk")
         saved = Document.closed(path, self._server.workspace.position_codec)
-        result = await self._jobs.run(path, call.report, tasks.mutate, path)
-        marks = (Mark(*remark, Severity.Warning) for remark in result.remarks)
-        self._runs.record(saved, "mutants", marks, rests_on_all=True)
+        result = await self._server.run_job(path, call.report, tasks.mutate, path)
+        annotations = (Annotation(*remark, Severity.Warning) for remark in result.remarks)
+        self._runs.record(saved, "mutants", annotations, rests_on_all=True)
         return verdict(result.faults, result.complete, result.summary)
 
 
-def _smell_mark(remark: tasks.Remark) -> Mark:
+def _smell_annotation(remark: tasks.Remark) -> Annotation:
     span, code, reason = remark
     if code == VACUOUS:
-        return Mark(span, code, f"This test cannot fail: {reason}", Severity.Warning)
-    return Mark(span, code, f"This test could be better: {reason}", Severity.Information)
+        return Annotation(span, code, f"This test cannot fail: {reason}", Severity.Warning)
+    return Annotation(span, code, f"This test could be better: {reason}", Severity.Information)

@@ -5,18 +5,18 @@ import contextlib
 from collections import Counter
 from pathlib import Path
 
+from refute.commands.workers.pool import Listener
+from refute.commands.workers.process import Request, Worker
 from refute.finding import RefuteError
+from refute.lsp.annotations import report_annotations
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.diagnostics import NAMES
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
-from refute.lsp.lanes import Lane
-from refute.lsp.marks import report_marks
 from refute.lsp.progress import Report, progress, unreported
 from refute.lsp.server import Server
 from refute.lsp.settings import Folder
 from refute.lsp.tasks import names as tasks
-from refute.lsp.worker import Worker
 from refute.output.style import count
 from refute.session.results import FileReport
 
@@ -27,18 +27,18 @@ FILES_WORTH_A_BAR = 10
 class Workspace:
     def __init__(self, server: Server, commands: Commands, names: Names) -> None:
         self._server, self._commands, self._names = server, commands, names
-        self._lane = Lane(server, Worker(NICENESS))
+        self._queue = server.pool.add(Worker(NICENESS))
         self._turn = asyncio.Lock()
         self._shown: set[str] = set()
-        """The closed files that may have marks."""
+        """The closed files that may have annotations."""
         self._fresh: set[str] = set()
-        """Those of them whose marks are up to date."""
+        """Those of them whose annotations are up to date."""
         self._unreadable: set[str] = set()
         self._asked_for_all = False
         self._losses = 0
         server.closed.listen(self._closed)
         server.configured.listen(self._configured)
-        server.started.listen(lambda: server.pace.repeat(self._keep_up))
+        server.started.listen(lambda: server.scheduler.repeat(self._keep_up))
         commands.add("refute.checkWorkspace", self._check_all, "checking the workspace")
 
     def _closed(self, document: Document) -> None:
@@ -51,13 +51,13 @@ class Workspace:
         self._asked_for_all = False
 
     def _start_over(self) -> None:
-        self._lane.retire()
-        self._lane, self._losses = Lane(self._server, Worker(NICENESS)), 0
+        self._server.pool.retire(self._queue)
+        self._queue, self._losses = self._server.pool.add(Worker(NICENESS)), 0
         self._configured()
 
     async def _keep_up(self) -> bool:
         await self._names.settled()
-        if self._server.pace.is_held:
+        if self._server.scheduler.is_typing:
             return False
         async with self._turn:
             due = await self._due()
@@ -71,8 +71,8 @@ class Workspace:
                     )
                 await self._check(due, report)
             for folder in (folder for folder, names in due.items() if names):
-                await self._lane.ask(folder.choice, tasks.rest)
-        return any(due.values()) and self._losses == self._lane.worker.losses
+                await self._queue.ask(folder.choice, tasks.rest)
+        return any(due.values()) and self._losses == self._queue.worker.losses
 
     async def _check_all(self, call: Call) -> Answer:
         self._commands.folders()
@@ -83,7 +83,7 @@ class Workspace:
             except asyncio.CancelledError:
                 self._start_over()
                 raise
-        self._server.pace.hurry()
+        self._server.scheduler.wake()
         found = count(tally["findings"], "fabricated name") if tally["findings"] else ""
         summary = f"{found or 'no fabricated names'} in {count(tally['checked'], 'file')}"
         nouns = [noun for noun in ("import", "file", "folder") if tally[noun]]
@@ -99,15 +99,15 @@ class Workspace:
                 self._asked_for_all or folder.settings.diagnostic_mode == "workspace"
             ):
                 try:
-                    changed, stale = await self._lane.ask(folder.choice, tasks.look_again)
+                    changed, stale = await self._queue.ask(folder.choice, tasks.look_again)
                     self._fresh -= set(map(str, stale)) | (self._unreadable if changed else set())
-                    listed[folder] = await self._lane.ask(
+                    listed[folder] = await self._queue.ask(
                         folder.choice, tasks.list_files, folder.path, server.folders.paths
                     )
                 except RefuteError as error:
                     server.warn_once(str(error))
-        if self._losses != self._lane.worker.losses:
-            self._losses, self._fresh = self._lane.worker.losses, set()
+        if self._losses != self._queue.worker.losses:
+            self._losses, self._fresh = self._queue.worker.losses, set()
         for gone in self._shown.difference(*listed.values()):
             self._shown.discard(gone)
             self._fresh.discard(gone)
@@ -133,7 +133,8 @@ class Workspace:
                 self._fresh |= names
                 args = (sorted(names), folder.settings.online)
                 try:
-                    await self._lane.stream(folder.choice, tasks.check_closed, args, take)
+                    request = Request(folder.choice, tasks.check_closed, args)
+                    await self._queue.send(request, Listener(on_part=take))
                 except RefuteError as error:
                     self._fresh -= names
                     tally["folder"] += 1
@@ -149,8 +150,8 @@ class Workspace:
             self._unreadable.discard(name)
         if server.documents.at(report.path):
             return
-        if marks := report_marks(report):
+        if annotations := report_annotations(report):
             document = Document.closed(report.path, server.workspace.position_codec, text)
-            server.diagnostics.show(document, NAMES, marks)
+            server.diagnostics.show(document, NAMES, annotations)
         else:
             server.diagnostics.revise(report.path, NAMES)

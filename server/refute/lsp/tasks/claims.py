@@ -1,24 +1,18 @@
 """Judges a description against its diff."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from refute.claims.results import Audit
-from refute.lsp.tasks import Caller
-
-if TYPE_CHECKING:
-    from refute.session.session import Checker
+from refute.commands.job import Job
 
 
-def of_message(_: "Checker", caller: Caller, path: Path, text: str) -> Audit:
+def of_message(job: Job, path: Path, text: str) -> Audit:
     from refute.claims.audit import Options, audit_message
 
-    return audit_message(path, text, options=Options(cancel=caller.gone))
+    return audit_message(path, text, options=Options(cancel=job.cancel))
 
 
-def of_description(
-    _: "Checker", caller: Caller, folder: Path, text: str, base: str | None
-) -> Audit:
-    from refute.claims.audit import Options, audit_description
+def of_description(job: Job, folder: Path, text: str, base: str | None) -> Audit:
+    from refute.commands.claims import Claims
 
-    return audit_description(folder, text, base=base, options=Options(cancel=caller.gone))
+    return Claims(repo=folder, description=text, base=base, plugins=False).run(job)

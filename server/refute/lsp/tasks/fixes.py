@@ -1,35 +1,32 @@
 """Proposes and verifies fixes. Each is a request of its own, so that an edit waits for one only."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from refute.commands.job import Job
 from refute.finding import Finding
 from refute.session.fixes.edits import Editable, Fix
 from refute.session.results import FileReport
 
-if TYPE_CHECKING:
-    from refute.session.session import Checker
 
-
-def propose(_: "Checker", text: str, finding: Finding, others: Sequence[Finding]) -> list[Fix]:
+def propose(job: Job, text: str, finding: Finding, others: Sequence[Finding]) -> list[Fix]:
     from refute.session.fixes.offers import proposals
 
     return list(proposals(Editable(text), finding, others))
 
 
-def verify(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
+def verify(job: Job, before: FileReport, text: str, fix: Fix) -> bool:
     from refute.session.fixes.offers import holds
 
-    return holds(checker, before, text, fix)
+    return holds(job.checker, before, text, fix)
 
 
-def ignore(_: "Checker", text: str, line: int, kind: str) -> Fix | None:
+def ignore(job: Job, text: str, line: int, kind: str) -> Fix | None:
     from refute.session.fixes.offers import ignoring
 
     return ignoring(Editable(text), line, kind)
 
 
-def state_example(_: "Checker", text: str, line: int) -> list[Fix]:
+def state_example(job: Job, text: str, line: int) -> list[Fix]:
     from refute.session.fixes import docstrings
 
     return list(docstrings.state_example(Editable(text), line))

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from refute.commands.job import Job
 from refute.finding import Span
 from refute.lsp.tasks.runs import PROMPT
 from refute.syntax.text import Source, Unreadable
-
-if TYPE_CHECKING:
-    from refute.session.session import Checker
 
 
 class Runnable(NamedTuple):
@@ -19,11 +17,9 @@ class Runnable(NamedTuple):
     examples: int = 0
 
 
-def runnables(
-    checker: "Checker", path: Path, text: str, lenses: Sequence[str]
-) -> list[Runnable] | None:
+def runnables(job: Job, path: Path, text: str, lenses: Sequence[str]) -> list[Runnable] | None:
     """None if the text does not parse."""
-    source, found = checker.source(path, text), []
+    source, found = job.checker.source(path, text), []
     try:
         if "contracts" in lenses and PROMPT in text:
             from refute.syntax.examples import find_docstrings

@@ -2,24 +2,19 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
+from refute.commands.job import Job
 from refute.finding import RefuteError
-from refute.lsp.tasks import Caller, holding
 from refute.project.files import PYTHON, is_excluded, walk
 from refute.session.results import FileReport
 from refute.syntax.text import Unreadable
 
-if TYPE_CHECKING:
-    from refute.session.session import Checker
-
-T = TypeVar("T")
 TURN_SECONDS = 0.2
 
 
-def check(checker: "Checker", path: Path, text: str | None) -> FileReport | None:
+def check(job: Job, path: Path, text: str | None) -> FileReport | None:
     """None while a package is slow to import, so that other files can take their turn.
 
     `text` is given for what no other file can import: a notebook or an untitled buffer.
@@ -28,75 +23,69 @@ def check(checker: "Checker", path: Path, text: str | None) -> FileReport | None
 
     try:
         if text is None:
-            report = checker.check(path, TURN_SECONDS)
+            report = job.checker.check(path, TURN_SECONDS)
         else:
-            report = checker.check_text(path, text, TURN_SECONDS)
+            report = job.checker.check_text(path, text, TURN_SECONDS)
     except StillImporting:
         return None
-    return _with_packages(checker, report, False, text)
+    return _with_packages(job, report, False, text)
 
 
-def check_online(checker: "Checker", _: Caller, path: Path, text: str) -> FileReport:
+def check_online(job: Job, path: Path, text: str) -> FileReport:
     from refute.session.packages import Packages, names_packages
 
     if names_packages(path):
-        with holding(checker, path, text):
-            return Packages(checker, online=True).check(path)
-    return _with_packages(checker, checker.check_text(path, text), True, text)
+        with job.holding(path, text):
+            return Packages(job.checker, online=True).check(path)
+    return _with_packages(job, job.checker.check_text(path, text), True, text)
 
 
 def _with_packages(
-    checker: "Checker", report: FileReport, online: bool, text: str | None = None
+    job: Job, report: FileReport, online: bool, text: str | None = None
 ) -> FileReport:
     if not any(item.missing for item in report.not_checked):
         return report
     from refute.session.packages import Packages
 
-    return Packages(checker, online).refine(report, text)
+    return Packages(job.checker, online).refine(report, text)
 
 
-def look_again(checker: "Checker") -> tuple[bool, set[Path]]:
+def look_again(job: Job) -> tuple[bool, set[Path]]:
     """Whether the disk has changed, and the files whose reports may have."""
-    return checker.refresh(), checker.stale()
+    return job.checker.refresh(), job.checker.stale()
 
 
-def rest(checker: "Checker") -> None:
-    checker.rest()
+def rest(job: Job) -> None:
+    job.checker.rest()
 
 
-def refreshed(checker: "Checker", caller: Caller, task: Callable[..., T], *args: object) -> T:
-    """Runs a task on a checker that may have lain idle."""
-    checker.refresh()
-    return task(checker, caller, *args)
-
-
-def list_files(checker: "Checker", folder: Path, folders: Sequence[Path]) -> frozenset[str]:
+def list_files(job: Job, folder: Path, folders: Sequence[Path]) -> frozenset[str]:
     """The folder's own Python files. As text, since a large set of paths is slow to send."""
-    project = checker.project(folder)
+    project = job.checker.project(folder)
     nested = tuple(f"{other}{os.sep}" for other in folders if folder in other.parents)
     found = walk(folder, PYTHON, project.settings.exclude, project.root)
     return frozenset(name for name in map(str, found) if not name.startswith(nested))
 
 
-def check_closed(checker: "Checker", caller: Caller, names: Sequence[str], online: bool) -> None:
+def check_closed(job: Job, names: Sequence[str], online: bool) -> None:
     """Sends each file's report, with its text if there is anything to show in it."""
     wanted = []
     for path in map(Path, names):
         try:
-            project = checker.project(path)
+            project = job.checker.project(path)
         except RefuteError as error:
-            caller.send((FileReport(path, unreadable=str(error)), ""))
+            job.send((FileReport(path, unreadable=str(error)), ""))
             continue
         if is_excluded(path, project.settings.exclude, project.root):
-            caller.send((FileReport(path), ""))
+            job.send((FileReport(path), ""))
         else:
             wanted.append(path)
     # One process leaves the other cores to the user, and remembers what each report rests on.
-    for report in checker.check_many(wanted, parallel=False):
-        if caller.gone.is_set():
+    for report in job.checker.check_many(wanted, parallel=False):
+        if job.cancel.is_set():
             return
         text = ""
         if report.findings or report.not_checked or report.unreadable_at:
             with contextlib.suppress(Unreadable):
-                text = checker.source(report.path).text
-        caller.send((_with_packages(checker, report, online), text))
+                text = job.checker.source(report.path).text
+        job.send((_with_packages(job, report, online), text))

@@ -16,7 +16,7 @@ from refute.session.results import FileReport
 INSTALLED = re.compile(r"/((site|dist)-packages|lib(64)?/python3\.\d+t?|Python3\d+/Lib)/")
 
 
-class Sync:
+class DocumentSync:
     def __init__(self, server: Server) -> None:
         self._server = server
         server.handle(types.TEXT_DOCUMENT_DID_OPEN, self._open)
@@ -28,7 +28,7 @@ class Sync:
         server.handle(
             types.NOTEBOOK_DOCUMENT_DID_CLOSE, lambda p: self._close(p.notebook_document.uri)
         )
-        server.handle(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: server.pace.hurry())
+        server.handle(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: server.scheduler.wake())
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
@@ -57,7 +57,7 @@ class Sync:
     def _save(self, params: types.DidSaveTextDocumentParams) -> None:
         if document := self._server.documents.find(params.text_document.uri):
             self._server.saved.fire(document)
-        self._server.pace.hurry()
+        self._server.scheduler.wake()
 
     def _open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
         notebook = params.notebook_document
@@ -84,11 +84,11 @@ class Sync:
     def _opened(self, document: Document) -> None:
         self._server.documents.put(document)
         self._server.opened.fire(document)
-        self._server.pace.hurry()
+        self._server.scheduler.wake()
 
     def _edited(self, document: Document) -> None:
         self._server.documents.put(document)
-        self._server.pace.hold()
+        self._server.scheduler.hold()
         self._server.edited.fire(document)
 
     def _close(self, uri: str) -> None:
@@ -96,7 +96,7 @@ class Sync:
             self._server.diagnostics.closing(document.path)
             self._server.documents.remove(document.path)
             self._server.closed.fire(document)
-            self._server.pace.hurry()
+            self._server.scheduler.wake()
 
     def _buffer(self, item: types.TextDocumentItem) -> Buffer:
         codec = self._server.workspace.position_codec

@@ -1,12 +1,12 @@
-"""What a run showed holds for the code that ran. This marks it stale when that code changes."""
+"""Keeps what runs have shown, and turns it stale when the code that ran changes."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from refute.lsp.annotations import Annotation
 from refute.lsp.documents import Document
-from refute.lsp.marks import Mark
 from refute.lsp.server import Event, Server
 from refute.project.cache import file_stamp
 from refute.syntax.text import Source, Unreadable, read_text
@@ -14,7 +14,7 @@ from refute.syntax.text import Source, Unreadable, read_text
 IMPORT = re.compile(r"^[ \t>]*(?:from|import)\s[^(\n]*(?:\([^)]*)?", re.MULTILINE)
 
 
-class Runs:
+class RunResults:
     def __init__(self, server: Server) -> None:
         self.changed: Event[[]] = Event()
         self._server = server
@@ -26,21 +26,23 @@ class Runs:
         server.opened.listen(self._opened)
         server.edited.listen(self._edited)
         server.closed.listen(lambda document: self._seen.pop(document.path, None))
-        server.started.listen(lambda: server.pace.repeat(self._follow_closed_files))
+        server.started.listen(lambda: server.scheduler.repeat(self._follow_closed_files))
 
     def record(
         self,
         document: Document,
         feature: str,
-        marks: Iterable[Mark],
+        annotations: Iterable[Annotation],
         function: str | None = None,
         rests_on_all: bool = False,
     ) -> None:
-        """Replaces the marks of one function, or of the whole file."""
+        """Replaces the annotations of one function, or of the whole file."""
         diagnostics, path = self._server.diagnostics, document.path
         kept = [m for m in diagnostics.of(path, feature) if function not in (None, m.function)]
         stale = (self._server.documents.at(path) or document).text != document.text
-        anchored = (replace(mark.anchored(document.source), stale=stale) for mark in marks)
+        anchored = (
+            replace(annotation.anchored(document.source), stale=stale) for annotation in annotations
+        )
         diagnostics.show(document, feature, anchored)
         diagnostics.revise(path, feature, [*kept, *diagnostics.of(path, feature)])
         imported = set(re.findall(r"\w+", " ".join(IMPORT.findall(document.text))))
@@ -59,7 +61,9 @@ class Runs:
         for (path, feature), modules in list(self._fresh.items()):
             if path == edited or (document.is_module and (modules is None or name in modules)):
                 del self._fresh[path, feature]
-                stale = (replace(mark, stale=True) for mark in diagnostics.of(path, feature))
+                stale = (
+                    replace(annotation, stale=True) for annotation in diagnostics.of(path, feature)
+                )
                 diagnostics.revise(path, feature, stale)
                 self.changed.fire()
 

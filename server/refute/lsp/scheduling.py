@@ -34,7 +34,7 @@ async def _logged(work: Awaitable[T]) -> T | None:
         return None
 
 
-class Backlog:
+class FileQueue:
     """Does a job for one file at a time. Requests for a file that is waiting are merged."""
 
     def __init__(self, job: Callable[[Path], Awaitable[bool]]) -> None:
@@ -79,7 +79,7 @@ class Backlog:
             self.add(path, urgent=False)
 
 
-class Pace:
+class Scheduler:
     """Repeats work for ever, but never while the user types."""
 
     def __init__(self) -> None:
@@ -88,18 +88,18 @@ class Pace:
 
     def hold(self, seconds: float = PAUSE) -> None:
         self._held_until = time.monotonic() + seconds
-        self.hurry()
+        self.wake()
 
-    def hurry(self) -> None:
+    def wake(self) -> None:
         for alarm in self._alarms:
             alarm.set()
 
     @property
-    def is_held(self) -> bool:
+    def is_typing(self) -> bool:
         return time.monotonic() < self._held_until
 
     async def paused(self) -> None:
-        while self.is_held:
+        while self.is_typing:
             await asyncio.sleep(min(self._held_until - time.monotonic(), PAUSE))
 
     def repeat(self, work: Callable[[], Awaitable[bool | None]]) -> None:

@@ -1,10 +1,10 @@
-"""A mark in words: Markdown for hover, and plain text to paste to an assistant."""
+"""An annotation in words: Markdown for hover, and plain text to paste to an assistant."""
 
 from pathlib import Path
 from textwrap import shorten
 
 from refute.finding import Finding
-from refute.lsp.marks import Mark
+from refute.lsp.annotations import Annotation
 from refute.output.markdown import block, code, plain, sentence
 
 MEMBERS_SHOWN = 3
@@ -27,19 +27,19 @@ ADVICE = {
 }
 
 
-def hover_text(mark: Mark, folder: Path | None) -> str:
-    asked = sentence(_authority(mark, folder))
-    if finding := mark.finding:
-        parts = _about_finding(mark, finding, asked)
-    elif mark.code in ADVICE:
-        meaning, remedy = ADVICE[mark.code]
-        parts = [f"**{mark.code}**: {meaning}.", f"**What to do:** {remedy}."]
+def hover_text(annotation: Annotation, folder: Path | None) -> str:
+    asked = sentence(_authority(annotation, folder))
+    if finding := annotation.finding:
+        parts = _about_finding(annotation, finding, asked)
+    elif annotation.code in ADVICE:
+        meaning, remedy = ADVICE[annotation.code]
+        parts = [f"**{annotation.code}**: {meaning}.", f"**What to do:** {remedy}."]
     else:
-        parts = [f"**refute** · {sentence(mark.text)}"]
-        if mark.unchecked:
+        parts = [f"**refute** · {sentence(annotation.text)}"]
+        if annotation.unchecked:
             parts.append(f"Nothing that comes from it is checked. {asked}")
-        elif mark.related and not mark.severity:
-            parts.append("\n".join(_place(*place) for place in mark.related))
+        elif annotation.related and not annotation.severity:
+            parts.append("\n".join(_place(*place) for place in annotation.related))
     return "\n\n".join(parts)
 
 
@@ -48,7 +48,7 @@ def _place(path: Path, line: int, text: str) -> str:
     return f"- {plain(place)} {code(text)}"
 
 
-def _about_finding(mark: Mark, finding: Finding, asked: str) -> list[str]:
+def _about_finding(annotation: Annotation, finding: Finding, asked: str) -> list[str]:
     kind = finding.kind
     parts = [f"**{kind}** ({_with_article(kind.fabrication)}): {sentence(finding.detail)}."]
     if finding.signature:
@@ -65,7 +65,7 @@ def _about_finding(mark: Mark, finding: Finding, asked: str) -> list[str]:
         parts.append("\n".join(["Nearest real names:", *listed]))
     if finding.evidence:
         parts.append("  \n".join(map(sentence, finding.evidence)))
-    stale = "The code has changed since this run. " if mark.stale else ""
+    stale = "The code has changed since this run. " if annotation.stale else ""
     parts += [stale + asked, f"**What to do:** {finding.action}."]
     return parts
 
@@ -74,17 +74,19 @@ def _with_article(noun: str) -> str:
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
-def _authority(mark: Mark, folder: Path | None = None) -> str:
-    if not mark.asked:
+def _authority(annotation: Annotation, folder: Path | None = None) -> str:
+    if not annotation.asked:
         return ""
-    package = mark.finding.package if mark.finding else ""
-    package = "" if package == mark.asked.label else package  # the standard library
-    place = mark.asked.prefix
+    package = annotation.finding.package if annotation.finding else ""
+    package = "" if package == annotation.asked.label else package  # the standard library
+    place = annotation.asked.prefix
     place = place.relative_to(folder) if folder and folder in place.parents else place
-    return f"Asked {mark.asked.label} in `{place}`" + (f", with {package}." if package else ".")
+    return f"Asked {annotation.asked.label} in `{place}`" + (
+        f", with {package}." if package else "."
+    )
 
 
-def clipboard_text(mark: Mark, finding: Finding, place: str, line: str) -> str:
+def clipboard_text(annotation: Annotation, finding: Finding, place: str, line: str) -> str:
     lines = [f"{place}: {finding.kind} {finding.detail}", f"    {line.strip()}", *finding.evidence]
     if finding.signature:
         lines.append(f"The real signature: {finding.signature}")
@@ -92,5 +94,5 @@ def clipboard_text(mark: Mark, finding: Finding, place: str, line: str) -> str:
         lines.append(f"To reproduce: {finding.repro}")
     if finding.suggestions:
         lines.append(f"Nearest real names: {', '.join(map(str, finding.suggestions))}")
-    lines += [_authority(mark), f"What to do: {finding.action}."]
+    lines += [_authority(annotation), f"What to do: {finding.action}."]
     return "\n".join(filter(None, lines)) + "\n"

@@ -1,4 +1,4 @@
-"""Runs checkers in a child process, so that no check holds up the protocol or another check.
+"""A worker process, as its parent sees it. No check then holds up a protocol or another check.
 
 Both ends are refute, so they exchange pickles. The child ends when its input does.
 """
@@ -14,37 +14,42 @@ from typing import Any, NamedTuple
 
 from refute.finding import RefuteError
 
-BOOT = "import sys; sys.path[:] = sys.argv[3:]; import refute.lsp.tasks.child as c; c.serve()"
+BOOT = (
+    "import sys; sys.path[:] = sys.argv[4:]; import refute.commands.workers.child as c; c.serve()"
+)
 SECONDS_TO_END = 5
 
 
+class WorkerFailed(RefuteError):
+    """The process died, or met an internal error."""
+
+
 class Choice(NamedTuple):
-    """The editor's choice of interpreter, and the folder that it is relative to."""
+    """The user's choice of interpreter, and the folder that it is relative to."""
 
     python: str | None = None
     base: Path | None = None
 
 
 class Request(NamedTuple):
-    """Asks for `task(checker, *args)`, in the world that the editor shows."""
+    """Asks for `task(job, *args)`."""
 
     choice: Choice
     task: Callable[..., Any]
     args: tuple[Any, ...]
-    choices: frozenset[Choice]
-    unsaved: Mapping[Path, str | None]
-    streams: bool = False
-    """Whether the task takes a `Caller` after the checker."""
+    choices: frozenset[Choice] = frozenset()
+    """Those still in use. The process closes the checkers of all others."""
+    unsaved: Mapping[Path, str | None] = {}
 
 
 class Worker:
     """The parent's end. One thread at a time may `ask`; any may `release` or `close`."""
 
-    def __init__(self, niceness: int = 0, tidies: bool = False) -> None:
-        """`tidies` gives it time, when it is released, to remove what its task has made."""
+    def __init__(self, niceness: int = 0, runs_jobs: bool = False) -> None:
+        """With `runs_jobs`, it looks at the disk before each task, and tidies when ended."""
         self.losses = 0
         """How often the process has died, and with it all knowledge of what is stale."""
-        self._niceness, self._tidies = niceness, tidies
+        self._niceness, self._runs_jobs = niceness, runs_jobs
         self._process: subprocess.Popen[bytes] | None = None
         self._told: Mapping[Path, str | None] = {}
         self._closed = False
@@ -59,9 +64,9 @@ class Worker:
                 raise RefuteError("the server is shutting down")
             if self._process is None:
                 flags = "-IS" if sys.flags.no_site else "-I"
-                arguments = [str(self._niceness), " ".join(preload), *sys.path]
+                arguments = [str(self._niceness), str(self._runs_jobs), " ".join(preload)]
                 self._process = subprocess.Popen(
-                    [sys.executable, flags, "-c", BOOT, *arguments],
+                    [sys.executable, flags, "-c", BOOT, *arguments, *sys.path],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                 )
@@ -81,16 +86,16 @@ class Worker:
                 on_item(reply[1])
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             self._lose()
-            raise RefuteError("the checking process ended unexpectedly") from error
+            raise WorkerFailed("the checking process ended unexpectedly") from error
         if reply[0] == "error":
-            raise RefuteError(reply[1])
+            raise reply[1]
         return reply[1]
 
     def release(self) -> None:
         """Tells the process to end for good, whatever it is doing."""
         with self._starting:
             self._closed = True
-        if (process := self._process) and not self._tidies:
+        if (process := self._process) and not self._runs_jobs:
             process.terminate()
         _end_input(process)
 

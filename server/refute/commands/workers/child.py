@@ -13,9 +13,9 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from refute.commands.job import Job
+from refute.commands.workers.process import Choice, Request, WorkerFailed
 from refute.finding import RefuteError
-from refute.lsp.tasks import Caller
-from refute.lsp.worker import Choice, Request
 from refute.session.session import Checker
 
 SECONDS_TO_TIDY = 4
@@ -57,15 +57,16 @@ class Checkers:
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, runs_jobs: bool) -> None:
+        self._runs_jobs = runs_jobs
         self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._checkers = Checkers()
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
-        self._caller = Caller(lambda item: self._write("item", item), threading.Event())
+        self._cancel = threading.Event()
         self._tidying = threading.Lock()
-        """Held during a task that has scratch folders to remove when it is cancelled."""
+        """Held during a job, which may have scratch folders to remove when it is cancelled."""
 
     def run(self) -> None:
         threading.Thread(target=self._listen).start()
@@ -75,16 +76,18 @@ class Child:
     def _answer(self, request: Request) -> tuple[str, Any]:
         try:
             checker = self._checkers.prepared(request)
-            if not request.streams:
-                return "result", request.task(checker, *request.args)
+            job = Job(lambda: checker, lambda item: self._write("item", item), self._cancel)
+            if not self._runs_jobs:
+                return "result", request.task(job, *request.args)
             with self._tidying:
-                return "result", request.task(checker, self._caller, *request.args)
+                checker.refresh()
+                return "result", request.task(job, *request.args)
         except RefuteError as error:
-            return "error", str(error)
+            return "error", RefuteError(str(error))
         except Exception as error:
-            if not self._caller.gone.is_set():
+            if not self._cancel.is_set():
                 traceback.print_exc()
-            return "error", f"an internal error of refute: {error!r}"
+            return "error", WorkerFailed(f"an internal error of refute: {error!r}")
 
     def _write(self, kind: str, value: object) -> None:
         with contextlib.suppress(BrokenPipeError):
@@ -101,7 +104,7 @@ class Child:
         except Exception:
             traceback.print_exc()
         try:
-            self._caller.gone.set()
+            self._cancel.set()
             self._checkers.close()
             self._tidying.acquire(timeout=SECONDS_TO_TIDY)
         finally:
@@ -113,7 +116,7 @@ def serve() -> None:
     if sys.platform != "win32":
         os.nice(int(sys.argv[1]))
     gc.set_threshold(*FEW_COLLECTIONS)
-    for module in sys.argv[2].split():
+    for module in sys.argv[3].split():
         importlib.import_module(module)
     gc.freeze()
-    Child().run()
+    Child(runs_jobs=sys.argv[2] == "True").run()

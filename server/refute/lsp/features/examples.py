@@ -7,30 +7,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from refute.commands.workers.pool import Listener
 from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
+from refute.lsp.annotations import TOP, Annotation, finding_annotation, not_checked_annotation
 from refute.lsp.commands import Answer, Call, Commands, verdict
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
-from refute.lsp.jobs import Jobs
-from refute.lsp.marks import TOP, Mark, finding_mark, not_checked_mark
-from refute.lsp.pacing import spawn
 from refute.lsp.progress import unreported
-from refute.lsp.runs import Runs
+from refute.lsp.run_results import RunResults
+from refute.lsp.scheduling import spawn
 from refute.lsp.server import Server
 from refute.lsp.tasks import runs as tasks
 from refute.output.style import count
 
-CONTRACTS = "contracts"
+EXAMPLES = "contracts"
 COMMAND = "refute.runContracts"
 TITLE = "running examples"
 
 
 class Examples:
-    def __init__(
-        self, server: Server, commands: Commands, jobs: Jobs, runs: Runs, names: Names
-    ) -> None:
-        self._server, self._commands, self._jobs, self._runs = server, commands, jobs, runs
+    def __init__(self, server: Server, commands: Commands, runs: RunResults, names: Names) -> None:
+        self._server, self._commands, self._runs = server, commands, runs
         self._names = names
         self._on_save: dict[Path, asyncio.Task[object]] = {}
         commands.add(COMMAND, self._run, TITLE)
@@ -39,9 +37,11 @@ class Examples:
 
     async def _prepare(self, document: Document) -> None:
         await self._names.settled(document.path)
-        if document.is_module and tasks.PROMPT in document.text and self._jobs.is_cold:
+        if document.is_module and tasks.PROMPT in document.text and self._server.pool.is_cold:
             with contextlib.suppress(RefuteError):  # the run itself will say what is wrong
-                await self._jobs.run(document.path, unreported, tasks.load_examples, document.path)
+                await self._server.run_job(
+                    document.path, unreported, tasks.load_examples, document.path
+                )
 
     def _saved(self, document: Document) -> None:
         if earlier := self._on_save.pop(document.path, None):
@@ -59,8 +59,8 @@ class Examples:
             return await self._run_workspace(call)
         document = self._commands.script(call)
         path, text = document.path, document.text
-        ran = await self._jobs.run(path, call.report, tasks.run_file, path, text, call.chosen)
-        self._runs.record(document, CONTRACTS, _marks(ran), ran.function)
+        ran = await self._server.run_job(path, call.report, tasks.run_file, path, text, call.chosen)
+        self._runs.record(document, EXAMPLES, _annotations(ran), ran.function)
         return _answer([ran.contracts], f"`{ran.function}`" if ran.function else path.name)
 
     async def _run_workspace(self, call: Call) -> Answer:
@@ -69,28 +69,29 @@ class Examples:
         def take(ran: tasks.Ran) -> None:
             results.append(ran.contracts)
             document = Document.closed(ran.path, self._server.workspace.position_codec, ran.text)
-            self._runs.record(document, CONTRACTS, _marks(ran))
+            self._runs.record(document, EXAMPLES, _annotations(ran))
 
         folders = self._commands.folders()
         for folder in folders:
-            await self._jobs.stream(folder, call.report, tasks.run_folder, (folder, folders), take)
+            choice, listener = self._server.choice(folder), Listener(call.report, take)
+            await self._server.pool.run(choice, listener, tasks.run_folder, folder, folders)
         return _answer(results, "the workspace")
 
 
-def _marks(ran: tasks.Ran) -> Iterator[Mark]:
+def _annotations(ran: tasks.Ran) -> Iterator[Annotation]:
     """One for each example, which hover and the lenses read."""
     contracts = ran.contracts
-    yield from (finding_mark(finding, ran.interpreter) for finding in contracts.findings)
+    yield from (finding_annotation(finding, ran.interpreter) for finding in contracts.findings)
     if contracts.status is Status.UNCHECKED and not contracts.outcomes:
-        yield not_checked_mark(TOP, "Each example of this file", contracts.reason)
+        yield not_checked_annotation(TOP, "Each example of this file", contracts.reason)
     for outcome in contracts.outcomes:
         if outcome.status is Status.UNCHECKED:
-            mark = not_checked_mark(outcome.span, "This example", outcome.detail)
-            yield replace(mark, function=outcome.function)
+            annotation = not_checked_annotation(outcome.span, "This example", outcome.detail)
+            yield replace(annotation, function=outcome.function)
         elif outcome.status is not Status.VIOLATED:
             said = "held when it was last run" if outcome.status is Status.OK else "was skipped"
             message = f"This example {said}" + (f": {outcome.detail}" if outcome.detail else "")
-            yield Mark(outcome.span, outcome.status, message, None, function=outcome.function)
+            yield Annotation(outcome.span, outcome.status, message, None, function=outcome.function)
 
 
 def tally(counts: Counter[str]) -> str:

@@ -1,0 +1,1 @@
+"""Runs jobs in child processes, for the servers. Ending a process is what cancels its job."""
