@@ -71,6 +71,18 @@ LAYOUTS = {
     "package": ("pkg/__init__.py", "from .other import VALUE", {}, "pkg/other.py"),
     "main": ("pkg/__main__.py", "from . import VALUE", {}, "pkg/__init__.py"),
     "namespace": ("space/deep/m.py", "from ..other import VALUE", {}, "space/other.py"),
+    "namespace that hides a standard name": (
+        "acme/collections/__init__.py",
+        "from collections import abc\nfrom acme.collections.other import VALUE",
+        {},
+        "acme/collections/other.py",
+    ),
+    "the same, with no import of its own": (
+        "acme/json/__init__.py",
+        "from json import dumps\nfrom .other import VALUE",
+        {},
+        "acme/json/other.py",
+    ),
     "sibling": ("scripts/my-script.v2.py", "from other import VALUE", {}, "scripts/other.py"),
     "shadowing": ("m.py", "from json import VALUE", {}, "json.py"),
     "named as the library": ("traceback.py", "from other import VALUE", {}, "other.py"),
@@ -152,16 +164,63 @@ def test_a_module_that_cannot_be_imported_is_not_checked(project, code, reason):
     assert reason in contracts.reason
 
 
+@pytest.mark.parametrize(
+    ("crash", "is_cut_short"),
+    [
+        ("SIZE = undefined", True),
+        ("import broken as SIZE", True),
+        ("SIZE = int(sys.argv[1])", False),
+    ],
+)
+def test_a_crash_on_import_excuses_only_the_examples_that_rest_on_it(project, crash, is_cut_short):
+    code = f"import sys\nSIZE = 0\n{crash}\ndef size(): return SIZE\n{PAGES}"
+    root = project({"m.py": stating(">>> 1\n1\n>>> size()\n5", code), "broken.py": "1 / 0"})
+    contracts = run(root / "m.py")
+    assert statuses(contracts) == "VIOLATED UNCHECKED UNCHECKED"
+    assert "could not be imported" in contracts.outcomes[1].detail
+    assert bool(contracts.cut_short) is is_cut_short
+
+
+CONFIG = """
+import os
+from pathlib import Path
+CACHE = Path.home() / ".cache"
+MODE = os.getenv("SHOP_MODE", "test")
+LOUD = MODE.upper()
+LIMIT = 10
+TABLE = {}
+def load(): TABLE["mode"] = os.getenv("SHOP_MODE")
+load()
+"""
+SHOP = """
+import config
+from config import LIMIT, LOUD as SHOUT
+def shout(): return SHOUT
+def limit(): return LIMIT
+def look_up(): return config.TABLE["mode"]
+def setting(key): return getattr(config, key)
+"""
+
+
+def test_a_variable_read_on_import_excuses_only_the_examples_that_rest_on_it(project, monkeypatch):
+    monkeypatch.setenv("SHOP_MODE", "live")
+    calls = ["limit()", "shout()", "look_up()", "setting('MO' 'DE')", "config.LIMIT"]
+    examples = "".join(f">>> {call}\n'live'\n" for call in calls)
+    root = project({"m.py": stating(examples, SHOP), "config.py": CONFIG})
+    assert statuses(run(root / "m.py")) == "VIOLATED UNCHECKED UNCHECKED UNCHECKED VIOLATED"
+
+
 HANGS = stating(">>> 1\n2\n>>> time.sleep(100)\n>>> 3\n3", "import time")
 
 
-def test_a_time_out_keeps_what_was_seen_and_names_the_example_that_hung(project):
-    path = project({"m.py": HANGS}) / "m.py"
+def test_an_example_that_hangs_is_named_and_excuses_no_other(project):
+    later = ">>> n = 3\n>>> time.sleep(100)\n0\n>>> n\n3\n>>> n + 1\n3"
+    path = project({"m.py": stating(later, f"import time\n{PAGES}")}) / "m.py"
     # On a busy machine a short allowance may run out before the first example.
     attempts = (run(path, timeout=seconds) for seconds in (1, 5, 30))
-    contracts = next(attempt for attempt in attempts if attempt.findings)
-    assert statuses(contracts) == "VIOLATED UNCHECKED UNCHECKED"
-    assert contracts.outcomes[1].detail.startswith("`time.sleep(100)` timed out after")
+    contracts = next(attempt for attempt in attempts if len(attempt.findings) > 1)
+    assert statuses(contracts) == "VIOLATED OK UNCHECKED OK VIOLATED"
+    assert contracts.outcomes[2].detail.startswith("`time.sleep(100)` timed out after")
 
 
 def test_results_stream_and_a_run_can_be_cancelled(project):

@@ -243,7 +243,7 @@ def aborts():
     >>> 1
     1
     >>> os.abort()  # expect: UNCHECKED `os.abort()`
-    >>> 2  # expect: UNCHECKED not run, as the example on line
+    >>> 2
     2
     """
 

@@ -114,8 +114,7 @@ def on_small_disk(tool, tmp_path):
         )
         if done.stderr.startswith(("unshare:", "mount:")):
             pytest.skip(done.stderr)
-        assert done.stderr == ""
-        return json.loads(done.stdout)["m.py"]["contracts"]
+        return done
 
     return start
 
@@ -125,15 +124,17 @@ FILL = 'head -c 2M /dev/zero >"$DISK/filler" 2>/dev/null'
 
 @pytest.mark.parametrize("mishap", [FILL, 'mount -o remount,ro "$DISK"'], ids=["full", "read-only"])
 def test_examples_run_without_a_cache(on_small_disk, mishap):
-    assert on_small_disk(f'{mishap}; REFUTE_CACHE_DIR="$DISK" run')["status"] == Status.VIOLATED
+    done = on_small_disk(f'{mishap}; REFUTE_CACHE_DIR="$DISK" run')
+    assert done.stderr == ""
+    assert json.loads(done.stdout)["m.py"]["contracts"]["status"] == Status.VIOLATED
 
 
-def test_with_no_room_for_a_scratch_folder_examples_are_not_checked(on_small_disk):
+def test_with_no_room_for_a_scratch_folder_the_check_cannot_pass(on_small_disk):
     # Room enough for Python to choose the folder, but not for a run.
     script = f'{FILL}; truncate -s -4K "$DISK/filler"; TMPDIR="$DISK" run'
-    contracts = on_small_disk(f'{script}; ls "$DISK" | grep refute- >&2')
-    assert contracts["status"] == Status.UNCHECKED
-    assert contracts["error"].endswith("No space left on device")
+    done = on_small_disk(f'{script}; echo $?; ls "$DISK" | grep refute-')
+    assert done.stdout == "2\n"
+    assert done.stderr.endswith("No space left on device\n")
 
 
 def test_a_run_that_fills_the_disk_is_still_reported(on_small_disk, tmp_path):

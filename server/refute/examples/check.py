@@ -47,6 +47,7 @@ def check_examples(
         findings=tuple(sorted(findings, key=lambda finding: finding.span)),
         outcomes=tuple(sorted(outcomes, key=lambda outcome: outcome.span)),
         reason=runner.halted or next((o.detail for o in outcomes if o.status is explained), ""),
+        cut_short=runner.cut_short,
         sandbox=level_in_force().value if runner.has_executed else "",
     )
 

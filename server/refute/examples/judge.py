@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from refute.examples.conventions import Conventions
+from refute.examples.dependence import Dependence, Step
 from refute.examples.matching import (
     KNOWN_FLAGS,
     exception_matches,
@@ -40,6 +41,8 @@ class Raised(TypedDict):
     message: str
     place: tuple[str, int] | None
     """The innermost line of the project's own code."""
+    is_fault: bool
+    """The project's own code failed, and not on purpose."""
     causes: list[tuple[str, str]]
 
 
@@ -66,6 +69,10 @@ def flags_for(example: Example, conventions: Conventions) -> set[str]:
     return {flag for flag in (*conventions.flags, *directives) if directives.get(flag, True)}
 
 
+def import_step(path: str, line: int, deed: str) -> Step:
+    return Step(path, line, f"on import, the module {_tried(deed)}", deed.startswith("read "))
+
+
 def why_import_failed(raised: Raised, deeds: list[str]) -> str:
     said = raised["message"].strip().partition("\n")[0]
     cause = _outside_cause(raised, deeds) or f"it raised {said}"
@@ -75,14 +82,13 @@ def why_import_failed(raised: Raised, deeds: list[str]) -> str:
 class Judge:
     """Judges the examples of one docstring, in order, since each may rest on those before it."""
 
-    def __init__(self, module: str, conventions: Conventions, import_deeds: list[str]) -> None:
+    def __init__(self, module: str, conventions: Conventions, dependence: Dependence) -> None:
         self._module = module
         self._conventions = conventions
         self._variables: set[str] = set()
         self._spoiled: set[str] = set()
         self._doubt = conventions.doubt
-        if import_deeds:
-            self._doubt = f"on import, the module {_tried(import_deeds[0])}"
+        self._dependence = dependence
 
     def compare_with_live(self, docstring: str, examples: Iterable[Example]) -> None:
         """A docstring may be a template, whose examples are meant only once it is filled in."""
@@ -93,16 +99,27 @@ class Judge:
             self._doubt = "its docstring is rewritten or replaced when the module is imported"
 
     def judge(self, example: Example, behaviour: Behaviour) -> Verdict:
+        self._read(example)
         verdict = self._verdict(example, behaviour)
-        words = set(WORD.findall(example.source))
-        self._variables.update(WORD.findall(" ".join(ASSIGNED.findall(example.source))))
         failed = behaviour["raised"] and verdict.status is not Status.OK
         if failed or behaviour["deeds"] or PLACEHOLDER.search(example.source):
-            self._spoiled |= words & self._variables
-            # One that states no output is there for its effect, which may be anything.
-            if not example.output:
-                self._doubt = "it follows a step that may not have had its effect"
+            self._distrust(example)
         return verdict
+
+    def leave_out(self, example: Example) -> None:
+        self._read(example)
+        self._distrust(example)
+
+    def _read(self, example: Example) -> None:
+        self._variables.update(WORD.findall(" ".join(ASSIGNED.findall(example.source))))
+        if reason := self._dependence.of_words(WORD.findall(example.source)):
+            self._distrust(example, reason)
+
+    def _distrust(self, example: Example, reason: str = "") -> None:
+        self._spoiled |= self._variables.intersection(WORD.findall(example.source))
+        # One that states no output is there for its effect, which may be anything.
+        if not example.output:
+            self._doubt = reason or "it follows a step that may not have had its effect"
 
     def _verdict(self, example: Example, behaviour: Behaviour) -> Verdict:
         flags = flags_for(example, self._conventions)
@@ -146,6 +163,8 @@ class Judge:
             return "it is an illustration: `...` stands for a value"
         if SCRATCH_PATH.search(str(behaviour)):
             return "its result depends on the working or home folder"
+        if reason := self._dependence.of_words(WORD.findall(example.source)):
+            return reason
         if spoiled := sorted(self._spoiled.intersection(WORD.findall(example.source))):
             return f"it uses `{spoiled[0]}`, which an earlier step may have left wrong"
         return self._doubt

@@ -33,5 +33,7 @@ class Contracts:
     reason: str = ""
     unstated: tuple[str, ...] = ()
     """The functions that state no example."""
+    cut_short: str = ""
+    """Why the examples were not run, where the file's own code is the cause. It fails a check."""
     sandbox: str = ""
     """The level of containment that was in force."""

@@ -1,6 +1,7 @@
 """A project file whose code is to run: how to import it, and what its sandbox lets it read."""
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,10 +35,13 @@ class Subject:
         parts = self.path.relative_to(base).with_suffix("").parts
         parts = parts[:-1] if parts[-1] == "__init__" and parts[1:] else parts
         texts = {**self.unsaved, self.path: self.source.text}
+        # The folder of a namespace comes last, or its `collections` would hide the standard one.
+        roots = dict.fromkeys([base, *self.import_roots])
         return {
             "name": ".".join(part.replace(".", "_") for part in parts),
             "path": str(self.path),
-            "roots": list(map(str, dict.fromkeys([base, nearest, *self.import_roots]))),
+            "roots": list(map(str, roots)),
+            "last_roots": [] if nearest in roots else [str(nearest)],
             "texts": {str(path): text for path, text in texts.items()},
         }
 
@@ -55,5 +59,6 @@ class Subject:
             or (root / top / "__init__.py").is_file()
             or any(len(dots) > depth for dots in RELATIVE_IMPORT.findall(text))
             or re.search(rf"\b(?:from|import)\s+{re.escape(top)}\.", text)
+            or (depth and self.path.relative_to(nearest).parts[0] in sys.stdlib_module_names)
         )
         return root if meant else None

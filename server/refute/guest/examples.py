@@ -6,7 +6,9 @@ import __future__
 import builtins
 import contextlib
 import io
+import linecache
 import os
+import re
 import sys
 from traceback import format_exception_only, walk_tb
 
@@ -27,18 +29,26 @@ EXAMPLE_FILE = "<example "
 INSTALLED = tuple(TERMS["installed"])
 # The sandbox changes these too, but to values that serve as well.
 HARMLESS_VARIABLES = {"PATH", "TMPDIR", "TEMP", "TMP"}
+# A line that fails on purpose, or for want of something that the user supplies.
+EXPECTS_FAILURE = re.compile(r"\b(raise|assert|environ|getenv|argv)\b")
 
 
 def serve(channel: Channel) -> None:
     request = channel.receive()
     _mirror(request["folders"])
     witness = Witness()
+    skipped: list[int] | None = [] if request["past_errors"] else None
+    raised = None
     try:
-        module = load_module(**request["loading"])
+        module = load_module(**request["loading"], skipped=skipped)
     except BaseException as error:
-        channel.send({"raised": _describe(error), "deeds": witness.take()})
+        raised = _describe(error)
+    steps = list(witness.steps)
+    files = _project_files() if steps or skipped else []
+    report = {"raised": raised, "deeds": witness.take(), "skipped": skipped or []}
+    channel.send({**report, "steps": steps, "files": files})
+    if raised:
         return
-    channel.send({"raised": None, "deeds": witness.take()})
     output = Output()
     for docstring in request["docstrings"]:
         live = _live_docstring(module, docstring["owner"])
@@ -48,6 +58,12 @@ def serve(channel: Channel) -> None:
         if in_force:
             for result in _run(docstring, dict(vars(module)), output):
                 channel.send({**result, "deeds": witness.take()})
+
+
+def _project_files() -> list[str]:
+    spaces = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
+    files = [space.get("__file__") for space in spaces]
+    return [file for file in files if isinstance(file, str) and not file.startswith(INSTALLED)]
 
 
 def _mirror(folders: list[str]) -> None:
@@ -91,6 +107,8 @@ class Witness:
 
     def __init__(self) -> None:
         self._deeds: dict[str, None] = {}
+        self.steps: dict[tuple[str, int, str], None] = {}
+        """Each deed, with the file and line of the top-level statement that led to it."""
         scratch = os.getcwd()
         withheld = set(TERMS["withheld"]) - HARMLESS_VARIABLES
         environ: Any = type(os.environ)
@@ -121,6 +139,7 @@ class Witness:
         name = frame.f_code.co_filename if frame else ""
         if not name.startswith(INSTALLED) or name == sys.argv[0]:
             self._deeds[deed] = None
+            self.steps[name, frame.f_lineno if frame else 0, deed] = None
 
 
 def _live_docstring(module: ModuleType, owner: str) -> str:
@@ -167,6 +186,10 @@ def _describe(error: BaseException) -> dict[str, Any]:
     return {
         "message": "".join(lines)[:MAX_OUTPUT],
         "place": project[-1] if project else None,
+        "is_fault": isinstance(error, Exception)
+        and "partially initialized" not in lines[-1]
+        and frames[-1:] == project[-1:]
+        and not EXPECTS_FAILURE.search(linecache.getline(*frames[-1])),
         "causes": [cause for link in _chain(error) if (cause := _outside_cause(link))],
     }
 

@@ -21,18 +21,27 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 
-def load_module(name: str, path: str, roots: Sequence[str], texts: Mapping[str, str]) -> ModuleType:
+def load_module(
+    name: str,
+    path: str,
+    roots: Sequence[str],
+    texts: Mapping[str, str],
+    last_roots: Sequence[str] = (),
+    skipped: list[int] | None = None,
+) -> ModuleType:
     """Imports the file `path` as `name`, with `roots` first on the import path.
 
     `texts` maps paths to the text that stands for them. Raises whatever the import raises. Import
     all that you need before this call: afterwards the project's modules come first.
+
+    With `skipped`, the file runs on past each top-level statement that raises, whose line is added.
     """
     if name == "__main__" or BuiltinImporter.find_spec(name) or FrozenImporter.find_spec(name):
         name += "_"
-    sys.path[:0] = roots
+    sys.path[:] = [*roots, *sys.path, *last_roots]
     sys.argv[:] = [path]
     _forget_shadowed(name, roots)
-    sys.meta_path.insert(0, _Finder(name, path, texts))
+    sys.meta_path.insert(0, _Finder(name, path, texts, skipped))
     return importlib.import_module(name)
 
 
@@ -50,8 +59,11 @@ def _forget_shadowed(name: str, roots: Sequence[str]) -> None:
 
 
 class _Finder:
-    def __init__(self, name: str, path: str, texts: Mapping[str, str]) -> None:
+    def __init__(
+        self, name: str, path: str, texts: Mapping[str, str], skipped: list[int] | None
+    ) -> None:
         self._name = name
+        self._skipped = skipped
         self._path = path
         self._texts = {os.path.realpath(place): text for place, text in texts.items()}
         self._file_names = {os.path.basename(place) for place in texts}
@@ -71,6 +83,8 @@ class _Finder:
     def _spec(self, name: str, path: str) -> ModuleSpec | None:
         text = self._texts.get(os.path.realpath(path))
         loader = SourceFileLoader(name, path) if text is None else _TextLoader(name, path, text)
+        if text is not None and name == self._name and self._skipped is not None:
+            loader = _TolerantLoader(name, path, text, self._skipped)
         return spec_from_file_location(name, path, loader=loader)
 
 
@@ -85,6 +99,28 @@ class _TextLoader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         remember_source(self.path, self._text)
         return compile(self._text, self.path, "exec", dont_inherit=True)
+
+
+class _TolerantLoader(_TextLoader):
+    def __init__(self, name: str, path: str, text: str, skipped: list[int]) -> None:
+        super().__init__(name, path, text)
+        self._skipped = skipped
+
+    def exec_module(self, module: ModuleType) -> None:
+        import ast
+
+        remember_source(self.path, self._text)
+        body = ast.parse(self._text).body
+        futures = [node for node in body if getattr(node, "module", "") == "__future__"]
+        module.__doc__ = ast.get_docstring(ast.Module(body, []), clean=False)
+        for node in body:
+            # By itself, any string would be taken for the module's docstring.
+            if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+                alone = ast.Module([*futures, node], [])
+                try:
+                    exec(compile(alone, self.path, "exec", dont_inherit=True), vars(module))
+                except Exception:
+                    self._skipped.append(node.lineno)
 
 
 def remember_source(path: str, text: str) -> None:

@@ -31,7 +31,7 @@ def serve(channel: Channel) -> None:
         return
     warnings.simplefilter("ignore")
     try:
-        module = load_module(request["name"], request["path"], request["roots"], request["texts"])
+        module = load_module(**request)
     except BaseException as error:
         channel.send({"error": f"raised {type(error).__name__}: {error}"[:300]})
         return
