@@ -81,3 +81,15 @@ def test_other_languages_and_the_json(project, refute):
     assert (done.returncode, report["files_scanned"], cluster["lines"]) == (0, 2, 7)
     assert [(site["path"], site["line"]) for site in cluster["sites"]] == [("a.js", 1), ("b.ts", 2)]
     assert [entry["path"] for entry in report["not_checked"]] == ["c.py"]
+
+
+def test_copies_in_the_source_come_first_and_those_in_tests_are_folded(project, refute):
+    short, long = (
+        "".join(f"{name}{n} = f({n})\n" for n in range(size)) for name, size in (("a", 6), ("b", 9))
+    )
+    root = project({"a.py": short, "b.py": short, "tests/a.py": long, "tests/b.py": long})
+    assert [cluster.in_tests for cluster in find_clones(root).clusters] == [False, True]
+    shown = refute("clones", cwd=root).stdout
+    assert "tests/a.py" not in shown
+    assert "1 cluster in 2 test files" in shown
+    assert "tests/a.py:1-9" in refute("clones", "--tests", cwd=root).stdout

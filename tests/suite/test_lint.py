@@ -35,7 +35,7 @@ def test_each_smell_is_found_on_its_line(project):
     assert found(project(FILES)) == [
         ("orphan-source", "refund", 3),
         ("vacuous", "test_vacuous", 4),
-        ("weak-assert", "test_weak", 5),
+        ("no-assert", "test_weak", 5),
         ("duplicate", "test_again", 6),
         ("no-production", "test_library", 7),
         ("sleep", "test_slow", 9),
@@ -65,7 +65,7 @@ def test_b():
 def test_c():  # refute: ignore[sleep, weak-assert]
     g()
 """
-    assert found(project({"test_a.py": text})) == [("weak-assert", "test_b", 2)]
+    assert found(project({"test_a.py": text})) == [("no-assert", "test_b", 2)]
 
 
 def test_what_only_looks_like_a_smell(project):
@@ -108,6 +108,105 @@ def test_public_symbols_of_each_language(project):
         }
     )
     assert [name for _, name, _ in found(root)] == ["Open", "f", "shown"]
+
+
+def test_a_test_that_asserts_nothing_is_reported_unless_it_says_why(project):
+    text = """import importlib, hypothesis
+from contextlib import nullcontext as does_not_raise
+from shop import total
+def test_call(): total([1])
+def test_comparison_never_raises(): total([2]) == 3
+def test_padded():
+    total([3])
+    assert True
+def test_prints(): print("no errors", total([4]))
+def test_empty_list_does_not_crash(): total([])
+def test_comment():
+    total([5])  # shouldn't raise
+def test_docstring():
+    "It runs without an error."
+    total([6])
+def test_idiom():
+    with does_not_raise(): total([7])
+def test_imports(): importlib.import_module("shop")
+@hypothesis.given(NUMBERS)
+def test_fuzzed(items): total(items)
+"""
+    script = "it('sums', () => { total([1]) })\nit('does not throw', () => { total([]) })"
+    smells = lint_suite(project({"test_a.py": text, "z.test.js": script})).smells
+    assert {s.test: s.message.split(", so")[0] for s in smells if s.kind == "no-assert"} == {
+        "test_call": "it asserts nothing",
+        "test_comparison_never_raises": "`total([2]) == 3` lacks its `assert`",
+        "test_padded": "`assert True` is always true",
+        "test_prints": "it asserts nothing",
+        "sums": "it asserts nothing",
+    }
+
+
+def test_a_function_is_tested_if_a_test_reaches_it_through_calls(project):
+    files = {
+        "shop/cart.py": """from . import prices
+from .tax import rate as vat
+def checkout(): return _sum() * vat()
+def _sum(): return prices.net(KINDS)
+def weigh(): pass
+KINDS = {"bulk": weigh}
+def refund(): return only_for_refunds()
+def only_for_refunds(): "Not for checkout."
+def main(): pass
+if __name__ == "__main__": main()
+""",
+        "shop/prices.py": "def net(kinds): pass\ndef gross(): pass",
+        "shop/tax.py": "def rate(): pass",
+        "shop/web.py": "app = App()\n@app.get('/')\ndef home(): pass",
+        "shop/admin.py": "site = App()\n@site.get('/')\ndef panel(): pass",
+        "a.ts": "import { b as c } from './b'\nexport const a = () => c()",
+        "b.ts": "export function b() {}\nexport function idle() {}",
+        "c.go": "package c\nfunc Open() { Dial() }\nfunc Dial() {}\nfunc Shut() {}",
+        "tests/test_a.py": "def test_a(): assert checkout(app, a, Open) == 1",
+    }
+    assert {name for _, name, _ in found(project(files))} == {
+        *("refund", "only_for_refunds", "main", "gross", "panel", "idle", "Shut")
+    }
+
+
+def test_many_untested_functions_are_summed_up(project, refute):
+    many = "".join(f"def f{n}(): pass\n" for n in range(30))
+    root = project({"many.py": many, "test_a.py": "def test_a(): assert g() == 1"})
+    assert refute("testlint", cwd=root).stdout.startswith(
+        "many.py orphan-source no test reaches f0, f1, f2 and 27 more\n"
+    )
+    assert "many.py:30:5" in refute("testlint", "--fail-on", "all", cwd=root).stdout
+
+
+def test_a_production_module_may_be_named_like_a_test(project):
+    files = {
+        "lab/ab_test.py": "def split(n): return n // 2\ndef unused(): pass",
+        "lab/speed_test.py": "def test_link(): return len('a')",
+        "lab/run.py": "from lab import speed_test",
+        "lab/real_test.py": "def test_real(): assert True",
+        "tests/test_a.py": "from lab.ab_test import split\ndef test_a(): assert split(2) == 1",
+    }
+    assert found(project(files)) == [
+        ("orphan-source", "unused", 2),
+        ("vacuous", "test_real", 1),
+        ("orphan-source", "test_link", 1),
+    ]
+
+
+def test_vitest_s_imports_are_read_and_followed(project):
+    text = """vi.mock("./a", async (original) => ({ ...(await original<typeof import("./a")>()) }))
+it("loads", async () => {
+  const { run } = await import("./a")
+  const spy = vi.fn()
+  run(spy)
+  expect(spy).toHaveBeenCalled()
+})
+it("stays at home", () => { expect(Math.abs(-1)).toBe(1) })
+"""
+    audit = lint_suite(project({"a.test.ts": text}))
+    assert audit.unchecked == ()
+    assert [(s.kind, s.test) for s in audit.smells] == [("no-production", "stays at home")]
 
 
 BEFORE = """import pytest
@@ -186,8 +285,8 @@ def test_json_is_all_that_is_printed(project, refute):
     ("files", "words", "status", "said"),
     [
         (FILES, ["--fail-on", "none"], 0, "test_shop.py:4:21 vacuous test_vacuous"),
-        ({"test_a.py": "def test_a(): f()"}, [], 0, "1 test: 1 weak-assert"),
-        ({"test_a.py": "def test_a(): f()"}, ["--fail-on", "sleep, weak-assert"], 1, "weak-assert"),
+        ({"test_a.py": "def test_a(): f()"}, [], 0, "1 test: 1 no-assert"),
+        ({"test_a.py": "def test_a(): f()"}, ["--fail-on", "sleep, weak-assert"], 1, "no-assert"),
         ({"shop.py": SHOP}, [], 2, "no tests found"),
         ({"test_a.py": "def test_a(): f()", "test_b.py": "("}, [], 2, "test_b.py not checked"),
         (FILES, ["--fail-on", "vacous"], 2, "no kind 'vacous'"),

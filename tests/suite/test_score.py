@@ -3,6 +3,7 @@ import json
 import pytest
 
 from refute.finding import RefuteError
+from refute.suite.mutation import Options, mutate
 from refute.suite.score import BASELINE_FILE, score_suite
 
 FILES = {
@@ -23,7 +24,8 @@ def test_every_deduction_is_counted(project, refute):
         "vacuous": 8,
         "orphan-source": 15,
         "duplicate": 3,
-        "weak-assert": 2,
+        "no-assert": 2,
+        "weak-assert": 0,
         "no-production": 1,
     }
     assert (report["score"], report["band"]) == (71, "B")
@@ -55,6 +57,26 @@ def test_a_baseline_of_format_1_keeps_opening(project):
     stored = '\ufeff{"version": 1, "score": 90, "counts": {"vacuous": 0, "unheard-of": 1}}\r\n'
     root = project({**FILES, BASELINE_FILE: stored})
     assert score_suite(root).regressions == ["vacuous: 0 → 1", "score: 90 → 71"]
+
+
+def test_a_baseline_from_before_no_assert_holds_an_unchanged_project_and_no_worse_one(project):
+    counts = {"vacuous": 1, "weak-assert": 1, "duplicate": 1, "orphan-source": 1}
+    stored = json.dumps({"version": 1, "score": 71, "counts": counts})
+    root = project({**FILES, BASELINE_FILE: stored, "ab_test.py": "def split(): pass"})
+    assert score_suite(root).regressions == []
+    project({"test_more.py": "def test_f(): total([3])"})
+    assert score_suite(root).regressions == ["weak-assert: 1 → 2"]
+
+
+def test_the_last_mutation_result_stands_beside_the_score(project, interpreter, refute):
+    test = "from shop import big\ndef test_big(): assert big(9)"
+    root = project({"shop.py": "def big(n):\n    return n > 1", "test_shop.py": test})
+    assert "`refute mutate` measures that" in refute("score", cwd=root).stdout
+    mutate(root, options=Options(interpreter, jobs=1))
+    said = "the tests last noticed 1 of 3 mutants (33%) in shop.py"
+    assert f"Mutation: {said}." in refute("score", cwd=root).stdout
+    project({"test_shop.py": test + " is True"})
+    assert score_suite(root).audit.last_mutation.stale
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ class FindClones(SuiteCommand[Clones]):
         ),
     ] = MIN_LINES
     normalize_idents: Annotated[bool, Option("also find copies whose names were changed")] = False
+    tests: Annotated[bool, Option("also list the copies that lie wholly in tests")] = False
 
     def run(self, job: Job) -> Clones:
         """The whole project is read, since a copy of the named code may lie anywhere."""
@@ -52,4 +53,4 @@ class FindClones(SuiteCommand[Clones]):
         return clones_json(result)
 
     def as_text(self, result: Clones, view: View) -> str:
-        return "\n".join(clones_lines(result, view.style))
+        return "\n".join(clones_lines(result, view.style, self.tests))

@@ -58,7 +58,7 @@ class LintTests(SuiteCommand[Audit]):
         return replace(audit, smells=smells)
 
     def exit_status(self, result: Audit) -> int:
-        if any(smell.kind in self.fail_on for smell in result.smells):
+        if any(smell.kind.named_by & self.fail_on for smell in result.smells):
             return 1
         return 0 if result.tests_total and not result.missed_tests else 2
 

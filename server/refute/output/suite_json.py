@@ -44,6 +44,8 @@ def audit_json(audit: Audit) -> Json:
 
 def score_json(score: Score) -> Json:
     shares = {deduction.kind: deduction.share for deduction in score.deductions}
+    shares[SmellKind.WEAK_ASSERT] += shares[SmellKind.NO_ASSERT]
+    last = score.audit.last_mutation
     return {
         "score": score.value,
         "band": score.band,
@@ -55,6 +57,7 @@ def score_json(score: Score) -> Json:
         "deductions": [{**asdict(d), "points": round(d.points, 2)} for d in score.deductions],
         "baseline": asdict(score.baseline) if score.baseline else None,
         "regressions": score.regressions,
+        "last_mutation": asdict(last) if last else None,
         "not_checked": _not_checked(score.audit.unchecked),
     }
 

@@ -5,6 +5,7 @@ from collections import Counter
 from refute.output.style import count
 from refute.suite.clones import Clones
 from refute.suite.files import Unchecked
+from refute.suite.last_mutation import LastMutation
 from refute.suite.lint import Audit
 from refute.suite.mutation.results import Mutation, Status
 from refute.suite.score import Score
@@ -22,13 +23,25 @@ def audit_summary(audit: Audit) -> str:
 
 
 def score_summary(score: Score) -> str:
-    return f"{score.value}/100 ({score.band}), {audit_summary(score.audit)}"
+    said = f"{score.value}/100 ({score.band}) for test smells, {audit_summary(score.audit)}"
+    last = score.audit.last_mutation
+    return f"{said}; {last_mutation_summary(last)}" if last else said
+
+
+def last_mutation_summary(last: LastMutation) -> str:
+    where = last.paths[0] if len(last.paths) == 1 else count(len(last.paths), "file")
+    noticed = f"{last.noticed:,} of {count(last.tried, 'mutant')}"
+    share = f"{100 * last.noticed // last.tried}%"
+    stale = ", but the code has changed since" if last.stale else ""
+    return f"the tests last noticed {noticed} ({share}) in {where}{stale}"
 
 
 def clones_summary(clones: Clones) -> str:
     found = f"{count(len(clones.clusters), 'cluster')} of" if clones.clusters else "no"
     files = count(clones.files_scanned, "file")
-    return f"{found} copied code in {files}{_left_out(clones.unchecked)}"
+    in_tests = sum(cluster.in_tests for cluster in clones.clusters)
+    tests = f" ({in_tests:,} wholly in tests)" if in_tests else ""
+    return f"{found} copied code in {files}{tests}{_left_out(clones.unchecked)}"
 
 
 def mutation_summary(mutation: Mutation) -> str:

@@ -39,13 +39,17 @@ def is_test_file(path: str) -> bool:
 
 def is_test_code(path: str) -> bool:
     """Tests, and the helpers and data that live beside them."""
+    # unittest's pattern, `test*.py`, also matches modules such as `testing.py`.
+    is_lookalike = re.fullmatch(r"test(?!s?\.py|_).*\.py", path.rpartition("/")[2])
+    return is_among_tests(path) or (is_test_file(path) and not is_lookalike)
+
+
+def is_among_tests(path: str) -> bool:
+    """Whether it is test code by where it lies. A name alone, such as `ab_test.py`, may mislead."""
     *folders, name = path.split("/")
     if name == "conftest.py" or folders[:1] == ["testing"]:
         return True
-    if not (TEST_FOLDERS | DATA_FOLDERS).isdisjoint(folders):
-        return True
-    # unittest's pattern, `test*.py`, also matches modules such as `testing.py`.
-    return is_test_file(path) and not re.fullmatch(r"test(?!s?\.py|_).*\.py", name)
+    return not (TEST_FOLDERS | DATA_FOLDERS).isdisjoint(folders)
 
 
 def is_foreign(path: str) -> bool:
@@ -55,9 +59,13 @@ def is_foreign(path: str) -> bool:
 
 
 def is_production(path: str) -> bool:
+    return not (is_aside(path) or is_test_code(path) or is_foreign(path))
+
+
+def is_aside(path: str) -> bool:
+    """Docs, examples, scripts and build files."""
     top = path.partition("/")[0]
-    aside = top in TOP_FOLDERS or top.startswith(".") or BUILD_FILE.fullmatch(top)
-    return not (aside or is_test_code(path) or is_foreign(path))
+    return top in TOP_FOLDERS or top.startswith(".") or bool(BUILD_FILE.fullmatch(top))
 
 
 def disk_reader(root: Path) -> Reader:

@@ -4,19 +4,21 @@ import re
 import threading
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from refute.suite.files import Files, Progress, Unchecked
 from refute.suite.judge import Judge
-from refute.suite.layout import disk_reader, is_production, is_test_code
+from refute.suite.last_mutation import LastMutation, recall
+from refute.suite.layout import disk_reader, is_among_tests, is_aside, is_production, is_test_code
 from refute.suite.smells import Smell, SmellKind, Sniffer, is_ignored
-from refute.suite.symbols import Symbol, public_symbols
+from refute.suite.untested import Outline, outline, unreached
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.suite.weakened import weakened
 from refute.syntax.newer import parsing_for
 from refute.syntax.text import Source
 
 WORD = re.compile(r"[\w$]+")
+TEST_TOOLS = re.compile(r"^(?:import|from) (?:pytest|unittest|django\.test)\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Audit:
     missed_tests: bool
     """Whether any file that could not be read may hold tests."""
     base: str | None = None
+    misnamed: tuple[str, ...] = ()
+    """Production modules that are named like tests."""
+    last_mutation: LastMutation | None = None
 
     @property
     def counts(self) -> dict[SmellKind, int]:
@@ -50,44 +55,69 @@ def lint_suite(
     judge = Judge(disk_reader(files.root))
     survey = _Survey(judge)
     with parsing_for(files.root):
-        files.each(files.paths, survey.read, on_progress, cancel)
+        files.each(sorted(files.paths, key=is_test_code), survey.read, on_progress, cancel)
         lost = weakened(files, base, survey.tests) if base else []
-    smells = survey.smells + [
-        Smell(SmellKind.ORPHAN_SOURCE, path, symbol.name, symbol.span, "no test refers to it")
-        for path, symbol in survey.symbols
-        if symbol.name not in survey.mentioned
-    ]
+    smells = survey.smells + survey.orphans() + lost
     verdicts = Counter(test.verdict for tests in survey.tests.values() for test in tests)
     return Audit(
         files.root,
         verdicts.total() - verdicts[Verdict.SKIPPED],
         verdicts[Verdict.SKIPPED],
-        len(survey.symbols),
-        tuple(sorted(smells + lost, key=lambda smell: (smell.path, smell.span))),
+        sum(len(each.public) for each in survey.outlines),
+        tuple(sorted(smells, key=lambda smell: (smell.path, smell.span))),
         files.unchecked,
         any(judge.collects(e.path) or e.path not in files.paths for e in files.unchecked),
         base,
+        tuple(survey.misnamed),
+        recall(files),
     )
 
 
 class _Survey:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._sniffer = judge, Sniffer()
+        self._mentioned: set[str] = set()
         self.tests: dict[str, list[JudgedTest]] = {}
         self.smells: list[Smell] = []
-        self.symbols: list[tuple[str, Symbol]] = []
-        self.mentioned: set[str] = set()
+        self.outlines: list[Outline] = []
+        self.misnamed: list[str] = []
+        self._imported: set[str] = set()
 
     def read(self, path: str, text: str) -> None:
-        if tests := self._judge.tests(path, text):
-            self.tests[path] = tests
-            self.smells += self._sniffer.smells(path, text, tests)
-        if is_test_code(path) or tests:
-            self.mentioned.update(WORD.findall(text))
+        """Files that are named like tests must come after the production code."""
+        tests = self._judge.tests(path, text)
+        if self._is_misnamed(path, text, bool(tests)):
+            self.misnamed.append(path)
+            self._read_production(path, text)
+        elif tests or is_test_code(path):
+            self._mentioned.update(WORD.findall(text))
+            if tests:
+                self.tests[path] = tests
+                self.smells += self._sniffer.smells(path, text, tests)
         elif is_production(path):
-            lines = Source(text).lines
-            self.symbols += [
-                (path, symbol)
-                for symbol in public_symbols(path, text)
-                if not is_ignored(SmellKind.ORPHAN_SOURCE, lines, symbol.span)
-            ]
+            self._read_production(path, text)
+
+    def _is_misnamed(self, path: str, text: str, holds_tests: bool) -> bool:
+        """As `ab_test.py` is, if production code imports it or it has no tests."""
+        if not (path.endswith(".py") and is_test_code(path)) or is_among_tests(path):
+            return False
+        if is_aside(path) or TEST_TOOLS.search(text):
+            return False
+        is_imported = PurePosixPath(path).stem in self._imported
+        return is_imported or (path.endswith("_test.py") and not holds_tests)
+
+    def _read_production(self, path: str, text: str) -> None:
+        found, lines = outline(path, text), Source(text).lines
+        found.public = {
+            name: span
+            for name, span in found.public.items()
+            if not is_ignored(SmellKind.ORPHAN_SOURCE, lines, span)
+        }
+        self.outlines.append(found)
+        self._imported |= found.imported
+
+    def orphans(self) -> list[Smell]:
+        return [
+            Smell(SmellKind.ORPHAN_SOURCE, path, name, span, "no test reaches it")
+            for path, name, span in unreached(self.outlines, self._mentioned)
+        ]

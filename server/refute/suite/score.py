@@ -14,6 +14,7 @@ WEIGHTS = {
     SmellKind.VACUOUS: 40,
     SmellKind.ORPHAN_SOURCE: 30,
     SmellKind.DUPLICATE: 15,
+    SmellKind.NO_ASSERT: 10,
     SmellKind.WEAK_ASSERT: 10,
     SmellKind.NO_PRODUCTION: 5,
 }
@@ -73,13 +74,19 @@ class Score:
         """Such as `vacuous: 2 → 5`. A kind that the baseline does not know cannot have grown."""
         if not self.baseline:
             return []
-        before = self.baseline.counts
+        before, now = self.baseline.counts, self.audit.counts
+        fell = self.value < self.baseline.score
+        if SmellKind.NO_ASSERT not in before:
+            # Its rules counted `no-assert` as `weak-assert`, and took a misnamed module for a test.
+            now[SmellKind.WEAK_ASSERT] += now[SmellKind.NO_ASSERT]
+            if self.audit.misnamed:
+                del now[SmellKind.ORPHAN_SOURCE]
+                fell = False
         grown = [
             f"{kind}: {before[kind]} → {count}"
-            for kind, count in self.audit.counts.items()
+            for kind, count in now.items()
             if count > before.get(kind, count)
         ]
-        fell = self.value < self.baseline.score
         return grown + [f"score: {self.baseline.score} → {self.value}"] * fell
 
     def as_baseline(self) -> str:

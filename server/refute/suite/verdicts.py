@@ -40,6 +40,10 @@ class Effects:
     skips: int = 0
     skipped: bool = False
     """It is skipped on every machine."""
+    near_miss: Assertion | None = None
+    """A line that looks like a check and is none, such as a comparison without `assert`."""
+    expects_no_error: bool = False
+    """Its code shows that it is there to see that nothing raises."""
 
     def conclusion(self, name_span: Span) -> tuple[Verdict, str, Span]:
         """The verdict, its reason, and where to point."""
@@ -56,6 +60,9 @@ class Effects:
             return Verdict.VACUOUS, first.dead + rest, first.span
         if self.asserts_indirectly:
             return Verdict.SOUND, "", name_span
+        if self.may_raise and self.near_miss:
+            reason = f"{self.near_miss.dead}, so only an exception can fail the test"
+            return Verdict.WEAK, reason, self.near_miss.span
         if self.may_raise:
             return Verdict.WEAK, "it asserts nothing, so only an exception can fail it", name_span
         if self.swallows:
@@ -81,6 +88,11 @@ class JudgedTest:
     @property
     def cannot_fail(self) -> bool:
         return self.verdict is Verdict.VACUOUS
+
+    @property
+    def asserts_nothing(self) -> bool:
+        """Only an exception can fail it."""
+        return self.verdict is Verdict.WEAK and not self.effects.assertions
 
 
 def quoted(code: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from refute.finding import RefuteError
 from refute.suite.clones.lines import Line, code_lines
 from refute.suite.files import Files, Progress, Unchecked
+from refute.suite.layout import is_test_code
 from refute.syntax import languages
 from refute.syntax.newer import parsing_for
 
@@ -33,6 +34,8 @@ class Cluster:
     digest: str
     sites: tuple[Site, ...]
     renamed: bool
+    in_tests: bool
+    """Every copy lies in test code."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def find_clones(
     on_progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> Clones:
-    """The clusters that waste the most lines come first."""
+    """Clusters in the source come before those in tests, and then those that waste most lines."""
     if min_lines < 2:
         raise RefuteError(f"a clone has at least 2 lines, not {min_lines}")
     files = Files(root, (".py", *languages.SUFFIXES))
@@ -58,7 +61,7 @@ def find_clones(
         code = files.each(files.paths, code_lines, on_progress, cancel)
     clusters = sorted(
         _Corpus(code, min_lines, normalize_idents).clusters(),
-        key=lambda cluster: (-cluster.lines * (len(cluster.sites) - 1), cluster.sites),
+        key=lambda each: (each.in_tests, -each.lines * (len(each.sites) - 1), each.sites),
     )
     return Clones(files.root, len(code), tuple(clusters), files.unchecked)
 
@@ -131,4 +134,5 @@ class _Corpus:
                 Site(self.paths[start], copy[0].number, copy[-1].end)
                 for start, copy in zip(starts, copies, strict=True)
             )
-            yield Cluster(length, digest, tuple(sites), renamed)
+            in_tests = all(is_test_code(self.paths[start]) for start in starts)
+            yield Cluster(length, digest, tuple(sites), renamed, in_tests)

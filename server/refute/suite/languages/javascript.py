@@ -28,6 +28,7 @@ VAGUE = frozenset({"toBeDefined", "toBeInstanceOf", "toBeTypeOf", "exist", "not.
 CONTEXT_CHORES = frozenset({"log", "end", "comment", "diagnostic", "timeout", "teardown", "after"})
 FRAMEWORK = frozenset({"expect", "assert", "jest", "vi", "sinon", "console", "undefined"})
 GLOBALS = frozenset({"Array", "Error", "JSON", "Math", "Number", "Object", "Promise", "String"})
+LOADERS = frozenset({"vi.importActual", "jest.requireActual"})
 SLEEPS = re.compile(r"sleep|delay|.*\.waitForTimeout|Bun\.sleep")
 
 
@@ -106,6 +107,8 @@ class _Test(Body):
         self.context = re.split(r"\W", text(first[0]))[0] if first else ""
         self.outside = self.free_names() - FRAMEWORK - {self.context}
         paths = {_path(node) for node in self.nodes if node.type == "call_expression"}
+        if any(node.type == "import" for node in self.nodes) or not paths.isdisjoint(LOADERS):
+            self.outside.add("import")
         has_mock = not paths.isdisjoint({"jest.fn", "vi.fn", "sinon.stub", "sinon.spy"})
         self.only_mocks = has_mock and not self.outside and not self.context
 

@@ -17,6 +17,7 @@ from refute.finding import RefuteError
 from refute.project.interpreters import Interpreter, Interpreters
 from refute.sandbox.warden.paths import remove_tree
 from refute.suite.files import Cancelled, Files, Progress
+from refute.suite.last_mutation import LastMutation, remember, stamps
 from refute.suite.mutation.command import choose_command
 from refute.suite.mutation.coverage import Coverage
 from refute.suite.mutation.imports import import_roots, require_copy
@@ -73,13 +74,16 @@ def mutate(
         return Mutation(files.root, command.argv, (), len(found), files.unchecked)
     python_path = command.environment.get("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
     roots = import_roots(files, interpreter, python_path)
-    sources = _sources(files.root, mutants)
+    sources, before = _sources(files.root, mutants), stamps(files)
     project = Project(files.root, interpreter, command, roots, sources, options.memory_mb)
     with _crew(project, min(options.jobs or _cores(), len(mutants)), cancel) as crew:
         [seconds] = crew.map(lambda worker, _: _time_unmutated(worker, options.timeout), [None])
         coverage, notes = (None, ()) if options.whole_suite else _trace(crew, project, seconds)
         outcomes = crew.map(Trials(coverage, seconds, options.timeout).settle, mutants, on_progress)
-    return Mutation(files.root, command.argv, tuple(outcomes), len(found), files.unchecked, notes)
+    result = Mutation(files.root, command.argv, tuple(outcomes), len(found), files.unchecked, notes)
+    noticed = len(outcomes) - len(result.survivors)
+    remember(files, before, LastMutation(noticed, len(outcomes), tuple(sources)))
+    return result
 
 
 def _sources(root: Path, mutants: list[Mutant]) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import replace
 
-from refute.suite.python.conditions import as_condition
+from refute.suite.python.conditions import ALWAYS, as_condition
 from refute.suite.python.expressions import INERT, SKIPS, Expressions
 from refute.suite.python.modules import Definition, Modules, requested_fixtures
 from refute.suite.python.record import WIDTHS, Place, Record
@@ -52,6 +52,7 @@ class Walker:
         self._block(node.body if isinstance(node, Function | ast.ClassDef) else [node], Place())
         if self.is_test and isinstance(node, Function):
             self._surroundings(node)
+            self.found.expects_no_error |= _only_imports(node)
         return self.found
 
     def _surroundings(self, test: Function) -> None:
@@ -64,6 +65,7 @@ class Walker:
             if ".mark." not in name and not name.startswith(("unittest.", "mock.")):
                 self._uses(self.modules.resolve(self.definition.module, callee))
                 self.found.asserts_indirectly |= not name.startswith("hypothesis.")
+                self.found.expects_no_error |= name == "hypothesis.given"
             elif last_name(mark) == "filterwarnings":
                 self.found.asserts_indirectly |= any("error" in text for text in strings(mark))
         members = self.modules.members(self.definition.owner) if self.definition.owner else {}
@@ -96,14 +98,19 @@ class Walker:
         match node:
             case ast.Assert(test=condition):
                 self.expressions.walk(condition, place)
-                if not (_runs_for_effect(previous) and self._is_true(condition)):
+                if _runs_for_effect(previous) and self._is_true(condition):
+                    self.record.near_miss(node, ALWAYS, harmless=True)
+                else:
                     self.record.assertion(node, place, condition)
             case ast.Expr(value=ast.Call() as call) if (
                 _runs_for_effect(previous)
                 and last_name(call) == "assertTrue"
                 and self._is_true(as_condition(call))
             ):
-                pass  # "It got this far": a test that nothing raises, which can fail.
+                self.record.near_miss(node, ALWAYS, harmless=True)
+            case ast.Expr(value=ast.Compare() as comparison):
+                self.expressions.walk(comparison, place)
+                self.record.near_miss(node, "lacks its `assert`")
             case ast.Raise(exc=error):
                 if error and last_name(error) in SKIPS:
                     self.record.skip(node)
@@ -194,6 +201,13 @@ class Walker:
             case ast.Expr(value=ast.Call(func=callee)):
                 return bool(INERT.match(self.values.dotted(callee))) or last_name(callee) in SKIPS
         return False
+
+
+def _only_imports(test: Function) -> bool:
+    imports = any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(test))
+    calls = {last_name(n) for part in test.body for n in ast.walk(part) if isinstance(n, ast.Call)}
+    loaders = calls & {"import_module", "__import__", "importorskip", "reload"}
+    return bool(imports or loaders) and calls <= {*loaders, "print"}
 
 
 def _runs_for_effect(node: ast.stmt | None) -> bool:

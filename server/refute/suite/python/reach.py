@@ -7,6 +7,7 @@ import sys
 import unittest
 from functools import cache
 
+from refute.suite.layout import is_among_tests
 from refute.suite.python.effects import INERT_FIXTURES
 from refute.suite.python.modules import Definition, Module, Modules, requested_fixtures
 from refute.syntax.nodes import Function, imported_names
@@ -48,6 +49,8 @@ class Reach:
         used: list[Definition | None] = []
         for name in {node.id for node in names} - local:
             if found := self.modules.lookup(user.module, name):
+                if found.module is not user.module and not is_among_tests(found.module.path):
+                    return None
                 used.append(found)
             elif name in user.module.imports:
                 if self._is_beyond_tools(user.module, user.module.imports[name]):

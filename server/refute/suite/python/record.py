@@ -63,6 +63,11 @@ class Record:
         elif not place.unreachable:
             self.found.may_raise = True
 
+    def near_miss(self, node: ast.stmt, why: str, harmless: bool = False) -> None:
+        if not self.found.near_miss or self.found.near_miss.harmless > harmless:
+            said = f"{quoted(ast.unparse(node))} {why}"
+            self.found.near_miss = Assertion(self.source.span(node), said, harmless=harmless)
+
     def assertion(
         self,
         node: ast.stmt | ast.expr,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -61,9 +62,23 @@ def parse(path: str | os.PathLike[str], content: str | bytes) -> Tree:
     try:
         from tree_sitter import Parser
 
-        return Tree(grammar[0], data, Parser(_language(*grammar)).parse(data).root_node)
+        parser = Parser(_language(*grammar))
+        root = parser.parse(data).root_node
+        if root.has_error and grammar[0] == "typescript":
+            root = parser.parse(_without_unknown_types(data)).root_node
+        return Tree(grammar[0], data, root)
     except ImportError as error:
         raise Unreadable(f"reading {grammar[0]} needs the package `{error.name}`") from error
+
+
+def _without_unknown_types(data: bytes) -> bytes:
+    """Blanks valid TypeScript that the grammar rejects, and keeps every position.
+
+    That is an imported type, as in `f<typeof import("./a")>()`, and the `type` of `export type *`.
+    """
+    imported = rb"(?<=typeof )import\([^()]*\)|\bimport\([^()]*\)(?=\.[A-Z])"
+    data = re.sub(imported, lambda found: b"T" + re.sub(rb"\S", b" ", found[0][1:]), data)
+    return re.sub(rb"(?<=\bexport )type(?= \*)", b"    ", data)
 
 
 @cache
