@@ -11,7 +11,7 @@ CODE = "def is_adult(age):\n    return age >= 18\n"
 HEAD = "from ages import is_adult\n\ndef test_adult():\n"
 SOUND = HEAD + "    assert is_adult(30) is True\n    assert is_adult(3) is False\n"
 VACUOUS = HEAD + "    assert (is_adult(30), 'message')\n"
-WEAK = HEAD + "    is_adult(30)\n"
+WEAK = HEAD + "    assert is_adult(30) is not None\n"
 # An environment without pytest, and so without its plugins, starts much sooner.
 UNITTEST = """\
 import unittest
@@ -40,8 +40,8 @@ async def test_a_test_that_cannot_fail_is_warned_of_as_it_is_typed(editor, proje
 
 async def test_other_smells_are_opt_in(editor, project):
     project({"ages.py": CODE})
-    editor.open("test_ages.py", WEAK + "\ndef test_nothing():\n    assert True\n")
-    await until(lambda: codes(editor, "test_ages.py") == [("vacuous", Severity.Warning)])
+    editor.open("test_ages.py", WEAK + "\ndef test_nothing():\n    is_adult(3)\n")
+    await until(lambda: codes(editor, "test_ages.py") == [("no-assert", Severity.Warning)])
     editor.configure(testSmells=["weak-assert"])
     await until(lambda: codes(editor, "test_ages.py")[0] == ("weak-assert", Severity.Information))
 

@@ -9,7 +9,7 @@ from refute.commands.workers.process import Choice
 
 MODES = ("workspace", "openFilesOnly")
 LENSES = ("contracts", "probe")
-SMELLS = ("vacuous", "weak-assert", "duplicate", "no-production", "sleep")
+SMELLS = ("vacuous", "no-assert", "weak-assert", "duplicate", "no-production", "sleep")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from refute.lsp.server import Server
 from refute.lsp.tasks import suite as tasks
 from refute.suite.layout import SUFFIXES
 
-VACUOUS = "vacuous"
+VACUOUS, NO_ASSERT = "vacuous", "no-assert"
 # Other files are spared the loading of the engine.
 MAY_HOLD_TESTS = re.compile(r"\b(?:[Tt]est|pytest|unittest|it[.(]\S|describe\()")
 
@@ -40,7 +40,7 @@ class Suite:
                 remarks = await server.foreground.ask(choice, tasks.smells, path, document.text)
             except RefuteError as error:
                 server.warn_once(str(error))
-        wanted = (VACUOUS, *server.settings(path).test_smells)
+        wanted = (VACUOUS, NO_ASSERT, *server.settings(path).test_smells)
         if remarks is None:
             return None
         return [_smell_annotation(remark) for remark in remarks if remark.code in wanted]
@@ -63,6 +63,8 @@ class Suite:
 
 def _smell_annotation(remark: tasks.Remark) -> Annotation:
     span, code, reason = remark
+    if code == NO_ASSERT:
+        return Annotation(span, code, f"This test checks nothing: {reason}", Severity.Warning)
     if code == VACUOUS:
         return Annotation(span, code, f"This test cannot fail: {reason}", Severity.Warning)
     return Annotation(span, code, f"This test could be better: {reason}", Severity.Information)
