@@ -287,6 +287,10 @@ def test_calibration(branch, refute):
     )
     assert (result["labels"], result["agreed"], result["false_accusations"]) == (1, 0, 1)
     sheet.write_text(sheet.read_text().replace('"scope": ""', '"scope": "contradicted"'))
+    # Written again from fewer cases, it keeps every label, and names no absolute path.
+    (folder / "fewer.jsonl").write_text(json.dumps(rows[1]))
+    refute("claims", "calibrate", "--cases", folder / "fewer.jsonl", "--emit-worksheet", sheet)
+    assert [json.loads(line)["repo"] for line in sheet.read_text().splitlines()] == ["repo"] * 2
     assert "1 of 2 labels agree" in refute("claims", "calibrate", "--cases", sheet).stdout
     assert refute("claims", "report", "--cases", cases, "--out", folder / "r.md").returncode == 0
     assert "## b: 1 claim: 1 contradicted" in (folder / "r.md").read_text()

@@ -61,12 +61,15 @@ def test_the_json_has_the_promised_fields(project, check_json):
         ({"a.py": FAULTY, "b.py": "def ("}, [], 1),
         ({"a.py": UNINSTALLED}, [], 0),
         ({"a.py": UNINSTALLED}, ["--strict"], 1),
-        ({"a.py": f"try:\n  {UNINSTALLED}except ImportError:\n  pass\n"}, ["--strict"], 0),
+        ({"a.py": f"try:\n  {UNINSTALLED}except ImportError:\n  pass\n"}, ["--strict"], 1),
         ({"a.py": UNINSTALLED, "refute.toml": "strict = true"}, [], 1),
         ({"a.py": UNINSTALLED, "refute.toml": "strict = true"}, ["--no-strict"], 0),
         ({"a.py": FAULTY, "refute.toml": 'ignore = ["ATTR"]'}, [], 0),
         ({"a.py": FAULTY.rstrip() + "  # refute: ignore[ATTR]"}, [], 0),
         ({"a.py": FAULTY.rstrip() + "  # refute: ignore[KWARG]"}, [], 1),
+        ({"a.py": '""">>> input()"""'}, ["--strict"], 1),
+        ({"a.py": '""">>> input()"""'}, [], 0),
+        ({"a.py": '""">>> 1\n1"""\nundefined'}, [], 2),
     ],
 )
 def test_the_exit_status(project, refute, files, args, status):

@@ -66,7 +66,9 @@ def test_many_unchecked_examples_do_not_bury_the_verdict(project, refute):
 
 def test_quiet_prints_only_what_fails_the_run(project, refute):
     root = project({"faulty.py": FAULTY, "clean.py": "import absent_package\n"})
-    assert refute("check", "-q", "clean.py", cwd=root).stdout == ""
+    assert refute("check", "-q", "clean.py", cwd=root).stdout == (
+        "No fabricated names; 1 import not checked.\n"
+    )
     shown = refute("check", "--quiet", cwd=root).stdout
     assert "ATTR" in shown
     assert "absent_package" not in shown

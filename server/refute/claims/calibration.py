@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from refute.claims.audit import Options, audit_description
 from refute.claims.results import Audit, Verdict
@@ -23,6 +24,8 @@ class Case:
     head: str
     description: str
     labels: dict[str, str]
+    row: dict[str, Any]
+    """As the user wrote it."""
 
 
 @dataclass(frozen=True)
@@ -131,4 +134,5 @@ def _case(row: object, fallback_name: str, folder: Path) -> Case:
         row.get("head") or "HEAD",
         row["description"],
         labels,
+        row,
     )

@@ -1,15 +1,15 @@
 """`refute init`: commented settings, or an agent's hook and skill."""
 
-import importlib.util
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from refute.cli.mcp import require_mcp
 from refute.commands.command import Command, Option, UsageError
 from refute.commands.job import Job
-from refute.commands.writing import write_file
+from refute.commands.writing import require_inside, write_file
 from refute.finding import RefuteError
 from refute.hooks.install import AGENTS, changes
 from refute.output.style import printable, shown
@@ -30,7 +30,7 @@ SETTINGS = """\
 ## Kinds of finding that are never reported.
 # ignore = ["ARITY"]
 
-## Fail when an import could not be checked.
+## Fail when an import or an example could not be checked.
 # strict = false
 
 ## Run docstring examples in the sandbox, with these limits in seconds and megabytes.
@@ -73,14 +73,16 @@ class Init(Command[None]):
     def run(self, job: Job) -> None:
         if self.mcp and not self.agent:
             raise UsageError("--mcp needs --agent")
-        if self.mcp and not importlib.util.find_spec("mcp"):
-            raise RefuteError("--mcp needs the `mcp` extra: install `refute[mcp]`")
+        if self.mcp:
+            require_mcp()
         root = Path(os.path.abspath(self.folder))
         if not root.is_dir():
             raise RefuteError(f"{shown(root)} is not a folder")
         # All is planned first, so that a refusal leaves every file as it was.
         plans = [changes(AGENTS[name], root, self.mcp) for name in self.agent]
         planned = {path: text for plan in plans or [_settings(root)] for path, text in plan.items()}
+        for path in filter(planned.get, planned):
+            require_inside(root, path)
         for path, text in planned.items():
             if text is not None:
                 write_file(path, text, announce=False)

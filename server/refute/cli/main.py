@@ -9,6 +9,7 @@ import sys
 
 from refute import __version__
 from refute.finding import RefuteError
+from refute.output.style import complaint
 
 # Each command's class, below `refute`, and its line of help.
 GROUPS = {
@@ -105,7 +106,7 @@ def main(argv: list[str] | None = None) -> int:
         status = run(name, summary, command, rest)
         sys.stdout.flush()
     except RefuteError as error:
-        print(f"refute: {error}", file=sys.stderr)
+        print(complaint(error), file=sys.stderr)
         return could_not_run
     except KeyboardInterrupt:
         # If it struck inside an `exec`, as when a dataclass is made, Python would still die of the
@@ -117,7 +118,7 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return could_not_run
     except OSError as error:  # a full disk, say, or a working folder that has been deleted
-        print(f"refute: {error}", file=sys.stderr)
+        print(complaint(error), file=sys.stderr)
         return could_not_run
     except Exception:
         # Left to Python, a crash would exit with 1, which means "findings".

@@ -3,6 +3,7 @@
 import asyncio
 import importlib.util
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,15 @@ from refute.commands.workers.process import Choice
 from refute.finding import RefuteError
 
 
+def require_mcp() -> None:
+    """The message names no `refute[mcp]`, which pip would fetch from whoever holds that name."""
+    if not importlib.util.find_spec("mcp"):
+        raise RefuteError(
+            f"the `mcp` package is missing: install `mcp>=2,<3` for {sys.executable}, "
+            "or install refute again from its checkout, as `.[mcp]`"
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class ServeTools(Command[None]):
     folder: Annotated[
@@ -23,8 +33,7 @@ class ServeTools(Command[None]):
     online: options.Online = False
 
     def run(self, job: Job) -> None:
-        if not importlib.util.find_spec("mcp"):
-            raise RefuteError("this command needs the `mcp` extra: install `refute[mcp]`")
+        require_mcp()
         from refute.mcp.server import ToolServer
 
         choice = Choice(self.python, Path.cwd())

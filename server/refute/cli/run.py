@@ -9,6 +9,7 @@ from refute.cli.arguments import Parser
 from refute.cli.progress import progress
 from refute.commands.command import Command, UsageError, View
 from refute.commands.job import Job, Step
+from refute.output.style import printable, without_log_commands
 
 if TYPE_CHECKING:
     from refute.session.session import Checker
@@ -22,7 +23,9 @@ def run(name: str, summary: str, declared: type[Command[Any]], argv: list[str]) 
         except UsageError as error:
             return declared.misused(error)
     except UsageError as error:
-        print(f"{parser.format_usage()}{parser.prog}: error: {error}", file=sys.stderr)
+        print(
+            f"{parser.format_usage()}{parser.prog}: error: {printable(str(error))}", file=sys.stderr
+        )
         return declared.COULD_NOT_RUN
 
 
@@ -39,7 +42,7 @@ def _run(command: Command[Any], view: View) -> int:
             result = command.run(job)
         status = command.exit_status(result)
         is_spared = view.quiet and not status and view.format in (None, "terminal")
-        if not is_spared and (text := command.render(result, view)):
-            print(text, flush=True)
+        if text := command.left_out(result) if is_spared else command.render(result, view):
+            print(text if view.format == "github" else without_log_commands(text), flush=True)
         command.publish(result, view)
     return status

@@ -28,7 +28,7 @@ class Check(Command[Results]):
     ACTIVITY = "checking"
     EPILOG = (
         "Exit status: 0 nothing found; 1 findings; "
-        "2 could not run, or found nothing but could not read some file."
+        "2 could not run, or found nothing but could not check some file."
     )
 
     paths: Annotated[
@@ -43,7 +43,7 @@ class Check(Command[Results]):
     memory: options.Memory = None
     online: options.Online = False
     strict: Annotated[
-        bool | None, Option("whether an import that could not be checked fails the run")
+        bool | None, Option("whether an import or example that was not checked fails the run")
     ] = None
     diff: Annotated[
         str | None, options.since_option("keep to what changed since this git ref, such as HEAD")
@@ -110,6 +110,9 @@ class Check(Command[Results]):
 
     def exit_status(self, result: Results) -> int:
         return result.exit_status
+
+    def left_out(self, result: Results) -> str:
+        return wording.left_out(result)
 
     def summary(self, result: Results) -> str:
         summary = wording.verdict(result)

@@ -76,8 +76,14 @@ class Calibrate(_OnCases):
         return calibration.as_text(result)
 
     def publish(self, result: Calibration, view: View) -> None:
-        if self.emit_worksheet:
-            self._write(self.emit_worksheet, calibration.worksheet(result))
+        if path := self.emit_worksheet:
+            try:
+                earlier = list(parse_cases(read_input(str(path)), path)) if path.is_file() else []
+            except RefuteError as error:
+                raise RefuteError(f"{error}; that file was left as it is") from error
+            is_stream = path.exists() and not path.is_file()
+            folder = Path() if is_stream else path.parent
+            self._write(path, calibration.worksheet(result, folder, earlier))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -73,6 +73,10 @@ class Command(Generic[Result]):
     def exit_status(self, result: Result) -> int:
         return 0
 
+    def left_out(self, result: Result) -> str:
+        """One line on what was not checked, which even a quiet run that passes prints."""
+        return ""
+
     def summary(self, result: Result) -> str:
         """One sentence, for an agent or an editor."""
         raise NotImplementedError

@@ -11,6 +11,7 @@ from refute.commands.claims import Claims, one_of
 from refute.commands.command import Option, UsageError, View
 from refute.finding import RefuteError
 from refute.output.claims import as_markdown
+from refute.output.style import complaint
 
 NEVER = "never"
 THRESHOLDS = (*map(str, list(Verdict)[1:]), NEVER)
@@ -61,4 +62,4 @@ class Gate(Claims):
                 )
             except RefuteError as error:
                 # A fork's token cannot comment, and that says nothing about the change.
-                print(f"refute: no comment was posted: {error}", file=sys.stderr)
+                print(complaint(f"no comment was posted: {error}"), file=sys.stderr)

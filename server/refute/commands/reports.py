@@ -5,8 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from refute.commands.writing import write_file
-from refute.finding import RefuteError
+from refute.commands.writing import require_inside, write_file
 from refute.output import file_html, file_markdown
 from refute.output.style import printable, shown
 from refute.session.summary import Results
@@ -27,10 +26,10 @@ def write_reports(results: Results, choice: str, out: Path | None, quiet: bool) 
         source = out / report.path.relative_to(base) if out else report.path
         for suffix in suffixes:
             target = source.with_name(f"{source.name}.refute.{suffix}")
-            if os.path.islink(target):
-                raise RefuteError(f"cannot write {shown(target)}: it is a link to another file")
+            if out:
+                require_inside(out, target.parent)
             text = RENDERERS[suffix](replace(results, reports=(report,)))
-            write_file(target, text, announce=few and not quiet)
+            write_file(target, text, announce=few and not quiet, follow_link=False)
     if not (few or quiet):
         where = f"under {printable(shown(out))}" if out else "beside their sources"
         print(f"wrote {len(reports) * len(suffixes):,} reports {where}", file=sys.stderr)

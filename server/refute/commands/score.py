@@ -25,7 +25,7 @@ def _mark(text: str) -> int:
 class ScoreTests(SuiteCommand[Score]):
     EPILOG = (
         "Exit status: 0 passed; 1 below --min, or worse than the baseline; "
-        "2 could not run, or could not read a test file."
+        "2 could not run, or could not read a file."
     )
 
     min: Annotated[int | None, Option("fail if the score is below N", "N", parse=_mark)] = None
@@ -43,7 +43,7 @@ class ScoreTests(SuiteCommand[Score]):
     def exit_status(self, result: Score) -> int:
         if result.regressions or result.value < (self.min or 0):
             return 1
-        return 2 if result.audit.missed_tests else 0
+        return 2 if result.audit.unchecked else 0
 
     def summary(self, result: Score) -> str:
         return score_summary(result)
@@ -56,6 +56,7 @@ class ScoreTests(SuiteCommand[Score]):
 
     def publish(self, result: Score, view: View) -> None:
         if self.save_baseline:
-            if result.audit.missed_tests:
-                raise RefuteError("the baseline was not saved, because a test file was not checked")
-            write_file(result.audit.root / BASELINE_FILE, result.as_baseline(), not view.quiet)
+            if result.audit.unchecked:
+                raise RefuteError("the baseline was not saved, because a file was not checked")
+            path = result.audit.root / BASELINE_FILE
+            write_file(path, result.as_baseline(), not view.quiet, follow_link=False)

@@ -16,6 +16,7 @@ from refute.project.manifests.reading import Table
 
 SKILL_FILES = ("SKILL.md", "guide.md")
 WRITE_SECONDS, STOP_SECONDS = 60, 180
+SKILL_COMMAND = re.compile(r"`refute (?=[a-z])")
 OUR_HOOK = re.compile(r"""refute(\.exe)?[\\"']* hook\b""")
 
 
@@ -63,6 +64,7 @@ def changes(agent: Agent, root: Path, mcp: bool) -> dict[Path, str | None]:
     """The new text of each file; None where it already has what it needs, or is the user's."""
     program, *arguments = _launcher()
     start, command = shlex.join([program, *arguments]), program
+    relative = ""
     if Path(program).is_relative_to(root):
         relative = Path(program).relative_to(root).as_posix()
         start = f"{agent.hook_root}/{shlex.join([relative, *arguments])}"
@@ -74,6 +76,9 @@ def changes(agent: Agent, root: Path, mcp: bool) -> dict[Path, str | None]:
     for name in SKILL_FILES:
         path = root / agent.folder / "skills" / "refute" / name
         shipped = Path(__file__).with_name(name).read_text(encoding="utf-8")
+        # The agent's shell has no environment activated, and works in the project's root.
+        typed = shlex.join([f"./{relative}" if relative else program, *arguments])
+        shipped = SKILL_COMMAND.sub(f"`{typed} ".replace("\\", r"\\"), shipped)
         planned[path] = None if os.path.lexists(path) else shipped
     return planned
 

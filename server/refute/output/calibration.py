@@ -1,11 +1,15 @@
 """How refute's verdicts compare with a user's labels."""
 
+import contextlib
 import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from markdown_it import MarkdownIt
 
-from refute.claims.calibration import FORMAT, Calibration, Outcome
+from refute.claims.calibration import FORMAT, Calibration, Case, Outcome
 from refute.output import claims, markdown
 from refute.output.page import page
 from refute.output.style import count, printable
@@ -54,17 +58,41 @@ def as_html(calibration: Calibration) -> str:
     return page("Claims against their diffs", MarkdownIt().render(as_markdown(calibration)))
 
 
-def worksheet(calibration: Calibration) -> str:
-    """The cases again, each with its claims and an empty label for every kind found."""
-    return "".join(json.dumps(_row(outcome)) + "\n" for outcome in calibration.outcomes)
+def worksheet(calibration: Calibration, folder: Path, earlier: Sequence[Case]) -> str:
+    """The cases again, each with its claims and a label, perhaps empty, for every kind found.
+
+    It is to lie in `folder`. All that the user filled in on the `earlier` worksheet there is kept.
+    """
+    unmatched: dict[object, list[Case]] = {}
+    for case in earlier:
+        unmatched.setdefault(_identity(case), []).append(case)
+    rows = []
+    for outcome in calibration.outcomes:
+        same = unmatched.get(_identity(outcome.case))
+        rows.append(_row(outcome, folder, same.pop(0) if same else outcome.case))
+    rows += [case.row for cases in unmatched.values() for case in cases if case.labels]
+    return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def _row(outcome: Outcome) -> dict[str, Any]:
+def _identity(case: Case) -> object:
+    return case.repo.resolve(), case.base, case.head, case.description
+
+
+def _row(outcome: Outcome, folder: Path, earlier: Case) -> dict[str, Any]:
     case, found = outcome.case, outcome.audit.claims if outcome.audit else ()
+    repo = case.row["repo"]
+    if not Path(repo).expanduser().is_absolute():
+        with contextlib.suppress(ValueError):  # on Windows, it may be on another drive
+            repo = str(case.repo)
+            repo = Path(os.path.relpath(case.repo.resolve(), folder.resolve())).as_posix()
     return {
         "version": FORMAT,
-        **vars(case),
-        "repo": str(case.repo),
-        "labels": {claim.kind: "" for claim in found} | case.labels,
+        "name": case.name,
+        "base": case.base,
+        "head": case.head,
+        **case.row,
+        **earlier.row,
+        "repo": repo,
+        "labels": {claim.kind: "" for claim in found} | case.labels | earlier.labels,
         "claims": [claims.claim_json(claim) for claim in found],
     }

@@ -16,7 +16,8 @@ def render(results: Results, quiet: bool = False) -> str:
         rows += [
             gap_line(report.path, gap) for gap in gaps(results, report) if gap.fails or not quiet
         ]
-    return "\n".join(rows if quiet else [*rows, printable(wording.conclusion(results))])
+    last = wording.left_out(results) if quiet else wording.conclusion(results)
+    return "\n".join(filter(None, [*rows, printable(last)]))
 
 
 def gap_line(path: Path, gap: Gap) -> str:

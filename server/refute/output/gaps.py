@@ -7,7 +7,7 @@ from refute.examples.results import Contracts, Status
 from refute.finding import Span
 from refute.output.style import count
 from refute.session.results import FileReport
-from refute.session.summary import Results
+from refute.session.summary import Results, is_cut_short
 
 
 @dataclass(frozen=True)
@@ -23,20 +23,22 @@ class Gap:
 def gaps(results: Results, report: FileReport) -> Iterator[Gap]:
     if report.unreadable:
         yield Gap("UNREADABLE", report.unreadable, report.unreadable_at, fails=True)
+    fails = report.path in results.strict
     for item in report.not_checked:
-        fails = results.fails_strict(report, item)
         yield Gap("NOT CHECKED", f"`{item.name}`: {item.reason}", item.span, item.cell, fails)
     if report.contracts:
-        yield from _examples(report.contracts)
+        yield from _examples(report.contracts, fails or is_cut_short(report))
 
 
-def _examples(contracts: Contracts) -> Iterator[Gap]:
+def _examples(contracts: Contracts, fails: bool) -> Iterator[Gap]:
     """Each reason once, at the first example that it concerns."""
     spans: dict[str, list[Span]] = {}
     for outcome in contracts.outcomes:
         if outcome.status is Status.UNCHECKED:
             spans.setdefault(outcome.detail or contracts.reason, []).append(outcome.span)
     for reason, each in spans.items():
-        yield Gap(Status.UNCHECKED, f"{count(len(each), 'example')}: {reason}", each[0])
+        yield Gap(
+            Status.UNCHECKED, f"{count(len(each), 'example')}: {reason}", each[0], fails=fails
+        )
     if contracts.status is Status.UNCHECKED and not spans:
-        yield Gap(Status.UNCHECKED, f"examples: {contracts.reason}")
+        yield Gap(Status.UNCHECKED, f"examples: {contracts.reason}", fails=fails)

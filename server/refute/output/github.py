@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from refute.finding import Span
+from refute.output.style import legible
 
 SHOWN_PER_LEVEL = 10
 """GitHub drops the annotations of a level beyond this many in one step."""
@@ -20,8 +21,14 @@ def annotation(
         if span.line == span.end_line:
             properties |= {"col": span.column, "endColumn": span.end_column}
     properties["title"] = title
-    listed = ",".join(f"{k}={str(v).translate(PROPERTY_ESCAPES)}" for k, v in properties.items())
-    return f"::{level} {listed}::{message.translate(MESSAGE_ESCAPES)}"
+    listed = ",".join(
+        f"{k}={_text(str(v)).translate(PROPERTY_ESCAPES)}" for k, v in properties.items()
+    )
+    return f"::{level} {listed}::{_text(message).translate(MESSAGE_ESCAPES)}"
+
+
+def _text(text: str) -> str:
+    return "\n".join(map(legible, text.split("\n")))
 
 
 def repository_path(path: Path) -> str:

@@ -1,9 +1,13 @@
 """Colour and wording that every terminal renderer shares. Users' text stays text."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+# What GitHub Actions, Azure Pipelines and TeamCity take for a command in a job's output.
+LOG_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:)|#(?=#(?:vso|teamcity)?\[)")
 
 
 def printable(text: str) -> str:
@@ -16,6 +20,16 @@ def printable(text: str) -> str:
 def legible(text: str) -> str:
     """`text` for a page: as `printable`, but tabs stay."""
     return "\t".join(map(printable, text.split("\t")))
+
+
+def without_log_commands(output: str) -> str:
+    """The escape is JSON's, so JSON keeps its meaning."""
+    return LOG_COMMAND.sub(lambda found: f"{found[0][:-1]}\\u{ord(found[0][-1]):04x}", output)
+
+
+def complaint(message: object) -> str:
+    """A message for standard error, which may quote the user's files over several lines."""
+    return without_log_commands("\n".join(map(legible, f"refute: {message}".split("\n"))))
 
 
 def shown(path: Path) -> str:

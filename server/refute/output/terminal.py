@@ -26,7 +26,7 @@ REASONS_NAMED = 8
 
 
 def render(results: Results, style: Style, quiet: bool = False) -> str:
-    """With `quiet`, only what fails the run."""
+    """With `quiet`, only what fails the run, and one line if something was not checked."""
     blocks = [
         finding_block(report.path, finding, results.lines(report.path, finding.cell), style)
         for report in results.reports
@@ -34,7 +34,7 @@ def render(results: Results, style: Style, quiet: bool = False) -> str:
     ]
     unsettled = list(_gaps(results, style, quiet))
     if quiet:
-        sections = [unsettled]
+        sections = [[*unsettled, *filter(None, [wording.left_out(results)])]]
     else:
         unsettled += _unstated(results.reports, style)
         sections = [_files(results, style), unsettled, _summary(results, style)]

@@ -99,6 +99,12 @@ def defects(totals: Totals) -> list[str]:
     return found
 
 
+def left_out(results: Results) -> str:
+    """What a quiet run still says: the verdict, if something was not checked."""
+    totals = results.totals
+    return verdict(results) if totals.unchecked_imports or totals.examples_not_checked else ""
+
+
 def verdict(results: Results) -> str:
     """The one sentence that a reader must not miss. What was not checked is part of it."""
     totals = results.totals
@@ -108,9 +114,10 @@ def verdict(results: Results) -> str:
     if totals.files and not totals.fabrications:
         found.append("no fabricated names" + (" in the rest" if totals.unreadable else ""))
     if totals.unchecked_imports:
-        fails = ", which strict mode fails" if results.strict_failures else ""
-        found.append(f"{count(totals.unchecked_imports, 'import')} not checked{fails}")
+        found.append(f"{count(totals.unchecked_imports, 'import')} not checked")
     if totals.examples_not_checked:
         found.append(f"{count(totals.examples_not_checked, 'example')} not checked")
     sentence = "; ".join(found) or "no file to check"
+    if results.strict:
+        sentence += ", which strict mode fails"
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -14,7 +14,7 @@ from refute.project.projects import project_root
 from refute.project.settings import load_settings
 from refute.session.results import FileReport
 from refute.session.session import INTERNAL_ERROR, Checker
-from refute.session.summary import Results
+from refute.session.summary import Results, has_gaps
 from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def check_paths(
         reports.append(report)
         on_progress(done, len(files))
     reports.sort(key=lambda report: report.path)
-    strict = frozenset(r.path for r in reports if r.not_checked and _is_strict(checker, r, options))
+    strict = frozenset(r.path for r in reports if has_gaps(r) and _is_strict(checker, r, options))
     # Renderers go file by file, so one file's lines are enough to keep.
     return Results(tuple(reports), lru_cache(1)(partial(_cells, checker)), strict)
 

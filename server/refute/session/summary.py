@@ -7,17 +7,33 @@ from functools import cached_property
 from pathlib import Path
 
 from refute.examples.results import Status
-from refute.finding import Finding, NotChecked
+from refute.finding import Finding
 from refute.project.interpreters import Interpreter
 from refute.session.results import FileReport
 
-NOTHING_FOUND, FOUND, COULD_NOT_READ = 0, 1, 2
+NOTHING_FOUND, FOUND, COULD_NOT_CHECK = 0, 1, 2
 
 
 def all_findings(report: FileReport) -> list[Finding]:
     """A file's fabrications and broken examples, in reading order."""
     broken = report.contracts.findings if report.contracts else ()
     return sorted((*report.findings, *broken), key=lambda finding: (finding.cell, finding.span))
+
+
+def has_unchecked_examples(report: FileReport) -> bool:
+    contracts = report.contracts
+    return contracts is not None and any(
+        each.status is Status.UNCHECKED for each in contracts.outcomes or [contracts]
+    )
+
+
+def has_gaps(report: FileReport) -> bool:
+    return bool(report.not_checked) or has_unchecked_examples(report)
+
+
+def is_cut_short(report: FileReport) -> bool:
+    """Whether the file's own code kept its examples from being run."""
+    return bool(report.contracts and report.contracts.cut_short) and has_unchecked_examples(report)
 
 
 def interpreters(reports: Iterable[FileReport]) -> list[Interpreter]:
@@ -93,7 +109,7 @@ class Results:
     cells: Callable[[Path], Mapping[int, Sequence[str]]]
     """A file's lines as cell 0, or a notebook's code cells. Empty if they cannot be read."""
     strict: frozenset[Path] = frozenset()
-    """The files in which an import that was not checked fails the run."""
+    """The files that fail the run in strict mode, for an import or example left unchecked."""
 
     @cached_property
     def totals(self) -> Totals:
@@ -102,15 +118,9 @@ class Results:
     def lines(self, path: Path, cell: int = 0) -> Sequence[str]:
         return self.cells(path).get(cell, ())
 
-    def fails_strict(self, report: FileReport, item: NotChecked) -> bool:
-        return report.path in self.strict and not item.guarded
-
-    @cached_property
-    def strict_failures(self) -> int:
-        return sum(self.fails_strict(r, item) for r in self.reports for item in r.not_checked)
-
     @property
     def exit_status(self) -> int:
-        if self.totals.fabrications or self.totals.broken or self.strict_failures:
+        if self.totals.fabrications or self.totals.broken or self.strict:
             return FOUND
-        return COULD_NOT_READ if self.totals.unreadable else NOTHING_FOUND
+        is_undone = self.totals.unreadable or any(map(is_cut_short, self.reports))
+        return COULD_NOT_CHECK if is_undone else NOTHING_FOUND
