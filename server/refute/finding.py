@@ -10,6 +10,7 @@ class RefuteError(Exception):
 
 class Kind(StrEnum):
     PACKAGE = "PACKAGE"
+    DEPENDENCY = "DEPENDENCY"
     MODPATH = "MODPATH"
     IMPORT = "IMPORT"
     ATTR = "ATTR"
@@ -24,7 +25,7 @@ class Kind(StrEnum):
     @property
     def fabrication(self) -> str:
         match self:
-            case Kind.PACKAGE:
+            case Kind.PACKAGE | Kind.DEPENDENCY:
                 return "invention"
             case Kind.MODPATH | Kind.IMPORT | Kind.ATTR:
                 return "misattribution"
@@ -34,6 +35,8 @@ class Kind(StrEnum):
 
     @property
     def action(self) -> str:
+        if self is Kind.DEPENDENCY:
+            return "declare it, or rewrite"
         remedies = {"malformation": "fix the call", "contradiction": "decide which is wrong"}
         return remedies.get(self.fabrication, "rewrite")
 

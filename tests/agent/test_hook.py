@@ -74,10 +74,10 @@ def test_silence_where_there_is_nothing_to_say(hook, project, name):
 
 
 def test_what_was_not_checked_is_said_once_and_blocks_nothing(hook, project):
-    path = project({"app.py": "import ghostlib"}) / "app.py"
+    path = project({"app.py": "import ghostlib", "requirements.txt": "ghostlib"}) / "app.py"
     reply = hook("PostToolUse", **write(path))["hookSpecificOutput"]
     assert reply["hookEventName"] == "PostToolUse"
-    assert "`ghostlib`: neither installed nor declared" in reply["additionalContext"]
+    assert "`ghostlib`: declared but not installed" in reply["additionalContext"]
     assert hook("PostToolUse", **write(path)) == {}
     path.write_text("def (")
     assert "syntax error" in str(hook("PostToolUse", **write(path))["hookSpecificOutput"])

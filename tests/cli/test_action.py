@@ -80,7 +80,9 @@ def test_the_check_annotates_the_changed_lines_of_the_given_paths(project, commi
 
 def test_without_an_environment_the_jobs_python_is_asked(project, environment, run_step, tmp_path):
     environment(tmp_path / "toolcache")("only_here")
-    root = project({"a.py": "import only_here\nonly_here.absent\n"})
+    root = project(
+        {"a.py": "import only_here\nonly_here.absent\n", "requirements.txt": "only-here"}
+    )
     assert run_step("check", root).returncode == 0
     assert (
         run_step("check", root, env={"pythonLocation": str(tmp_path / "toolcache")}).returncode == 1

@@ -11,6 +11,7 @@ FOLDERS = {
     "half garbled/a.py": "def (",
     "half garbled/b.py": PADDING,
     "ghostly/a.py": "import absent_package\nabsent_package.anything()\n",
+    "ghostly/requirements.txt": "absent-package",
     "sloppy/a.py": "import json\ndef a(): json.absent\ndef b(): json.absent\nx = 1\n",
     "<careful>/a.py": f"{BROKEN_EXAMPLE}import json\ndef a(): json.absent\n" + "x = 1\n" * 14,
     "<careful>/refute.toml": "run = false",

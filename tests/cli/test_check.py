@@ -11,7 +11,7 @@ from refute.session.session import Checker
 
 FAULTY = "import json\njson.serialise(1)\n"
 CLEAN = "import json\njson.dumps(1)\n"
-UNINSTALLED = "import absent_package\n"
+UNINSTALLED = "import absent_package  # pip install absent-package\n"
 DOUBLE = 'def double(n):\n    """\n    >>> double(2)\n    {}\n    """\n    {}\n'
 
 
@@ -60,6 +60,7 @@ def test_the_json_has_the_promised_fields(project, check_json):
         ({"a.py": CLEAN, "b.py": "def ("}, [], 2),
         ({"a.py": FAULTY, "b.py": "def ("}, [], 1),
         ({"a.py": UNINSTALLED}, [], 0),
+        ({"a.py": "import absent_package"}, [], 1),
         ({"a.py": UNINSTALLED}, ["--strict"], 1),
         ({"a.py": f"try:\n  {UNINSTALLED}except ImportError:\n  pass\n"}, ["--strict"], 1),
         ({"a.py": UNINSTALLED, "refute.toml": "strict = true"}, [], 1),
@@ -152,7 +153,7 @@ def test_the_environment_beside_the_file_is_asked(project, environment, check_js
     result = check_json(root)[1]["app.py"]
     assert (result["python"], kinds(result)) == (".venv/bin/python", ["ATTR"])
     result = check_json(root, "--python", "self")[1]["app.py"]
-    assert (kinds(result), result["unchecked_imports"]) == ([], ["only_here"])
+    assert (kinds(result), result["unchecked_imports"]) == (["DEPENDENCY"], [])
 
 
 def test_each_status_of_examples_is_reported(project, check_json):
@@ -217,12 +218,12 @@ def test_only_online_asks_the_index_and_looks_at_manifests(project, check_json, 
     imports = "import absent_package\nimport published_package\n"
     root = project({"a.py": imports, "requirements.txt": "absent-package\n", "notes.txt": "hello"})
     status, files = check_json(root)
-    assert (status, list(files), registry.requests) == (0, ["a.py"], [])
+    assert (status, list(files), registry.requests) == (1, ["a.py"], [])
     status, files = check_json(root, "--online")
     assert status == 1
     assert {name: kinds(result) for name, result in files.items()} == {
-        "a.py": ["PACKAGE"],
+        "a.py": ["PACKAGE", "DEPENDENCY"],
         "pyproject.toml": [],
         "requirements.txt": ["PACKAGE"],
     }
-    assert files["a.py"]["unchecked_imports"] == ["published_package"]
+    assert files["a.py"]["findings"][1]["evidence"] == ["`published-package` is published"]

@@ -6,7 +6,7 @@ import json
 import jsonschema
 import pytest
 
-FAULTY = "import json, absent_package\njson.serialise(1)\n"
+FAULTY = "import json, absent_package  # pip install absent-package\njson.serialise(1)\n"
 BROKEN_EXAMPLE = 'def one():\n    """\n    >>> one()\n    [2]\n    """\n    return 1\n'
 
 

@@ -14,7 +14,7 @@ from refute.output import markdown
 
 SOURCE = '''\
 import json
-import absent_package
+import absent_package  # pip install absent-package
 def save(thing):
     """
     >>> 1 + 1

@@ -47,7 +47,7 @@ def test_the_shipped_example_shows_names_and_a_broken_example(refute):
 
 def test_a_clean_run_claims_no_more_than_it_knows(project, refute):
     files = dict.fromkeys(("a.py", "b.py"), "import absent_package\ndef f(): ...\n")
-    shown = refute("check", cwd=project(files)).stdout
+    shown = refute("check", cwd=project(files | {"requirements.txt": "absent-package"})).stdout
     assert shown.count("NOT CHECKED `absent_package`") == shown.count("NO_CONTRACT") == 1
     assert "(also b.py:1:8)" in shown
     assert "a.py::f, b.py::f" in shown
@@ -65,7 +65,13 @@ def test_many_unchecked_examples_do_not_bury_the_verdict(project, refute):
 
 
 def test_quiet_prints_only_what_fails_the_run(project, refute):
-    root = project({"faulty.py": FAULTY, "clean.py": "import absent_package\n"})
+    root = project(
+        {
+            "faulty.py": FAULTY,
+            "clean.py": "import absent_package\n",
+            "requirements.txt": "absent-package",
+        }
+    )
     assert refute("check", "-q", "clean.py", cwd=root).stdout == (
         "No fabricated names; 1 import not checked.\n"
     )

@@ -25,15 +25,14 @@ async def test_an_action_asks_once(index, start_editor, project, environment):
     install = environment(root / ".venv")
     editor = await start_editor(root)
     editor.open("app.py")
-    [ask] = (await editor.actions("app.py", "ghostlib")).values()
-    assert ask.title.startswith("Ask the package index about `ghostlib")
+    ask = (await editor.actions("app.py", "ghostlib"))["Ask the package index about `ghostlib`"]
     assert not index.requests
 
     assert (await editor.click(ask.command))["status"] == "refuted"
-    await editor.shows("app.py", ("PACKAGE", "ghostlib"), ("NOT_CHECKED", "humane"))
+    await editor.shows("app.py", ("PACKAGE", "ghostlib"), ("DEPENDENCY", "humane"))
     editor.type("app.py", f"import spectrelib\n{TEXT}")
     await editor.checked("app.py")
-    assert codes(editor, "app.py") == ["NOT_CHECKED", "PACKAGE", "NOT_CHECKED"]
+    assert codes(editor, "app.py") == ["DEPENDENCY", "PACKAGE", "DEPENDENCY"]
     install("ghostlib", "import sys; sys.modules['ghostlib.core'] = sys")
     await until(lambda: "PACKAGE" not in codes(editor, "app.py"))
     assert not index.was_asked("spectrelib")
@@ -47,15 +46,15 @@ async def test_the_setting_asks_for_open_and_closed_files(index, start_editor, p
     editor = await start_editor(project({"app.py": TEXT, "closed.py": TEXT}), online=True)
     editor.open("app.py")
     for name in ("app.py", "closed.py"):
-        await editor.shows(name, ("PACKAGE", "ghostlib"), ("NOT_CHECKED", "humane"))
+        await editor.shows(name, ("PACKAGE", "ghostlib"), ("DEPENDENCY", "humane"))
     editor.configure(online=False)
     for name in ("app.py", "closed.py"):
-        await until(lambda name=name: codes(editor, name) == ["NOT_CHECKED"] * 2)
+        await until(lambda name=name: codes(editor, name) == ["DEPENDENCY"] * 2)
 
 
 async def test_an_index_that_fails_is_not_a_verdict(index, start_editor, project):
     index.statuses["ghostlib"] = 403
-    editor = await start_editor(project({}))
+    editor = await start_editor(project({"requirements.txt": "ghostlib"}))
     editor.open("app.py", "import ghostlib\n")
     answer = await editor.run("checkPackages", "app.py")
     assert answer["status"] == "unchecked"

@@ -28,12 +28,15 @@ def ask(checker, project, registry):
 
 @pytest.fixture
 def verdicts(ask):
-    """The same, as {name: "PACKAGE", or the reason why it was not checked}."""
+    """The same, as {name: "PACKAGE", another kind and its evidence, or why it is unchecked}."""
 
     def check(files, online=True):
         report = ask(files, online)
         assert not report.unreadable
         reasons = {item.name: item.reason for item in report.not_checked}
-        return reasons | {finding.token: finding.kind for finding in report.findings}
+        return reasons | {
+            each.token: " ".join([each.kind, *each.evidence * (each.kind != "PACKAGE")])
+            for each in report.findings
+        }
 
     return check

@@ -39,8 +39,57 @@ UNDECLARED = "neither installed nor declared"
 def test_declared_but_not_installed(verdicts, name, text):
     assert verdicts({"src/app.py": "import humanize, ghostlib", name: text}, online=False) == {
         "humanize": f"declared but not installed (`humanize` in {name.split('/')[-1]})",
-        "ghostlib": UNDECLARED,
+        "ghostlib": "DEPENDENCY",
     }
+
+
+APP = "tools/run/app.py"
+ADDS = "import sys, os\nfrom pathlib import Path\nHERE = Path(__file__).resolve().parent\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {APP: "import quirk", "services/api/src/quirk/deep/core.py": ""},
+        {APP: "import quirk", "conf/quirk.py.example": ""},
+        {APP: "import quirk", ".gitignore": "/conf/qui*.py"},
+        {APP: "import quirk", "native/Cargo.toml": '[lib]\nname = "quirk"'},
+        {APP: "import quirk", "native/setup.py": 'Extension("quirk", ["a.c"])'},
+        {APP: "import quirk", ".gitmodules": "[submodule]\n\tpath = vendor/kit"},
+        {APP: "import quirk", "deploy/requirements.txt": "libquirk-bindings"},
+        {APP: "import quirk", "Dockerfile": "RUN pip install -q a \\\n  'quirk>=2'"},
+        {APP: "import quirk", "tox.ini": "[testenv]\ndeps = quirk"},
+        {APP: "import pytest\npytest.importorskip('quirk')\nimport quirk"},
+        {APP: "import quirk", "conftest.py": "import sys\nsys.modules['quirk'] = object()"},
+        {APP: "import quirk", "conftest.py": ADDS + "sys.path.append(os.environ['SDK'])"},
+        {APP: "import paths, quirk", "tools/run/paths.py": ADDS + "sys.path.append('/opt/sdk')"},
+        {APP: "import quirk", "conftest.py": ADDS + "sys.path.append(str(HERE.parent))"},
+        {APP: "import quirk", "conftest.py": ADDS + "sys.path.append(str(HERE / 'built'))"},
+        {"noxfile.py": "import nox"},
+        {APP: "import binhex", "requirements.txt": "standard-binhex"},
+        {APP: "import commands", "lib/commands.py": ""},
+        {APP: "import quirk", "refute.toml": 'ignore = ["DEPENDENCY"]'},
+    ],
+)
+def test_an_import_that_the_repository_accounts_for_is_not_accused(ask, files):
+    report = ask(files, online=False)
+    assert (report.findings, report.unreadable) == ((), "")
+
+
+def test_what_only_looks_like_a_reason_is_none(verdicts):
+    edits = (
+        "sys.path.insert(0, str(HERE / 'tools'))\n"
+        "sys.path.append(HERE.joinpath('docs').parents[0])\n"
+        "sys.path.append(os.path.join(os.path.dirname(__file__), 'docs', '..'))"
+    )
+    files = {
+        APP: "import quirk, local_quirk, _quirk, quirk_pb2",
+        "conftest.py": ADDS + edits,
+        "docs/quirk.md": "pip install quirk",
+        "docker/quirk/Dockerfile": "RUN pip install other",
+        ".gitignore": "*.py[cod]",
+    }
+    assert list(verdicts(files, online=False).values()) == ["DEPENDENCY"] * 4
 
 
 def test_a_script_declares_for_itself(verdicts):
@@ -65,17 +114,15 @@ def test_offline_asks_nothing_and_loads_no_client(registry, project):
 
 
 @pytest.mark.parametrize(
-    ("module", "which"),
+    ("module", "verdict"),
     [
-        ("winreg", "another platform or build"),
-        ("urllib2", "Python 2.7 and earlier"),
-        ("binhex", "Python 3.10 and earlier"),
+        ("winreg", "standard library of another platform or build; this is Python 3."),
+        ("urllib2", "MODPATH It is in the standard library of Python 2.7 and earlier."),
+        ("binhex", "MODPATH It is in the standard library of Python 3.10 and earlier."),
     ],
 )
-def test_standard_modules_are_never_looked_up(verdicts, registry, module, which):
-    assert verdicts({"app.py": f"import {module}"})[module].startswith(
-        f"standard library of {which}; this is Python 3."
-    )
+def test_standard_modules_are_never_looked_up(verdicts, registry, module, verdict):
+    assert verdicts({"app.py": f"import {module}"})[module].startswith(verdict)
     assert registry.requests == []
 
 
@@ -89,10 +136,11 @@ def test_a_module_of_a_later_python(tool, tmp_path):
 def test_tells_the_invented_from_the_merely_absent(ask, registry):
     registry.publish("humanize")
     report = ask({"app.py": "import humanize\nfrom ghostlib.core import thing\n"})
-    [finding], [absent] = report.findings, report.not_checked
+    absent, finding = report.findings
     assert (finding.kind, finding.token, finding.span) == ("PACKAGE", "ghostlib", Span(2, 6, 2, 14))
     assert finding.detail == f"there is no package `ghostlib` on {registry.host}"
-    assert absent.reason == f"{UNDECLARED}; `humanize` is published"
+    assert (absent.kind, absent.detail) == ("DEPENDENCY", f"`humanize` is {UNDECLARED}")
+    assert absent.evidence == ("`humanize` is published",)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +195,7 @@ def test_a_known_module_is_not_accused_by_an_index_that_lacks_it(verdicts, modul
         {"app.py": "import ghostlib", "out/x/ghostlib/x.py": "", ".gitignore": "out"},
         {"app.py": "import ghostlib", "native/ghostlib.pyx": ""},
         {"app.py": "import sys\nsys.path.append(sys.argv[1])\nimport ghostlib"},
-        {"app.py": "import ghostlib_pb2, _ghostlib, bpy"},
+        {"app.py": "import ghostlib_pb2, bpy", "api/ghostlib.proto": ""},
         {"app.py": "import ghostlib", "pyproject.toml": "project.name = 'ghostlib'"},
         {"app.py": "import ghostlib", "requirements.txt": "ghostlib @ file:///wheels/a.whl"},
     ],
@@ -181,7 +229,7 @@ def test_a_declared_distribution_may_hold_a_module_of_any_name(
         ({"Pipfile": "[packages"}, "Pipfile could not be read"),
     ],
 )
-def test_doubt_is_not_a_finding(verdicts, registry, files, doubt):
+def test_in_doubt_it_is_not_called_invented(verdicts, registry, files, doubt):
     registry.publish("source-only", modules=None)
     registry.publish("umbrella", modules=())
     assert doubt in verdicts({"app.py": "import quirk"} | files)["quirk"]

@@ -47,7 +47,7 @@ def test_answers_are_kept_for_their_index_and_for_a_while(verdicts, registry, mo
 
 def test_a_damaged_cache_entry_is_asked_again(verdicts, registry):
     verdicts(GHOST)
-    [entry] = registry.home.glob("refute/registries/*")
+    [entry] = registry.home.glob("refute/*/registries/*")
     entry.write_text("[1")
     registry.publish("ghostlib")
     assert verdicts(GHOST) == {}
@@ -66,7 +66,7 @@ def test_credentials_are_used_and_never_shown(ask, registry, monkeypatch, caplog
     monkeypatch.setenv("PIP_INDEX_URL", f"http://me:{password}@{registry.host}/s3cret-token/")
     report = ask(GHOST)
     assert bool(report.findings) == (password == "s3cret")
-    kept = [path.read_text() for path in registry.home.glob("refute/registries/*")]
+    kept = [path.read_text() for path in registry.home.glob("refute/*/registries/*")]
     assert "s3cret" not in f"{report}{kept}{caplog.text}"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from refute.finding import Finding, NotChecked, Span
+from refute.finding import Finding, Kind, NotChecked, Span
 from refute.project.interpreters import Interpreter
 from refute.session.fixes.edits import Editable
 from refute.session.results import FileReport
@@ -36,6 +36,12 @@ class Annotation:
         if self.stale:
             return f"{self.message} (stale: the code has changed since this run)"
         return self.message
+
+    @property
+    def awaits_index(self) -> bool:
+        """Whether it is a missing import, of which the package index can tell more."""
+        item = self.unchecked
+        return self.code == Kind.DEPENDENCY or bool(item and item.missing and not item.guarded)
 
     def touches(self, span: Span) -> bool:
         mine = self.span

@@ -84,7 +84,7 @@ class Diagnostics:
             by_start = {(a.span.line, a.span.column): a for a in answers}
             features[NAMES] = [
                 by_start.get((annotation.span.line, annotation.span.column), annotation)
-                if annotation.unchecked
+                if annotation.awaits_index
                 else annotation
                 for annotation in features.get(NAMES, ())
             ]

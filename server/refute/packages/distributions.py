@@ -21,6 +21,7 @@ AFFIXES = re.compile(
 )
 NAMESPACE = "*"
 HOSTED = "@"
+SHORTEST_LIKENESS = 3
 
 
 @cache
@@ -64,6 +65,16 @@ def relatives(module: str) -> list[str]:
     respelled = [re.sub(pattern, replacement, top) for pattern, replacement in RESPELLINGS]
     names = [*respelled, *(spelling.format(top) for spelling in LOOSE_SPELLINGS)]
     return [name for name in names if NAME.fullmatch(name) and name not in candidates(module)]
+
+
+def resembles(distribution: str, module: str) -> bool:
+    """Whether it may well hold the module: its name holds the module's, as in `pyusb`."""
+    if is_shared_namespace(module) or known_distributions(module):
+        return False
+    top, name = (
+        re.sub(r"[-_.]", "", each).lower() for each in (module.split(".")[0], distribution)
+    )
+    return len(top) >= SHORTEST_LIKENESS and top in name
 
 
 @lru_cache(maxsize=2**16)

@@ -14,7 +14,6 @@ class Nearby:
 
     def __init__(self, top: Path) -> None:
         self.top = top
-        self._whole = True
 
     @cached_property
     def paths(self) -> list[str]:
@@ -26,7 +25,6 @@ class Nearby:
             folders[:] = sorted(set(folders) - SKIPPED_FOLDERS)
             found += [os.path.join(folder, name) for name in folders + sorted(files)]
             if len(found) > MAX_ENTRIES:
-                self._whole = False
                 break
         return found
 
@@ -34,7 +32,12 @@ class Nearby:
         """Why `name` may be the project's own; empty when nothing here is called that."""
         if path := self._by_stem.get(_stem(name)):
             return f"the project has {os.path.relpath(path, self.top)}"
-        return "" if self._whole else f"{self.top} has too many files to rule out a local module"
+        return self.why_incomplete
+
+    @property
+    def why_incomplete(self) -> str:
+        is_whole = len(self.paths) <= MAX_ENTRIES
+        return "" if is_whole else f"{self.top} has too many files to rule out a local module"
 
     @cached_property
     def _by_stem(self) -> dict[str, str]:

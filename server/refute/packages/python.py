@@ -10,10 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refute.finding import NotChecked
+from refute.finding import Finding, Kind, NotChecked
 from refute.packages import distributions
-from refute.packages.nearby import Nearby
-from refute.packages.standard import standard_elsewhere, standard_versions
+from refute.packages.python_repository import (
+    IMPORTED,
+    PythonRepository,
+    installed_by,
+    requirement_names,
+)
+from refute.packages.standard import other_pythons, standard_elsewhere, standard_versions
 from refute.packages.verdicts import (
     DECLARED,
     UNDECLARED,
@@ -21,10 +26,11 @@ from refute.packages.verdicts import (
     undeclared,
     unread_manifest,
 )
+from refute.project.files import NOTEBOOK, is_notebook
 from refute.project.interpreters import Interpreter
-from refute.project.manifests.indexes import Indexes
-from refute.project.manifests.python import Declared, parser_for
-from refute.project.manifests.requirements import NAME, Requirement, normalised
+from refute.project.manifests.python import Declared
+from refute.project.manifests.requirements import Requirement, normalised
+from refute.syntax.text import Source
 
 if TYPE_CHECKING:
     from refute.environment.registries.python import PythonIndex
@@ -32,24 +38,15 @@ if TYPE_CHECKING:
 DIRECT = "the project takes it from a path, an address or conda"
 GENERATED = re.compile(r"_.*|.*_(pb2|pb2_grpc|rc|ui)|ui_.*|(local|secret)_.*|.*_(local|secrets?)")
 MOVES_PATH = re.compile(r"sys\.(path|meta_path|modules)\b|addsitedir|%%writefile|git clone")
-INSTALL_COMMAND = re.compile(r"\b(?:pip3? install|uv add|conda install) ([^\n\r#;&|\\]*)")
-IMPORTED = re.compile(r"\b(?:import|from) +([\w.]+)")
-
-
-class PythonRepository(Nearby):
-    """Also knows what is declared in other folders, as by `deploy/requirements.txt`."""
-
-    @cached_property
-    def declared(self) -> list[str]:
-        """Only names from the user's own index, to which they may be sent."""
-        names: list[str] = []
-        for path in map(Path, self.paths):
-            if parser := parser_for(path):
-                said = Declared()
-                said.read(path, parser, rules=True)
-                if said.indexes == Indexes():
-                    names += (name for name in said.where if name not in said.direct)
-        return names
+# In a notebook, these put modules where no file of the repository shows them.
+FETCHES_CODE = re.compile(r"(?m)^\s*(%%writefile|%cd|!.*\b(git clone|wget|curl|unzip|cp))\b")
+# What the program that runs a file of this name brings with it.
+RUNNERS = {
+    "setup.py": ("setuptools", "pkg_resources", "distutils", "wheel"),
+    "noxfile.py": ("nox",),
+    "conanfile.py": ("conan", "conans"),
+    NOTEBOOK: ("IPython",),
+}
 
 
 @dataclass
@@ -61,13 +58,15 @@ class PythonPackages:
     nearby: PythonRepository
     index: Callable[[], PythonIndex]
 
-    def of_import(self, missing: NotChecked, text: str) -> Mention:
-        """`text` is that of the importing file."""
+    def of_import(self, missing: NotChecked, path: Path, source: Source, text: str) -> Mention:
+        """`source` is the importing file as Python, and `text` as it was typed."""
         module, top = missing.name, missing.name.partition(".")[0]
         span = missing.span
         if span.line == span.end_line and span.end_column - span.column == len(module):
             span = replace(span, end_column=span.column + len(top))
-        mention = Mention(span, top, registry=self.index, guarded=missing.guarded)
+        is_optional = re.search(rf"""\b(importorskip|find_spec)\(\s*["']{top}["'.]""", text)
+        guarded = missing.guarded or bool(is_optional)
+        mention = Mention(span, top, registry=self.index, guarded=guarded)
         known = distributions.known_distributions(module)
         if name := next((n for n in self._absent if distributions.provides(n, module)), None):
             declared = self._declared(mention, name)
@@ -76,22 +75,61 @@ class PythonPackages:
                 declared,
                 reason=f"{DECLARED} (`{name}` in {self.declared.where[name].name})",
                 candidates=tuple(dict.fromkeys([name, *distributions.candidates(module)])),
+                provider=lambda: self._provider(module, text),
                 doubt=lambda: declared.doubt() or self._doubt(module, text),
             )
-        if not known and (reason := standard_elsewhere(top, self.interpreter)):
-            return replace(mention, reason=reason)
         if host := distributions.host_of(module):
             return replace(mention, reason=f"{UNDECLARED} (it comes with {host})")
-        shared = distributions.is_shared_namespace(module)
-        usual = f" (usually from `{known[0]}`)" if known and not shared else ""
-        mention = replace(
-            mention,
-            reason=UNDECLARED + usual,
-            candidates=distributions.candidates(module),
-            withhold=lambda: self._why_local(top, text),
-            doubt=lambda: self._doubt(module, text),
-        )
-        return undeclared(mention, self.declared.unread)
+        standard = standard_elsewhere(top, self.interpreter)
+        others = other_pythons(top, self.interpreter)
+        if standard and not (known or others):
+            return replace(mention, reason=standard)
+        excuse = "" if guarded else self._excuse(module, path, source, text)
+        if standard and not known:
+            detail = f"{self.interpreter.label} has no module `{top}`"
+            evidence = (f"It is in the standard library of {others}.",)
+            mention = replace(mention, reason=standard)
+            fault = Finding(Kind.MODPATH, span, top, detail, evidence)
+        else:
+            shared = distributions.is_shared_namespace(module)
+            usual = f" (usually from `{known[0]}`)" if known and not shared else ""
+            mention = replace(
+                mention,
+                reason=UNDECLARED + usual,
+                candidates=distributions.candidates(module),
+                withhold=lambda: self._why_private(top, text),
+                provider=lambda: self._provider(module, text),
+                doubt=lambda: self._doubt(module, text),
+            )
+            detail = f"`{module if shared else top}` is {mention.reason}"
+            fault = Finding(Kind.DEPENDENCY, span, top, detail)
+        if guarded or excuse or self.declared.unread:
+            reason = f"not installed, but {excuse}" if excuse else mention.reason
+            return undeclared(replace(mention, reason=reason), self.declared.unread)
+        return replace(mention, fault=fault)
+
+    def _excuse(self, module: str, path: Path, source: Source, text: str) -> str:
+        """Why an import that no manifest above it names may yet work where the file is run."""
+        top = module.partition(".")[0]
+        if top in RUNNERS.get(path.name, RUNNERS.get(path.suffix, ())):
+            return f"the program that runs {path.name} supplies it"
+        if any(distributions.provides(own, top) for own in self.declared.own):
+            return "it is the project's own name"
+        if reason := self.nearby.may_supply(top, path, source):
+            return reason
+        asked = installed_by(text)
+        if any("/" in word for word in asked) or (is_notebook(path) and FETCHES_CODE.search(text)):
+            return "the file fetches code"
+        requested = dict.fromkeys(requirement_names(asked), path) | self.nearby.requested
+        for name, where in (requested | self.declared.where).items():
+            is_like = distributions.provides(name, module) or distributions.resembles(name, module)
+            if is_like and name not in self._installed and name not in self.declared.own:
+                return f"{where.name} asks for `{name}`"
+        direct = (name for name in self._absent if name in self.declared.unnamed)
+        suspects = [name for name in direct if _is_unexplained(name, top, text)]
+        if top == "distutils" and "setuptools" in self.declared.for_running:
+            suspects.append("setuptools")
+        return f"it may come from `{suspects[0]}`" if suspects else ""
 
     def of_requirement(self, found: Requirement) -> Mention:
         name = normalised(found.name)
@@ -121,7 +159,7 @@ class PythonPackages:
             ),
         )
 
-    def _why_local(self, top: str, text: str) -> str:
+    def _why_private(self, top: str, text: str) -> str:
         if GENERATED.fullmatch(top):
             return "it is named like a generated or private module"
         if MOVES_PATH.search(text):
@@ -135,35 +173,34 @@ class PythonPackages:
             return "many distributions share that namespace"
         if distributions.known_distributions(module):
             return "it is a well-known module"
-        return self._provider(module, text)
+        if any("/" in word for word in installed_by(text)):
+            return "the file installs something from an address"
+        top = module.partition(".")[0]
+        direct = [name for name in self._absent if name in self.declared.direct]
+        if name := next((name for name in direct if _is_unexplained(name, top, text)), None):
+            return f"it may come from `{name}`, which is not installed"
+        contents = self._contents([*self._wanted(text), *distributions.relatives(module)])
+        if provider := _holder(contents, top):
+            return provider
+        unlisted = (name for name, modules in contents.items() if modules is None)
+        if name := next((name for name in unlisted if _is_unexplained(name, top, text)), None):
+            return f"it may come from `{name}`, whose contents could not be listed"
+        return ""
 
     def _provider(self, module: str, text: str) -> str:
         """A distribution that the author asks for may hold a module of any name."""
-        asked = [word for command in INSTALL_COMMAND.findall(text) for word in command.split()]
-        if any("/" in word for word in asked):
-            return "the file installs something from an address"
-        in_text = [
-            normalised(named[0]) for word in asked if (named := NAME.match(word.strip("\"'")))
-        ]
-        top = module.partition(".")[0]
-        others = {name for name in IMPORTED.findall(text) if name.partition(".")[0] != top}
+        if distributions.is_shared_namespace(module) or distributions.known_distributions(module):
+            return ""
+        return _holder(self._contents(self._wanted(text)), module.partition(".")[0])
 
-        def is_unexplained(name: str) -> bool:
-            return not any(distributions.provides(name, other) for other in others)
-
-        direct = [name for name in self._absent if name in self.declared.direct]
-        if name := next(filter(is_unexplained, direct), None):
-            return f"it may come from `{name}`, which is not installed"
+    def _wanted(self, text: str) -> list[str]:
         elsewhere = [name for name in self.nearby.declared if name not in self._installed]
-        suspects = [*self._absent, *elsewhere, *in_text, *distributions.relatives(module)]
-        contents = self.index().contents.ask(n for n in suspects if n not in self.declared.direct)
-        for name, answer in contents.items():
-            if top in (answer.modules or ()):
-                return f"`{name}` provides it"
-        unlisted = (name for name, answer in contents.items() if answer.modules is None)
-        if name := next(filter(is_unexplained, unlisted), None):
-            return f"it may come from `{name}`, whose contents could not be listed"
-        return ""
+        in_text = requirement_names([word for word in installed_by(text) if "/" not in word])
+        return [*self._absent, *elsewhere, *in_text]
+
+    def _contents(self, names: list[str]) -> dict[str, list[str] | None]:
+        answers = self.index().contents.ask(n for n in names if n not in self.declared.direct)
+        return {name: answer.modules for name, answer in answers.items()}
 
     @cached_property
     def _absent(self) -> list[str]:
@@ -179,3 +216,15 @@ class PythonPackages:
             for entry in os.listdir(folder)
             if entry.endswith((".dist-info", ".egg-info", ".egg-link"))
         }
+
+
+def _holder(contents: dict[str, list[str] | None], top: str) -> str:
+    return next(
+        (f"`{name}` provides it" for name, tops in contents.items() if top in (tops or ())), ""
+    )
+
+
+def _is_unexplained(distribution: str, top: str, text: str) -> bool:
+    """Whether no other import of the file is what the distribution is there for."""
+    others = {name for name in IMPORTED.findall(text) if name.partition(".")[0] != top}
+    return not any(distributions.provides(distribution, other) for other in others)

@@ -17,17 +17,23 @@ def standard_versions(module: str) -> list[str]:
     ]
 
 
+def other_pythons(module: str, interpreter: Interpreter) -> str:
+    """The versions whose standard library has the module, if this version is not among them."""
+    import stdlibs
+
+    versions, version = standard_versions(module), interpreter.version[:2]
+    if versions and version < _numbers(versions[0]):
+        return f"Python {versions[0]} and later"
+    if versions and version > _numbers(versions[-1]) and versions[-1] != stdlibs.KNOWN_VERSIONS[-1]:
+        return f"Python {versions[-1]} and earlier"
+    return ""
+
+
 def standard_elsewhere(module: str, interpreter: Interpreter) -> str:
-    """The reason that a missing top-level module is not checked; empty if it never was standard."""
-    versions = standard_versions(module)
-    if not versions:
+    """Why a top-level module is missing here; empty if it never was standard."""
+    if not standard_versions(module):
         return ""
-    if interpreter.version[:2] < _numbers(versions[0]):
-        which = f"Python {versions[0]} and later"
-    elif interpreter.version[:2] > _numbers(versions[-1]):
-        which = f"Python {versions[-1]} and earlier"
-    else:
-        which = "another platform or build"
+    which = other_pythons(module, interpreter) or "another platform or build"
     return f"standard library of {which}; this is {interpreter.label} on {interpreter.platform}"
 
 

@@ -12,7 +12,8 @@ from refute.finding import NotChecked
 from refute.packages.go import GoPackages
 from refute.packages.javascript import NodePackages, NodeRepository
 from refute.packages.nearby import Nearby
-from refute.packages.python import PythonPackages, PythonRepository
+from refute.packages.python import PythonPackages
+from refute.packages.python_repository import PythonRepository
 from refute.packages.rust import RustPackages
 from refute.packages.verdicts import Verdict, settle
 from refute.project.interpreters import Interpreter
@@ -25,6 +26,7 @@ from refute.project.manifests.python import Declared
 from refute.project.manifests.reading import BadManifest, existing, folders_above
 from refute.project.manifests.requirements import parse_requirements
 from refute.syntax import languages
+from refute.syntax.text import Source
 
 if TYPE_CHECKING:
     from refute.environment.registries.python import PythonIndex
@@ -46,17 +48,24 @@ class Survey:
         self._go = cache(self._go_packages)
 
     def imports(
-        self, path: Path, text: str, missing: Sequence[NotChecked], interpreter: Interpreter
+        self,
+        path: Path,
+        source: Source,
+        text: str,
+        missing: Sequence[NotChecked],
+        interpreter: Interpreter,
     ) -> list[Verdict]:
+        """`source` is the file as Python, and `text` as it was typed."""
         declared = Declared()
         try:
             declared.add(path, parse_script(text, path.parent))
         except BadManifest as error:
             declared.unread[path] = f"its inline metadata is {error}"
         packages = self._python(path, declared, interpreter)
-        verdicts = settle([packages.of_import(item, text) for item in missing], self._online)
+        mentions = [packages.of_import(item, path, source, text) for item in missing]
+        verdicts = settle(mentions, self._online)
         return [
-            replace(item, reason=verdict.reason)
+            replace(item, reason=verdict.reason, guarded=verdict.guarded)
             if isinstance(verdict, NotChecked)
             else verdict and replace(verdict, cell=item.cell)
             for item, verdict in zip(missing, verdicts, strict=True)

@@ -40,6 +40,10 @@ class Mention:
     guarded: bool = False
     hint: str = ""
     suggestions: tuple[str, ...] = ()
+    fault: Finding | None = None
+    """What the project alone proves. The registry can add to it, or show that it is worse."""
+    provider: Callable[[], str] = str
+    """Tells which declared distribution the registry shows to hold it, which clears the fault."""
 
 
 def unread_manifest(unread: Mapping[Path, str]) -> str:
@@ -88,6 +92,8 @@ def _judge(mention: Mention, registry: Registry) -> Verdict:
     if failure := next(filter(None, (answer.failure for answer in answers.values())), ""):
         return _open(mention, failure)
     label = registry.label(first)
+    if provider := mention.provider():
+        return _open(replace(mention, fault=None), f"{label} has no `{first}`, but {provider}")
     if doubt := mention.doubt():
         return _open(mention, f"{label} has no `{first}`, but {doubt}")
     asked = f"{label} answered that it has no {', '.join(f'`{name}`' for name in answers)}"
@@ -113,6 +119,8 @@ def _caution(answer: Answer) -> str:
     return f"is very new (first released on {answer.first_release[:10]})" * (days < NEW_DAYS)
 
 
-def _open(mention: Mention, addition: str = "") -> NotChecked:
+def _open(mention: Mention, addition: str = "") -> Finding | NotChecked:
+    if fault := mention.fault:
+        return replace(fault, evidence=tuple(filter(None, (addition, *fault.evidence))))
     reason = "; ".join(filter(None, (mention.reason, addition)))
     return NotChecked(mention.span, mention.name, reason, missing=True, guarded=mention.guarded)

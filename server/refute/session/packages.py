@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refute.finding import Finding, NotChecked
+from refute.finding import Finding, Kind, NotChecked
+from refute.packages.verdicts import UNDECLARED
 from refute.project.files import is_notebook
 from refute.project.manifests.reading import BadManifest, read_manifest
 from refute.project.manifests.requirements import is_requirements_file
 from refute.session.results import FileReport
 from refute.session.suppress import without_ignored
 from refute.syntax import languages, notebook
+from refute.syntax.ignores import is_silenced
 from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
@@ -41,8 +43,21 @@ def _saved_cells(path: Path) -> dict[int, Source]:
     """A notebook's cells as they were typed, since a `%pip install` may account for an import."""
     if is_notebook(path):
         with contextlib.suppress(Unreadable):
-            return {n: Source(c.text) for n, c in enumerate(notebook.read_notebook(path).cells, 1)}
+            cells = enumerate(notebook.read_notebook(path).cells, 1)
+            return {number: Source(cell.text) for number, cell in cells}
     return {}
+
+
+def _despite_ignores(
+    item: NotChecked, verdict: Verdict, source: Source, ignored: Collection[str]
+) -> Verdict:
+    """A comment settles a missing import, under either name. The setting leaves it not checked."""
+    line = "".join(source.lines[item.span.line - 1 : item.span.line])
+    if is_silenced(Kind.PACKAGE, line) or is_silenced(Kind.DEPENDENCY, line):
+        return None
+    if isinstance(verdict, Finding) and verdict.kind is Kind.DEPENDENCY and verdict.kind in ignored:
+        return replace(item, reason=UNDECLARED)
+    return verdict
 
 
 class Packages:
@@ -53,20 +68,26 @@ class Packages:
         self._online = online
 
     def refine(self, report: FileReport, text: str | None = None) -> FileReport:
-        """Says why each missing import is missing; online, one that exists nowhere is a finding."""
+        """Accuses each missing import that nothing accounts for, and explains the rest."""
         missing = [item for item in report.not_checked if item.missing]
         if not missing or report.interpreter is None:
             return report
-        sources = _saved_cells(report.path)
+        path, sources = report.path, _saved_cells(report.path)
         try:
             if text is not None or not sources:
-                sources[0] = self._checker.source(report.path) if text is None else Source(text)
+                script = sources[0] = self._checker.source(path, text)
+            else:
+                script = self._checker.source(path, notebook.read_notebook(path).script)
         except Unreadable:
             return report
-        whole = "\n".join(source.text for source in sources.values())
-        verdicts = self._survey.imports(report.path, whole, missing, report.interpreter)
-        found = self._findings(verdicts, report.path, sources)
-        settled = dict(zip(missing, verdicts, strict=True))
+        typed = "\n".join(source.text for source in sources.values())
+        verdicts = self._survey.imports(path, script, typed, missing, report.interpreter)
+        ignored = self._checker.project(path).settings.ignore
+        settled = {
+            item: _despite_ignores(item, verdict, sources.get(item.cell, Source("")), ignored)
+            for item, verdict in zip(missing, verdicts, strict=True)
+        }
+        found = self._findings(settled.values(), path, sources)
         remaining = (settled.get(item, item) for item in report.not_checked)
         return replace(
             report,

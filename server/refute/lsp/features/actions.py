@@ -145,12 +145,9 @@ class Actions:
         if annotation.finding:
             text = self._evidence(document, annotation, annotation.finding)
             yield _command("Copy the finding with its evidence", COPY, text=text)
-        elif (
-            annotation.unchecked
-            and annotation.unchecked.missing
-            and not annotation.unchecked.guarded
-        ):
-            title = f"Ask the package index about `{annotation.unchecked.name}`"
+        if annotation.awaits_index:
+            name = document.source.written(annotation.span)
+            title = f"Ask the package index about `{name}`"
             yield _command(title, packages.COMMAND, uri=document.uri)
 
     def _evidence(self, document: Document, annotation: Annotation, finding: Finding) -> str:

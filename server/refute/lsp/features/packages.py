@@ -16,6 +16,7 @@ from refute.output.style import some
 from refute.session.results import FileReport
 
 COMMAND = "refute.checkPackages"
+KINDS = (Kind.PACKAGE, Kind.DEPENDENCY)
 SECONDS_TO_FINISH_A_NAME = 1.5
 """So that the index does not hear every prefix of a name that is being typed."""
 NAMES_SHOWN = 3
@@ -42,7 +43,11 @@ class Packages:
         report = await self._ask(self._commands.document(call), call.report)
         if report.unreadable:
             return Answer("unchecked", f"{report.path.name}: {report.unreadable}")
-        invented = [f.detail for f in report.findings if f.kind is Kind.PACKAGE]
+        invented = [
+            "; ".join([f.detail, *f.evidence * (f.kind is Kind.DEPENDENCY)])
+            for f in report.findings
+            if f.kind in KINDS
+        ]
         unchecked = [f"`{item.name}` was not checked: {item.reason}" for item in report.not_checked]
         summary = some(invented + unchecked, NAMES_SHOWN)
         summary = summary or f"every package that {report.path.name} names exists"
@@ -67,10 +72,8 @@ class Packages:
         return bool(missing) and missing != self._asked.get(document.path)
 
     def _missing(self, document: Document) -> list[object]:
-        items = (
-            annotation.unchecked for annotation in self._server.diagnostics.of(document.path, NAMES)
-        )
-        missing = [item for item in items if item and item.missing and not item.guarded]
+        annotations = self._server.diagnostics.of(document.path, NAMES)
+        missing = [each.unchecked or each.finding for each in annotations if each.awaits_index]
         # An answer goes with its text, so one that was cut and pasted must be asked for again.
         answers = len(self._server.diagnostics.of(document.path, PACKAGES))
         return [*missing, answers] if missing else []
@@ -83,7 +86,7 @@ class Packages:
             answers = (
                 annotation
                 for annotation in annotations
-                if annotation.unchecked or annotation.code == Kind.PACKAGE
+                if annotation.unchecked or annotation.code in KINDS
             )
             self._server.diagnostics.show(document, PACKAGES, answers)
         return result

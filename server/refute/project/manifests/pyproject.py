@@ -90,13 +90,15 @@ def _requirements(document: Table, places: "_Places") -> Iterator[Requirement]:
     for keys, listed in _select(document, SPECIFIER_LISTS):
         for specifier in map(str.strip, strings(listed)):
             if not specifier.startswith(("-e", "{")):  # PDM's editables, Hatch's templates
-                yield places.of(keys, specifier, r"""["']\s*(NAME)\s*["']""")
+                found = places.of(keys, specifier, r"""["']\s*(NAME)\s*["']""")
+                yield replace(found, is_for_building=keys[0] == "build-system")
     for tables in (NAME_TABLES, CONDA_TABLES):
         for keys, named in _select(document, tables):
             for name, source in table(named).items():
                 if name.lower() != "python":
                     found = places.of(keys, name, r"""(?<![\w-])(NAME)["']?\s*[.=\]]""")
-                    yield replace(found, direct=tables is CONDA_TABLES or _is_direct(source))
+                    is_conda = tables is CONDA_TABLES
+                    yield replace(found, direct=is_conda or _is_direct(source), is_conda=is_conda)
 
 
 def _sources(document: Table, folder: Path) -> Indexes:

@@ -32,6 +32,9 @@ class Declared:
 
     where: dict[str, Path] = field(default_factory=dict)
     direct: set[str] = field(default_factory=set)
+    unnamed: set[str] = field(default_factory=set)
+    """Those from a path or an address, whose name may say nothing of their modules."""
+    for_running: set[str] = field(default_factory=set)
     locked: dict[str, Path] = field(default_factory=dict)
     own: set[str] = field(default_factory=set)
     indexes: Indexes = field(default_factory=Indexes)
@@ -47,8 +50,12 @@ class Declared:
             name = normalised(found.name)
             if not found.problem:
                 self.where.setdefault(name, path)
+            if not found.is_for_building:
+                self.for_running.add(name)
             if found.direct:
                 self.direct.add(name)
+            if found.direct and not found.is_conda:
+                self.unnamed.add(name)
             if manifest.locked:
                 self.locked.setdefault(name, path)
         said = manifest.indexes
@@ -155,4 +162,4 @@ def _parse_conda(text: str, folder: Path) -> Manifest:
     listed = re.split(r"(?m)^\w", COMMENT.sub("", text).partition("dependencies:")[2])[0]
     entry = rf"(?m)(?:^ *-|\s\[|,)\s*[\"']?(?:[\w-]+::)?({NAME.pattern})"
     names = [name for name in re.findall(entry, listed) if name not in ("python", "pip")]
-    return Manifest([Requirement(name, direct=True) for name in names])
+    return Manifest([Requirement(name, direct=True, is_conda=True) for name in names])

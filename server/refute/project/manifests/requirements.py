@@ -34,6 +34,8 @@ class Requirement:
     span: Span = NOWHERE
     direct: bool = False
     """It comes from a path, an address or conda, so an index need not know it."""
+    is_conda: bool = False
+    is_for_building: bool = False
     problem: str = ""
     """Why it is no requirement at all; `name` then holds what was written."""
 

@@ -39,7 +39,7 @@ def _remedies(source: Editable, finding: Finding, alike: list[Finding]) -> Itera
         yield Fix("Accept the actual output", finding.edits)
     elif finding.repro:
         yield from docstrings.add_repro(source, finding)
-    elif finding.kind is not Kind.PACKAGE:
+    elif finding.kind not in (Kind.PACKAGE, Kind.DEPENDENCY):
         yield from _renames(source, finding, alike)
     if finding.kind is Kind.KWARG:
         title = f"Fix the call: drop `{source.written(finding.span)}`"
