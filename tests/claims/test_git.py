@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from refute.project.git import INDEX, WORKTREE, GitError, Repository
@@ -73,3 +76,26 @@ def test_errors_name_their_cause(repo, tmp_path):
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), tmp_path / "shallow")
     with pytest.raises(GitError, match="shallow clone"):
         Repository(tmp_path / "shallow").parent("HEAD")
+
+
+def test_settings_and_attributes_hide_no_line_and_the_index_is_left_alone(repo, monkeypatch):
+    head = repo.commit({".gitattributes": "*.py -diff\n", "a.py": "same\n", "z.py": "1\n2\n3\n"})
+    repo.git("config", "diff.autoRefreshIndex", "false")
+    repo.write({"z.py": "1\n2\n4\n"})
+    os.utime(repo.root / "a.py", (1, 1))
+    monkeypatch.setenv("GIT_DIFF_OPTS", "-u3")
+    index = (repo.root / ".git/index").read_bytes()
+    [change] = Repository(repo.root).changes(head, WORKTREE)
+    assert (change.path, change.added) == ("z.py", {3: "4"})
+    assert (repo.root / ".git/index").read_bytes() == index
+
+
+def test_what_git_exports_to_a_hook_does_not_move_the_root(repo, monkeypatch):
+    head = repo.commit({"src/a": "1\n"})
+    shutil.copy(repo.root / ".git/index", repo.root / ".git/next-index")
+    monkeypatch.chdir(repo.root)
+    monkeypatch.setenv("GIT_DIR", ".git")
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/next-index")
+    repo.stage({"src/a": "2\n"})
+    git = Repository(repo.root / "src")
+    assert (git.root, [c.added for c in git.changes(head, INDEX)]) == (repo.root, [{1: "2"}])

@@ -1,5 +1,6 @@
 """Reads a git repository: refs, diffs, and files at a commit or in the index. Never writes."""
 
+import codecs
 import os
 import re
 import subprocess
@@ -14,12 +15,9 @@ from refute.finding import RefuteError
 DEFAULT_BASES = ("origin/main", "origin/master", "main", "master")
 REGULAR_FILE_MODES = (b"100644", b"100755")
 DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-# Each of these overrides a setting of the user's that would change what we parse.
-DIFF_OPTIONS = (
-    *("--raw", "-z", "--patch", "--unified=0", "--inter-hunk-context=0", "--find-renames"),
-    *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short"),
-    "--ignore-submodules=dirty",
-)
+PATCH = ("--raw", "--patch", "--unified=0", "--find-renames", "--ignore-submodules=dirty")
+# git exports these to its hooks. They hold only for that repository, and only in its top folder.
+HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 RAW_ENTRY = re.compile(rb":[^\0]* (?:([RC])\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0")
 HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,(\d+))? @@")
 
@@ -74,9 +72,13 @@ class Repository:
     """The repository that holds `folder`. `env` is added to git's environment."""
 
     def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
-        self.env = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
+        self.env = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", "GIT_DIFF_OPTS": ""}
         self.env["GIT_LITERAL_PATHSPECS"] = self.env["GIT_GLOB_PATHSPECS"] = "0"
+        exported = {k: os.path.abspath(v) for k in HOOK_VARIABLES if (v := self.env.pop(k, ""))}
+        self.env |= env or {}
         self.root = folder.absolute()
+        if "GIT_DIR" in exported and not self._ask("rev-parse", "--git-dir"):
+            self.env = {"GIT_WORK_TREE": os.getcwd()} | exported | self.env
         try:
             self.root = Path(self.text("rev-parse", "--show-toplevel"))
         except GitError as error:
@@ -84,6 +86,10 @@ class Repository:
                 raise GitError(f"{folder}: {error}") from error
             own = self.git_folder
             self.root = own.parent if own.name == ".git" else own
+        # `git commit -a` stages into an index of its own, beside the real one.
+        index = exported.get("GIT_INDEX_FILE")
+        if index and Path(index).resolve().parent == self.git_folder:
+            self.env.setdefault("GIT_INDEX_FILE", index)
 
     def run(self, *args: str, input: bytes = b"", allowed: Sequence[int] = (0,)) -> bytes:
         command = ["git", "-C", str(self.root), *args]
@@ -161,19 +167,45 @@ class Repository:
     def commits(self, base: str | None, head: str) -> list[Commit]:
         """What `head` has and `base` lacks, oldest first."""
         refs = [self.resolve(head), *([f"^{self.resolve(base)}"] if base else [])]
-        form = ("--no-commit-header", "--encoding=UTF-8", "--format=%x00%H %P%n%B")
+        form = ("--encoding=UTF-8", "--format=%x00%H %P%n%B%x00")
         log = self.run("rev-list", "--reverse", *form, *refs, "--").decode(errors="replace")
-        entries = [entry.partition("\n") for entry in log.split("\0")[1:]]
+        entries = [entry.partition("\n") for entry in log.split("\0")[1::2]]
         return [Commit(top.split()[0], tuple(top.split()[1:]), body) for top, _, body in entries]
 
     def changes(self, old: str, new: Revision) -> list[Change]:
         """The diff from a commit or tree. Against WORKTREE it includes untracked files."""
-        sides = [old] if new is WORKTREE else ["--cached", old] if new is INDEX else [old, str(new)]
-        changes = list(_parse_diff(self.run("diff", *DIFF_OPTIONS, *sides, "--")))
+        changes = list(_parse_diff(self._diff(old, new, PATCH)))
+        # `*.py -diff` in .gitattributes has git call source binary.
+        hidden = [each for each in changes if each.binary and each.path.endswith(".py")]
+        if hidden:
+            paths = [f":(literal){path}" for each in hidden for path in (each.old_path, each.path)]
+            shown = {c.path: c for c in _parse_diff(self._diff(old, new, (*PATCH, "-a"), paths))}
+            changes = [shown.get(each.path, each) for each in changes]
         if new is WORKTREE:
-            untracked = _paths(self.run("ls-files", "-z", "--others", "--exclude-standard"))
-            changes += [Change(path, "untracked", path) for path in untracked]
+            changes += [Change(path, "untracked", path) for path in self.untracked()]
         return changes
+
+    def differing(self, old: str, new: Revision) -> dict[str, tuple[str, str]]:
+        """The mode and object that each differing path has in `old`; both are zeros for a new one.
+
+        Against WORKTREE it also lists files that were only touched, and no untracked ones.
+        """
+        fields = self._diff(old, new, ("--raw", "--ignore-submodules=none")).split(b"\0")
+        entries = zip(map(bytes.split, fields[::2]), fields[1::2], strict=False)
+        return {os.fsdecode(path): (e[0][1:].decode(), e[2].decode()) for e, path in entries}
+
+    def untracked(self) -> list[str]:
+        """Without the ignored ones. A repository within this one is one path, ending in a slash."""
+        return _paths(self.run("ls-files", "-z", "--others", "--exclude-standard"))
+
+    def _diff(
+        self, old: str, new: Revision, options: Sequence[str], paths: Sequence[str] = ()
+    ) -> bytes:
+        """Not `git diff`, which follows the user's settings and rewrites the index."""
+        if isinstance(new, str):
+            return self.run("diff-tree", "-r", "-z", *options, old, new, "--", *paths)
+        side = ["--cached"] if new is INDEX else []
+        return self.run("diff-index", "-z", *options, *side, old, "--", *paths)
 
     def files(self, at: Revision) -> dict[str, str]:
         """The path and blob of each regular file: no links, no submodules."""
@@ -236,14 +268,23 @@ def _parse_diff(output: bytes) -> Iterator[Change]:
     while entry := RAW_ENTRY.match(output, start):
         entries.append(entry)
         start = entry.end()
-    body = output[start:].lstrip(b"\0").decode(errors="replace")
-    patches = iter(f"\n{body}".split("\ndiff --git ")[1:])
+    patches = (b"\n" + output[start:].lstrip(b"\0")).split(b"\ndiff --git ")[:0:-1]
     for entry in entries:
         letter, path = (entry[1] or entry[3]).decode(), os.fsdecode(entry[4])
-        # A change of type is shown as a deletion and an addition; a conflict has no patch.
-        patch = "\n".join(next(patches, "") for _ in range({"T": 2, "U": 0}.get(letter, 1)))
+        # A change of type has two patches. A conflict has none, nor has a file that was touched.
+        own = []
+        while patches and _is_about(patches[-1], entry[2] or entry[4], entry[4]):
+            own.append(patches.pop())
+        if letter == "M" and not own:
+            continue
+        patch = b"\n".join(own).decode(errors="replace")
         status = {"A": "added", "C": "added", "D": "deleted", "R": "renamed"}.get(letter)
         yield _change(path, status or "modified", os.fsdecode(entry[2] or entry[4]), patch)
+
+
+def _is_about(patch: bytes, old: bytes, new: bytes) -> bool:
+    header = codecs.escape_decode(patch.partition(b"\n")[0])[0]
+    return header.replace(b'"', b"") == (b"a/%s b/%s" % (old, new)).replace(b'"', b"")
 
 
 def _change(path: str, status: str, old_path: str, patch: str) -> Change:
