@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 
 class RefuteError(Exception):
@@ -84,6 +85,18 @@ class Mismatch:
 
 
 @dataclass(frozen=True, slots=True)
+class Cause:
+    """The part of a change that brought a finding about."""
+
+    what: str
+    """Such as "`total` was renamed"."""
+    path: Path
+    line: int = 0
+    """0 for a whole file. For what was removed, the line that it stood on."""
+    new_name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """One refuted claim. The span covers just the false name; for ARITY, the callee's name."""
 
@@ -103,6 +116,7 @@ class Finding:
     repro: str = ""
     cell: int = 0
     """In a notebook, the cell that the span is relative to, counted from 1."""
+    cause: Cause | None = None
 
     @property
     def action(self) -> str:

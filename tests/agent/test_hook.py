@@ -3,12 +3,13 @@
 import io
 import json
 import os
+import re
 import uuid
 
 import pytest
 
 from refute.cli.main import main
-from refute.hooks.hook import MAX_FILES
+from refute.hooks import events
 from refute.hooks.memory import Memory
 
 FAULTY = "import json\njson.parse('1')\n"
@@ -80,25 +81,141 @@ def test_what_was_not_checked_is_said_once_and_blocks_nothing(hook, project):
     assert "`ghostlib`: declared but not installed" in reply["additionalContext"]
     assert hook("PostToolUse", **write(path)) == {}
     path.write_text("def (")
-    assert "syntax error" in str(hook("PostToolUse", **write(path))["hookSpecificOutput"])
+    assert "syntax error" in hook("PostToolUse", **write(path))["reason"]
 
 
-def test_stop_sweeps_what_changed_and_never_loops(hook, project, commit):
-    root = project({"untouched.py": FAULTY, "edited.py": "", "committed.py": FAULTY})
-    hook("PostToolUse", **write(root / "committed.py"))
-    commit(root)
-    project({"edited.py": FAULTY, "new file.py": FAULTY})
+def named(text):
+    return [row.partition(":")[0] for row in text.splitlines() if re.match(r"[\w ./]+:\d", row)]
+
+
+def test_stop_answers_for_the_agents_work_alone_and_never_loops(hook, project, commit, git):
+    root = project({"old.py": FAULTY, "lib.py": "def f(): ...", "user.py": "from lib import f"})
+    commit(project({".gitignore": "ignored.py", "py2.py": "print 1\n"}))
+    project({"draft.py": FAULTY, "edited draft.py": FAULTY})
+    assert hook("SessionStart", source="startup") == hook("Stop") == {}
+    project({"old.py": "x = 1\n" + FAULTY, "ignored.py": FAULTY})
+    assert hook("PostToolUse", **write(root / "old.py")) == {}
+    hook("PostToolUse", **write(root / "ignored.py"))
+    project({"edited draft.py": FAULTY + "json.more", "lib.py": "def g(): ...", "cut.py": "def ("})
+    hook("SessionStart", source="compact")
+    commit(project({"committed.py": FAULTY}))
+    assert list(hook("Stop", stop_hook_active=False)) == ["decision", "reason"]
+    told = hook("Stop", stop_hook_active=False)["systemMessage"]
+    expected = ["committed.py", "cut.py", "edited draft.py", "ignored.py", "user.py"]
+    assert sorted(named(told)) == expected
+    assert "`f` was renamed in lib.py:1" in told
+    project({"later.py": FAULTY})
     assert list(hook("Stop", stop_hook_active=True)) == ["systemMessage"]
-    reply = hook("Stop", stop_hook_active=False, last_assistant_message="Done.")
-    assert reply["decision"] == "block"
-    named = [row.partition(":")[0] for row in reply["reason"].splitlines() if "ATTR" in row]
-    assert named == ["committed.py", "edited.py", "new file.py"]
-    project({"edited.py": "\n" + FAULTY})
-    assert list(hook("Stop", stop_hook_active=False)) == ["systemMessage"]
 
 
-def test_a_sweep_keeps_to_the_latest_files_and_says_so(hook, project, git):
-    root = project({f"file{n}.py": "" for n in range(MAX_FILES)} | {"old.py": FAULTY})
+@pytest.mark.parametrize("in_git", [True, False])
+def test_what_the_user_does_between_turns_is_not_the_agents(hook, project, commit, in_git):
+    root = project({"old.py": FAULTY})
+    if in_git:
+        commit(root)
+    hook("SessionStart")
+    hook("PostToolUse", **write(project({"interrupted.py": FAULTY}) / "interrupted.py"))
+    project({"users.py": FAULTY})
+    hook("UserPromptSubmit")
+    project({"old.py": FAULTY + "x = 1\n", "shell.py": FAULTY})
+    assert named(hook("Stop")["reason"]) == ["interrupted.py", "shell.py"]
+
+
+def test_what_a_merge_brings_in_is_not_the_agents(hook, project, commit, git):
+    root = project({})
+    commit(root)
+    git(root, "switch", "-qc", "theirs")
+    commit(project({"theirs.py": FAULTY}))
+    git(root, "switch", "-q", "main")
+    hook("SessionStart")
+    commit(project({"own.py": FAULTY}))
+    git(root, "merge", "-q", "--no-edit", "theirs")
+    assert named(hook("Stop")["reason"]) == ["own.py"]
+
+
+def test_a_repository_that_the_agent_comes_to_later_is_followed(hook, commit, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    commit((other / "a.py").write_text(FAULTY) and other)
+    (other / "draft.py").write_text(FAULTY)
+    hook("SessionStart")
+    (other / "a.py").write_text(FAULTY + "json.more\n")
+    hook("PostToolUse", **write(other / "a.py"))
+    [row] = [row for row in hook("Stop")["reason"].splitlines() if "ATTR" in row]
+    assert "a.py:3:6" in row
+
+
+def test_the_last_message_is_held_against_the_agents_diff(hook, project, commit):
+    root = project({"app.py": "LIMIT = 1\n", "tests/test_app.py": ""})
+    commit(root)
+    project({"users.py": "x = 1\n"})
+    hook("SessionStart")
+    assert hook("Stop", last_assistant_message="That commit added tests.") == {}
+    commit(project({"app.py": "LIMIT = 2\n"}))
+    assert hook("Stop", last_assistant_message="Only `app.py` changed.") == {}
+    reply = hook("Stop", last_assistant_message="I raised the limit. I added tests.")
+    assert re.search(r'Your message says ".*added tests', reply["reason"])
+    assert list(hook("Stop", last_assistant_message="I added tests.")) == ["systemMessage"]
+    project({"tests/test_app.py": "import app\ndef test_limit():\n    assert app.LIMIT == 2\n"})
+    hook("UserPromptSubmit")
+    project({"app.py": "LIMIT = 3\n"})
+    assert hook("Stop", last_assistant_message="In all, I added tests.") == {}
+
+
+PATCH = "*** Begin Patch\n*** Add File: a.py\n+x\n*** Update File: b.py\n*** End Patch"
+CONTEXT = {"hookSpecificOutput": ["hookEventName", "additionalContext"]}
+BLOCK = {"decision": [], "reason": []}
+
+
+@pytest.mark.parametrize(
+    ("events", "marks", "tool", "arguments", "shapes"),
+    [
+        ("PostToolUse Stop", {"turn_id": "1"}, "apply_patch", {"command": PATCH}, (CONTEXT, BLOCK)),
+        (
+            "AfterTool AfterAgent",
+            {"timestamp": ""},
+            "replace",
+            {"file_path": "a.py"},
+            (CONTEXT, BLOCK),
+        ),
+        (
+            "PostToolUse Stop",
+            {"timestamp": "", "tool_result": {}},
+            "Edit",
+            PATCH,
+            ({"additionalContext": []}, BLOCK),
+        ),
+        (
+            "PostToolUse Stop",
+            {"timestamp": ""},
+            "multi_replace_string_in_file",
+            {"replacements": [{"filePath": "a.py"}, {"filePath": "b.py"}]},
+            (CONTEXT, {"hookSpecificOutput": ["hookEventName", "decision", "reason"]}),
+        ),
+    ],
+    ids=["codex", "gemini", "copilot", "vscode"],
+)
+def test_each_agent_gets_its_own_shape(hook, project, events, marks, tool, arguments, shapes):
+    wrote, stop = events.split()
+    hook("SessionStart", **marks)
+    project({"a.py": FAULTY, "b.py": FAULTY})
+    assert hook(wrote, tool_name="read_file", tool_input={"filePath": "a.py"}, **marks) == {}
+    replies = hook(wrote, tool_name=tool, tool_input=arguments, **marks), hook(stop, **marks)
+    for reply, shape in zip(replies, shapes, strict=True):
+        assert {k: list(v) if isinstance(v, dict) else [] for k, v in reply.items()} == shape
+        assert "a.py:2:6: ATTR" in str(reply)
+    assert ("b.py" in str(replies[0])) == ("b.py" in str(arguments))
+
+
+def test_cursors_paths_on_windows_lose_their_slash(monkeypatch):
+    monkeypatch.setattr(events.os.path, "abspath", str)
+    payload = {"hook_event_name": "stop", "workspace_roots": ["/c:/Users/me/app"]}
+    event = events.parse_event(b"\xef\xbb\xbf" + json.dumps(payload).encode())
+    assert event.folders[0].as_posix() == "c:/Users/me/app"
+
+
+def test_a_stop_keeps_to_the_latest_files_and_says_so(hook, project, git, monkeypatch):
+    monkeypatch.setattr("refute.hooks.hook.MAX_FILES", 1)
+    root = project({"new.py": "", "old.py": FAULTY})
     os.utime(root / "old.py", (0, 0))
     git(root, "init")
     assert "NOT CHECKED 1 file that changed earlier" in hook("Stop")["systemMessage"]
@@ -132,6 +249,7 @@ def test_many_findings_fit_the_limit_and_say_to_read_the_api(hook, project):
 
 
 def test_code_runs_and_registries_are_asked_only_on_request(hook, project, registry):
+    hook("SessionStart")
     root = project({"app.py": '"""\n>>> 1 + 1\n3\n"""', "requirements.txt": "ghostlib"})
     for name, flag, kind in [
         ("app.py", "--run", "CONTRACT"),

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from dataclasses import fields
 
 import pytest
@@ -11,7 +12,8 @@ import pytest
 from refute.cli.init import Init
 from refute.cli.run import run
 from refute.finding import Kind, RefuteError
-from refute.hooks import install
+from refute.hooks import launcher
+from refute.hooks.install import AGENTS
 from refute.project.settings import Settings, load_settings
 
 
@@ -57,6 +59,7 @@ def test_merging_keeps_what_is_there_and_happens_once(project):
     merged = json.loads(once)
     assert merged["hooks"].pop("Stop")[0]["hooks"][0]["command"].endswith("refute hook")
     assert "Write" in merged["hooks"]["PostToolUse"].pop()["matcher"]
+    assert merged["hooks"]["SessionStart"].pop() == merged["hooks"].pop("UserPromptSubmit")[0]
     assert merged == THEIRS
     assert once.decode().startswith(text[:80])
     assert (path.is_symlink(), path.stat().st_mode & 0o777) == (True, 0o600)
@@ -69,7 +72,10 @@ def test_cursor_with_the_mcp_server(project):
     root = project({".cursor/mcp.json": '{"mcpServers": {"other": {}}}', ".cursor/hooks.json": ""})
     main([str(root), "--agent", "cursor", "--mcp"])
     hooks = json.loads((root / ".cursor/hooks.json").read_text())
-    assert (hooks["version"], list(hooks["hooks"])) == (1, ["postToolUse", "stop"])
+    assert (hooks["version"], list(hooks["hooks"])) == (
+        1,
+        ["sessionStart", "beforeSubmitPrompt", "postToolUse", "stop"],
+    )
     servers = json.loads((root / ".cursor/mcp.json").read_text())["mcpServers"]
     assert list(servers) == ["other", "refute"]
     assert servers["refute"]["args"] == ["mcp", "${workspaceFolder}"]
@@ -103,12 +109,58 @@ def test_the_command_that_is_written_works_in_a_bare_shell(tmp_path, monkeypatch
     monkeypatch.setenv("PATH", "")
     if inside:
         (root / "my env").symlink_to(sys.prefix)
-        monkeypatch.setattr(install.sys, "executable", str(root / "my env/bin/python"))
+        monkeypatch.setattr(launcher.sys, "executable", str(root / "my env/bin/python"))
     main([str(root), "--agent", "claude"])
     settings = json.loads((root / ".claude/settings.json").read_text())
     command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
+    skill = (root / ".claude/skills/refute/SKILL.md").read_text()
+    explain = re.search(r"`([^`]+ explain) KIND`", skill)[1]
+    assert subprocess.check_output(f"{explain} ATTR", shell=True, cwd=root).startswith(b"# ATTR")
     assert command.startswith('"$CLAUDE_PROJECT_DIR"') == inside
     event = {"hook_event_name": "PostToolUse", "tool_input": {"file_path": f"{root}/app.py"}}
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
     reply = subprocess.check_output(command, shell=True, input=json.dumps(event), text=True)
     assert "ATTR" in json.loads(reply)["reason"]
+
+
+def test_every_agent_is_set_up_once_beside_what_it_has(project):
+    theirs = '# mine\r\nmodel = "small"\r\n'
+    root = project({".codex/config.toml": theirs, ".gemini/settings.json": '{"theme": "dark"}'})
+    arguments = [str(root), "--mcp", *(f"--agent={name}" for name in AGENTS)]
+    main(arguments)
+    once = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    main(arguments)
+    assert once == {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    codex = once[root / ".codex/config.toml"].decode()
+    assert codex.startswith(theirs)
+    assert "VIRTUAL_ENV" in tomllib.loads(codex)["mcp_servers"]["refute"]["env_vars"]
+    gemini = json.loads(once[root / ".gemini/settings.json"])
+    assert list(gemini) == ["theme", "hooks", "mcpServers"]
+    assert gemini["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 180_000
+    assert json.loads(once[root / "opencode.json"])["lsp"]["refute"]["command"][-1] == "server"
+    assert "Stop" in json.loads(once[root / ".github/hooks/refute.json"])["hooks"]
+    assert root / ".agents/skills/refute/SKILL.md" in once
+
+
+def test_events_that_an_earlier_setup_lacks_get_the_users_own_command(project):
+    stop = [{"hooks": [{"type": "command", "command": "uv run refute hook --run"}]}]
+    root = project({".claude/settings.json": json.dumps({"hooks": {"Stop": stop}})})
+    main([str(root), "--agent", "claude"])
+    hooks = json.loads((root / ".claude/settings.json").read_text())["hooks"]
+    assert hooks["Stop"] == stop
+    assert hooks["SessionStart"][0]["hooks"][0]["command"] == "uv run refute hook --run"
+
+
+@pytest.mark.parametrize("marker", ["pyvenv.cfg", "conda-meta", "neither"])
+def test_a_refute_that_only_an_activated_environment_has_is_named_in_full(
+    project, monkeypatch, marker
+):
+    root = project({"env/bin/refute": "", f"env/{marker}": ""})
+    (root / "env/bin/refute").chmod(0o755)
+    monkeypatch.setenv("PATH", str(root / "env/bin"))
+    assert (launcher.launcher() == ["refute"]) == (marker == "neither")
+
+
+def test_a_windows_command_starts_with_no_quote():
+    command = launcher.windows_command([r"C:\Users\Jo Ann\env\python.exe", "-m", "refute"])
+    assert command == 'C:/Users/"Jo Ann"/env/python.exe -m refute'

@@ -62,32 +62,13 @@ def test_annotations_that_github_will_not_show_are_counted(project, refute):
     assert shown.endswith("3 more are in the log.\n")
 
 
-def test_diff_keeps_to_what_changed(project, commit, check_json):
-    old = "import json, math\ndef a(): json.old\ndef b(): math.sqrt(\n  1,\n)\n"
-    examples = BROKEN_EXAMPLE + BROKEN_EXAMPLE.replace("one", "two").replace(
-        "return 1", "return [2]"
-    )
-    root = project({"edited.py": old, "untouched.py": FAULTY, "examples.py": examples})
+def test_diff_counts_the_changed_lines(project, commit, check_json):
+    root = project({"edited.py": FAULTY, "untouched.py": FAULTY})
     commit(root)
     assert check_json(root, "--diff", "main") == (0, {})
-    project(
-        {
-            "edited.py": old.replace("1,\n", "1,\n  2,\n") + "def c(): json.new\n",
-            "examples.py": examples.replace("return [2]", "return 3"),
-            "untracked.py": FAULTY,
-        }
-    )
-    _, files = check_json(root, "--diff", "main")
-    found = {
-        name: [(f["kind"], f["line"]) for f in result["findings"] + result["contracts"]["findings"]]
-        for name, result in files.items()
-    }
-    assert found == {
-        "edited.py": [("ARITY", 3), ("ATTR", 7)],
-        "examples.py": [("CONTRACT", 9)],
-        "untracked.py": [("ATTR", 2)],
-    }
-    assert files["edited.py"]["lines"] == 2
+    project({"edited.py": FAULTY + "def c(): json.new\n"})
+    [(name, report)] = check_json(root, "--diff", "main")[1].items()
+    assert (name, report["lines"], len(report["findings"])) == ("edited.py", 1, 1)
 
 
 def test_diff_passes_neither_an_unknown_ref_nor_a_missing_file(project, commit, refute):

@@ -20,6 +20,7 @@ from refute.project.git import (
     DEFAULT_BASES,
     INDEX,
     WORKTREE,
+    Commit,
     Repository,
     Revision,
     Uncommitted,
@@ -28,6 +29,7 @@ from refute.project.settings import FILES, Settings, parse_settings
 from refute.syntax.newer import parsing_for
 from refute.syntax.text import LINE_BREAK
 
+AUTOSQUASH = ("fixup! ", "squash! ", "amend! ")
 SCISSORS = " ------------------------ >8 ------------------------"
 
 
@@ -80,13 +82,37 @@ def audit_commits(
         base = base or default_base(repository)
         repository.merge_base(base, head)
         commits, trusted = repository.commits(base, head), repository.resolve(base)
-    steps = [
+    whole = (repository.merge_base(base, head) if base else trusted, repository.resolve(head))
+    steps = _steps(repository, commits)
+    return _audit(repository, steps, trusted, (base or "", head), options, whole)
+
+
+def audit_pushed(folder: Path, base: str | None, head: str, options: Options = DEFAULTS) -> Audit:
+    """Judges the messages that a push publishes. `base` is None if the remote has none of them."""
+    repository = Repository(folder)
+    start = repository.merge_base(base, head) if base else repository.empty_tree
+    commits = repository.commits(base, head)
+    # A rebase or a merge brings in other people's commits, which the remote already has.
+    if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        tip = repository.resolve(head)
+        unknown = set(repository.text("rev-list", tip, "--not", f"--remotes={remote}").split())
+        commits = [commit for commit in commits if commit.sha in unknown]
+    steps, whole = _steps(repository, commits), (start, repository.resolve(head))
+    return _audit(repository, steps, start, (base or "", head), options, whole)
+
+
+def audit_trees(repository: Repository, description: str, old: str, new: str) -> Audit:
+    """Judges a description against the diff of two trees."""
+    return _audit(repository, [(description, old, new, "")], old, (old, new), DEFAULTS)
+
+
+def _steps(repository: Repository, commits: Sequence[Commit]) -> list[Step]:
+    """The message of a commit that is to be squashed into another speaks of that other one."""
+    return [
         (commit.message, repository.parent(commit.sha), commit.sha, commit.sha)
         for commit in commits
-        if len(commit.parents) < 2
+        if len(commit.parents) < 2 and not commit.message.startswith(AUTOSQUASH)
     ]
-    whole = (repository.merge_base(base, head) if base else trusted, repository.resolve(head))
-    return _audit(repository, steps, trusted, (base or "", head), options, whole)
 
 
 def audit_message(

@@ -11,12 +11,13 @@ from refute.commands.job import Job
 from refute.finding import RefuteError
 from refute.hooks.events import parse_event
 from refute.hooks.hook import Hook
+from refute.hooks.replies import to_user
 from refute.output.style import printable
 
 
 @dataclass(frozen=True, kw_only=True)
 class AnswerEvent(Command[None]):
-    EPILOG = "Reads the event of Claude Code or Cursor on standard input. See `refute init`."
+    EPILOG = "Reads a coding agent's event on standard input. See `refute init`."
     COULD_NOT_RUN = 0
 
     python: options.Python = None
@@ -45,5 +46,5 @@ class AnswerEvent(Command[None]):
             cause = str(error) if isinstance(error, RefuteError) else f"internal error: {error!r}"
             message = printable(f"refute could not check: {cause}")
             print(message, file=sys.stderr)
-            reply = event.to_user(message) if event else {}
+            reply = to_user(event, message) if event else {}
         print(json.dumps(reply))

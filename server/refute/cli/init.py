@@ -11,7 +11,7 @@ from refute.commands.command import Command, Option, UsageError
 from refute.commands.job import Job
 from refute.commands.writing import require_inside, write_file
 from refute.finding import RefuteError
-from refute.hooks.install import AGENTS, changes
+from refute.hooks.install import AGENTS, planned
 from refute.output.style import printable, shown
 from refute.project.manifests.reading import BadManifest, parse_toml, read_manifest, table
 
@@ -64,7 +64,7 @@ class Init(Command[None]):
         Sequence[str],
         Option(
             "add the hook and the skill to this agent's settings, and write no refute.toml",
-            parse=lambda name: name.lower().removesuffix("-code"),
+            parse=lambda name: name.lower().removesuffix("-code").removesuffix("-cli"),
             choices=list(AGENTS),
         ),
     ] = ()
@@ -79,11 +79,10 @@ class Init(Command[None]):
         if not root.is_dir():
             raise RefuteError(f"{shown(root)} is not a folder")
         # All is planned first, so that a refusal leaves every file as it was.
-        plans = [changes(AGENTS[name], root, self.mcp) for name in self.agent]
-        planned = {path: text for plan in plans or [_settings(root)] for path, text in plan.items()}
-        for path in filter(planned.get, planned):
+        texts = planned(self.agent, root, self.mcp) if self.agent else _settings(root)
+        for path in filter(texts.get, texts):
             require_inside(root, path)
-        for path, text in planned.items():
+        for path, text in texts.items():
             if text is not None:
                 write_file(path, text, announce=False)
             done = f"kept {shown(path)} as it is" if text is None else f"wrote {shown(path)}"

@@ -15,6 +15,10 @@ from refute.output.style import complaint
 GROUPS = {
     "Check code": {
         "check": ("commands.check.Check", "find made-up names, and examples that do not hold"),
+        "baseline": (
+            "commands.baseline.RecordBaseline",
+            "record today's findings, so that only new ones fail",
+        ),
         "probe": ("commands.probe.Probe", "find an input that breaks a signature or docstring"),
         "board": ("commands.board.Board", "rank folders by defects per 100 lines"),
         "explain": ("commands.explain.Explain", "print the manual page of a kind of finding"),

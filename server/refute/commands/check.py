@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from refute.changes.baseline import without_baseline
 from refute.commands import options
 from refute.commands.command import Command, Option, UsageError, View
 from refute.commands.job import Job
@@ -46,7 +47,15 @@ class Check(Command[Results]):
         bool | None, Option("whether an import or example that was not checked fails the run")
     ] = None
     diff: Annotated[
-        str | None, options.since_option("keep to what changed since this git ref, such as HEAD")
+        str | None,
+        options.since_option("only what the change since this git ref broke, in any file"),
+    ] = None
+    staged: Annotated[bool, Option("only what the staged change breaks")] = False
+    pre_commit: Annotated[
+        bool, Option("only what the commit or push that pre-commit is running for breaks")
+    ] = False
+    baseline: Annotated[
+        bool | None, Option("whether to leave out what `refute baseline` recorded (default: yes)")
     ] = None
     force_exclude: Annotated[bool, Option("apply `exclude` to named files too")] = False
     stdin_filename: Annotated[
@@ -74,17 +83,23 @@ class Check(Command[Results]):
             object.__setattr__(self, "report", REPORTS[0])
         if self.out and not self.report:
             raise UsageError("--out is the folder for --report; redirect other output with >")
+        if (self.diff is not None) + self.staged + self.pre_commit > 1:
+            raise UsageError("give only one of --diff, --staged and --pre-commit")
         if STDIN not in self.paths:
             if self.stdin_filename:
                 raise UsageError("--stdin-filename needs - as the path")
         elif len(self.paths) > 1:
             raise UsageError("give either - or paths, not both")
-        elif self.diff is not None:
-            raise UsageError("--diff compares saved files, so it cannot read standard input")
+        elif self._is_of_change:
+            raise UsageError("a change is of saved files, so it cannot come from standard input")
         elif is_notebook(Path(self.stdin_filename or "")):
             raise UsageError("a notebook cannot be read from standard input; name its file")
         elif self.report and not self.stdin_filename:
             raise UsageError("a report of standard input needs --stdin-filename for its name")
+
+    @property
+    def _is_of_change(self) -> bool:
+        return self.diff is not None or self.staged or self.pre_commit
 
     def run(self, job: Job) -> Results:
         paths = options.expanded(self.paths or ["."])
@@ -100,13 +115,30 @@ class Check(Command[Results]):
             memory=self.memory,
             strict=self.strict,
             online=self.online,
-            diff=self.diff,
-            force_exclude=self.force_exclude,
+            force_exclude=self.force_exclude or self.pre_commit,
         )
+        if self._is_of_change and (results := self._of_change(job, paths, chosen)):
+            return results
         results = check_paths(job.checker, paths, chosen, job.progress)
-        if not (results.reports or self.force_exclude or self.diff):
+        if not (results.reports or chosen.force_exclude):
             raise RefuteError(f"no Python file to check in {', '.join(map(str, paths))}")
-        return results
+        return results if self.baseline is False else without_baseline(results)
+
+    def _of_change(self, job: Job, paths: list[Path], chosen: Options) -> Results | None:
+        """None if pre-commit wants whole files checked, as with `--all-files`."""
+        from refute.changes import check, pre_commit, versions
+        from refute.project.git import INDEX
+
+        if self.pre_commit:
+            if not (change := pre_commit.current_change(paths if self.paths else [])):
+                return None
+            changes, paths = [change], [change.new.root]
+        elif self.diff is None:
+            changes = versions.changes_since("HEAD", paths, INDEX)
+        else:
+            changes = versions.changes_since(self.diff, paths)
+        use_baseline = self.baseline is not False
+        return check.check_changes(job.checker, changes, paths, chosen, job.progress, use_baseline)
 
     def exit_status(self, result: Results) -> int:
         return result.exit_status

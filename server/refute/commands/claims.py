@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from refute.changes.pre_commit import commit_range
 from refute.claims import pull_request
-from refute.claims.audit import Options, audit_commits, audit_description
+from refute.claims.audit import Options, audit_commits, audit_description, audit_pushed
 from refute.claims.results import Audit
 from refute.commands import options
 from refute.commands.command import Command, Option, UsageError, View
@@ -104,6 +105,8 @@ class Claims(AuditCommand):
             self.plugins, self.run_tests, tuple(tests), self.python, self.timeout, job.cancel
         )
         folder, base, head = self.path or self.repo, self.base, self.head
+        if self.commits and not (base or head) and (pushed := commit_range()):
+            return audit_pushed(folder, pushed.base, pushed.head, how)
         if self.commits:
             return audit_commits(folder, base=base, head=head or "HEAD", options=how)
         if self.pr:

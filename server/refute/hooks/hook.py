@@ -1,16 +1,25 @@
-"""Answers an agent's hook: checks the file that it wrote, or all that changed when it stops."""
+"""Answers an agent's hook with what its own work has broken, after a write and when it stops."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from refute.hooks.events import Event
+from refute.changes.versions import Change
+from refute.hooks import replies
+from refute.hooks.events import Event, Moment
 from refute.hooks.memory import Memory
-from refute.project.files import PYTHON, SKIPPED_FOLDERS, is_notebook
+from refute.hooks.snapshots import KEPT_SUFFIXES
+from refute.hooks.work import Work
+from refute.project.cache import file_stamp
+from refute.project.files import NOTEBOOK, PYTHON, SKIPPED_FOLDERS
 from refute.project.manifests.reading import Table
 
-# An agent waits for the sweep, and discards it if it takes too long.
+if TYPE_CHECKING:
+    from refute.hooks.messages import Notice
+
+# An agent waits for the check, and discards it if it takes too long.
 MAX_FILES = 200
 
 
@@ -22,59 +31,81 @@ class Hook:
 
     def reply(self, event: Event) -> Table:
         memory = Memory(event.conversation)
-        files = self._changed(event, memory) if event.is_stop else self._written(event, memory)
-        if not files:
+        work = Work(event, memory)
+        if event.moment is Moment.START:
+            work.begin_turn()
+        elif event.moment is Moment.WRITE and event.written:
+            return self._after_write(event, work, memory)
+        elif event.moment is Moment.STOP and replies.is_heard(event):
+            return self._at_stop(event, work, memory)
+        return replies.nothing(event)
+
+    def _after_write(self, event: Event, work: Work, memory: Memory) -> Table:
+        work.note_writes()
+        if not replies.is_heard(event) or not any(map(self._may_matter, event.written)):
             return {}
-        # Most calls end above, and have no need of the engines.
-        from refute.hooks.messages import after_write, at_stop
-        from refute.session.run import Options, check_paths
+        # An agent that also runs Claude Code's hooks sends one write twice.
+        if not memory.is_first(event.call, event.written, *map(file_stamp, event.written)):
+            return {}
+        notice = self._notice(event, work, work.of_writes(), memory)
+        if not notice or notice.is_empty:
+            return {}
+        return replies.after_write(event, notice.text(), must_act=notice.has_news("write"))
+
+    def _at_stop(self, event: Event, work: Work, memory: Memory) -> Table:
+        notice = self._notice(event, work, work.of_turn(), memory)
+        if notice and event.may_continue and notice.has_news("stop"):
+            return replies.back_to_work(event, notice.text())
+        if event.name != "SubagentStop":
+            work.end_turn()
+        if not notice or notice.is_empty:
+            return {}
+        return replies.to_user(event, notice.text(advise=False))
+
+    def _may_matter(self, path: Path) -> bool:
+        is_read = self.online or path.name.lower().endswith(KEPT_SUFFIXES)
+        return is_read and SKIPPED_FOLDERS.isdisjoint(path.parts)
+
+    def _notice(
+        self, event: Event, work: Work, changes: Sequence[Change], memory: Memory
+    ) -> "Notice | None":
+        if not event.last_message and not any(change.files for change in changes):
+            return None
+        # Many calls end above, and have no need of the engines.
+        from refute.changes.check import check_changes
+        from refute.hooks.messages import Notice
+        from refute.session.run import Options
         from refute.session.session import Checker
+        from refute.session.summary import merged
 
         options = Options(run=self.run, online=self.online, force_exclude=True)
         # Claude Code's working folder moves with each `cd`.
-        base = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.roots[0])
-        with Checker(python=self.python, base=base) as checker:
-            results = check_paths(checker, files[:MAX_FILES], options)
-            if event.is_stop:
-                return at_stop(event, results, memory, left_out=len(files[MAX_FILES:]))
-            return after_write(event, results, memory)
+        base = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.folders[0])
+        parts, left_out = [], 0
+        with Checker(python=self.python, base=base, follows_edits=False) as checker:
+            for change in changes:
+                older = self._past_the_limit(change)
+                left_out += len(older)
+                if older:
+                    change = replace(change, only=set(change.files) - older)
+                named = [change.new.root, *_sources(change, work.written)]
+                parts.append(check_changes(checker, [change], named, options))
+            results = replace(merged(parts), is_of_change=True)
+            notice = Notice(memory, results, left_out)
+            notice.add_syntax_errors(checker, changes)
+        if event.last_message:
+            from refute.hooks.last_message import disproved
 
-    def _written(self, event: Event, memory: Memory) -> list[Path]:
-        if not event.written or not self._is_wanted(event.written):
-            return []
-        memory.note_written(event.written)
-        # Cursor also runs Claude Code's hooks, so one write may arrive twice.
-        is_due = event.is_heard and memory.is_first(event.call, event.written)
-        return [event.written] if is_due else []
+            notice.add_claims(disproved(event.last_message, work, changes))
+        return notice
 
-    def _changed(self, event: Event, memory: Memory) -> list[Path]:
-        """The latest first."""
-        if not event.is_heard:
-            return []
-        changed = filter(self._is_wanted, [*memory.written(), *_uncommitted(event)])
-        distinct = {path.resolve(): path for path in changed}.values()
-        return sorted(distinct, key=os.path.getmtime, reverse=True)
-
-    def _is_wanted(self, path: Path) -> bool:
-        if not path.is_file() or not SKIPPED_FOLDERS.isdisjoint(path.parts):
-            return False
-        if path.suffix in PYTHON or is_notebook(path):
-            return True
-        if not self.online:
-            return False
-        from refute.session.packages import names_packages
-
-        return names_packages(path)
+    def _past_the_limit(self, change: Change) -> set[Path]:
+        """The sources that changed longest ago. A deleted one is always followed."""
+        sources = _sources(change, change.files) if change.only is None else []
+        return set(sorted(sources, key=file_stamp, reverse=True)[MAX_FILES:])
 
 
-def _uncommitted(event: Event) -> Iterator[Path]:
-    """Finds what was written through a shell too, which no hook is told of."""
-    from refute.project.git import WORKTREE, GitError, Repository
-
-    for root in event.roots:
-        try:
-            repository = Repository(root)
-        except GitError:
-            continue
-        head = repository.find("HEAD") or repository.empty_tree
-        yield from (repository.root / change.path for change in repository.changes(head, WORKTREE))
+def _sources(change: Change, paths: Sequence[Path]) -> list[Path]:
+    root = change.new.root
+    found = (path for path in paths if path.suffix.lower() in (*PYTHON, NOTEBOOK))
+    return [path for path in found if path.is_relative_to(root) and change.new.has(path)]

@@ -1,151 +1,180 @@
-"""Adds refute to an agent's project settings, keeping all that is there."""
+"""Adds refute to each agent's project settings, keeping all that is there."""
 
-import json
 import os
 import re
-import shlex
-import shutil
-import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-from refute.finding import RefuteError
+from refute.hooks.launcher import launcher, shell_command, within
+from refute.hooks.settings_files import JsonFile, with_toml_table
 from refute.project.manifests.reading import Table
 
 SKILL_FILES = ("SKILL.md", "guide.md")
-WRITE_SECONDS, STOP_SECONDS = 60, 180
-SKILL_COMMAND = re.compile(r"`refute (?=[a-z])")
-OUR_HOOK = re.compile(r"""refute(\.exe)?[\\"']* hook\b""")
+SHARED_SKILLS = ".agents/skills"
+START_SECONDS, WRITE_SECONDS, STOP_SECONDS = 30, 60, 180
+OUR_HOOK = re.compile(r"""refute(\.exe)?["']* hook\b""")
 
 
-@dataclass(frozen=True)
-class Agent:
-    folder: str
-    hooks_file: str
-    mcp_file: str
-    hook_root: str
-    """How a hook's command names the project's root."""
-    mcp_root: str
-    hooks: Callable[[str], Table]
+class Setup:
+    """The new text of each file; None where it already has what it needs, or is the user's."""
+
+    def __init__(self, root: Path, mcp: bool) -> None:
+        self.root, self.mcp = root, mcp
+        self._texts: dict[Path, str | None] = {}
+        self._json: dict[Path, JsonFile] = {}
+
+    def texts(self) -> dict[Path, str | None]:
+        return {path: file.new_text() for path, file in self._json.items()} | self._texts
+
+    def json(self, name: str) -> JsonFile:
+        path = self.root / name
+        return self._json.get(path) or self._json.setdefault(path, JsonFile(path))
+
+    def hooks(
+        self, name: str, name_of_root: str | None, entries: Callable[[str], dict[str, Table]]
+    ) -> None:
+        """`entries` gives each event's entry for a command. One that the user edited is reused."""
+        file = self.json(name)
+        hooks = file.child(file.root, "hooks", {})
+        command = next(_our_commands(hooks), f"{shell_command(self.root, name_of_root)} hook")
+        for event, entry in entries(command).items():
+            if not any(_our_commands(present := file.child(hooks, event, []))):
+                present.append(entry)
+
+    def entry(self, name: str, key: str, value: Table) -> None:
+        file = self.json(name)
+        file.child(file.root, key, {}).setdefault("refute", value)
+
+    def server(self, name_of_root: str | None = None) -> Table:
+        """How to start the MCP server. An agent may run in any folder below the root."""
+        relative = within(self.root)
+        program, *arguments = launcher()
+        if relative and name_of_root:
+            program = f"{name_of_root}/{relative[0]}"
+        return {"command": program, "args": [*arguments, "mcp", name_of_root or "."]}
+
+    def toml(self, name: str, keys: tuple[str, ...], values: Table) -> None:
+        self._texts[self.root / name] = with_toml_table(self.root / name, keys, values)
+
+    def skill(self, folder: str) -> None:
+        command = shell_command(self.root, ".")
+        for name in SKILL_FILES:
+            path = self.root / folder / "refute" / name
+            text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+            text = text.replace("`refute ", f"`{command} ")
+            self._texts[path] = None if os.path.lexists(path) else text
 
 
-def _claude_hooks(command: str) -> Table:
-    def run(seconds: int) -> Table:
-        return {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+def planned(agents: Iterable[str], root: Path, mcp: bool) -> dict[Path, str | None]:
+    setup = Setup(root, mcp)
+    for name in agents:
+        AGENTS[name](setup)
+    return setup.texts()
 
-    write = {"matcher": "Edit|MultiEdit|Write|NotebookEdit", **run(WRITE_SECONDS)}
-    return {"hooks": {"PostToolUse": write, "Stop": run(STOP_SECONDS)}}
+
+def _our_commands(value: object) -> Iterator[str]:
+    if isinstance(value, str) and OUR_HOOK.search(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _our_commands(inner)
 
 
-def _cursor_hooks(command: str) -> Table:
-    write = {"command": command, "matcher": "Write", "timeout": WRITE_SECONDS}
-    stop = {"command": command, "timeout": STOP_SECONDS}
-    return {"version": 1, "hooks": {"postToolUse": write, "stop": stop}}
+def _nested(
+    matcher: str, prompt: str, write: str, stop: str, per_second: int = 1
+) -> Callable[[str], dict[str, Table]]:
+    """Claude Code's layout, which Codex and Gemini CLI have too."""
+
+    def entries(command: str) -> dict[str, Table]:
+        def run(seconds: int) -> Table:
+            hook = {"type": "command", "command": command, "timeout": seconds * per_second}
+            return {"hooks": [hook]}
+
+        return {
+            "SessionStart": run(START_SECONDS),
+            prompt: run(START_SECONDS),
+            write: {"matcher": matcher, **run(WRITE_SECONDS)},
+            stop: run(STOP_SECONDS),
+        }
+
+    return entries
+
+
+def _claude(setup: Setup) -> None:
+    entries = _nested(
+        "Edit|MultiEdit|Write|NotebookEdit", "UserPromptSubmit", "PostToolUse", "Stop"
+    )
+    setup.hooks(".claude/settings.json", '"$CLAUDE_PROJECT_DIR"', entries)
+    if setup.mcp:
+        setup.entry(".mcp.json", "mcpServers", setup.server())
+    setup.skill(".claude/skills")
+
+
+def _codex(setup: Setup) -> None:
+    top = '"$(git rev-parse --show-toplevel)"' if (setup.root / ".git").exists() else None
+    entries = _nested("Edit|Write", "UserPromptSubmit", "PostToolUse", "Stop")
+    setup.hooks(".codex/hooks.json", top, entries)
+    if setup.mcp:
+        # Codex hands a server no variable that is not listed.
+        server = setup.server() | {"env_vars": ["VIRTUAL_ENV", "CONDA_PREFIX"]}
+        setup.toml(".codex/config.toml", ("mcp_servers", "refute"), server)
+    setup.skill(SHARED_SKILLS)
+
+
+def _copilot(setup: Setup) -> None:
+    def entries(command: str) -> dict[str, Table]:
+        # In lower case, these names would select payloads that do not name their event.
+        limits = {"SessionStart": START_SECONDS, "UserPromptSubmit": START_SECONDS}
+        limits |= {"PostToolUse": WRITE_SECONDS, "Stop": STOP_SECONDS}
+        return {
+            e: {"type": "command", "command": command, "timeoutSec": s} for e, s in limits.items()
+        }
+
+    setup.json(".github/hooks/refute.json").root.setdefault("version", 1)
+    setup.hooks(".github/hooks/refute.json", ".", entries)
+    if setup.mcp:
+        setup.entry(".mcp.json", "mcpServers", setup.server())
+        setup.entry(".vscode/mcp.json", "servers", setup.server("${workspaceFolder}"))
+    setup.skill(SHARED_SKILLS)
+
+
+def _cursor(setup: Setup) -> None:
+    def entries(command: str) -> dict[str, Table]:
+        return {
+            "sessionStart": {"command": command, "timeout": START_SECONDS},
+            "beforeSubmitPrompt": {"command": command, "timeout": START_SECONDS},
+            "postToolUse": {"command": command, "matcher": "Write", "timeout": WRITE_SECONDS},
+            "stop": {"command": command, "timeout": STOP_SECONDS},
+        }
+
+    setup.json(".cursor/hooks.json").root.setdefault("version", 1)
+    setup.hooks(".cursor/hooks.json", ".", entries)
+    if setup.mcp:
+        setup.entry(".cursor/mcp.json", "mcpServers", setup.server("${workspaceFolder}"))
+    setup.skill(".cursor/skills")
+
+
+def _gemini(setup: Setup) -> None:
+    entries = _nested("write_file|replace", "BeforeAgent", "AfterTool", "AfterAgent", 1000)
+    setup.hooks(".gemini/settings.json", '"$GEMINI_PROJECT_DIR"', entries)
+    if setup.mcp:
+        setup.entry(".gemini/settings.json", "mcpServers", setup.server())
+    setup.skill(SHARED_SKILLS)
+
+
+def _opencode(setup: Setup) -> None:
+    """It has no hook commands. It adds a language server's errors to the result of each write."""
+    setup.entry("opencode.json", "lsp", {"command": [*launcher(), "server"], "extensions": [".py"]})
+    if setup.mcp:
+        setup.entry("opencode.json", "mcp", {"type": "local", "command": [*launcher(), "mcp", "."]})
+    setup.skill(SHARED_SKILLS)
 
 
 AGENTS = {
-    "claude": Agent(
-        ".claude", ".claude/settings.json", ".mcp.json", '"$CLAUDE_PROJECT_DIR"', ".", _claude_hooks
-    ),
-    "cursor": Agent(
-        ".cursor",
-        ".cursor/hooks.json",
-        ".cursor/mcp.json",
-        ".",
-        "${workspaceFolder}",
-        _cursor_hooks,
-    ),
+    "claude": _claude,
+    "codex": _codex,
+    "copilot": _copilot,
+    "cursor": _cursor,
+    "gemini": _gemini,
+    "opencode": _opencode,
 }
-
-
-def changes(agent: Agent, root: Path, mcp: bool) -> dict[Path, str | None]:
-    """The new text of each file; None where it already has what it needs, or is the user's."""
-    program, *arguments = _launcher()
-    start, command = shlex.join([program, *arguments]), program
-    relative = ""
-    if Path(program).is_relative_to(root):
-        relative = Path(program).relative_to(root).as_posix()
-        start = f"{agent.hook_root}/{shlex.join([relative, *arguments])}"
-        command = f"{agent.mcp_root}/{relative}"
-    planned = {root / agent.hooks_file: _with_hooks(root / agent.hooks_file, agent, start)}
-    if mcp:
-        server = {"command": command, "args": [*arguments, "mcp", agent.mcp_root]}
-        planned[root / agent.mcp_file] = _with_server(root / agent.mcp_file, server)
-    for name in SKILL_FILES:
-        path = root / agent.folder / "skills" / "refute" / name
-        shipped = Path(__file__).with_name(name).read_text(encoding="utf-8")
-        # The agent's shell has no environment activated, and works in the project's root.
-        typed = shlex.join([f"./{relative}" if relative else program, *arguments])
-        shipped = SKILL_COMMAND.sub(f"`{typed} ".replace("\\", r"\\"), shipped)
-        planned[path] = None if os.path.lexists(path) else shipped
-    return planned
-
-
-def _launcher() -> list[str]:
-    """How to start refute from a shell in which no environment is activated."""
-    found = shutil.which("refute")
-    if found and not (Path(found).parent.parent / "pyvenv.cfg").exists():
-        return ["refute"]
-    script = shutil.which("refute", path=os.path.dirname(sys.executable))
-    return [script] if script else [sys.executable, "-P", "-m", "refute"]
-
-
-def _with_hooks(path: Path, agent: Agent, start: str) -> str | None:
-    document = _Document(path)
-    wanted = agent.hooks(f"{start} hook")
-    events = wanted.pop("hooks")
-    for key, value in wanted.items():
-        document.root.setdefault(key, value)
-    for event, entry in events.items():
-        entries = document.child(document.child(document.root, "hooks", {}), event, [])
-        if not OUR_HOOK.search(json.dumps(entries)):
-            entries.append(entry)
-    return document.new_text()
-
-
-def _with_server(path: Path, server: Table) -> str | None:
-    document = _Document(path)
-    document.child(document.root, "mcpServers", {}).setdefault("refute", server)
-    return document.new_text()
-
-
-class _Document:
-    """A JSON file that keeps its layout, or is refused if writing it would lose anything."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            self._text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-            self.root = self._parse()
-        except OSError as error:
-            raise self._refusal(str(error.strerror)) from error
-        except (ValueError, RecursionError) as error:
-            raise self._refusal(f"it is not plain JSON in UTF-8 ({error})") from error
-        if not isinstance(self.root, dict):
-            raise self._refusal("it is not a JSON object")
-
-    def child(self, parent: Table, key: str, empty: Any) -> Any:
-        if not isinstance(parent.setdefault(key, empty), type(empty)):
-            raise self._refusal(f"`{key}` is not a JSON {'array' if empty == [] else 'object'}")
-        return parent[key]
-
-    def new_text(self) -> str | None:
-        if self.root == self._parse():
-            return None
-        indent = re.search(r"(?m)^[ \t]+(?=\")", self._text)
-        text = json.dumps(self.root, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-        return text.replace("\n", "\r\n") if "\r\n" in self._text else text
-
-    def _parse(self) -> Any:
-        return json.loads(self._text, object_pairs_hook=self._object) if self._text.strip() else {}
-
-    def _object(self, pairs: list[tuple[str, Any]]) -> Table:
-        keys = [key for key, _ in pairs]
-        if len(set(keys)) < len(keys):
-            raise self._refusal(f"it has the key `{max(keys, key=keys.count)}` twice")
-        return dict(pairs)
-
-    def _refusal(self, cause: str) -> RefuteError:
-        return RefuteError(f"cannot add to {self._path}: {cause}. Nothing was changed.")

@@ -2,12 +2,12 @@
 
 import contextlib
 import hashlib
-import os
 import shutil
 import time
 from pathlib import Path
+from typing import Any
 
-from refute.project.cache import cache_folder, read_entry, write_entry
+from refute.project.cache import cache_folder, load_entry, store_entry
 
 KEEP_SECONDS = 30 * 24 * 3600
 
@@ -23,7 +23,7 @@ class Memory:
     def is_first(self, *fact: object) -> bool:
         """True once for each fact; always, if the cache cannot be written."""
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self._folder / f"said-{_digest(fact)}").touch(exist_ok=False)
         except FileExistsError:
             return not self._folder.is_dir()
@@ -31,12 +31,18 @@ class Memory:
             pass
         return True
 
-    def note_written(self, path: Path) -> None:
-        write_entry(self._folder / f"{_digest(path)}.wrote", os.fsencode(path))
+    def put(self, topic: str, path: Path, value: object) -> None:
+        with contextlib.suppress(OSError):  # it holds copies of the user's files
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        store_entry(self._folder / f"{_digest(path)}.{topic}", (path, value))
 
-    def written(self) -> list[Path]:
-        entries = map(read_entry, self._folder.glob("*.wrote"))
-        return [Path(os.fsdecode(entry)) for entry in entries if entry]
+    def get(self, topic: str) -> dict[Path, Any]:
+        return dict(filter(None, map(load_entry, sorted(self._folder.glob(f"*.{topic}")))))
+
+    def forget(self, topic: str) -> None:
+        for entry in self._folder.glob(f"*.{topic}"):
+            with contextlib.suppress(OSError):
+                entry.unlink()
 
     def _forget_old_conversations(self) -> None:
         with contextlib.suppress(OSError):

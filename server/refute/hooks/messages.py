@@ -1,16 +1,22 @@
-"""What the hook says. It stops an agent once for each finding, so it cannot make a loop."""
+"""What the hook says. It stops an agent once for each fault, so it cannot make a loop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from refute.hooks.events import Event
+from refute.changes.edits import Text
+from refute.changes.versions import Change
+from refute.hooks.launcher import shell_command
 from refute.hooks.memory import Memory
 from refute.output import wording
 from refute.output.concise import finding_line, gap_line
 from refute.output.gaps import gaps
 from refute.output.style import count, printable
-from refute.project.manifests.reading import Table
+from refute.session.session import Checker
 from refute.session.summary import Results, all_findings
+
+if TYPE_CHECKING:
+    from refute.claims.results import JudgedClaim
 
 # Claude Code cuts a hook's text at 10,000 characters.
 MAX_ROWS, MAX_ROW_LENGTH = 20, 440
@@ -19,71 +25,91 @@ GUESSING_RATE, GUESSING_COUNT = 3, 3
 
 FIX = "Fix these before you go on. If one is wrong, tell the user why; do not hide it."
 GUESSING = "That is more than 3 per 100 lines: stop patching, and read the real API."
+CORRECT = "Do what your message claims, or tell the user what you really did."
 NOT_A_PASS = "Not checked is not a pass. Ask the user before you install an undeclared package."
 
-
-def after_write(event: Event, results: Results, memory: Memory) -> Table:
-    findings, unchecked = list(_findings(results)), list(_new_gaps(results, memory))
-    if not findings and not unchecked:
-        return {}
-    must_act = _has_news("write", results, memory)
-    return event.to_agent(_message(results, findings, unchecked), must_act)
+Rows = dict[str, object]
+"""Each row, with what its fault is known by: an edit above a finding changes the row."""
 
 
-def at_stop(event: Event, results: Results, memory: Memory, left_out: int) -> Table:
-    findings, unchecked = list(_findings(results)), list(_new_gaps(results, memory))
-    if left_out and memory.is_first("left out"):
-        older = count(left_out, "file")
-        unchecked.insert(0, f"NOT CHECKED {older} that changed earlier: run `refute check`.")
-    if event.may_continue and _has_news("stop", results, memory):
-        return event.to_agent(_message(results, findings, unchecked), must_act=True)
-    if findings or unchecked:
-        return event.to_user(_message(results, findings, unchecked, advise=False))
-    return {}
+class Notice:
+    def __init__(self, memory: Memory, results: Results, left_out: int) -> None:
+        self._memory = memory
+        # The agent has no use for the number of old findings, and might go after them.
+        self._results = replace(results, old=0)
+        self._faults: Rows = dict(self._findings())
+        self._claims: Rows = {}
+        self._unchecked = list(self._new_gaps())
+        if left_out and memory.is_first("left out"):
+            older = count(left_out, "file")
+            self._unchecked.insert(0, f"NOT CHECKED {older} that changed earlier.")
 
+    def add_syntax_errors(self, checker: Checker, changes: Iterable[Change]) -> None:
+        """Those in files that had none."""
+        reports = {report.path: report for report in self._results.reports if report.unreadable_at}
+        for change in changes:
+            for path in reports.keys() & change.files:
+                if Text(change.old, checker.source, path).tree:
+                    row = gap_line(path, next(gaps(self._results, reports[path])))
+                    self._faults[row] = (path, "syntax")
+                    self._unchecked = [each for each in self._unchecked if each != row]
 
-def _has_news(occasion: str, results: Results, memory: Memory) -> bool:
-    # Known by what they say, since an edit above a finding moves it.
-    news = [
-        memory.is_first(occasion, report.path.resolve(), finding.kind, finding.token)
-        for report in results.reports
-        for finding in all_findings(report)
-    ]
-    return any(news)
+    def add_claims(self, claims: Iterable["JudgedClaim"]) -> None:
+        for claim in claims:
+            row = f'Your message says "{claim.text}", but {claim.explanation}.'
+            self._claims[row] = (claim.kind, claim.target)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._faults or self._claims or self._unchecked)
 
-def _findings(results: Results) -> Iterator[str]:
-    for report in results.reports:
-        for finding in all_findings(report):
-            signature = f" The signature is `{finding.signature}`." if finding.signature else ""
-            yield finding_line(report.path, finding) + signature
+    def has_news(self, occasion: str) -> bool:
+        known_by = [*self._faults.values(), *self._claims.values()]
+        news = [self._memory.is_first(occasion, each) for each in known_by]
+        return any(news)
 
+    def text(self, advise: bool = True) -> str:
+        rows = [_clipped(row) for row in (*self._claims, *self._faults, *self._unchecked)]
+        if more := len(rows[MAX_ROWS:]):
+            rows[MAX_ROWS:] = [f"... and {more} more: run `{shell_command()} check --diff HEAD`."]
+        if advise:
+            advice = {
+                FIX: self._faults,
+                GUESSING: self._is_guessing(),
+                CORRECT: self._claims,
+                NOT_A_PASS: self._unchecked,
+            }
+            rows += [sentence for sentence, applies in advice.items() if applies]
+        headline = wording.conclusion(self._results)
+        if not (self._faults or self._unchecked):
+            headline = f"The diff disproves {count(len(self._claims), 'claim')}."
+        return "\n".join([f"refute: {_clipped(headline)}", *rows])
 
-def _new_gaps(results: Results, memory: Memory) -> Iterator[str]:
-    """What could not be checked, and has not been mentioned yet."""
-    for report in results.reports:
-        unguarded = tuple(item for item in report.not_checked if not item.guarded)
-        for gap in gaps(results, replace(report, not_checked=unguarded)):
-            if memory.is_first(report.path, gap.text):
-                yield gap_line(report.path, gap)
+    def _findings(self) -> Iterator[tuple[str, object]]:
+        for report in self._results.reports:
+            for finding in all_findings(report):
+                signature = f" The signature is `{finding.signature}`." if finding.signature else ""
+                known_by = (report.path.resolve(), finding.kind, finding.token)
+                yield finding_line(report.path, finding) + signature, known_by
 
+    def _new_gaps(self) -> Iterator[str]:
+        """What could not be checked, and has not been mentioned yet."""
+        for report in self._results.reports:
+            unguarded = tuple(item for item in report.not_checked if not item.guarded)
+            for gap in gaps(self._results, replace(report, not_checked=unguarded)):
+                if self._memory.is_first(report.path, gap.text):
+                    yield gap_line(report.path, gap)
 
-def _message(
-    results: Results, findings: list[str], unchecked: list[str], advise: bool = True
-) -> str:
-    rows = [_clipped(printable(row)) for row in findings + unchecked]
-    if len(rows) > MAX_ROWS:
-        rows[MAX_ROWS:] = [f"... and {len(rows) - MAX_ROWS} more: run `refute check`."]
-    guessing = any(
-        len(report.findings) >= GUESSING_COUNT and report.rate > GUESSING_RATE
-        for report in results.reports
-    )
-    if advise:
-        advice = {FIX: findings, GUESSING: guessing, NOT_A_PASS: unchecked}
-        rows += [sentence for sentence, applies in advice.items() if applies]
-    return "\n".join([f"refute: {_clipped(printable(wording.conclusion(results)))}", *rows])
+    def _is_guessing(self) -> bool:
+        """Callers that a change broke are no guesses."""
+        for report in self._results.reports:
+            guesses = sum(not finding.cause for finding in report.findings)
+            if guesses >= GUESSING_COUNT and 100 * guesses > GUESSING_RATE * report.lines > 0:
+                return True
+        return False
 
 
 def _clipped(row: str) -> str:
     """Marked, so that half a signature is not taken for all of it."""
+    row = printable(row)
     return row if len(row) <= MAX_ROW_LENGTH else f"{row[:MAX_ROW_LENGTH]}... (cut short)"

@@ -26,4 +26,5 @@ def gap_line(path: Path, gap: Gap) -> str:
 
 def finding_line(path: Path, finding: Finding) -> str:
     where = wording.place(path, finding.span, finding.cell)
-    return printable(f"{where}: {finding.kind} {finding.detail} [{wording.advice(finding)}]")
+    cause = f"; {wording.cause(finding.cause)}" if finding.cause else ""
+    return printable(f"{where}: {finding.kind} {finding.detail}{cause} [{wording.advice(finding)}]")

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from refute.examples.results import Contracts, Status
-from refute.finding import Finding, NotChecked, Span
+from refute.finding import Cause, Finding, NotChecked, Span
+from refute.output import wording
 from refute.output.style import shown
 from refute.session.results import FileReport
 
@@ -43,6 +44,7 @@ def finding_json(finding: Finding) -> Json:
         "function": finding.function,
         "repro": finding.repro,
         "cell": finding.cell,
+        "cause": finding.cause and _cause_json(finding.cause),
     }
     return {
         "kind": finding.kind.value,
@@ -74,6 +76,10 @@ def contracts_json(contracts: Contracts) -> Json:
         "unstated": list(contracts.unstated),
         "sandbox": contracts.sandbox or None,
     }
+
+
+def _cause_json(cause: Cause) -> Json:
+    return {"text": wording.cause(cause), "path": shown(cause.path), "line": cause.line or None}
 
 
 def _not_checked_json(item: NotChecked) -> Json:

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from refute import __version__, manual
-from refute.finding import Kind, Span
+from refute.finding import Cause, Kind, Span
 from refute.output import wording
 from refute.output.gaps import gaps
 from refute.output.github import repository_path
@@ -17,18 +17,22 @@ from refute.session.summary import Results, all_findings
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+# GitHub rejects a run with more.
+MAX_RESULTS = 25_000
 
 
 def render(results: Results) -> str:
     found = [(r.path, finding) for r in results.reports for finding in all_findings(r)]
     kinds = sorted({finding.kind for _, finding in found})
+    notes = [note for report in results.reports for note in _notifications(results, report)]
+    if left_out := len(found[MAX_RESULTS:]):
+        text = f"{left_out:,} more findings are past the limit of {MAX_RESULTS:,} results."
+        notes.insert(0, {"level": "error", "message": {"text": text}})
     invocation = {
         "executionSuccessful": not results.totals.unreadable,
         "exitCode": results.exit_status,
         "exitCodeDescription": wording.conclusion(results),
-        "toolExecutionNotifications": [
-            note for report in results.reports for note in _notifications(results, report)
-        ],
+        "toolExecutionNotifications": notes,
     }
     run = {
         "tool": {
@@ -41,8 +45,9 @@ def render(results: Results) -> str:
                 "ruleId": finding.kind.value,
                 "ruleIndex": kinds.index(finding.kind),
                 **_entry("error", wording.message(finding), path, finding.span, finding.cell),
+                **({"relatedLocations": [_related(finding.cause)]} if finding.cause else {}),
             }
-            for path, finding in found
+            for path, finding in found[:MAX_RESULTS]
         ],
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
@@ -58,6 +63,13 @@ def _rule(kind: Kind) -> Json:
         "defaultConfiguration": {"level": "error"},
         "properties": {"tags": [kind.fabrication], "precision": "very-high"},
     }
+
+
+def _related(cause: Cause) -> Json:
+    location: Json = {"artifactLocation": {"uri": _uri(cause.path)}}
+    if cause.line:
+        location["region"] = {"startLine": cause.line}
+    return {"physicalLocation": location, "message": {"text": wording.cause(cause)}}
 
 
 def _notifications(results: Results, report: FileReport) -> Iterator[Json]:

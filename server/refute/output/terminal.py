@@ -105,7 +105,9 @@ def _files(results: Results, style: Style) -> list[str]:
     rows = []
     for report in faulty:
         totals = Totals.of([report])
-        facts = "; ".join([*wording.defects(totals), wording.coverage(totals)])
+        facts = "; ".join(
+            [*wording.defects(totals, not results.is_of_change), wording.coverage(totals)]
+        )
         rows.append(f"{style.bold(shown(report.path))}: {facts}")
     return rows
 
@@ -119,6 +121,8 @@ def _summary(results: Results, style: Style) -> list[str]:
     if totals.files:
         size = f"{count(totals.files, 'file')}, {count(totals.lines, 'line')}"
         facts.append(("checked", f"{size}; {wording.coverage(totals)}"))
+    if results.reached:
+        facts.append(("reached", f"{count(results.reached, 'unchanged file')}, checked too"))
     facts += [("examples", text) for text in _examples(results)]
     rows += [f"{style.dim(f'{label:<8}')} {printable(text)}" for label, text in facts]
     if results.exit_status != NOTHING_FOUND:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from refute.finding import Finding, Span
+from refute.finding import Cause, Finding, Span
 from refute.output.style import count, shown, some
 from refute.project.interpreters import Interpreter
 from refute.session.summary import Results, Totals, interpreters
@@ -38,10 +38,16 @@ def advice(finding: Finding) -> str:
     return f"{finding.action}: did you mean {choices}?"
 
 
+def cause(cause: Cause) -> str:
+    place = f"{shown(cause.path)}:{cause.line}" if cause.line else shown(cause.path)
+    return f"{cause.what} in {place}" + (f" (now `{cause.new_name}`)" if cause.new_name else "")
+
+
 def particulars(finding: Finding) -> list[tuple[str, str]]:
     """What backs a finding up, as (label, text)."""
     owner = f"`{finding.owner}`" if finding.owner else ""
     rows = [
+        ("cause", cause(finding.cause) if finding.cause else ""),
         ("owner", ", from ".join(filter(None, [owner, finding.package]))),
         ("signature", f"`{finding.signature}`" if finding.signature else ""),
         *(("evidence", fact) for fact in finding.evidence),
@@ -90,10 +96,11 @@ def examples(totals: Totals) -> str:
     return ", ".join(f"{number:,} {label}" for label, number in parts.items() if number)
 
 
-def defects(totals: Totals) -> list[str]:
+def defects(totals: Totals, with_rate: bool = True) -> list[str]:
     found = []
     if totals.fabrications:
-        found.append(f"{count(totals.fabrications, 'fabrication')} ({totals.rate:g} per 100 lines)")
+        rate = f" ({totals.rate:g} per 100 lines)" if with_rate else ""
+        found.append(f"{count(totals.fabrications, 'fabrication')}{rate}")
     if totals.broken:
         found.append(count(totals.broken, "broken example"))
     return found
@@ -108,15 +115,19 @@ def left_out(results: Results) -> str:
 def verdict(results: Results) -> str:
     """The one sentence that a reader must not miss. What was not checked is part of it."""
     totals = results.totals
-    found = defects(totals)
+    found = defects(totals, with_rate=not results.is_of_change)
     if totals.unreadable:
         found.append(f"{count(totals.unreadable, 'file')} could not be checked")
-    if totals.files and not totals.fabrications:
-        found.append("no fabricated names" + (" in the rest" if totals.unreadable else ""))
+    if (totals.files or results.reached) and not totals.fabrications:
+        new = "new " if results.is_of_change or results.old else ""
+        found.append(f"no {new}fabricated names" + (" in the rest" if totals.unreadable else ""))
     if totals.unchecked_imports:
         found.append(f"{count(totals.unchecked_imports, 'import')} not checked")
     if totals.examples_not_checked:
         found.append(f"{count(totals.examples_not_checked, 'example')} not checked")
+    if results.old:
+        source = "from before the change" if results.is_of_change else "in the baseline"
+        found.append(f"{count(results.old, 'finding')} {source} left out")
     sentence = "; ".join(found) or "no file to check"
     if results.strict:
         sentence += ", which strict mode fails"

@@ -42,7 +42,8 @@ def walk(
             if unreadable:
                 unreadable(Path(current), error)
             continue
-        if current != str(folder) and not ENVIRONMENT_MARKERS.isdisjoint(entries):
+        is_environment = not ENVIRONMENT_MARKERS.isdisjoint(entries)
+        if current != str(folder) and (is_environment or _is_second_checkout(entries)):
             continue
         if ".git" in entries:  # a repository inherits nothing from the one around it
             rules = _ignore_file(Path(current), PRIVATE_RULES)
@@ -65,6 +66,15 @@ def is_notebook(path: Path) -> bool:
 
 def is_excluded(path: Path, exclude: Sequence[str], root: Path) -> bool:
     return bool(exclude and path.is_relative_to(root) and _exclusion(root, exclude)(str(path)))
+
+
+def _is_second_checkout(entries: dict[str, os.DirEntry[str]]) -> bool:
+    """A linked worktree, as agents make inside a repository. A submodule has such a file too."""
+    try:
+        pointer = Path(entries[".git"]).read_bytes()
+    except (KeyError, OSError):
+        return False
+    return Path(os.fsdecode(pointer).strip()).parent.name == "worktrees"
 
 
 def _exclusion(root: Path, patterns: Sequence[str]) -> Rule:

@@ -124,6 +124,12 @@ class Repository:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
+    @cached_property
+    def superproject(self) -> "Repository | None":
+        """The repository that this one is a submodule of."""
+        outer = self._ask("rev-parse", "--show-superproject-working-tree")
+        return Repository(Path(outer)) if outer else None
+
     def config(self, key: str) -> str | None:
         return self._ask("config", "--get", key)
 
@@ -185,23 +191,25 @@ class Repository:
             changes += [Change(path, "untracked", path) for path in self.untracked()]
         return changes
 
-    def differing(self, old: str, new: Revision) -> dict[str, tuple[str, str]]:
+    def differing(self, old: Revision, new: Revision) -> dict[str, tuple[bytes, str]]:
         """The mode and object that each differing path has in `old`; both are zeros for a new one.
 
         Against WORKTREE it also lists files that were only touched, and no untracked ones.
         """
         fields = self._diff(old, new, ("--raw", "--ignore-submodules=none")).split(b"\0")
         entries = zip(map(bytes.split, fields[::2]), fields[1::2], strict=False)
-        return {os.fsdecode(path): (e[0][1:].decode(), e[2].decode()) for e, path in entries}
+        return {os.fsdecode(path): (e[0][1:], e[2].decode()) for e, path in entries}
 
     def untracked(self) -> list[str]:
         """Without the ignored ones. A repository within this one is one path, ending in a slash."""
         return _paths(self.run("ls-files", "-z", "--others", "--exclude-standard"))
 
     def _diff(
-        self, old: str, new: Revision, options: Sequence[str], paths: Sequence[str] = ()
+        self, old: Revision, new: Revision, options: Sequence[str], paths: Sequence[str] = ()
     ) -> bytes:
         """Not `git diff`, which follows the user's settings and rewrites the index."""
+        if isinstance(old, Uncommitted):
+            return self.run("diff-files", "-z", *options, "--", *paths)
         if isinstance(new, str):
             return self.run("diff-tree", "-r", "-z", *options, old, new, "--", *paths)
         side = ["--cached"] if new is INDEX else []

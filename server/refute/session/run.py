@@ -32,8 +32,6 @@ class Options:
     memory: int | None = None
     strict: bool | None = None
     online: bool = False
-    diff: str | None = None
-    """A git ref: keep to the lines that have changed since."""
     force_exclude: bool = False
     """Whether the `exclude` setting also applies to files that were named."""
 
@@ -50,24 +48,25 @@ def check_paths(
     def unlisted(folder: Path, error: OSError) -> None:
         reports.append(FileReport(folder, unreadable=(error.strerror or str(error)).lower()))
 
-    named = [Path(os.path.abspath(path)) for path in paths]
-    files = list(dict.fromkeys(_files(checker, named, options, unlisted)))
-    if options.diff is None:
-        checked = _Run(checker, options).reports(files)
-    else:
-        from refute.session.changed import ChangedLines
-
-        changed = ChangedLines(checker, options.diff, named)
-        files = [file for file in files if changed.concerns(file)]
-        checked = map(changed.narrow, _Run(checker, options).reports(files))
+    files = files_to_check(checker, paths, options, unlisted)
     on_progress(0, len(files))
-    for done, report in enumerate(checked, 1):
+    for done, report in enumerate(_Run(checker, options).reports(files), 1):
         reports.append(report)
         on_progress(done, len(files))
     reports.sort(key=lambda report: report.path)
     strict = frozenset(r.path for r in reports if has_gaps(r) and _is_strict(checker, r, options))
     # Renderers go file by file, so one file's lines are enough to keep.
     return Results(tuple(reports), lru_cache(1)(partial(_cells, checker)), strict)
+
+
+def files_to_check(
+    checker: Checker,
+    paths: Iterable[Path],
+    options: Options,
+    unlisted: Callable[[Path, OSError], None] = lambda folder, error: None,
+) -> list[Path]:
+    named = [Path(os.path.abspath(path)) for path in paths]
+    return list(dict.fromkeys(_files(checker, named, options, unlisted)))
 
 
 def python_files(

@@ -110,6 +110,12 @@ class Results:
     """A file's lines as cell 0, or a notebook's code cells. Empty if they cannot be read."""
     strict: frozenset[Path] = frozenset()
     """The files that fail the run in strict mode, for an import or example left unchecked."""
+    is_of_change: bool = False
+    """Whether it holds only what a change brought about."""
+    reached: int = 0
+    """The unchanged files that were checked because the change can reach them."""
+    old: int = 0
+    """The findings that were left out, since the base or the baseline has them."""
 
     @cached_property
     def totals(self) -> Totals:
@@ -124,3 +130,15 @@ class Results:
             return FOUND
         is_undone = self.totals.unreadable or any(map(is_cut_short, self.reports))
         return COULD_NOT_CHECK if is_undone else NOTHING_FOUND
+
+
+def merged(parts: Sequence[Results]) -> Results:
+    """The results of checks of different files, as one."""
+    holders = {report.path: part for part in parts for report in part.reports}
+    return Results(
+        tuple(sorted((r for part in parts for r in part.reports), key=lambda r: r.path)),
+        lambda path: holders[path].cells(path) if path in holders else {},
+        frozenset().union(*(part.strict for part in parts)),
+        reached=sum(part.reached for part in parts),
+        old=sum(part.old for part in parts),
+    )
