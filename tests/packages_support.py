@@ -20,7 +20,9 @@ from urllib.parse import unquote
 import pytest
 
 LONG_AGO = "2015-03-01T12:00:00Z"
-CLIENT_VARIABLE = re.compile(r"(?i)(pip|uv|npm_config|cargo|corepack)_.*|go[a-z]+|.*_proxy|netrc")
+CLIENT_VARIABLE = re.compile(
+    r"(?i)(pip|pipenv|pdm|uv|npm_config|cargo|corepack)_.*|go[a-z]+|.*_proxy|netrc"
+)
 
 
 @dataclass

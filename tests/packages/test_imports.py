@@ -29,6 +29,8 @@ UNDECLARED = "neither installed nor declared"
         ("poetry.lock", '[[package]]\nname = "humanize"'),
         ("pylock.toml", '[[packages]]\nname = "humanize"'),
         ("Pipfile", '[packages]\nhumanize = "*"'),
+        ("pixi.toml", '[feature.docs.pypi-dependencies]\nhumanize = "*"'),
+        ("hatch.toml", '[envs.docs]\ndependencies = ["humanize"]'),
         ("Pipfile.lock", json.dumps({"develop": {"humanize": {}}})),
         ("setup.cfg", "[options]\rinstall_requires =\r    humanize>=4"),
         ("setup.py", "setup(extras_require={'x': ['humanize']})"),
@@ -65,6 +67,7 @@ ADDS = "import sys, os\nfrom pathlib import Path\nHERE = Path(__file__).resolve(
         {APP: "import paths, quirk", "tools/run/paths.py": ADDS + "sys.path.append('/opt/sdk')"},
         {APP: "import quirk", "conftest.py": ADDS + "sys.path.append(str(HERE.parent))"},
         {APP: "import quirk", "conftest.py": ADDS + "sys.path.append(str(HERE / 'built'))"},
+        {APP: "import websocket", "requirements.txt": "other"},
         {"noxfile.py": "import nox"},
         {APP: "import binhex", "requirements.txt": "standard-binhex"},
         {APP: "import commands", "lib/commands.py": ""},
@@ -83,13 +86,15 @@ def test_what_only_looks_like_a_reason_is_none(verdicts):
         "sys.path.append(os.path.join(os.path.dirname(__file__), 'docs', '..'))"
     )
     files = {
-        APP: "import quirk, local_quirk, _quirk, quirk_pb2",
+        APP: "import quirk, local_quirk, _quirk, quirk_pb2, websocket",
+        "requirements.txt": "setupquirk",
+        "uv.lock": '[[package]]\nname = "setupquirk"',
         "conftest.py": ADDS + edits,
         "docs/quirk.md": "pip install quirk",
         "docker/quirk/Dockerfile": "RUN pip install other",
         ".gitignore": "*.py[cod]",
     }
-    assert list(verdicts(files, online=False).values()) == ["DEPENDENCY"] * 4
+    assert list(verdicts(files, online=False).values()) == ["DEPENDENCY"] * 5
 
 
 def test_a_script_declares_for_itself(verdicts):

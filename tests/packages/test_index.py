@@ -91,6 +91,49 @@ def test_a_projects_own_index_counts(verdicts, registry, files):
     assert verdicts(files) == {}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pyproject.toml", "[[tool.poetry.source]]\nname = 'own'\nurl = 'URL'"),
+        ("pyproject.toml", "[[tool.pdm.source]]\nname = 'pypi'\nurl = 'URL'"),
+        ("pyproject.toml", "tool.pixi.pypi-options.index-url = 'URL'"),
+        ("pdm.toml", "pypi.url = 'URL'"),
+        ("Pipfile", "[[source]]\nname = 'own'\nurl = 'URL'"),
+        ("pixi.toml", "[pypi-options]\nindex-url = 'URL'"),
+        ("hatch.toml", "[envs.default.env-vars]\nPIP_INDEX_URL = 'URL'"),
+        ("requirements.txt", "-i 'URL'"),
+    ],
+)
+def test_no_name_goes_to_an_index_that_is_switched_off(verdicts, registry, name, text):
+    files = {"app.py": "import ghostlib", name: text.replace("'URL'", f"'{registry.url}/own'")}
+    assert verdicts(files) == {"ghostlib": "PACKAGE"}
+    assert not registry.was_asked("/simple/")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[tool.uv]\nindex = [{name = 'own', url = 'URL', explicit = true}]\n"
+        "sources.in_house = [{index = 'own'}]",
+        "[tool.poetry]\nsource = [{name = 'own', url = 'URL', priority = 'explicit'}]\n"
+        "dependencies.in-house = {source = 'own'}",
+        "[tool.pixi.feature.gpu.pypi-dependencies]\nin-house = {index = 'URL'}",
+    ],
+)
+def test_a_pinned_package_goes_to_its_index_and_no_other_does(verdicts, registry, text):
+    registry.publish("in-house", on="own")
+    files = {"requirements.txt": "in-house\nghostlib"}
+    files["pyproject.toml"] = text.replace("URL", f"{registry.url}/own")
+    assert verdicts(files) == {"ghostlib": "PACKAGE"}
+    assert sorted(registry.requests) == ["/own/in-house/", "/simple/ghostlib/"]
+
+
+def test_a_status_that_the_project_reads_as_absent(verdicts, registry):
+    registry.statuses["own"] = 403
+    index = f"[[tool.uv.index]]\nurl = '{registry.url}/own'\nignore-error-codes = [403]"
+    assert verdicts(GHOST | {"pyproject.toml": index}) == {"ghostlib": "PACKAGE"}
+
+
 def test_another_files_index_does_not_replace_the_users(verdicts, registry):
     registry.publish("ghostlib")
     assert verdicts(GHOST | {"requirements-gpu.txt": f"-i {registry.url}/own"}) == {}

@@ -68,13 +68,19 @@ def relatives(module: str) -> list[str]:
 
 
 def resembles(distribution: str, module: str) -> bool:
-    """Whether it may well hold the module: its name holds the module's, as in `pyusb`."""
+    """Whether it may well hold the module: a word of its name starts so, as in `pyusb`."""
     if is_shared_namespace(module) or known_distributions(module):
         return False
-    top, name = (
-        re.sub(r"[-_.]", "", each).lower() for each in (module.split(".")[0], distribution)
-    )
-    return len(top) >= SHORTEST_LIKENESS and top in name
+    top, words = re.sub(r"[-_]", "", module.split(".")[0]).lower(), distribution.split("-")
+    tails = ["".join(words[start:]) for start in range(len(words))]
+    tails += [re.sub(r"^(python|py|lib)", "", tail) for tail in tails]
+    return len(top) >= SHORTEST_LIKENESS and any(tail.startswith(top) for tail in tails)
+
+
+def is_often_brought_along(module: str) -> bool:
+    """Whether many projects get it only as a dependency of another package."""
+    text = Path(__file__).with_name("common_dependencies.txt").read_text(encoding="utf-8")
+    return module.partition(".")[0] in re.sub(r"#.*", "", text).split()
 
 
 @lru_cache(maxsize=2**16)

@@ -70,10 +70,13 @@ class PythonPackages:
         known = distributions.known_distributions(module)
         if name := next((n for n in self._absent if distributions.provides(n, module)), None):
             declared = self._declared(mention, name)
+            reason = f"{DECLARED} (`{name}` in {self.declared.where[name].name})"
+            if self.declared.indexes.pinned(name):  # other spellings would go to another index
+                return replace(declared, reason=reason)
             # A requirement may be misnamed, as `cv2` often is, while the import is right.
             return replace(
                 declared,
-                reason=f"{DECLARED} (`{name}` in {self.declared.where[name].name})",
+                reason=reason,
                 candidates=tuple(dict.fromkeys([name, *distributions.candidates(module)])),
                 provider=lambda: self._provider(module, text),
                 doubt=lambda: declared.doubt() or self._doubt(module, text),
@@ -129,7 +132,12 @@ class PythonPackages:
         suspects = [name for name in direct if _is_unexplained(name, top, text)]
         if top == "distutils" and "setuptools" in self.declared.for_running:
             suspects.append("setuptools")
-        return f"it may come from `{suspects[0]}`" if suspects else ""
+        if suspects:
+            return f"it may come from `{suspects[0]}`"
+        is_unresolved = not self.declared.locked and self.declared.for_running & {*self._absent}
+        if is_unresolved and distributions.is_often_brought_along(module):
+            return "it may come with a declared package that is not installed either"
+        return ""
 
     def of_requirement(self, found: Requirement) -> Mention:
         name = normalised(found.name)

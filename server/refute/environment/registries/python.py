@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -29,18 +30,24 @@ class PythonIndex(Registry):
     def __init__(self, indexes: Indexes) -> None:
         super().__init__()
         self._indexes = indexes
-        primary = indexes.primary
-        if primary is None:
-            primary = PackageFinder().sources[0]["url"]
+        public = PackageFinder().sources[0]["url"]
+        primary = public if indexes.primary is None else indexes.primary
+        # Poetry lets a package name the public index, which has no entry of its own.
+        self._named = {"pypi": primary or public} | {n.lower(): u for n, u in indexes.named[::-1]}
         # Extra indexes come first, so that a private name is not sent on to the public one.
         self._urls = list(dict.fromkeys(filter(None, [*indexes.extra, primary])))
         self._flat_links: dict[str, list[Link]] = {}
         self.contents = WheelContents(self)
 
     def addresses(self, name: str) -> list[str]:
-        if not self._urls:
-            raise NoAnswer("pip or uv is configured to use no index")
-        addresses = [*self._urls, *self._indexes.flat]
+        if pinned := self._indexes.pinned(normalised(name)):
+            addresses = [self._named.get(index.lower(), index) for index in pinned]
+            if unknown := [address for address in addresses if "://" not in address]:
+                raise NoAnswer(f"it is pinned to the index `{unknown[0]}`, which has no address")
+        elif self._urls:
+            addresses = [*self._urls, *self._indexes.flat]
+        else:
+            raise NoAnswer("the package client is configured to use no index")
         if any("${" in address for address in addresses):
             raise NoAnswer("an index address holds a `${VARIABLE}`, which refute does not fill in")
         return addresses
@@ -73,7 +80,7 @@ class PythonIndex(Registry):
     def client(self) -> PyPIClient:
         said = self._indexes
         return new_client(
-            [*self._urls, *said.flat],
+            [*self._urls, *said.flat, *self._named.values()],
             said.trusted_hosts,
             said.certificates,
             said.client_certificate,
@@ -81,18 +88,19 @@ class PythonIndex(Registry):
 
     def _on(self, address: str, name: str) -> list[Link] | None:
         with asking(address):
-            if address in self._urls:
-                return self._page(f"{address.rstrip('/')}/{name}/")
+            if address not in self._indexes.flat:
+                absent = [code for url, code in self._indexes.absent_statuses if url == address]
+                return self._page(f"{address.rstrip('/')}/{name}/", (*GONE, *absent))
             if address not in self._flat_links:
                 self._flat_links[address] = self._page(address) or []
             links = self._flat_links[address]
             return [f for f in links if normalised(f.filename).startswith(f"{name}-")] or None
 
-    def _page(self, url: str) -> list[Link] | None:
+    def _page(self, url: str, absent: Sequence[int] = GONE) -> list[Link] | None:
         if (link := Link(url)).is_file and link.file_path.is_dir():
             return [Link(path.as_uri()) for path in sorted(link.file_path.iterdir())]
-        response = get(self.client, url, ACCEPT)
-        if response.status_code in GONE:
+        response = get(self.client, url, ACCEPT, absent)
+        if response.status_code in absent:
             asked, answered = PurePosixPath(link.parsed.path), PurePosixPath(response.url.path)
             if response.history and answered.name != asked.name:
                 raise NoAnswer(f"{host_of(url)} sent the question on to another page")

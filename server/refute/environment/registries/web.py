@@ -58,7 +58,9 @@ def asking(address: str) -> Iterator[None]:
         raise NoAnswer(f"{host} did not answer as a package registry does") from None
 
 
-def get(client: PyPIClient, url: str, accept: str = "*/*") -> httpx2.Response:
+def get(
+    client: PyPIClient, url: str, accept: str = "*/*", absent: Sequence[int] = GONE
+) -> httpx2.Response:
     """A success or a "not found". Call it within `asking`."""
     response = client.get(url, headers={"Accept": accept})
-    return response if response.status_code in GONE else response.raise_for_status()
+    return response if response.status_code in absent else response.raise_for_status()

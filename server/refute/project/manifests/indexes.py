@@ -1,4 +1,4 @@
-"""The package indexes that pip and uv are configured for.
+"""The package indexes that pip, uv and PDM are configured for.
 
 Their files are read here because running the project's pip would run its `.pth` files unsandboxed.
 """
@@ -7,7 +7,8 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
@@ -33,6 +34,16 @@ class Indexes:
     trusted_hosts: tuple[str, ...] = ()
     certificates: str = ""
     client_certificate: str = ""
+    named: tuple[tuple[str, str], ...] = ()
+    """Each index's name and address. Some are searched only for the packages pinned to them."""
+    pins: tuple[tuple[str, str], ...] = ()
+    """A pattern of package names, and the name or address of the index that alone serves them."""
+    absent_statuses: tuple[tuple[str, int], ...] = ()
+    """An address, and a status with which it says that it has no such package."""
+
+    def pinned(self, package: str) -> list[str]:
+        patterns = ((re.sub(r"[-_.]+", "-", each).lower(), index) for each, index in self.pins)
+        return [index for pattern, index in patterns if fnmatchcase(package, pattern)]
 
 
 def combined(layers: Iterable[Indexes]) -> Indexes:
@@ -45,6 +56,9 @@ def combined(layers: Iterable[Indexes]) -> Indexes:
         tuple(dict.fromkeys(host for layer in layers for host in layer.trusted_hosts)),
         next(filter(None, (layer.certificates for layer in layers)), ""),
         next(filter(None, (layer.client_certificate for layer in layers)), ""),
+        tuple(pair for layer in layers for pair in layer.named),
+        tuple(pair for layer in layers for pair in layer.pins),
+        tuple(pair for layer in layers for pair in layer.absent_statuses),
     )
 
 
@@ -54,7 +68,10 @@ def users_indexes(folders: Sequence[Path], prefix: Path) -> Indexes:
     pip = [pip_indexes(variables, Path.cwd()), _pip_files(prefix)]
     uv = [_uv_variables(), combined(_uv_files(folders))]
     first, second = (uv, pip) if any(existing(folders, "uv.lock", "uv.toml")) else (pip, uv)
-    return combined([first[0], second[0], first[1], second[1]])
+    layers, pdm = [first[0], second[0], first[1], second[1]], list(_pdm_settings(folders))
+    return combined(
+        pdm + layers if any(existing(folders, "pdm.lock", "pdm.toml")) else layers + pdm
+    )
 
 
 def pip_indexes(options: Mapping[str, str], folder: Path) -> Indexes:
@@ -80,8 +97,14 @@ def uv_indexes(settings: Table, folder: Path) -> Indexes:
     for index in map(table, items(settings.get("index"))):
         key = "index-url" if index.get("default") else "extra-index-url"
         key = "find-links" if index.get("format") == "flat" else key
-        url = _with_uv_login(str(index.get("name", "")), str(index.get("url", "")))
-        layers.append(pip_indexes({key: url}, folder))
+        name = str(index.get("name", ""))
+        url = _address(with_login(f"UV_INDEX_{name}", str(index.get("url", ""))), folder)
+        searched = pip_indexes({key: url}, folder)
+        if index.get("explicit") and key != "find-links":
+            searched = Indexes("" if index.get("default") else None)
+        codes = (code for code in items(index.get("ignore-error-codes")) if isinstance(code, int))
+        statuses = tuple((url, code) for code in codes)
+        layers.append(replace(searched, named=((name, url),), absent_statuses=statuses))
     for options in (settings, table(settings, "pip")):
         words = {key: " ".join(strings(value)) for key, value in options.items()}
         words["no-index"] = str(options.get("no-index"))
@@ -96,8 +119,9 @@ def _address(location: str, folder: Path) -> str:
     return Path(os.path.abspath(folder / os.path.expanduser(location))).as_uri()
 
 
-def _with_uv_login(name: str, url: str) -> str:
-    prefix = f"UV_INDEX_{re.sub(r'[^A-Z0-9]', '_', name.upper())}"
+def with_login(prefix: str, url: str) -> str:
+    """With the user name and password that the variables of this prefix hold."""
+    prefix = re.sub(r"[^A-Z0-9]", "_", prefix.upper())
     login = [quote(os.environ.get(f"{prefix}_{part}", ""), "") for part in ("USERNAME", "PASSWORD")]
     return url.replace("://", f"://{':'.join(login)}@", 1) if any(login) else url
 
@@ -106,7 +130,7 @@ def _uv_variables() -> Indexes:
     def addresses(*variables: str) -> str:
         words = [word for variable in variables for word in os.environ.get(variable, "").split()]
         named = [re.fullmatch(r"(?:([\w.-]+)=)?(.*)", word) for word in words]
-        return " ".join(_with_uv_login(match[1] or "", match[2]) for match in named if match)
+        return " ".join(with_login(f"UV_INDEX_{m[1] or ''}", m[2]) for m in named if m)
 
     options = {
         "index-url": addresses("UV_INDEX_URL", "UV_DEFAULT_INDEX"),
@@ -126,10 +150,25 @@ def _uv_files(folders: Sequence[Path]) -> Iterator[Indexes]:
         shared = [folder / "uv" for folder in reversed(_configuration_folders())]
         files = list(existing([*folders, *shared], "uv.toml"))
     for path in files:
-        try:
-            yield uv_indexes(parse_toml(read_manifest(path)), path.parent)
-        except BadManifest as error:
-            raise BadManifest(f"{path}: {error}") from error
+        yield uv_indexes(_settings_file(path), path.parent)
+
+
+def _pdm_settings(folders: Sequence[Path]) -> Iterator[Indexes]:
+    yield pip_indexes({"index-url": os.environ.get("PDM_PYPI_URL", "")}, Path.cwd())
+    shared = [folder / "pdm" for folder in reversed(_configuration_folders())]
+    shared.append(Path.home() / "Library/Application Support/pdm")
+    for path in (*existing(folders, "pdm.toml"), *existing(shared, "config.toml")):
+        sources = table(_settings_file(path), "pypi")
+        others = [url for source in sources.values() for url in strings(table(source).get("url"))]
+        options = {"index-url": str(sources.get("url", "")), "extra-index-url": " ".join(others)}
+        yield pip_indexes(options, path.parent)
+
+
+def _settings_file(path: Path) -> Table:
+    try:
+        return parse_toml(read_manifest(path))
+    except BadManifest as error:
+        raise BadManifest(f"{path}: {error}") from error
 
 
 def _pip_files(prefix: Path) -> Indexes:

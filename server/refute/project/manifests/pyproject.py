@@ -1,11 +1,12 @@
-"""Python's TOML manifests: pyproject, inline script metadata, Pipfile and lock files."""
+"""Python's TOML manifests: pyproject, script metadata, Pipfile, Pixi, Hatch and lock files."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from refute.project.manifests.indexes import Indexes, combined, pip_indexes, uv_indexes
+from refute.project.manifests import tool_indexes
+from refute.project.manifests.indexes import Indexes, combined, uv_indexes
 from refute.project.manifests.reading import (
     Table,
     items,
@@ -29,17 +30,19 @@ SPECIFIER_LISTS = (
     "tool hatch envs * extra-dependencies",
     "dependencies",
 )
+PIXI_HOLDERS = [
+    f"tool pixi{feature}{target}" for feature in ("", " feature *") for target in ("", " target *")
+]
 # Where names are the keys of a table.
 NAME_TABLES = (
     "tool poetry dependencies",
     "tool poetry dev-dependencies",
     "tool poetry group * dependencies",
-    "tool pixi pypi-dependencies",
+    *(f"{holder} pypi-dependencies" for holder in PIXI_HOLDERS),
     "packages",
     "dev-packages",
 )
-CONDA_TABLES = ("tool pixi dependencies", "tool pixi feature * dependencies")
-SOURCE_LISTS = ("tool poetry source", "tool pdm source", "source")
+CONDA_TABLES = tuple(f"{holder} dependencies" for holder in PIXI_HOLDERS)
 DIRECT_KEYS = frozenset(
     {"path", "git", "url", "file", "workspace", "editable", "virtual", "directory", "vcs"}
 )
@@ -50,7 +53,18 @@ Keys = tuple[str, ...]
 
 
 def parse_pyproject(text: str, folder: Path) -> Manifest:
-    document = parse_toml(text)
+    return _manifest(parse_toml(text), text, folder)
+
+
+def parse_pixi(text: str, folder: Path) -> Manifest:
+    return _manifest({"tool": {"pixi": parse_toml(text)}}, text, folder)
+
+
+def parse_hatch(text: str, folder: Path) -> Manifest:
+    return _manifest({"tool": {"hatch": parse_toml(text)}}, text, folder)
+
+
+def _manifest(document: Table, text: str, folder: Path) -> Manifest:
     own = table(document, "project").get("name") or table(document, "tool", "poetry").get("name")
     sources = table(document, "tool", "uv", "sources")
     direct = {normalised(name) for name, source in sources.items() if _is_direct(source)}
@@ -60,8 +74,7 @@ def parse_pyproject(text: str, folder: Path) -> Manifest:
         for found in _requirements(document, _Places(text))
     ]
     requirements.sort(key=lambda found: found.span)
-    indexes = [uv_indexes(table(document, "tool", "uv"), folder), _sources(document, folder)]
-    return Manifest(requirements, combined(indexes), own_name=str(own or ""))
+    return Manifest(requirements, _indexes(document, folder), own_name=str(own or ""))
 
 
 def parse_script(text: str, folder: Path) -> Manifest:
@@ -101,10 +114,25 @@ def _requirements(document: Table, places: "_Places") -> Iterator[Requirement]:
                     yield replace(found, direct=is_conda or _is_direct(source), is_conda=is_conda)
 
 
-def _sources(document: Table, folder: Path) -> Indexes:
-    sources = [source for _, listed in _select(document, SOURCE_LISTS) for source in items(listed)]
-    urls = [url for source in sources for url in strings(table(source).get("url"))]
-    return pip_indexes({"extra-index-url": " ".join(urls)}, folder)
+def _indexes(document: Table, folder: Path) -> Indexes:
+    tools = table(document, "tool")
+    pins = [
+        pin
+        for _, named in _select(document, ("tool uv sources", *NAME_TABLES))
+        for name, choices in table(named).items()
+        for pin in tool_indexes.pins_of(name, choices)
+    ]
+    return combined(
+        [
+            uv_indexes(table(tools, "uv"), folder),
+            tool_indexes.poetry_indexes(table(tools, "poetry")),
+            tool_indexes.pdm_indexes(table(tools, "pdm"), folder),
+            tool_indexes.pipenv_indexes(document),
+            tool_indexes.pixi_indexes(table(tools, "pixi"), folder),
+            tool_indexes.hatch_indexes(table(tools, "hatch"), folder),
+            Indexes(pins=tuple(pins)),
+        ]
+    )
 
 
 def _is_direct(source: object) -> bool:

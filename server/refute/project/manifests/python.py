@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from refute.project.manifests.indexes import Indexes, combined
-from refute.project.manifests.pyproject import parse_lock, parse_pyproject
+from refute.project.manifests.pyproject import parse_hatch, parse_lock, parse_pixi, parse_pyproject
 from refute.project.manifests.reading import BadManifest, read_manifest, table
 from refute.project.manifests.requirements import (
     COMMENT,
@@ -24,6 +24,15 @@ from refute.project.manifests.requirements import (
 )
 
 Parser = Callable[[str, Path], Manifest]
+# An index that one of these puts in place of the public one holds for the whole project.
+MAIN_MANIFESTS = (
+    "pyproject.toml",
+    "Pipfile",
+    "pixi.toml",
+    "hatch.toml",
+    "requirements.txt",
+    "requirements.in",
+)
 
 
 @dataclass
@@ -70,7 +79,7 @@ class Declared:
             files = [*_listing(folder), *_listing(folder / "requirements")]
             known = [(path, parser) for path in files if (parser := parser_for(path))]
             for path, parser in sorted(known, key=lambda pair: pair[1] is parse_lock):
-                self.read(path, parser, rules=path.name == "pyproject.toml")
+                self.read(path, parser, rules=path.name in MAIN_MANIFESTS)
 
     def read(self, path: Path, parser: Parser, rules: bool) -> None:
         if path in self._seen:
@@ -105,6 +114,8 @@ def parser_for(path: Path) -> Parser | None:
     return {
         "pyproject.toml": parse_pyproject,
         "Pipfile": parse_pyproject,
+        "pixi.toml": parse_pixi,
+        "hatch.toml": parse_hatch,
         "Pipfile.lock": _parse_pipfile_lock,
         "setup.cfg": _parse_setup_cfg,
         "setup.py": _parse_setup_py,
