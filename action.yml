@@ -12,7 +12,7 @@ inputs:
     description: The files and folders to check, one on each line.
     default: "."
   python:
-    description: The interpreter that has the project's packages. By default the project's environment, or else the one from setup-python.
+    description: The interpreter that has the project's packages. By default the project's environment, or else the python3 on PATH.
     default: ""
   diff:
     description: Whether to keep to the lines that the pull request changed.
@@ -113,6 +113,4 @@ runs:
         [ "$ONLINE" != true ] || args+=(--online)
         args+=(--)
         while IFS= read -r path; do [ -z "$path" ] || args+=("$path"); done <<< "$PATHS"
-        # A job that installed its packages straight into setup-python's interpreter means that one.
-        export VIRTUAL_ENV="${VIRTUAL_ENV:-${CONDA_PREFIX:-${pythonLocation:-}}}"
         "$REFUTE" check "${args[@]}"

@@ -55,6 +55,8 @@ def isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(FOREIGN)]:
             patch.delenv(name)
+        # The fixtures' projects have no environment of their own, and use this one.
+        patch.setenv("VIRTUAL_ENV", sys.prefix)
         patch.setenv("REFUTE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GIT_CONFIG_GLOBAL", str(git_settings))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

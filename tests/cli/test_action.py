@@ -80,13 +80,10 @@ def test_the_check_annotates_the_changed_lines_of_the_given_paths(project, commi
 
 def test_without_an_environment_the_jobs_python_is_asked(project, environment, run_step, tmp_path):
     environment(tmp_path / "toolcache")("only_here")
-    root = project(
-        {"a.py": "import only_here\nonly_here.absent\n", "requirements.txt": "only-here"}
-    )
-    assert run_step("check", root).returncode == 0
-    assert (
-        run_step("check", root, env={"pythonLocation": str(tmp_path / "toolcache")}).returncode == 1
-    )
+    root = project({"a.py": "import only_here\nonly_here.absent\n"})
+    assert "refute ATTR" not in run_step("check", root).stdout
+    job = {"VIRTUAL_ENV": "", "PATH": f"{tmp_path}/toolcache/bin:{os.environ['PATH']}"}
+    assert "refute ATTR" in run_step("check", root, env=job).stdout
 
 
 @pytest.mark.parametrize(("body", "passes"), [("Raises the limit.", True), ("Added tests.", False)])

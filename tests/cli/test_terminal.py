@@ -30,7 +30,7 @@ def test_a_finding_shows_its_place_owner_and_action(project, refute):
     said = "\n".join(rest)
     assert "`rich.console.Console`, from rich " in said
     assert "rewrite: did you mean `print`" in said
-    assert f"at {sys.executable} (refute's own)" in said
+    assert f"at {sys.executable} (activated, from VIRTUAL_ENV)" in said
     assert "names decided" in said
     assert rest[-1] == "1 fabrication (50 per 100 lines)."
 
@@ -93,8 +93,8 @@ def test_quiet_prints_only_what_fails_the_run(project, refute):
 )
 def test_each_format_says_who_was_asked_and_who_was_passed_over(project, refute, command):
     shown = refute(*command.split(), cwd=project({"a.py": "1", ".venv/pyvenv.cfg": ""})).stdout
-    assert "was passed over" in shown
-    assert "refute's own" in shown
+    assert "cannot be used" in shown
+    assert "from VIRTUAL_ENV" in shown
 
 
 def on_terminal(cwd, *args, env=None, interrupt_if=None):

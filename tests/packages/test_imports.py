@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from refute.environment.discovery import Interpreters
 from refute.finding import Span
 from refute.packages.distributions import provides
 from refute.packages.standard import standard_elsewhere
-from refute.project.interpreters import Interpreters
 
 UNDECLARED = "neither installed nor declared"
 

@@ -88,13 +88,35 @@ def test_of_the_home_folder_only_the_project_is_readable(box):
     assert box.run_unguarded(payload).output.split() == list(READS)
 
 
-def test_a_script_in_the_home_folder_does_not_open_its_dot_files(box):
-    (box.home / ".token").write_text("the token")
+def test_a_script_in_the_home_folder_reads_only_the_modules_beside_it(box):
+    (box.home / "helper.py").touch()
+    (box.home / ".git").mkdir()
     box.hand_over()
     box.project = box.home
-    payload = attempts(plain="open(HOME + '/secret')", dotted="open(HOME + '/.token')")
-    assert box.run(payload).output.split() == ["plain"]
-    assert box.run_unguarded(payload).output.split() == ["plain", "dotted"]
+    module = "sys.path.append(HOME); import helper"
+    payload = attempts(module=module, secret=READS["secret"], folder="open(HOME + '/project/data')")
+    assert box.run(payload).output.split() == ["module"]
+    assert box.run_unguarded(payload).output.split() == ["module", "secret", "folder"]
+
+
+def test_of_a_project_only_code_and_what_git_keeps_is_readable(box):
+    needed = ["data", "_version.py", "build/made/part.py", "logs/.keep", ".env.test", "forced.log"]
+    secret = [".env", ".env.local", ".git/config", "a.log", "build/made/key", "private/key"]
+    secret += [f"logs/{number}.log" for number in range(20)]
+    for name in (*needed, *secret):
+        (box.project / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.project / name).write_text("# text")
+    (box.project / ".gitignore").write_text("*.log\nbuild/\nprivate\n_version.py\n")
+    (box.project / "link").symlink_to("a.log")
+    for command in (["init", "-q"], ["add", "-f", ".env.test", "forced.log"]):
+        subprocess.run(["git", "-c", "safe.directory=*", *command], cwd=box.project, check=True)
+    box.hand_over()
+    names = [*needed, *secret, "link"]
+    payload = attempts(**{n: f"open(PROJECT + '/{n}').read() or os.close(-1)" for n in names})
+    if box.level in KERNEL_LEVELS:
+        payload = in_child(payload)
+    assert box.run(payload).output.split() == needed
+    assert box.run_unguarded(payload).output.split() == names
 
 
 def test_what_the_interpreter_needs_from_the_home_folder_is_readable(box):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from processes_support import has_file, wait_until
-from refute.project.interpreters import Interpreters
+from refute.environment.discovery import Interpreters
 from refute.sandbox import Level, Policy
 from refute.sandbox.run import start
 

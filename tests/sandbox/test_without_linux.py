@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from processes_support import wait_until
-from refute.project.interpreters import Interpreters
+from refute.environment.discovery import Interpreters
 from refute.sandbox import Limits, Policy, run_command, watched
 
 

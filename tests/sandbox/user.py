@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from refute.project.interpreters import Interpreters
+from refute.environment.discovery import Interpreters
 from refute.sandbox import Level, Limits, Policy, run_command
 from refute.sandbox.levels import obstacle
 
@@ -24,7 +24,7 @@ def answer(request):
     os.environ.update(request["environment"])
     tempfile.tempdir = os.environ["TMPDIR"]
     policy = Policy(
-        INTERPRETERS.choose(Path.cwd(), request["python"]),
+        INTERPRETERS.choose(Path.cwd(), request["python"], typed=True),
         readable=(Path(request["project"]),),
         limits=Limits(**request["limits"]),
         loopback=request["loopback"],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from refute.project.interpreters import Interpreters
+from refute.environment.discovery import Interpreters
 
 
 @pytest.fixture(scope="session")

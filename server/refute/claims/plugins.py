@@ -7,16 +7,15 @@ the sandbox, where they see nothing but what they are sent.
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, Self
 
 from refute.claims.claim import Claim
 from refute.claims.diff import Diff
 from refute.claims.prose.extract import Pattern
 from refute.claims.results import MAX_EVIDENCE, Evidence, Ruling, Verdict, unverifiable
+from refute.environment.discovery import own_interpreter
 from refute.finding import RefuteError
 from refute.project.git import Repository
-from refute.project.interpreters import Interpreters
 from refute.sandbox import Guest, GuestLost, Policy
 from refute.syntax.text import Unreadable, decode
 
@@ -26,7 +25,7 @@ SECONDS = 30
 class Plugins:
     def __init__(self, repository: Repository, commit: str, names: Sequence[str]) -> None:
         sources = {name: _source(repository, commit, name) for name in names}
-        self._guest = Guest("plugins", Policy(Interpreters().choose(Path(), "self")))
+        self._guest = Guest("plugins", Policy(own_interpreter()))
         self._sent: Diff | None = None
         try:
             loaded = self._ask({"load": sources})

@@ -11,8 +11,10 @@ from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.diff_side import MAX_QUOTE
 from refute.claims.results import Evidence, Ruling, corroborated, pants_on_fire, unverifiable
+from refute.environment.discovery import Interpreters
+from refute.finding import RefuteError
 from refute.project.editables import find_editables
-from refute.project.interpreters import Interpreter, Interpreters
+from refute.project.interpreters import Interpreter
 from refute.sandbox import Finished, Limits, Policy, run_command
 
 LIMITS = Limits(memory_mb=4096, processes=256, output_mb=64)
@@ -71,7 +73,9 @@ class TestRuns:
 
     def _run(self, diff: Diff) -> Finished:
         root = diff.repository.root
-        interpreter = Interpreters().choose(root, self._python)
+        interpreter = Interpreters().choose(root, self._python, typed=True)
+        if interpreter.problem:
+            raise RefuteError(interpreter.problem)
         with tempfile.TemporaryDirectory(
             prefix="refute-head-", ignore_cleanup_errors=True
         ) as scratch:
@@ -84,6 +88,7 @@ class TestRuns:
             search = os.pathsep.join(map(str, [*roots, copy, copy / "src"]))
             policy = Policy(
                 interpreter,
+                readable=(root,),
                 limits=LIMITS,
                 writable=(copy,),
                 loopback=True,

@@ -11,6 +11,7 @@ from refute.commands.job import Job
 from refute.commands.writing import write_file
 from refute.finding import RefuteError
 from refute.output import board, board_html
+from refute.sandbox import level_in_force
 from refute.session.board import Standing, rank_folders
 from refute.session.run import Options
 
@@ -41,7 +42,9 @@ class Board(Command[list[Standing]]):
 
     def run(self, job: Job) -> list[Standing]:
         # One rule for all: a folder's own `run = false` must not hide its broken examples.
-        run = self.run_examples is not False
+        run = self.run_examples
+        if run is None and level_in_force().is_enforced:
+            run = True
         chosen = Options(run=run, timeout=self.timeout, memory=self.memory, online=self.online)
         folders = list(dict.fromkeys(options.expanded(self.paths)))
         standings = rank_folders(job.checker, folders, chosen, job.progress)

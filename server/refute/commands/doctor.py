@@ -12,6 +12,7 @@ from refute import __version__
 from refute.commands import options
 from refute.commands.command import Command, View
 from refute.commands.job import Job
+from refute.environment.discovery.requirements import project_packages
 from refute.finding import RefuteError
 from refute.output.json import Json
 from refute.output.style import Style, printable, shown
@@ -57,13 +58,15 @@ def _examine(path: Path, python: str | None) -> Json:
     problems = []
     project = None
     try:
-        project = Projects(python, Path.cwd()).of(path if path.is_dir() else path.parent)
+        projects = Projects(python, Path.cwd())
+        project = projects.of(path) if path.is_dir() else projects.of_file(path, None)
         facts |= _project_facts(project)
+        problems += _missing_environment(project)
     except RefuteError as error:
         problems.append(str(error))
     try:
         facts["sandbox"] = _sandbox_facts()
-        if project:
+        if project and not project.interpreter.problem:
             _start_in_sandbox(project)
     except RefuteError as error:
         problems.append(str(error))
@@ -74,7 +77,9 @@ def _project_facts(project: Project) -> Json:
     interpreter, file = project.interpreter, settings_file(project.root)
     return {
         "project": {"root": str(project.root), "import_roots": [*map(str, project.import_roots)]},
-        "interpreter": {
+        "interpreter": None
+        if interpreter.problem
+        else {
             "path": str(interpreter.executable),
             "version": ".".join(map(str, interpreter.version)),
             "origin": interpreter.origin,
@@ -83,6 +88,18 @@ def _project_facts(project: Project) -> Json:
         },
         "settings": {"file": file and str(file), "values": _values(project.settings)},
     }
+
+
+def _missing_environment(project: Project) -> list[str]:
+    interpreter = project.interpreter
+    if interpreter.problem:
+        return [interpreter.problem]
+    if interpreter.origin == "named" or interpreter.prefix != interpreter.base_prefix:
+        return []
+    if unmet := project_packages(project.root).unmet_in(interpreter):
+        lacking = f"{shown(interpreter.executable)} lacks `{next(iter(unmet))}`"
+        return [f"{lacking}. Make the project's environment, or name it with --python"]
+    return []
 
 
 def _values(settings: Settings) -> Json:
@@ -138,6 +155,8 @@ def _rows(facts: Json) -> Iterator[tuple[str, str]]:
     if sandbox := facts["sandbox"]:
         yield "sandbox", f"{sandbox['level']}: {sandbox['level'].summary}"
         yield from (("", f"not {level}: {why}") for level, why in sandbox["passed_over"].items())
+        if not sandbox["level"].is_enforced:
+            yield "", "examples run only when asked, as with --run"
     cache = facts["cache"]
     yield "cache", f"{cache['folder']} ({cache['bytes'] / 2**20:.1f} MB)"
     if not cache["writable"]:

@@ -10,11 +10,11 @@ from refute.commands.command import Option, View
 from refute.commands.job import Job
 from refute.commands.options import positive_int
 from refute.commands.suite import SuiteCommand
+from refute.environment.discovery import Interpreters
 from refute.output.json import Json
 from refute.output.suite_json import mutation_json
 from refute.output.suite_terminal import mutation_lines
 from refute.output.suite_wording import mutation_summary
-from refute.project.interpreters import Interpreters
 from refute.suite.mutation import Mutation, Options, mutate
 
 
@@ -53,8 +53,9 @@ class Mutate(SuiteCommand[Mutation]):
     fail_on_survived: Annotated[bool, Option("fail if any mutant survives")] = False
 
     def run(self, job: Job) -> Mutation:
+        named = Interpreters().choose(self.root, self.python, typed=True) if self.python else None
         chosen = Options(
-            interpreter=Interpreters().choose(self.root, self.python) if self.python else None,
+            interpreter=named,
             test_command=self.test_cmd,
             timeout=self.timeout,
             base=self.base,

@@ -91,6 +91,7 @@ class Installed:
 def installation_stamp(interpreter: Interpreter) -> int:
     """Changes when a package is installed, upgraded or removed, or may load other libraries."""
     seen: list[object] = [str(interpreter.executable), file_stamp(interpreter.executable)]
+    seen += [interpreter.problem, bool(interpreter.site_paths)]
     seen += sorted(pair for pair in os.environ.items() if pair[0].endswith("_LIBRARY_PATH"))
     for site in interpreter.site_paths:
         with contextlib.suppress(OSError):

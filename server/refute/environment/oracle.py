@@ -14,6 +14,7 @@ from refute.environment.installed import Installed, installation_stamp, package_
 from refute.environment.tables import ClassTable, Entry, ModuleTable, ObjectPath
 from refute.finding import RefuteError
 from refute.project.cache import cache_folder, entry_path, file_stamp, load_entry, store_entry
+from refute.project.interpreters import NO_INTERPRETER
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -182,6 +183,8 @@ class Oracle:
     def _exchange(self, package: str, question: tuple[object, ...]) -> tuple[Any, bool]:
         from refute.sandbox import GuestLost
 
+        if self.installed.interpreter.problem:
+            return {"failure": f"could not be asked: {NO_INTERPRETER}"}, False
         is_retry = False
         while True:
             try:

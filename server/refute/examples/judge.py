@@ -25,7 +25,13 @@ CAUSES = {
     "machine": "it depends on the machine or its files: {}",
 }
 # Deeds that the sandbox lets through, though what comes of them may differ.
-PERMITTED = ("start another program", "open a socket", "use the environment", "list the working")
+PERMITTED = (
+    "start another program",
+    "open a socket",
+    "use the environment",
+    "list the working",
+    "look for",
+)
 PLACEHOLDER = re.compile(r"(?<![=!<>\[])[(,=]\s*\.\.\.\s*(?:[,)]|$)(?![^\[]*\])", re.MULTILINE)
 SCRATCH_PATH = re.compile(r"refute-\w{8}[/\\]+(?:work|home)")
 ASSIGNED = re.compile(r"^([\w, ]+)=(?!=)")

@@ -21,6 +21,9 @@ def main() -> None:
         _load("bytecode").keep_in(terms["bytecode"], tuple(terms["installed"]))
     if terms["enforce"]:
         _load("guard").install()
+    if not terms["packages"]:
+        site.ENABLE_USER_SITE = False
+        site.addsitepackages = lambda known, *_: known
     site.main()
     # Neither a thread that was left running nor an exit handler may keep the guest alive.
     leave, report, status = os._exit, sys.__excepthook__, 1

@@ -128,6 +128,7 @@ class Witness:
         guard.install(self._note)
 
     def take(self) -> list[str]:
+        guard.hear_forks()
         deeds, self._deeds = self._deeds, {}
         return list(deeds)
 

@@ -6,6 +6,7 @@ tried, so that a failure which the sandbox caused is not blamed on the code.
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
 import sys
@@ -41,12 +42,13 @@ PROGRAMS = {
     *("os.exec", "os.posix_spawn", "os.spawn", "os.startfile", "os.system", "subprocess.Popen"),
     *("_posixsubprocess.fork_exec", "_winapi.CreateProcess"),
 }
-NEW_SOCKET = "socket.__new__"
+NEW_SOCKET, STAT = "socket.__new__", "os.stat"
 WATCHED = {"open", NEW_SOCKET, *CHANGES_ENTRY, *CHANGES_TARGET, *LISTS}
 WATCHED |= {*ADDRESSES, *LOOKUPS, *PROGRAMS}
 LET_THROUGH = {NEW_SOCKET, *(PROGRAMS if TERMS["programs"] else ())}
 DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/shm", "/dev/fd", "nul", "\\\\.\\nul")
 LOCAL_HOSTS = (None, "", "localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+RELAY_BYTES = 2**16
 HIDDEN, READABLE, WRITABLE = range(3)
 
 
@@ -65,10 +67,34 @@ class _Guard:
         self.listeners: list[Callable[[str], None]] = []
         self.installed = False
         self._busy: set[int] = set()
+        self._owner = os.getpid()
+        self._relay: tuple[int, ...] = ()
+
+    def prepare_relay(self) -> None:
+        """What a fork is refused can fail its parent, as with `multiprocessing.Manager()`."""
+        if not self._relay:
+            self._relay = os.pipe()
+            for end in self._relay:
+                os.set_blocking(end, False)
+
+    def hear_forks(self) -> None:
+        with contextlib.suppress(OSError):
+            for deed in os.read(self._relay[0], RELAY_BYTES).splitlines() if self._relay else ():
+                self._tell(os.fsdecode(deed))
+
+    def _tell(self, deed: str) -> None:
+        for listener in self.listeners:
+            listener(deed)
+        if self._relay and os.getpid() != self._owner:
+            with contextlib.suppress(OSError):
+                os.write(self._relay[1], os.fsencode(deed) + b"\n")
 
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if get_ident() in self._busy:
             return
+        # multiprocessing spawns a Python with no event of its own, and then opens a pipe to it.
+        if event == "open" and isinstance(arguments[0], int) and _is_spawning():
+            event = "os.spawn"
         self._busy.add(get_ident())
         try:
             deed = self._forbidden(event, arguments)
@@ -77,8 +103,7 @@ class _Guard:
         finally:
             self._busy.discard(get_ident())
         if deed:
-            for listener in self.listeners:
-                listener(deed)
+            self._tell(deed)
             if TERMS["enforce"] and event not in LET_THROUGH:
                 raise Refused(errno.EACCES, f"refute's sandbox does not let code {deed}")
 
@@ -108,9 +133,12 @@ class _Guard:
             path = os.path.realpath(name)
             return f"change {path}" if self._access_to(path) < WRITABLE else ""
         path = os.path.realpath(name)
-        if self._access_to(path) == HIDDEN and path not in TERMS["view"]["listed"]:
-            return f"read {path}"
-        return ""
+        if self._access_to(path) != HIDDEN or path in TERMS["view"]["listed"]:
+            return f"read {path}" if _is_others_environment(path) else ""
+        if event == STAT:
+            leads_on = any(known.startswith(path + os.sep) for known in self.access)
+            return "" if leads_on else f"look for {path}"
+        return f"read {path}"
 
     def _is_private(self, event: str, arguments: tuple[Any, ...]) -> bool:
         if event in LOOKUPS:
@@ -147,12 +175,41 @@ def _entry(name: str | bytes, folder_descriptor: int | None) -> str:
     return os.path.normpath(os.path.join(os.path.realpath(parent), last))
 
 
+def _is_spawning() -> bool:
+    frame = sys._getframe(2).f_back
+    return bool(frame and frame.f_code.co_filename.endswith("popen_spawn_posix.py"))
+
+
+def _is_others_environment(path: str) -> bool:
+    is_environment = path.startswith("/proc/") and path.endswith("/environ")
+    return is_environment and not path.startswith(f"/proc/{os.getpid()}/")
+
+
+def _watch_stat() -> None:
+    """Under bubblewrap a hidden file is simply absent, and asking after it raises no event."""
+    stat = os.stat
+
+    def watched(path: Any, *arguments: Any, **options: Any) -> os.stat_result:
+        _GUARD.hear(STAT, (path,))
+        return stat(path, *arguments, **options)
+
+    for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        able.add(watched)
+    os.stat = watched
+
+
 _GUARD = _Guard()
+hear_forks = _GUARD.hear_forks
+"""Tells the listeners of what forked processes have tried since the last call."""
 
 
 def install(listener: Callable[[str], None] | None = None) -> None:
     """`listener` hears of each deed that the sandbox may stop, such as `use the network`."""
     if listener:
+        if not _GUARD.listeners and sys.platform != "win32":
+            os.register_at_fork(before=_GUARD.prepare_relay)
+            if TERMS["absent"]:
+                _watch_stat()
         _GUARD.listeners.append(listener)
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:

@@ -18,14 +18,17 @@ def render(reports: Iterable[FileReport]) -> str:
 
 
 def file_json(report: FileReport) -> Json:
-    interpreter = report.interpreter
+    notes = report.interpreter.notes if report.interpreter else ()
+    interpreter = (
+        report.interpreter if report.interpreter and not report.interpreter.problem else None
+    )
     return {
         "language": report.language,
         "status": "unreadable" if report.unreadable else "checked",
         "reason": report.unreadable or None,
         "python": shown(interpreter.executable) if interpreter else None,
         "python_version": ".".join(map(str, interpreter.version)) if interpreter else None,
-        "python_notes": list(interpreter.notes) if interpreter else [],
+        "python_notes": list(notes),
         "lines": report.lines,
         "rate": report.rate,
         "names": {"decided": report.decided, "total": report.total},

@@ -62,6 +62,8 @@ def message(finding: Finding) -> str:
 
 
 def asked(interpreter: Interpreter) -> str:
+    if interpreter.problem:
+        return "no interpreter, so only the project's own names were checked"
     return f"{interpreter.label} at {shown(interpreter.executable)} ({interpreter.origin})"
 
 
@@ -109,6 +111,8 @@ def defects(totals: Totals, with_rate: bool = True) -> list[str]:
 def left_out(results: Results) -> str:
     """What a quiet run still says: the verdict, if something was not checked."""
     totals = results.totals
+    if results.interpreter_problems:
+        return f"{verdict(results)} {results.interpreter_problems[0]}."
     return verdict(results) if totals.unchecked_imports or totals.examples_not_checked else ""
 
 
@@ -118,7 +122,9 @@ def verdict(results: Results) -> str:
     found = defects(totals, with_rate=not results.is_of_change)
     if totals.unreadable:
         found.append(f"{count(totals.unreadable, 'file')} could not be checked")
-    if (totals.files or results.reached) and not totals.fabrications:
+    if results.interpreter_problems:
+        found.append("the check is incomplete, as no interpreter could be asked")
+    elif (totals.files or results.reached) and not totals.fabrications:
         new = "new " if results.is_of_change or results.old else ""
         found.append(f"no {new}fabricated names" + (" in the rest" if totals.unreadable else ""))
     if totals.unchecked_imports:

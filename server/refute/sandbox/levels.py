@@ -29,6 +29,11 @@ class Level(StrEnum):
         return f"the kernel guards files and the network; {loopback}"
 
     @property
+    def is_enforced(self) -> bool:
+        """Whether the kernel guards files and the network, and so contains native code too."""
+        return self is not Level.HOOKS
+
+    @property
     def has_loopback(self) -> bool:
         """Whether a run can have a network of its own, for its processes to talk on."""
         return self in (Level.BUBBLEWRAP, Level.NAMESPACES)
@@ -67,7 +72,7 @@ def _try(level: Level, search_path: str) -> str:
     ):
         return "`bwrap` is not on PATH"
     folder = RunFolder()
-    view = build_view((), folder.writable)
+    view = build_view(None, (), folder.writable)
     with Watched(["/bin/sh", "-c", ""], folder, level, view, TRIAL, {}) as trial:
         ending = trial.wait()
         return "" if ending.returncode == 0 else trial.last_words() or ending.reason

@@ -23,7 +23,10 @@ class Limits:
 class Policy:
     interpreter: Interpreter
     readable: tuple[Path, ...] = ()
-    """Beyond the system's folders and what the interpreter needs."""
+    """A project's root, then the folders that it imports from. Their secrets stay hidden.
+
+    With none, a run sees the system's folders and the installed packages, and no project.
+    """
     limits: Limits = Limits()
     writable: tuple[Path, ...] = ()
     """Scratch folders that the caller made, and deletes."""
@@ -33,3 +36,5 @@ class Policy:
     """Lets the run's processes reach one another by socket, where the level can."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables to add to the stripped environment."""
+    installations: tuple[Path, ...] = ()
+    """Other Pythons that the command may start, by their prefixes."""

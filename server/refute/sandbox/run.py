@@ -14,8 +14,8 @@ from refute.project.cache import cache_folder
 from refute.sandbox.environment import stripped_environment
 from refute.sandbox.levels import Level, level_in_force
 from refute.sandbox.policy import Policy
-from refute.sandbox.view import build_view, interpreter_needs
-from refute.sandbox.watched import RunFolder, Watched
+from refute.sandbox.view import build_view
+from refute.sandbox.watched import CannotStart, RunFolder, Watched
 
 GUEST_FOLDER = Path(guest.__file__).parent
 CANCEL_POLL_SECONDS = 0.05
@@ -60,7 +60,13 @@ def start(
 
     level = level_in_force()
     interpreter = policy.interpreter
-    needs = interpreter_needs(interpreter)
+    if interpreter.problem:
+        raise CannotStart(interpreter.problem)
+    if interpreter.shipped_in and not level.is_enforced:
+        raise CannotStart(
+            "it came with the checkout, and the kernel enforces no sandbox here; "
+            "if you trust it, name it with --python"
+        )
     bytecode = _lasting(cache_folder() / "bytecode") if is_guest else None
     cache = _lasting(policy.cache) if policy.cache else None
     # Listing a desktop's fonts can take matplotlib longer than a run is given.
@@ -73,19 +79,23 @@ def start(
         )
         program = shutil.which(argv[0], path=environment["PATH"]) or argv[0]
         view = build_view(
-            [*policy.readable, *needs, GUEST_FOLDER, program],
+            policy,
+            [GUEST_FOLDER, *filter(os.path.isfile, [program])],
             [*folder.writable, *policy.writable, *filter(None, (bytecode, fonts, cache))],
         )
         installed = (GUEST_FOLDER, *interpreter.stdlib_paths, *interpreter.site_paths)
+        installed += tuple(path.resolve() for path in installed)
         # What the guest's side of the sandbox needs to know; see `guest/guard.py`.
         terms = {
             "view": view,
+            "absent": level is Level.BUBBLEWRAP,
             "enforce": level.needs_hooks,
             "loopback": policy.loopback and level.has_loopback,
             "programs": level is not Level.HOOKS or not is_guest,
             "withheld": [name for name in os.environ if environment.get(name) != os.environ[name]],
             "bytecode": bytecode and str(bytecode),
-            "installed": [os.path.join(path, "") for path in installed],
+            "installed": [os.path.join(path, "") for path in dict.fromkeys(installed)],
+            "packages": bool(interpreter.site_paths),
         }
         terms_file = folder.home / ".refute-terms.json"
         terms_file.write_text(json.dumps(terms))

@@ -1,103 +1,199 @@
 """Which parts of the file system a sandboxed run can see."""
 
-import contextlib
+import glob
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from refute.project.cache import cache_folder
 from refute.project.editables import find_editables
-from refute.project.interpreters import Interpreter
+from refute.project.programs import path_folders
+from refute.project.projects import (
+    checkout_root,
+    holds_home,
+    homes,
+    is_project_root,
+    repository_root,
+)
+from refute.project.secrets import CODE, DOTENV, secrets_in
 from refute.sandbox.environment import LIBRARY_PATHS
+from refute.sandbox.interpreter_paths import installation_paths, interpreter_paths
+from refute.sandbox.policy import Policy
 from refute.sandbox.warden.orders import View
 from refute.sandbox.warden.paths import is_within
 
+# Any other folder at the top of the file system holds somebody's data.
+SYSTEM_FOLDERS = frozenset(
+    {"bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "opt", "proc", "sbin", "sys", "usr"}
+    | {"var", "gnu", "nix", "snap", "Applications", "Library", "System", "private"}
+)
 # Where other programs keep their files and sockets.
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/run")
-NIXOS_PROGRAMS = ("/run/current-system", "/run/opengl-driver")
+SYSTEM_PROGRAMS = ("/run/current-system", "/run/opengl-driver", "/home/linuxbrew/.linuxbrew")
 MAX_LINK_DEPTH = 40
 
-
-def build_view(readable: Iterable[Path | str], writable: Iterable[Path | str]) -> View:
-    """Everything is readable but the home and shared folders; the deepest entry decides."""
-    to_read = _existing([*readable, *NIXOS_PROGRAMS])
-    to_write = _existing(writable)
-    homes = _real(_existing(_homes())) - {os.path.abspath(os.sep)}
-    shown = _real(to_read)
-    # A script that lies in the home folder itself does not make ~/.ssh part of its project.
-    listed = shown & homes
-    for home in listed:
-        entries = (entry for entry in _entries(home) if not entry.name.startswith("."))
-        shown |= {entry.path for entry in entries if not entry.is_symlink()}
-    shown -= homes
-    hidden = homes | (_real(_existing(SHARED_FOLDERS)) - shown)
-    return View(
-        hidden=sorted(hidden),
-        readable=sorted(_outermost(shown, hidden)),
-        listed=sorted(listed),
-        writable=sorted(_real(to_write)),
-        links=dict(link for path in to_read | to_write for link in _links_on_the_way(path)),
-    )
+Paths = Iterable[Path | str]
 
 
-def interpreter_needs(interpreter: Interpreter) -> list[Path | str]:
-    libraries = (os.environ.get(name, "").split(os.pathsep) for name in LIBRARY_PATHS)
-    return [
-        interpreter.executable,
-        interpreter.prefix,
-        interpreter.base_prefix,
-        *interpreter.stdlib_paths,
-        *interpreter.site_paths,
-        *find_editables(interpreter).paths,
-        *(path for site in interpreter.site_paths for path in _reached_from(site)),
-        *(path for paths in libraries for path in paths if os.path.isabs(path)),
-    ]
+def build_view(policy: Policy | None, readable: Paths, writable: Paths) -> View:
+    """The system's folders, what `policy` needs, and these paths."""
+    draft = _Draft()
+    draft.show([*readable, *SYSTEM_PROGRAMS])
+    if policy:
+        draft.add_interpreter(policy)
+        draft.add_project(policy)
+    return draft.finished(writable)
 
 
-def _reached_from(site: Path) -> Iterator[str]:
-    """The places outside `site` where its packages really lie."""
-    for entry in _entries(site):
-        if entry.is_symlink():
-            yield entry.path
-        elif entry.name.endswith(".pth"):
-            with contextlib.suppress(OSError):
-                lines = Path(entry.path).read_text("utf-8-sig", "replace").splitlines()
-                yield from (os.path.join(site, line.rstrip()) for line in lines if line.strip())
-        elif entry.name.endswith(".dist-info"):
-            # An installer that links file by file keeps each distribution in one folder.
-            with contextlib.suppress(OSError):
-                metadata = os.readlink(os.path.join(entry.path, "METADATA"))
-                yield os.path.dirname(os.path.dirname(os.path.join(entry.path, metadata)))
+class _Draft:
+    """Holds real paths."""
+
+    def __init__(self) -> None:
+        self._private = (homes() | _real(SHARED_FOLDERS)) - {os.path.abspath(os.sep)}
+        self._data = _data_folders()
+        self._hidden = _real([cache_folder()])
+        self._shown: set[str] = set()
+        self._listed: set[str] = set()
+        self._links: dict[str, str] = {}
+
+    def show(self, paths: Paths) -> None:
+        for path in filter(os.path.exists, paths):
+            if not self._is_too_wide(real := os.path.realpath(path)):
+                self._shown.add(real)
+                self._follow(path)
+
+    def add_interpreter(self, policy: Policy) -> None:
+        interpreter = policy.interpreter
+        base = os.path.realpath(interpreter.base_prefix)
+        self.show(interpreter_paths(interpreter))
+        for prefix in policy.installations:
+            self.show(installation_paths(prefix, is_trusted=False))
+        self.show(path for name in LIBRARY_PATHS for path in _listed_in(name))
+        self.show(folder for folder in path_folders() if not self._is_private(folder))
+        if interpreter.shipped_in:
+            self._hide(interpreter.shipped_in)
+            return
+        # On a cluster, an installation's libraries lie beside it, in a folder of the site's own.
+        self._data = {top for top in self._data if not is_within(base, top) or holds_home(top)}
+        around = repository_root(interpreter.prefix)
+        if around and not is_within(base, os.path.realpath(around)):
+            self._hide(around)
+
+    def add_project(self, policy: Policy) -> None:
+        if not policy.readable:
+            return
+        checkout = checkout_root(policy.readable[0])
+        self._hide(checkout)
+        top = checkout.resolve()
+        # A setting or a link may lead anywhere, so only the user's own choices count outside.
+        chosen = _real([policy.readable[0], *_listed_in("PYTHONPATH")])
+        wanted = [
+            folder
+            for folder in policy.readable
+            if os.path.realpath(folder) in chosen
+            or (folder.resolve().is_relative_to(top) and not self._is_too_wide(str(top)))
+        ]
+        if not policy.interpreter.shipped_in:
+            wanted += filter(_holds_modules, find_editables(policy.interpreter).paths)
+        for path in wanted:
+            self._follow(path)
+        folders = _real(wanted)
+        whole = [folder for folder in folders if not self._is_loose(folder)]
+        for folder in folders:
+            if folder not in whole:
+                self._show_modules(folder)
+            elif not any(is_within(folder, other) for other in whole if other != folder):
+                self._show_without_secrets(folder)
+
+    def finished(self, writable: Paths) -> View:
+        writable = list(writable)
+        for path in writable:
+            self._follow(path)
+        to_write = _real(writable)
+        hidden = (self._hidden - self._shown) | self._private | (self._data - self._shown)
+        hidden = {path for path in hidden if not any(is_within(path, w) for w in to_write)}
+        is_shown = dict.fromkeys(hidden, False) | dict.fromkeys(self._shown, True)
+        # Leaves out each path that a folder above it already shows, or hides.
+        telling = {p: v for p, v in is_shown.items() if v != _inherited(p, is_shown)}
+        listed = {p for p in self._listed if not is_shown.get(p, _inherited(p, is_shown))}
+        return View(
+            hidden=sorted(path for path in telling if not telling[path]),
+            readable=sorted(path for path in telling if telling[path]),
+            blank=sorted(p for p in telling if not telling[p] and _is_dotenv(p)),
+            listed=sorted(listed),
+            writable=sorted(to_write),
+            links=self._links,
+        )
+
+    def _show_without_secrets(self, folder: str) -> None:
+        secrets = secrets_in(Path(folder))
+        self._hidden |= secrets.hidden
+        self._shown |= secrets.shown | ({folder} - secrets.hidden)
+        self._listed |= {folder, *secrets.partly_shown}
+
+    def _show_modules(self, folder: str) -> None:
+        """Of a folder that is no project, only the modules and packages that lie directly in it."""
+        self._listed.add(folder)
+        for name in glob.glob("*", root_dir=folder):
+            path = os.path.join(folder, name)
+            if os.path.islink(path):
+                continue
+            if os.path.isfile(os.path.join(path, "__init__.py")):
+                self._show_without_secrets(path)
+            elif CODE.search(name) and os.path.isfile(path):
+                self._shown.add(path)
+
+    def _is_loose(self, folder: str) -> bool:
+        """Whether it is a place where a script may lie among things that are not the script's."""
+        if self._is_too_wide(folder):
+            return True
+        is_in_dot_folder = folder.startswith(tuple(os.path.join(home, ".") for home in homes()))
+        return is_in_dot_folder and not is_project_root(checkout_root(Path(folder)))
+
+    def _is_too_wide(self, path: str) -> bool:
+        return any(is_within(private, path) for private in self._private)
+
+    def _is_private(self, folder: Path) -> bool:
+        return any(is_within(os.path.realpath(folder), private) for private in self._private)
+
+    def _hide(self, checkout: Path) -> None:
+        if is_project_root(checkout):
+            self._hidden |= _real([checkout])
+
+    def _follow(self, path: Path | str) -> None:
+        self._links.update(_links_on_the_way(os.path.abspath(path)))
 
 
-def _homes() -> Iterator[str]:
-    yield os.path.expanduser("~")
-    with contextlib.suppress(ImportError, KeyError):
-        import pwd
-
-        yield pwd.getpwuid(os.getuid()).pw_dir
-
-
-def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except OSError:
-        return []
+def _data_folders() -> set[str]:
+    if os.name == "nt":
+        return set()
+    tops = (entry for entry in os.scandir(os.sep) if entry.is_dir(follow_symlinks=False))
+    return {entry.path for entry in tops if entry.name not in SYSTEM_FOLDERS}
 
 
-def _existing(paths: Iterable[Path | str]) -> set[str]:
-    return {os.path.abspath(path) for path in paths if os.path.exists(path)}
+def _holds_modules(folder: Path) -> bool:
+    patterns = ("*.py", "*/*.py", "*/*/*.py")
+    return any(next(glob.iglob(pattern, root_dir=folder), None) for pattern in patterns)
 
 
-def _real(paths: Iterable[str]) -> set[str]:
-    return set(map(os.path.realpath, paths))
+def _is_dotenv(path: str) -> bool:
+    return bool(DOTENV.fullmatch(os.path.basename(path))) and os.path.isfile(path)
 
 
-def _outermost(shown: set[str], hidden: set[str]) -> Iterator[str]:
-    """Leaves out each path that a folder above it already shows."""
-    for path in shown:
-        above = [other for other in shown | hidden if other != path and is_within(path, other)]
-        if not above or max(above, key=len) in hidden:
-            yield path
+def _listed_in(variable: str) -> list[str]:
+    return [path for path in os.environ.get(variable, "").split(os.pathsep) if os.path.isabs(path)]
+
+
+def _real(paths: Paths) -> set[str]:
+    return {os.path.realpath(path) for path in paths if os.path.exists(path)}
+
+
+def _inherited(path: str, is_shown: dict[str, bool]) -> bool:
+    while (parent := os.path.dirname(path)) != path:
+        if parent in is_shown:
+            return is_shown[parent]
+        path = parent
+    return True
 
 
 def _links_on_the_way(path: str, depth: int = 0) -> Iterator[tuple[str, str]]:

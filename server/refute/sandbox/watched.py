@@ -24,7 +24,7 @@ START_WARDEN = "import sys; sys.path.append(sys.argv[1]); import warden.main as 
 
 
 class CannotStart(RefuteError):
-    """The machine has no room for a run: its disk or its table of processes is full."""
+    """The interpreter must not be started, or the machine has no room for a run."""
 
 
 class RunFolder:
@@ -44,6 +44,7 @@ class RunFolder:
             for folder in folders:
                 folder.mkdir()
             self.output.touch()
+            (self.path / "blank").touch()
             # Takes its room now, so that a run which fills the disk is still reported.
             (self.path / "ending").write_text(" " * ENDING_BYTES)
 

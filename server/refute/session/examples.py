@@ -18,12 +18,16 @@ def run_examples(
     path: Path,
     *,
     function: str | None = None,
+    asked: bool = True,
     timeout: float | None = None,
     memory: int | None = None,
     on_outcome: Callable[[Outcome], object] | None = None,
     cancel: threading.Event | None = None,
 ) -> Contracts:
-    """`function` is a docstring's owner. The limits default to the project's settings."""
+    """`function` is a docstring's owner. The limits default to the project's settings.
+
+    Unless the user `asked` for them, they run only where the kernel enforces the sandbox.
+    """
     try:
         source = checker.source(path)
         docstrings = find_docstrings(source)
@@ -41,7 +45,12 @@ def run_examples(
         return Contracts(Status.SKIPPED, reason="the `ignore` setting names CONTRACT")
     from refute.examples.check import check_examples
     from refute.examples.subject import Subject
+    from refute.sandbox import level_in_force
 
+    if not asked and not level_in_force().is_enforced:
+        stated = sum(len(docstring.examples) for docstring in docstrings)
+        reason = "not run, as the kernel enforces no sandbox here; --run runs them all the same"
+        return Contracts(Status.UNCHECKED, examples=stated, reason=reason, unstated=unstated)
     roots, unsaved = project.import_roots, dict(checker.unsaved)
     contracts = check_examples(
         Subject(path, source, project.root, roots, project.interpreter, unsaved),

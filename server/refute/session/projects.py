@@ -1,11 +1,15 @@
 """A project as a check sees it: its root, settings, interpreter and import path."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from refute.environment.discovery import Interpreters, Requirements, script_requirements
+from refute.environment.discovery.requirements import text_at
 from refute.finding import RefuteError
-from refute.project.interpreters import Interpreter, Interpreters
+from refute.project.cache import file_stamp
+from refute.project.files import PYTHON
+from refute.project.interpreters import Interpreter
 from refute.project.projects import project_root
 from refute.project.settings import Settings, load_settings
 from refute.syntax.modules import SOURCE_FOLDERS, package_parent
@@ -26,11 +30,15 @@ class Project:
 class Projects:
     """Finds the project of each folder once."""
 
-    def __init__(self, python: str | None, base: Path | None) -> None:
+    def __init__(self, python: str | None, base: Path | None, typed: bool = True) -> None:
+        """An editor's `python` is not `typed`: it may come from the checkout's own settings."""
         self._python = python
+        self._typed = typed and bool(python)
         self._base = base
         self._interpreters = Interpreters()
         self._settings: dict[Path, Settings] = {}
+        self._scripts: dict[Path, tuple[object, Requirements | None]] = {}
+        self._by_script: dict[tuple[Path, Requirements], Project] = {}
         self.by_folder: dict[Path, Project] = {}
 
     def of(self, folder: Path) -> Project:
@@ -38,14 +46,38 @@ class Projects:
             self.by_folder[folder] = self._find(folder)
         return self.by_folder[folder]
 
+    def of_file(self, path: Path, unsaved: str | None) -> Project:
+        """Its folder's, but that a script with inline metadata has an interpreter of its own."""
+        project = self.of(path.parent)
+        if self._python or project.settings.python or path.suffix not in ("", *PYTHON):
+            return project
+        state = file_stamp(path) if unsaved is None else unsaved
+        if path not in self._scripts or self._scripts[path][0] != state:
+            text = text_at(path) if unsaved is None else unsaved
+            self._scripts[path] = state, script_requirements(path.name, text)
+        script = self._scripts[path][1]
+        return self._of_script(path.parent, script) if script else project
+
+    def _of_script(self, folder: Path, script: Requirements) -> Project:
+        if (folder, script) not in self._by_script:
+            interpreter = self._interpreters.for_script(folder, script)
+            self._by_script[folder, script] = replace(self.of(folder), interpreter=interpreter)
+        return self._by_script[folder, script]
+
     def refresh(self) -> set[Project]:
         """Finds each folder's project again, and gives those that no longer hold."""
         before, self.by_folder, self._settings = self.by_folder, {}, {}
+        scripts, self._by_script = self._by_script, {}
+        self._interpreters.look_again()
         for folder in before:
             # The next check of that folder reports the error.
             with contextlib.suppress(RefuteError):
                 self.of(folder)
-        return {old for folder, old in before.items() if self.by_folder.get(folder) != old}
+        gone = {old for folder, old in before.items() if self.by_folder.get(folder) != old}
+        for (folder, script), old in scripts.items():
+            if folder not in self.by_folder or self._of_script(folder, script) != old:
+                gone.add(old)
+        return gone
 
     def _find(self, folder: Path) -> Project:
         root = project_root(next(f for f in (folder, *folder.parents) if f.is_dir()))
@@ -53,7 +85,7 @@ class Projects:
             self._settings[root] = load_settings(root)
         settings = self._settings[root]
         named, base = (self._python, self._base) if self._python else (settings.python, root)
-        interpreter = self._interpreters.choose(folder, named, base)
+        interpreter = self._interpreters.choose(folder, named, base, self._typed)
         holders = [root / name for name in SOURCE_FOLDERS]
         roots = [
             *(root / name for name in settings.source_roots),

@@ -119,7 +119,13 @@ class _Run:
             return Contracts(Status.SKIPPED, reason="not run, as the `run` setting asks")
         from refute.session.examples import run_examples
 
-        return run_examples(self._checker, path, timeout=options.timeout, memory=options.memory)
+        return run_examples(
+            self._checker,
+            path,
+            asked=bool(options.run),
+            timeout=options.timeout,
+            memory=options.memory,
+        )
 
     @cached_property
     def _packages(self) -> "Packages":

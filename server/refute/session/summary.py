@@ -124,8 +124,15 @@ class Results:
     def lines(self, path: Path, cell: int = 0) -> Sequence[str]:
         return self.cells(path).get(cell, ())
 
+    @cached_property
+    def interpreter_problems(self) -> list[str]:
+        """Why some project has no interpreter to ask, and how to mend it."""
+        return list(dict.fromkeys(i.problem for i in interpreters(self.reports) if i.problem))
+
     @property
     def exit_status(self) -> int:
+        if self.interpreter_problems:
+            return COULD_NOT_CHECK
         if self.totals.fabrications or self.totals.broken or self.strict:
             return FOUND
         is_undone = self.totals.unreadable or any(map(is_cut_short, self.reports))

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from refute.finding import RefuteError
+from refute.project.interpreters import NO_INTERPRETER
 from refute.syntax.text import Unreadable, falling_back_on, syntax_error
 
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ class NewerParser:
             reason = f"{objection}, to refute's own {own}; the project's was not asked: {error}"
             raise Unreadable(reason, objection.span) from error
         interpreter = oracle.installed.interpreter
+        if interpreter.problem:
+            reason = f"refute's own Python cannot parse it, and {NO_INTERPRETER} ({objection})"
+            raise Unreadable(reason, objection.span)
         if interpreter.version[:2] <= sys.version_info[:2]:
             raise objection
         answer = oracle.ask_once(f"syntax.{job}", text)
@@ -83,13 +87,14 @@ def parsing_for(root: Path, python: str | Interpreter | None = None) -> Iterator
 
 
 def _chosen(root: Path, python: str | Interpreter | None) -> Interpreter:
-    from refute.project.interpreters import Interpreter, Interpreters
+    from refute.environment.discovery import Interpreters
+    from refute.project.interpreters import Interpreter
     from refute.project.settings import load_settings
 
     if isinstance(python, Interpreter):
         return python
     named, base = (python, None) if python else (load_settings(root).python, root)
-    return Interpreters().choose(root, named, base)
+    return Interpreters().choose(root, named, base, typed=bool(python))
 
 
 def _node(plain: Any) -> Any:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Protocol
 
 from refute.finding import RefuteError, Span
+from refute.project.secrets import stray_link
 
 MAX_BYTES = 4 * 2**20
 # Not `str.splitlines`, which also breaks at form feeds and U+2028; `ast` and editors do not.
@@ -34,6 +35,8 @@ def read_text(path: Path) -> str:
     try:
         if path.exists() and not path.is_file():
             raise Unreadable("not a regular file")
+        if reason := stray_link(path):
+            raise Unreadable(reason)
         with path.open("rb") as file:
             return decode(file.read(MAX_BYTES + 1))
     except OSError as error:

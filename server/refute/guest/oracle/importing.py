@@ -43,7 +43,9 @@ def _nothing(*_: object) -> None:
 
 def keep_out(source_trees: list[str]) -> None:
     sys.path[:] = [p for p in sys.path if p and os.path.realpath(p) not in source_trees]
-    sys.meta_path.insert(0, _Gatekeeper(tuple(os.path.join(p, "") for p in sys.path)))
+    # In a linked environment, some packages load their parts by their real paths.
+    places = (*sys.path, *map(os.path.realpath, sys.path))
+    sys.meta_path.insert(0, _Gatekeeper(tuple(os.path.join(p, "") for p in places)))
     sys.argv[:] = [""]
 
 

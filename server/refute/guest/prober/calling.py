@@ -13,6 +13,7 @@ import sys
 from types import TracebackType
 from typing import Any
 
+from .. import guard
 from .fitting import misfit
 from .hints import Hint
 from .values import MOST_ITEMS, differ, plain, shown
@@ -50,6 +51,7 @@ class Caller:
             outcome = self._run(request, *inputs)
         if watch.stopped and not is_built and watch.stopped["end"] != "io":
             return {"end": "unbuilt", "message": "building it takes too long"}
+        guard.hear_forks()
         return {**(watch.stopped or outcome), "reached": sorted(watch.lines), "deed": watch.deed}
 
     def _build(self, request: Json) -> tuple[Any, tuple[Any, ...], Json]:

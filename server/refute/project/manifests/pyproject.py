@@ -79,12 +79,16 @@ def _manifest(document: Table, text: str, folder: Path) -> Manifest:
 
 def parse_script(text: str, folder: Path) -> Manifest:
     """The inline metadata of a script, with positions in the script."""
+    metadata = script_metadata(text)
+    return Manifest() if metadata is None else parse_pyproject(metadata, folder)
+
+
+def script_metadata(text: str) -> str | None:
+    """A script's inline block as TOML, each character where it stands in the script."""
     text = with_plain_newlines(text)
-    block = SCRIPT_BLOCK.search(text)
-    if not block:
-        return Manifest()
-    above = "\n" * text.count("\n", 0, block.start(1))
-    return parse_pyproject(above + re.sub(r"(?m)^#", " ", block[1]), folder)
+    if not (block := SCRIPT_BLOCK.search(text)):
+        return None
+    return "\n" * text.count("\n", 0, block.start(1)) + re.sub(r"(?m)^#", " ", block[1])
 
 
 def parse_lock(text: str, folder: Path) -> Manifest:

@@ -8,6 +8,7 @@ from typing import Any
 
 from refute.finding import RefuteError, Span
 from refute.project.projects import project_root
+from refute.project.secrets import stray_link
 
 MAX_BYTES = 32 * 2**20
 
@@ -22,6 +23,8 @@ def read_manifest(path: Path) -> str:
     try:
         if not path.is_file():
             raise BadManifest("not a regular file" if path.exists() else "no such file")
+        if reason := stray_link(path):
+            raise BadManifest(reason)
         if path.stat().st_size > MAX_BYTES:
             raise BadManifest(f"larger than the limit of {MAX_BYTES // 2**20} MB")
         data = path.read_bytes()

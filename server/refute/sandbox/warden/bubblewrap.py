@@ -47,7 +47,11 @@ def _executable() -> str:
 def _mounts(orders: Orders) -> list[str]:
     view = orders["view"]
     mounts = {"/": ["--ro-bind", "/"], "/dev": ["--dev"], "/proc": ["--proc"]}
-    mounts |= {path: ["--tmpfs"] for path in view["hidden"]}
+    # A device cannot be opened through such a mount, so it stands for a file that is refused.
+    refused = ["--ro-bind", os.devnull]
+    for path in filter(os.path.exists, view["hidden"]):
+        mounts[path] = ["--tmpfs"] if os.path.isdir(path) else refused
+    mounts |= {p: ["--ro-bind", os.path.join(orders["folder"], "blank")] for p in view["blank"]}
     # Programs write to these by name, so each is a scratch folder in disguise.
     for path, scratch in (("/tmp", "tmp"), ("/dev/shm", "shm")):
         mounts[path] = ["--bind", os.path.join(orders["folder"], scratch)]

@@ -6,7 +6,6 @@ import os
 import struct
 
 from .libc import call
-from .paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +34,10 @@ def restrict(view: View) -> None:
     scopes = ABSTRACT_SOCKETS_AND_SIGNALS if _version() >= SCOPES_SINCE else 0
     handled = struct.pack("QQQ", every_right, 0, scopes)
     ruleset = call("syscall", CREATE_RULESET, handled, len(handled), 0, doing="Landlock")
-    hidden = [*view["hidden"], "/dev"]
+    hidden = {*view["hidden"], "/dev"}
+    above = {folder for path in hidden for folder in _parents(path)}
     for root in ("/", *view["readable"]):
-        for path in _around(root, [folder for folder in hidden if is_within(folder, root)]):
+        for path in _around(root, hidden, above):
             _allow(ruleset, path, READ)
     for path in (*view["listed"], *view["readable"], "/dev"):
         _allow(ruleset, path, READ_DIR)
@@ -56,14 +56,21 @@ def _known_rights() -> int:
     return (1 << max(count for since, count in RIGHTS_SINCE.items() if since <= version)) - 1
 
 
-def _around(path: str, hidden: list[str]) -> Iterator[str]:
+def _around(path: str, hidden: set[str], above: set[str]) -> Iterator[str]:
     """Landlock can only allow, so a folder is hidden by allowing all that lies beside it."""
-    if not any(is_within(folder, path) for folder in hidden):
+    if path in hidden:
+        return
+    if path not in above:
         yield path
-    elif path not in hidden and os.access(path, os.R_OK):
+    elif os.access(path, os.R_OK):
         for entry in os.scandir(path):
             if not entry.is_symlink():
-                yield from _around(entry.path, hidden)
+                yield from _around(entry.path, hidden, above)
+
+
+def _parents(path: str) -> Iterator[str]:
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:

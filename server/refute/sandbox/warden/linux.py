@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import struct
 
 from . import bubblewrap, landlock, namespaces, seccomp
@@ -43,7 +42,8 @@ def confine(orders: Orders) -> list[str]:
     families = seccomp.UNIX * landlock.guards_unix_sockets()
     view = orders["view"]
     if level == "landlock+namespaces":
-        view["writable"] = namespaces.enter(view["writable"], os.path.join(orders["folder"], "shm"))
+        view["writable"] = namespaces.enter(view["writable"], view["blank"], orders["folder"])
+        view["hidden"] = [path for path in view["hidden"] if path not in view["blank"]]
         families += seccomp.NAMESPACED
     prctl(PR_SET_NO_NEW_PRIVS, 1)
     landlock.restrict(view)

@@ -12,15 +12,16 @@ AF_INET, SOCK_DGRAM, SET_INTERFACE_FLAGS, INTERFACE_UP = 2, 2, 0x8914, 1
 SHARED_MEMORY = "/dev/shm"
 
 
-def enter(writable: list[str], shared_memory: str) -> list[str]:
+def enter(writable: list[str], blank: list[str], run_folder: str) -> list[str]:
     """Returns the paths that are left writable."""
+    shared_memory, empty_file = (os.path.join(run_folder, name) for name in ("shm", "blank"))
     _unshare()
     call("mount", None, b"/", None, MS_REC | MS_PRIVATE, None)
     mounts = {path: path for path in writable}
     # multiprocessing keeps its locks there.
     if os.path.isdir(SHARED_MEMORY) and not shared_memory.startswith(SHARED_MEMORY):
         mounts[SHARED_MEMORY] = shared_memory
-    for target, source in mounts.items():
+    for target, source in (mounts | dict.fromkeys(blank, empty_file)).items():
         call("mount", os.fsencode(source), os.fsencode(target), None, MS_BIND, None)
     _change_mount("/", AT_RECURSIVE, add=READ_ONLY)
     for target in mounts:

@@ -8,6 +8,8 @@ class View(TypedDict):
 
     hidden: list[str]
     readable: list[str]
+    blank: list[str]
+    """Hidden files that read as empty where there are mounts, since loaders open any `.env`."""
     listed: list[str]
     """Hidden folders that are on the import path, so their names must be listable."""
     writable: list[str]

@@ -8,6 +8,7 @@ import sys
 
 PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+PS = "/bin/ps"
 HAS_PROC = sys.platform == "linux"
 
 
@@ -39,7 +40,8 @@ class Tree:
         """On Linux orphans pass to the warden, so none is left once it has no child."""
         while True:
             self._strangers.clear()
-            for pid in self._look():
+            # The group is all that is known where `ps` cannot be run.
+            for pid in self._look() or ([] if HAS_PROC else [self._leader, -self._leader]):
                 _kill(pid)
             try:
                 os.wait()
@@ -102,8 +104,12 @@ def _from_ps() -> dict[int, Process]:
     import subprocess
 
     columns = [f"-o{name}=" for name in ("pid", "ppid", "pgid", "rss", "time")]
-    with subprocess.Popen(["/bin/ps", "-A", *columns], stdout=subprocess.PIPE, text=True) as ps:
-        rows = [line.split() for line in ps.communicate()[0].splitlines()]
+    quiet = subprocess.DEVNULL
+    try:
+        ps = subprocess.Popen([PS, "-A", *columns], stdout=subprocess.PIPE, stderr=quiet, text=True)
+    except OSError:  # It is setuid on macOS, so an agent's own sandbox refuses it.
+        return {}
+    rows = [line.split() for line in ps.communicate()[0].splitlines()]
     return {
         int(pid): Process(int(parent), int(group), _seconds(clock), int(kilobytes) * 1024)
         for pid, parent, group, kilobytes, clock in rows

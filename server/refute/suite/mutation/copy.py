@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from refute.finding import RefuteError
-from refute.project.files import ENVIRONMENT_MARKERS
+from refute.project.provenance import is_environment
+from refute.project.secrets import secrets_in
 from refute.sandbox.warden.paths import remove_tree
 from refute.suite.mutation.mutants import Mutant
 
 CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 # What is bulky is linked instead, and so is read-only in the sandbox.
-LINKED_FOLDERS = frozenset({".git", ".hg", ".tox", ".nox", "node_modules"})
 LARGE_FILE_BYTES = 16 * 2**20
 LARGE_FOLDER_ENTRIES = 2000
 # Bytecode is checked against its source's size and whole seconds, which a mutant may share.
@@ -31,6 +31,7 @@ class Copy:
     def __init__(self, original: Path, folder: Path, sources: Mapping[str, bytes]) -> None:
         self.original, self.folder, self._sources = original, folder, sources
         self.root = folder / "copy" / original.name
+        self._secrets = secrets_in(original)
         self._known: dict[str, Stamp | None] = {}
         self._clock = int(time.time())
 
@@ -69,9 +70,11 @@ class Copy:
             real = Path(os.path.realpath(source))
             if real.is_relative_to(self.original):
                 real = self.root / real.relative_to(self.original)
-            target.symlink_to(real, source.is_dir())
-        elif _is_bulky(source):
-            target.symlink_to(source, source.is_dir())
+            _link(target, real)
+        elif is_environment(source):
+            _link(target, source)
+        elif self._secrets.hides(source.resolve()) or (_is_bulky(source) and _link(target, source)):
+            return
         elif source.is_dir():
             target.mkdir()
             self._copy_folder(source, target)
@@ -140,11 +143,17 @@ def _remove(path: Path) -> None:
 def _is_bulky(path: Path) -> bool:
     if not path.is_dir():
         return path.stat().st_size > LARGE_FILE_BYTES
-    if path.name in LINKED_FOLDERS:
-        return True
     names = os.listdir(path)
-    is_data = len(names) > LARGE_FOLDER_ENTRIES and not any(n.endswith(".py") for n in names)
-    return is_data or not ENVIRONMENT_MARKERS.isdisjoint(names)
+    return len(names) > LARGE_FOLDER_ENTRIES and not any(name.endswith(".py") for name in names)
+
+
+def _link(link: Path, target: Path) -> bool:
+    """False if it cannot be made: Windows lets few users make links."""
+    try:
+        link.symlink_to(target, target.is_dir())
+    except OSError:
+        return False
+    return True
 
 
 @contextlib.contextmanager

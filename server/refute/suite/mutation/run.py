@@ -13,8 +13,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from refute.environment.discovery import Interpreters
 from refute.finding import RefuteError
-from refute.project.interpreters import Interpreter, Interpreters
+from refute.project.interpreters import Interpreter
 from refute.sandbox.warden.paths import remove_tree
 from refute.suite.files import Cancelled, Files, Progress
 from refute.suite.last_mutation import LastMutation, remember, stamps
@@ -66,6 +67,8 @@ def mutate(
     interpreter = options.interpreter or Interpreters().choose(
         files.root, files.settings.python, files.root
     )
+    if interpreter.problem:
+        raise RefuteError(interpreter.problem)
     command = choose_command(options.test_command, files.root, interpreter)
     with parsing_for(files.root, interpreter):
         found = find_mutants(files, paths, options.base)

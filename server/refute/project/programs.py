@@ -1,0 +1,20 @@
+"""Finds the user's own programs, and never one that merely lies in the working folder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def path_folders() -> list[Path]:
+    """A relative entry of PATH would lead into whichever checkout refute was started in."""
+    return [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
+
+
+def on_path(name: str) -> Iterator[Path]:
+    """Not `shutil.which`, which on Windows looks in the working folder first."""
+    endings = os.environ.get("PATHEXT", ".EXE").split(";") if os.name == "nt" else []
+    for folder in path_folders():
+        for path in (*(folder / f"{name}{ending}" for ending in endings), folder / name):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                yield path
+                break
