@@ -35,6 +35,15 @@ def test_the_walk_agrees_with_git(project, start, newline):
     assert sorted(found(root / start)) == sorted(by_git)
 
 
+def test_a_tracked_file_is_found_though_it_is_ignored(project, commit):
+    tracked = ["a.py", "lib/deep/b.py", "made.py"]
+    left_out = ["lib/gone.py", "lib/node_modules/n.py", "lib/old/c.py", "lib/notes.txt"]
+    commit(root := project(dict.fromkeys(tracked + left_out, "")))
+    project({".gitignore": "lib/\nmade*.py", "lib/new.py": "", "made_too.py": ""})
+    (root / "lib/gone.py").unlink()
+    assert found(root, exclude=["old/"]) == tracked
+
+
 def test_an_ignored_folder_is_walked_when_it_is_named(project):
     root = project({".git/HEAD": "", ".gitignore": "out/", "out/a.py": "", "out/deep/b.py": ""})
     assert found(root) == []

@@ -26,15 +26,17 @@ def walk(
     root: Path | None = None,
     unreadable: Callable[[Path, OSError], None] | None = None,
 ) -> Iterator[Path]:
-    """The files below the absolute `folder`, in a fixed order.
+    """The files below the absolute `folder`, in a fixed order. Ignored ones count if tracked.
 
     `exclude` holds gitignore patterns relative to `root`, which defaults to `folder`.
     """
     rules = _inherited_rules(folder)
     excluded = [_exclusion(root or folder, exclude)] if exclude else []
-    pending = [(str(folder), rules)]
+    pending = [(str(folder), rules, folder)]
+    hiding: dict[Path, set[str]] = {}
+    """For the top of the walk and each repository in it, what its ignore rules left out."""
     while pending:
-        current, rules = pending.pop()
+        current, rules, top = pending.pop()
         try:
             with os.scandir(current) as listing:
                 entries = {entry.name: entry for entry in listing}
@@ -46,17 +48,38 @@ def walk(
         if current != str(folder) and (is_environment or _is_second_checkout(entries)):
             continue
         if ".git" in entries:  # a repository inherits nothing from the one around it
-            rules = _ignore_file(Path(current), PRIVATE_RULES)
+            rules, top = _ignore_file(Path(current), PRIVATE_RULES), Path(current)
         if ".gitignore" in entries:
             rules = _ignore_file(Path(current)) + rules
         below = []
         for name, entry in sorted(entries.items()):
-            if entry.is_dir(follow_symlinks=False):
-                if name not in SKIPPED_FOLDERS and not _ignored(excluded + rules, entry.path + "/"):
-                    below.append((entry.path, rules))
-            elif _is_wanted(name, suffixes) and not _ignored(excluded + rules, entry.path):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            is_wanted = name not in SKIPPED_FOLDERS if is_folder else _is_wanted(name, suffixes)
+            if not is_wanted or _ignored(excluded, path := entry.path + "/" * is_folder):
+                continue
+            if _ignored(rules, path):
+                hiding.setdefault(top, set()).add(entry.path)
+            elif is_folder:
+                below.append((entry.path, rules, top))
+            else:
                 yield Path(entry.path)
         pending += reversed(below)
+    for top, hidden in hiding.items():
+        for file in _tracked_within(top, hidden, suffixes):
+            if not _ignored(excluded, str(file)):
+                yield file
+
+
+def _tracked_within(top: Path, hidden: set[str], suffixes: tuple[str, ...]) -> Iterator[Path]:
+    """git applies no ignore rule to a file that it tracks."""
+    from refute.project.provenance import git_files, is_environment
+
+    for name in dict.fromkeys(git_files(top, "--cached", "--ignored", "--exclude-standard") or ()):
+        if _is_wanted((file := top / name).name, suffixes) and file.is_file():
+            folders = file.parents[: name.count("/")]
+            is_foreign = any(f.name in SKIPPED_FOLDERS or is_environment(f) for f in folders)
+            if not is_foreign and not hidden.isdisjoint(map(str, (file, *folders))):
+                yield file
 
 
 def is_notebook(path: Path) -> bool:
