@@ -10,6 +10,8 @@ class RefuteError(Exception):
 
 
 class Kind(StrEnum):
+    """The kinds that code outside their own rule has to name. A rule may bring any other."""
+
     PACKAGE = "PACKAGE"
     DEPENDENCY = "DEPENDENCY"
     MODPATH = "MODPATH"
@@ -23,23 +25,19 @@ class Kind(StrEnum):
     HANG = "HANG"
     PROPERTY = "PROPERTY"
 
-    @property
-    def fabrication(self) -> str:
-        match self:
-            case Kind.PACKAGE | Kind.DEPENDENCY:
-                return "invention"
-            case Kind.MODPATH | Kind.IMPORT | Kind.ATTR:
-                return "misattribution"
-            case Kind.KWARG | Kind.ARITY:
-                return "malformation"
-        return "contradiction"
 
-    @property
-    def action(self) -> str:
-        if self is Kind.DEPENDENCY:
-            return "declare it, or rewrite"
-        remedies = {"malformation": "fix the call", "contradiction": "decide which is wrong"}
-        return remedies.get(self.fabrication, "rewrite")
+CATEGORIES: dict[str, str] = {
+    **dict.fromkeys((Kind.PACKAGE, Kind.DEPENDENCY), "invention"),
+    **dict.fromkeys((Kind.KWARG, Kind.ARITY), "malformation"),
+    **dict.fromkeys(
+        (Kind.CONTRACT, Kind.CRASH, Kind.RETURN, Kind.HANG, Kind.PROPERTY), "contradiction"
+    ),
+}
+ACTIONS = {"malformation": "fix the call", "contradiction": "decide which is wrong"}
+
+
+def category(kind: str) -> str:
+    return CATEGORIES.get(kind, "misattribution")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -100,7 +98,7 @@ class Cause:
 class Finding:
     """One refuted claim. The span covers just the false name; for ARITY, the callee's name."""
 
-    kind: Kind
+    kind: str
     span: Span
     token: str
     detail: str
@@ -120,7 +118,9 @@ class Finding:
 
     @property
     def action(self) -> str:
-        return self.kind.action
+        if self.kind == Kind.DEPENDENCY:
+            return "declare it, or rewrite"
+        return ACTIONS.get(category(self.kind), "rewrite")
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refute.edits.text import Editable
 from refute.lsp.annotations import Annotation
 from refute.lsp.edit_tracking import moved_with_edit
-from refute.session.fixes.edits import Editable
 
 lines = st.text("ab (é😀", max_size=6)
 texts = st.lists(lines, max_size=4).map("\n".join)

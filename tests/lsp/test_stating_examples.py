@@ -5,9 +5,9 @@ import doctest
 
 import pytest
 
+from refute.edits.text import Editable
 from refute.finding import Finding, Kind, Span
 from refute.session.fixes.docstrings import add_repro, functions, state_example
-from refute.session.fixes.edits import Editable
 
 
 def stated(text, fixes):

@@ -1,4 +1,7 @@
-"""Each fixture carries its verdicts as `# expect: KIND [suggestion]`. Any other finding fails."""
+"""Each fixture carries its verdicts as `# expect: KIND [suggestion]`. Any other finding fails.
+
+`# quiet: REASON` says why a name on its line is not decided.
+"""
 
 import json
 import os
@@ -10,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from refute.rules import all_rules
 from refute.session.session import Checker
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "names"
@@ -17,10 +21,10 @@ FIXTURES = sorted(path.name for path in FOLDER.glob("*.py"))
 STANDARD = [name for name in FIXTURES if not name.startswith("with_")]
 NEED_3_10 = {"matching.py", "classes.py"}
 MARK = re.compile(r"# expect: (\w+) ?(\S*)")
+QUIET = re.compile(r"# quiet: (\S+)")
 BY_OWN_CHECK = {"ParamValidationError", "ValidationError", "ValueError"}
 ERRORS = {
     "MODPATH": {"ModuleNotFoundError"},
-    "IMPORT": {"ImportError"},
     "ATTR": {"AttributeError", "AttributeRemovedError"},
     # matplotlib looks for a setter.
     "KWARG": {"TypeError", "AttributeError", *BY_OWN_CHECK},
@@ -28,9 +32,9 @@ ERRORS = {
 }
 
 
-def marks(name):
+def marks(name, mark=MARK):
     lines = (FOLDER / name).read_text(encoding="utf-8").split("\n")
-    return {n: found.groups() for n, line in enumerate(lines, 1) if (found := MARK.search(line))}
+    return {n: found.groups() for n, line in enumerate(lines, 1) if (found := mark.search(line))}
 
 
 def alone(name, folder):
@@ -57,7 +61,10 @@ def checker():
 
 @pytest.mark.parametrize("name", FIXTURES)
 def test_findings_are_just_the_marked_lines(checker, name, tmp_path):
-    assert_verdicts(checker.check(alone(name, tmp_path)), name)
+    path, quiet = alone(name, tmp_path), marks(name, QUIET)
+    assert_verdicts(checker.check(path), name)
+    reasons = {(each.span.line, each.reason) for each in checker.explain(path, quiet)}
+    assert {(line, key) for line, (key,) in quiet.items()} <= reasons
 
 
 @pytest.mark.parametrize("name", FIXTURES)
@@ -73,7 +80,7 @@ def test_marked_lines_really_raise_and_the_rest_runs(name, tmp_path):
     assert done.returncode == 0, done.stderr
     raised = json.loads(done.stdout.splitlines()[-1])
     for line, (kind, _) in marks(name).items():
-        assert raised.get(str(line)) in ERRORS[kind], f"line {line}"
+        assert raised.get(str(line)) in ERRORS.get(kind, {all_rules()[kind].raises}), f"line {line}"
 
 
 def test_older_and_newer_interpreters_give_the_same_verdicts(other_python, tmp_path):

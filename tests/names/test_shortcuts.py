@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from refute.syntax.glance import Glance, Role
+from refute.syntax.bodies import unit_of
 from refute.syntax.lowering import summarise
 from refute.syntax.packing import pack, unpack
 from refute.syntax.skeleton import skeleton
 from refute.syntax.summary import Target
 from refute.syntax.text import Source
+from refute.syntax.word_roles import FileWords, Role
 
 STANDARD = Path(sysconfig.get_path("stdlib"))
 REAL = [STANDARD / f"{name}.py" for name in ("argparse", "typing", "doctest", "tarfile")]
@@ -63,7 +64,7 @@ def last():
 )
 def test_every_way_to_assign_an_attribute_is_seen(statement):
     ast.parse(statement)
-    assert Glance(statement.encode()).finds(Role.STORED, "size")
+    assert FileWords(statement.encode()).finds(Role.STORED, "size")
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_every_way_to_assign_an_attribute_is_seen(statement):
     ],
 )
 def test_a_glance_tells_how_a_word_may_be_used(text, role, word, is_found):
-    assert Glance(text.encode()).finds(role, word) is is_found
+    assert FileWords(text.encode()).finds(role, word) is is_found
 
 
 def outline(tree):
@@ -106,7 +107,7 @@ def test_a_skeleton_differs_only_inside_functions(path):
 
 
 def opened(unit):
-    return unit._meaning(), unit.sites, unit.lines, [opened(body.unit) for body in unit.bodies]
+    return unit._meaning(), unit.sites, unit.lines, [opened(unit_of(body)) for body in unit.bodies]
 
 
 @pytest.mark.parametrize("is_library", [False, True])

@@ -96,7 +96,7 @@ def _of_file(results: Results, report: FileReport) -> Iterator[tuple[Identity, F
             cells[finding.cell] = _places(results.lines(report.path, finding.cell))
         places = cells[finding.cell]
         scope, code, around = places[min(finding.span.line, len(places)) - 1]
-        yield Identity(report.path, scope, finding.kind.value, finding.token, code, around), finding
+        yield Identity(report.path, scope, str(finding.kind), finding.token, code, around), finding
 
 
 def _places(lines: Sequence[str]) -> list[tuple[str, str, str]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from refute.changes.definitions import Definition, Form
 from refute.changes.edits import MODULES, Edit, Text, home_of, is_special, module_name
-from refute.syntax.glance import words_of
+from refute.syntax.word_roles import words_of
 
 STAR_IMPORT = re.compile(rb"import\s+\*")
 

@@ -33,7 +33,8 @@ class Parser(argparse.ArgumentParser):
         given = vars(self.parse_intermixed_args(argv))
         style = _style(given.pop("no_color", False))
         view = View(given.pop("format", None), style, given.pop("quiet", False))
-        return self._command(**{k: v for k, v in given.items() if v is not None}), view
+        command = self._command(**{k: v for k, v in given.items() if v is not None})
+        return command.chosen(), view
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(message)

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from refute.changes.baseline import without_baseline
 from refute.commands import options
 from refute.commands.command import Command, Option, UsageError, View
 from refute.commands.job import Job
+from refute.commands.why import Why
 from refute.finding import RefuteError
 from refute.output import annotations, concise, json, terminal, wording
 from refute.project.files import is_notebook
@@ -57,6 +58,9 @@ class Check(Command[Results]):
     baseline: Annotated[
         bool | None, Option("whether to leave out what `refute baseline` recorded (default: yes)")
     ] = None
+    why: Annotated[
+        str | None, Option("only tell how each name on that line was judged", "FILE:LINE")
+    ] = None
     force_exclude: Annotated[bool, Option("apply `exclude` to named files too")] = False
     stdin_filename: Annotated[
         str | None, Option("the file that standard input stands for", "PATH")
@@ -100,6 +104,9 @@ class Check(Command[Results]):
     @property
     def _is_of_change(self) -> bool:
         return self.diff is not None or self.staged or self.pre_commit
+
+    def chosen(self) -> Command[Any]:
+        return self if self.why is None else Why.at(self.why, self.python)
 
     def run(self, job: Job) -> Results:
         paths = options.expanded(self.paths or ["."])

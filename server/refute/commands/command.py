@@ -67,6 +67,10 @@ class Command(Generic[Result]):
     """The label of its progress bar, if it has one."""
     COULD_NOT_RUN: ClassVar[int] = 2
 
+    def chosen(self) -> "Command[Any]":
+        """Another command, where an option asks for a different job."""
+        return self
+
     def run(self, job: Job) -> Result:
         raise NotImplementedError
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lsprotocol.types import DiagnosticSeverity as Severity
 
+from refute.edits.text import Editable
 from refute.finding import Finding, Kind, NotChecked, Span
 from refute.project.interpreters import Interpreter
-from refute.session.fixes.edits import Editable
 from refute.session.results import FileReport
 
 NOT_CHECKED = "NOT_CHECKED"
@@ -68,7 +68,7 @@ def finding_annotation(finding: Finding, asked: Interpreter | None) -> Annotatio
         message += f"\n{finding.repro}"
     return Annotation(
         finding.span,
-        finding.kind.value,
+        str(finding.kind),
         message,
         Severity.Error,
         finding,

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
+from refute.edits.text import Editable
 from refute.lsp.documents import Buffer, Document, path_of
 from refute.lsp.server import Server
 from refute.lsp.status import send_status
 from refute.project.cache import cache_folder
-from refute.session.fixes.edits import Editable
 from refute.session.results import FileReport
 
 INSTALLED = re.compile(r"/((site|dist)-packages|lib(64)?/python3\.\d+t?|Python3\d+/Lib)/")

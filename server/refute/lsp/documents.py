@@ -11,9 +11,9 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
+from refute.edits.text import Editable
 from refute.finding import Edit, Span
 from refute.project.files import PYTHON
-from refute.session.fixes.edits import Editable
 from refute.syntax.notebook import Cell, Notebook
 from refute.syntax.text import read_text
 

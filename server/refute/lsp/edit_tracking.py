@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
+from refute.edits.text import Editable
 from refute.finding import Span
 from refute.lsp.annotations import Annotation
-from refute.session.fixes.edits import Editable
 
 MOST_LINES_COMPARED = 400
 

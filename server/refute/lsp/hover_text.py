@@ -3,7 +3,7 @@
 from pathlib import Path
 from textwrap import shorten
 
-from refute.finding import Finding
+from refute.finding import Finding, category
 from refute.lsp.annotations import Annotation
 from refute.output.markdown import block, code, plain, sentence
 
@@ -50,7 +50,7 @@ def _place(path: Path, line: int, text: str) -> str:
 
 def _about_finding(annotation: Annotation, finding: Finding, asked: str) -> list[str]:
     kind = finding.kind
-    parts = [f"**{kind}** ({_with_article(kind.fabrication)}): {sentence(finding.detail)}."]
+    parts = [f"**{kind}** ({_with_article(category(kind))}): {sentence(finding.detail)}."]
     if finding.signature:
         parts.append(
             block(shorten(finding.signature, LONGEST_SIGNATURE, placeholder=" ...)"), "python")

@@ -12,7 +12,7 @@ FIRST_CHECK = (
     "refute.lsp.tasks.names",
     "refute.session.engine",
     "refute.syntax.lowering",
-    "refute.names.libraries.standard",
+    "refute.libraries",
 )
 """What nearly every first check loads."""
 

@@ -149,7 +149,7 @@ def _standing_json(standing: Standing) -> Json:
         "names": {"decided": totals.decided, "total": totals.names},
         "unchecked_imports": list(standing.unchecked_imports),
         "commonest": [
-            {"kind": kind.value, "token": token, "count": times}
+            {"kind": str(kind), "token": token, "count": times}
             for kind, token, times in standing.commonest
         ],
     }

@@ -50,7 +50,7 @@ def finding_json(finding: Finding) -> Json:
         "cause": finding.cause and _cause_json(finding.cause),
     }
     return {
-        "kind": finding.kind.value,
+        "kind": str(finding.kind),
         **_span_json(finding.span),
         "token": finding.token,
         "detail": finding.detail,

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from refute import __version__, manual
-from refute.finding import Cause, Kind, Span
+from refute.finding import Cause, Span, category
 from refute.output import wording
 from refute.output.gaps import gaps
 from refute.output.github import repository_path
@@ -42,7 +42,7 @@ def render(results: Results) -> str:
         "invocations": [invocation],
         "results": [
             {
-                "ruleId": finding.kind.value,
+                "ruleId": str(finding.kind),
                 "ruleIndex": kinds.index(finding.kind),
                 **_entry("error", wording.message(finding), path, finding.span, finding.cell),
                 **({"relatedLocations": [_related(finding.cause)]} if finding.cause else {}),
@@ -53,15 +53,15 @@ def render(results: Results) -> str:
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _rule(kind: Kind) -> Json:
+def _rule(kind: str) -> Json:
     page = manual.page(kind)
     return {
-        "id": kind.value,
+        "id": str(kind),
         "shortDescription": {"text": f"{kind}: {manual.title(kind)}"},
         "fullDescription": {"text": manual.summary(kind)},
         "help": {"text": page, "markdown": page},
         "defaultConfiguration": {"level": "error"},
-        "properties": {"tags": [kind.fabrication], "precision": "very-high"},
+        "properties": {"tags": [category(kind)], "precision": "very-high"},
     }
 
 

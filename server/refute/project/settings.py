@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from refute.finding import Kind, RefuteError
+from refute import manual
+from refute.finding import RefuteError
 
 FILES = ("refute.toml", "pyproject.toml")
 # These reach the network or run code unasked, so a file that came with a clone cannot set them.
@@ -18,7 +19,7 @@ class Settings:
     python: str | None = None
     exclude: tuple[str, ...] = ()
     source_roots: tuple[str, ...] = ()
-    ignore: tuple[Kind, ...] = ()
+    ignore: tuple[str, ...] = ()
     strict: bool = False
     run: bool = True
     timeout: float = 15.0
@@ -131,11 +132,11 @@ def _require(key: str, value: Any, fits: bool, wanted: str) -> Any:
     return value
 
 
-def _kind(text: str) -> Kind:
+def _kind(text: str) -> str:
     name = text.strip().upper()
-    if name not in Kind.__members__:
-        raise ValueError(f"unknown kind `{text}` in `ignore`; {_hint(name, list(Kind))}")
-    return Kind(name)
+    if name not in manual.kinds():
+        raise ValueError(f"unknown kind `{text}` in `ignore`; {_hint(name, manual.kinds())}")
+    return name
 
 
 def _hint(typed: str, known: list[str]) -> str:

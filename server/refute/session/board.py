@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute.examples.results import Status
-from refute.finding import Kind, RefuteError
+from refute.finding import RefuteError
 from refute.project.interpreters import Interpreter
 from refute.session.results import FileReport
 from refute.session.run import Options, check_paths
@@ -20,7 +20,7 @@ COMMONEST = 3
 class Standing:
     folder: Path
     totals: Totals
-    commonest: tuple[tuple[Kind, str, int], ...] = ()
+    commonest: tuple[tuple[str, str, int], ...] = ()
     """The findings that occur most: kind, token, and how often."""
     unchecked_imports: tuple[str, ...] = ()
     """Those that the code needs. Behind each, any number of defects may hide."""

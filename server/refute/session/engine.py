@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from refute.names.check import check_file
-from refute.names.description import Description
-from refute.names.inference.files import File, unreadable
-from refute.names.inference.world import Environment, World
+from refute.checking.files import check_file
+from refute.checking.results import Description, Explanation
 from refute.project.cache import file_stamp
+from refute.semantic.inference.environment import Environment
+from refute.semantic.inference.files import File, unreadable
+from refute.semantic.inference.world import World
 from refute.session.projects import Project
 from refute.session.results import FileReport
 from refute.session.stored import Graph
@@ -108,10 +109,17 @@ class Engine:
         return kept.report
 
     def describe(self, path: str, dotted: str) -> Description:
-        from refute.names.describe import describe
+        from refute.checking.describe import describe
 
         self.settle()
         return describe(File(self.world, path, self.world.module_name(path), unreadable()), dotted)
+
+    def explain(self, path: str, lines: Container[int]) -> list[Explanation]:
+        from refute.checking.why import explain
+
+        if problem := self.check(path).unreadable:
+            raise Unreadable(problem)
+        return explain(self.world.file(path), self._source(path), lines)
 
     def graph(self) -> Graph:
         """What each file's verdicts read, file by file."""
@@ -175,7 +183,7 @@ class Engine:
         names = check_file(file, source, kept)
         found = names.findings
         if PROMPT in source.text:
-            from refute.names.examples import check_examples
+            from refute.checking.docstring_examples import check_examples
 
             file.drop_examples()
             self.env.summaries.parse(source)

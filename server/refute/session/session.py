@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from refute.checking.results import Description, Explanation
 from refute.finding import RefuteError
-from refute.names.description import Description
 from refute.project.tidying import trim_now_and_then
 from refute.session.projects import Project, Projects
 from refute.session.results import FileReport
@@ -18,11 +18,11 @@ from refute.syntax.newer import NewerParser
 from refute.syntax.text import Source, read_text
 
 if TYPE_CHECKING:
-    from refute.names.inference.world import Environment
+    from refute.semantic.inference.environment import Environment
     from refute.session.engine import Engine
     from refute.session.stored import Graph, Stored
 
-__all__ = ["Checker", "Description", "Project"]
+__all__ = ["Checker", "Description", "Explanation", "Project"]
 
 Graphs = dict[Project, "Graph"]
 # For fewer files, checking is quicker than reading and testing a whole project's reports.
@@ -176,6 +176,10 @@ class Checker:
         inside = path / "_.py" if os.path.isdir(path) else path
         return self._engine(self.project(path)).describe(str(inside), dotted)
 
+    def explain(self, path: Path, lines: Container[int]) -> list[Explanation]:
+        """How each name on these lines was judged. Raises Unreadable."""
+        return self._engine(self.project(path)).explain(str(path), lines)
+
     def graphs(self) -> Graphs | None:
         """What the reports so far rest on; None if some rest on a question that went unanswered."""
         if any(env.oracle.losses for env in self._environments.values()):
@@ -191,11 +195,16 @@ class Checker:
             engine.changed(path, existed)
 
     def _environment(self, project: Project) -> Environment:
-        from refute.names.inference.world import Environment
+        from refute.environment.installed import Installed
+        from refute.environment.oracle import Oracle
+        from refute.libraries import library_of
+        from refute.semantic import Model
+        from refute.semantic.inference.environment import Environment
 
         key = project.interpreter.executable
         if key not in self._environments:
-            self._environments[key] = Environment(project.interpreter)
+            oracle = Oracle(Installed(project.interpreter))
+            self._environments[key] = Environment(oracle, library_of, Model)
         return self._environments[key]
 
     def _engine(self, project: Project) -> Engine:

@@ -11,8 +11,8 @@ from refute.environment.oracle import Grounds, Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
 from refute.session.projects import Project
 from refute.session.results import FileReport
-from refute.syntax.glance import Glance
 from refute.syntax.index import FILES, Index, about_word
+from refute.syntax.word_roles import FileWords
 
 
 @dataclass
@@ -87,7 +87,7 @@ class Stored:
             if (now.get(p) or file_stamp(p)) != stamp or stamp == (0,)
         ]
         indexed = index.answer(FILES) if edited and graph.answers else frozenset()
-        glances = {p: Glance(index.text(p) if p in indexed else b"") for p in edited if indexed}
+        glances = {p: FileWords(index.text(p) if p in indexed else b"") for p in edited if indexed}
         for question, answer in graph.answers.items():
             if about := about_word(question):
                 is_same = all(each.finds(*about) == (p in answer) for p, each in glances.items())

@@ -6,6 +6,7 @@ import ast
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from refute.syntax.bodies import unit_of
 from refute.syntax.summaries import Summaries
 from refute.syntax.summary import Body, CallSite, ImportSite, Place, Site, Summary, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
@@ -81,7 +82,7 @@ def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:
         route.append((unit, inside[0], top))
         if type(unit.terms[unit.bodies[inside[0]].definition]) is FunctionDef:
             return route
-        unit = unit.bodies[inside[0]].unit
+        unit = unit_of(unit.bodies[inside[0]])
 
 
 def _class_around(route: list[tuple[Unit, int, int]]) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 from refute.project.cache import file_stamp
 from refute.project.files import PYTHON, walk
 from refute.project.projects import is_project_root
-from refute.syntax.glance import Glance, Role, words_in_role, words_of
 from refute.syntax.modules import folder_names
 from refute.syntax.reads import Node, invalidate
 from refute.syntax.text import MAX_BYTES
+from refute.syntax.word_roles import FileWords, Role, words_in_role, words_of
 
 # Searching the text is quicker than splitting it, for the few words that one file asks about.
 SEARCHES_BEFORE_INVERTING = 25
@@ -45,7 +45,7 @@ class Index:
         self._texts: dict[str, bytes] = {}
         self._inverted: dict[bytes, list[str]] | None = None
         self._roles: dict[Role, dict[str, frozenset[str] | None]] = {role: {} for role in Role}
-        self._changed: dict[str, Glance] = {}
+        self._changed: dict[str, FileWords] = {}
         """The files whose text is no longer what was first read."""
         self._searches = 0
 
@@ -96,11 +96,11 @@ class Index:
 
     def _note_words(self, path: str) -> None:
         is_there = path in self.stamps or self._is_unsaved_module(path)
-        glance = self._changed[path] = Glance(self.text(path) if is_there else b"")
+        file_words = self._changed[path] = FileWords(self.text(path) if is_there else b"")
         for question, fact in list(self.facts.items()):
             if not fact.readers:
                 del self.facts[question]
-            elif fact.about and glance.finds(*fact.about) != (path in fact.answer):
+            elif fact.about and file_words.finds(*fact.about) != (path in fact.answer):
                 invalidate([self.facts.pop(question)])
 
     def _list_again(self) -> bool:
@@ -132,6 +132,9 @@ class Index:
             paths += [path for package in packages for path in walk(package)]
         return {path: file_stamp(path) for path in map(str, paths)}
 
+    def has_file(self, path: str) -> bool:
+        return path in self._unsaved or os.path.isfile(path)
+
     def text(self, path: str) -> bytes:
         if path in self._unsaved:
             return self._unsaved[path].encode(errors="replace")
@@ -150,7 +153,9 @@ class Index:
             for path in [path for path in found if path not in known]:
                 known[path] = words_in_role(self._texts.get(path) or self.text(path), role)
             found = [path for path in found if (words := known[path]) is None or word in words]
-        changed = [path for path, glance in self._changed.items() if glance.finds(role, word)]
+        changed = [
+            path for path, file_words in self._changed.items() if file_words.finds(role, word)
+        ]
         return frozenset(found + changed)
 
     def _having(self, word: bytes) -> list[str]:

@@ -17,7 +17,11 @@ ITEMS = "[]"
 UNGUARDED = 0
 ANY_ERROR = "Exception"
 OTHER_ERROR = "other"
-"""An error that no false name raises."""
+"""An error whose class is not known."""
+NAME_ERRORS = frozenset(
+    {"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError", "NameError"}
+)
+"""What a missing name or an impossible call raises."""
 
 
 class Target(NamedTuple):
@@ -44,6 +48,29 @@ class CallSite(NamedTuple):
     name: str
     """The callee's last name; empty where it has none."""
     keywords: tuple[Place, ...]
+    discarded: bool = False
+    """The call is a statement, so nothing gets its result."""
+
+
+class NameSite(NamedTuple):
+    """A name is read that has no binding at this point of its own scope."""
+
+    term: Ref
+    place: Place
+    guard: int
+    name: str
+
+
+class UseSite(NamedTuple):
+    """Some other use of a value. `refute.semantic.sites` has a class for each `use`."""
+
+    term: Ref
+    place: Place
+    guard: int
+    use: str
+    detail: int | str
+    end: Place
+    """Of the expression that starts at `place`, in lines from that."""
 
 
 class ImportSite(NamedTuple):
@@ -53,7 +80,16 @@ class ImportSite(NamedTuple):
     names: tuple[tuple[str, Place], ...] = ()
 
 
-Site = AttributeSite | CallSite | ImportSite
+Site = AttributeSite | CallSite | NameSite | UseSite | ImportSite
+
+
+def _claim(site: Site) -> object:
+    """The site without its positions."""
+    if isinstance(site, CallSite):
+        return site.term, site.guard, site.name, site.discarded
+    if isinstance(site, ImportSite):
+        return site.module, site.guard, [name for name, _ in site.names]
+    return site.term, *site[2:5]
 
 
 class Guard(NamedTuple):
@@ -71,6 +107,10 @@ class Guard(NamedTuple):
     holds: bool = True
     runner: Ref = NOTHING
     """The context manager around the code, or the function that its lambda is handed to."""
+
+    @property
+    def may_catch_false_name(self) -> bool:
+        return ANY_ERROR in self.catches or not NAME_ERRORS.isdisjoint(self.catches)
 
 
 class Store(NamedTuple):
@@ -147,9 +187,7 @@ class Unit:
             [getattr(self, name) for name in self.__slots__ if name not in positional],
             list(map(type, self.terms)),
             [(body.definition, body.guard, body.stored) for body in self.bodies],
-            [(type(site), site[0], site.guard) for site in self.sites],
-            [site.name for site in self.sites if isinstance(site, CallSite)],
-            [[n for n, _ in site.names] for site in self.sites if isinstance(site, ImportSite)],
+            list(map(_claim, self.sites)),
         ]
 
 
@@ -165,22 +203,6 @@ class Body:
     """The attribute names that it or any scope inside it assigns; in a library, may assign."""
     length: int
     """How many lines follow its first."""
-
-    @property
-    def unit(self) -> Unit:
-        if type(self.content) is not Unit:
-            self.content = _opened(self.content)
-        return self.content
-
-
-def _opened(content: object) -> Unit:
-    if type(content) is Deferred:
-        from refute.syntax.lowering.definitions import lower_deferred
-
-        return lower_deferred(content).unit
-    from refute.syntax.packing import unpack
-
-    return unpack(content) if type(content) is bytes else Unit()
 
 
 @dataclass(slots=True)

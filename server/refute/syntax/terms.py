@@ -254,3 +254,19 @@ def operands(term: Term) -> tuple[Ref, ...]:
         case Held(_, one) | Declared(_, one) | Starred(_, one) if one != NOTHING:
             return (one,)
     return ()
+
+
+def last_name(terms: list[Term], ref: Ref) -> str:
+    """What a decorator or an annotation is called, without asking what it is."""
+    match terms[ref] if ref > 0 else None:
+        case Name(name) | Attribute(_, name) | Starred(name) | Held(name):
+            return name
+        case Imported(module, name):
+            return name or module
+        case FunctionDef(name) | ClassDef(name):
+            return name
+        case Call(inner) | Index(inner) | Decorated(inner):
+            return last_name(terms, inner)
+        case Merge(options):
+            return last_name(terms, options[0])
+    return ""

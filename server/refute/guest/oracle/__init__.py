@@ -25,14 +25,14 @@ def serve(channel: Channel) -> None:
         # A library may have turned warnings into errors.
         warnings.simplefilter("ignore")
         try:
-            answer = _answer(*question)
+            found = answer(*question)
         except BaseException as error:
-            answer = {"failure": objects.described(error)}
+            found = {"failure": objects.described(error)}
         loaded = {name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)}
-        channel.send({**answer, "loaded": sorted(loaded)})
+        channel.send({**found, "loaded": sorted(loaded)})
 
 
-def _answer(topic: str, *arguments: Any) -> Any:
+def answer(topic: str, *arguments: Any) -> Any:
     if topic == "module":
         return tables.module_table(*arguments)
     if topic == "attribute":

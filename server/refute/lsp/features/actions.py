@@ -7,6 +7,7 @@ from pathlib import Path
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
+from refute.edits.text import Fix
 from refute.finding import Finding, RefuteError
 from refute.lsp.annotations import Annotation
 from refute.lsp.commands import Answer, Call, Commands
@@ -18,7 +19,6 @@ from refute.lsp.hover_text import clipboard_text
 from refute.lsp.server import Server
 from refute.lsp.settings import SMELLS
 from refute.lsp.tasks import fixes
-from refute.session.fixes.edits import Fix
 from refute.session.results import FileReport
 
 COPY = "refute.copyFinding"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from refute.commands.job import Job
+from refute.edits.text import Editable, Fix
 from refute.finding import Finding
-from refute.session.fixes.edits import Editable, Fix
 from refute.session.results import FileReport
 
 

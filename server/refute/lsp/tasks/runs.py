@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from refute.commands.job import Job
+from refute.edits.text import first_line
 from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.lsp.tasks.names import list_files
 from refute.probe.results import FileProbe
 from refute.project.interpreters import Interpreter
-from refute.session.fixes.edits import first_line
 from refute.syntax.text import Source, Unreadable
 
 PROMPT = ">>>"

@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
+from refute.edits.text import Editable, Fix, first_line
 from refute.finding import Edit, Finding
-from refute.session.fixes.edits import Editable, Fix, first_line
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 OPENING_QUOTES = re.compile(r"""([rRuU]?)("{3}|'{3}|"|')""")

@@ -5,7 +5,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from refute.syntax.lowering.flow import UNBOUND, Flow
-from refute.syntax.summary import UNGUARDED, Deferred, Guard, Notes, Place, Site, Target, Unit
+from refute.syntax.summary import (
+    UNGUARDED,
+    Deferred,
+    Guard,
+    NameSite,
+    Notes,
+    Place,
+    Site,
+    Target,
+    Unit,
+    UseSite,
+)
 from refute.syntax.terms import (
     UNKNOWN,
     Call,
@@ -17,6 +28,10 @@ from refute.syntax.terms import (
     Term,
     TypeParameter,
 )
+
+# The built-ins of Python 3.9 that are read most. Reading one needs no check.
+IN_EVERY_PYTHON = {"len", "str", "int", "float", "bool", "list", "dict", "set", "tuple", "print"}
+IN_EVERY_PYTHON |= {"range", "isinstance", "super", "type", "getattr", "Exception", "ValueError"}
 
 
 class Lowered(NamedTuple):
@@ -44,6 +59,8 @@ class File:
     lazy_annotations: bool
     is_library: bool = False
     """Its own names are not judged, and most of its functions can wait."""
+    is_judged: bool = True
+    """False for one function of a library, of which only the calls matter."""
     earlier: dict[object, Lowered] = field(default_factory=dict)
     """The functions of the previous version of this text, to take over unchanged."""
     functions: dict[object, Lowered] = field(default_factory=dict)
@@ -96,6 +113,12 @@ class Builder:
     def claim(self, site: Site) -> None:
         if self.evaluated and not self.flow.ended:
             self.unit.sites.append(site)
+
+    def use(self, use: str, node: ast.expr, term: Ref, detail: int | str = 0) -> None:
+        if self.file.is_judged and not self.in_annotation:
+            end = (node.end_lineno or 0) - node.lineno, node.end_col_offset or 0
+            place = node.lineno - self.top, node.col_offset
+            self.claim(UseSite(term, place, self.guard, use, detail, end))
 
     def add_guard(self, guard: Guard) -> int:
         self.unit.guards.append(guard)
@@ -168,10 +191,21 @@ class Builder:
         self.flow.ended = outer.ended
         return outer
 
+    def _is_free(self, site: NameSite) -> bool:
+        """Whether no path binds the name, which in a loop shows only once the loop is lowered."""
+        term = self.terms[site.term]
+        while type(term) is Starred or (type(term) is Merge and len(term.options) == 1):
+            term = self.terms[term.value if isinstance(term, Starred) else term.options[0]]
+        if type(term) is not Name or term.name != site.name:
+            return False
+        return site.name not in IN_EVERY_PYTHON or site.name in self.unit.bound
+
     def finish(self) -> Lowered:
         if self.kind != "function":
             names = self.flow.names
             self.unit.final = {n: names[n] for n in self.unit.bound if names.get(n, -1) != UNBOUND}
+        sites = self.unit.sites
+        sites[:] = [site for site in sites if type(site) is not NameSite or self._is_free(site)]
         mutated = frozenset(self.unit.mutated.difference(self.unit.bound))
         return Lowered(self.unit, frozenset(self.stored), mutated, self.notes, self.is_generator)
 

@@ -4,7 +4,7 @@ import ast
 from abc import ABC
 
 from refute.syntax import terms as t
-from refute.syntax.lowering import static
+from refute.syntax.lowering import version_tests
 from refute.syntax.lowering.builder import last_name, path_of
 from refute.syntax.lowering.expressions import Expressions
 from refute.syntax.summary import Guard
@@ -18,7 +18,7 @@ class Conditions(Expressions, ABC):
     def decide(self, test: ast.expr) -> bool | None:
         """What the Python version and platform alone make of a test."""
         if test not in self.decided:
-            self.decided[test] = static.decide(test, self.file.target)
+            self.decided[test] = version_tests.decide(test, self.file.target)
         return self.decided[test]
 
     def guard_by(self, test: ast.expr, term: Ref, holds: bool) -> int:

@@ -8,10 +8,10 @@ from typing import Any
 
 from refute.syntax import terms as t
 from refute.syntax.lowering.builder import File, last_name
-from refute.syntax.lowering.errors import NAME_ERRORS, error_names, expected_errors
+from refute.syntax.lowering.errors import error_names, expected_errors
 from refute.syntax.lowering.flow import UNBOUND, Flow
 from refute.syntax.lowering.statements import Statements
-from refute.syntax.summary import ANY_ERROR, OTHER_ERROR, Guard
+from refute.syntax.summary import ANY_ERROR, NAME_ERRORS, OTHER_ERROR, Guard
 from refute.syntax.terms import UNKNOWN, Ref
 
 LEAVES = frozenset({"exit", "_exit", "quit", "abort", "skip", "skipTest", "fail", "xfail"})
@@ -110,6 +110,8 @@ class Control(Statements, ABC):
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         items = UNKNOWN if isinstance(node, ast.While) else self.only_read(node.iter)
+        if not isinstance(node, ast.While):
+            self.use("iterate", node.iter, items, isinstance(node, ast.AsyncFor))
         outer, guard, start, first = self.flow, self.guard, len(self.terms), len(self.history)
         variables: dict[str, tuple[Ref, Ref]] = {}
 
@@ -176,7 +178,9 @@ class Control(Statements, ABC):
         for handler, names in caught:
             self.flow = interrupted
             classes = self.lower(handler.type) if handler.type else UNKNOWN
-            is_fallback = not NAME_ERRORS.isdisjoint(names) or (bool(names) and _imports(node.body))
+            is_fallback = not NAME_ERRORS.isdisjoint(names) or (
+                ANY_ERROR in names and _imports(node.body)
+            )
             self.branch()
             self.guard = self.add_guard(Guard(guard, UNKNOWN, elsewhere=is_fallback))
             if handler.name:
@@ -213,6 +217,7 @@ class Control(Statements, ABC):
         outer = self.guard
         for item in node.items:
             manager = self.lower(item.context_expr)
+            self.use("enter", item.context_expr, manager, isinstance(node, ast.AsyncWith))
             self.guard = self.add_guard(Guard(self.guard, validated=True, runner=manager))
             if item.optional_vars:
                 entered = t.Entered(manager, isinstance(node, ast.AsyncWith))
@@ -290,7 +295,7 @@ def _imports(statements: list[ast.stmt]) -> bool:
 
 
 def _caught_names(handler: ast.ExceptHandler) -> list[str]:
-    """The errors of a false name that the handler is there for."""
+    """The errors that the handler is there for."""
     names = error_names(handler.type)
     if isinstance(handler.body[-1], ast.Raise) or _leaves(handler.body):
         # A catch-all that only reports and gives up does not make the code work.

@@ -2,9 +2,9 @@
 
 import ast
 
-from refute.syntax.glance import REFLECTION
 from refute.syntax.lowering.forwarding import Function
 from refute.syntax.text import Unreadable, parse
+from refute.syntax.word_roles import REFLECTION
 
 TELLING_WORDS = ("yield", "globals(", *REFLECTION.values())
 

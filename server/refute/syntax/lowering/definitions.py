@@ -5,7 +5,6 @@ import contextlib
 import re
 
 from refute.syntax import terms as t
-from refute.syntax.glance import assigned
 from refute.syntax.lowering import deferring
 from refute.syntax.lowering.builder import File, Lowered, last_name
 from refute.syntax.lowering.control import Control, Definition
@@ -14,6 +13,7 @@ from refute.syntax.lowering.forwarding import Function, forwarding
 from refute.syntax.summary import ANY_ERROR, CLASS, UNGUARDED, Body, Deferred, Guard, Target, Unit
 from refute.syntax.terms import NOTHING, Ref
 from refute.syntax.text import Unreadable
+from refute.syntax.word_roles import assigned
 
 NO_CODE = Lowered(None)
 """The body of every function in a stub."""
@@ -154,10 +154,15 @@ class Scope(Control):
 
 
 def lower_function(
-    node: Function, lines: list[str], target: Target, lazy_annotations: bool, class_name: str
+    node: Function,
+    lines: list[str],
+    target: Target,
+    lazy_annotations: bool,
+    class_name: str,
+    is_judged: bool = True,
 ) -> Lowered:
     """The body of one function, which starts on the second of `lines`."""
-    file = File(lines, target, False, lazy_annotations)
+    file = File(lines, target, False, lazy_annotations, is_judged=is_judged)
     try:
         return Scope(file, "class", 0, class_name).function_body(node, 2)
     except RecursionError as error:
@@ -168,7 +173,7 @@ def lower_deferred(deferred: Deferred) -> Lowered:
     lines = deferred.text.split("\n")
     with contextlib.suppress(Unreadable):
         if node := deferring.function_in(lines, to_last_line=False):
-            return lower_function(node, ["", *lines], *deferred[1:])
+            return lower_function(node, ["", *lines], *deferred[1:], is_judged=False)
     return Lowered(Unit(returns={t.UNKNOWN: UNGUARDED}))
 
 

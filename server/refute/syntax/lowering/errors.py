@@ -1,12 +1,10 @@
-"""Which errors of a false name a handler, or a test's `raises`, is there for."""
+"""Which errors a handler, or a test's `raises`, is there for."""
 
 import ast
 
 from refute.syntax.lowering.builder import last_name
 from refute.syntax.summary import ANY_ERROR, OTHER_ERROR
 
-# What a missing name or an impossible call raises.
-NAME_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"})
 EXPECTS_ERRORS = frozenset({"raises", "suppress", "assertRaises", "assertRaisesRegex"})
 
 
@@ -16,7 +14,7 @@ def expected_errors(call: ast.Call, classes: int | None = None) -> list[str]:
     if name not in EXPECTS_ERRORS and "raises" not in name.lower():
         return []
     named = [error for argument in call.args[:classes] for error in error_names(argument)]
-    return [*named, OTHER_ERROR if call.args else ANY_ERROR]
+    return named or [OTHER_ERROR if call.args else ANY_ERROR]
 
 
 def error_names(classes: ast.expr | None) -> list[str]:
@@ -25,9 +23,7 @@ def error_names(classes: ast.expr | None) -> list[str]:
     if isinstance(classes, ast.Constant):
         return []
     name = last_name(classes) if classes else ""
-    if name in NAME_ERRORS:
-        return [name]
     # A variable may hold any classes.
     is_variable = not name.lstrip("_")[:1].isupper() or name.isupper()
     is_any = is_variable and not isinstance(classes, ast.Attribute)
-    return [ANY_ERROR] if is_any or name in (ANY_ERROR, "BaseException") else []
+    return [ANY_ERROR] if is_any or name in (ANY_ERROR, "BaseException") else [name]

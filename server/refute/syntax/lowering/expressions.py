@@ -10,11 +10,12 @@ from refute.syntax.lowering import reflection
 from refute.syntax.lowering.builder import Builder, last_name, path_of
 from refute.syntax.lowering.errors import expected_errors
 from refute.syntax.lowering.flow import UNBOUND
-from refute.syntax.summary import DYNAMIC, AttributeSite, CallSite, Guard, Place
+from refute.syntax.summary import DYNAMIC, AttributeSite, CallSite, Guard, NameSite, Place
 from refute.syntax.terms import UNKNOWN, Ref
 from refute.syntax.text import Unreadable, parse
 
-LONGEST_KEPT_TEXT = 200
+LONGEST_KEPT_TEXT = 2000
+MAY_BE_FREE = frozenset({t.Name, t.Merge, t.Starred})
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Mod: "mod",
     ast.FloorDiv: "floordiv", ast.Pow: "pow", ast.MatMult: "matmul", ast.BitOr: "or",
@@ -82,7 +83,14 @@ class Expressions(Builder, ABC):
         return plain
 
     def _name(self, node: ast.Name) -> Ref:
-        return self.read(self.mangled(node.id))
+        name = self.mangled(node.id)
+        value = self.read(name)
+        if type(self.terms[value]) in MAY_BE_FREE and self.file.is_judged:
+            # A lambda reads late what the code around it has bound.
+            is_closed_over = self.lambda_names is not None and self.flow.get(name) != UNBOUND
+            if not is_closed_over:
+                self.claim(NameSite(value, self.name_place(node), self.guard, name))
+        return value
 
     def _constant(self, node: ast.Constant) -> Ref:
         value = node.value
@@ -168,7 +176,9 @@ class Expressions(Builder, ABC):
             self.in_annotation = False
         index = self.lower(node.slice)
         self.in_annotation = in_annotation
-        return self._narrowed(node, self.add(t.Index(receiver, index)))
+        term = self.add(t.Index(receiver, index))
+        self.use("subscript", node, term)
+        return self._narrowed(node, term)
 
     def _sequence(self, node: ast.List | ast.Tuple | ast.Set) -> Ref:
         items = tuple([self.lower(item) for item in node.elts])
@@ -183,7 +193,9 @@ class Expressions(Builder, ABC):
         return self.add(t.Display("dict", tuple(items)))
 
     def _starred(self, node: ast.Starred) -> Ref:
-        return self.add(t.Spread(self.lower(node.value)))
+        items = self.lower(node.value)
+        self.use("iterate", node.value, items)
+        return self.add(t.Spread(items))
 
     def _parts(self, node: ast.AST) -> tuple[Ref, ...]:
         return tuple([self.lower(c) for c in ast.iter_child_nodes(node) if isinstance(c, ast.expr)])
@@ -197,7 +209,13 @@ class Expressions(Builder, ABC):
 
     def _binary(self, node: ast.BinOp) -> Ref:
         left = self.lower(node.left)
-        return self.add(t.Operation(OPERATORS[type(node.op)], left, self.only_read(node.right)))
+        return self._operation(node, OPERATORS[type(node.op)], left, self.only_read(node.right))
+
+    def _operation(self, node: ast.expr, method: str, left: Ref, right: Ref) -> Ref:
+        term = self.add(t.Operation(method, left, right))
+        if method not in ("eq", "ne"):
+            self.use("operate", node, term)
+        return term
 
     def _unary(self, node: ast.UnaryOp) -> Ref:
         operand = self.lower(node.operand)
@@ -210,7 +228,7 @@ class Expressions(Builder, ABC):
         if len(node.ops) > 1:
             return self.add(t.Opaque(parts))
         if method := OPERATORS.get(type(node.ops[0])):
-            return self.add(t.Operation(method, *parts))
+            return self._operation(node, method, parts[0], parts[1])
         if isinstance(node.left, ast.Constant) and isinstance(node.left.value, str):
             [among] = node.comparators
             lists_names = isinstance(among, ast.Call) and last_name(among.func) == "dir"
@@ -264,6 +282,7 @@ class Expressions(Builder, ABC):
         outer = self.branch()
         for generator in node.generators:
             items = first if generator is node.generators[0] else self.lower(generator.iter)
+            self.use("iterate", generator.iter, items, generator.is_async)
             names = {n.id for n in ast.walk(generator.target) if isinstance(n, ast.Name)}
             own |= names
             if self.lambda_names is not None:
@@ -299,6 +318,8 @@ class Expressions(Builder, ABC):
 
     def unpack(self, target: ast.Tuple | ast.List, value: Ref) -> list[tuple[ast.expr, Ref]]:
         parts, shift = [], 0
+        has_star = any(isinstance(part, ast.Starred) for part in target.elts)
+        self.use("unpack", target, value, -len(target.elts) if has_star else len(target.elts))
         for position, part in enumerate(target.elts):
             if isinstance(part, ast.Starred):
                 shift = len(target.elts)
@@ -326,7 +347,9 @@ class Expressions(Builder, ABC):
         return UNKNOWN
 
     def _await(self, node: ast.Await) -> Ref:
-        return self.add(t.Awaited(self.lower(node.value)))
+        value = self.lower(node.value)
+        self.use("await", node.value, value)
+        return self.add(t.Awaited(value))
 
     def _yield(self, node: ast.Yield | ast.YieldFrom) -> Ref:
         value = self.lower(node.value) if node.value else self.add(t.Constant(None, "NoneType"))

@@ -10,7 +10,7 @@ from refute.syntax.lowering.builder import last_name, path_of
 from refute.syntax.lowering.conditions import Conditions
 from refute.syntax.lowering.expressions import OPERATORS
 from refute.syntax.lowering.flow import UNBOUND
-from refute.syntax.summary import DYNAMIC, UNGUARDED, AttributeSite, ImportSite
+from refute.syntax.summary import DYNAMIC, UNGUARDED, AttributeSite, CallSite, ImportSite
 from refute.syntax.terms import Ref
 
 
@@ -41,6 +41,7 @@ class Statements(Conditions, ABC):
             case ast.Subscript(container, index):
                 receiver = self.lower(container)
                 plain = self.add(t.Index(receiver, self.lower(index)))
+                self.use("subscript", target, plain, True)
                 key = index.value if isinstance(index, ast.Constant) else DYNAMIC
                 reflection.notice_change(self, container, receiver, str(key))
                 self._remember(target, plain, value)
@@ -61,6 +62,13 @@ class Statements(Conditions, ABC):
         self.lower(node.value)
         if not isinstance(node.value, ast.Call):
             return
+        sites = self.unit.sites
+        if (
+            sites
+            and type(site := sites[-1]) is CallSite
+            and site.term == self.calls.get(node.value)
+        ):
+            sites[-1] = site._replace(discarded=True)
         name, arguments = last_name(node.value.func), node.value.args
         # A call whose result is dropped is there for what it does to its arguments.
         for argument in arguments if name != "print" else ():
@@ -82,14 +90,21 @@ class Statements(Conditions, ABC):
         if isinstance(node.value, ast.Name):
             self.unit.mutated.add(node.value.id)
         for target in node.targets:
+            self._notice_setting(target, node.value, value)
             self.assign(target, value)
+
+    def _notice_setting(self, target: ast.expr, node: ast.expr, value: Ref) -> None:
+        if self.kind != "function" and isinstance(target, ast.Name):
+            self.use("assign", node, value, target.id)
 
     def _augmented(self, node: ast.AugAssign) -> None:
         before = self.lower(node.target)
         reflection.notice_change(self, node.target, before)
         if isinstance(node.target, ast.Subscript):
             reflection.notice_change(self, node.target.value, t.UNKNOWN)
-        value = self.add(t.Operation(OPERATORS[type(node.op)], before, self.lower(node.value)))
+        added = self.lower(node.value)
+        self._notice_setting(node.target, node.value, added)
+        value = self.add(t.Operation(OPERATORS[type(node.op)], before, added))
         # An attribute that is updated in place already existed, and keeps its type.
         if isinstance(node.target, ast.Name):
             self.assign(node.target, value)
@@ -104,6 +119,7 @@ class Statements(Conditions, ABC):
             return
         if node.value:
             value = self.lower(node.value)
+            self._notice_setting(node.target, node.value, value)
         declared = self.add(t.Declared(annotation, value))
         if isinstance(node.target, ast.Name) and self.kind == "class" and not self.not_taken:
             self.unit.fields[self.mangled(node.target.id)] = declared

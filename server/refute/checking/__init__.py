@@ -1,0 +1,1 @@
+"""Runs the rules over a file. It owns guards, the second look, positions and counting."""

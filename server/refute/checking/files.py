@@ -1,0 +1,66 @@
+"""Checks the names of one file, and gives each verdict its place in the text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from refute.checking.judging import Accusation, verdicts_of
+from refute.checking.placing import Placer
+from refute.finding import Finding, NotChecked
+from refute.semantic import Where
+from refute.semantic.inference.files import File, Scope
+from refute.semantic.inference.frames import JUDGING, frame_of
+from refute.syntax.reads import Node
+from refute.syntax.text import Source
+
+TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore")
+
+
+@dataclass
+class Names:
+    findings: list[Finding] = field(default_factory=list)
+    not_checked: list[NotChecked] = field(default_factory=list)
+    total: int = 0
+    undecided: list[int] = field(default_factory=list)
+    """The line of each name that was neither upheld nor refuted."""
+
+
+def check_file(file: File, source: Source, reader: Node) -> Names:
+    """`reader` is invalidated when any verdict may have changed."""
+    found = Names()
+    reader.read(file.whole)
+    for scope, placer in scopes(file, source):
+        frame = frame_of(scope, JUDGING)
+        reader.read(frame.node)
+        verdicts = verdicts_of(frame)
+        found.total += verdicts.total
+        found.undecided += map(placer.line, verdicts.undecided)
+        for number, accusation in verdicts.refuted:
+            span, token = placer.place(number, accusation.where)
+            if is_withdrawn(accusation, source, span.line):
+                found.undecided.append(span.line)
+            else:
+                finding = accusation.finding
+                found.findings.append(replace(finding, span=span, token=token or finding.owner))
+        for number, each, is_optional in verdicts.unavailable:
+            span, _ = placer.place(number, Where())
+            unchecked = NotChecked(span, each.name, each.reason, each.missing, is_optional)
+            found.not_checked.append(unchecked)
+    found.findings.sort(key=lambda finding: finding.span)
+    found.not_checked.sort(key=lambda item: item.span)
+    return found
+
+
+def scopes(file: File, source: Source) -> Iterator[tuple[Scope, Placer]]:
+    pending: list[tuple[Scope, int]] = [(file.scope, 0)]
+    while pending:
+        scope, top = pending.pop()
+        pending += [(scope.child(n), top + line) for n, line in enumerate(scope.unit.lines)][::-1]
+        yield scope, Placer(scope, top, source, file.world.env.summaries.parse)
+
+
+def is_withdrawn(accusation: Accusation, source: Source, line: int) -> bool:
+    """Whether it rests on an annotation that the author says does not hold on this line."""
+    return accusation.rests_on_annotation and bool(TYPE_IGNORE.search(source.lines[line - 1]))

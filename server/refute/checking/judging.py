@@ -1,0 +1,259 @@
+"""Judges every site of one scope.
+
+A rule first gets a model that trusts annotations, which settles nearly all. What it refutes must
+pass the guards, and then a second look with all that the rest of the project does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from refute.finding import Finding, Span
+from refute.rules import Check, all_rules
+from refute.semantic import (
+    HELD,
+    Attribute,
+    Call,
+    Definition,
+    Function,
+    Import,
+    Instance,
+    LiveFunction,
+    Model,
+    Refuted,
+    Site,
+    Type,
+    Unavailable,
+    Unknown,
+    Varies,
+    Verdict,
+    Where,
+    labels,
+    reason,
+    sites,
+)
+from refute.semantic.calls.seen_calls import Route, seen_calls
+from refute.semantic.guards import excuses, nesting
+from refute.semantic.guards.variation import variation
+from refute.semantic.inference.frames import SCEPTICAL, Frame
+from refute.syntax import terms as t
+from refute.syntax.summary import UNGUARDED
+
+CONTRADICTED = reason(
+    "contradicted", "the project's code shows other values there, for which it holds"
+)
+TOO_DEEP = reason("too-deep", "its value lies at the end of too long a chain")
+BY_CALLER = "This rests on an argument that a call in the project passes."
+DEFINITION = -1
+"""The number of the site that is the scope's own `def` or `class`."""
+NOWHERE = Span(0, 0, 0, 0)
+COUNTED = (Attribute, Call, Import)
+"""The sites that the summary counts as names even where they hold."""
+
+
+@dataclass(frozen=True, slots=True)
+class Accusation:
+    finding: Finding
+    """Still without its span and token."""
+    where: Where
+    rests_on_annotation: bool
+
+
+@dataclass(slots=True)
+class Verdicts:
+    """Each with its site's number. They hold no positions, so they outlast an edit above them."""
+
+    total: int = 0
+    refuted: list[tuple[int, Accusation]] = field(default_factory=list)
+    unavailable: list[tuple[int, Unavailable, bool]] = field(default_factory=list)
+    """With whether the author expects that the import may fail."""
+    undecided: list[int] = field(default_factory=list)
+
+
+Ruling = Verdict | Accusation
+
+
+def verdicts_of(frame: Frame) -> Verdicts:
+    found: Verdicts | None = frame.memo.get("verdicts")
+    if found is None:
+        found = frame.memo["verdicts"] = Judge(frame).all_sites()
+    return found
+
+
+@cache
+def _checks(kind: type, name: str | None = None) -> list[Check]:
+    checks = [check for rule in all_rules().values() for check in rule.tests if check.site is kind]
+    return [check for check in checks if not check.named or name in check.named]
+
+
+@cache
+def _names(kind: type) -> frozenset[str]:
+    checks = [check for rule in all_rules().values() for check in rule.tests if check.site is kind]
+    return frozenset().union(*(check.named for check in checks))
+
+
+@cache
+def _last_names(targets: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(target.rpartition(".")[2] for target in targets)
+
+
+class Judge:
+    def __init__(self, at: Frame) -> None:
+        self.at = at
+        self.scope = at.scope
+        self.general = Model(at, [at.visit(at.scope)])
+
+    def numbers(self) -> range:
+        return range(DEFINITION if self.scope.parent else 0, len(self.scope.unit.sites))
+
+    def all_sites(self) -> Verdicts:
+        found, raws = Verdicts(), self.scope.unit.sites
+        for number in self.numbers():
+            is_counted = number != DEFINITION and sites.kind_of(raws[number]) in COUNTED
+            for ruling in self.rulings(number):
+                found.total += is_counted or type(ruling) is Accusation
+                if type(ruling) is Accusation:
+                    found.refuted.append((number, ruling))
+                elif type(ruling) is Unavailable:
+                    found.unavailable.append((number, ruling, self._is_optional(number, ruling)))
+                if is_counted and type(ruling) in (Unknown, Unavailable):
+                    found.undecided.append(number)
+        return found
+
+    def rulings(self, number: int) -> list[Ruling]:
+        """For any call of the scope; where that leaves a doubt, for the calls that are seen."""
+        try:
+            found = self._in_view(number, self.general, None)
+            kinds = set(map(type, found))
+            if Unknown in kinds and Accusation not in kinds and number != DEFINITION:
+                for calls in self._callers(number):
+                    seen = self._in_view(number, Model(self.at, list(calls.values())), calls)
+                    if accused := [each for each in seen if type(each) is Accusation]:
+                        return list(accused)
+        except RecursionError:
+            return [TOO_DEEP]
+        return found
+
+    def site(self, number: int, model: Model) -> Site | Definition:
+        if number == DEFINITION:
+            return model.here
+        return sites.site_of(model, self.scope.unit.sites[number])
+
+    def _in_view(self, number: int, model: Model, calls: dict[Route, Frame] | None) -> list[Ruling]:
+        site = self.site(number, model)
+        kind: type = type(site)
+        name = getattr(site, "name", "") if (names := _names(kind)) else None
+        found: list[Ruling] = []
+        for check in _checks(kind, name if name in names else None):
+            if check.to and not (type(site) is Call and self._is_call_to(site, check.to)):
+                continue
+            verdicts = list(check.test(site, model))
+            if Refuted in map(type, verdicts):
+                found += self._confirmed(number, check, verdicts, calls)
+            else:
+                found += verdicts
+        return found
+
+    def _is_call_to(self, call: Call, targets: tuple[str, ...]) -> bool:
+        # Only a bare name can be an alias.
+        callee = call.callee
+        may_be = callee.name in _last_names(targets) or type(callee) is not Attribute
+        return may_be and callee.is_one_of(*targets)
+
+    def _confirmed(
+        self, number: int, check: Check, verdicts: list[Verdict], calls: dict[Route, Frame] | None
+    ) -> Iterator[Ruling]:
+        again: list[Verdict] | None = None
+        for verdict in verdicts:
+            if type(verdict) is not Refuted:
+                yield verdict
+            elif excuse := self._excuse(number, check, verdict):
+                yield excuse
+            else:
+                again = self._second_look(number, check, calls) if again is None else again
+                if any(type(each) is Refuted and each.where == verdict.where for each in again):
+                    yield self._accusation(check, verdict, is_by_caller=calls is not None)
+                else:
+                    yield next((each for each in again if type(each) is Unknown), CONTRADICTED)
+
+    def _excuse(self, number: int, check: Check, refuted: Refuted) -> Unknown | None:
+        varies = variation(self.at, refuted.about) if refuted.varies is None else refuted.varies
+        errors = refuted.raises or (check.rule.raises,)
+        found = (excuses.excuse(self.at, self._guard(number), each, varies) for each in errors)
+        return next(filter(None, found), None)
+
+    def _second_look(
+        self, number: int, check: Check, calls: dict[Route, Frame] | None
+    ) -> list[Verdict]:
+        sceptic = self.at.in_mode(SCEPTICAL)
+        views = [sceptic.visit(self.scope)]
+        if calls is not None:
+            found = seen_calls(sceptic, self.scope)
+            if not calls.keys() <= found.keys():
+                return [HELD]
+            views = [found[route] for route in calls]
+        model = Model(sceptic, views)
+        return list(check.test(self.site(number, model), model))
+
+    def _accusation(self, check: Check, refuted: Refuted, is_by_caller: bool) -> Accusation:
+        at, about, basis = self.at, refuted.about, _basis(refuted.about)
+        notes = [BY_CALLER] * is_by_caller + [f"This rests on {basis}."] * bool(basis)
+        finding = Finding(
+            check.rule.kind,
+            NOWHERE,
+            "",
+            refuted.detail,
+            (*refuted.evidence, *notes),
+            tuple(refuted.suggest()),
+            owner=refuted.owner or " | ".join(dict.fromkeys(labels.label(at, v) for v in about)),
+            package=refuted.package if refuted.owner or not about else labels.package(at, about[0]),
+            signature=refuted.signature,
+            mismatch=refuted.mismatch,
+        )
+        return Accusation(finding, refuted.where, bool(basis))
+
+    def _guard(self, number: int) -> int:
+        return UNGUARDED if number == DEFINITION else self.scope.unit.sites[number].guard
+
+    def _is_optional(self, number: int, unavailable: Unavailable) -> bool:
+        if excuses.excuse(self.at, self._guard(number), "ImportError", Varies.ANYHOW):
+            return True
+        return unavailable.missing and self.at.notes(self.at.file).alters_imports
+
+    def _callers(self, number: int) -> Iterator[dict[Route, Frame]]:
+        """Groups of the calls that are seen. A site is refuted if it fails in all of one group."""
+        unit, guard = self.scope.unit, self._guard(number)
+        if not self.scope.is_function or not nesting.is_unconditional(self.scope, guard):
+            return
+        if not _is_passed_in(unit.terms, sites.subject_of(unit.sites[number], unit)):
+            return
+        if nesting.is_unconditional(self.scope, guard, loops_too=False):
+            yield from (dict([call]) for call in self._seen_calls.items())
+        elif self._seen_calls:
+            # A loop may not run for one call, but it is hardly meant to run for none.
+            yield self._seen_calls
+
+    @cached_property
+    def _seen_calls(self) -> dict[Route, Frame]:
+        return seen_calls(self.at, self.scope)
+
+
+def _is_passed_in(terms: list[t.Term], ref: t.Ref) -> bool:
+    """Whether a caller's arguments can have a bearing on the term."""
+    pending, seen = [ref], {ref}
+    while pending:
+        term = terms[pending.pop()]
+        if type(term) is t.Argument:
+            return True
+        inner = (term[0],) if isinstance(term, t.Entered | t.Awaited) else t.operands(term)
+        pending += set(inner) - seen
+        seen.update(inner)
+    return False
+
+
+def _basis(values: Type) -> object:
+    """The annotation that says what the first of them, or of their receivers, is."""
+    owners = [v.receiver if isinstance(v, Function | LiveFunction) else v for v in values]
+    return next((each.basis for each in owners if type(each) is Instance and each.basis), None)

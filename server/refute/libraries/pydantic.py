@@ -1,0 +1,166 @@
+"""A pydantic model has its fields and nothing more, unless its settings allow extras."""
+
+from dataclasses import replace
+
+from refute.semantic import (
+    ANY,
+    HELD,
+    UNKNOWN,
+    Answer,
+    Arguments,
+    Attribute,
+    Call,
+    Class,
+    ClassDefinition,
+    ClassObject,
+    Constant,
+    Display,
+    Expression,
+    Form,
+    Instance,
+    Library,
+    LiveClass,
+    Model,
+    Openness,
+    Operation,
+    Type,
+    Value,
+)
+from refute.syntax.terms import DOUBLE_STAR, KEYWORD_ONLY
+
+MODEL, SINCE_2 = "pydantic.main.BaseModel", "model_validate"
+REWRITERS = {"model_validator", "root_validator", "__get_pydantic_core_schema__", "__new__"}
+REWRITERS |= {"__pydantic_init_subclass__", "__init_subclass__", "__init__"}
+RENAMERS = {"alias", "validation_alias"}
+PLAIN_DEFAULTS = (Constant, Display, Operation, Attribute)
+HIDE_A_FIELD = ("Annotated", "ClassVar", "Final")
+BY_VALIDATION = "pydantic raises a ValidationError for it."
+
+
+def _settings(cls: ClassDefinition) -> dict[str, Expression] | None:
+    """The class's own; None if they come from somewhere that is not seen."""
+    found = cls.keywords
+    if written := cls.final("model_config"):
+        config = written.origin
+        if isinstance(config, Call) and config.name.endswith("ConfigDict") and not config.unpacks:
+            found |= config.keywords
+        elif isinstance(config, Display):
+            found |= {key.text or "": value for key, value in config.entries}
+        else:
+            return None
+    elif cls.final("Config"):
+        inner = cls.child("Config")
+        if not isinstance(inner, ClassDefinition) or inner.bases:
+            return None
+        found |= {name: values[-1] for name, values in inner.bindings.items()}
+    return None if "" in found else found
+
+
+def _may_set(classes: list[ClassDefinition], name: str) -> bool:
+    return any(found is None or name in found for found in map(_settings, classes))
+
+
+def _extra(classes: list[ClassDefinition]) -> str | None:
+    """What the model does with keywords that are no field; None if that is not seen."""
+    for settings in map(_settings, classes):
+        if settings is None or "extra" in settings:
+            return settings["extra"].text if settings else None
+    return "ignore"
+
+
+def _own_classes(model: Model, cls: Class) -> list[ClassDefinition] | None:
+    """The project's classes that make up a model; None if anything else has a part in it."""
+    packages = {each.package for each in model.mro(cls)}
+    is_plain = packages <= {"", "pydantic", "builtins", "typing", "abc"}
+    return model.own_classes(cls) if is_plain else None
+
+
+def _takes_just_its_fields(model: Model, cls: Class, classes: list[ClassDefinition]) -> bool:
+    """Whether nothing renames or rewrites the keywords before they are validated."""
+    bases = [each for each in model.mro(cls) if each.package == "pydantic"]
+    if [each.qualified for each in bases] != [MODEL] or not model.holder(bases[0], SINCE_2):
+        return False
+    if model.made_openness(cls) or _may_set(classes, "alias_generator"):
+        return False
+    names = {each.name for own in classes for each in own.expressions}
+    calls = [call for own in classes for call in own.calls]
+    renames = any(call.unpacks or RENAMERS & call.keywords.keys() for call in calls)
+    return not renames and not names & REWRITERS
+
+
+def _required(cls: ClassDefinition) -> dict[str, bool] | None:
+    """Each field of its own, and whether it must be given; None if some may have another name."""
+    fields, found = cls.fields, {}
+    values = {field.value.ref for field in fields.values() if field.value}
+    if any(call.name == "Field" and call.ref not in values for call in cls.calls):
+        return None  # it stands in an annotation
+    for name, (annotation, value) in fields.items():
+        if name[0] == "_" or annotation.name in ("ClassVar", "Final"):
+            continue
+        if any(v is ANY or (type(v) is Form and v.name in HIDE_A_FIELD) for v in annotation.values):
+            return None
+        if isinstance(value, Call) and value.name == "Field":
+            is_blank = all(each.literal is ... for each in value.positional)
+            found[name] = is_blank and not any("default" in key for key in value.keywords)
+        else:
+            found[name] = value is None and not cls.final(name)
+    return found
+
+
+def _shows_its_defaults(cls: ClassDefinition) -> bool:
+    """Any other default may be a Field that was made elsewhere, with an alias."""
+    values = [field.value for field in cls.fields.values() if field.value]
+    return all(isinstance(value, PLAIN_DEFAULTS) or value.name == "Field" for value in values)
+
+
+class Pydantic(Library):
+    knows_reflection = True
+    metaclasses = ("ModelMetaclass",)
+
+    def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
+        if type(base) is LiveClass and base.table["module"].endswith((".types", ".networks")):
+            # Such as EmailStr: a marker in an annotation, of which no instance is ever made.
+            return Openness.OPEN
+        if base.name != "BaseModel":
+            return None
+        classes = _own_classes(model, cls)
+        is_closed = classes and _extra(classes) in ("ignore", "forbid")
+        return Openness.CLOSED if is_closed else Openness.OPEN
+
+    def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
+        if type(callee) is not ClassObject or not callee.exact or arguments.positional:
+            return None
+        classes = _own_classes(model, callee.cls)
+        if not classes or not _takes_just_its_fields(model, callee.cls, classes):
+            return None
+        fields: dict[str, bool] = {}
+        for cls in reversed(classes):
+            if (own := _required(cls)) is None:
+                return None
+            fields |= {name: needed and fields.get(name, True) for name, needed in own.items()}
+        for cls in classes:
+            # A base that is no model may give a field its default.
+            fields |= dict.fromkeys(fields.keys() & set(cls.names) - cls.fields.keys(), False)
+        parameters = [(n, KEYWORD_ONLY, None if fields[n] else "...") for n in fields]
+        forbids = _extra(classes) == "forbid" and all(map(_shows_its_defaults, classes))
+        rest = [] if forbids else [("data", DOUBLE_STAR, None)]
+        if (refusal := model.refusal(callee, [*parameters, *rest], arguments)) is None:
+            return HELD
+        return replace(refusal, evidence=(BY_VALIDATION,), is_direct=False, is_type_error=False)
+
+    def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
+        # A copy takes any key of its `update`, field or not.
+        return model.has_text("model_copy", rf"""update={{[^}}]*["']{name}["']""")
+
+    def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
+        if type(value) is not Instance or value.cls.package:
+            return None
+        own = model.own_classes(value.cls)
+        if any(not cls.constants.isdisjoint((name, "*")) for cls in own):
+            return UNKNOWN  # a validator names the field, and may make anything of it
+        found = model.plain_attribute(value, name)
+        is_enum = any(type(v) is Instance and model.inherits(v.cls, "enum.Enum") for v in found)
+        return UNKNOWN if is_enum and _may_set(own, "use_enum_values") else found
+
+
+LIBRARY = Pydantic()

@@ -1,0 +1,128 @@
+"""A mapped class has what it declares, and a column has the operators of some column type."""
+
+from __future__ import annotations
+
+from refute.libraries._mappers import constructor_refusal
+from refute.semantic import (
+    UNKNOWN,
+    Answer,
+    Arguments,
+    Class,
+    ClassObject,
+    Instance,
+    Library,
+    LiveFunction,
+    Model,
+    Openness,
+    Refusal,
+    SourceClass,
+    Type,
+    Value,
+    literal,
+)
+
+BASE = "from sqlalchemy.orm import DeclarativeBase\nclass Base(DeclarativeBase): ...\n"
+DELEGATE_TO_TYPES = ("ColumnElement", "QueryableAttribute")
+COLUMN = ("sqlalchemy.sql.elements", "ColumnClause")
+COLUMNS = ("sqlalchemy.sql.base", "ReadOnlyColumnCollection")
+MAPPED_COLUMN = ("sqlalchemy.orm.attributes", "InstrumentedAttribute")
+
+
+def _is(model: Model, cls: Class, *names: str) -> bool:
+    return any(each.name in names and each.package == "sqlalchemy" for each in model.mro(cls))
+
+
+def _own_keywords(model: Model, cls: Class) -> list[str]:
+    methods = model.plain_attribute(ClassObject(cls), "__init__")
+    entries = [each.entry for each in methods if type(each) is LiveFunction]
+    return [name for entry in entries for name, _, _ in entry["parameters"] or ()][1:]
+
+
+def _for_session(model: Model, maker: ClassObject, arguments: Arguments) -> Refusal | None:
+    if maker.cls.name != "sessionmaker" or "class_" in arguments.keywords or arguments.unpacks:
+        return None
+    accepted = _own_keywords(model, model.library_class("sqlalchemy.orm", "Session"))
+    unknown = [name for name in arguments.keywords if accepted and name not in accepted]
+    why = "Its keywords go on to each `Session` that it makes, which refuses it."
+    return model.refuse_keyword(maker, unknown[0], accepted, why) if unknown else None
+
+
+def _for_column(model: Model, column: ClassObject, arguments: Arguments) -> Refusal | None:
+    accepted = _own_keywords(model, column.cls) if column.cls.name == "Column" else []
+    # Before 2.0 it took all its keywords in `**kwargs`.
+    names = arguments.keywords if "nullable" in accepted else ()
+    unknown = [name for name in names if name not in accepted and "_" not in name]
+    why = "Any other keyword must be named DIALECT_OPTION."
+    return model.refuse_keyword(column, unknown[0], accepted, why) if unknown else None
+
+
+class Sqlalchemy(Library):
+    knows_reflection = True
+    metaclasses = ("DeclarativeAttributeIntercept", "_DynamicAttributesType")
+
+    def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
+        if _is(model, cls, *DELEGATE_TO_TYPES):
+            return Openness.DATA
+        if base.name != "DeclarativeBase":
+            return None
+        is_reflected = any(each.final("__table__") for each in model.own_classes(cls))
+        is_mixed = _is(model, cls, "DeferredReflection", "MappedAsDataclass")
+        return Openness.OPEN if is_reflected or is_mixed else Openness.SPELLED
+
+    def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
+        if _is(model, value.cls, *DELEGATE_TO_TYPES):
+            survey = model.survey("sqlalchemy")
+            others = [each for each in model.imported_surveys() if each is not survey]
+            # A type from another library, such as a vector, may bring operators of its own.
+            return (
+                name in survey.members
+                or any(
+                    each.classes.get(kind) and any(c.has(name) for c in each.classes[kind])
+                    for each in others
+                    for kind in ("comparator_factory", "Comparator")
+                )
+                or name.endswith("_distance")
+            )
+        return name.startswith("_sa_")
+
+    def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
+        holder = model.holder(value.cls, name)
+        if type(value) is Instance and not holder and _is(model, value.cls, "ColumnCollection"):
+            return (Instance(model.library_class(*COLUMN), False),)
+        if type(value) is Instance and name in ("c", "columns") and _is(model, value.cls, "Table"):
+            return (Instance(model.library_class(*COLUMNS), False),)
+        if type(value) is ClassObject and type(holder) is SourceClass:
+            written = (source := model.definition(holder)) and source.final(name)
+            if written and written.origin.name in ("Column", "mapped_column"):
+                return (Instance(model.library_class(*MAPPED_COLUMN)),)
+        return None
+
+    def result(self, model: Model, callee: Value, arguments: Arguments) -> Type | None:
+        if type(callee) is not LiveFunction or callee.name != "declarative_base":
+            return None
+        if arguments.keywords.keys() - {"metadata", "name"} or arguments.unpacks:
+            return UNKNOWN
+        return (ClassObject(model.made_class(BASE)),)
+
+    def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
+        if type(callee) is ClassObject and _is(model, callee.cls, "DeclarativeBase"):
+            return constructor_refusal(model, callee, arguments, lambda name: False)
+        if type(callee) is ClassObject and callee.cls.package:
+            return _for_session(model, callee, arguments) or _for_column(model, callee, arguments)
+        if type(callee) is not LiveFunction or callee.name != "create_engine":
+            return None
+        url = literal(arguments.get(0, "url") or UNKNOWN)
+        is_extended = not {"plugins", "poolclass", "module"}.isdisjoint(arguments.keywords)
+        if not isinstance(url, str) or is_extended or "plugin=" in url:
+            return None
+        # Only the scheme is sent: the rest may hold a password.
+        scheme = url.partition(":")[0]
+        found = model.ask("sqlalchemy", "libraries.sqlalchemy.engine_keywords", scheme)
+        for name in arguments.keywords if "accepted" in found else ():
+            if name not in found["accepted"]:
+                why = "Neither the dialect, nor a pool, nor the engine takes it."
+                return model.refuse_keyword(callee, name, found["accepted"], why)
+        return None
+
+
+LIBRARY = Sqlalchemy()

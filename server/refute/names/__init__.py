@@ -1,1 +1,0 @@
-"""Invented names: modules, imports, attributes, keywords and argument counts."""

@@ -1,1 +1,0 @@
-"""Decides each name: held, refuted, or not checked."""

@@ -1,0 +1,80 @@
+"""ATTR: no such attribute
+
+The module, class or object is real, but it has no attribute of this name, so reading or calling it
+raises `AttributeError`.
+
+## Example
+
+```python
+import json
+
+text = json.serialise({"id": 1})
+```
+
+refute works out from the source what stands before the dot, and asks the project's interpreter what
+that has. Where the answer rests on an annotation, the finding says so.
+
+## When it stays quiet
+
+- It is not known what stands before the dot, or one of the things that it may be has the name.
+- A base class, a method's assignment, a stub or `__getattr__` supplies the name, or the project
+  assigns it from outside.
+- The value is only declared to be of a class, and a known subclass has the name.
+- The name exists on another platform. A name from another Python version is reported.
+- The use is guarded by `hasattr`, `isinstance`, a `try` that catches its error, or a test of the
+  platform or version.
+
+## What to do
+
+Take a suggested name if it does what you meant; each one exists in the installed version. Otherwise
+read the owner's real API, since the feature may not be there under any name. If the attribute is
+added in a way that refute cannot see, end the line with `# refute: ignore[ATTR]`.
+"""
+
+from collections.abc import Iterator
+
+from refute.finding import Kind
+from refute.rules import Rule
+from refute.semantic import (
+    ANY,
+    Absent,
+    Attribute,
+    AttributeStore,
+    Model,
+    Refuted,
+    Varies,
+    Verdict,
+    reason,
+)
+
+RULE = Rule(Kind.ATTR, raises="AttributeError")
+FOR_TYPE_CHECKERS = reason(
+    "lazy-annotation", "the annotation is never evaluated, and a stub may have the name"
+)
+DEFERRED = "The annotation is evaluated only on demand, as by `get_type_hints`, and then fails."
+NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
+NOT_AWAITED = "That is what an `async def` gives until it is awaited. Is an `await` missing?"
+
+
+@RULE.checks(Attribute)
+def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
+    receivers, name = attribute.receiver.receivers, attribute.name
+    if not receivers or ANY in receivers:
+        yield attribute.receiver.why_unknown
+    elif not isinstance(found := model.member(receivers, name, attribute.is_called), Absent):
+        yield found
+    elif attribute.is_deferred and not all(model.no_stub_has(each, name) for each in receivers):
+        yield FOR_TYPE_CHECKERS
+    else:
+        is_coroutine = found.owners == ["types.CoroutineType"]
+        notes = (DEFERRED,) * attribute.is_deferred + (NOT_AWAITED,) * is_coroutine
+        yield found.refuted(attribute.where, evidence=notes)
+
+
+@RULE.checks(AttributeStore)
+def stored(attribute: AttributeStore, model: Model) -> Iterator[Refuted]:
+    receivers = attribute.receiver.receivers
+    if receivers and all(model.cannot_store(each, attribute.name) for each in receivers):
+        refuted = model.absent(receivers, attribute.name).refuted(attribute.where, "", (NO_DICT,))
+        refuted.varies = Varies.ANYHOW
+        yield refuted

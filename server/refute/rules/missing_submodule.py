@@ -1,0 +1,53 @@
+"""MODPATH: no such submodule
+
+The package is real, but the dotted path leads to a module that it does not have, so the import
+raises `ModuleNotFoundError`.
+
+## Example
+
+```python
+from json.fast import load
+```
+
+`json` exists and has no submodule `fast`. The finding covers the first false segment of the path.
+
+## When it stays quiet
+
+- The top-level package is not installed, raised on import or timed out. The import is then listed
+  as NOT CHECKED, with the reason.
+- The submodule exists on disk, even if nothing has imported it or it fails to import.
+- The import is guarded by a `try` that catches its error, or by a test of the platform or version.
+
+## What to do
+
+Take the suggested path if it is the module that you meant. Otherwise look at what the installed
+version holds: a module may have moved, or may have come with a later release. If the code is meant
+for another environment, name that one with `--python`.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from refute.finding import Kind
+from refute.rules import Rule
+from refute.semantic import HELD, Import, Model, NoSubmodule, Refuted, Varies, Verdict
+
+RULE = Rule(Kind.MODPATH, raises="ImportError")
+
+
+@RULE.checks(Import)
+def check(statement: Import, model: Model) -> Iterator[Verdict]:
+    found = statement.found
+    if not isinstance(found, NoSubmodule):
+        yield HELD if isinstance(found, list) else found
+        return
+    parent, name = found.parent.name, found.name
+    wanted = statement.names if statement.module.endswith(f".{name}") else []
+    yield Refuted(
+        statement.segment(found.segment),
+        f"`{parent}` has no submodule `{name}`",
+        (f"`{parent}.{name}` exists, but is not a module.",) * found.is_attribute,
+        partial(found.similar, wanted),
+        about=(found.parent,),
+        varies=Varies.ANYHOW,
+    )

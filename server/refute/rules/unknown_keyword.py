@@ -1,0 +1,55 @@
+"""KWARG: no such keyword argument
+
+The function or class is real, but it does not accept this keyword, so the call raises `TypeError`.
+
+## Example
+
+```python
+import re
+
+re.sub("a", "b", "banana", greedy=True)
+```
+
+The finding shows the real signature. When the target passes `**kwargs` on, refute follows them to
+the function that finally refuses the keyword.
+
+## When it stays quiet
+
+- It is not known what is being called, or one of the things that it may be accepts the keyword.
+- The target takes `**kwargs` and uses them itself, or passes them where refute cannot follow.
+- A decorator may have changed the signature.
+- The target is written in C and has no signature, unless every overload in its stub refuses the
+  keyword.
+- The call is guarded by a `try` that catches its error, or by a test of the platform or version.
+
+## What to do
+
+Rename the keyword if a suggested one means the same. Before you drop it, find out how the library
+really does what the keyword asked for: without it the call runs, but may do something else.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from refute.edits import calls, renames
+from refute.edits.text import Editable, Fix
+from refute.finding import Finding, Kind
+from refute.rules import Rule
+from refute.semantic import Call, Model, Refusal, Verdict
+
+RULE = Rule(Kind.KWARG, raises="TypeError")
+
+
+@RULE.checks(Call)
+def check(call: Call, model: Model) -> Iterator[Verdict]:
+    for answer in call.answers:
+        if not isinstance(answer, Refusal):
+            yield answer
+        elif answer.kind == Kind.KWARG:
+            yield call.refuted(answer)
+
+
+@RULE.fixes
+def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterator[Fix]:
+    yield from renames.offers(source, finding, alike, "Fix the call: rename")
+    title = f"Fix the call: drop `{source.written(finding.span)}`"
+    yield Fix(title, calls.drop_keyword(source, finding), (finding,))

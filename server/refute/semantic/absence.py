@@ -1,0 +1,96 @@
+"""Whether all that a receiver may be lacks an attribute, and the words for that."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from refute.finding import Suggestion
+from refute.semantic import labels
+from refute.semantic.answers import HELD, Held, Refuted, Unknown, Where
+from refute.semantic.attributes.presence import presence
+from refute.semantic.exemptions import library_additions
+from refute.semantic.exemptions.order import exemption
+from refute.semantic.inference import library_definitions, live_values
+from refute.semantic.inference.arguments import listed
+from refute.semantic.inference.frames import SCEPTICAL, Frame
+from refute.semantic.inference.values import ANY, ClassObject, Instance, Module, Type
+from refute.semantic.suggestions import ranking
+from refute.semantic.unknown_values import UNKNOWN_VALUE
+
+VERSION_TEST = re.compile(r"(not \()?sys\.version_info (>=|<) \(3, (\d+)")
+STOCK_MESSAGE = re.compile(
+    r"""^\s*module ['"]?[\w.]+['"]? has no attribute ['"]?\w+['"]?\.?\s*""", re.I
+)
+LONGEST_MESSAGE = 300
+
+
+def member(at: Frame, receivers: Type, name: str, is_called: bool) -> Held | Absent | Unknown:
+    """The exemptions cost much, so only the second look tries them."""
+    if not receivers or ANY in receivers:
+        return UNKNOWN_VALUE
+    answers = [presence(at, each, name, is_called) for each in receivers]
+    if any(answers):
+        return HELD if HELD in answers else next(filter(None, answers))
+    for each in receivers if at.mode == SCEPTICAL else ():
+        if found := exemption(at, each, name, is_called):
+            return found
+    return Absent(at, receivers, name)
+
+
+@dataclass
+class Absent:
+    """The proof that no possible receiver has an attribute."""
+
+    _at: Frame
+    receivers: Type
+    name: str
+
+    @property
+    def owners(self) -> list[str]:
+        return list(dict.fromkeys(labels.label(self._at, each) for each in self.receivers))
+
+    def refuted(self, where: Where, detail: str = "", evidence: tuple[str, ...] = ()) -> Refuted:
+        message = self._library_message()
+        notes = (*evidence, self._versions(), message and f"The library says: {message}")
+        return Refuted(
+            where,
+            detail or self._detail(),
+            tuple(filter(None, notes)),
+            self.similar,
+            self.receivers,
+        )
+
+    def similar(self) -> tuple[Suggestion, ...]:
+        return ranking.for_attribute(self._at, self.receivers, self.name, self._library_message())
+
+    def _detail(self) -> str:
+        owners, name = self.owners, labels.as_written(self._at, self.name)
+        if len(owners) > 1:
+            return f"neither {listed(owners, 'nor')} has an attribute `{name}`"
+        is_class = type(self.receivers[0]) is ClassObject
+        return f"{'the class ' * is_class}`{owners[0]}` has no attribute `{name}`"
+
+    def _library_message(self) -> str:
+        """What a module's `__getattr__` says beyond that the name is missing."""
+        owner = self.receivers[0]
+        if type(owner) is not Module or not owner.is_live:
+            return ""
+        entry = live_values.entry_of(self._at, owner.name, self.name)
+        said = " ".join(STOCK_MESSAGE.sub("", entry.get("message", "") if entry else "").split())
+        if len(said.split()) < 5 or "has no attribute" in said or said.startswith("No "):
+            return ""
+        cut = said[:LONGEST_MESSAGE].rpartition(". ")[0]
+        return said if len(said) <= LONGEST_MESSAGE else f"{cut}." if cut else ""
+
+    def _versions(self) -> str:
+        at, owner, test = self._at, self.receivers[0], ""
+        if type(owner) is Module and owner.is_live:
+            test = library_definitions.written_elsewhere(at.env.stub(owner.name), self.name)
+        elif type(owner) is Instance or type(owner) is ClassObject:
+            test = library_additions.written_elsewhere(at, owner.cls, self.name)
+        if not (match := VERSION_TEST.match(test)):
+            return ""
+        verb = "added" if (match[2] == ">=") != bool(match[1]) else "removed"
+        python = at.env.installed.interpreter.label
+        return f"`{self.name}` was {verb} in Python 3.{match[3]}; this is {python}."

@@ -1,0 +1,1 @@
+"""Whether a callee takes a call's arguments."""

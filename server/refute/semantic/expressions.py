@@ -1,0 +1,361 @@
+"""An expression as rules and library modules see it: what it is, and how it was written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from refute.finding import Kind
+from refute.semantic import bindings, labels, unknown_values
+from refute.semantic.answers import Answer, Refusal, Refuted, Unknown, Varies, Where
+from refute.semantic.calls import refusals, signatures
+from refute.semantic.inference import modules, namespaces, outside_stores
+from refute.semantic.inference.arguments import Arguments, written
+from refute.semantic.inference.frames import TRUSTING, Frame, only
+from refute.semantic.inference.values import ANY, NO_LITERAL, Module, Type, join, literal
+from refute.semantic.suggestions import ranking
+from refute.syntax import terms as t
+from refute.syntax.modules import absolute_name
+from refute.syntax.nodes import joined_name
+from refute.syntax.summary import ITEMS
+
+if TYPE_CHECKING:
+    from refute.semantic.inference.files import Scope
+    from refute.semantic.model import Model
+
+WHOLE = Where()
+LONGEST_CHAIN = 16
+
+
+class Expression:
+    def __init__(self, model: Model, ref: t.Ref, where: Where = WHOLE) -> None:
+        self.model = model
+        """That of the scope in which it is written."""
+        self.ref = ref
+        self.where = where
+
+    @property
+    def values(self) -> Type:
+        """All that it may be, None included."""
+        views = self.model.views
+        return (
+            views[0].value(self.ref) if len(views) == 1 else join(v.value(self.ref) for v in views)
+        )
+
+    @property
+    def receivers(self) -> Type:
+        """Without None and sentinels, which working code rules out in ways not followed."""
+        return namespaces.receivers(self.values)
+
+    @property
+    def why_unknown(self) -> Unknown:
+        return unknown_values.cause(self.model.views[0], self.ref)
+
+    @property
+    def literal(self) -> object:
+        """The one constant that it is, else NO_LITERAL."""
+        term = self._term
+        return term.value if type(term) is t.Constant else literal(self.values)
+
+    @property
+    def text(self) -> str | None:
+        return found if isinstance(found := self.literal, str) else None
+
+    @property
+    def may_be_true(self) -> bool:
+        return self.literal is NO_LITERAL or bool(self.literal)
+
+    def piece(self, text: str, start: int = 0) -> Where:
+        """The place of `text`, which stands at `start` in this string."""
+        return Where(self.where.path, text, (self.text or "").count(text, 0, start))
+
+    @property
+    def name(self) -> str:
+        """Its last name as written: `skip` for `pytest.mark.skip(...)`."""
+        return t.last_name(self.model.frame.terms, self.ref)
+
+    @property
+    def origin(self) -> Expression:
+        """What was written for it, followed through variables and imports that bind it once."""
+        *_, last = self._chain()
+        return last
+
+    @property
+    def may_have_changed(self) -> bool:
+        """Whether a scope that holds this container, on the way to its origin, puts into it."""
+        held = [(e.model.frame.scope.unit, e._term) for e in self._chain()]
+        names = [(unit, term.name) for unit, term in held if isinstance(term, t.Held | t.Name)]
+        return any(not unit.mutated.isdisjoint((name, name + ITEMS)) for unit, name in names)
+
+    @property
+    def dotted(self) -> str:
+        """Its full name by imports alone, so that the package need not be installed."""
+        origin = self.origin
+        match origin._term:
+            case t.Imported(module, name):
+                file = origin.model.frame.file
+                whole = joined_name(module, name) if name else module
+                return absolute_name(whole, file.module, file.is_package)
+            case t.Attribute(receiver, name):
+                return (owner := origin._part(receiver).dotted) and f"{owner}.{name}"
+            case t.Name(name) if not bindings.binder(origin.model.frame, name):
+                return f"builtins.{name}"
+        return ""
+
+    def is_one_of(self, *dotted: str) -> bool:
+        """Whether it is one of these, by whichever name it was imported."""
+        if self.dotted in dotted:
+            return True
+        value = only(self.receivers)
+        top = labels.top_package(self.model.frame, value) if value else ""
+        same_package = [each for each in dotted if each.partition(".")[0] == top]
+        return any(self.model.is_same(value, self.model.resolve(each)) for each in same_package)
+
+    def walk(self) -> Iterator[Expression]:
+        """Itself, and all in its scope that it is computed from."""
+        pending, seen = [self.ref], {self.ref}
+        for ref in pending:
+            yield self._part(ref)
+            fresh = [each for each in t.operands(self.model.frame.terms[ref]) if each not in seen]
+            pending += fresh
+            seen.update(fresh)
+
+    @property
+    def _term(self) -> t.Term:
+        return self.model.frame.terms[self.ref]
+
+    def _part(self, ref: t.Ref, *steps: str | int) -> Expression:
+        return expression(self.model, ref, self.where.then(*steps) if steps else self.where)
+
+    def _chain(self) -> Iterator[Expression]:
+        current: Expression | None = self
+        for _ in range(LONGEST_CHAIN):
+            if current is None:
+                return
+            yield current
+            current = current._earlier()
+
+    def _earlier(self) -> Expression | None:
+        at = self.model.frame
+        term = self._term
+        if isinstance(term, t.Held | t.Declared | t.NotNone):
+            return self._part(term.value) if term.value > 0 else None
+        if isinstance(term, t.Merge):
+            return self._part(term.options[0]) if len(term.options) == 1 else None
+        match term:
+            case t.Name(name):
+                return self._bound_once(bindings.binder(at, name), name)
+            case t.Imported(module, name) if name:
+                owner = only(modules.resolve(at.in_mode(TRUSTING), at.file, module))
+            case t.Attribute(receiver, name):
+                owner = only(self.model.views[0].value(receiver))
+            case _:
+                return None
+        file = owner.file if type(owner) is Module else None
+        return self._bound_once(file.scope, name) if file and not file.is_library else None
+
+    def _bound_once(self, scope: Scope | None, name: str) -> Expression | None:
+        if scope is None:
+            return None
+        model = self.model.inside(scope)
+        refs = scope.unit.bound.get(name, [])
+        is_once = len(refs) == 1 and name not in scope.unit.rebound
+        return expression(model, refs[0], self.where) if is_once else None
+
+
+class Constant(Expression):
+    """A literal, written out."""
+
+
+class Display(Expression):
+    """A list, tuple, set or dict that is written out, a comprehension, or an f-string."""
+
+    _term: t.Display
+
+    @property
+    def kind(self) -> str:
+        return self._term.type
+
+    @property
+    def items(self) -> list[Expression]:
+        """A comprehension has one, which stands for all."""
+        return [self._part(ref, "elts", n) for n, ref in enumerate(self._term.items)]
+
+    @property
+    def entries(self) -> list[tuple[Expression, Expression]]:
+        """Of a dict. For a `**mapping`, both key and value are unknown."""
+        refs = self._term.items if self.kind == "dict" else ()
+        pairs = enumerate(zip(refs[::2], refs[1::2], strict=True))
+        return [(self._part(k, "keys", n), self._part(v, "values", n)) for n, (k, v) in pairs]
+
+
+class Attribute(Expression):
+    """`receiver.name` is read."""
+
+    _term: t.Attribute
+    is_deferred = False
+    """It stands in an annotation that is evaluated only on demand."""
+
+    @property
+    def receiver(self) -> Expression:
+        return self._part(self._term.receiver, "value")
+
+    @property
+    def is_called(self) -> bool:
+        return self.ref in self.model.callees
+
+
+class Subscript(Expression):
+    """`receiver[key]` is read or assigned."""
+
+    _term: t.Index
+    is_stored = False
+
+    @property
+    def receiver(self) -> Expression:
+        return self._part(self._term.receiver, "value")
+
+    @property
+    def key(self) -> Expression:
+        return self._part(self._term.key, "slice")
+
+
+class Operation(Expression):
+    """An operator is applied, or two values are ordered."""
+
+    _term: t.Operation
+
+    @property
+    def method(self) -> str:
+        """Its special method's name without the underscores, such as `add` or `lt`."""
+        return self._term.method
+
+    @property
+    def left(self) -> Expression:
+        return self._part(self._term.left, "left")
+
+    @property
+    def right(self) -> Expression:
+        return self._part(max(self._term.right, t.UNKNOWN), "right")
+
+
+class Call(Expression):
+    _term: t.Call
+    is_discarded = False
+    """It is a statement, so nothing gets its result."""
+
+    @property
+    def callee(self) -> Expression:
+        return self._part(self._term.callee, "func")
+
+    @property
+    def positional(self) -> list[Expression]:
+        """Those before any `*items`."""
+        refs = self._term.arguments[: self._first_spread]
+        return [self._part(ref, "args", n) for n, ref in enumerate(refs)]
+
+    @property
+    def keywords(self) -> dict[str, Expression]:
+        given = enumerate(self._term.keywords)
+        return {name: self._part(ref, "keywords", n, "value") for n, (name, ref) in given if name}
+
+    @property
+    def spreads(self) -> bool:
+        """It has a `*items`."""
+        return self._first_spread is not None
+
+    @property
+    def unpacks(self) -> bool:
+        """It has a `**mapping`."""
+        return any(not name for name, _ in self._term.keywords)
+
+    def argument(self, position: int, name: str = "") -> Expression | None:
+        """None if it is certainly not passed. A negative position is none."""
+        positional = self.positional
+        found = positional[position] if 0 <= position < len(positional) else self.keywords.get(name)
+        may_come = (self.spreads and position >= 0) or (self.unpacks and bool(name))
+        return found or (self._part(t.UNKNOWN) if may_come else None)
+
+    def keyword(self, name: str) -> Where:
+        """The place of a keyword's name; of the callee if it is not written out."""
+        names = [each for each, _ in self._term.keywords]
+        return (
+            self.where.then("keywords", names.index(name)) if name and name in names else self.where
+        )
+
+    @property
+    def arguments(self) -> Arguments:
+        return written(self.model.views[0], self._term)
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """Whether the callee takes the arguments: one answer, or one for each false keyword."""
+        answer = self._answer([])
+        if type(answer) is not Refusal:
+            return [answer]
+        at, found = self.model.frame, [answer]
+        if at.is_sceptical and any(
+            outside_stores.stores_from_outside(at, n) for n in answer.through
+        ):
+            return [refusals.SUBSTITUTED]
+        while found[-1].keyword in self.keywords:
+            answer = self._answer([each.keyword for each in found])
+            if type(answer) is not Refusal or answer.kind != Kind.KWARG:
+                break
+            found.append(answer)
+        return list(found)
+
+    def refuted(self, refusal: Refusal) -> Refuted:
+        free = [name for name in refusal.accepted if name not in self.keywords]
+        taken = f"Its arguments go on to `{refusal.taker}`, which refuses them."
+        return Refuted(
+            self.keyword(refusal.keyword),
+            f"`{refusal.callee}` {refusal.problem}",
+            (taken, *refusal.evidence) if refusal.taker else refusal.evidence,
+            lambda: ranking.for_keyword(refusal.keyword, free, refusal.needed),
+            self.callee.receivers,
+            refusals.errors_of(refusal),
+            # The keywords may have gone on to any library.
+            None if refusal.is_direct else Varies.ANYHOW,
+            refusal.callee,
+            refusal.package,
+            refusal.signature,
+            refusal.mismatch,
+        )
+
+    @property
+    def _first_spread(self) -> int | None:
+        terms = self.model.frame.terms
+        return next(
+            (n for n, r in enumerate(self._term.arguments) if type(terms[r]) is t.Spread), None
+        )
+
+    def _answer(self, without: list[str]) -> Answer:
+        answers = [self._answer_in(view, without) for view in self.model.views]
+        return answers[0] if len(answers) == 1 else refusals.united(answers)
+
+    def _answer_in(self, view: Frame, without: list[str]) -> Answer:
+        term = self._term
+        callees = namespaces.receivers(view.value(term.callee))
+        if not callees or ANY in callees:
+            return unknown_values.cause(view, term.callee)
+        arguments = written(view, term)
+        for keyword in without:
+            arguments.keywords.pop(keyword, None)
+        return signatures.judge(self.model.frame, callees, arguments)
+
+
+BY_TERM: dict[type, type[Expression]] = {
+    t.Constant: Constant,
+    t.Display: Display,
+    t.Attribute: Attribute,
+    t.Index: Subscript,
+    t.Operation: Operation,
+    t.Call: Call,
+}
+
+
+def expression(model: Model, ref: t.Ref, where: Where = WHOLE) -> Expression:
+    """Of the subclass that fits how it is written."""
+    return BY_TERM.get(type(model.frame.terms[ref]), Expression)(model, ref, where)

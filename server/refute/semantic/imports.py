@@ -1,0 +1,126 @@
+"""What an import statement finds: each part of the module's name, then each imported name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refute.finding import Suggestion
+from refute.semantic import absence, mentions
+from refute.semantic.absence import Absent
+from refute.semantic.answers import HELD, Held, Unavailable, Unknown, reason
+from refute.semantic.attributes.presence import may_be_generated, presence
+from refute.semantic.inference import modules
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import Module
+from refute.semantic.suggestions import ranking
+
+NOT_INSTALLED = "not installed"
+PROGRAM = reason("main-module", "`__main__` is whichever program is run")
+SERVED = reason("served-module", "the project serves modules that are not on disk")
+
+
+@dataclass
+class NoSubmodule:
+    """The proof that a package has no module of some name."""
+
+    _at: Frame
+    parent: Module
+    name: str
+    segment: int
+    """Which word of the dotted name it is."""
+
+    @property
+    def is_attribute(self) -> bool:
+        return presence(self._at, self.parent, self.name) is HELD
+
+    def similar(self, wanted: list[str]) -> tuple[Suggestion, ...]:
+        """`wanted` are the names that were to be imported from it."""
+        return ranking.for_submodule(self._at, self.parent, self.name, wanted)
+
+
+Found = list[Module] | NoSubmodule | Unavailable | Unknown
+
+
+def find_module(at: Frame, written: str) -> Found:
+    """All that the dotted name may mean in the frame's file."""
+    top = written.partition(".")[0]
+    if top == "__main__":
+        return PROGRAM
+    found, steps = modules.start_of(at, at.file, written)
+    if not found:
+        table = at.env.oracle.module(top)
+        return Unavailable(written, table.get("failure", NOT_INSTALLED), "failure" not in table)
+    for segment, step in enumerate([None, *steps], int(bool(top)) - 1):
+        below = found if step is None else _below(at, written, found, step, segment)
+        if not isinstance(below, list):
+            return below
+        failures = [_failure(at, module) for module in below]
+        found = [module for module, failure in zip(below, failures, strict=True) if not failure]
+        if not found:
+            return Unavailable(written, failures[0], failures[0] == NOT_INSTALLED)
+    return found
+
+
+def find_name(
+    at: Frame, written: str, owners: list[Module], name: str
+) -> Held | Absent | Unavailable | Unknown:
+    found, dotted = absence.member(at, tuple(owners), name, False), f"{written}.{name}"
+    if found is HELD:
+        failures = [_submodule_failure(at, owner, name) for owner in owners]
+        return Unavailable(dotted, failures[0], False) if all(failures) else HELD
+    is_package = owners[0].is_live or bool(owners[0].folders)
+    if type(found) is Unknown and is_package and all(_is_namespace(at, written, o) for o in owners):
+        return Unavailable(dotted, NOT_INSTALLED, True)
+    return found
+
+
+def _failure(at: Frame, module: Module) -> str:
+    if not module.is_live or module.folders:
+        return ""
+    table = at.env.oracle.module(module.name)
+    return NOT_INSTALLED if "absent" in table else table.get("failure", "")
+
+
+def _submodule_failure(at: Frame, owner: Module, name: str) -> str:
+    if not owner.is_live or name in at.env.oracle.module(owner.name).get("members", ()):
+        return ""
+    below = modules.submodule(at, owner, name)
+    return _failure(at, below) if below and name != "__main__" else ""
+
+
+def _below(at: Frame, written: str, parents: list[Module], step: str, segment: int) -> Found:
+    if step == "__main__":
+        return PROGRAM
+    below = [modules.submodule(at, each, step) or _without_file(at, each, step) for each in parents]
+    if found := [module for module in below if module]:
+        return found
+    for parent in parents:
+        if _is_namespace(at, written, parent):
+            return Unavailable(written, NOT_INSTALLED, missing=written[0] != ".")
+        if parent.file and at.notes(parent.file).alters_imports:
+            return SERVED
+        if not parent.is_live and may_be_generated(at, parent, step):
+            return Unavailable(written, "not on disk; a build may make it", missing=False)
+    is_served = at.notes(at.file).alters_imports and mentions.is_spelled(at, step)
+    if is_served or mentions.is_served(at, f"{parents[0].name}.{step}"):
+        return SERVED
+    return NoSubmodule(at, parents[0], step, segment)
+
+
+def _without_file(at: Frame, parent: Module, step: str) -> Module | None:
+    """A library's submodule that only an import can show."""
+    name = f"{parent.name}.{step}"
+    is_there = parent.is_live and "absent" not in at.env.oracle.module(name)
+    return Module(name, is_live=True) if is_there else None
+
+
+def _is_namespace(at: Frame, written: str, module: Module) -> bool:
+    """Whether a distribution that is not installed could add to it."""
+    if not module.is_live:
+        return module.file is None and written[0] != "."
+    table, top = at.env.oracle.module(module.name), module.name.partition(".")[0]
+    if module.folders or not table.get("folders") or not at.env.installed.has(top):
+        return bool(module.folders)
+    is_extended = not {"extend_path", "pkgutil"}.isdisjoint(table["members"])
+    is_empty = top == module.name and all(name[:2] == "__" for name in table["members"])
+    return not table["file"] or is_extended or (is_empty and not table["serves"])

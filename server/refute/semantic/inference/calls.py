@@ -1,0 +1,88 @@
+"""What a call gives."""
+
+from __future__ import annotations
+
+from refute.semantic.inference import (
+    assignability,
+    builtin_calls,
+    constructors,
+    extensions,
+    live_values,
+    members,
+    namespaces,
+    returns,
+    type_forms,
+)
+from refute.semantic.inference.arguments import (
+    Arguments,
+    like,
+    written,
+)
+from refute.semantic.inference.assignability import Found
+from refute.semantic.inference.frames import Frame, evaluates, only
+from refute.semantic.inference.values import (
+    ANY,
+    UNKNOWN,
+    Basis,
+    ClassObject,
+    Form,
+    Function,
+    Instance,
+    LiveFunction,
+    Partial,
+    Signature,
+    Special,
+    Type,
+    Value,
+    known,
+)
+from refute.syntax import terms as t
+
+
+@evaluates(t.Call)
+def call(at: Frame, term: t.Call) -> Type:
+    callees = namespaces.receivers(at.value(term.callee))
+    if not callees or ANY in callees:
+        return UNKNOWN
+    return at.each(callees, result, written(at, term))
+
+
+def result(at: Frame, callee: Value, arguments: Arguments) -> Type:
+    found = builtin_calls.result(at, callee, arguments)
+    found = extensions.result(at, callee, arguments) if found is None else found
+    found = plain_result(at, callee, arguments) if found is None else found
+    return known(found) if type(callee) is LiveFunction and callee.overrides else found
+
+
+def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
+    """The result by source and stubs alone."""
+    if type(callee) is Function:
+        return returns.function_result(at, callee, arguments)
+    if type(callee) is LiveFunction:
+        functions = [like(function, callee) for function in live_values.declared(at, callee)]
+        if not functions and isinstance(callee.holder, str) and at.env.stub(callee.holder):
+            # A stub may describe a function as the class that it makes, or as a callable object.
+            stated = live_values.stated(at, callee.holder, callee.name)
+            if type(cls := only(stated)) is ClassObject and cls.cls.live:
+                return (Instance(cls.cls, False),)
+            return at.each(stated, Frame.method_result, "__call__", arguments)
+        return at.each(tuple(functions), returns.function_result, arguments)
+    if type(callee) is ClassObject:
+        return constructors.constructed(at, callee, arguments)
+    if type(callee) is Form:
+        return type_forms.called(at, callee, arguments)
+    if type(callee) is Signature:
+        found: Found = {}
+        for annotation, lazy in zip(callee.takes, arguments.positional, strict=False):
+            if type_forms.variables(annotation):
+                assignability.fit(at, annotation, lazy(), found)
+        solution = dict(callee.solution) | assignability.solved(found)
+        return type_forms.instances(at, callee.gives, solution, Basis())
+    if type(callee) is Partial:
+        return at.each(callee.callees, result, callee.given.followed_by(arguments))
+    if isinstance(callee, Special):
+        return callee.result(at.model, arguments)
+    is_plain = type(callee) is Instance and at.depth < returns.DEEPEST_CALL
+    methods = members.member(at, callee, "__call__") if is_plain else UNKNOWN
+    functions_only = all(type(method) in (Function, LiveFunction) for method in methods)
+    return at.each(methods, result, arguments) if functions_only else UNKNOWN

@@ -1,0 +1,50 @@
+"""What an attribute of a value is. Whether it exists at all is for the verdicts to say."""
+
+from __future__ import annotations
+
+from refute.semantic.inference import (
+    class_lookup,
+    extensions,
+    modules,
+    outside_stores,
+    overrides,
+    type_forms,
+)
+from refute.semantic.inference.frames import SCEPTICAL, Frame
+from refute.semantic.inference.values import (
+    UNKNOWN,
+    ClassObject,
+    Instance,
+    Module,
+    Packed,
+    Special,
+    Super,
+    Type,
+    Value,
+    join,
+)
+
+
+def member(at: Frame, value: Value, name: str) -> Type:
+    if type(value) is Module:
+        return modules.member(at, value, name)
+    if type(value) is Instance or type(value) is ClassObject:
+        if name == "__class__":
+            return (type_forms.class_of(value),)
+        if name == "__annotations__":
+            return at.env.instance("dict")
+        found = extensions.member(at, value, name)
+        found = class_lookup.lookup(at, value, name) if found is None else found
+        if at.mode == SCEPTICAL:
+            found = join([found, overrides.overriding(at, value, name)])
+        if at.is_sceptical:
+            found = join([found, outside_stores.assigned(at, value, name, found)])
+        return found
+    if type(value) is Super:
+        found = class_lookup.lookup(at, value.receiver, name, value.after)
+        return join([found, overrides.cooperating(at, value, name)]) if at.is_sceptical else found
+    if isinstance(value, Special):
+        return value.member(at.model, name)
+    if name in ("__name__", "__qualname__") and type(value) is not Packed:
+        return at.env.instance("str")
+    return UNKNOWN

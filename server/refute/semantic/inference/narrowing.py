@@ -1,0 +1,159 @@
+"""What a test of a value's class leaves of its type."""
+
+from __future__ import annotations
+
+import re
+
+from refute.semantic.inference import hierarchy, live_values, type_forms
+from refute.semantic.inference.frames import Frame, evaluates
+from refute.semantic.inference.values import (
+    ANY,
+    NONE,
+    UNKNOWN,
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Type,
+    Value,
+    join,
+)
+from refute.syntax import terms as t
+from refute.syntax.terms import last_name
+
+NARROWS = ("TypeGuard", "TypeIs")
+TESTS_TYPE = re.compile(r"(^|_)(is|has|can|check|supports|looks|validate|accepts?)|like$|able$")
+
+
+@evaluates(t.InstanceOf)
+def instance_of(at: Frame, term: t.InstanceOf) -> Type:
+    return join([_instance(cls) for cls in _classes(at.value(term.classes))])
+
+
+def _classes(values: Type) -> list[Value]:
+    found: list[Value] = []
+    for value in type_forms.options(values or UNKNOWN):
+        if type(value) is Instance and value.items is not None:
+            found += [each for item in value.items for each in _classes(item)]
+        else:
+            found.append(value)
+    return found
+
+
+def _instance(cls: Value) -> Type:
+    if type(cls) is not ClassObject or cls.cls.qualified in ("builtins.type", "builtins.object"):
+        return (NONE,) if cls is NONE else UNKNOWN
+    return (Instance(cls.cls, False),)
+
+
+@evaluates(t.Suspected)
+def suspected(at: Frame, term: t.Suspected) -> Type:
+    values, asked = at.value(term.value), instance_of(at, t.InstanceOf(term.classes))
+    stated = [value for value in values if type(value) is Instance and value.basis]
+    is_plain = all(type(v) is Instance and v.cls.package == "builtins" for v in (*stated, *asked))
+    classes = _classes(at.value(term.classes))
+    if stated and is_plain and not any(_is(at, value, cls) for value in stated for cls in classes):
+        # The author expects something that the annotation rules out, so it does not hold.
+        return UNKNOWN
+    return join([values, asked])
+
+
+@evaluates(t.Narrowed)
+def narrowed(at: Frame, term: t.Narrowed) -> Type:
+    values, classes = at.value(term.value), _classes(at.value(term.classes))
+    if not term.holds:
+        sure = [cls for cls in classes if type(cls) is ClassObject and cls.exact]
+        return tuple(value for value in values if not any(_is(at, value, cls) for cls in sure))
+    found: list[Type] = [
+        (value,) for value in values if any(_is(at, value, cls) for cls in classes)
+    ]
+    for cls in classes:
+        if any(not _is(at, value, cls) and value is not NONE for value in values) or not found:
+            found.append(_instance(cls))
+            if type(cls) is ClassObject:
+                found.append(tuple(v for v in values if _may_be_both(at, v, cls)))
+    return join(found)
+
+
+def _is(at: Frame, value: Value, cls: Value) -> bool:
+    if type(value) is Instance and type(cls) is ClassObject:
+        return hierarchy.derives(at, value.cls, cls.cls)
+    return False
+
+
+def _may_be_both(at: Frame, value: Value, cls: ClassObject) -> bool:
+    """Whether a subclass could inherit from each, so that the value keeps its own members too."""
+    if type(value) is not Instance:
+        return value is not ANY and value is not NONE and cls.cls.package != "builtins"
+    if hierarchy.derives(at, cls.cls, value.cls):
+        return False
+    return not all(each.live and each.live.table["is_compiled"] for each in (value.cls, cls.cls))
+
+
+@evaluates(t.Tested)
+def tested(at: Frame, term: t.Tested) -> Type:
+    """A value that a predicate has looked at may be of any class that it tests for."""
+    values = at.value(term.value)
+    # For `self` the subclasses are searched anyway.
+    if ANY in values or all(type(value) is Instance and value.is_self for value in values):
+        return values
+    if at.reads_bodies and all(type(value) in (ClassObject, Function) for value in values):
+        return values  # a decorator that looks at what it was given still has just that
+    is_text = all(type(v) is Instance and v.cls.qualified == "builtins.str" for v in values)
+    # Of a string, `is_valid` and its like ask what it says.
+    name = "text" if is_text and term.predicate else last_name(at.terms, term.predicate)
+    predicates = at.value(term.predicate)
+    if any(_narrows(at, predicate, name) for predicate in predicates or UNKNOWN):
+        return UNKNOWN
+    return values
+
+
+def is_ruled_out(call: Frame, guard: int) -> bool:
+    """Whether one call's arguments decide against a place, as in a decorator with options."""
+    while guard:
+        found = call.scope.unit.guards[guard]
+        if found.test > 0 and _outcome(call, found.test) is (not found.holds):
+            return True
+        guard = found.outer
+    return False
+
+
+def _outcome(call: Frame, test: t.Ref) -> bool | None:
+    match call.terms[test]:
+        case t.Truth((operand,), "Not"):
+            inner = _outcome(call, operand)
+            return None if inner is None else not inner
+        case t.Truth((left, right), "Is" | "IsNot" as operator) if call.value(right) == (NONE,):
+            is_given = _is_given(call, left)
+            return None if is_given is None else is_given == (operator == "IsNot")
+        case t.Call(callee, (only,)) if last_name(call.terms, callee) == "callable":
+            return _is_given(call, only)
+    return _is_given(call, test)
+
+
+def _is_given(call: Frame, ref: t.Ref) -> bool | None:
+    """True for a parameter that got a function or a class, False for one that is None."""
+    values = call.value(ref) if type(call.terms[ref]) is t.Argument else UNKNOWN
+    position = call.terms[ref][0] if values != UNKNOWN else None
+    if values == (NONE,):
+        return False if call.binding and position not in call.binding.named else None
+    return True if values and all(type(v) in (Function, ClassObject) for v in values) else None
+
+
+def _narrows(at: Frame, predicate: Value, name: str) -> bool:
+    if type(predicate) is LiveFunction:
+        functions = live_values.declared(at, predicate)
+    else:
+        functions = [predicate] if type(predicate) is Function else []
+    for function in functions:
+        assert function.scope.parent
+        terms = at.visit(function.scope.parent).terms
+        if last_name(terms, function.definition.returns) in NARROWS:
+            return True
+        if function.scope.file.module in ("genericpath", "posixpath", "builtins", "os.path"):
+            return False
+        if not function.scope.file.is_library:
+            return any(type(term) is t.Suspected for term in at.visit(function.scope).terms) or (
+                TESTS_TYPE.search(name) is not None
+            )
+    return not name or TESTS_TYPE.search(name) is not None

@@ -1,0 +1,127 @@
+"""What subclasses, in the project or in a library, make of an attribute."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from refute.semantic.inference import class_lookup, hierarchy, namespaces, outside_stores
+from refute.semantic.inference.classes import Class, SourceClass
+from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame
+from refute.semantic.inference.values import (
+    NEVER,
+    UNKNOWN,
+    WIDEST_UNION,
+    ClassObject,
+    Instance,
+    LiveFunction,
+    Super,
+    Type,
+    Value,
+    join,
+    known,
+)
+from refute.syntax.word_roles import Role
+
+MOST_LIBRARY_SUBCLASSES = 40
+
+
+def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
+    """The attribute as subclasses have it."""
+    if value.exact:
+        return NEVER
+    own = _overriders(at, value.cls, name)
+    # Each override would be followed in turn, which deep in a chain of calls has no end.
+    if len(own) > WIDEST_UNION or (own and at.depth > 1):
+        return UNKNOWN
+    trusting = at.in_mode(TRUSTING)
+    others = [replace(value, cls=cls, args=(), is_self=False) for cls in own]
+    found = [class_lookup.lookup(trusting, other, name) for other in others]
+    if value.cls.package not in ("", "builtins") and not outside_stores.is_abstract(at, value.cls):
+        below = library_subclasses(at, value.cls, name)
+        if below is None:
+            return UNKNOWN
+        for cls in (c for c in below if namespaces.holder_of(at, hierarchy.mro(at, c), name)):
+            other = replace(value, cls=cls, args=(), is_self=False)
+            found.append(
+                tuple(map(_as_override, known(class_lookup.lookup(trusting, other, name))))
+            )
+    return join(found)
+
+
+def _overriders(at: Frame, cls: Class, name: str) -> list[SourceClass]:
+    """One of the project's subclasses for each other meaning that they give to `name`."""
+
+    def search(frame: Frame) -> list[SourceClass]:
+        found: dict[tuple[Class, ...], SourceClass] = {}
+        inherited = set(hierarchy.mro(frame, cls))
+        for each in project_subclasses(frame, cls, name):
+            order = hierarchy.mro(frame, each)
+            added = tuple(c for c in order if c not in inherited and _defines(frame, c, name))
+            if added or not hierarchy.is_complete(order):
+                found.setdefault(added, each)
+        return list(found.values())
+
+    is_own = type(cls) is SourceClass and not cls.scope.file.is_library
+    scope = cls.scope if type(cls) is SourceClass and is_own else at.file.scope
+    frame = at.visit(scope, SEARCHING)
+    return frame.remember(("overriders", cls, name), [], search, frame)
+
+
+def _defines(at: Frame, cls: Class, name: str) -> bool:
+    if type(cls) is not SourceClass:
+        return namespaces.holder_of(at, [cls], name) is not None
+    return namespaces.states(at, cls, name) or bool(namespaces.self_stores(at, cls, name))
+
+
+def _as_override(value: Value) -> Value:
+    return replace(value, overrides=True) if type(value) is LiveFunction else value
+
+
+def project_subclasses(at: Frame, cls: Class, name: str) -> list[SourceClass]:
+    """At least those that have a bearing on the attribute `name`."""
+    if type(cls) is SourceClass and not cls.package:
+        return hierarchy.subclasses(at, cls)
+    found = [c for word in (name, "__getattr__") for c in at.file.world.search(at, _having, word)]
+    return [each for each in dict.fromkeys(found) if hierarchy.derives(at, each, cls)]
+
+
+def _having(at: Frame, name: str) -> list[SourceClass]:
+    """The project's classes that define the attribute, and those that derive from them."""
+    world, word, found = at.file.world, outside_stores.spelling(name), []
+    paths = world.mentions(at, word, Role.BARE) | world.mentions(at, word, Role.STORED)
+    for file in world.read(at, paths & world.mentions(at, "class")):
+        for cls in hierarchy.classes_in(at, file):
+            unit = cls.scope.unit
+            if name in unit.bound or name in unit.fields or name in cls.scope.body.stored:
+                found += [cls, *hierarchy.subclasses(at, cls)]
+    return list(dict.fromkeys(found))
+
+
+def library_subclasses(at: Frame, cls: Class, name: str = "") -> list[Class] | None:
+    """Those in its own distribution, or just those that define `name`; None if too many."""
+    survey = at.env.survey(cls.package)
+    listed = [each for each in survey.subclasses(cls.name) if not name or each.has(name)]
+    if len(listed) > MOST_LIBRARY_SUBCLASSES:
+        return None
+    found = [at.env.live_class(each.module, each.name).live for each in listed]
+    # A stub may give a class a base that it only imitates.
+    is_real = cls.live is not None and cls.live.table["is_compiled"]
+    below = [each for each in dict.fromkeys(found) if each and hierarchy.derives(at, each, cls)]
+    return [each for each in below if not is_real or cls.live in each.mro]
+
+
+def cooperating(at: Frame, value: Super, name: str) -> Type:
+    """What `super()` finds in subclasses that put other classes after this one."""
+    found = []
+    for cls in mixed_in(at, value):
+        found.append(class_lookup.lookup(at, replace(value.receiver, cls=cls), name, value.after))
+    return join(found)
+
+
+def mixed_in(at: Frame, value: Super) -> list[SourceClass]:
+    cls = value.after
+    if type(cls) is not SourceClass or cls.package or value.receiver.exact:
+        return []
+    own = namespaces.after(hierarchy.mro(at, cls), cls)
+    below = hierarchy.subclasses(at, cls)
+    return [each for each in below if namespaces.after(hierarchy.mro(at, each), cls) != own]

@@ -1,0 +1,93 @@
+"""The files that inference can see: a project's, and those of its interpreter's libraries."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Set
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from refute.semantic.inference.files import File, unreadable
+from refute.semantic.inference.frames import SEARCHING, Frame
+from refute.syntax.index import Index
+from refute.syntax.modules import module_name
+from refute.syntax.reads import invalidate
+from refute.syntax.summary import Summary
+from refute.syntax.text import Unreadable
+from refute.syntax.word_roles import Role
+
+if TYPE_CHECKING:
+    from refute.semantic.inference.environment import Environment
+
+Found = TypeVar("Found")
+
+
+class World:
+    """The modules of one project; without an index, the libraries."""
+
+    def __init__(
+        self,
+        env: Environment,
+        index: Index | None = None,
+        roots: tuple[str, ...] = (),
+        summary_of: Callable[[str], Summary] | None = None,
+        follows_edits: bool = False,
+    ) -> None:
+        self.env = env
+        self.index = index
+        self.roots = roots
+        self.follows_edits = follows_edits
+        self.files: dict[str, File] = {}
+        self._searches: dict[str, Frame] = {}
+        self._nowhere = File(self, "", "", unreadable())
+        self._summary_of = summary_of or env.summaries.of_library
+
+    def file(self, path: str, module: str = "") -> File:
+        if (found := self.files.get(path)) is None:
+            name = module or self.module_name(path)
+            found = self.files[path] = File(self, path, name, self.summary(path))
+        return found
+
+    def summary(self, path: str) -> Summary:
+        try:
+            return self._summary_of(path)
+        except Unreadable:
+            return unreadable()
+
+    def module_name(self, path: str) -> str:
+        holders = [root for root in self.roots if path.startswith(os.path.join(root, ""))]
+        root = Path(max(holders, key=len, default=os.path.dirname(path)))
+        relative = Path(path).relative_to(root)
+        exists = self.index.has_file if self.index else os.path.isfile
+        return module_name(relative, lambda folder: exists(str(root / folder / "__init__.py")))
+
+    def listing(self, at: Frame) -> Callable[[str], frozenset[str]]:
+        index = self.index
+        return (lambda folder: index.listing(at.node, folder)) if index else self.env.listing
+
+    def mentions(self, at: Frame, word: str, role: Role = Role.ANY) -> frozenset[str]:
+        return self.index.mentions(at.node, word, role) if self.index else frozenset()
+
+    def mentioning(self, at: Frame, word: str, role: Role = Role.ANY) -> list[File]:
+        return self.read(at, self.mentions(at, word, role))
+
+    def read(self, at: Frame, paths: Set[str]) -> list[File]:
+        # Workers share summaries on disk, so each starts on different files.
+        missing = [path for path in paths if path not in self.files]
+        for path in sorted(missing, key=lambda path: hash((os.getpid(), path))):
+            self.file(path)
+        return [at.read_whole(self.files[path]) for path in sorted(paths)]
+
+    def search(self, at: Frame, work: Callable[..., list[Found]], *about: str) -> list[Found]:
+        """`work(frame, *about)`, done once for all who ask, since it reads much of the project."""
+        key = ":".join([work.__name__, *about])
+        if (frame := self._searches.get(key)) is None:
+            frame = self._searches[key] = Frame(self._nowhere.scope, SEARCHING)
+            frame.owner = key
+        if self.index:
+            at.node.read(frame)
+        return frame.remember(key, [], work, frame, *about)
+
+    def drop_idle_searches(self) -> None:
+        idle = [key for key, frame in self._searches.items() if not frame.readers]
+        invalidate(map(self._searches.pop, idle))

@@ -1,0 +1,327 @@
+"""The one place to ask questions about Python code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from refute.environment.survey import Survey
+from refute.environment.tables import Entry
+from refute.finding import Suggestion
+from refute.semantic import absence, bindings, labels, mentions, storing, surveys
+from refute.semantic.absence import Absent
+from refute.semantic.answers import Answer, Held, Refusal, Unknown
+from refute.semantic.attributes import listing
+from refute.semantic.calls import refusals, signatures, wrappers
+from refute.semantic.definitions import ClassDefinition, Definition, FunctionDefinition, definition
+from refute.semantic.exemptions import assignments, library_additions
+from refute.semantic.expressions import Call
+from refute.semantic.inference import (
+    calls,
+    class_lookup,
+    hierarchy,
+    live_values,
+    modules,
+    namespaces,
+    openness,
+    record_classes,
+)
+from refute.semantic.inference.arguments import Arguments, Parameters, bind
+from refute.semantic.inference.classes import Class, LiveClass, SourceClass
+from refute.semantic.inference.frames import SCEPTICAL, TRUSTING, Frame, only
+from refute.semantic.inference.openness import Openness
+from refute.semantic.inference.values import (
+    UNKNOWN,
+    ClassObject,
+    Function,
+    Instance,
+    LiveFunction,
+    Module,
+    Type,
+    Value,
+)
+from refute.semantic.suggestions import importable, ranking
+from refute.syntax import terms as t
+from refute.syntax.word_roles import Role
+
+if TYPE_CHECKING:
+    from refute.semantic.inference.files import Scope
+
+Result = TypeVar("Result")
+
+
+class Model:
+    """Answers as the code of one scope sees things, and records what each answer rests on."""
+
+    def __init__(self, frame: Frame, views: list[Frame] | None = None) -> None:
+        self.frame = frame
+        """For this package alone: it asks, and is undone when an answer changes."""
+        self.views = views or [frame]
+        """For this package alone: each evaluates the scope's terms for some calls of it."""
+
+    def inside(self, scope: Scope) -> Model:
+        at = self.frame
+        mode = SCEPTICAL if at.mode == SCEPTICAL and scope.is_function else TRUSTING
+        asker = Frame(scope, mode, at.node)
+        asker.depth = at.depth
+        return Model(asker, [at.visit(scope, mode)])
+
+    # This place
+
+    @property
+    def here(self) -> Definition:
+        return definition(self, self.frame.scope)
+
+    @property
+    def module(self) -> Definition:
+        return definition(self, self.frame.file.scope)
+
+    @property
+    def in_library(self) -> bool:
+        return self.frame.file.is_library
+
+    @cached_property
+    def callees(self) -> set[t.Ref]:
+        return {term.callee for term in self.frame.terms if type(term) is t.Call}
+
+    # Names
+
+    def binding(self, name: str) -> Held | Unknown | None:
+        """None if neither this scope, nor one around it, nor `builtins` ever binds the name."""
+        return bindings.binding(self.frame, name)
+
+    def names_in_scope(self) -> set[str]:
+        return bindings.names_in_scope(self.frame)
+
+    def resolve(self, dotted: str) -> Type:
+        """What a dotted name is that starts with a module, as `pkgutil.resolve_name` finds it."""
+        at, (first, *steps) = self.frame, dotted.split(".")
+        found: Type = tuple(modules.top_level(at, at.file, first)) or UNKNOWN
+        for step in steps:
+            found = at.each(namespaces.receivers(found), Frame.member, step) or UNKNOWN
+        return found
+
+    def is_same(self, value: Value | None, others: Type) -> bool:
+        """Whether both are one class or function, by whichever way they were found."""
+        other = only(others)
+        if type(value) is LiveFunction and type(other) is LiveFunction:
+            return value.qualified == other.qualified
+        if type(value) is ClassObject and type(other) is ClassObject:
+            return (value.cls.live or value.cls) is (other.cls.live or other.cls)
+        return value == other
+
+    # Attributes
+
+    def member(
+        self, receivers: Type, name: str, is_called: bool = False
+    ) -> Held | Absent | Unknown:
+        """Whether the attribute exists. It is absent only if every receiver lacks it."""
+        return absence.member(self.frame, receivers, name, is_called)
+
+    def absent(self, receivers: Type, name: str) -> Absent:
+        """The words and suggestions for an absence that a rule has proved by itself."""
+        return Absent(self.frame, receivers, name)
+
+    def attribute(self, value: Value, name: str) -> Type:
+        return self.frame.member(value, name)
+
+    def plain_attribute(self, value: Instance | ClassObject, name: str) -> Type:
+        """By its classes alone, without what a library module or the project's code adds."""
+        return class_lookup.lookup(self.frame, value, name)
+
+    def attribute_names(self, value: Value) -> list[str]:
+        return listing.names(self.frame, value)
+
+    def cannot_store(self, value: Value, name: str) -> bool:
+        """Whether it has no `__dict__`, and no slot for the attribute."""
+        return storing.is_refused(self.frame, value, name)
+
+    def is_assigned(self, value: Value, name: str) -> bool:
+        """Whether code anywhere in the project may give it the attribute."""
+        return assignments.is_assigned(self.frame, value, name, False)
+
+    def no_stub_has(self, module: Value, name: str) -> bool:
+        """Whether no stub, for any version of Python, could give a module this name."""
+        return library_additions.lacks_for_type_checkers(self.frame, module, name)
+
+    # Classes
+
+    def mro(self, cls: Class) -> list[Class]:
+        return hierarchy.mro(self.frame, cls)
+
+    def knows_bases(self, cls: Class) -> bool:
+        return hierarchy.is_complete(self.mro(cls))
+
+    def inherits(self, cls: Class, *qualified: str) -> bool:
+        return hierarchy.inherits(self.frame, cls, *qualified)
+
+    def holder(self, cls: Class, name: str) -> Class | None:
+        """The first of its classes that has `name` in its own namespace."""
+        return namespaces.holder_of(self.frame, self.mro(cls), name)
+
+    def own_classes(self, cls: Class) -> list[ClassDefinition]:
+        """It and its bases, as far as the project defines them."""
+        return [ClassDefinition(self, c.scope) for c in self.mro(cls) if type(c) is SourceClass]
+
+    def subclasses(self, cls: SourceClass) -> list[SourceClass]:
+        return hierarchy.subclasses(self.frame, cls)
+
+    def class_openness(self, cls: Class) -> Openness:
+        """Which attributes the class itself may have beyond those that its source shows."""
+        return openness.of_class_object(self.frame, cls)
+
+    def made_openness(self, cls: Class) -> Openness:
+        """The same, counting only its metaclass and decorators."""
+        return openness.made_openness(self.frame, cls)
+
+    def record_fields(self, cls: Class) -> Parameters | None:
+        """The parameters of the constructor that `dataclass` or its like writes for it."""
+        at = self.frame
+        if type(cls) is not SourceClass or cls.package:
+            return None
+        return (
+            record_classes.parameters(at, cls)
+            if record_classes.writes_constructor(at, cls)
+            else None
+        )
+
+    def library_class(self, *path: str | int) -> LiveClass:
+        """By its module and name."""
+        return self.frame.env.live_class(*path)
+
+    def made_class(self, source: str) -> SourceClass:
+        """The first class in `source`, which stands for one that a library makes at run time."""
+        return SourceClass.of(self.frame.env.made(source, "_").scope.child(0))
+
+    # Calls
+
+    def accepts(self, callees: Type, arguments: Arguments) -> Answer:
+        return signatures.judge(self.frame, callees, arguments)
+
+    def result(self, callee: Value, arguments: Arguments) -> Type:
+        return self.frame.result(callee, arguments)
+
+    def plain_result(self, callee: Value, arguments: Arguments) -> Type:
+        """By source and stubs alone."""
+        return calls.plain_result(self.frame, callee, arguments)
+
+    def refusal(
+        self, callee: Value, parameters: Parameters, arguments: Arguments
+    ) -> Refusal | None:
+        """Why a callee with these parameters would refuse the arguments."""
+        found = bind(parameters, arguments).refusal
+        return found and refusals.described(self.frame, found, callee, parameters)
+
+    def refuse_keyword(
+        self, callee: Value, name: str, accepted: Sequence[str], why: str
+    ) -> Refusal:
+        """For a keyword that the callee takes in `**kwargs`, and then rejects."""
+        return refusals.of_keyword(self.frame, callee, name, accepted, why)
+
+    def refusal_inside(self, wrapper: LiveFunction, arguments: Arguments) -> Refusal | None:
+        """Of a keyword that the function inside a library's decorator does not take."""
+        is_wrapper = "wrapped" in wrapper.entry
+        unknown = is_wrapper and wrappers.unknown_to_wrapped(wrapper, list(arguments.keywords))
+        return wrappers.refused_by_wrapped(self.frame, wrapper, unknown[0]) if unknown else None
+
+    # Source
+
+    def definition(self, of: Value | Class) -> Definition | None:
+        """The source of a module, a class, or the very function that a call runs."""
+        at, scope = self.frame, None
+        cls = of.cls if isinstance(of, Instance | ClassObject) else of
+        if type(cls) is LiveClass:
+            scope = cls.live.source.scope if cls.live and cls.live.source else None
+        elif isinstance(cls, SourceClass | Function):
+            scope = cls.scope
+        elif type(of) is LiveFunction and "code" in of.entry:
+            scope = live_values.code_of(at, of.entry)
+        elif type(of) is Module and (file := of.file or (of.is_live and at.env.source(of.name))):
+            scope = file.scope
+        return definition(self, scope) if scope else None
+
+    def stated(self, function: LiveFunction) -> list[FunctionDefinition]:
+        """The definitions, in stubs or source, that state its types."""
+        return [
+            FunctionDefinition(self, f.scope) for f in live_values.declared(self.frame, function)
+        ]
+
+    def stub(self, module: str) -> Definition | None:
+        file = self.frame.env.stub(module)
+        return definition(self, file.scope) if file else None
+
+    # The project
+
+    def paths_with(self, word: str) -> frozenset[str]:
+        return self.frame.file.world.mentions(self.frame, word)
+
+    def modules_with(self, *words: str) -> list[Definition]:
+        """The project's modules that have all of these words."""
+        paths = frozenset.intersection(*map(self.paths_with, words))
+        return [definition(self, f.scope) for f in self.frame.file.world.read(self.frame, paths)]
+
+    def classes_with_base(self, name: str) -> list[SourceClass]:
+        """At least those of the project's classes that list a base of this name."""
+        at = self.frame
+        files = at.file.world.mentioning(at, name, Role.BASE)
+        return [cls for file in files for cls in hierarchy.classes_in(at, file)]
+
+    def calls_named(self, name: str) -> list[Call]:
+        """The project's calls whose callee ends in `name`."""
+        at = self.frame
+        files = dict.fromkeys([at.read_whole(at.file), *at.file.world.mentioning(at, name)])
+        return [Call(self.inside(s), site.term) for f in files for s, site in f.calls(name)]
+
+    def has_text(self, word: str, pattern: str) -> bool:
+        """Whether this file, or one of the project's with `word`, matches the pattern."""
+        return bool(mentions.matches(self.frame, word, pattern))
+
+    def is_quoted(self, name: str) -> bool:
+        """Whether the project has the name in a string."""
+        return mentions.is_spelled(self.frame, name, as_text=True)
+
+    def search(self, work: Callable[..., list[Result]], *about: str) -> list[Result]:
+        """`work(model, *about)`, done once for the project, and again when what it read changes."""
+
+        def search(frame: Frame, *_: str) -> list[Result]:
+            return work(Model(frame), *about)
+
+        return self.frame.file.world.search(
+            self.frame, search, work.__module__, work.__name__, *about
+        )
+
+    # The environment
+
+    def ask(self, package: str, *question: object) -> Any:
+        """Calls a function of `guest.oracle` in the process that imports `package`."""
+        return self.frame.env.oracle.ask(package, *question)
+
+    def exports(self, module: str) -> dict[str, Entry]:
+        """Those of a library's module; none if it cannot be imported."""
+        return self.frame.env.oracle.module(module).get("members", {})
+
+    def is_standard(self, package: str) -> bool:
+        return self.frame.env.installed.is_standard(package)
+
+    def distribution(self, package: str) -> str:
+        """Its name and version."""
+        return self.frame.env.installed.distribution(package).label
+
+    def survey(self, package: str) -> Survey:
+        return self.frame.env.survey(package)
+
+    def imported_surveys(self) -> list[Survey]:
+        return surveys.imported_surveys(self.frame)
+
+    # Words
+
+    def label(self, value: Value) -> str:
+        return labels.label(self.frame, value)
+
+    def similar(self, name: str, real: Iterable[str]) -> tuple[Suggestion, ...]:
+        return ranking.among(name, real)
+
+    def importable(self, name: str) -> list[Suggestion]:
+        """What an import could bind to `name`, the likeliest first. A module has no `module`."""
+        return importable.candidates(self.frame, name)

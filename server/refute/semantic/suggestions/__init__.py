@@ -1,0 +1,1 @@
+"""Real names to offer for a false one."""

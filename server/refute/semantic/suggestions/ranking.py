@@ -1,0 +1,172 @@
+"""Up to three real names for a false one, best first. Nothing is better than nonsense."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from refute.finding import Suggestion
+from refute.semantic import labels, surveys
+from refute.semantic.answers import HELD
+from refute.semantic.attributes import listing, presence
+from refute.semantic.inference import hierarchy, live_values, modules, namespaces
+from refute.semantic.inference.classes import LiveClass
+from refute.semantic.inference.files import File
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import ClassObject, Instance, Module, Type, Value
+from refute.semantic.suggestions import habits
+from refute.semantic.suggestions.spelling import nearest, plain
+from refute.syntax import terms as t
+from refute.syntax.modules import submodule_names
+from refute.syntax.word_roles import Role
+
+MOST = 3
+MOST_HOMES = 8
+NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.1, 0.96, 0.93
+ONLY_ONE_MISSING = 0.9
+QUOTED_NAME = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
+Scored = tuple[float, Suggestion]
+
+
+def for_keyword(
+    keyword: str, accepted: Sequence[str], needed: Sequence[str]
+) -> tuple[Suggestion, ...]:
+    if not keyword:
+        return ()
+    ranked = [(BY_HABIT, n) for n in habits.KEYWORDS.get(plain(keyword), ()) if n in accepted]
+    ranked += nearest(keyword, [name for name in accepted if name[0] != "_"])
+    if len(needed) == 1:
+        ranked.append((ONLY_ONE_MISSING, needed[0]))
+    return _best([(score, Suggestion(name)) for score, name in ranked])
+
+
+def among(name: str, real: Iterable[str]) -> tuple[Suggestion, ...]:
+    return _best([(score, Suggestion(each)) for score, each in nearest(name, real)])
+
+
+def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Suggestion, ...]:
+    owner = owners[0]
+    is_own = type(owner) in (Instance, ClassObject) and getattr(owner, "is_self", False)
+    private = is_own or name[0] == "_"
+    real = {each for value in owners for each in listing.names(at, value, private)}
+    shown = [n for n in real if n[:1] != "_" or (n[:2] != "__" and private)]
+    if type(owner) is Module:
+        shown = [each for each in shown if not _is_merely_imported(at, owner, each)]
+    # Some underscores are part of a public name, as in a named tuple's `_asdict`.
+    is_tuple = "_fields" in real and f"_{name}" in real
+    ranked = [(1.0, f"_{name}")] if is_tuple else nearest(name, shown)
+    ranked += [(NAMED_BY_LIBRARY, n) for n in QUOTED_NAME.findall(message) if n in real]
+    usual = habits.ATTRIBUTES.get(plain(name), [])
+    ranked += [(BY_HABIT, each) for each in usual if each in real]
+    found = [(score, Suggestion(each, doc=_doc(at, owner, each))) for score, each in ranked]
+    moved = list(_moved(at, owner, [each for each in usual if "." in each]))
+    # Where a function has taken a method's place, a method of a like name means something else.
+    found = moved if moved and type(owner) is not Module else found + moved
+    if type(owner) is Module:
+        found += [(SAME_NAME_ELSEWHERE, each) for each in _exporters(at, owner, name)]
+    return _best(found)
+
+
+def for_submodule(
+    at: Frame, parent: Module, name: str, wanted: list[str]
+) -> tuple[Suggestion, ...]:
+    """A sibling module, or else the module that has what is imported from this one."""
+    folders = at.env.oracle.module(parent.name).get("folders", []) if parent.is_live else []
+    real = submodule_names(parent.folders, at.file.world.listing(at))
+    real = [n for n in real + submodule_names(folders, at.env.listing) if n[0] != "_"]
+    ranked = nearest(name, real)
+    ranked += [(BY_HABIT, n) for n in habits.ATTRIBUTES.get(plain(name), ()) if n in real]
+    found = [(score, Suggestion(each)) for score, each in ranked]
+    for first in wanted[:1]:
+        homes = [parent.name] if presence.presence(at, parent, first) is HELD else []
+        homes += [each.module for each in _exporters(at, parent, first) if each.module]
+        for home in homes:
+            above, _, last = home.rpartition(".")
+            offer = Suggestion(last) if above == parent.name else Suggestion(first, home)
+            found.append((NAMED_BY_LIBRARY, offer))
+    return _best(found)
+
+
+def _best(found: list[Scored]) -> tuple[Suggestion, ...]:
+    ranked = sorted(found, key=lambda pair: -pair[0])
+    good = {str(offer): offer for score, offer in ranked if score >= min(ranked[0][0], 1) - 0.25}
+    return tuple(good.values())[:MOST]
+
+
+def _is_merely_imported(at: Frame, module: Module, name: str) -> bool:
+    if not module.is_live:
+        return False
+    table = at.env.oracle.module(module.name)
+    entry, top = table.get("members", {}).get(name), module.name.partition(".")[0]
+    if entry is None or name in (table["all"] or ()):
+        return False
+    home = str(entry.get("path", [top])[0]) if entry["kind"] == "class" else top
+    is_foreign = entry["kind"] == "module" and not entry["name"].startswith(top)
+    return is_foreign or home in ("typing", "collections.abc")
+
+
+def _doc(at: Frame, owner: Value, name: str) -> str:
+    if type(owner) is Module and owner.is_live:
+        entry = at.env.oracle.module(owner.name).get("members", {}).get(name)
+        return entry.get("doc", "") if entry else ""
+    if type(owner) is Instance or type(owner) is ClassObject:
+        holder = namespaces.holder_of(at, hierarchy.mro(at, owner.cls), name)
+        return holder.table["members"][name].get("doc", "") if type(holder) is LiveClass else ""
+    return ""
+
+
+def _moved(at: Frame, owner: Value, places: list[str]) -> Iterator[Scored]:
+    """A function elsewhere that does the job; for an object, only one of its own package."""
+    for module, _, name in (place.rpartition(".") for place in places):
+        is_apt = type(owner) is Module or module == labels.top_package(at, owner)
+        if is_apt and labels.top_package(at, owner) and (offer := _offer(at, module, name)):
+            yield BY_HABIT, offer
+
+
+def _offer(at: Frame, module: str, name: str) -> Suggestion | None:
+    if not at.env.location(module.removesuffix(".path")):
+        return None
+    entry = live_values.entry_of(at, module, name)
+    is_there = entry is not None and entry["kind"] not in ("absent", "unknown")
+    return Suggestion(name, module, entry.get("doc", "")) if entry and is_there else None
+
+
+def _defines(file: File, name: str) -> bool:
+    unit = file.scope.unit
+    return name in unit.final and type(unit.terms[unit.final[name]]) is not t.Imported
+
+
+def own_definers(at: Frame, name: str) -> list[Suggestion]:
+    """The project's other modules that define `name`."""
+    files = at.file.world.mentioning(at, name, Role.BARE)
+    homes = [file.module for file in files if file is not at.file and _defines(file, name)]
+    return [Suggestion(name, home) for home in homes if all(map(str.isidentifier, home.split(".")))]
+
+
+def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
+    """The modules that really have `name`."""
+    if not owner.is_live:
+        return own_definers(at, name)
+    top, _, _ = owner.name.partition(".")
+    last = owner.name.rpartition(".")[2]
+    for twin in modules.member(at, owner, last) if last in listing.names(at, owner) else ():
+        # `datetime.now` is `datetime.datetime.now`.
+        if type(twin) is ClassObject and presence.presence(at, twin, name) is HELD:
+            return [Suggestion(f"{last}.{name}", doc=_doc(at, twin, name))]
+    if owner.name == "os" and (offer := _offer(at, "os.path", name)):
+        return [replace(offer, name=f"path.{name}", module="")]
+    for survey in surveys.imported_surveys(at, top):
+        defining = survey.exporters.get(name, [])
+        if not at.env.installed.has(top) and survey is at.env.survey(top) and defining:
+            below = submodule_names(at.env.oracle.module(top).get("folders", []), at.env.listing)
+            is_telling = len(defining) <= 2 and name != name.lower()
+            defining = [m for m in defining if is_telling or m.startswith(f"{top}.")]
+            defining = [f"{top}.{each}" for each in below[:3]] + defining
+        parts = [module.split(".") for module in defining[:MOST_HOMES]]
+        homes = [".".join(each[:n]) for each in parts for n in range(1, len(each) + 1)]
+        public = [home for home in dict.fromkeys(homes) if "._" not in f".{home}"]
+        for home in sorted(public, key=lambda home: (not home.startswith(top), home.count("."))):
+            if offer := _offer(at, home, name):
+                return [offer]
+    return []

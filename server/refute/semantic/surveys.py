@@ -1,0 +1,20 @@
+"""The surveys of the libraries that a file can reach."""
+
+from __future__ import annotations
+
+from refute.environment.survey import Survey
+from refute.semantic.inference import modules
+from refute.semantic.inference.frames import Frame
+
+
+def imported_surveys(at: Frame, *packages: str) -> list[Survey]:
+    """Those of `packages`, and of the installed packages that the file imports."""
+    file = at.file.around or at.file
+    imported = sorted(at.notes(file).imports | at.notes(at.file).imports)
+    names = [*packages, *(name for name in imported if _is_dependency(at, name))]
+    return list({id(found): found for found in map(at.env.survey, names)}.values())
+
+
+def _is_dependency(at: Frame, name: str) -> bool:
+    is_there = bool(name) and at.env.installed.has(name)
+    return is_there and any(each.is_live for each in modules.top_level(at, at.file, name))

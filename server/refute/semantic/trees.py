@@ -1,0 +1,106 @@
+"""A model of files that need not be on disk, such as a git tree. It asks no interpreter."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from refute.environment.installed import Installed
+from refute.environment.oracle import Oracle
+from refute.guest.oracle import answer
+from refute.project.interpreters import Interpreter
+from refute.semantic.definitions import Definition
+from refute.semantic.inference.environment import Environment
+from refute.semantic.inference.files import File, unreadable
+from refute.semantic.inference.frames import TRUSTING, Frame
+from refute.semantic.inference.world import World
+from refute.semantic.library import Library
+from refute.semantic.model import Model
+from refute.syntax.index import Index
+from refute.syntax.modules import SOURCE_FOLDERS
+from refute.syntax.summary import Summary
+from refute.syntax.text import Source
+
+ROOT = os.path.abspath(os.path.join(os.sep, "<tree>"))
+# What classes and functions are made of. refute's own process can describe these.
+LANGUAGE = {"abc", "builtins", "collections", "contextlib", "dataclasses", "enum", "functools"}
+LANGUAGE |= {"types", "typing"}
+
+
+class Tree:
+    """Paths are relative, with `/`."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.model = Model(Frame(File(world, _placed("_.py"), "_", unreadable()).scope, TRUSTING))
+        """For questions about the whole tree."""
+
+    def module(self, path: str) -> Definition:
+        """One that cannot be read or parsed may hold anything."""
+        return Definition(self.model, self._world.file(_placed(path)).scope)
+
+    def path(self, definition: Definition) -> str:
+        return Path(os.path.relpath(definition.path, ROOT)).as_posix()
+
+
+def model_of_tree(
+    texts: Mapping[str, str],
+    roots: Sequence[str] = ("", *SOURCE_FOLDERS),
+    library: Callable[[str], Library | None] = lambda package: None,
+) -> Tree:
+    """`texts` may read each file only when asked. All about libraries is unknown."""
+    env, placed = _environment(library), _Placed(texts)
+
+    def summary_of(path: str) -> Summary:
+        return env.summaries.of_text(path, Source(placed[path])) if path in placed else unreadable()
+
+    return Tree(World(env, Index(Path(ROOT), placed), tuple(map(_placed, roots)), summary_of))
+
+
+def _placed(path: str) -> str:
+    return os.path.normpath(os.path.join(ROOT, path))
+
+
+class _Placed(Mapping[str, str]):
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts = texts
+        self._names = {_placed(name): name for name in texts}
+
+    def __getitem__(self, path: str) -> str:
+        return self._texts[self._names[path]]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+class _LanguageOracle(Oracle):
+    def ask(self, module: str, *question: Any) -> Any:
+        if module.partition(".")[0] not in LANGUAGE:
+            return {"failure": "not asked"}
+        if question not in self._answers:
+            # Its answers are read as they come from another process, with lists for tuples.
+            self._answers[question] = json.loads(
+                json.dumps(answer(*json.loads(json.dumps(question))))
+            )
+        return self._answers[question]
+
+
+@cache
+def _environment(library: Callable[[str], Library | None]) -> Environment:
+    standard, prefix = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
+    own = Interpreter(
+        Path(sys.executable), sys.version_info[:3], sys.platform, prefix, prefix, (standard,), ()
+    )
+    return Environment(_LanguageOracle(Installed(own)), library, Model)

@@ -1,0 +1,111 @@
+"""How a file uses each word, told without parsing it. It finds too much, never too little."""
+
+import re
+from enum import StrEnum
+from functools import cached_property
+
+NOT_IN_WORDS = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
+# Each pattern starts with plain text, which is many times quicker to find than a choice, and
+# looks only so far ahead, since a line may be a megabyte long.
+ASSIGNED = re.compile(
+    r"\.([^\W\d]\w*+)(?=[ \t]*+(?::[ \t]*+[^\s#]|(?:[,\]][^=\n\\]{,300}+)?(?:\\|=(?!=))))"
+)
+TARGETS_END = [re.compile(r"\)[ \t]*+=(?!=)"), re.compile(r"\n[ \t]*+\][ \t]*+=(?!=)")]
+TARGETS_OF_STATEMENT = [
+    re.compile(r" as ([(\[][^:]*|.*)"),
+    re.compile(r"for ((?:\S|\s(?!in\b)){,300}+)"),
+]
+LAST_MEMBER = re.compile(r"\.(\w++)\s*+(?:[,:)\]]|$)")
+LONGEST_TARGETS = 3000
+REFLECTION = {word: word for word in ("setattr", "__setattr__", "__dict__", "update_wrapper")}
+REFLECTION |= {"vars": "vars(", "__class__": ".__class__ = ", "__bases__": ".__bases__ = "}
+"""Each word, with the text that shows it in use."""
+QUOTED = [re.compile(rf"{quote}(\w++)(?={quote})") for quote in "\"'"]
+MEMBER = re.compile(r"\.\w++")
+BASES = re.compile(r"class\s++\w++\s*+([(\[].{,3000}?)\)\s*+:", re.DOTALL)
+ALIASES = [re.compile(rf"{word} +(\w+)") for word in ("as", "def", "for")]
+ALIASES += [re.compile(r"\n[ \t]*+(\w++)[ \t]*+[:=]")]
+FIRST_ARGUMENT = r"\((?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))*+,"
+CLASS_BY_CALL = re.compile(rf"type{FIRST_ARGUMENT}")
+LITERAL_SETATTR = re.compile(rf"""setattr{FIRST_ARGUMENT}\s*+["']\w++["']\s*+,|\.setattr\(""")
+WORDS = re.compile(r"\w+")
+
+
+class Role(StrEnum):
+    """The ways in which a file may use a word that it has."""
+
+    ANY = "word:"
+    BARE = "bare:"
+    """Other than after a dot."""
+    STORED = "stored:"
+    """As an attribute that is assigned."""
+    REFLECTS = "reflects:"
+    """To assign attributes whose names are computed."""
+    BASE = "base:"
+    MAKER = "maker:"
+    """As a class of which `type(name, bases, members)` makes a subclass."""
+
+
+def words_of(text: bytes) -> set[bytes]:
+    return set(text.translate(NOT_IN_WORDS).split())
+
+
+def assigned(text: str) -> set[str]:
+    """The attributes that it assigns by a statement."""
+    ends = [found.end() for pattern in TARGETS_END for found in pattern.finditer(text)]
+    targets = [_bracketed_before(text, end) for end in ends]
+    targets += [each for pattern in TARGETS_OF_STATEMENT for each in pattern.findall(text)]
+    return {*ASSIGNED.findall(text), *LAST_MEMBER.findall(",".join(targets))}
+
+
+def _bracketed_before(text: str, end: int) -> str:
+    """The lines before `end`, back to one in which no bracket is left to open."""
+    before = text[max(end - LONGEST_TARGETS, 0) : end]
+    start = len(before)
+    while (start := before.rfind("\n", 0, start)) > 0:
+        lines = before[start:]
+        if lines.count("(") >= lines.count(")") and lines.count("[") >= lines.count("]"):
+            return lines
+    return before
+
+
+def words_in_role(data: bytes, role: Role) -> frozenset[str] | None:
+    """None if any of its words may have the role."""
+    if role is Role.ANY:
+        return None
+    text = "\n" + data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    if role is Role.BARE:
+        return frozenset(map(bytes.decode, words_of(MEMBER.sub(" ", text).encode())))
+    if role is Role.MAKER:
+        return None if CLASS_BY_CALL.search(text) else frozenset()
+    if role is Role.REFLECTS:
+        rest = LITERAL_SETATTR.sub("", text) if "setattr" in text else text
+        return frozenset(word for word, sign in REFLECTION.items() if sign in rest)
+    if role is Role.STORED:
+        reflects = any(sign in text for sign in REFLECTION.values())
+        return _found(QUOTED if reflects else [], text).union(assigned(text))
+    bases = frozenset(WORDS.findall(" ".join(BASES.findall(text))))
+    return bases if not bases or bases.isdisjoint(_found(ALIASES, text)) else None
+
+
+def _found(patterns: list[re.Pattern[str]], text: str) -> frozenset[str]:
+    return frozenset().union(*(pattern.findall(text) for pattern in patterns))
+
+
+class FileWords:
+    """The words of one version of a file."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._roles: dict[Role, frozenset[str] | None] = {}
+
+    @cached_property
+    def _words(self) -> set[bytes]:
+        return words_of(self._text)
+
+    def finds(self, role: Role, word: str) -> bool:
+        if word.encode() not in self._words:
+            return False
+        if role not in self._roles:
+            self._roles[role] = words_in_role(self._text, role)
+        return (words := self._roles[role]) is None or word in words
