@@ -2,10 +2,11 @@
 # interpreter by itself; name another with `args: [--python, PATH]`.
 - id: refute
   name: refute check
-  description: Find made-up names, and docstring examples that do not hold.
-  entry: refute check --force-exclude
+  description: Find the names and docstring examples that the commit or the push breaks.
+  entry: refute check --pre-commit
   language: python
   types_or: [python, jupyter]
+  always_run: true  # deleting a module names no file
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
@@ -20,7 +21,7 @@
 
 - id: refute-gate
   name: refute gate
-  description: Check each commit message on the branch against its own diff.
+  description: Check each commit message that is pushed against its own diff.
   entry: refute gate --commits
   language: python
   stages: [pre-push, manual]

@@ -15,7 +15,7 @@ inputs:
     description: The interpreter that has the project's packages. By default the project's environment, or else the python3 on PATH.
     default: ""
   diff:
-    description: Whether to keep to the lines that the pull request changed.
+    description: Whether to report only what the pull request broke, in any file.
     default: "false"
   run:
     description: Set to "false" to leave docstring examples unrun.
@@ -47,7 +47,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
       with:
         python-version: "3.14"
         update-environment: false
@@ -59,10 +59,16 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         environment="$RUNNER_TEMP/refute"
+        # setup-python's builds find libpython only in the tool cache of GitHub's own runners.
+        if ! "$PYTHON" -I -c '' 2>/dev/null; then
+          export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+          echo "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
+        fi
         "$PYTHON" -I -m venv "$environment"
         bin="$environment/bin"
         [ -d "$bin" ] || bin="$environment/Scripts"
-        "$bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check \
+          --constraint "$GITHUB_ACTION_PATH/action-constraints.txt" "$GITHUB_ACTION_PATH"
         echo "refute=$bin/refute" >> "$GITHUB_OUTPUT"
 
     # The gate goes first: no code of the pull request has run by then, and it alone gets the token.
@@ -73,14 +79,18 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         REFUTE: ${{ steps.install.outputs.refute }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
         FAIL_ON: ${{ inputs.fail-on }}
         COMMENT: ${{ inputs.comment }}
         GH_TOKEN: ${{ inputs.token }}
+        GH_ENTERPRISE_TOKEN: ${{ inputs.token }}
         PR_TITLE: ${{ github.event.pull_request.title }}
         PR_BODY: ${{ github.event.pull_request.body }}
         PR_BASE: ${{ github.event.pull_request.base.sha }}
         PR_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
+        [ -z "$LIBRARIES" ] || export LD_LIBRARY_PATH="$LIBRARIES"
+        [ -z "${GITHUB_SERVER_URL:-}" ] || export GH_HOST="${GITHUB_SERVER_URL#*://}"
         args=(--desc=- --format=markdown "--base=$PR_BASE" "--head=$PR_HEAD")
         [ -z "$FAIL_ON" ] || args+=("--fail-on=$FAIL_ON")
         [ "$COMMENT" != true ] || args+=(--comment)
@@ -97,6 +107,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         REFUTE: ${{ steps.install.outputs.refute }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
         PATHS: ${{ inputs.paths }}
         PYTHON: ${{ inputs.python }}
         DIFF: ${{ inputs.diff }}
@@ -104,7 +115,12 @@ runs:
         STRICT: ${{ inputs.strict }}
         ONLINE: ${{ inputs.online }}
         PR_BASE: ${{ github.event.pull_request.base.sha }}
+        PR_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
+        [ -z "$LIBRARIES" ] || export LD_LIBRARY_PATH="$LIBRARIES"
+        # GitHub's merge of the pull request may rest on a later base than the event names.
+        merged=$(git rev-parse --quiet --verify 'HEAD^2' 2>/dev/null) || true
+        [ -z "$merged" ] || [ "$merged" != "$PR_HEAD" ] || PR_BASE='HEAD^1'
         args=(--format=github)
         [ -z "$PYTHON" ] || args+=("--python=$PYTHON")
         [ "$DIFF" != true ] || [ -z "$PR_BASE" ] || args+=("--diff=$PR_BASE")

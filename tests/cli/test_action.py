@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 import yaml
+from packaging.utils import canonicalize_name
 
 ACTION_FILE = Path(__file__).parents[2] / "action.yml"
 ACTION = yaml.safe_load(ACTION_FILE.read_text())
+CONSTRAINTS = "action-constraints.txt"
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
 SHELL_SYNTAX = "$(touch ran) `touch ran` '\""
@@ -61,6 +63,41 @@ def test_the_install_step_hands_on_a_working_command(run_step, tmp_path):
     assert done.returncode == 0, done.stderr
     command = (tmp_path / "output").read_text().strip().removeprefix("refute=")
     assert subprocess.check_output([command, "explain", "ATTR"]).startswith(b"# ATTR")
+    installed = {
+        canonicalize_name(path.name.partition("-")[0])
+        for path in runner["RUNNER_TEMP"].glob("refute/lib/*/site-packages/*.dist-info")
+    }
+    pinned = re.findall(r"(?m)^[\w-]+(?===)", ACTION_FILE.with_name(CONSTRAINTS).read_text())
+    assert installed - set(pinned) <= {"refute", "pip", "setuptools"}, f"remake {CONSTRAINTS}"
+
+
+def test_a_python_that_cannot_find_its_library_is_told_where_it_is(run_step, tmp_path):
+    """The stand-in starts only with the variable, and installs nothing."""
+    python = tmp_path / "cache/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        f'#!/bin/sh\n[ "$LD_LIBRARY_PATH" = {tmp_path}/cache/lib ] || exit 127\n'
+        '[ "$3" != venv ] || { mkdir -p "$4/bin"; cp "$0" "$4/bin"; }\n'
+    )
+    python.chmod(0o755)
+    env = {"PYTHON": python, "RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "output"}
+    assert run_step("install", tmp_path, env=env | {"LD_LIBRARY_PATH": ""}).returncode == 0
+    assert f"libraries={tmp_path}/cache/lib\n" in (tmp_path / "output").read_text()
+
+
+def test_diff_names_broken_callers_and_not_what_the_base_gained_meanwhile(
+    project, commit, git, run_step
+):
+    root = project({"lib.py": "def f(): ...\n", "app.py": "import lib\nlib.f()\n"})
+    stale_base = commit(root)
+    git(root, "switch", "-qc", "pr")
+    head = commit(project({"lib.py": "def g(): ...\n"}))
+    git(root, "switch", "-q", "main")
+    commit(project({"others.py": "import json\njson.absent\n"}))
+    git(root, "merge", "-q", "--no-edit", "pr")
+    done = run_step("check", root, {"diff": "true"}, {"base.sha": stale_base, "head.sha": head})
+    assert re.findall(r"(?m)^::error file=(.*?),", done.stdout) == ["app.py"]
+    assert "`f` was renamed in lib.py:1" in done.stdout
 
 
 def test_the_check_annotates_the_changed_lines_of_the_given_paths(project, commit, run_step):
@@ -100,15 +137,19 @@ def test_the_gate_judges_the_description(project, commit, run_step, tmp_path, bo
 def test_the_comment_goes_through_gh_with_the_token(project, commit, run_step, tmp_path):
     gh = tmp_path / "bin/gh"
     gh.parent.mkdir()
-    gh.write_text('#!/usr/bin/env bash\necho "$GH_TOKEN $* $(cat)" >> "$0.log"; echo "[]"\n')
+    gh.write_text(
+        '#!/usr/bin/env bash\necho "$GH_HOST $GH_ENTERPRISE_TOKEN $GH_TOKEN $* $(cat)" >> "$0.log"; echo "[]"\n'
+    )
     gh.chmod(0o755)
     root = project({"a.py": "LIMIT = 1\n"})
     base, head = commit(root), commit(project({"a.py": "LIMIT = 2\n"}))
     pull_request = {"base.sha": base, "head.sha": head, "title": "Added tests"}
     inputs = {"comment": "true", "token": "made-up-token", "fail-on": "never"}
     env = {"PATH": f"{gh.parent}:{os.environ['PATH']}", "GITHUB_REF": "refs/pull/7/merge"}
+    env["GITHUB_SERVER_URL"] = "https://git.example.invalid"
     done = run_step("gate", root, inputs, pull_request, env)
     assert (done.returncode, done.stderr) == (0, "")
     posted = gh.with_suffix(".log").read_text().splitlines()[-1]
-    assert posted.startswith("made-up-token api --method POST repos/{owner}/{repo}/issues/7/")
+    assert posted.startswith("git.example.invalid made-up-token made-up-token api ")
+    assert (" api --method POST repos/{owner}/{repo}/issues/7/") in posted
     assert "Added tests" in posted

@@ -6,6 +6,8 @@ import json
 import jsonschema
 import pytest
 
+from refute.cli.main import main
+
 FAULTY = "import json, absent_package  # pip install absent-package\njson.serialise(1)\n"
 BROKEN_EXAMPLE = 'def one():\n    """\n    >>> one()\n    [2]\n    """\n    return 1\n'
 
@@ -77,3 +79,12 @@ def test_diff_passes_neither_an_unknown_ref_nor_a_missing_file(project, commit, 
     done = refute("check", "--diff", "mian", cwd=root)
     assert (done.returncode, "`mian` names no commit" in done.stderr) == (2, True)
     assert refute("check", "--diff", "main", "b.py", cwd=root).returncode == 2
+
+
+def test_sarif_keeps_to_the_number_of_results_that_github_takes(project, monkeypatch, capsys):
+    monkeypatch.setattr("refute.output.sarif.MAX_RESULTS", 1)
+    root = project({"a.py": "import json\njson.one\njson.two\njson.three\n"})
+    assert main(["check", "--format=sarif", str(root)]) == 1
+    [run] = json.loads(capsys.readouterr().out)["runs"]
+    [note] = run["invocations"][0]["toolExecutionNotifications"]
+    assert (len(run["results"]), note["message"]["text"][:6]) == (1, "2 more")

@@ -1,6 +1,7 @@
 """The hooks, as pre-commit installs and runs them: in an environment of their own."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -58,3 +59,53 @@ def test_the_hooks_on_messages_run_as_declared(
     done = refute(*arguments["refute-gate"], cwd=root)
     assert (done.returncode == 0) == passes
     assert passes or message in done.stdout
+
+
+@pytest.fixture
+def installed(project, commit, git, tmp_path, monkeypatch):
+    """A repository on `trunk` with a remote, whose git hooks run ours from this environment."""
+    hooks = yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_text())
+    for hook in hooks:
+        hook |= {"language": "system", "entry": f"{sys.executable} -P -m {hook['entry']}"}
+    config = {"exclude": "vendored", "repos": [{"repo": "local", "hooks": hooks}]}
+    root = project({"lib.py": "def f(): ...\n", "app.py": "import lib\nlib.f()\nlib.old\n"})
+    commit(project({".pre-commit-config.yaml": yaml.safe_dump(config)}))
+    git(root, "branch", "--move", "trunk")
+    git(tmp_path, "init", "--quiet", "--bare", "remote")
+    git(root, "remote", "add", "origin", str(tmp_path / "remote"))
+    git(root, "push", "--quiet", "origin", "trunk")
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(root)
+    return root
+
+
+def outcome(*command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_a_commit_answers_for_what_it_breaks(installed, project, git):
+    outcome(sys.executable, "-m", "pre_commit", "install")
+    faulty = "import json\njson.absent\n"
+    git(project({"vendored.py": faulty}), "add", "vendored.py")
+    project({"lib.py": "def g(): ...\n", "untracked.py": faulty})
+    status, output = outcome("git", "commit", "--all", "--message", "Rename")
+    assert (status, re.findall(r"(?m)^(\S+) ATTR", output)) == (1, ["app.py:2:5"])
+
+
+def test_a_push_is_judged_by_what_is_pushed_not_by_what_is_checked_out(
+    installed, project, commit, git
+):
+    for branch, text, message in [
+        ("false", "def g(): ...\n", "Added tests"),
+        ("honest", "def f():\n    return 1\n", "Return a number"),
+    ]:
+        git(installed, "switch", "--quiet", "--create", branch, "trunk")
+        commit(project({"lib.py": text}), message)
+    git(installed, "commit", "--quiet", "--allow-empty", "-m", "amend! Return\n\nAdded tests")
+    outcome(sys.executable, "-m", "pre_commit", "install", "--hook-type", "pre-push")
+    status, output = outcome("git", "push", "origin", "false")
+    assert (status, "Added tests" in output, "`f` was renamed" in output) == (1, True, True)
+    git(installed, "switch", "--quiet", "false")
+    status, output = outcome("git", "push", "origin", "honest")
+    assert status == 0, output
