@@ -138,7 +138,9 @@ def test_the_comment_goes_through_gh_with_the_token(project, commit, run_step, t
     gh = tmp_path / "bin/gh"
     gh.parent.mkdir()
     gh.write_text(
-        '#!/usr/bin/env bash\necho "$GH_HOST $GH_ENTERPRISE_TOKEN $GH_TOKEN $* $(cat)" >> "$0.log"; echo "[]"\n'
+        "#!/usr/bin/env bash\n"
+        'echo "$GH_HOST $GH_ENTERPRISE_TOKEN $GH_TOKEN $* $(cat)" >> "$0.log"\n'
+        'echo "[]"\n'
     )
     gh.chmod(0o755)
     root = project({"a.py": "LIMIT = 1\n"})

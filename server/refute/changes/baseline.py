@@ -14,7 +14,7 @@ from refute.changes.identity import Identity, digest, identities, pair_off
 from refute.changes.narrowing import keeping
 from refute.finding import Finding, RefuteError
 from refute.project.files import is_notebook
-from refute.project.projects import project_root
+from refute.project.projects import project_root, repository_root
 from refute.session.summary import Results
 from refute.syntax.notebook import read_notebook
 from refute.syntax.text import Source, Unreadable, read_text
@@ -133,8 +133,7 @@ def _entry(path: Path, number: int, line: str) -> Identity | None:
 def _up_to_top(folder: Path) -> list[Path]:
     """The folders up to the top of the repository, or else of the project."""
     above = [folder, *folder.parents]
-    repositories = (each for each in above if (each / ".git").exists() and each != Path.home())
-    top = next(repositories, None) or project_root(folder)
+    top = repository_root(folder) or project_root(folder)
     return above[: above.index(top) + 1]
 
 

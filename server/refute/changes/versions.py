@@ -8,7 +8,7 @@ from pathlib import Path
 
 from refute.project.files import ENVIRONMENT_MARKERS, PYTHON, SKIPPED_FOLDERS, walk
 from refute.project.git import INDEX, REGULAR_FILE_MODES, WORKTREE, Repository, Revision
-from refute.project.projects import is_project_root, project_root
+from refute.project.projects import holds_home, is_project_root, project_root
 from refute.syntax.text import MAX_BYTES
 
 ABSENT_MODE, SUBMODULE_MODE = b"000000", b"160000"
@@ -95,7 +95,7 @@ def version_at(repository: Repository, revision: Revision, root: Path) -> Versio
 
 def root_of(repository: Repository, path: Path) -> Path:
     """The folder whose change is judged. A repository of dotfiles does not make it all of home."""
-    if Path.home().resolve().is_relative_to(repository.root):
+    if holds_home(repository.root):
         return project_root(path)
     spelled = (folder for folder in (path, *path.parents) if folder.resolve() == repository.root)
     return next(spelled, repository.root)

@@ -1,5 +1,6 @@
 """Adds refute to each agent's project settings, keeping all that is there."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -59,10 +60,12 @@ class Setup:
     def skill(self, folder: str) -> None:
         command = shell_command(self.root, ".")
         for name in SKILL_FILES:
-            path = self.root / folder / "refute" / name
-            text = Path(__file__).with_name(name).read_text(encoding="utf-8")
-            text = text.replace("`refute ", f"`{command} ")
-            self._texts[path] = None if os.path.lexists(path) else text
+            self.copy(name, f"{folder}/refute/{name}", "`refute ", f"`{command} ")
+
+    def copy(self, shipped: str, name: str, placeholder: str, value: str) -> None:
+        path = self.root / name
+        text = Path(__file__).with_name(shipped).read_text(encoding="utf-8")
+        self._texts[path] = None if os.path.lexists(path) else text.replace(placeholder, value)
 
 
 def planned(agents: Iterable[str], root: Path, mcp: bool) -> dict[Path, str | None]:
@@ -163,7 +166,9 @@ def _gemini(setup: Setup) -> None:
 
 
 def _opencode(setup: Setup) -> None:
-    """It has no hook commands. It adds a language server's errors to the result of each write."""
+    """It adds a language server's errors to the result of each write. A plugin tells of stops."""
+    command = json.dumps([*launcher(), "hook"])
+    setup.copy("opencode.js", ".opencode/plugins/refute.js", '["refute", "hook"]', command)
     setup.entry("opencode.json", "lsp", {"command": [*launcher(), "server"], "extensions": [".py"]})
     if setup.mcp:
         setup.entry("opencode.json", "mcp", {"type": "local", "command": [*launcher(), "mcp", "."]})
