@@ -87,6 +87,20 @@ def test_a_missing_part_of_a_namespace_package_is_not_refuted(check, install):
     ]
 
 
+def test_a_missing_submodule_of_an_installed_package_is_refuted(check, install):
+    moved = "raise ModuleNotFoundError('It is now `kit.new`.', name=__name__)"
+    files = {"kit/__init__.py": "__version__ = '2'", "kit/old.py": moved}
+    files |= {"ports/__init__.py": "", "ports/zip.py": "", "ports.zip-1.dist-info/RECORD": ""}
+    app = "import kit.chains\nfrom kit.old import A\nfrom kit import old\nimport ports.tar"
+    report = check({"app.py": app}, python=install(files))
+    assert [(each.kind, each.evidence) for each in report.findings] == [
+        ("MODPATH", ()),
+        ("MODPATH", ("It is now `kit.new`.",)),
+        ("IMPORT", ("It is now `kit.new`.",)),
+    ]
+    assert [item.name for item in report.not_checked] == ["ports.tar"]
+
+
 def test_a_warm_check_imports_nothing(project, install):
     python, root = install({"tame.py": ""}), project({"app.py": "import tame\ntame.missing"})
     reports = []

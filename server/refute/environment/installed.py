@@ -53,6 +53,15 @@ class Installed:
             return Distribution(self.interpreter.label, ())
         return self._distributions.get(top) or Distribution(top, (top,))
 
+    def has_parts_of(self, top: str) -> bool:
+        """Whether a distribution is named after a part of this package, as `backports.zstd` is."""
+        for site in self.interpreter.site_paths:
+            for record in site.glob(f"{top}[._]*.*-info"):
+                part = re.split(r"[-_.]", record.name[len(top) + 1 :])[0]
+                if any((site / top).glob(f"{part}*")):
+                    return True
+        return False
+
     @cached_property
     def editables(self) -> Editables:
         return find_editables(self.interpreter)

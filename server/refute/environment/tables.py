@@ -42,6 +42,8 @@ class ModuleTable(TypedDict, total=False):
     doc: str
     absent: str
     """Instead of all the above: the part of the name that was not found."""
+    message: str
+    """With `absent`: what the package itself says of that, if anything."""
     failure: str
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from refute.finding import Cause, Finding, Span
 from refute.output.style import count, shown, some
 from refute.project.interpreters import Interpreter
-from refute.session.summary import Results, Totals, interpreters
+from refute.session.summary import Results, Totals, interpreters, is_cut_short
 
 INTERPRETERS_NAMED = 3
 CAVEAT = "That does not show that the code is correct."
@@ -134,6 +134,8 @@ def verdict(results: Results) -> str:
     if results.old:
         source = "from before the change" if results.is_of_change else "in the baseline"
         found.append(f"{count(results.old, 'finding')} {source} left out")
+    if stopped := sum(map(is_cut_short, results.reports)):
+        found.append(f"the examples of {count(stopped, 'file')} could not all be run")
     sentence = "; ".join(found) or "no file to check"
     if results.strict:
         sentence += ", which strict mode fails"

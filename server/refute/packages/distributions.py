@@ -48,11 +48,11 @@ def is_shared_namespace(module: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def candidates(module: str) -> tuple[str, ...]:
+def candidates(module: str, is_namespace: bool = False) -> tuple[str, ...]:
     """The distributions that may install a module, likeliest first."""
     parts = module.split(".")
     joined = ["-".join(parts[:end]) for end in range(min(len(parts), 4), 1, -1)]
-    if is_shared_namespace(module):
+    if is_namespace or is_shared_namespace(module):
         names = joined or known_distributions(module)
     else:
         names = known_distributions(module) or [*(s.format(parts[0]) for s in SPELLINGS), *joined]

@@ -94,12 +94,12 @@ class PythonPackages:
             mention = replace(mention, reason=standard)
             fault = Finding(Kind.MODPATH, span, top, detail, evidence)
         else:
-            shared = distributions.is_shared_namespace(module)
+            shared = distributions.is_shared_namespace(module) or self._is_installed(top)
             usual = f" (usually from `{known[0]}`)" if known and not shared else ""
             mention = replace(
                 mention,
                 reason=UNDECLARED + usual,
-                candidates=distributions.candidates(module),
+                candidates=distributions.candidates(module, shared),
                 withhold=lambda: self._why_private(top, text),
                 provider=lambda: self._provider(module, text),
                 doubt=lambda: self._doubt(module, text),
@@ -177,7 +177,7 @@ class PythonPackages:
         return self.nearby.holds(top)
 
     def _doubt(self, module: str, text: str) -> str:
-        if distributions.is_shared_namespace(module):
+        if distributions.is_shared_namespace(module) or self._is_installed(module.split(".")[0]):
             return "many distributions share that namespace"
         if distributions.known_distributions(module):
             return "it is a well-known module"
@@ -209,6 +209,10 @@ class PythonPackages:
     def _contents(self, names: list[str]) -> dict[str, list[str] | None]:
         answers = self.index().contents.ask(n for n in names if n not in self.declared.direct)
         return {name: answer.modules for name, answer in answers.items()}
+
+    def _is_installed(self, top: str) -> bool:
+        """Then it is a namespace, and only a part of it is missing."""
+        return any((folder / top).is_dir() for folder in self.interpreter.site_paths)
 
     @cached_property
     def _absent(self) -> list[str]:

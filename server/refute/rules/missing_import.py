@@ -31,7 +31,7 @@ from dataclasses import replace
 
 from refute.finding import Kind
 from refute.rules import Rule
-from refute.semantic import Absent, Import, Model, Varies, Verdict, reason
+from refute.semantic import Absent, Import, Model, NoSubmodule, Refuted, Varies, Verdict, reason
 
 RULE = Rule(Kind.IMPORT, raises="ImportError")
 NO_MODULE = reason("no-module", "its module was not found, or could not be imported")
@@ -44,5 +44,10 @@ def check(statement: Import, model: Model) -> Iterator[Verdict]:
         if isinstance(found, Absent):
             detail = f"`{found.owners[0]}` has no `{name}` to import"
             yield replace(found.refuted(statement.imported(number), detail), varies=Varies.ANYHOW)
+        elif isinstance(found, NoSubmodule):
+            detail = f"`{found.parent.name}` has no `{name}` to import"
+            evidence = (found.message,) if found.message else ()
+            span, about = statement.imported(number), (found.parent,)
+            yield Refuted(span, detail, evidence, about=about, varies=Varies.ANYHOW)
         else:
             yield found

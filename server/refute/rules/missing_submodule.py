@@ -10,12 +10,15 @@ from json.fast import load
 ```
 
 `json` exists and has no submodule `fast`. The finding covers the first false segment of the path.
+A module that only another Python's standard library has, as `cgi` on 3.13, is reported too.
 
 ## When it stays quiet
 
-- The top-level package is not installed, raised on import or timed out. The import is then listed
-  as NOT CHECKED, with the reason.
-- The submodule exists on disk, even if nothing has imported it or it fails to import.
+- The top-level package is not installed, raised on import or timed out. The import is then a
+  DEPENDENCY, or is listed as NOT CHECKED with the reason.
+- The package is a namespace, to which another distribution may add the module.
+- The submodule exists on disk, even if nothing has imported it or it fails to import, unless
+  its own error says that there is no such module.
 - The import is guarded by a `try` that catches its error, or by a test of the platform or version.
 
 ## What to do
@@ -43,10 +46,11 @@ def check(statement: Import, model: Model) -> Iterator[Verdict]:
         return
     parent, name = found.parent.name, found.name
     wanted = statement.names if statement.module.endswith(f".{name}") else []
+    evidence = (f"`{parent}.{name}` exists, but is not a module.",) * found.is_attribute
     yield Refuted(
         statement.segment(found.segment),
         f"`{parent}` has no submodule `{name}`",
-        (f"`{parent}.{name}` exists, but is not a module.",) * found.is_attribute,
+        (found.message,) if found.message else evidence,
         partial(found.similar, wanted),
         about=(found.parent,),
         varies=Varies.ANYHOW,

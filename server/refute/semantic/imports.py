@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from refute.finding import Suggestion
 from refute.semantic import absence, mentions
@@ -13,6 +15,7 @@ from refute.semantic.inference import modules
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Module
 from refute.semantic.suggestions import ranking
+from refute.syntax.text import Unreadable, read_text
 
 NOT_INSTALLED = "not installed"
 PROGRAM = reason("main-module", "`__main__` is whichever program is run")
@@ -28,6 +31,12 @@ class NoSubmodule:
     name: str
     segment: int
     """Which word of the dotted name it is."""
+
+    @property
+    def message(self) -> str:
+        """What a library says itself, from a module that only tells where its contents went."""
+        name = f"{self.parent.name}.{self.name}"
+        return self._at.env.oracle.module(name).get("message", "") if self.parent.is_live else ""
 
     @property
     def is_attribute(self) -> bool:
@@ -63,10 +72,12 @@ def find_module(at: Frame, written: str) -> Found:
 
 def find_name(
     at: Frame, written: str, owners: list[Module], name: str
-) -> Held | Absent | Unavailable | Unknown:
+) -> Held | Absent | NoSubmodule | Unavailable | Unknown:
     found, dotted = absence.member(at, tuple(owners), name, False), f"{written}.{name}"
     if found is HELD:
         failures = [_submodule_failure(at, owner, name) for owner in owners]
+        if set(failures) == {NOT_INSTALLED}:
+            return NoSubmodule(at, owners[0], name, written.count(".") + 1)
         return Unavailable(dotted, failures[0], False) if all(failures) else HELD
     is_package = owners[0].is_live or bool(owners[0].folders)
     if type(found) is Unknown and is_package and all(_is_namespace(at, written, o) for o in owners):
@@ -93,7 +104,8 @@ def _below(at: Frame, written: str, parents: list[Module], step: str, segment: i
         return PROGRAM
     below = [modules.submodule(at, each, step) or _without_file(at, each, step) for each in parents]
     if found := [module for module in below if module]:
-        return found
+        is_withdrawn = all(_failure(at, module) == NOT_INSTALLED for module in found)
+        return NoSubmodule(at, parents[0], step, segment) if is_withdrawn else found
     for parent in parents:
         if _is_namespace(at, written, parent):
             return Unavailable(written, NOT_INSTALLED, missing=written[0] != ".")
@@ -123,4 +135,11 @@ def _is_namespace(at: Frame, written: str, module: Module) -> bool:
         return bool(module.folders)
     is_extended = not {"extend_path", "pkgutil"}.isdisjoint(table["members"])
     is_empty = top == module.name and all(name[:2] == "__" for name in table["members"])
-    return not table["file"] or is_extended or (is_empty and not table["serves"])
+    if not (file := table["file"]) or is_extended:
+        return True
+    if not is_empty or table["serves"]:
+        return False
+    with contextlib.suppress(Unreadable):
+        if "__import__" in read_text(Path(file)):  # the one-line forms of pkgutil and pkg_resources
+            return True
+    return at.env.installed.has_parts_of(top)

@@ -86,7 +86,7 @@ class Import:
     def found(self) -> imports.Found:
         return imports.find_module(self._at, self.module)
 
-    def find(self, name: str) -> Held | Absent | Unavailable | Unknown:
+    def find(self, name: str) -> Held | Absent | imports.NoSubmodule | Unavailable | Unknown:
         assert isinstance(self.found, list)
         return imports.find_name(self._at, self.module, self.found, name)
 

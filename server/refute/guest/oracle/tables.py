@@ -35,7 +35,8 @@ def module_table(name: str) -> dict[str, Any]:
         module = importing.load(name)
     except ModuleNotFoundError as error:
         if error.name and f"{name}.".startswith(f"{error.name}."):
-            return {"absent": error.name}
+            is_plain = str(error).startswith("No module named") and str(error).endswith("'")
+            return {"absent": error.name, "message": "" if is_plain else str(error)[:1000]}
         return {"failure": f"raised on import: {described(error)}"}
     except BaseException as error:
         return {"failure": f"raised on import: {described(error)}"}

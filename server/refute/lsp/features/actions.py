@@ -93,10 +93,14 @@ class Actions:
             return
         ask, choice = self._server.foreground.ask, self._server.choice(document.path)
         if finding:
-            for fix in await ask(choice, fixes.propose, text, finding, report.findings):
+            for fix in await ask(
+                choice, fixes.propose, report.path, text, finding, report.findings
+            ):
                 if await self._holds(document, report, fix):
                     yield fix
-        if ignoring := await ask(choice, fixes.ignore, text, annotation.span.line, annotation.code):
+        if ignoring := await ask(
+            choice, fixes.ignore, report.path, text, annotation.span.line, annotation.code
+        ):
             yield ignoring
 
     async def _examples(self, document: Document, line: int) -> AsyncIterator[Fix]:
@@ -104,7 +108,7 @@ class Actions:
         written = "".join(document.source.lines[line - 1 : line])
         if report and not report.unreadable and not document.notebook and DEFINITION.match(written):
             ask, choice = self._server.foreground.ask, self._server.choice(document.path)
-            for fix in await ask(choice, fixes.state_example, document.text, line):
+            for fix in await ask(choice, fixes.state_example, report.path, document.text, line):
                 if await self._holds(document, report, fix):
                     yield fix
 

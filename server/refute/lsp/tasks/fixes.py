@@ -1,17 +1,22 @@
 """Proposes and verifies fixes. Each is a request of its own, so that an edit waits for one only."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from refute.commands.job import Job
 from refute.edits.text import Editable, Fix
 from refute.finding import Finding
 from refute.session.results import FileReport
+from refute.syntax.text import falling_back_on
 
 
-def propose(job: Job, text: str, finding: Finding, others: Sequence[Finding]) -> list[Fix]:
+def propose(
+    job: Job, path: Path, text: str, finding: Finding, others: Sequence[Finding]
+) -> list[Fix]:
     from refute.session.fixes.offers import proposals
 
-    return list(proposals(Editable(text), finding, others))
+    with falling_back_on(job.checker.parser(path)):
+        return list(proposals(Editable(text), finding, others))
 
 
 def verify(job: Job, before: FileReport, text: str, fix: Fix) -> bool:
@@ -20,13 +25,15 @@ def verify(job: Job, before: FileReport, text: str, fix: Fix) -> bool:
     return holds(job.checker, before, text, fix)
 
 
-def ignore(job: Job, text: str, line: int, kind: str) -> Fix | None:
+def ignore(job: Job, path: Path, text: str, line: int, kind: str) -> Fix | None:
     from refute.session.fixes.offers import ignoring
 
-    return ignoring(Editable(text), line, kind)
+    with falling_back_on(job.checker.parser(path)):
+        return ignoring(Editable(text), line, kind)
 
 
-def state_example(job: Job, text: str, line: int) -> list[Fix]:
+def state_example(job: Job, path: Path, text: str, line: int) -> list[Fix]:
     from refute.session.fixes import docstrings
 
-    return list(docstrings.state_example(Editable(text), line))
+    with falling_back_on(job.checker.parser(path)):
+        return list(docstrings.state_example(Editable(text), line))

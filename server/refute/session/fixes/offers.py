@@ -11,6 +11,7 @@ from refute.edits.text import Editable, Fix
 from refute.finding import Edit, Finding, Kind
 from refute.rules import all_rules
 from refute.session.fixes import docstrings
+from refute.session.packages import Packages
 from refute.session.results import FileReport
 from refute.syntax.text import Unreadable
 
@@ -40,7 +41,8 @@ def _remedies(source: Editable, finding: Finding, alike: list[Finding]) -> Itera
 
 def holds(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
     """Whether the edited text parses, and has lost the fix's findings and gained nothing."""
-    after = checker.check_text(before.path, Editable(text).edited(fix.edits))
+    edited = Editable(text).edited(fix.edits)
+    after = Packages(checker).refine(checker.check_text(before.path, edited), edited)
     allowed = Counter(map(_mistake, before.findings))
     allowed.subtract(map(_mistake, fix.resolves))
     return (
