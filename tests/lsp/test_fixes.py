@@ -16,12 +16,6 @@ HEAD = "from tools import send, pair\n"
 # The text, the word under the cursor, the action's title, and the text after it.
 REWRITES = [
     (
-        "import json, ghostlib\njson.dumsp(1)\n",
-        "dumsp",
-        "Rewrite: `dumsp` to `dumps`",
-        "import json, ghostlib\njson.dumps(1)\n",
-    ),
-    (
         "import json\njson.dumsp(1)  # keep\n",
         "dumsp",
         "Rewrite: `dumsp` to `dumps`",
@@ -182,9 +176,11 @@ async def test_correct_code_has_no_actions(editor):
     assert not await editor.actions("app.py", "dumps")
 
 
-async def test_fixes_read_the_projects_newer_syntax(start_editor, project, environment, tool):
+async def test_fixes_stand_beside_newer_syntax_and_an_undeclared_import(
+    start_editor, project, environment, tool
+):
     environment((root := project({})) / ".venv", tool("python3.14"))
     editor = await start_editor(root)
-    editor.open("app.py", "type Pair = tuple\ndef pair(a): ...\npair(1, b=2)\n")
+    editor.open("app.py", "import ghostlib\ntype Pair = tuple\ndef pair(a): ...\npair(1, b=2)\n")
     titles = await editor.actions("app.py", "b=2")
     assert {"Fix the call: drop `b`", "Ignore KWARG on this line"} <= set(titles)
