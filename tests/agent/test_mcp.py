@@ -133,6 +133,19 @@ async def test_contracts(project):
         assert said["summary"].startswith("Examples: 1 not checked (syntax error")
 
 
+async def test_no_path_leads_code_out_of_the_served_folder(project, tmp_path):
+    root, keys = project({}), tmp_path / "keys"
+    keys.mkdir()
+    (keys / "token").write_text("dummy")
+    (root / "link").symlink_to(keys)
+    async with served(root) as client:
+        for tool, path in (("contracts", keys / "m.py"), ("probe", "link/m.py")):
+            assert "not in a project below" in await refusal(
+                client, tool, path=str(path), code=HALF
+            )
+        assert "not in a project below" in await refusal(client, "check", path=str(keys / "token"))
+
+
 async def test_probe(project):
     async with served(project({"half.py": HALF})) as client:
         said = await call(client, "probe", path="half.py", function="first")

@@ -154,7 +154,7 @@ class Box:
 
 @pytest.fixture(params=list(Level), ids=str)
 def level(request):
-    return request.param
+    return Level(request.param)
 
 
 @pytest.fixture

@@ -56,6 +56,36 @@ def test_a_refusal_is_not_a_contradiction_even_if_the_code_catches_it(
     assert (contracts.sandbox, path.exists()) == (each_level, True)
 
 
+def test_what_only_the_sandbox_breaks_is_not_a_contradiction(each_level, project, commit):
+    examples = """
+        >>> shared("fork")
+        [1]
+        >>> shared("spawn")
+        [1]
+        >>> os.path.isfile(os.path.join(os.path.dirname(__file__), "results/table.csv"))
+        True
+        >>> 1
+        2
+    """
+    code = """
+        import multiprocessing, os
+        def shared(method):
+            with multiprocessing.get_context(method).Manager() as manager:
+                return list(manager.list([1]))
+    """
+    files = {"m.py": stating(examples, code), "results/table.csv": "", ".gitignore": "results"}
+    commit(root := project(files))
+    *working, wrong = statuses(run(root / "m.py", timeout=100)).split()
+    assert ("VIOLATED" in working, wrong) == (False, "VIOLATED")
+
+
+@pytest.mark.parametrize("level", ["bubblewrap", "landlock+namespaces"], indirect=True)
+def test_a_module_that_loads_dotenv_finds_it_empty(each_level, project):
+    code = "import os; TEXT = open(os.path.join(os.path.dirname(__file__), '.env')).read()"
+    root = project({"m.py": stating(">>> TEXT\n''", code), ".env": "KEY=dummy"})
+    assert statuses(run(root / "m.py")) == "OK"
+
+
 @pytest.fixture
 def slow_check(project, tmp_path):
     """`refute check`, in the middle of an example. Gives it, its descendants and its scratch."""

@@ -21,7 +21,7 @@ def run(monkeypatch, tool):
     interpreter = Interpreters().choose(Path.cwd(), "self")
 
     def start(code, **limits):
-        policy = Policy(interpreter, limits=Limits(wall_seconds=90, **limits))
+        policy = Policy(interpreter, limits=Limits(**{"wall_seconds": 90} | limits))
         return run_command([sys.executable, "-c", f"import os, time\n{code}"], policy)
 
     return start
@@ -45,6 +45,14 @@ time.sleep(100)
             return True
 
     wait_until(has_ended)
+
+
+def test_a_run_ends_on_time_where_ps_is_refused(run, monkeypatch):
+    refusing = "import warden.tree as t; t.PS = '/dev/null'; import warden.main"
+    warden = watched.START_WARDEN.replace("import warden.main", refusing)
+    monkeypatch.setattr(watched, "START_WARDEN", warden)
+    assert run("time.sleep(0.3); os._exit(3)").returncode == 3
+    assert run("time.sleep(100)", wall_seconds=0.5).timed_out
 
 
 def test_an_exit_status_comes_back(run):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from refute.finding import RefuteError
+from refute.project.programs import program
 
 MARKER = "<!-- refute claims -->"
 # GitHub refuses a longer comment.
@@ -107,7 +108,11 @@ def _documents(output: str) -> Iterator[Any]:
 def _run(words: Sequence[str], folder: Path, text: str = "") -> str:
     try:
         done = subprocess.run(
-            words, cwd=folder, input=text.encode(), capture_output=True, timeout=SECONDS
+            [program(words[0]), *words[1:]],
+            cwd=folder,
+            input=text.encode(),
+            capture_output=True,
+            timeout=SECONDS,
         )
     except OSError as error:
         raise RefuteError(f"cannot run `{words[0]}`: {error.strerror}") from error

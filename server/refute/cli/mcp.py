@@ -36,7 +36,7 @@ class ServeTools(Command[None]):
         require_mcp()
         from refute.mcp.server import ToolServer
 
-        choice = Choice(self.python, Path.cwd())
+        choice = Choice(self.python, Path.cwd(), typed=True)
         try:
             os.chdir(self.folder)
         except OSError as error:

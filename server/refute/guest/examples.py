@@ -128,9 +128,8 @@ class Witness:
         guard.install(self._note)
 
     def take(self) -> list[str]:
-        guard.hear_forks()
         deeds, self._deeds = self._deeds, {}
-        return list(deeds)
+        return [*deeds, *guard.deeds_of_forks()]
 
     def _note(self, deed: str) -> None:
         # Libraries feel out the machine as they are imported, and cope with what they find.

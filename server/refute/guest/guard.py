@@ -77,10 +77,13 @@ class _Guard:
             for end in self._relay:
                 os.set_blocking(end, False)
 
-    def hear_forks(self) -> None:
-        with contextlib.suppress(OSError):
-            for deed in os.read(self._relay[0], RELAY_BYTES).splitlines() if self._relay else ():
-                self._tell(os.fsdecode(deed))
+    def deeds_of_forks(self) -> list[str]:
+        """What forked processes have tried since the last call."""
+        try:
+            relayed = os.read(self._relay[0], RELAY_BYTES) if self._relay else b""
+        except OSError:
+            return []
+        return [*map(os.fsdecode, relayed.splitlines())]
 
     def _tell(self, deed: str) -> None:
         for listener in self.listeners:
@@ -199,8 +202,7 @@ def _watch_stat() -> None:
 
 
 _GUARD = _Guard()
-hear_forks = _GUARD.hear_forks
-"""Tells the listeners of what forked processes have tried since the last call."""
+deeds_of_forks = _GUARD.deeds_of_forks
 
 
 def install(listener: Callable[[str], None] | None = None) -> None:

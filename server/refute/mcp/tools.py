@@ -28,7 +28,8 @@ from refute.output.json import Json, file_json
 from refute.output.style import shown
 from refute.probe.catalogue import CATALOGUE
 from refute.probe.results import FileProbe
-from refute.project.files import is_notebook
+from refute.project.files import NOTEBOOK, PYTHON, is_notebook
+from refute.project.projects import holds_home, is_project_root, project_root
 from refute.session.results import FileReport
 from refute.session.summary import Results
 
@@ -156,6 +157,7 @@ def call(job: Job, name: str, arguments: dict[str, Any], online: bool) -> Json:
     tool, options = TOOLS[name], dict(arguments)
     path = options.pop("path", "" if "code" in tool.arguments else ".")
     with _subject(job, path, options.pop("code", "")) as subject:
+        _require_in_reach(subject, tool.runs_code)
         if tool.runs_code and os.path.isdir(subject):
             raise RefuteError(f"{path} is a folder; name one file")
         offered = {"path": subject, "paths": [str(subject)], "online": online}
@@ -165,6 +167,21 @@ def call(job: Job, name: str, arguments: dict[str, Any], online: bool) -> Json:
         result = command.run(job)
     fields = tool.fields(result, subject) if tool.fields else command.as_json(result)
     return fitted(command.summary(result), fields)
+
+
+def _require_in_reach(subject: Path, runs_code: bool) -> None:
+    """A model's path must not make the user's other files readable, or quote them."""
+    real, served = subject.resolve(), Path.cwd().resolve()
+    is_below, is_in_project = real.is_relative_to(served), is_project_root(project_root(real))
+    if is_below and not holds_home(served):
+        return
+    if runs_code:
+        is_in_dot_folder = any(part.startswith(".") for part in real.parts[len(served.parts) :])
+        is_in_reach = is_below and (real.parent == served or is_in_project) and not is_in_dot_folder
+    else:
+        is_in_reach = real.suffix in (*PYTHON, NOTEBOOK) or is_in_project or not real.is_file()
+    if not is_in_reach:
+        raise RefuteError(f"{shown(subject)} is not in a project below {served}, which is served")
 
 
 @contextmanager

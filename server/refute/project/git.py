@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from refute.finding import RefuteError
+from refute.project.git_programs import LIST_SETTINGS, without_programs
+from refute.project.programs import program
 
 DEFAULT_BASES = ("origin/main", "origin/master", "main", "master")
 REGULAR_FILE_MODES = (b"100644", b"100755")
@@ -92,9 +94,10 @@ class Repository:
             self.env.setdefault("GIT_INDEX_FILE", index)
 
     def run(self, *args: str, input: bytes = b"", allowed: Sequence[int] = (0,)) -> bytes:
-        command = ["git", "-C", str(self.root), *args]
+        env = self.env if args[0] in ("rev-parse", "config") else self.env | self._no_programs
         try:
-            done = subprocess.run(command, input=input, env=self.env, capture_output=True)
+            command = [program("git"), "-C", str(self.root), *args]
+            done = subprocess.run(command, input=input, env=env, capture_output=True)
         except (OSError, ValueError) as error:
             raise GitError(f"cannot run git: {error}") from error
         if done.returncode not in allowed:
@@ -110,6 +113,10 @@ class Repository:
             return self.text(*args)
         except GitError:
             return None
+
+    @cached_property
+    def _no_programs(self) -> dict[str, str]:
+        return without_programs(self.text(*LIST_SETTINGS), self.env)
 
     @cached_property
     def git_folder(self) -> Path:

@@ -1,5 +1,6 @@
 """Finds the user's own programs, and never one that merely lies in the working folder."""
 
+import errno
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,3 +19,10 @@ def on_path(name: str) -> Iterator[Path]:
             if os.path.isfile(path) and os.access(path, os.X_OK):
                 yield path
                 break
+
+
+def program(name: str) -> str:
+    """Raises FileNotFoundError, as starting it by its bare name would."""
+    for path in on_path(name):
+        return str(path)
+    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)

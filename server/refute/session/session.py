@@ -34,13 +34,17 @@ class Checker:
     """Only `close` may be called from another thread."""
 
     def __init__(
-        self, python: str | None = None, base: Path | None = None, follows_edits: bool = True
+        self,
+        python: str | None = None,
+        base: Path | None = None,
+        typed: bool = True,
+        follows_edits: bool = True,
     ) -> None:
-        self._make = partial(Checker, python, base, follows_edits=False)
+        self._make = partial(Checker, python, base, typed, follows_edits=False)
         self._follows_edits = follows_edits
-        self._projects = Projects(python, base)
+        self._projects = Projects(python, base, typed)
         self._unsaved: dict[str, str] = {}
-        self._environments: dict[Path, Environment] = {}
+        self._environments: dict[object, Environment] = {}
         self._engines: dict[Project, Engine] = {}
         self._stored: dict[Project, Stored] = {}
         self._from_store: set[str] = set()
@@ -70,7 +74,9 @@ class Checker:
             engine.start_afresh()
 
     def project(self, path: Path) -> Project:
-        return self._projects.of(path if os.path.isdir(path) else path.parent)
+        if os.path.isdir(path):
+            return self._projects.of(path)
+        return self._projects.of_file(path, self._unsaved.get(str(path)))
 
     @property
     def unsaved(self) -> Mapping[Path, str]:
@@ -151,7 +157,7 @@ class Checker:
         for key, env in list(self._environments.items()):
             if not env.oracle.holds(env.oracle.grounds):
                 self._environments.pop(key).oracle.close()
-                gone |= {each for each in self._engines if each.interpreter.executable == key}
+                gone |= {each for each in self._engines if each.interpreter.identity == key}
         gone |= {project for project, stored in self._stored.items() if not stored.is_current()}
         for project in gone:
             if engine := self._engines.pop(project, None):
@@ -201,7 +207,7 @@ class Checker:
         from refute.semantic import Model
         from refute.semantic.inference.environment import Environment
 
-        key = project.interpreter.executable
+        key = project.interpreter.identity
         if key not in self._environments:
             oracle = Oracle(Installed(project.interpreter))
             self._environments[key] = Environment(oracle, library_of, Model)

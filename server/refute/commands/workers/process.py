@@ -29,6 +29,8 @@ class Choice(NamedTuple):
 
     python: str | None = None
     base: Path | None = None
+    typed: bool = False
+    """An editor's choice is not: it may come from the checkout's own settings."""
 
 
 class Request(NamedTuple):

@@ -8,6 +8,8 @@ from refute.environment.registries import registry
 from refute.environment.registries.registry import Answer, NoAnswer, Registry, run_client
 from refute.project.manifests.reading import Table, table
 
+# The project's `.npmrc` could name any program as git.
+OWN_GIT = "--git=git"
 QUIETLY = ("--json", "--logs-max=0", "--update-notifier=false", "--workspaces=false")
 
 
@@ -42,7 +44,7 @@ class Npm(Registry):
         return Answer(published=known, empty=known)
 
     def _run(self, command: str, *args: str) -> Table:
-        done = run_client("npm", command, *QUIETLY, *args, cwd=self._folder)
+        done = run_client("npm", command, *QUIETLY, OWN_GIT, *args, cwd=self._folder)
         try:
             said = json.loads(done.stdout or ("" if done.returncode else "{}"))
         except ValueError:

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -14,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from refute.project.cache import cache_folder, read_entry, write_entry
+from refute.project.programs import on_path
 
 TIMEOUT_SECONDS = 10.0
 # A package client has to start before it can ask.
@@ -112,13 +111,13 @@ def run_client(
     program: str, *args: str, cwd: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Runs the user's package client, by default where no project can configure it."""
-    executable = shutil.which(program)
+    executable = next(on_path(program), None)
     if not executable:
         raise NoAnswer(f"`{program}` is not on PATH, and only it knows which registry to ask")
     try:
         with tempfile.TemporaryDirectory() as empty:
             return subprocess.run(
-                [os.path.abspath(executable), *args],
+                [executable, *args],
                 cwd=cwd or empty,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,

@@ -51,8 +51,8 @@ class Caller:
             outcome = self._run(request, *inputs)
         if watch.stopped and not is_built and watch.stopped["end"] != "io":
             return {"end": "unbuilt", "message": "building it takes too long"}
-        guard.hear_forks()
-        return {**(watch.stopped or outcome), "reached": sorted(watch.lines), "deed": watch.deed}
+        deed = next(filter(None, [watch.deed, *guard.deeds_of_forks()]), "")
+        return {**(watch.stopped or outcome), "reached": sorted(watch.lines), "deed": deed}
 
     def _build(self, request: Json) -> tuple[Any, tuple[Any, ...], Json]:
         collect = f"(lambda *args, **kwargs: (args, kwargs))({request['arguments']})"
