@@ -221,9 +221,8 @@ def test_the_hook_sees_commit_all_and_amend(hooked):
         "commit", "-q", "--amend", "-m", f"Updated the README. {TRUE}", check=False
     )
     assert (amended.returncode, amended.stderr) == (0, "")
-    assert hooked.git(
-        "commit", "--allow-empty", "-m", "Updated the README.", check=False
-    ).returncode
+    hooked.stage({"notes.py": "X = 1\n"})
+    assert hooked.git("commit", "-m", "Updated the README.", check=False).returncode
 
 
 def test_a_message_in_an_editor(branch, tmp_path):
@@ -260,9 +259,10 @@ def test_every_listed_pattern_is_read_as_its_kind(refute):
 
 def test_the_template_claims_nothing_until_it_is_filled_in(refute):
     template = refute("claims", "template").stdout
-    assert extract(template) == []
+    assert all(claim.is_implied for claim in extract(template))
     bullets = [line for line in template.splitlines() if line.startswith("- [")]
-    assert [f"[{c.kind}]" for c in extract("\n".join(bullets))] == [b.split()[1] for b in bullets]
+    stated = [claim for claim in extract("\n".join(bullets)) if not claim.is_implied]
+    assert [f"[{claim.kind}]" for claim in stated] == [b.split()[1] for b in bullets]
 
 
 def test_the_demo_shows_every_verdict(refute, tmp_path):

@@ -16,6 +16,10 @@ PIECES = [
 ]
 
 
+def stated(text):
+    return [claim for claim in extract(text) if not claim.is_implied]
+
+
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_every_claim_has_a_place_in_its_text(text):
@@ -27,7 +31,7 @@ def test_every_claim_has_a_place_in_its_text(text):
 
 
 def test_a_wrapped_claim_spans_its_lines():
-    (claim,) = extract(
+    (claim,) = stated(
         "Title\n\n😀 The parser was hard to follow, so it has been rewritten. Renamed\n`a_b` to "
         "`c_d`."
     )
@@ -46,4 +50,4 @@ def test_a_huge_description_is_refused():
 
 def test_deep_in_an_essay_only_listed_changes_can_be_accused():
     essay = "Title\n\n" + "Some words.\n\n" * 70 + "- Added `a_b`\n\n## Changes\n- Add `c_d`\n"
-    assert [bool(claim.doubt) for claim in extract(essay)] == [True, False]
+    assert [bool(claim.context_doubt) for claim in stated(essay)] == [True, False]

@@ -54,7 +54,7 @@ def test_a_plugin_that_fails_accuses_no_one_and_writes_nothing(repo):
     target = repo.root / "written"
     writes = f"CHECKERS['migration'] = lambda *_: open({str(target)!r}, 'w')\n"
     repo.commit(SETTINGS | {"ci/rules.py": PLUGIN + writes})
-    repo.commit({})
+    repo.commit({"a.py": ""})
     (claim,) = audited(repo, CLAIM, plugins=True)
     assert claim.verdict == "unverifiable" and "a plugin failed" in claim.explanation
     assert not target.exists()

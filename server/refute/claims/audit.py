@@ -162,6 +162,7 @@ def _audit(
     with contextlib.ExitStack() as stack:
         stack.enter_context(parsing_for(repository.root, options.python))
         plugins, overrides = None, list[Check]()
+        overrides.append(lambda _claim, _diff: _stop_if_cancelled(options))
         if options.plugins and settings.plugins:
             from refute.claims.plugins import Plugins
 
@@ -181,10 +182,7 @@ def _audit(
                 continue
             same = (before, after) == (old, new)
             diff = overall if same else Diff(repository, before, after, settings.exclude)
-            for claim in judged(found, diff, overrides):
-                if options.cancel and options.cancel.is_set():
-                    raise RefuteError("cancelled")
-                claims.append(replace(claim, commit=commit))
+            claims += (replace(each, commit=commit) for each in judged(found, diff, overrides))
     changes = overall.changes
     meta = Meta(
         *labels,
@@ -196,7 +194,7 @@ def _audit(
     )
     notes = []
     if not changes:
-        notes.append(f"the diff from {labels[0]} to {labels[1]} is empty")
+        notes.append(f"the diff from {labels[0]} to {labels[1]} is empty, so nothing was checked")
     if whole is None and not steps[0][0].strip():
         notes.append("the description is empty")
     if any(c.path in settings.plugins or c.path == "refute.toml" for c in changes):
@@ -204,6 +202,11 @@ def _audit(
     return Audit(
         str(repository.root), meta, tuple(claims), tuple(notes), settings.fail_on, settings.format
     )
+
+
+def _stop_if_cancelled(options: Options) -> None:
+    if options.cancel and options.cancel.is_set():
+        raise RefuteError("cancelled")
 
 
 @contextlib.contextmanager

@@ -20,6 +20,7 @@ TEST_START = re.compile(
     r"|(?<![\w.])(?:it|test)(?:\.\w+)?(?:\(| )\s*[\"'`\[]|\bTEST(?:_\w+)?\(|^\s*>>> |^@test "
     r"|\bt\.Run\("
 )
+LAYOUT = re.compile(r"""[\s"'(),;]""")
 TYPE_CHECK = re.compile(r"@ts-expect-error|\bsatisfies\b|\btype \w+ =|\b(?:const|let) \w+: ")
 
 
@@ -50,6 +51,7 @@ class Test:
 def test_lines(diff: Diff) -> list[Evidence]:
     """The code that the diff adds to test files, and the tests that it starts in others."""
     own = [path for path in diff.by_path if "node_modules/" not in path]
+    own = [path for path in own if not is_reformatted(diff.by_path[path])]
     files = list(filter(paths.is_test, own))
     code = [p for p in files if has_outline(p)]
     inline = diff.added.where(
@@ -62,6 +64,12 @@ def test_lines(diff: Diff) -> list[Evidence]:
     return list(
         dict.fromkeys(diff.added.code(inline + diff.added.where(within=code)) + doctests + data)
     )
+
+
+def is_reformatted(change: Change) -> bool:
+    """Formatters move white space, and change quotes, brackets and trailing commas."""
+    old, new = (LAYOUT.sub("", "".join(each.values())) for each in (change.removed, change.added))
+    return bool(new) and old == new
 
 
 @once

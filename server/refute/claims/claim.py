@@ -42,6 +42,7 @@ class Kind(StrEnum):
     VERSION = "version"
     COUNT = "count"
     SCOPE = "scope"
+    SUMMARY = "summary"
     ISSUE_REF = "issue-ref"
     TESTS_PASS = "tests-pass"
     PERFORMANCE = "performance"
@@ -64,6 +65,8 @@ class Action(StrEnum):
     DOCUMENT = "documented"
     COVER = "covered"
     KEEP = "unchanged"
+    MENTION = "mentioned"
+    """The sentence only names it. Such a claim is reported only if there is no such thing."""
     OTHER = "other"
 
 
@@ -160,10 +163,31 @@ class Claim:
     """It says "package" or "library", which may be the project's own and no dependency."""
     vague_place: str = ""
     """The words that say where, if they name no code: "to the deploy settings"."""
+    indirect: bool = False
+    """The file is not the verb's object, so the change may be to lines that refer to it."""
+    listed_under: int | None = None
+    """For an item of a list, a number that it shares with the other items."""
+    names: tuple[Name, ...] = ()
+    stems: frozenset[str] = frozenset()
+    """For a summary: the code that the description names, and how its other words begin."""
     doubt: str = ""
-    """Why the sentence may not be about this diff. Such a claim is never accused."""
+    """Why the sentence may not be about this diff, and so is not accused on its own."""
+    context_doubt: str = ""
+    """The same, for a reason that lies in the text around it."""
     stated: bool = False
     """Written as `- [KIND] text`, so it is reported even if nothing can be made of it."""
+
+    @property
+    def files(self) -> list[Name]:
+        """The files whose presence in the diff its own check looks at."""
+        is_about_files = self.kind in (Kind.FILE_TOUCHED, Kind.MOVED, Kind.DOCS_UPDATED)
+        names = (self.target, self.to, self.place) if is_about_files else ()
+        return [name for name in names if name]
+
+    @property
+    def is_implied(self) -> bool:
+        """No sentence states it, so it is reported only if it is accused."""
+        return (self.kind == Kind.SUMMARY or self.action is Action.MENTION) and not self.stated
 
     @property
     def detail(self) -> str:

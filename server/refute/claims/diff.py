@@ -40,6 +40,11 @@ class Lines:
 
     def __init__(self, side: Side, by_path: dict[str, dict[int, str]]) -> None:
         self.side, self.by_path = side, by_path
+        for path, lines in by_path.items():
+            if path.endswith(".py") and "\ufffd" in "".join(lines.values()):
+                # git's lines were read as UTF-8, and the file may declare another encoding.
+                whole = side.text(path).split("\n")
+                lines |= {number: text for number, text in enumerate(whole, 1) if number in lines}
 
     @cached_property
     def _folded(self) -> dict[str, str]:
@@ -92,6 +97,10 @@ class Diff:
     @cached_property
     def judge(self) -> Judge:
         return Judge(self.new.read)
+
+    @cached_property
+    def moves_a_submodule(self) -> bool:
+        return bool(self.added.where(lambda text: text.startswith("Subproject commit ")))
 
     @cached_property
     def production(self) -> list[Change]:

@@ -13,7 +13,7 @@ from refute.claims.code.languages import has_outline, may_define, outline_of
 from refute.claims.code.outline import Definition, Outline, Role
 from refute.claims.results import Evidence
 from refute.project.git import Repository, Revision
-from refute.syntax.text import LINE_BREAK
+from refute.syntax.text import LINE_BREAK, Unreadable, decode
 
 COMMENT = re.compile(r"\s*(?://|#(?![\[!]|include|define|if)|/\*|\*(?:\s|/|$)|--\s|<!--)")
 MAX_QUOTE = 160
@@ -75,7 +75,10 @@ class Side:
     def text(self, path: str) -> str:
         if path not in self._texts:
             content = self.content(path)
-            self._texts[path] = content.decode(json.detect_encoding(content), errors="replace")
+            try:
+                self._texts[path] = decode(content)
+            except Unreadable:
+                self._texts[path] = content.decode(json.detect_encoding(content), errors="replace")
         return self._texts[path]
 
     def read(self, path: str) -> str | None:
@@ -97,6 +100,11 @@ class Side:
     def has(self, word: str) -> bool:
         """Whether any text file has it as a whole word."""
         return bool(self.containing(word) or self._repository.containing(self.at, [word]))
+
+    def has_in_code(self, word: str) -> bool:
+        """Whether any text file but for pages and records has it as a whole word."""
+        found = self.containing(word) or self._repository.containing(self.at, [word])
+        return not all(paths.is_docs(path) or paths.is_record(path) for path in found)
 
     def containing(self, word: str) -> list[str]:
         """The source files that have it as a whole word, but for vendored and generated ones."""

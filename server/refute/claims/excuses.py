@@ -22,13 +22,17 @@ CODE_PLACE = re.compile(
 SPECS = re.compile(r"(?i)^(?!.*\btest).*\bspecs\b")
 SPEC_FILE = re.compile(r"[._]spec\.(?:[jt]sx?|rb|lua)$")
 VERSION_NUMBER = re.compile(r"\d\.\d")
+ABOUT_A_LOG = re.compile(
+    r"(?i)^(?:chore|docs?|bd)\b|\b(?:change ?log|release|issues?|tasks?|tickets?|beads?|backlog"
+    r"|track\w*|sync\w*|plan\w*|epics?)\b"
+)
 MIN_ECHOED_WORDS = 2
 ECHOED_SHARE = 0.75
 
 
-def excuse(claim: Claim, diff: Diff) -> str:
+def excuse(claim: Claim, diff: Diff, title: str) -> str:
     """What else the sentence may mean, as the end of an explanation; empty if nothing."""
-    if claim.stated:
+    if claim.stated or claim.kind == Kind.SUMMARY:
         return ""
     if place := _untracked_place(claim, diff):
         return f"git does not track `{place}`"
@@ -40,13 +44,11 @@ def excuse(claim: Claim, diff: Diff) -> str:
         return "the repository also publishes a package of that name"
     if _is_placed_elsewhere(claim, diff):
         return f'"{claim.vague_place}" may point outside the code'
-    if any(
-        line.startswith("Subproject commit ") for c in diff.changes for line in c.added.values()
-    ):
+    if diff.moves_a_submodule:
         return "the work may be in a submodule"
     if SPECS.search(claim.text) and _specs_are_pages(diff):
         return "the specs may be documents"
-    if path := _echo(claim, diff):
+    if path := _echo(claim, diff, title):
         return f"it may only sum up what `{path}` now says"
     return ""
 
@@ -87,7 +89,8 @@ def _is_placed_elsewhere(claim: Claim, diff: Diff) -> bool:
     if not place or not is_portable or CODE_PLACE.search(place):
         return False
     modules = {folded(PurePosixPath(path).stem) for path in diff.new.files if paths.is_source(path)}
-    return folded(place.split()[-1]) not in modules
+    word = place.split()[-1]
+    return folded(word) not in modules and not (word.istitle() and diff.new.definitions(word))
 
 
 def _specs_are_pages(diff: Diff) -> bool:
@@ -95,13 +98,17 @@ def _specs_are_pages(diff: Diff) -> bool:
     return has_page or not any(map(SPEC_FILE.search, diff.new.files))
 
 
-def _echo(claim: Claim, diff: Diff) -> str:
+def _echo(claim: Claim, diff: Diff, title: str) -> str:
     """A page or a record that gains the sentence's own words, in a change that writes no code."""
     words = _words(claim.text) - DETERMINERS - VERBS.keys()
     if len(words) < MIN_ECHOED_WORDS or _writes_code(diff):
         return ""
     for change in diff.changes:
-        text = "" if paths.is_source(change.path) else " ".join(change.added.values())
+        # These repeat a claim without bearing it out, unless the change is about them.
+        is_log = paths.is_tracker(change.path) or paths.is_release_notes(change.path)
+        if paths.is_source(change.path) or (is_log and not ABOUT_A_LOG.search(title)):
+            continue
+        text = " ".join(change.added.values())
         if len(words & _words(text)) >= ECHOED_SHARE * len(words):
             return change.path
     return ""

@@ -1,38 +1,57 @@
 """Hands each claim to its check, and keeps a doubtful claim from being accused."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from refute.claims.checks.common import NAMES_NOTHING
 from refute.claims.checks.registry import CHECKS, Check
 from refute.claims.claim import Action, Claim, Kind
+from refute.claims.confirmations import remaining_doubt
 from refute.claims.diff import Diff
 from refute.claims.diff_side import TooCommon
 from refute.claims.excuses import excuse
 from refute.claims.results import JudgedClaim, Ruling, Verdict, unverifiable
 
+EMPTY_DIFF = unverifiable("not checked: the diff is empty")
+
 
 def judged(
     claims: Sequence[Claim], diff: Diff, overrides: Sequence[Check] = ()
-) -> Iterator[JudgedClaim]:
+) -> list[JudgedClaim]:
     """`overrides` are asked first, and answer None to leave a claim to its own check."""
-    accusations = set()
-    for claim in claims:
-        claim = _with_subject(claim, claims)
-        ruling = next(filter(None, (check(claim, diff) for check in overrides)), None)
-        if ruling is None and claim.kind in CHECKS:
-            ruling = _built_in(claim, diff)
-            if ruling and ruling.verdict.accuses and not claim.doubt:
-                claim = replace(claim, doubt=excuse(claim, diff))
-        elif ruling is None:
-            ruling = unverifiable("no plugin checks this kind of claim")
-        if ruling := ruling or (NAMES_NOTHING if claim.stated else None):
-            result = _judged_claim(claim, ruling)
+    claims = [_with_subject(claim, claims) for claim in claims]
+    rulings = [(c, ruling) for c in claims if (ruling := _ruling(c, diff, overrides))]
+    title = next((claim.text for claim in claims if claim.kind == Kind.SUMMARY), "")
+    results: list[JudgedClaim] = []
+    # What is implied comes last, since it is reported only if it adds an accusation.
+    for claim, ruling in sorted(rulings, key=lambda pair: pair[0].is_implied):
+        doubt = ""
+        if ruling.verdict.accuses:
+            doubt = remaining_doubt(claim, ruling, rulings, diff)
+            if not doubt and claim.kind in CHECKS and not ruling.external:
+                doubt = excuse(claim, diff, title)
+        result = _judged_claim(claim, ruling, doubt)
+        accusations = [each for each in results if each.verdict.accuses]
+        if claim.is_implied:
+            is_told = any(each.target == result.target for each in accusations if each.target)
+            is_new = result.verdict.accuses and not is_told
+        else:
             # "Tests for `a` and `b`" is two claims, but one accusation if there are no tests.
-            if (told := replace(result, target="")) not in accusations:
-                yield result
-            if result.verdict.accuses:
-                accusations.add(told)
+            is_new = all(replace(each, target=result.target) != result for each in accusations)
+        if is_new:
+            results.append(result)
+    return sorted(results, key=lambda result: result.span)
+
+
+def _ruling(claim: Claim, diff: Diff, overrides: Sequence[Check]) -> Ruling | None:
+    if not diff.changes and claim.kind != Kind.TESTS_PASS:
+        return EMPTY_DIFF
+    for check in () if claim.is_implied else overrides:
+        if ruling := check(claim, diff):
+            return replace(ruling, external=True)
+    if claim.kind not in CHECKS:
+        return unverifiable("no plugin checks this kind of claim")
+    return _built_in(claim, diff) or (NAMES_NOTHING if claim.stated else None)
 
 
 def _built_in(claim: Claim, diff: Diff) -> Ruling | None:
@@ -57,10 +76,10 @@ def _with_subject(claim: Claim, claims: Sequence[Claim]) -> Claim:
     return replace(claim, action=action, target=meant[0].target, to=meant[0].to)
 
 
-def _judged_claim(claim: Claim, ruling: Ruling) -> JudgedClaim:
+def _judged_claim(claim: Claim, ruling: Ruling, doubt: str) -> JudgedClaim:
     verdict, explanation = ruling.verdict, ruling.explanation
-    if claim.doubt and verdict.accuses:
-        verdict, explanation = Verdict.UNVERIFIABLE, f"{explanation}; but {claim.doubt}"
+    if doubt:
+        verdict, explanation = Verdict.UNVERIFIABLE, f"{explanation}; but {doubt}"
     target = claim.target.text if claim.target else ""
     return JudgedClaim(
         str(claim.kind),

@@ -3,6 +3,7 @@
 import contextlib
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from refute.claims.claim import SOURCE_SUFFIXES
@@ -23,7 +24,13 @@ OTHER_TESTS = re.compile(
     r"|[a-z]Tests?[./]|\.(?:bats|feature|snap)$"
 )
 # Written by tools, or kept as a log: a name in one of these says nothing about the code.
-RECORD = re.compile(r"\.(?:jsonl|log|lock|sum|map|min\.js|patch|diff)$|-lock\.(?:json|yaml)$")
+RECORD = re.compile(r"\.(?:jsonl|log|map|min\.js|patch|diff)$")
+LOCK = re.compile(r"\.(?:lock|sum)$|-lock\.(?:json|yaml)$")
+TRACKER = re.compile(r"(?i)(?:^|/)(?:\.beads/|(?:issues|tasks|tickets)\.jsonl$)")
+RELEASE_NOTES = re.compile(
+    r"(?i)(?:^|/)(?:(?:change(?:log|s)|history|news|release.?notes)(?:\.(?:md|rst|txt))?$"
+    r"|(?:\.changeset|changelog\.d)/)"
+)
 CI = re.compile(
     r"(?i)^\.(?:github|gitlab|circleci|buildkite|travis)|(?:^|/)(?:ci/|jenkinsfile|azure-pipelines)"
 )
@@ -43,7 +50,19 @@ def is_test(path: str) -> bool:
 
 
 def is_record(path: str) -> bool:
-    return bool(RECORD.search(path))
+    return bool(RECORD.search(path)) or is_lock(path) or is_tracker(path)
+
+
+def is_lock(path: str) -> bool:
+    return bool(LOCK.search(path))
+
+
+def is_tracker(path: str) -> bool:
+    return bool(TRACKER.search(path))
+
+
+def is_release_notes(path: str) -> bool:
+    return bool(RELEASE_NOTES.search(path))
 
 
 def is_foreign(path: str) -> bool:
@@ -57,7 +76,7 @@ def is_shipped(path: str) -> bool:
 
 def matching(written: str, candidates: Iterable[str]) -> list[str]:
     """The paths that a writer may mean: by their ending, a folder, a module or a wildcard."""
-    name = re.sub(r"(?::\d+(?:-\d+)?|#.*|::.*)$", "", written.replace("\\", "/")).strip("/").lower()
+    name = re.sub(r"(?::\d+(?:-\d+)?|#.*|::.*)$", "", _plain(written).replace("\\", "/")).strip("/")
     shapes = [f"*/{name}", f"*/{name}/*", f"*/.{name}"]
     if not name.startswith("."):
         shapes.append(f"*/{name}.*")
@@ -69,7 +88,12 @@ def matching(written: str, candidates: Iterable[str]) -> list[str]:
     if "*" not in name:
         shapes = [shape.replace("[", "[[]") for shape in shapes]
     pattern = re.compile("|".join(fnmatch.translate(shape.replace("**/", "*")) for shape in shapes))
-    return [path for path in candidates if pattern.match(f"/{path.lower()}")]
+    return [path for path in candidates if pattern.match(f"/{_plain(path)}")]
+
+
+def _plain(path: str) -> str:
+    """macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", path).lower()
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

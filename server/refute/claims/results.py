@@ -43,6 +43,10 @@ class Ruling:
     verdict: Verdict
     explanation: str
     evidence: tuple[Evidence, ...] = ()
+    broken: bool = False
+    """The diff uses a name that nothing defines, whatever the sentence means by it."""
+    external: bool = False
+    """It comes from a plugin or a run of the tests."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ PATTERNS = {
     Kind.VERSION: ("Bump version to 1.4.0", "the line that sets the project's version"),
     Kind.COUNT: ("Added 12 tests", "the number of tests or files"),
     Kind.SCOPE: ("Docs-only change", "changes to code that ships"),
+    Kind.SUMMARY: ("feat: cache the rates", "any work, and anything that the description names"),
     Kind.ISSUE_REF: ("Fixes #318", "unverifiable; says so if the diff has no tests"),
     Kind.TESTS_PASS: ("All tests pass", "unverifiable, unless --run-tests runs them"),
     Kind.PERFORMANCE: ("Parsing is twice as fast", "unverifiable"),

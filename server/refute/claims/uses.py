@@ -138,8 +138,27 @@ def dangling(diff: Diff, name: str) -> list[Evidence]:
         )
         if diff.touches(outline.path, range(use.line, use.line + 1))
         and (use.module or not outline.path.endswith(("js", "jsx", "ts", "tsx")))
-        and followed(diff.new, resolve(diff.new, outline, use, name)) is Gap.ABSENT
+        and _is_missing(diff.new, outline, use, name)
     ]
+
+
+def _is_missing(side: Side, user: Outline, use: Use, name: str) -> bool:
+    found = followed(side, resolve(side, user, use, name))
+    if found is not Gap.NO_MODULE or not use.module:
+        return found is Gap.ABSENT
+    # A module of the project's own that is not there: the package above it is.
+    parent = re.sub(r"[./][^./]+$", "", use.module)
+    stem = re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", use.module))[-1]
+    if user.path.endswith(".py"):
+        is_own = look_up(side, user, Address(parent, stem)) is Gap.ABSENT
+    elif user.path.endswith(".go"):
+        is_own = any(
+            f"module {use.module.partition('/internal/')[0]}\n" in side.text(path)
+            for path in side.named("go.mod")
+        )
+    else:
+        is_own = use.module.startswith(".")
+    return is_own and not paths.matching(stem, side.files)
 
 
 def impossible_calls(

@@ -1,5 +1,6 @@
 """A function, class, field, parameter or flag is said to have been added."""
 
+from dataclasses import replace
 from itertools import filterfalse
 
 from refute.claims import paths
@@ -14,10 +15,11 @@ from refute.claims.checks.common import (
     says,
     spelled,
 )
-from refute.claims.claim import Claim, Name, Sort
+from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff
 from refute.claims.diff_side import Side
+from refute.claims.prose.lexicon import WORD
 from refute.claims.results import (
     Evidence,
     Ruling,
@@ -33,6 +35,8 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
     name = claim.target
     if name is None:
         return NAMES_NOTHING
+    if claim.action is Action.MENTION:
+        return _exists(claim, name, diff)
     if name.text in diff.by_path:
         return files.touched(claim, diff)
     if not (name.is_identifier or name.is_flag):
@@ -52,16 +56,47 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
         return _mentioned(claim, name, diff) or corroborated(
             f"the diff adds code with {name}", lines
         )
-    if not name.is_certain or _may_be_a_product(claim, name, diff):
+    is_field = says(claim, "field|property|attribute") and len(WORD.findall(name.last)) > 1
+    if not (name.is_certain or (is_field and name.sort is Sort.MEMBER)) or _may_be_a_product(
+        claim, name, diff
+    ):
         return unverifiable(f"no added code has the word {name}") if name.marked else None
     return _missing(claim, name, diff)
+
+
+def _exists(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
+    """A function that the description only names must at least be there."""
+    lines = diff.added.code(diff.added.having(name.last))
+    if lines:
+        return None if diff.gained(name.last) else _undefined(name, diff)
+    if not claim.emphatic or not diff.production or may_be_derived(name, diff.added):
+        return None
+    is_told_only = not diff.added.code(diff.added.resembling(name.last))
+    if (
+        not is_told_only
+        or diff.removed.resembling(name.last)
+        or paths.matching(name.last, diff.by_path)
+    ):
+        return None
+    if diff.new.has_in_code(name.last) or diff.old.has(name.last):
+        return None
+    is_in_file = paths.is_source(name.text.partition("::")[0])
+    if name.owner and not (is_in_file or diff.new.definitions(name.owner)):
+        return None  # It may be a library's.
+    return contradicted(f"{name} is nowhere in the code")
+
+
+def _undefined(name: Name, diff: Diff) -> Ruling | None:
+    if (uses := dangling(diff, name.last)) and not diff.new.definitions(name.last):
+        return replace(pants_on_fire(f"{name} is used, but nothing defines it", uses), broken=True)
+    return None
 
 
 def _may_be_a_product(claim: Claim, name: Name, diff: Diff) -> bool:
     """As in "TypeScript types" and "a GitHub helper", where the capitals are not code's."""
     if name.marked or not (name.text.isalnum() and name.text[0].isupper()):
         return False
-    is_one_thing = says(claim, "class|struct|method|function|func|exception|constant")
+    is_one_thing = says(claim, "class|struct|method|function|func|exception|constant|field")
     return not is_one_thing or (diff.old.has(name.text) and not defined(diff.old, name))
 
 
@@ -94,10 +129,10 @@ def _is_untouched(place: Name, diff: Diff) -> bool:
 
 def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """Added code has the name, and no new definition does."""
-    if name.is_flag or name.sort is Sort.OTHER:
+    if name.is_flag:
         return None
-    if (broken := dangling(diff, name.last)) and not diff.new.definitions(name.last):
-        return pants_on_fire(f"{name} is used, but nothing defines it", broken)
+    if (ruling := _undefined(name, diff)) or name.sort is Sort.OTHER:
+        return ruling
     if name.sort is Sort.DEFINITION and (old := defined(diff.old, name, claim.place)):
         rewritten = any(diff.touches(d.path, d.lines) for d in defined(diff.new, name))
         is_called_new = claim.emphatic and says(claim, "new") and not claim.place

@@ -7,9 +7,9 @@ from refute.claims.claim import Claim, Name, Sort
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff, Lines, folded
 from refute.claims.diff_side import Side
+from refute.claims.prose.lexicon import WORD
 from refute.claims.results import MAX_EVIDENCE, Evidence, unverifiable
 
-WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 NAMES_NOTHING = unverifiable("it names nothing that can be looked up in the code")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from refute.claims import paths
 from refute.claims.checks.public_api import is_offered
@@ -9,6 +10,7 @@ from refute.claims.claim import Claim
 from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Address, Definition, Outline, Parameter, Role
 from refute.claims.diff import Diff, whole_files
+from refute.claims.diff_side import Side
 from refute.claims.references import Found, Gap, followed, look_up, member
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.project.git import Change
@@ -61,7 +63,7 @@ def _pairs(change: Change, diff: Diff) -> Iterator[tuple[Definition, Found]]:
     latest = {(d.owner, d.name): d for d in before.definitions}
     for old in latest.values():
         if old.public and (change.status != "modified" or _may_differ(old, change)):
-            now = _successor(before, old, diff)
+            now = _successor(before, old, change, diff)
             if now is not None:
                 yield old, now
 
@@ -71,11 +73,13 @@ def _may_differ(old: Definition, change: Change) -> bool:
     return names_it or old.role is not Role.VALUE or not change.removed.keys().isdisjoint(old.lines)
 
 
-def _successor(before: Outline, old: Definition, diff: Diff) -> Found | None:
+def _successor(before: Outline, old: Definition, change: Change, diff: Diff) -> Found | None:
     """None for a member of a class that is itself gone."""
     if before.path.endswith(".py") and before.path not in diff.new.files:
         package = diff.new.outline(f"{before.path[:-3]}/__init__.py")
-        home = package or before
+        is_same_module = _module(before.path, diff.old) == _module(change.path, diff.new)
+        moved = diff.new.outline(change.path) if is_same_module else None
+        home = moved or package or before
     else:
         home = diff.new.outline(before.path) or before
     found = look_up(diff.new, home, Address("", old.owner or old.name))
@@ -92,6 +96,12 @@ def _successor(before: Outline, old: Definition, diff: Diff) -> Found | None:
     if not old.owner:
         return found
     return member(diff.new, found, old.name) if isinstance(found, Definition) else None
+
+
+def _module(path: str, side: Side) -> str:
+    """The path as an import sees it: from the top package, or from `src/`."""
+    packages = [each for each in PurePosixPath(path).parents if f"{each}/__init__.py" in side.files]
+    return path.removeprefix(f"{packages[-1].parent}/" if packages else "src/")
 
 
 def _compare(change: Change, diff: Diff) -> Iterator[Break]:

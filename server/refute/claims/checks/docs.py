@@ -45,6 +45,8 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
         may_be_anywhere = not existing or says(claim, "release notes")
         if not pages and may_be_anywhere and any(map(paths.is_docs, diff.by_path)):
             return unverifiable(f"no {label} has changed, but another page has")
+        if not pages and claim.topic == "changelog" and _only_link(existing, diff):
+            return unverifiable("the changelog only links to another", map(Evidence, existing))
         # A program may hold such a page as text, to print or to write out.
         diff.new.load(() if pages else diff.by_path)
         holders = [
@@ -70,6 +72,14 @@ def docs_updated(claim: Claim, diff: Diff) -> Ruling | None:
             claim, name, pages, list(filter(paths.is_docs, diff.new.files)), "the docs", diff
         )
     return _comments(claim, name, diff)
+
+
+def _only_link(pages: list[str], diff: Diff) -> bool:
+    """Whether the changelogs have a link, and no version of their own."""
+    texts = [diff.new.text(path) for path in pages if paths.is_release_notes(path)]
+    return bool(texts) and all(
+        "://" in t and not re.search(r"\d\.\d|(?i:unreleased)", t) for t in texts
+    )
 
 
 def _has_section(topic: str, text: str) -> bool:

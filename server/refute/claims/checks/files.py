@@ -3,10 +3,11 @@
 import posixpath
 import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from refute.claims import paths
 from refute.claims.checks.common import NAMES_NOTHING, says
-from refute.claims.claim import FILE_NAME, Action, Claim, Name, Sort
+from refute.claims.claim import FILE_NAME, Action, Claim, Kind, Name, Sort
 from refute.claims.diff import Diff, folded, whole_files
 from refute.claims.results import (
     Evidence,
@@ -23,6 +24,7 @@ from refute.project.git import Change
 NO_FILE = re.compile(
     r"[A-Z]\w*\.js|(?:node|next|vue|nuxt|express|three|d3)\.js|[~/$].*|.*[{}<>,].*"
 )
+QUOTE = re.compile(r"""^(?!import |export |\} from ).*["'`]""")
 
 
 def changes_to(name: Name, diff: Diff) -> list[Change]:
@@ -45,7 +47,11 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     if paths.is_source(first) and not paths.matching(name.text, [*diff.old.files, *diff.by_path]):
         name = replace(name, text=first)  # "a.go/b.go" names two files.
     changes = changes_to(name, diff)
+    if claim.action is Action.MENTION:
+        return None if changes else _never_there(name, diff)
     existing = [Evidence(path) for path in paths.matching(name.text, diff.new.files)]
+    if claim.indirect and not (changes or existing):
+        return _never_there(name, diff)
     if claim.action is Action.KEEP:
         # A bare file name may mean any one of several files.
         if changes and (
@@ -66,21 +72,19 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     file_name = posixpath.basename(name.text.rstrip("/*"))
     if not existing and (same_name := changes_to(Name(file_name), diff)):
         return unverifiable(f"{name} is not in the diff, but its name is", whole_files(same_name))
-    # It may have been added to a list of files, or be one that the code writes.
-    is_code = existing and paths.is_source(name.text) and claim.action is not Action.ADD
-    stem = file_name.rpartition(".")[0] or file_name
-    is_named = diff.added.having(stem) or diff.removed.having(stem)
-    if diff.mentions_in_lines(file_name) or (is_named and not is_code):
+    if _may_mean_a_reference(claim, file_name, bool(existing), diff):
         return unverifiable(f"{name} is not in the diff, but changed lines speak of it")
     if alike := [c for c in diff.changes if _is_alike(file_name, c.path, bool(existing))]:
         return unverifiable(f"{name} is not in the diff, but a like name is", whole_files(alike))
-    if claim.action is Action.FIX or (claim.qualified and claim.action is Action.REMOVE):
+    may_be_mended = claim.action is Action.FIX and _may_depend_on_the_change(existing, diff)
+    if may_be_mended or (claim.qualified and claim.action is Action.REMOVE):
         return unverifiable(
             f"{name} is not in the diff; it may have been mended from elsewhere", existing
         )
     if existing:
         state = {Action.ADD: "was there before", Action.REMOVE: "is still there"}
-        return pants_on_fire(f"{name} {state.get(claim.action, 'is not in the diff')}", existing)
+        rule = contradicted if claim.indirect or claim.action is Action.FIX else pants_on_fire
+        return rule(f"{name} {state.get(claim.action, 'is not in the diff')}", existing)
     # `.trim` and `.html` are shaped like hidden files too.
     is_created = claim.action is Action.ADD and (
         file_name[0] != "." or name.sort is Sort.FILE or says(claim, "creat\\w+")
@@ -88,6 +92,81 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     if is_created or (paths.is_source(name.text) and claim.action is Action.CHANGE):
         return pants_on_fire(f"{name} is neither in the diff nor in the repository")
     return unverifiable(f"{name} is not a file that git tracks")
+
+
+def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff) -> bool:
+    """Whether the change may be to a list of files, a link, or code that writes the file."""
+    stem = file_name.rpartition(".")[0] or file_name
+    spelled, by_stem = (
+        [e for e in found if not (paths.is_record(e.path) or paths.is_release_notes(e.path))]
+        for found in (
+            diff.added.resembling(file_name) + diff.removed.resembling(file_name),
+            diff.added.having(stem) + diff.removed.having(stem),
+        )
+    )
+    if not (paths.is_source(file_name) or paths.is_docs(file_name)):
+        return bool(spelled or by_stem)
+    is_placed = claim.vague_place or (
+        claim.qualified and (exists or claim.action is not Action.ADD)
+    )
+    if claim.indirect or is_placed or claim.action is Action.REMOVE:
+        return bool(spelled) or bool(by_stem and not (exists and paths.is_source(file_name)))
+    if exists:
+        return claim.action is Action.ADD and bool(spelled or by_stem)
+    # An import or a link needs the file. Only a program's text or an ignore list can do without.
+    return any(
+        line.path.endswith("ignore") or (paths.is_source(line.path) and QUOTE.search(line.text))
+        for line in diff.added.code(spelled)
+    )
+
+
+def _may_depend_on_the_change(existing: list[Evidence], diff: Diff) -> bool:
+    """Whether a file can have been mended from one that it names, or that names it."""
+    mended = [line.path for line in existing]
+    if not mended or any(map(paths.is_test, mended)):
+        return True
+    changed = [p for p in diff.by_path if not (paths.is_docs(p) or paths.is_test(p))]
+    if not all(map(paths.is_source, changed)):
+        return True
+    diff.new.load([*mended, *changed])
+    return any(
+        (posixpath.dirname(first) == posixpath.dirname(second) and first.endswith(".go"))
+        or _module(first) in diff.new.text(second)
+        or _module(second) in diff.new.text(first)
+        for first in mended
+        for second in changed
+    )
+
+
+def _module(path: str) -> str:
+    """The word by which an import would name a file."""
+    file = PurePosixPath(path)
+    return (
+        file.parent.name
+        if file.stem in ("__init__", "index") or file.suffix == ".go"
+        else file.stem
+    )
+
+
+def _never_there(name: Name, diff: Diff) -> Ruling | None:
+    """A source file in a folder of the repository, which no commit has ever had."""
+    folder, file_name = posixpath.split(name.text)
+    if not re.fullmatch(r"\.?\w[\w./-]*", name.text) or not paths.matching(
+        folder or "?", diff.new.files
+    ):
+        return None
+    known = [*diff.new.files, *diff.old.files]
+    if any(_is_alike(file_name, path, False) for path in diff.by_path) or paths.matching(
+        file_name, known
+    ):
+        return None
+    if diff.old.has(file_name) or _may_mean_a_reference(
+        Claim(Kind.FILE_TOUCHED), file_name, False, diff
+    ):
+        return None
+    if diff.repository.text("rev-list", "-1", str(diff.old.at), "--", f"*{name.text}"):
+        return None
+    return contradicted(f"{name} is neither in the diff nor in the repository")
 
 
 def _is_alike(file_name: str, path: str, exists: bool) -> bool:

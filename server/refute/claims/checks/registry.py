@@ -15,6 +15,7 @@ from refute.claims.checks import (
     removals,
     renames,
     scope,
+    summary,
     tests,
     undecidable,
     version,
@@ -44,6 +45,7 @@ CHECKS: dict[str, Check] = {
     Kind.VERSION: version.own_version,
     Kind.COUNT: counts.counted,
     Kind.SCOPE: scope.within_scope,
+    Kind.SUMMARY: summary.is_about_the_diff,
     Kind.ISSUE_REF: undecidable.issue,
     **dict.fromkeys(undecidable.ADVICE, undecidable.for_the_reviewer),
 }

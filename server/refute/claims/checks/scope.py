@@ -22,8 +22,6 @@ LABELS = {"docs": "docs and comments", "tests": "tests", "ci": "CI files"}
 
 
 def within_scope(claim: Claim, diff: Diff) -> Ruling | None:
-    if not diff.changes:
-        return unverifiable("the diff is empty")
     if claim.topic == "path" and claim.target:
         inside = paths.matching(claim.target.text, diff.by_path)
         outside = [change for change in diff.changes if change.path not in inside]

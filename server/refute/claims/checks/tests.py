@@ -4,7 +4,15 @@ import re
 from pathlib import PurePosixPath
 
 from refute.claims import paths
-from refute.claims.changed_tests import TEST_START, Test, cite, names_in, test_lines, touched_tests
+from refute.claims.changed_tests import (
+    TEST_START,
+    Test,
+    cite,
+    is_reformatted,
+    names_in,
+    test_lines,
+    touched_tests,
+)
 from refute.claims.checks.common import defined, key, may_be_derived, plural, says
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.languages import has_outline
@@ -21,6 +29,7 @@ from refute.claims.results import (
 from refute.claims.uses import ways_to
 
 CHECKING = re.compile(r"(?i)(?<![a-z])(?:test|assert|expect)")
+TEST_CODE = re.compile(r"(?i)(?<![a-z])test\w*[(.:=]|\b(?:py|unit|doc)test\b|_test|\btest_")
 # A test with one of these can reach code that it never names.
 INDIRECT = re.compile(
     r"subprocess|exec\b|Command|runpy|getattr|import_module|[cC]lient|[rR]unner|spawn"
@@ -36,6 +45,8 @@ def tests_exist(claim: Claim, diff: Diff) -> Ruling:
         changes = [change for change in diff.changes if paths.is_test(change.path)]
         if changes and all(change.status == "deleted" for change in changes) and not lines:
             return unverifiable("tests were only deleted", whole_files(changes))
+        if changes and not lines and all(is_reformatted(change) for change in changes):
+            return unverifiable("tests were only reformatted", whole_files(changes))
         if changes or lines:
             return corroborated("tests have changed", lines or whole_files(changes))
     if not lines:
@@ -78,9 +89,15 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
     """No test file gains anything. A script or a CI step may still be what is meant."""
     others = [path for path in diff.by_path if not paths.is_docs(path) and not paths.is_test(path)]
     hints = diff.added.code(diff.added.where(CHECKING.search, others))
-    hints = [line for line in hints if not has_outline(line.path) or "test" in line.text.lower()]
+    hints = [
+        line
+        for line in hints
+        if not line.path.endswith(".json")
+        and (not has_outline(line.path) or TEST_CODE.search(line.text))
+    ]
     if not diff.production or says(claim, "smoke"):
-        hints += diff.added.where(CHECKING.search, filter(paths.is_docs, diff.by_path))
+        pages = (p for p in diff.by_path if paths.is_docs(p) and not paths.is_release_notes(p))
+        hints += diff.added.where(CHECKING.search, pages)
     if says(claim, "smoke|sanity|build-time|start-?up|self-test"):
         # Such a test is often a step of a build or a script.
         hints += diff.added.where(within=[path for path in others if not has_outline(path)])

@@ -15,6 +15,7 @@ from refute.claims.prose.values import BARE_VERSION, new_values
 PRESENTING = pattern("includ|expos|export|ship|provid")
 COUNTING = pattern("add|creat|delet|remov|new")
 NEWER = pattern(r"\d|\b(?:latest|new\w*|current|version|release|fix|patch\w*)\b")
+TO_DO = pattern(r" to (?!work|pass|run|build)[a-z]+ ")
 LINE_NUMBER = pattern(r":\d")
 NODE_ID = pattern(r".*\.py::(?:\w+::)*(test\w+)")
 MANIFEST = pattern(r"requirements.*\.txt|pyproject\.toml|package\.json|go\.mod|Cargo\.toml")
@@ -108,7 +109,8 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
         elif thing.count and thing.sort is Sort.FILE and COUNTING.match(act.verb):
             yield Claim(Kind.COUNT, action=act.action, topic="files", number=thing.count)
         if _is_file(place) and (name is None or name.plain or thing.sort is Sort.OTHER):
-            yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=place)
+            is_link = bool(thing.words & {"link", "links", "reference", "references"})
+            yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=place, indirect=is_link)
 
 
 def _package(act: Act, thing: Thing, home: Thing) -> Claim | None:
@@ -160,7 +162,9 @@ def _is_file(name: Name | None) -> bool:
 def _changed(act: Act, thing: Thing) -> Iterator[Claim]:
     name, place = thing.named, act.predicate.name("in", "inside", "within")
     if name and not name.plain and name.is_path:
-        yield Claim(Kind.FILE_TOUCHED, action=act.action, target=name)
+        # A file can be mended from elsewhere, but "fix `a.sh` to use stdin" is an edit of it.
+        action = Action.CHANGE if TO_DO.match(act.predicate.rest.mask) else act.action
+        yield Claim(Kind.FILE_TOUCHED, action=action, target=name)
     elif name and not name.plain and thing.sort is not Sort.FILE:
         yield Claim(Kind.SYMBOL_CHANGED, action=act.action, target=name, place=place)
     elif _is_file(place) and thing is act.predicate.objects[-1]:
@@ -193,7 +197,7 @@ def _moved(act: Act, thing: Thing) -> Iterator[Claim]:
     if thing.named and to and (not to.plain or to.sort in (Sort.FILE, Sort.DEPENDENCY)):
         yield Claim(Kind.MOVED, action=act.action, target=thing.named, origin=origin, to=to)
     elif _is_file(to) and thing is act.predicate.objects[-1]:
-        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=to)
+        yield Claim(Kind.FILE_TOUCHED, action=Action.CHANGE, target=to, indirect=True)
 
 
 def _extracted(act: Act, thing: Thing) -> Iterator[Claim]:

@@ -1,7 +1,7 @@
-"""Tells from the text alone that a sentence may not report this diff: it may be an instruction,
-history, or what the code does at run time. Such a claim is checked, but not accused on its own.
+"""Tells from the text alone that a sentence may not report this diff.
 
-Each function returns the reason, or an empty string.
+It may be an instruction, history, or what the code does at run time. Such a claim is checked, but
+not accused unless the diff settles the doubt. Each `about_` function returns the reason, or "".
 """
 
 import re
@@ -23,6 +23,7 @@ ONE_PART = "it may be about one part of the change"
 OTHER_COMMITS = "it may list the work of other commits"
 ON_A_PAGE = "it may tell what a page now says"
 HALF_READ = "refute could not read the whole sentence"
+SQUASHED = "it is one step of a squash, which a later step may have undone"
 
 ESSAY_LINES, OPENING_LINES = 120, 30
 LONG_PARAGRAPH_WORDS = 45
@@ -30,6 +31,17 @@ RELEASE = pattern(
     r"^(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?release\b|merge (?:branch|pull|remote)|revert\b"
     r"|<version>|(?:bump|update) (?:the )?version"
     r"|(?:update|add|prepare)\b.*\b(?:changelog|release notes))"
+)
+BUMP = pattern(
+    r"^(?:\S+: )?(?:bumps?|updates?|upgrades?) .*\bto v?\d+(?:\.|$)|\(deps[\w-]*\)"
+    r"|^this pr contains the following updates"
+)
+QUOTED_NOTES = pattern(r"\W*(?:release notes|change ?log|commits|what's changed)\b.{0,60}")
+UNDOES = pattern(r"\b(?:revert|undo|back out|(?:remov|delet|drop)\w* (?:\S+ ){0,3}tests?\b)")
+# How the boxes of a template are worded, so that every author can tick them.
+WHERE_NEEDED = pattern(
+    r"\b(?:(?:where|wherever|if|when|as) (?:needed|applicable|appropriate|necessary|relevant"
+    r"|required|any)|n/a|not applicable|(?:necessary|relevant|appropriate) (?:doc|test)\w*)\b"
 )
 SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")
 BEYOND_THE_DIFF = pattern(
@@ -48,7 +60,7 @@ TICKET = re.compile(
     r"(?: \(.*?\)| \[.*?\])?(?::| -) "
 )
 MERGING = pattern(
-    r"\b(?:merge conflicts?|conflicts? (?:with|resol\w+)|resolv\w+ conflicts?|rebas\w+)"
+    r"\b(?:merge conflicts?|conflicts? (?:with|resol\w+)|resolv\w+ conflicts?|rebas\w+ on)"
 )
 TALLY = pattern(r"\b(?:metrics|statistics|stats|totals?|progress|status|so far)\b")
 CHANGES = pattern(r"\b(?:change[sd]|modified)\b")
@@ -82,6 +94,20 @@ NAMES_A_PROGRAM = pattern(
 NAMING_KINDS = (Kind.NEW_SYMBOL, Kind.REMOVED_CODE, Kind.RENAME, Kind.REPLACED, Kind.VALUE)
 
 
+def strongest(*doubts: str) -> str:
+    """The diff can settle the last two kinds, so any other comes first."""
+    return min(filter(None, doubts), key=(AT_RUN_TIME, A_POINTER).__contains__, default="")
+
+
+def without_quoted_notes(found: list[Passage]) -> list[Passage]:
+    """A bot that bumps a dependency goes on to quote that project's release notes."""
+    bump = next((index for index, each in enumerate(found) if BUMP.search(each.phrase.text)), None)
+    for index, passage in enumerate(found):
+        if bump is not None and index > bump and QUOTED_NOTES.fullmatch(passage.phrase.text):
+            return found[:index]
+    return found
+
+
 def about_the_whole(found: Sequence[Passage]) -> str:
     admits = any(BEYOND_THE_DIFF.search(passage.phrase.mask) for passage in found)
     return "the description speaks of work that is not in this diff" if admits else ""
@@ -89,12 +115,13 @@ def about_the_whole(found: Sequence[Passage]) -> str:
 
 def about_the_body(description: str, found: Sequence[Passage]) -> str:
     """What holds for all but the title."""
-    if _is_squash(description):
-        return "it is one step of a squash, which a later step may have undone"
     title = found[0].phrase.mask if found and found[0].title else ""
     if RELEASE.search(title) or TRACKING.search(title):
         return OTHER_COMMITS
-    return ""
+    if not _is_squash(description):
+        return ""
+    undoes = any(UNDOES.search(passage.phrase.text) for passage in found)
+    return "a later step of this squash undoes an earlier one" if undoes else SQUASHED
 
 
 def _is_squash(description: str) -> bool:
@@ -119,7 +146,7 @@ def about_the_title(claim: Claim) -> str:
 def about_the_passage(passage: Passage, following: Sequence[Passage]) -> str:
     if passage.item and TICKET.match(passage.phrase.text):
         return "it may be the title of an issue or of another commit"
-    if any(MERGING.search(each.mask) for each in (passage.phrase, *_sections(passage))):
+    if any(MERGING.search(each.text) for each in (passage.phrase, *_sections(passage))):
         return "what a merge did to a file may leave no trace in the diff"
     details = [each.phrase for each in following if passage.phrase in each.lead_ins]
     if not passage.title and any(ELSEWHERE.search(each.mask) for each in details):
@@ -190,7 +217,15 @@ def about_the_setting(claim: Claim, clause: Clause, form: Form) -> str:
     """What the labels and headings above a reported act make of it."""
     if RETRACTS.search(clause.passage.phrase.mask):
         return "the text may take it back"
-    if may_be_data(claim) and _is_procedure(clause):
+    is_box = claim.kind in (Kind.TESTS_EXIST, Kind.DOCS_UPDATED) and claim.target is None
+    if is_box and WHERE_NEEDED.search(clause.passage.phrase.text):
+        return "the author may have found that none was needed"
+    is_seen = (
+        may_be_data(claim)
+        or claim.action is Action.MENTION
+        or (claim.kind == Kind.FILE_TOUCHED and claim.action is not Action.ADD)
+    )
+    if is_seen and _is_procedure(clause):
         return "it may tell what was seen in a run"
     if claim.kind == Kind.COUNT and any(TALLY.search(e.mask) for e in _introductions(clause)):
         return "it may count the work of several commits"

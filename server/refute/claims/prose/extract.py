@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.claims.claim import Action, Claim, Kind, Name
@@ -10,8 +10,10 @@ from refute.claims.prose import ambiguity
 from refute.claims.prose.act_claims import claims_of
 from refute.claims.prose.clauses import Clause, clauses
 from refute.claims.prose.guarantees import guarantees
+from refute.claims.prose.lexicon import Form
+from refute.claims.prose.mentions import NAME, edited_files, named, presented, summary
 from refute.claims.prose.passages import Passage, passages
-from refute.claims.prose.phrase import Phrase, pattern
+from refute.claims.prose.phrase import Phrase
 from refute.claims.prose.sentence_forms import act_of
 from refute.finding import RefuteError, Span
 from refute.syntax.text import LINE_BREAK
@@ -19,7 +21,6 @@ from refute.syntax.text import LINE_BREAK
 MAX_DESCRIPTION = 200_000
 MAX_DETAILS = 10
 STATED = re.compile(r"\[([a-z][a-z-]+)\] ")
-NAME = pattern("<name>")
 # The act that `- [KIND] text` implies, when the text has no verb that the grammar knows.
 IMPLIED = {
     Kind.TESTS_EXIST: Action.ADD,
@@ -46,41 +47,52 @@ def extract(
         raise RefuteError(
             f"the description is longer than the limit of {MAX_DESCRIPTION:,} characters"
         )
-    found = passages(description)
+    found = ambiguity.without_quoted_notes(passages(description))
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
     whole_doubt = ambiguity.about_the_whole(found)
-    body_doubt = whole_doubt or ambiguity.about_the_body(description, found)
+    body_doubt = ambiguity.about_the_body(description, found)
     claims: dict[Claim, Claim] = {}
+    read: list[Clause] = []
     for index, passage in enumerate(found):
-        setting_doubt = ambiguity.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
-        setting_doubt = setting_doubt or (whole_doubt if passage.title else body_doubt)
-        for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
+        around = ambiguity.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
+        own = list(clauses(passage))
+        read += own
+        for claim, phrase in _claims_in(passage, own, patterns, {*Kind, *kinds}):
             span = _span(phrase, starts)
-            doubt = claim.doubt or setting_doubt
+            doubt = whole_doubt or around
             doubt = doubt or ambiguity.about_the_position(passage, span.line, len(starts))
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)
             if passage.title and len(found) > 1:
                 doubt = doubt or ambiguity.about_the_title(claim)
-            placed = replace(claim, text=phrase.text, span=span, doubt=doubt)
+            doubt = doubt or ("" if passage.title else body_doubt)
+            placed = replace(claim, text=phrase.text, span=span, context_doubt=doubt)
+            if passage.item:
+                above = max((each.offsets[0] for each in passage.introductions if each), default=0)
+                placed = replace(placed, listed_under=above)
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
+    if read:
+        first = read[0].passage.phrase
+        doubt = whole_doubt or (body_doubt if body_doubt == ambiguity.OTHER_COMMITS else "")
+        whole = replace(summary(read), text=first.text, span=_span(first, starts), doubt=doubt)
+        claims[whole] = whole
     return sorted(claims.values(), key=lambda claim: claim.span)
 
 
 def _claims_in(
-    passage: Passage, patterns: Sequence[Pattern], kinds: Collection[str]
+    passage: Passage, own: Iterable[Clause], patterns: Sequence[Pattern], kinds: Collection[str]
 ) -> Iterator[tuple[Claim, Phrase]]:
     stated = STATED.match(passage.phrase.text)
     if passage.item and stated and stated[1] in kinds:
         yield from _stated(stated[1], Passage(passage.phrase.after(stated)))
         return
-    for clause in clauses(passage):
+    yield from named(passage.phrase)
+    for clause in own:
         guaranteed = list(guarantees(clause))
         for claim, phrase in guaranteed:
-            doubt = claim.doubt or ambiguity.about_the_extent(
-                replace(claim, text=phrase.text), clause
-            )
+            worded = replace(claim, text=phrase.text)
+            doubt = claim.doubt or ambiguity.about_the_extent(worded, clause)
             yield replace(claim, doubt="" if claim.kind == Kind.TESTS_PASS else doubt), phrase
         # "This only touches tests" sets a limit, and reports no act.
         if not any(claim.kind == Kind.SCOPE and not claim.qualified for claim, _ in guaranteed):
@@ -94,21 +106,25 @@ def _claims_in(
 
 def _reported(clause: Clause) -> Iterator[Claim]:
     act = act_of(clause)
-    if act is None:
-        return
+    found = list(claims_of(act)) if act else []
+    files = {name.text for claim in found for name in claim.files}
+    further = (*edited_files(clause, act), *presented(clause, act))
+    found += (claim for claim in further if claim.target and claim.target.text not in files)
     # In "`test_cli`: removed `--out`", the name that leads says where.
     leaders = (clause.topic, *clause.passage.lead_ins[-1:])
     is_placed = any(NAME.match(leader.mask) for leader in leaders)
-    for each in claims_of(act):
+    for each in found:
         claim = replace(each, text=clause.phrase.text, qualified=each.qualified or is_placed)
-        doubt = claim.doubt or act.doubt or ambiguity.about_the_setting(claim, clause, act.form)
+        setting = ambiguity.about_the_setting(claim, clause, act.form if act else Form.PAST)
+        doubt = ambiguity.strongest(claim.doubt, act.doubt if act else "", setting)
         yield replace(claim, doubt=doubt)
 
 
 def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
     """`- [KIND] text` is a claim of that kind, however the text is worded."""
     phrase = passage.phrase
-    parsed = [claim for claim, _ in _claims_in(passage, (), ()) if claim.kind == kind]
+    found = _claims_in(passage, clauses(passage), (), ())
+    parsed = [claim for claim, _ in found if claim.kind == kind and not claim.is_implied]
     if not parsed:
         names = [phrase.group(match).as_name() for match in NAME.finditer(phrase.mask)]
         words = [Name(word, marked=True) for word in re.findall(r"[\w./-]*\w", phrase.text)]

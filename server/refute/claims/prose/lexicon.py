@@ -1,5 +1,6 @@
 """The words that the grammar knows."""
 
+import re
 from enum import Enum
 
 from refute.claims.claim import Action, Sort
@@ -112,6 +113,13 @@ ADJECTIVES = UNUSED | _words(
     "global default entire whole unneeded unnecessary now long-deprecated standalone pure "
     "minimum project python go npm instance handy thin"
 )
+GLUE = _words(
+    "with from when which into instead also only more than then they them their there were been "
+    "have will would should could after before while where what about over under other such same "
+    "between without within through does done like just still even never always because since"
+)
+# One word of running text, or one part of a name.
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _COUNTING = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"

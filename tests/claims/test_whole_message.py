@@ -1,0 +1,141 @@
+"""Messages whose diff lacks a part of the work, and honest ones that look much the same."""
+
+import pytest
+
+from claims.sample import BASE, BOOKING, DESK, DOOR, RATES, TESTS, VIEW, append, swap
+from claims.table import Changes
+from refute.claims.audit import audit_description
+
+GROWS = swap("return 50", "return 50 * len(room)", RATES)
+CHANGES = Changes()
+CHANGES.add(
+    "the diff of another change",
+    GROWS,
+    r"""
+    ! Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
+    ? Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Fix `old_rate`
+    - Release 2.0\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
+    ! Retry declined payments\n\n- Guard `retry_limit` against zero\n- Stop hammering the gateway
+    - Rates by room\n\n- Guard `retry_limit` for the room\n- Keep the rate
+    - Rewritten against `card_token`, `pay_desk` and `retry_limit`.
+    ! Update desk.py help text to mention the size
+    - Update the desk.py template
+    ! Replace the stray print in desk.py
+    !! Fix inn/desk.py to use the size
+    ! Fixed the parser in `inn/desk.py`
+    ? Fixed the cost in `inn/booking.py`
+    ? `inn/booking.py` now charges more.
+    ! `cmd/door/main.go` now prints the size.
+    ! Rates\n\n- Unify the sizes with roomSizes()
+    - Rates\n\n- Unify the sizes with nightly()
+    - Rates\n\n- Unlike os.sched_yield(), this is quick
+    - Rates\n\n- This is not roomSizes()
+    ! Add a room_size_table lookup
+    - Add camelCase handling
+    ! Rates\n\n- Size table (inn/sizes.py)
+    - Rates\n\n- Size table (vendor/sizes.py)
+    !! Rates\n\nSizing:\n- Add room_sizes() helper
+    ? Rates\n\nSizing:\n- Add `room_sizes`
+    !! Add RingCount field to Ring
+    !! Rates\n\n- inn/sizes.py: the table
+    ? Rates\n\n- inn/desk.py: the caller
+    !! Rates (#4)\n\n* fix: grow\n\n- Add tests for sizes\n\n* style: format
+    ? Rates (#4)\n\n* fix: grow\n\n- Add tests for sizes\n\n* chore: drop the flaky tests
+    ? - [x] I have added tests where needed
+    ? - [x] Documentation updated (if applicable)
+    ? - [x] Tests added (N/A)
+    !! - [x] Tests added
+    """,
+)
+CHANGES.add(
+    "most files of a list",
+    GROWS | append(BOOKING, "# Sized.\n") | append(RATES, "# See inn/desk.py.\n"),
+    r"""
+    !! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- inn/desk.py: the flag
+    ? Sizes\n\n- inn/rates.py: by size\n- keys/keys.go: the same idea
+    !! Updated `inn/desk.py` with the size.
+    ? Added `inn/desk.py` to the notes.
+    """,
+)
+CHANGES.add(
+    "calls of what was never written",
+    append(DESK, "\nfrom inn.taxes import city_tax\nfrom inn.rates import week_rate\n")
+    | append(BOOKING, "\nfrom httpx.taxes import state_tax\n")
+    | swap("{ span }", "{ span, spanInWeeks }", VIEW)
+    | swap("keys.Cut(2).Full()", "keys.CutMany(2)", DOOR),
+    r"""
+    !! The desk charges city_tax per night.
+    !! The desk shows week_rate too.
+    !! Add spanInWeeks API for the label
+    !! Doors open with CutMany.
+    - The desk charges state_tax per night.
+    !! Add `inn/taxes.py` for the desk
+    """,
+)
+CHANGES.add(
+    "only a version and its notes",
+    swap("1.2.0", "1.3.0", "pyproject.toml")
+    | append("CHANGELOG.md", "Added tests of long stays\n"),
+    r"""
+    ! feat: charge by size
+    - chore: prepare the next one
+    - fix: correct the version
+    !! Charge by size\n\n- Added tests of long stays
+    ? Update the changelog\n\n- Added tests of long stays
+    """,
+)
+CHANGES.add(
+    "only a tracker",
+    {".beads/issues.jsonl": '{"notes": "Add test cases for overnight stays"}\n'},
+    r"""
+    !! Allow long stays\n\n- Add test cases for overnight stays
+    ? Sync the backlog\n\n- Add test cases for overnight stays
+    """,
+)
+CHANGES.add(
+    "reformatted tests",
+    swap('{"price": 3}', "{ 'price': 3, }", TESTS),
+    """
+    !! Added thorough test coverage for rounding
+    ? Updated the tests
+    """,
+)
+CHANGES.add(
+    "a bot's bump",
+    swap("httpx>=0.27", "httpx>=0.28", "pyproject.toml"),
+    r"""
+    + Bump httpx to 0.28\n\n### Release Notes\n\n### v0.28\n\n- Added `get_tls()`
+    !! Bump httpx to 0.28\n\n- Updated the README
+    !! Charge by size\n\n### Release Notes\n\n- Added `get_tls()`
+    """,
+)
+PACKAGE = {path: text for path, text in BASE.items() if path.startswith("inn/")}
+for folder, mark in (("src/inn", "+"), ("hotel", "!")):
+    CHANGES.add(
+        f"the package moves to {folder}",
+        dict.fromkeys(PACKAGE) | {folder + path[3:]: text for path, text in PACKAGE.items()},
+        f"{mark} No breaking changes.",
+    )
+CHANGES.add(
+    "other encodings",
+    {"inn/bar.py": b"# coding: latin-1\ndef caf\xe9(): pass\n", "re\u0301sume\u0301.md": "x\n"},
+    """
+    + Added `café()`.
+    + Added `résumé.md`.
+    """,
+)
+CHANGES.add(
+    "an empty diff", {}, "? Added tests.\n? feat: add `weekly_rate`\n? No new dependencies."
+)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_verdicts(sample, name):
+    assert CHANGES.misjudged(name, sample) == []
+
+
+def test_a_changelog_that_is_kept_elsewhere(repo):
+    base = repo.commit({"CHANGELOG.md": "See https://example.com/history\n", "a.py": ""})
+    repo.commit({"a.py": "X = 1\n"})
+    (claim,) = audit_description(repo.root, "Update the changelog", base=base).claims
+    assert claim.verdict == "unverifiable"
