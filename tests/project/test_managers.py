@@ -71,7 +71,7 @@ def test_a_tools_environment(
 
 def accused(path):
     with Checker() as checker:
-        results = check_paths(checker, [path], Options(run=False))
+        results = check_paths(checker, [path], Options())
     reports = results.reports
     return results, [finding.token for report in reports for finding in report.findings]
 
@@ -92,7 +92,7 @@ def test_with_no_interpreter_that_fits_only_own_names_are_checked(project):
     code = (
         "import itertools, undeclared\nfrom lib import absent, pay\nitertools.new\n(1).new\npay(1)"
     )
-    files = {"app.py": code, "lib.py": "def pay(): ..."}
+    files = {"app.py": code, "stated.py": '"""\n>>> 1\n2\n"""', "lib.py": "def pay(): ..."}
     root = project({"pyproject.toml": '[project]\nrequires-python = ">=3.99"', **files})
     results, tokens = accused(root)
     assert [token.rpartition(".")[2] for token in tokens] == ["absent", "pay"]

@@ -1,6 +1,7 @@
 """`refute claims`: checks a description against its diff."""
 
 import json
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from refute.output import claims as output
 from refute.output.json import Json
 from refute.output.style import printable
 from refute.project.git import DEEPEN, WORKTREE, GitError, Repository
+from refute.project.secrets import stray_link
 
 MAX_INPUT_MB = 64
 Repo = Annotated[Path, Option("the repository (default: the working folder)", "FOLDER")]
@@ -133,6 +135,8 @@ class Claims(AuditCommand):
 
 def read_input(name: str) -> str:
     """A file, or standard input for `-`."""
+    if reason := stray_link(Path(os.path.abspath(name))):
+        raise RefuteError(f"cannot read {printable(name)}: it is {reason}")
     try:
         with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
             data = file.read(MAX_INPUT_MB * 2**20 + 1)

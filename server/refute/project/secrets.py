@@ -73,7 +73,7 @@ def stray_link(path: Path) -> str:
         return "" if is_fine else "a link to a file that git ignores, or that holds secrets"
     # Installers link packages to their caches, and people link loose scripts.
     is_shipped = is_project_root(top) and not any(map(is_environment, path.parents))
-    is_fine = target.suffix == path.suffix and not is_shipped
+    is_fine = path.suffix in ("", target.suffix) and not is_shipped
     return "" if is_fine else "a link to a file outside the project"
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from refute import guest
 from refute.project.cache import cache_folder
+from refute.project.interpreters import Interpreter
 from refute.sandbox.environment import stripped_environment
 from refute.sandbox.levels import Level, level_in_force
 from refute.sandbox.policy import Policy
@@ -60,13 +61,8 @@ def start(
 
     level = level_in_force()
     interpreter = policy.interpreter
-    if interpreter.problem:
-        raise CannotStart(interpreter.problem)
-    if interpreter.shipped_in and not level.is_enforced:
-        raise CannotStart(
-            "it came with the checkout, and the kernel enforces no sandbox here; "
-            "if you trust it, name it with --python"
-        )
+    if reason := refusal(interpreter):
+        raise CannotStart(reason)
     bytecode = _lasting(cache_folder() / "bytecode") if is_guest else None
     cache = _lasting(policy.cache) if policy.cache else None
     # Listing a desktop's fonts can take matplotlib longer than a run is given.
@@ -114,6 +110,13 @@ def start(
         loopback=policy.loopback,
         piped=is_guest,
     )
+
+
+def refusal(interpreter: Interpreter) -> str:
+    """Why it must not be started here; empty if it may be."""
+    if interpreter.shipped_in and not level_in_force().is_enforced:
+        return "it came with the checkout, and the kernel enforces no sandbox here"
+    return interpreter.problem
 
 
 def _lasting(folder: Path) -> Path | None:

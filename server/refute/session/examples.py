@@ -7,6 +7,7 @@ from pathlib import Path
 
 from refute.examples.results import Contracts, Outcome, Status
 from refute.finding import Kind
+from refute.project.interpreters import NO_INTERPRETER
 from refute.session.session import Checker
 from refute.session.suppress import without_ignored
 from refute.syntax.examples import find_docstrings, public_functions
@@ -47,9 +48,11 @@ def run_examples(
     from refute.examples.subject import Subject
     from refute.sandbox import level_in_force
 
-    if not asked and not level_in_force().is_enforced:
-        stated = sum(len(docstring.examples) for docstring in docstrings)
+    reason = f"not run, as {NO_INTERPRETER}" if project.interpreter.problem else ""
+    if not (reason or asked or level_in_force().is_enforced):
         reason = "not run, as the kernel enforces no sandbox here; --run runs them all the same"
+    if reason:
+        stated = sum(len(docstring.examples) for docstring in docstrings)
         return Contracts(Status.UNCHECKED, examples=stated, reason=reason, unstated=unstated)
     roots, unsaved = project.import_roots, dict(checker.unsaved)
     contracts = check_examples(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from refute.finding import Span
+from refute.project.secrets import stray_link
 from refute.syntax.ipython import as_python
 from refute.syntax.text import Unreadable
 
@@ -48,6 +49,8 @@ class Notebook:
 
 
 def read_notebook(path: Path) -> Notebook:
+    if reason := stray_link(path):
+        raise Unreadable(reason)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise Unreadable(f"larger than the limit of {MAX_BYTES // 2**20} MB")

@@ -101,16 +101,15 @@ def _unasked(executable: Path, shipped_in: Path | None) -> Interpreter:
 
 
 def _answer(interpreter: Interpreter, checkout: Path | None) -> Any:
-    from refute.sandbox import CannotStart, Policy, run_command
+    from refute.sandbox import Policy, refusal, run_command
 
     argv = (interpreter.executable, "-I", "-S", "-c", QUESTION)
     policy = Policy(interpreter)
     if checkout:
         policy = Policy(interpreter, (checkout,), installations=tuple(_startable(checkout)))
-    try:
-        done = run_command(argv, policy, timeout=SECONDS)
-    except CannotStart as error:
-        raise Unusable(str(error)) from error
+    if reason := refusal(interpreter):
+        raise Unusable(reason)
+    done = run_command(argv, policy, timeout=SECONDS)
     said = done.output.strip().rpartition("\n")[2]
     try:
         answer = ast.literal_eval(said)

@@ -3,10 +3,11 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
 from refute.project.interpreters import Interpreter
 from refute.project.manifests.reading import (
     BadManifest,
@@ -19,6 +20,8 @@ from refute.project.manifests.reading import (
 
 SCRIPT_START = "# /// script"
 SETUP_REQUIRES = re.compile(r"""^\s*python_requires\s*=\s*["']?([<>=~!][^"'#\n]*)""", re.MULTILINE)
+LOWER_BOUND = re.compile(r">= *3\.(\d+)(?:, *< *4(?:\.0)?)?")
+STATING_FILES = ("pyproject.toml", "Pipfile", "setup.cfg", "setup.py")
 MINOR = re.compile(r"3\.\d+")
 
 
@@ -33,6 +36,8 @@ class Requirements:
     def allows(self, version: tuple[int, ...]) -> bool:
         if not self.python:
             return True
+        if usual := LOWER_BOUND.fullmatch(self.python):  # spares nearly every run a slow import
+            return version >= (3, int(usual[1]))
         from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
         try:
@@ -72,8 +77,19 @@ def project_packages(folder: Path) -> Requirements:
     return Requirements(packages=(*declared, *filter(None, listed)))
 
 
-def project_requirements(folders: Iterable[Path]) -> Requirements:
-    """Those of the first folder that states any."""
+def project_requirements(folders: Sequence[Path]) -> Requirements:
+    """Those of the first folder that states any. Kept, as a TOML parser is slow to import."""
+    stamps = [file_stamp(folder / name) for folder in folders for name in STATING_FILES]
+    if not any(stamps):
+        return Requirements()
+    entry = entry_path("facts", "requirements", folders)
+    known: tuple[object, Requirements] | None = load_entry(entry)
+    if not known or known[0] != stamps:
+        store_entry(entry, known := (stamps, _stated_in(folders)))
+    return known[1]
+
+
+def _stated_in(folders: Sequence[Path]) -> Requirements:
     for folder in folders:
         document = toml_at(folder / "pyproject.toml")
         poetry = table(document, "tool", "poetry", "dependencies").get("python")
