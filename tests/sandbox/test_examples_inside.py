@@ -15,6 +15,7 @@ import pytest
 from examples_support import run, stating, statuses
 from processes_support import has_file, still_running, wait_until
 from refute.examples.results import Status
+from refute.sandbox import watched
 
 CONTRADICTED = stating(">>> 1\n2")
 
@@ -79,11 +80,24 @@ def test_what_only_the_sandbox_breaks_is_not_a_contradiction(each_level, project
     assert ("VIOLATED" in working, wrong) == (False, "VIOLATED")
 
 
-@pytest.mark.parametrize("level", ["bubblewrap", "landlock+namespaces"], indirect=True)
-def test_a_module_that_loads_dotenv_finds_it_empty(each_level, project):
-    code = "import os; TEXT = open(os.path.join(os.path.dirname(__file__), '.env')).read()"
+def test_a_module_that_loads_dotenv_still_imports(each_level, project):
+    code = """
+        import os
+        path = os.path.join(os.path.dirname(__file__), ".env")
+        TEXT = "" if os.getenv("PYTHON_DOTENV_DISABLED") else open(path).read()
+    """
     root = project({"m.py": stating(">>> TEXT\n''", code), ".env": "KEY=dummy"})
     assert statuses(run(root / "m.py")) == "OK"
+
+
+@pytest.mark.parametrize("level", ["landlock"], indirect=True)
+def test_a_rename_that_the_first_landlock_refuses_is_not_checked(each_level, project, monkeypatch):
+    oldest = "import warden.landlock as l; l._version = lambda: 1; import warden.main"
+    path = project({"m.py": stating(">>> os.makedirs('a/b'); os.rename('a/b', 'b')", "import os")})
+    monkeypatch.setattr(
+        watched, "START_WARDEN", watched.START_WARDEN.replace("import warden.main", oldest)
+    )
+    assert statuses(run(path / "m.py")) == "UNCHECKED"
 
 
 @pytest.fixture

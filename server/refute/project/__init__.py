@@ -1,1 +1,1 @@
-"""Files, projects, interpreters, settings and git."""
+"""Files, projects, secrets, settings and git."""

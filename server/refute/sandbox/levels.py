@@ -34,9 +34,13 @@ class Level(StrEnum):
         return self is not Level.HOOKS
 
     @property
+    def has_mounts(self) -> bool:
+        return self in (Level.BUBBLEWRAP, Level.NAMESPACES)
+
+    @property
     def has_loopback(self) -> bool:
         """Whether a run can have a network of its own, for its processes to talk on."""
-        return self in (Level.BUBBLEWRAP, Level.NAMESPACES)
+        return self.has_mounts
 
     @property
     def needs_hooks(self) -> bool:

@@ -79,6 +79,8 @@ def start(
             [GUEST_FOLDER, *filter(os.path.isfile, [program])],
             [*folder.writable, *policy.writable, *filter(None, (bytecode, fonts, cache))],
         )
+        if view["blank"] and not level.has_mounts:  # it would fail on a `.env` that it may not read
+            environment["PYTHON_DOTENV_DISABLED"] = "1"
         installed = (GUEST_FOLDER, *interpreter.stdlib_paths, *interpreter.site_paths)
         installed += tuple(path.resolve() for path in installed)
         # What the guest's side of the sandbox needs to know; see `guest/guard.py`.
