@@ -29,6 +29,9 @@ ERRORS = {
     # matplotlib looks for a setter.
     "KWARG": {"TypeError", "AttributeError", *BY_OWN_CHECK},
     "ARITY": {"TypeError", *BY_OWN_CHECK},
+    "DOTTED": {"AttributeError", "ModuleNotFoundError", "ValueError"},
+    "FORMAT": {"KeyError", "IndexError", "ValueError", "TypeError", "AttributeError"},
+    "REGEX": {"error", "PatternError", "IndexError"},
 }
 
 

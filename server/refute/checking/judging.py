@@ -157,10 +157,8 @@ class Judge:
         return found
 
     def _is_call_to(self, call: Call, targets: tuple[str, ...]) -> bool:
-        # Only a bare name can be an alias.
-        callee = call.callee
-        may_be = callee.name in _last_names(targets) or type(callee) is not Attribute
-        return may_be and callee.is_one_of(*targets)
+        may_be = not call.callee_names.isdisjoint(_last_names(targets))
+        return may_be and call.callee.is_one_of(*targets)
 
     def _confirmed(
         self, number: int, check: Check, verdicts: list[Verdict], calls: dict[Route, Frame] | None

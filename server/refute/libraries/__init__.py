@@ -3,9 +3,9 @@
 It is named after the top-level package, and has a `LIBRARY`.
 """
 
-import importlib
 import pkgutil
 from functools import cache
+from importlib import import_module
 
 from refute.semantic import Library
 
@@ -14,7 +14,7 @@ from refute.semantic import Library
 def library_of(package: str) -> Library | None:
     if package not in _packages():
         return None
-    library: Library = importlib.import_module(f"{__name__}.{package}").LIBRARY
+    library: Library = import_module(f"{__name__}.{package}").LIBRARY
     return library
 
 

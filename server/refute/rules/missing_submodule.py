@@ -10,6 +10,7 @@ from json.fast import load
 ```
 
 `json` exists and has no submodule `fast`. The finding covers the first false segment of the path.
+A literal that is given to `importlib.import_module` is checked in the same way.
 A module that only another Python's standard library has, as `cgi` on 3.13, is reported too.
 
 ## When it stays quiet
@@ -29,11 +30,23 @@ for another environment, name that one with `--python`.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from refute.finding import Kind
 from refute.rules import Rule
-from refute.semantic import HELD, Import, Model, NoSubmodule, Refuted, Varies, Verdict
+from refute.semantic import (
+    HELD,
+    BrokenPath,
+    Call,
+    Import,
+    Model,
+    NoSubmodule,
+    Refuted,
+    Unknown,
+    Varies,
+    Verdict,
+)
 
 RULE = Rule(Kind.MODPATH, raises="ImportError")
 
@@ -55,3 +68,19 @@ def check(statement: Import, model: Model) -> Iterator[Verdict]:
         about=(found.parent,),
         varies=Varies.ANYHOW,
     )
+
+
+@RULE.checks(Call, to=["importlib.import_module", "builtins.__import__", "runpy.run_module"])
+def by_name(call: Call, model: Model) -> Iterator[Verdict]:
+    name, package = call.argument(0, "name"), call.argument(1, "package")
+    if name is None or not name.text or call.argument(4, "level"):
+        return
+    start = ""
+    if name.text[0] == "." and package and package.text:
+        start = package.text.rsplit(".", len(name.text) - len(name.text.lstrip(".")) - 1)[0] + "."
+    path = start + name.text.lstrip(".") if start else name.text
+    found = model.follow(path, attributes=0)
+    if not isinstance(found, BrokenPath):
+        yield found if isinstance(found, Unknown) else HELD
+    elif found.start >= len(start):
+        yield replace(found.refuted(name, len(name.text) - len(path)), varies=Varies.ANYHOW)

@@ -82,6 +82,11 @@ class Expression:
         return last
 
     @property
+    def options(self) -> list[Expression]:
+        """Where branches meet, what each of them gave; otherwise nothing."""
+        return list(map(self._part, self._term.options)) if type(self._term) is t.Merge else []
+
+    @property
     def may_have_changed(self) -> bool:
         """Whether a scope that holds this container, on the way to its origin, puts into it."""
         held = [(e.model.frame.scope.unit, e._term) for e in self._chain()]
@@ -240,6 +245,46 @@ class Operation(Expression):
         return self._part(max(self._term.right, t.UNKNOWN), "right")
 
 
+class Argument(Expression):
+    """What the function that it stands in gets for one parameter."""
+
+    _term: t.Argument
+
+    @property
+    def position(self) -> int:
+        return self._term.position
+
+
+class Entered(Expression):
+    """What `with manager as …` binds."""
+
+    _term: t.Entered
+
+    @property
+    def manager(self) -> Expression:
+        return self._part(self._term.manager)
+
+
+class Item(Expression):
+    """What a loop or an unpacking takes from `items`."""
+
+    _term: t.Item
+
+    @property
+    def items(self) -> Expression:
+        return self._part(self._term.items)
+
+
+class Reread(Expression):
+    """An attribute or item is read just after it was assigned."""
+
+    _term: t.Assigned
+
+    @property
+    def value(self) -> Expression:
+        return self._part(self._term.value)
+
+
 class Call(Expression):
     _term: t.Call
     is_discarded = False
@@ -248,6 +293,12 @@ class Call(Expression):
     @property
     def callee(self) -> Expression:
         return self._part(self._term.callee, "func")
+
+    @cached_property
+    def callee_names(self) -> set[str]:
+        """Its last name here and, since a bare name can be an alias, at its origin."""
+        callee = self.callee
+        return {callee.name} if type(callee) is Attribute else {callee.name, callee.origin.name}
 
     @property
     def positional(self) -> list[Expression]:
@@ -353,6 +404,10 @@ BY_TERM: dict[type, type[Expression]] = {
     t.Index: Subscript,
     t.Operation: Operation,
     t.Call: Call,
+    t.Argument: Argument,
+    t.Entered: Entered,
+    t.Item: Item,
+    t.Assigned: Reread,
 }
 
 

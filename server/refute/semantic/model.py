@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from refute.environment.survey import Survey
 from refute.environment.tables import Entry
 from refute.finding import Suggestion
-from refute.semantic import absence, bindings, labels, mentions, storing, surveys
+from refute.semantic import absence, bindings, dotted_paths, labels, mentions, storing, surveys
 from refute.semantic.absence import Absent
-from refute.semantic.answers import Answer, Held, Refusal, Unknown
+from refute.semantic.answers import Answer, Held, Refusal, Refuted, Unknown
 from refute.semantic.attributes import listing
 from refute.semantic.calls import refusals, signatures, wrappers
 from refute.semantic.definitions import ClassDefinition, Definition, FunctionDefinition, definition
+from refute.semantic.dotted_paths import BrokenPath
 from refute.semantic.exemptions import assignments, library_additions
-from refute.semantic.expressions import Call
+from refute.semantic.expressions import Call, Expression
 from refute.semantic.inference import (
     calls,
     class_lookup,
@@ -29,7 +30,7 @@ from refute.semantic.inference import (
 )
 from refute.semantic.inference.arguments import Arguments, Parameters, bind
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
-from refute.semantic.inference.frames import SCEPTICAL, TRUSTING, Frame, only
+from refute.semantic.inference.frames import SCEPTICAL, SEARCHING, TRUSTING, Frame, only
 from refute.semantic.inference.openness import Openness
 from refute.semantic.inference.values import (
     UNKNOWN,
@@ -40,6 +41,7 @@ from refute.semantic.inference.values import (
     Module,
     Type,
     Value,
+    join,
 )
 from refute.semantic.suggestions import importable, ranking
 from refute.syntax import terms as t
@@ -81,6 +83,11 @@ class Model:
     def in_library(self) -> bool:
         return self.frame.file.is_library
 
+    @property
+    def is_sceptical(self) -> bool:
+        """Whether this is the second look, which is worth a search of the project."""
+        return self.frame.is_sceptical
+
     @cached_property
     def callees(self) -> set[t.Ref]:
         return {term.callee for term in self.frame.terms if type(term) is t.Call}
@@ -102,6 +109,20 @@ class Model:
             found = at.each(namespaces.receivers(found), Frame.member, step) or UNKNOWN
         return found
 
+    def follow(self, path: str, attributes: int | None = None) -> Type | BrokenPath | Unknown:
+        """What a path such as `a.b.c` or `a.b:c` leads to, or the first part of it that is false.
+
+        The last `attributes` parts, or those after a colon, are attributes, and the rest modules.
+        With neither, each part may be either.
+        """
+        return dotted_paths.follow(self.frame, path, attributes)
+
+    def judge_path(
+        self, string: Expression, attributes: int | None = None, prefix: str = ""
+    ) -> Held | Refuted | Unknown:
+        """`follow` as a verdict on the false part of a string. `edits.paths.offers` fixes it."""
+        return dotted_paths.judge(self.frame, string, attributes, prefix)
+
     def is_same(self, value: Value | None, others: Type) -> bool:
         """Whether both are one class or function, by whichever way they were found."""
         other = only(others)
@@ -118,6 +139,10 @@ class Model:
     ) -> Held | Absent | Unknown:
         """Whether the attribute exists. It is absent only if every receiver lacks it."""
         return absence.member(self.frame, receivers, name, is_called)
+
+    def named_member(self, receivers: Type, name: str) -> Held | Refuted | Unknown:
+        """The same for a name in a string. The caller has to say `where` it stands."""
+        return dotted_paths.member(self.frame, receivers, name)
 
     def absent(self, receivers: Type, name: str) -> Absent:
         """The words and suggestions for an absence that a rule has proved by itself."""
@@ -241,6 +266,22 @@ class Model:
             scope = file.scope
         return definition(self, scope) if scope else None
 
+    def defined_by(self, value: Expression) -> Definition | None:
+        """The `def` or `class` statement that a name stands for, whatever decorates it."""
+        origin = value.origin
+        at = origin.model.frame
+        term = at.terms[origin.ref]
+        term = at.terms[term.definition] if type(term) is t.Decorated else term
+        if isinstance(term, t.FunctionDef | t.ClassDef):
+            return definition(self, at.scope.child(term.body))
+        return None
+
+    def star_imports(self) -> Type:
+        """The modules that this file imports `*` from."""
+        at = self.frame
+        stars = at.visit(at.file.scope, TRUSTING).scope.unit.stars
+        return join([modules.resolve(at, at.file, star) for star in stars])
+
     def stated(self, function: LiveFunction) -> list[FunctionDefinition]:
         """The definitions, in stubs or source, that state its types."""
         return [
@@ -252,6 +293,21 @@ class Model:
         return definition(self, file.scope) if file else None
 
     # The project
+
+    @property
+    def root(self) -> str:
+        index = self.frame.file.world.index
+        return str(index.root) if index else ""
+
+    def listing(self, folder: str) -> frozenset[str]:
+        return self.frame.file.world.listing(self.frame)(folder)
+
+    def read(self, path: str) -> str | None:
+        """The text of any of the project's files; None if there is no such file."""
+        return self.frame.file.world.text(self.frame.node, path)
+
+    def module_at(self, path: str) -> Definition:
+        return definition(self, self.frame.file.world.file(path).scope)
 
     def paths_with(self, word: str) -> frozenset[str]:
         return self.frame.file.world.mentions(self.frame, word)
@@ -290,6 +346,13 @@ class Model:
         return self.frame.file.world.search(
             self.frame, search, work.__module__, work.__name__, *about
         )
+
+    def remembered(
+        self, work: Callable[[Definition], Result], about: Definition, fallback: Result
+    ) -> Result:
+        """`work(about)`, done again when what it read changes; `fallback` if it needs itself."""
+        at = self.frame.visit(about.scope, SEARCHING)
+        return at.remember(work, fallback, lambda: work(definition(Model(at), about.scope)))
 
     # The environment
 

@@ -74,7 +74,9 @@ class Engine:
 
     def _new_world(self, follows_edits: bool) -> World:
         roots = tuple(map(str, self.project.import_roots))
-        return World(self.env, self.index, roots, self._summary, follows_edits)
+        world = World(self.env, self.index, roots, self._summary, follows_edits)
+        world.before_reading = self._stamp
+        return world
 
     def changed(self, path: str, existed: bool) -> None:
         self._changed[path] = existed and self._changed.get(path, True)
@@ -97,6 +99,9 @@ class Engine:
             self.index.text_changed(path, existed)
             if file := self.world.files.get(path):
                 file.update(self.world.summary(path))
+            if text := self.world.texts.pop(path, None):
+                self._stamp(path)
+                invalidate(text[:1])
 
     def check(self, path: str) -> FileReport:
         if path in self._changed and (problem := self._problem_of_draft(path)):
@@ -149,10 +154,13 @@ class Engine:
             return problem
         return None
 
-    def _summary(self, path: str) -> Summary:
-        self._problems.pop(path, None)
+    def _stamp(self, path: str) -> None:
         # An unsaved text matches no state of the disk.
         self._stamps[path] = (0,) if path in self._unsaved else file_stamp(path)
+
+    def _summary(self, path: str) -> Summary:
+        self._problems.pop(path, None)
+        self._stamp(path)
         try:
             source = self._source(path)
             if path in self._unsaved:

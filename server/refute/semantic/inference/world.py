@@ -11,7 +11,7 @@ from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.frames import SEARCHING, Frame
 from refute.syntax.index import Index
 from refute.syntax.modules import module_name
-from refute.syntax.reads import invalidate
+from refute.syntax.reads import Node, invalidate
 from refute.syntax.summary import Summary
 from refute.syntax.text import Unreadable
 from refute.syntax.word_roles import Role
@@ -38,6 +38,9 @@ class World:
         self.roots = roots
         self.follows_edits = follows_edits
         self.files: dict[str, File] = {}
+        self.texts: dict[str, tuple[Node, str]] = {}
+        """The files that were read as plain text."""
+        self.before_reading: Callable[[str], None] = lambda path: None
         self._searches: dict[str, Frame] = {}
         self._nowhere = File(self, "", "", unreadable())
         self._summary_of = summary_of or env.summaries.of_library
@@ -53,6 +56,17 @@ class World:
             return self._summary_of(path)
         except Unreadable:
             return unreadable()
+
+    def text(self, reader: Node, path: str) -> str | None:
+        folder, name = os.path.split(path)
+        if not self.index or name not in self.index.listing(reader, folder):
+            return None
+        if path not in self.texts:
+            self.before_reading(path)
+            self.texts[path] = Node(path), self.index.text(path).decode("utf-8-sig", "replace")
+        node, text = self.texts[path]
+        reader.read(node)
+        return text
 
     def module_name(self, path: str) -> str:
         holders = [root for root in self.roots if path.startswith(os.path.join(root, ""))]

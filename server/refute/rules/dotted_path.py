@@ -1,0 +1,102 @@
+"""DOTTED: a dotted path leads nowhere
+
+A string names a module, class or function that is to be imported or looked up, and one part of it
+does not exist.
+
+## Example
+
+```python
+import logging.config
+
+logging.config.dictConfig({"version": 1, "handlers": {"file": {"class": "logging.FileLogger"}}})
+```
+
+refute follows the entry points in `pyproject.toml`, the classes and `ext://` values of a logging
+configuration, `getattr` with a literal, `pkgutil.resolve_name` and `uvicorn.run`. The finding
+covers the first false part.
+
+## When it stays quiet
+
+- The string is computed, or its top-level package is not installed.
+- The module binds names that its source does not show, or a build may generate it.
+- `getattr` has a default, or is guarded by `hasattr` or by a `try` that catches its error.
+
+## What to do
+
+Take the suggested name. If the target was moved or renamed, write its new path.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from refute.edits import paths
+from refute.rules import Rule
+from refute.semantic import (
+    Assignment,
+    Call,
+    Display,
+    Expression,
+    FunctionDefinition,
+    Model,
+    Refuted,
+    Verdict,
+)
+
+RULE = Rule("DOTTED", raises="AttributeError")
+RULE.fixes(paths.offers)
+EXTERNAL = "ext://"
+LOGGING_PARTS = ("formatters", "filters", "handlers")
+
+
+@RULE.checks(Call, to=["pkgutil.resolve_name", "uvicorn.run", "uvicorn.Config"])
+def resolved(call: Call, model: Model) -> Iterator[Verdict]:
+    path = call.argument(0, "app") or call.argument(0, "name")
+    if path and path.text and not call.argument(-1, "app_dir"):
+        yield model.judge_path(path)
+
+
+@RULE.checks(Call, named=["getattr"])
+def looked_up(call: Call, model: Model) -> Iterator[Verdict]:
+    if len(call.positional) != 2 or call.spreads or call.callee.dotted != "builtins.getattr":
+        return
+    owner, name = call.positional
+    if name.text:
+        found = model.named_member(owner.receivers, name.text)
+        yield replace(found, where=name.piece(name.text)) if isinstance(found, Refuted) else found
+
+
+@RULE.checks(Call, to=["logging.config.dictConfig"])
+def configured(call: Call, model: Model) -> Iterator[Verdict]:
+    config = call.argument(0, "config")
+    # One that a module or class assigns is checked where it is written.
+    is_local = config and isinstance(config.origin.model.here, FunctionDefinition)
+    if config and (is_local or isinstance(config, Display)):
+        yield from _of_logging(config, model)
+
+
+@RULE.checks(Assignment)
+def assigned(assignment: Assignment, model: Model) -> Iterator[Verdict]:
+    value = assignment.value
+    if isinstance(value, Display) and value.kind == "dict":
+        entries = _entries(value)
+        if "version" in entries and not entries.keys().isdisjoint(LOGGING_PARTS):
+            yield from _of_logging(value, model) if entries["version"].literal == 1 else ()
+
+
+def _of_logging(config: Expression, model: Model) -> Iterator[Verdict]:
+    parts = _entries(config)
+    for part in filter(None, map(parts.get, LOGGING_PARTS)):
+        for settings in _entries(part).values():
+            for key, value in _entries(settings).items():
+                prefix = EXTERNAL if (value.text or "").startswith(EXTERNAL) else ""
+                if prefix or (value.text and key in ("class", "()", "queue", "listener")):
+                    found = model.judge_path(value, prefix=prefix)
+                    if isinstance(found, Refuted):
+                        found.raises = ("ValueError",)
+                    yield found
+
+
+def _entries(mapping: Expression) -> dict[str, Expression]:
+    written = mapping.origin
+    pairs = written.entries if isinstance(written, Display) else []
+    return {key.text: value for key, value in pairs if key.text}
