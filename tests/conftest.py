@@ -19,6 +19,7 @@ TOOLS = Path(__file__).parents[1] / ".tools"
 # Variables of the developer's shell, of an agent or of a CI job that would change a result.
 FOREIGN = ("VIRTUAL_ENV", "CONDA_PREFIX", "pythonLocation", "PYTHONPATH", "PYTHONWARNINGS")
 FOREIGN += ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "TTY_", "GIT_", "GITHUB_", "CLAUDE_")
+FOREIGN += ("UV_RUN_", "UV_PROJECT_", "PDM_PYTHON", "CONDA_DEFAULT_ENV")
 GIT_SETTINGS = f"""
 [user]
 name = test

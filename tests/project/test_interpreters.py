@@ -62,6 +62,9 @@ def test_the_order_is_named_found_activated_then_the_one_on_path(tmp_path, monke
 
 def test_refutes_own_packages_are_not_asked_unless_named(tmp_path, monkeypatch):
     put_on_path(monkeypatch, Path(sys.executable).parent)
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    assert chosen(tmp_path).prefix == Path(sys.prefix)
+    monkeypatch.setenv("UV_RUN_RECURSION_DEPTH", "1")
     assert chosen(tmp_path).site_paths == ()
     assert "--python self" in chosen(tmp_path).notes[0]
 

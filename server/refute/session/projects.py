@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute.environment.discovery import Interpreters, Requirements, script_requirements
-from refute.environment.discovery.requirements import text_at
 from refute.finding import RefuteError
 from refute.project.cache import file_stamp
 from refute.project.files import PYTHON
@@ -53,8 +52,7 @@ class Projects:
             return project
         state = file_stamp(path) if unsaved is None else unsaved
         if path not in self._scripts or self._scripts[path][0] != state:
-            text = text_at(path) if unsaved is None else unsaved
-            self._scripts[path] = state, script_requirements(path.name, text)
+            self._scripts[path] = state, script_requirements(path, unsaved)
         script = self._scripts[path][1]
         return self._of_script(path.parent, script) if script else project
 

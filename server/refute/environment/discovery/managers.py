@@ -58,7 +58,8 @@ def of_script(name: str) -> list[Place]:
 def activated() -> list[Place]:
     """Without conda's `base`, which every shell may activate whatever the project is."""
     found = []
-    if (named := os.environ.get("VIRTUAL_ENV")) and not holds_a_tool(Path(named)):
+    named = os.environ.get("VIRTUAL_ENV")
+    if named and not holds_a_tool(Path(named)) and not _is_lent_by_uv(named):
         found.append((Path(named), "activated, from VIRTUAL_ENV"))
     if (named := os.environ.get("CONDA_PREFIX")) and os.environ.get("CONDA_DEFAULT_ENV") != "base":
         found.append((Path(named), "activated, from CONDA_PREFIX"))
@@ -75,6 +76,12 @@ def holds_a_tool(environment: Path) -> bool:
         or parent.startswith("archive-v")
         or any(map(os.path.exists, receipts))
     )
+
+
+def _is_lent_by_uv(environment: str) -> bool:
+    """`uv run refute` activates the one that holds refute; only a shell's script sets a prompt."""
+    is_by_uv = "UV_RUN_RECURSION_DEPTH" in os.environ and "VIRTUAL_ENV_PROMPT" not in os.environ
+    return is_by_uv and os.path.realpath(environment) == os.path.realpath(sys.prefix)
 
 
 def uv_pythons() -> Path:

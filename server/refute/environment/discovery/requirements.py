@@ -19,6 +19,7 @@ from refute.project.manifests.reading import (
 )
 
 SCRIPT_START = "# /// script"
+HEAD_BYTES = 2**16
 SETUP_REQUIRES = re.compile(r"""^\s*python_requires\s*=\s*["']?([<>=~!][^"'#\n]*)""", re.MULTILINE)
 LOWER_BOUND = re.compile(r">= *3\.(\d+)(?:, *< *4(?:\.0)?)?")
 STATING_FILES = ("pyproject.toml", "Pipfile", "setup.cfg", "setup.py")
@@ -107,8 +108,9 @@ def _stated_in(folders: Sequence[Path]) -> Requirements:
     return Requirements()
 
 
-def script_requirements(name: str, text: str) -> Requirements | None:
+def script_requirements(path: Path, unsaved: str | None) -> Requirements | None:
     """Those of a script's inline metadata (PEP 723); None if it has none."""
+    text = _text_if_script(path) if unsaved is None else unsaved
     if SCRIPT_START not in text:
         return None
     from refute.project.manifests.pyproject import script_metadata
@@ -120,7 +122,7 @@ def script_requirements(name: str, text: str) -> Requirements | None:
     except BadManifest:
         return None
     python = "".join(strings(document.get("requires-python"))[:1])
-    return Requirements(python, name, tuple(strings(document.get("dependencies"))))
+    return Requirements(python, path.name, tuple(strings(document.get("dependencies"))))
 
 
 def text_at(path: Path) -> str:
@@ -136,6 +138,15 @@ def toml_at(path: Path) -> Table:
         return parse_toml(text) if (text := text_at(path)) else {}
     except BadManifest:
         return {}
+
+
+def _text_if_script(path: Path) -> str:
+    """Every file of a run is looked at, and nearly none needs decoding."""
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb", buffering=0) as file:
+                return text_at(path) if SCRIPT_START.encode() in file.read(HEAD_BYTES) else ""
+    return ""
 
 
 def _at_least(constraint: object) -> list[str]:
