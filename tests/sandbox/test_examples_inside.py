@@ -80,6 +80,13 @@ def test_what_only_the_sandbox_breaks_is_not_a_contradiction(each_level, project
     assert ("VIOLATED" in working, wrong) == (False, "VIOLATED")
 
 
+def test_a_project_that_is_itself_a_package_imports_without_its_neighbours(each_level, project):
+    examples = ">>> VALUE\n1\n>>> open(__file__[:-12] + 'neighbour').read()\n''"
+    files = {"__init__.py": "VALUE = 1", "m.py": stating(examples, "from . import VALUE")}
+    root = project(files | {"../neighbour": "dummy"})
+    assert statuses(run(root / "m.py")) == "OK UNCHECKED"
+
+
 def test_a_module_that_loads_dotenv_still_imports(each_level, project):
     code = """
         import os

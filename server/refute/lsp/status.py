@@ -12,7 +12,9 @@ State = Literal["checking", "checked", "unreadable", "error"]
 def send_status(server: Server, document: Document, state: State, report: FileReport) -> None:
     if not server.folders.outside.settings.status_notifications:
         return
-    asked = report.interpreter
+    asked, message = report.interpreter, report.unreadable
+    if asked and asked.problem:
+        state, message, asked = "error", asked.problem, None
     python = asked and {
         "label": asked.label,
         "executable": str(asked.executable),
@@ -23,7 +25,7 @@ def send_status(server: Server, document: Document, state: State, report: FileRe
         "uri": document.uri,
         "version": None if document.notebook else document.buffers[0].version,
         "state": state,
-        "message": report.unreadable,
+        "message": message,
         "python": python,
         "findings": len(report.findings),
         "names": {"decided": report.decided, "total": report.total},

@@ -33,4 +33,4 @@ class Interpreter:
 
     @property
     def label(self) -> str:
-        return f"Python {'.'.join(map(str, self.version))}"
+        return "no interpreter" if self.problem else f"Python {'.'.join(map(str, self.version))}"

@@ -97,6 +97,9 @@ class _Draft:
             wanted += filter(_holds_modules, find_editables(policy.interpreter).paths)
         for path in wanted:
             self._follow(path)
+        root = policy.readable[0]
+        if os.path.isfile(root / "__init__.py") and root.parent in policy.readable:
+            self._listed |= _real([root.parent])  # A project that is a package is found from there.
         folders = _real(wanted)
         whole = [folder for folder in folders if not self._is_loose(folder)]
         for folder in folders:
