@@ -28,10 +28,17 @@ local function find_root(bufnr, on_root)
       return
     end
   end
+  -- Markdown and TOML are of interest only in a Python project.
+  local filetype = vim.bo[bufnr].filetype
+  if filetype == "toml" and vim.fs.basename(path) ~= "pyproject.toml" then
+    return
+  elseif filetype == "markdown" and not vim.fs.root(bufnr, root_markers[1]) then
+    return
+  end
   on_root(vim.fs.root(bufnr, vim.lsp.config.refute.root_markers))
 end
 
---- The buffer's client. One that has none, such as a Markdown buffer, joins the working folder's.
+--- The buffer's client. One that has none, such as a plain text buffer, joins the working folder's.
 local function client_for(bufnr)
   local attached = vim.lsp.get_clients({ name = "refute", bufnr = bufnr })[1]
   if attached then
@@ -101,10 +108,36 @@ local function show_status()
   say(table.concat(lines, "\n"))
 end
 
+--- The quickfix list that each command's results were last put in.
+local lists = {}
+
+local function list_results(results)
+  local title = "refute: " .. results.summary
+  if results.stale then
+    local id = lists[results.command]
+    return id and vim.fn.setqflist({}, "a", { id = id, title = title .. " (out of date)" })
+  end
+  local items = {}
+  for _, group in ipairs(results.groups) do
+    table.insert(items, { text = ("%s (%d)"):format(group.title, group.total) })
+    for _, row in ipairs(group.rows) do
+      local item = { text = row.label .. (row.detail == "" and "" or ": " .. row.detail) }
+      if type(row.uri) == "string" then
+        item.filename, item.lnum = vim.uri_to_fname(row.uri), row.line + 1
+      end
+      table.insert(items, item)
+    end
+  end
+  vim.fn.setqflist({}, " ", { title = title, items = items })
+  lists[results.command] = vim.fn.getqflist({ id = 0 }).id
+  local held = results.status == "held"
+  say(results.summary .. (held and "" or "; see :copen"), not held and vim.log.levels.WARN or nil)
+end
+
 local subcommands = {
-  ["contracts"] = sends("refute.runContracts", "cursor"),
-  ["contracts file"] = sends("refute.runContracts", "file"),
-  ["contracts workspace"] = sends("refute.runContracts", "workspace"),
+  ["examples"] = sends("refute.runContracts", "cursor"),
+  ["examples file"] = sends("refute.runContracts", "file"),
+  ["examples workspace"] = sends("refute.runContracts", "workspace"),
   ["probe"] = sends("refute.probe", "cursor"),
   ["probe file"] = sends("refute.probe", "file"),
   ["check"] = sends("refute.checkWorkspace", "workspace"),
@@ -122,7 +155,7 @@ vim.api.nvim_create_user_command("Refute", function(call)
   if call.fargs[1] == "claims" and #call.fargs == 2 then
     return subcommands.claims(call.fargs[2])
   end
-  local run = subcommands[table.concat(call.fargs, " ")]
+  local run = subcommands[table.concat(call.fargs, " "):gsub("^contracts", "examples")]
   if run then
     return run()
   end
@@ -146,14 +179,22 @@ end, {
 ---@type vim.lsp.Config
 return {
   cmd = start,
-  filetypes = { "python", "gitcommit" },
+  filetypes = { "python", "gitcommit", "markdown", "toml" },
   root_markers = root_markers,
   root_dir = find_root,
-  init_options = { statusNotifications = true, clipboard = true },
+  init_options = {
+    statusNotifications = true,
+    clipboard = true,
+    resultsView = true,
+    pullDiagnostics = false,
+  },
   handlers = {
     ["refute/status"] = function(_, status)
       local bufnr = vim.uri_to_bufnr(status.uri)
       vim.b[bufnr].refute_status = status
+    end,
+    ["refute/results"] = function(_, results)
+      list_results(results)
     end,
     ["refute/copy"] = function(_, copied)
       vim.fn.setreg('"', copied.text)

@@ -31,6 +31,7 @@ class Editor:
         self.texts, self.versions = {}, defaultdict(int)
         self.published, self.statuses = defaultdict(list), {}
         self.copied, self.lens_refreshes = [], 0
+        self.results, self.questions, self.diagnostic_refreshes = [], [], 0
         self._folders = []
 
     @classmethod
@@ -40,10 +41,10 @@ class Editor:
         editor = cls(client)
         editor._listen()
         editor.root, editor._folders = root, [root] * bool(root)
-        capabilities = pytest_lsp.client_capabilities(like) if like else types.ClientCapabilities()
+        capabilities = pytest_lsp.client_capabilities(like) if isinstance(like, str) else like
         result = await client.initialize_session(
             types.InitializeParams(
-                capabilities=capabilities,
+                capabilities=capabilities or types.ClientCapabilities(),
                 workspace_folders=[_folder(root)] if root else None,
                 initialization_options={"statusNotifications": True, **options},
             )
@@ -60,6 +61,7 @@ class Editor:
             lambda action, _: converter.structure(action, types.CodeAction),
         )
         del client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS]
+        del client.protocol.fm.features[types.WORKSPACE_DIAGNOSTIC_REFRESH]
 
         @client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         def publish(params):
@@ -72,6 +74,19 @@ class Editor:
         @client.feature("refute/copy")
         def copy(params):
             self.copied.append(params.text)
+
+        @client.feature("refute/results")
+        def results(params):
+            self.results.append(params)
+
+        @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
+        def choose_the_first(params):
+            self.questions.append([action.title for action in params.actions])
+            return params.actions[0]
+
+        @client.feature(types.WORKSPACE_DIAGNOSTIC_REFRESH)
+        def pull_again(_):
+            self.diagnostic_refreshes += 1
 
         @client.feature(types.WORKSPACE_CODE_LENS_REFRESH)
         def refresh(_):

@@ -7,6 +7,13 @@ from refute import __version__
 from refute.lsp.settings import KEYS, EditorSettings
 
 MANIFEST = json.loads((Path(__file__).parents[2] / "vscode-extension/package.json").read_text())
+CAPABILITIES = {
+    "statusNotifications",
+    "clipboard",
+    "resultsView",
+    "diagnosticsInHover",
+    "pullDiagnostics",
+}
 SETTINGS = {
     name.removeprefix("refute."): setting
     for name, setting in MANIFEST["contributes"]["configuration"]["properties"].items()
@@ -22,7 +29,7 @@ def test_the_versions_are_the_same():
 
 
 def test_each_setting_of_the_server_is_offered():
-    assert KEYS.keys() - SETTINGS.keys() == {"statusNotifications", "clipboard"}
+    assert KEYS.keys() - SETTINGS.keys() == CAPABILITIES
 
 
 def test_the_defaults_are_the_servers():

@@ -61,3 +61,10 @@ async def test_a_message_outside_a_repository_is_not_checked(editor):
     editor.open("COMMIT_EDITMSG", FALSE, language="gitcommit")
     [found] = await until(lambda: editor.diagnostics("COMMIT_EDITMSG"))
     assert found.code == "NOT_CHECKED"
+
+
+async def test_the_base_is_asked_for_when_git_does_not_tell(editor, staged, git):
+    git(editor.root, "branch", "--move", "main", "integration")
+    editor.open("pr.md", FALSE, language="markdown")
+    assert "since integration" in (await editor.run("checkClaims", "pr.md"))["summary"]
+    assert editor.questions == [["integration", "None: check uncommitted work"]]

@@ -101,11 +101,11 @@ async def test_hover_explains_a_finding_and_is_silent_elsewhere(editor):
     await editor.checked("app.py")
     version = ".".join(map(str, sys.version_info[:3]))
     attribute = await editor.hover("app.py", "dumsp")
-    for words in ("ATTR", "misattribution", f"Python {version}", "`dumps`", "Serialize", "rewrite"):
-        assert words in attribute
-    keyword = await editor.hover("app.py", "greedy")
-    for words in ("malformation", "pattern, repl, string", "fix the call"):
-        assert words in keyword
+    assert attribute.startswith("`json` has no attribute `dumsp`; did you mean `dumps`?")
+    assert attribute.count("has no attribute") == 1
+    assert "`dumps`: Serialize `obj` to a JSON formatted `str`." in attribute
+    assert f"Python {version}" in attribute
+    assert "pattern, repl, string" in await editor.hover("app.py", "greedy")
     assert await editor.hover("app.py", "import") is None
 
 
@@ -166,3 +166,12 @@ async def test_a_file_past_the_size_limit_is_refused(editor):
     editor.open("big.py", "x = 1\n" * 800_000)
     assert "larger than the limit" in (await editor.checked("big.py")).message
     assert [found.code for found in editor.diagnostics("big.py")] == ["NOT_CHECKED"]
+
+
+async def test_hover_does_not_repeat_what_the_editor_shows(start_editor, project):
+    editor = await start_editor(project({}), diagnosticsInHover=True)
+    editor.open("app.py", "import re\nre.subb\n")
+    await editor.checked("app.py")
+    hover = await editor.hover("app.py", "subb")
+    assert "subb" not in hover
+    assert "by the replacement repl." in hover  # the end of a sentence of three lines

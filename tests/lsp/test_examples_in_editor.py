@@ -57,23 +57,23 @@ async def test_a_lens_runs_the_unsaved_text_and_shows_the_result(editor):
     assert answer["status"] == "refuted"
     [broken] = await editor.shows("pages.py", BROKEN)
     assert broken.message == "`pages_needed(10, 3)` was stated to give `4` but gave `3`"
-    assert "was stated to give 4 but gave 3" in await editor.told("1 of 3 did not hold")
-    assert await titles(editor, "pages.py") == ["1 of 3 did not hold", "Run 1 example"]
+    assert "was stated to give 4 but gave 3" in await editor.told("1 of 3 examples did not hold")
+    assert await titles(editor, "pages.py") == ["1 of 3 examples did not hold", "Run 1 example"]
     await until(lambda: editor.lens_refreshes > refreshes)
 
     assert (await editor.click(lenses[1]))["status"] == "held"
-    assert await titles(editor, "pages.py") == ["1 of 3 did not hold", "1 held"]
+    assert await titles(editor, "pages.py") == ["1 of 3 examples did not hold", "1 example held"]
     assert "held" in await editor.hover("pages.py", "pages_needed(9")
-    assert "decide which is wrong" in await editor.hover("pages.py", "pages_needed(10")
+    assert "but gave `3`" in await editor.hover("pages.py", "pages_needed(10")
 
 
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
         (9, "refuted", "`pages_needed`"),
-        (18, "held", "1 held among the examples of `Book.title`"),
+        (18, "held", "1 example held in `Book.title`"),
         (22, "unchecked", "`silent` states no example"),
-        (11, "refuted", "1 of 4 did not hold among the examples of pages.py"),
+        (11, "refuted", "1 of 4 examples did not hold in pages.py"),
     ],
 )
 async def test_a_line_picks_its_function_else_the_file(editor, line, status, words):
@@ -94,14 +94,37 @@ async def test_results_turn_stale_and_follow_the_text(editor):
     assert "Accept the actual output" not in await editor.actions("pages.py", BROKEN[1])
 
 
-async def test_editing_an_imported_module_makes_results_stale(editor, project):
-    project({"rates.py": "RATE = 1\n", "app.py": '"""\n>>> RATE\n2\n"""\nfrom rates import RATE\n'})
+RATES = {
+    "app.py": '"""\n>>> rate()\n2\n"""\nfrom rates import rate\n',
+    "rates.py": "import tables\nrate = lambda: tables.BASE + int(open('extra.txt').read())\n",
+    "tables.py": "BASE = 1\n",
+    "extra.txt": "0",
+    "unrelated.py": "",
+}
+
+
+async def test_a_result_turns_stale_with_anything_that_its_run_loaded(editor, project, environment):
+    root = project(RATES)
+    install = environment(root / ".venv")
+    environment(root / "other")
     editor.open("app.py")
-    editor.open("rates.py")
-    await editor.run("runContracts", "app.py")
-    await editor.shows("app.py", ("CONTRACT", "RATE"))
-    editor.type("rates.py", "RATE = 2\n")
-    await until(lambda: "stale" in editor.diagnostics("app.py")[0].message)
+
+    def is_stale():
+        return editor.diagnostics("app.py")[0].severity == Severity.Information
+
+    changes = [
+        lambda: project({"tables.py": "BASE = 3\n"}),
+        lambda: editor.open("tables.py", "BASE = 4\n"),
+        lambda: editor.close("tables.py"),
+        lambda: install("newcomer"),
+        lambda: editor.configure(python="other"),
+    ]
+    for change in changes:
+        await editor.run("runContracts", "app.py")
+        await until(lambda: editor.diagnostics("app.py") and not is_stale())
+        change()
+        await until(is_stale)
+    assert "changed since" in (await titles(editor, "app.py"))[0]
 
 
 async def test_accepting_the_output_mends_the_example(editor):
@@ -130,7 +153,7 @@ async def test_what_could_not_run_is_not_a_pass(editor):
     editor.open("a.py", '"""\n>>> 1\n1\n>>> import ghostlib_xyz\n"""\n')
     answer = await editor.run("runContracts", "a.py")
     assert answer["status"] == "unchecked"
-    assert "1 held, 1 not checked" in answer["summary"]
+    assert "1 example held, 1 not checked" in answer["summary"]
     editor.type("a.py", PAGES + "def f(:")
     answer = await editor.run("runContracts", "a.py")
     assert answer["status"] == "unchecked"
@@ -140,7 +163,7 @@ async def test_what_could_not_run_is_not_a_pass(editor):
 async def test_a_workspace_run_marks_closed_files_until_they_change(editor, project):
     root = project({"pages.py": PAGES, "fine.py": '"""\n>>> 1\n1\n"""', "plain.py": "1 / 0"})
     answer = await editor.run("runContracts")
-    assert "1 of 5 did not hold among the examples of the workspace" in answer["summary"]
+    assert "1 of 5 examples did not hold in the workspace" in answer["summary"]
     await editor.shows("pages.py", BROKEN)
     (root / "pages.py").write_text(PAGES.replace("items // size", "-(-items // size)"))
     await editor.shows("pages.py")
@@ -148,7 +171,9 @@ async def test_a_workspace_run_marks_closed_files_until_they_change(editor, proj
 
 async def test_an_untitled_buffer_runs(editor):
     editor.open("untitled:Untitled-1", PAGES)
-    await editor.run("runContracts", "untitled:Untitled-1")
+    assert (
+        " in Untitled-1.py" in (await editor.run("runContracts", "untitled:Untitled-1"))["summary"]
+    )
     await editor.shows("untitled:Untitled-1", BROKEN)
 
 

@@ -67,7 +67,7 @@ async def test_cells_share_names_in_order(editor):
     last = book.cells[2]
     await editor.shows(last, ("ATTR", "dumsp"))
     assert not editor.diagnostics(book.cells[1])
-    assert "misattribution" in await editor.hover(last, "dumsp")
+    assert "has no attribute" in await editor.hover(last, "dumsp")
     fix = (await editor.actions(last, "dumsp"))["Rewrite: `dumsp` to `dumps`"]
     assert editor.result_of(last, fix) == "!ls\njson.dumps(1)"
 
@@ -83,12 +83,30 @@ async def test_cells_share_names_in_order(editor):
 
 
 @in_module_loop
-async def test_a_syntax_error_names_its_cell_and_closing_clears_it(editor):
-    book = OpenNotebook(editor, [*CELLS, ("python", "x = 1\ndef f(:")])
-    [found] = await until(lambda: editor.diagnostics(book.cells[3]))
-    assert "line 2 of cell 4" in found.message
+async def test_a_syntax_error_costs_only_its_cell_and_closing_clears_it(editor):
+    broken = ("python", "import math\njson = load()\ndef f(:")
+    book = OpenNotebook(editor, [*CELLS, broken, ("python", "json.anything, f\nmath.sqrtt")])
+    [found] = await editor.shows(book.cells[3], ("NOT_CHECKED", "def f(:"))
+    assert "line 3 of cell 4" in found.message
+    await editor.shows(book.cells[2], ("ATTR", "dumsp"))
+    await editor.shows(book.cells[4], ("ATTR", "sqrtt"))
+    assert "Rewrite: `sqrtt` to `sqrt`" in await editor.actions(book.cells[4], "sqrtt")
     book.close()
     await until(lambda: not editor.diagnostics(book.cells[3]))
+
+
+@in_module_loop
+async def test_a_kernel_outranks_the_projects_environment(editor, environment):
+    environment(editor.root / ".venv")("plots", "def line(): ...")
+    environment(editor.root / "kernel")("plots", "def bar(): ...")
+    book = OpenNotebook(editor, [("python", "import plots\nplots.line, plots.bar")])
+    await editor.shows(book.cells[0], ("ATTR", "bar"))
+    kernel = {"uri": book.uri, "python": str(editor.root / "kernel")}
+    editor.client.protocol.notify("refute/kernel", kernel)
+    await editor.shows(book.cells[0], ("ATTR", "line"))
+    editor.client.protocol.notify("refute/kernel", {"uri": book.uri})
+    await editor.shows(book.cells[0], ("ATTR", "bar"))
+    book.close()
 
 
 @in_module_loop
@@ -106,3 +124,8 @@ def test_the_command_line_names_the_cell(project, refute):
     done = refute("check", "--json", cwd=root)
     [found] = json.loads(done.stdout)["book.ipynb"]["findings"]
     assert (done.returncode, found["cell"], found["line"], found["column"]) == (1, 3, 2, 6)
+    cells.append({"cell_type": "code", "source": "def f(:"})
+    project({"book.ipynb": json.dumps({"cells": cells})})
+    done = refute("check", cwd=root)
+    assert "dumsp" in done.stdout
+    assert "syntax error on line 1 of cell 4" in done.stdout

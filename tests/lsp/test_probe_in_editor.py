@@ -29,7 +29,7 @@ async def test_a_lens_probes_its_function_and_the_repro_becomes_an_example(edito
 
     assert (await editor.click(lenses[0]))["status"] == "refuted"
     titles = [lens.title for lens in await editor.lenses("stats.py")]
-    assert ("CRASH" in titles[0], titles[1]) == (True, "Probe")
+    assert ("failing input" in titles[0], titles[1]) == (True, "Probe")
     [crash] = editor.diagnostics("stats.py")
     assert (crash.code, crash.range.start.line) == ("CRASH", 2)
     assert "median([])" in crash.message
@@ -49,7 +49,7 @@ async def test_a_lens_probes_its_function_and_the_repro_becomes_an_example(edito
     [
         (6, "held", "`double`: nothing failed"),
         (10, "unchecked", "no type hint"),
-        (None, "refuted", "3 functions in stats.py, 1 broke, 1 held on the inputs tried, 1 not"),
+        (None, "refuted", "3 functions in stats.py: 1 failed, 1 held on the inputs tried, 1 not"),
     ],
 )
 async def test_a_line_picks_its_function_else_the_file(editor, line, status, words):

@@ -1,6 +1,10 @@
 """Bad requests, lost processes, and leaving nothing behind."""
 
+import asyncio
+import json
 import signal
+import subprocess
+import sys
 
 import attrs
 import pytest
@@ -13,6 +17,12 @@ from processes_support import descendants, kill, still_running
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 SLEEPER = "import time\ntime.sleep(120)\n"
+
+
+async def pull(editor, name):
+    params = types.DocumentDiagnosticParams(types.TextDocumentIdentifier(editor.uri(name)))
+    report = await editor.request(types.TEXT_DOCUMENT_DIAGNOSTIC, params)
+    return [item.code for item in report.items]
 
 
 @pytest.mark.parametrize(
@@ -108,8 +118,11 @@ async def test_a_slow_import_holds_up_no_other_file(editor, project, environment
     editor.open("tools.py", "def fetch(url): ...\n")
     await editor.shows("app.py", ("ATTR", "invented"), ("ARITY", "fetch"))
     assert editor.statuses[editor.uri("waiting.py")].state == "checking"
+    pulling = asyncio.ensure_future(pull(editor, "waiting.py"))
     (site / "quick/go").touch()
     await editor.shows("waiting.py", ("ATTR", "made_up"))
+    assert all(push.diagnostics for push in editor.published[editor.uri("waiting.py")])
+    assert await pulling == ["ATTR"]
 
 
 @pytest.mark.parametrize("ending", ["shutdown", "end of input", "SIGINT", "SIGKILL"])
@@ -136,3 +149,56 @@ async def test_a_hung_import_blocks_nothing_and_no_process_is_left(
     else:
         server.send_signal(signal.Signals[ending])
     await until(lambda: server.returncode is not None and not still_running(processes))
+
+
+async def test_an_editor_that_pulls_is_told_to_ask_again_and_gets_no_pushes(start_editor, project):
+    root = project({"tools.py": "def fetch(): ...\n", "closed.py": "import os\nos.nope\n"})
+    refreshing = types.DiagnosticWorkspaceClientCapabilities(refresh_support=True)
+    like = types.ClientCapabilities(types.WorkspaceClientCapabilities(diagnostics=refreshing))
+    editor = await start_editor(root, like, diagnosticMode="openFilesOnly")
+    editor.open("app.py", "import tools\ntools.load()\n")
+    assert await pull(editor, "app.py") == ["ATTR"]
+    assert await pull(editor, "closed.py") == ["ATTR"]
+    before = await until(lambda: editor.diagnostic_refreshes)
+    project({"tools.py": "def load(): ...\n"})
+    while await pull(editor, "app.py"):
+        await asyncio.sleep(0.05)
+    await until(lambda: editor.diagnostic_refreshes > before)
+    assert not editor.diagnostics("app.py")
+
+
+async def test_requests_out_of_turn_and_unknown_values_are_as_the_protocol_says(tmp_path):
+    command = [sys.executable, "-m", "refute", "server", "--clientProcessId=1"]
+    server = subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def send(method, params, **more):
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        server.stdin.flush()
+
+    def ask(method, params=None):
+        send(method, params, id=method)
+        while True:
+            headers = dict(line.split(b": ") for line in iter(server.stdout.readline, b"\r\n"))
+            reply = json.loads(server.stdout.read(int(headers[b"Content-Length"])))
+            if reply.get("id") == method:
+                return reply["error"]["code"] if "error" in reply else "answered"
+
+    place = {"line": 0, "character": 0}
+    span = {"start": place, "end": place}
+    foreign = {"range": span, "message": "", "severity": 9, "tags": [9]}
+    context = {"diagnostics": [foreign], "triggerKind": 9}
+    actions = {"textDocument": {"uri": "file:///a.py"}, "range": span, "context": context}
+    later = {
+        "hover": {"contentFormat": ["later"]},
+        "documentSymbol": {"symbolKind": {"valueSet": [99]}},
+    }
+    with server:
+        assert ask("textDocument/codeAction", actions) == -32002
+        assert ask("initialize", {"capabilities": {"textDocument": later}}) == "answered"
+        send("initialized", {})
+        assert ask("textDocument/codeAction", actions) == "answered"
+        assert ask("shutdown") == "answered"
+        assert ask("textDocument/codeAction", actions) == -32600
+        send("exit", None)
+    assert server.returncode == 0

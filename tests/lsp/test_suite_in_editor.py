@@ -82,5 +82,41 @@ async def test_a_failing_suite_is_not_mutated(editor, project, environment):
     environment(project({"ages.py": CODE, "test_ages.py": UNITTEST.replace("30", "10")}) / ".venv")
     answer = await editor.run("mutate", "ages.py")
     assert answer["status"] == "unchecked"
-    assert "\n" not in await editor.told("must pass")
     assert any("AssertionError" in logged.message for logged in editor.client.log_messages)
+    project({"test_other.py": UNITTEST})
+    editor.configure(testCommand="python -m unittest test_other")
+    assert "survived" in (await editor.run("mutate", "ages.py"))["summary"]
+
+
+async def test_unsaved_text_is_not_passed_over_in_silence(editor, project):
+    project({"ages.py": CODE, "test_ages.py": SOUND})
+    editor.open("test_ages.py", VACUOUS)
+    assert "save test_ages.py first" in (await editor.run("mutate", "ages.py"))["summary"]
+    assert "without the changes to test_ages.py" in (await editor.run("score"))["summary"]
+
+
+async def test_checking_the_workspace_shows_smells_in_closed_files(editor, project):
+    script = "it('works', () => { expect(true).toBe(true) })"
+    project({"ages.py": CODE, "test_ages.py": HEAD + "    is_adult(3)\n", "a.test.js": script})
+    answer = await editor.run("checkWorkspace")
+    assert (answer["status"], "2 test smells" in answer["summary"]) == ("refuted", True)
+    await until(lambda: codes(editor, "test_ages.py") == [("no-assert", Severity.Warning)])
+    await until(lambda: codes(editor, "a.test.js") == [("vacuous", Severity.Warning)])
+    project({"test_ages.py": SOUND})
+    await editor.shows("test_ages.py")
+
+
+async def test_a_client_with_a_view_gets_rows_and_hears_when_they_are_stale(start_editor, project):
+    editor = await start_editor(
+        project({"ages.py": CODE, "test_ages.py": VACUOUS}), resultsView=True
+    )
+    await editor.run("score")
+    [results] = await until(lambda: editor.results)
+    assert (results.summary, results.stale) == ("60/100 (C) for 1 test", False)
+    [group] = results.groups
+    assert group.title == "Tests that cannot fail (-40 points)"
+    assert [(r.label, r.uri, r.line) for r in group.rows] == [
+        ("test_adult", editor.uri("test_ages.py"), 3)
+    ]
+    project({"test_more.py": SOUND})
+    await until(lambda: editor.results[-1].stale)

@@ -38,7 +38,7 @@ async def test_open_files_only_leaves_closed_files_until_asked(editor, project):
     await editor.shows("open.py", SQUIGGLE)
     assert await editor.run("checkWorkspace") == {
         "status": "refuted",
-        "summary": "2 fabricated names in 2 files; 1 file not checked",
+        "summary": "2 findings in 2 files; 1 file not checked",
     }
     await editor.shows("closed.py", SQUIGGLE)
 

@@ -1,5 +1,6 @@
 /** Palette commands that hand the active file or the cursor to a command of the server. */
 
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Server } from "./server";
 
@@ -21,12 +22,27 @@ const COMMANDS: Record<string, [command: string, target: Target]> = {
 
 export function registerCommands(server: Server): vscode.Disposable[] {
   return Object.entries(COMMANDS).map(([id, [command, target]]) =>
-    vscode.commands.registerCommand(id, () => {
+    vscode.commands.registerCommand(id, async () => {
       const argument = argumentFor(target, vscode.window.activeTextEditor);
+      if (command === "refute.mutate" && argument && !(await saveForMutation())) return undefined;
       if (argument) return server.execute(command, argument);
       return void vscode.window.showWarningMessage("refute: Open a file first.");
     }),
   );
+}
+
+/** False if the user would rather keep their changes unsaved. */
+async function saveForMutation(): Promise<boolean> {
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, languageId, uri }) => isDirty && languageId === "python" && uri.scheme === "file",
+  );
+  if (!unsaved.length) return true;
+  const names = unsaved.map(({ uri }) => basename(uri.path)).join(", ");
+  const question = `The tests run on the saved files. Save ${names}?`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true }, "Save and Mutate"))) {
+    return false;
+  }
+  return (await Promise.all(unsaved.map((document) => document.save()))).every(Boolean);
 }
 
 function argumentFor(target: Target, editor?: vscode.TextEditor): object | undefined {

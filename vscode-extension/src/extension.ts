@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
 import { registerCommands } from "./commands";
 import { Interpreters } from "./interpreters";
+import { Kernels } from "./kernels";
 import { PythonExtensions } from "./pythonExtensions";
+import { ResultsView } from "./results";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -12,16 +14,21 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new StatusItem();
   const extensions = new PythonExtensions(log);
   const interpreters = new Interpreters(extensions);
+  const kernels = new Kernels(log);
+  const results = new ResultsView();
   const launcher = context.asAbsolutePath("dist/server/launch.py");
-  const server = new Server(launcher, interpreters, status, log);
+  const server = new Server(launcher, interpreters, kernels, status, results, log);
   context.subscriptions.push(
     log,
     status,
     extensions,
+    kernels,
+    results,
     ...registerCommands(server),
     vscode.commands.registerCommand("refute.selectInterpreter", () => interpreters.select()),
     vscode.commands.registerCommand("refute.restart", () => server.restart()),
     vscode.commands.registerCommand("refute.showLog", () => log.show()),
+    vscode.commands.registerCommand("refute.clearResults", () => results.clear()),
     extensions.onDidChange(() => server.settingsChanged()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       const affects = (section: string) => change.affectsConfiguration(section);

@@ -1,10 +1,18 @@
 /** Decides which interpreter each folder names to the server, and lets the user pick one. */
 
 import { homedir } from "node:os";
-import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { isAbsolute, relative, resolve } from "node:path";
 import * as vscode from "vscode";
 import type { PythonExtensions } from "./pythonExtensions";
-import { environmentsIn, executableIn, expand, identify, program, pythonsOnPath } from "./pythons";
+import {
+  environmentsIn,
+  executableIn,
+  expand,
+  identify,
+  identity,
+  program,
+  pythonsOnPath,
+} from "./pythons";
 
 type Choice = vscode.QuickPickItem & { python?: string };
 
@@ -77,12 +85,11 @@ export class Interpreters {
     const answers = await Promise.allSettled(
       [...paths].map(async (path) => ({ path, ...(await identify(path)) })),
     );
-    // `python`, `python3` and `python3.12` in one folder are one interpreter.
     const found = new Map<string, Choice>();
     for (const answer of answers.filter((answer) => answer.status === "fulfilled")) {
       const label = `Python ${answer.value.version.join(".")}`;
       const python = shortened(answer.value.path, rootOf(folder));
-      const key = `${label} ${dirname(python)}`;
+      const key = identity(answer.value.path, answer.value);
       if (!found.has(key)) found.set(key, { label, description: python, python });
     }
     return [

@@ -1,9 +1,9 @@
 /** Finds Python executables on disk and asks them what they are. Knows nothing of VS Code. */
 
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
 
@@ -66,6 +66,12 @@ export async function identify(executable: string): Promise<Python> {
   asking.child.stdin?.end();
   const [base, version] = JSON.parse((await asking).stdout);
   return { base: existsSync(base) ? base : executable, version };
+}
+
+/** The same for all the names of one interpreter: links, shims, and `/bin` beside `/usr/bin`. */
+export function identity(executable: string, { base }: Python): string {
+  const environment = dirname(dirname(executable));
+  return realpathSync(existsSync(join(environment, "pyvenv.cfg")) ? environment : base);
 }
 
 /**

@@ -8,18 +8,24 @@ import {
   type Executable,
   LanguageClient,
   type LanguageClientOptions,
+  MessageType,
+  ShowMessageNotification,
+  type ShowMessageParams,
 } from "vscode-languageclient/node";
 import { type Interpreters, pathSetting, rootOf } from "./interpreters";
+import type { Kernels } from "./kernels";
 import { chooseHost, program, StartError } from "./pythons";
+import type { Results, ResultsView } from "./results";
 import type { FileStatus, StatusItem } from "./status";
 
 const CRASHES_ALLOWED = 3;
 const CRASH_MEMORY_MS = 180_000;
 const START_MS = 120_000;
+const NOTICE_WIDTH = 50;
 const DOCUMENTS = [
   ...["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme, language: "python" })),
   ...["file", "untitled"].map((scheme) => ({ scheme, language: "markdown" })),
-  { scheme: "file", pattern: "**/COMMIT_EDITMSG" },
+  { scheme: "file", pattern: "**/{COMMIT_EDITMSG,pyproject.toml}" },
 ];
 /** The bundle has no parsers for these. */
 const OTHER_LANGUAGES = ["javascript", "javascriptreact", "typescript", "typescriptreact", "go"];
@@ -40,9 +46,13 @@ export class Server {
   constructor(
     private readonly launcher: string,
     private readonly interpreters: Interpreters,
+    private readonly kernels: Kernels,
     private readonly status: StatusItem,
+    private readonly results: ResultsView,
     private readonly log: vscode.LogOutputChannel,
-  ) {}
+  ) {
+    kernels.onDidChange((kernel) => this.client?.sendNotification("refute/kernel", kernel));
+  }
 
   /** Requests that arrive while one is waiting are merged with it. */
   restart(): Promise<void> {
@@ -79,11 +89,13 @@ export class Server {
 
   private async start(): Promise<void> {
     this.status.starting();
+    this.results.outdate();
     const installed = pathSetting("path");
     const executable = installed ? installedServer(installed) : await this.bundledServer();
     this.log.info(`Starting ${[executable.command, ...(executable.args ?? [])].join(" ")}`);
     const client = new Client("refute", "refute", executable, this.options(Boolean(installed)));
     client.onNotification("refute/status", (status: FileStatus) => this.status.update(status));
+    client.onNotification("refute/results", (results: Results) => this.results.update(results));
     client.onNotification("refute/copy", async ({ text }: { text: string }) => {
       await vscode.env.clipboard.writeText(text);
     });
@@ -98,6 +110,8 @@ export class Server {
       throw new StartError(`The server did not start. See the log for why, then ${remedy}.`);
     }
     this.client = client;
+    client.onNotification(ShowMessageNotification.type, showWhole);
+    this.kernels.announceAll();
     this.status.running();
   }
 
@@ -111,7 +125,13 @@ export class Server {
     const others = hasParsers ? OTHER_LANGUAGES : [];
     return {
       documentSelector: [...DOCUMENTS, ...others.map((language) => ({ scheme: "file", language }))],
-      initializationOptions: { statusNotifications: true, clipboard: true },
+      initializationOptions: {
+        statusNotifications: true,
+        clipboard: true,
+        resultsView: true,
+        diagnosticsInHover: true,
+        pullDiagnostics: false,
+      },
       outputChannel: this.log,
       initializationFailedHandler: () => false,
       errorHandler: {
@@ -162,6 +182,14 @@ function installedServer(name: string): Executable {
   throw new StartError(
     "The setting refute.path names no program. Correct it, or clear it to use the bundled server.",
   );
+}
+
+/** A notice is cut to one line unless it has a button. */
+async function showWhole({ type, message }: ShowMessageParams): Promise<void> {
+  const { showInformationMessage, showWarningMessage } = vscode.window;
+  const notify = type === MessageType.Info ? showInformationMessage : showWarningMessage;
+  const buttons = message.length > NOTICE_WIDTH ? ["Show Log"] : [];
+  if (await notify(message, ...buttons)) await vscode.commands.executeCommand("refute.showLog");
 }
 
 function failAfter(milliseconds: number): Promise<never> {

@@ -12,6 +12,7 @@ from refute.output.json import Json
 from refute.output.suite_json import score_json
 from refute.output.suite_terminal import score_lines
 from refute.output.suite_wording import score_summary
+from refute.suite.lint import lint_suite
 from refute.suite.score import BASELINE_FILE, Score, score_suite
 
 
@@ -35,10 +36,12 @@ class ScoreTests(SuiteCommand[Score]):
     ignore_baseline: Annotated[bool, Option("do not compare with the baseline")] = False
 
     def run(self, job: Job) -> Score:
-        if self.within:
-            raise UsageError(f"the score is of a whole project; this one's root is {self.root}")
-        compares = not (self.save_baseline or self.ignore_baseline)
-        return score_suite(self.root, compares, job.progress, job.cancel)
+        if not self.within:
+            compares = not (self.save_baseline or self.ignore_baseline)
+            return score_suite(self.root, compares, job.progress, job.cancel)
+        if self.save_baseline:
+            raise UsageError("the baseline is of the whole project, so give no path to save it")
+        return Score(lint_suite(self.root, None, job.progress, job.cancel, self.within))
 
     def exit_status(self, result: Score) -> int:
         if result.regressions or result.value < (self.min or 0):

@@ -11,7 +11,6 @@ from refute.output.json import Json
 from refute.output.suite_json import audit_json
 from refute.output.suite_terminal import audit_lines
 from refute.output.suite_wording import audit_summary
-from refute.suite.files import lies_within
 from refute.suite.lint import Audit, lint_suite
 from refute.suite.smells import SmellKind
 
@@ -52,10 +51,7 @@ class LintTests(SuiteCommand[Audit]):
             raise UsageError("--fail-on weakened needs --base")
 
     def run(self, job: Job) -> Audit:
-        within = self.within
-        audit = lint_suite(self.root, self.base, job.progress, job.cancel)
-        smells = tuple(s for s in audit.smells if lies_within(audit.root / s.path, within))
-        return replace(audit, smells=smells)
+        return lint_suite(self.root, self.base, job.progress, job.cancel, self.within)
 
     def exit_status(self, result: Audit) -> int:
         if any(smell.kind.named_by & self.fail_on for smell in result.smells):
@@ -69,4 +65,7 @@ class LintTests(SuiteCommand[Audit]):
         return audit_json(result)
 
     def as_text(self, result: Audit, view: View) -> str:
+        if view.quiet:
+            failing = tuple(s for s in result.smells if s.kind.named_by & self.fail_on)
+            result = replace(result, smells=failing)
         return "\n".join(audit_lines(result, self.fail_on, view.style))

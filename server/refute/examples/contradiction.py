@@ -6,7 +6,7 @@ from pathlib import Path
 from refute.examples.judge import Behaviour
 from refute.examples.subject import Subject
 from refute.finding import Edit, Finding, Kind, Span
-from refute.syntax.examples import CONTINUATION, PROMPT, PROMPT_WIDTH, Docstring, Example
+from refute.syntax.examples import CONTINUATION, PROMPT, PROMPT_WIDTH, UNSTATED, Docstring, Example
 from refute.syntax.text import LINE_BREAK, Source
 
 BRIEF = 80
@@ -24,6 +24,9 @@ def contradiction(
     code = quoted_code(example)
     claim = f"{'raise' if example.exception else 'give'} {_quoted(stated)}"
     fact = f"{'raised' if raised else 'gave'} {_quoted(got)}"
+    detail = f"`{code}` was stated to {claim} but {fact}"
+    if stated.strip() == UNSTATED:
+        detail, stated = f"`{code}` {fact}, and its expected result is not filled in yet", ""
     evidence = list(_first_difference(stated, got))
     if raised and raised["place"]:
         path, line = Path(raised["place"][0]), raised["place"][1]
@@ -35,7 +38,7 @@ def contradiction(
         Kind.CONTRACT,
         example.span,
         token=code,
-        detail=f"`{code}` was stated to {claim} but {fact}",
+        detail=detail,
         evidence=tuple(evidence),
         edits=(edit,) if edit else (),
         function=docstring.owner,

@@ -37,3 +37,5 @@ class Contracts:
     """Why the examples were not run, where the file's own code is the cause. It fails a check."""
     sandbox: str = ""
     """The level of containment that was in force."""
+    loaded: tuple[str, ...] | None = None
+    """The files that the run imported or opened, installed ones aside. None if not known."""

@@ -7,6 +7,7 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 
 from refute.edits.text import Editable
 from refute.finding import Finding, Kind, NotChecked, Span
+from refute.lsp.tasks.basis import Basis
 from refute.project.interpreters import Interpreter
 from refute.session.results import FileReport
 
@@ -28,13 +29,15 @@ class Annotation:
     related: tuple[tuple[Path, int, str], ...] = ()
     """Other places, as a file, a line and a message."""
     stale: bool = False
+    basis: Basis | None = None
+    """What the run that made it rested on."""
     must_precede: str = ""
     """Text that must still follow the span for the annotation to stay."""
 
     @property
     def text(self) -> str:
         if self.stale:
-            return f"{self.message} (stale: the code has changed since this run)"
+            return f"{self.message} (stale: the code or its environment has changed since this run)"
         return self.message
 
     @property

@@ -16,8 +16,12 @@ from refute.lsp.features.examples import Examples
 from refute.lsp.features.lenses import Lenses
 from refute.lsp.features.names import Names
 from refute.lsp.features.packages import Packages
+from refute.lsp.features.pull import Pull
+from refute.lsp.features.smells import Smells
 from refute.lsp.features.suite import Suite
 from refute.lsp.features.workspace import Workspace
+from refute.lsp.freshness import Freshness
+from refute.lsp.results_view import ResultsView
 from refute.lsp.run_results import RunResults
 from refute.lsp.server import Server
 
@@ -26,15 +30,18 @@ def build(worker: Worker) -> Server:
     server = Server(worker)
     Configuration(server)
     DocumentSync(server)
-    commands, runs, names = Commands(server), RunResults(server), Names(server)
-    Workspace(server, commands, names)
+    freshness, names = Freshness(server), Names(server)
+    commands = Commands(server, ResultsView(server, freshness))
+    runs = RunResults(server, freshness)
+    Workspace(server, commands, names, Smells(server, names))
     Packages(server, commands, names)
     Examples(server, commands, runs, names)
     probe.register(server, commands, runs)
     Claims(server, commands)
-    Suite(server, commands, runs, names)
+    Suite(server, commands, runs)
     Lenses(server, runs, names)
     Actions(server, commands, names)
+    Pull(server)
     hover.register(server)
     return server
 

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -12,19 +11,11 @@ from pygls.exceptions import JsonRpcInvalidParams
 from refute.finding import RefuteError
 from refute.lsp.documents import Document, path_of
 from refute.lsp.progress import Report, progress, unreported
+from refute.lsp.results_view import ResultsView
 from refute.lsp.server import Server, log
+from refute.lsp.tasks.answers import Answer
 
 FIELDS = {"uri": str, "line": int, "function": str, "base": str, "text": str}
-
-
-class Answer(NamedTuple):
-    status: Literal["held", "refuted", "unchecked"]
-    summary: str
-
-
-def verdict(refuted: int, complete: bool, summary: str) -> Answer:
-    """`complete` says that something held, and that nothing was left unchecked."""
-    return Answer("refuted" if refuted else "held" if complete else "unchecked", summary)
 
 
 @dataclass
@@ -48,8 +39,8 @@ Handler = Callable[[Call], Awaitable[Answer]]
 
 
 class Commands:
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, server: Server, view: ResultsView) -> None:
+        self._server, self._view = server, view
         self._handlers: dict[str, tuple[Handler, str, str | None]] = {}
         # pygls' own dispatch coerces arguments, and lets a cancelled command run on.
         server.handle(types.WORKSPACE_EXECUTE_COMMAND, self._execute)
@@ -90,11 +81,14 @@ class Commands:
         call = _call(params, needs)
         await self._server.has_settings.wait()
         answer = await self.run(handler, call, title, params.work_done_token)
-        if answer.status == "held":
+        self._server.log(answer.summary)
+        if answer.rows and self._server.folders.outside.settings.results_view:
+            self._view.show(params.command, answer)
+        elif answer.status == "held":
             self._server.say(answer.summary)
         else:
-            self._server.warn(answer.summary)
-        return answer._asdict()
+            self._server.warn(answer.summary, is_logged=True)
+        return {"status": answer.status, "summary": answer.summary}
 
     async def run(
         self, handler: Handler, call: Call, title: str, token: types.ProgressToken | None = None

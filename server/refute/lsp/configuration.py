@@ -6,6 +6,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from refute.commands.workers.process import Choice
 from refute.lsp.documents import path_of
 from refute.lsp.scheduling import spawn
 from refute.lsp.server import Server, log
@@ -26,6 +27,7 @@ class Configuration:
         server.handle(types.INITIALIZED, self._initialized)
         server.handle(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._settings_changed)
         server.handle(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._folders_changed)
+        server.handle("refute/kernel", self._kernel_changed)
 
     def _initialize(self, params: types.InitializeParams) -> None:
         self._initial = params.initialization_options
@@ -33,6 +35,7 @@ class Configuration:
         self._uris = [folder.uri for folder in params.workspace_folders or ()]
         self._uris = self._uris or ([root] if root else [])
         self._server.folders = self._folders({})
+        self._server.initializing.fire()
 
     def _initialized(self, _: object) -> None:
         self._update()
@@ -52,6 +55,15 @@ class Configuration:
         self._uris = [uri for uri in self._uris if path_of(uri) not in removed]
         self._uris += [folder.uri for folder in params.event.added]
         self._update()
+
+    def _kernel_changed(self, params: Any) -> None:
+        server, uri, python = self._server, params.uri, getattr(params, "python", None)
+        notebook, chosen = path_of(uri) or uri, Choice(python) if python else None
+        if server.kernels.get(notebook) != chosen:
+            server.kernels.pop(notebook, None)
+            server.kernels |= {notebook: chosen} if chosen else {}
+            if document := server.documents.find(uri):
+                server.edited.fire(document)
 
     def _update(self) -> None:
         """Checks and commands wait meanwhile, so that none uses the wrong interpreter."""

@@ -36,6 +36,27 @@ class Diagnostics:
         self._documents, self._publish = documents, publish
         self._entries: dict[Path, Entry] = {}
         self._due: set[Path] = set()
+        self._awaited: dict[Path, asyncio.Event] = {}
+        self._pulled: dict[Path, Callable[[], None]] = {}
+
+    def withhold(self, path: Path) -> None:
+        """Until `release`, says nothing of a file: agents take the first answer for the verdict."""
+        self._awaited.setdefault(path, asyncio.Event())
+
+    def release(self, path: Path) -> None:
+        if checked := self._awaited.pop(path, None):
+            checked.set()
+            self._schedule(path)
+
+    async def until_checked(self, path: Path) -> None:
+        while checked := self._awaited.get(path):
+            await checked.wait()
+
+    def leave_to_pull(self, path: Path, on_change: Callable[[], None]) -> None:
+        """While the file is open, calls `on_change` in place of pushing."""
+        if path not in self._pulled:
+            self._pulled[path] = on_change
+            self._schedule(path)
 
     def _entry(self, path: Path) -> Entry | None:
         """Moved to the current text. Editors move what they show by themselves."""
@@ -64,6 +85,8 @@ class Diagnostics:
 
     def closing(self, path: Path) -> None:
         self._entry(path)
+        self._pulled.pop(path, None)
+        self.release(path)
         self._schedule(path)
 
     def of(self, path: Path, feature: str) -> list[Annotation]:
@@ -90,6 +113,16 @@ class Diagnostics:
             ]
         return [annotation for annotations in features.values() for annotation in annotations]
 
+    def by_uri(self, path: Path) -> dict[str, list[types.Diagnostic]]:
+        """A notebook's are those of its cells."""
+        found: dict[str, list[types.Diagnostic]] = {}
+        for annotation in sorted(self.visible(path), key=lambda annotation: annotation.span):
+            if annotation.severity:
+                document = self._entries[path].document
+                uri = document.locate(annotation.span)[0].uri
+                found.setdefault(uri, []).append(diagnostic(document, annotation))
+        return found
+
     def _schedule(self, path: Path) -> None:
         if not self._due:
             asyncio.get_running_loop().call_soon(self._flush)
@@ -97,7 +130,7 @@ class Diagnostics:
 
     def _flush(self) -> None:
         due, self._due = self._due, set()
-        for entry in filter(None, map(self._entry, due)):
+        for entry in filter(None, map(self._entry, due - self._awaited.keys())):
             is_open = self._documents.is_current(entry.document)
             self._push(entry, is_open)
             if not is_open and not any(entry.annotations.values()):
@@ -106,13 +139,11 @@ class Diagnostics:
     def _push(self, entry: Entry, is_open: bool) -> None:
         document = entry.document
         versions = {buffer.uri: buffer.version for buffer in document.buffers if is_open}
-        by_uri: dict[str, list[types.Diagnostic]] = {u: [] for u in (*entry.published, *versions)}
-        for annotation in sorted(
-            self.visible(document.path), key=lambda annotation: annotation.span
-        ):
-            if annotation.severity:
-                uri = document.locate(annotation.span)[0].uri
-                by_uri.setdefault(uri, []).append(diagnostic(document, annotation))
+        by_uri: dict[str, list[types.Diagnostic]] = {uri: [] for uri in entry.published}
+        if on_change := self._pulled.get(document.path):
+            on_change()
+        else:
+            by_uri |= {uri: [] for uri in versions} | self.by_uri(document.path)
         entry.published = {uri for uri, diagnostics in by_uri.items() if diagnostics}
         # Clearing goes first: two spellings of one address may be one document to the editor.
         for uri in sorted(by_uri, key=entry.published.__contains__):

@@ -14,6 +14,7 @@ from refute.project.cache import cache_folder
 from refute.session.results import FileReport
 
 INSTALLED = re.compile(r"/((site|dist)-packages|lib(64)?/python3\.\d+t?|Python3\d+/Lib)/")
+UNTITLED = re.compile(r"untitled:Untitled-\d+")
 
 
 class DocumentSync:
@@ -107,6 +108,10 @@ class DocumentSync:
         if path and path.name:  # Neovim calls an unnamed buffer `file://`
             return path
         folder = self._server.first_folder or cache_folder() / "untitled"
+        plain = folder / f"{uri.removeprefix('untitled:')}{suffix}"
+        is_free = not plain.exists() and self._server.documents.at(plain) is None
+        if UNTITLED.fullmatch(uri) and is_free:  # the name shows in messages
+            return plain
         return folder / (quote(uri, safe="")[-200:].replace(".", "_") + suffix)
 
 

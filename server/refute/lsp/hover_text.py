@@ -1,46 +1,38 @@
 """An annotation in words: Markdown for hover, and plain text to paste to an assistant."""
 
+import re
 from pathlib import Path
 from textwrap import shorten
 
-from refute.finding import Finding, category
+from refute.finding import Finding
 from refute.lsp.annotations import Annotation
 from refute.output.markdown import block, code, plain, sentence
 
 MEMBERS_SHOWN = 3
 LONGEST_SIGNATURE = 320
-# What the codes that have no finding behind them mean, and what to do.
+# The next step, for the diagnostics that have no finding behind them.
 ADVICE = {
-    "pants-on-fire": (
-        "this is said to be done, and the change shows that it is not",
-        "finish the work, or take the claim out",
-    ),
-    "contradicted": ("the change says otherwise", "decide which is wrong, the text or the change"),
-    "vacuous": (
-        "this test passes whatever the code under it does",
-        "assert on something that the code computes",
-    ),
-    "survived": (
-        "the suite still passed with this change made to a copy",
-        "add a test that tells the two apart, unless they mean the same",
-    ),
+    "pants-on-fire": "Finish the work, or take the claim out.",
+    "contradicted": "Correct the text or the change, whichever is wrong.",
+    "vacuous": "It passes whatever the code does. Assert on something that the code computes.",
+    "no-assert": "Assert on the result, or say in its name that it shows that nothing raises.",
+    "survived": "Add a test that tells the two apart, unless they mean the same.",
 }
+REST_CODE = re.compile(r"(?::[\w:]+:)?``?~?([^`<]+?)(?: *<[^`]*>)?``?_{0,2}|\*{1,2}(\w+)\*{1,2}")
 
 
-def hover_text(annotation: Annotation, folder: Path | None) -> str:
-    asked = sentence(_authority(annotation, folder))
-    if finding := annotation.finding:
-        parts = _about_finding(annotation, finding, asked)
-    elif annotation.code in ADVICE:
-        meaning, remedy = ADVICE[annotation.code]
-        parts = [f"**{annotation.code}**: {meaning}.", f"**What to do:** {remedy}."]
-    else:
-        parts = [f"**refute** · {sentence(annotation.text)}"]
-        if annotation.unchecked:
-            parts.append(f"Nothing that comes from it is checked. {asked}")
-        elif annotation.related and not annotation.severity:
-            parts.append("\n".join(_place(*place) for place in annotation.related))
-    return "\n\n".join(parts)
+def hover_text(annotation: Annotation, folder: Path | None, with_message: bool) -> str:
+    """Some editors show the diagnostic's message above the hover, so that is then left out."""
+    finding, is_shown = annotation.finding, annotation.severity and not with_message
+    parts = [] if is_shown else ["  \n".join(map(sentence, annotation.text.split("\n")))]
+    if finding:
+        parts += _about_finding(finding)
+    elif annotation.unchecked and annotation.unchecked.missing:
+        parts.append("The names that come from it are not checked.")
+    elif annotation.related and not annotation.severity:
+        parts.append("\n".join(_place(*place) for place in annotation.related))
+    parts += [ADVICE.get(annotation.code, ""), sentence(_authority(annotation, folder))]
+    return "\n\n".join(filter(None, parts))
 
 
 def _place(path: Path, line: int, text: str) -> str:
@@ -48,30 +40,22 @@ def _place(path: Path, line: int, text: str) -> str:
     return f"- {plain(place)} {code(text)}"
 
 
-def _about_finding(annotation: Annotation, finding: Finding, asked: str) -> list[str]:
-    kind = finding.kind
-    parts = [f"**{kind}** ({_with_article(category(kind))}): {sentence(finding.detail)}."]
-    if finding.signature:
-        parts.append(
-            block(shorten(finding.signature, LONGEST_SIGNATURE, placeholder=" ...)"), "python")
-        )
-    if finding.repro not in finding.detail:
-        parts.append(block(finding.repro, "python"))
-    if finding.suggestions:
-        listed = (
-            f"- {code(str(real))}{f': {plain(real.doc)}' if real.doc else ''}"
-            for real in finding.suggestions[:MEMBERS_SHOWN]
-        )
-        parts.append("\n".join(["Nearest real names:", *listed]))
-    if finding.evidence:
-        parts.append("  \n".join(map(sentence, finding.evidence)))
-    stale = "The code has changed since this run. " if annotation.stale else ""
-    parts += [stale + asked, f"**What to do:** {finding.action}."]
-    return parts
+def _about_finding(finding: Finding) -> list[str]:
+    # The message has named the first, so a list must add something to it.
+    names = finding.suggestions[:MEMBERS_SHOWN]
+    names = names if names[1:] or any(real.doc for real in names) else ()
+    listed = (f"- {code(str(real))}{real.doc and ': '}{_prose(real.doc)}" for real in names)
+    signature = shorten(finding.signature, LONGEST_SIGNATURE, placeholder=" ...)")
+    return [
+        "\n".join(listed),
+        signature and block(signature, "python"),
+        "  \n".join(map(sentence, finding.evidence)),
+    ]
 
 
-def _with_article(noun: str) -> str:
-    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
+def _prose(doc: str) -> str:
+    """A docstring's sentence, with reST's roles and literals as code spans."""
+    return sentence(REST_CODE.sub(lambda found: f"`{found[1] or found[2]}`", doc))
 
 
 def _authority(annotation: Annotation, folder: Path | None = None) -> str:
@@ -94,5 +78,5 @@ def clipboard_text(annotation: Annotation, finding: Finding, place: str, line: s
         lines.append(f"To reproduce: {finding.repro}")
     if finding.suggestions:
         lines.append(f"Nearest real names: {', '.join(map(str, finding.suggestions))}")
-    lines += [_authority(annotation), f"What to do: {finding.action}."]
+    lines.append(_authority(annotation))
     return "\n".join(filter(None, lines)) + "\n"

@@ -27,6 +27,9 @@ class PauseChecker:
             self._seen[document.path] = document
             self._server.diagnostics.show(document, self._feature, annotations)
 
+    def look_again(self, path: Path) -> None:
+        self._seen.pop(path, None)
+
     def _closed(self, document: Document) -> None:
         self._seen.pop(document.path, None)
         self._server.diagnostics.revise(document.path, self._feature)

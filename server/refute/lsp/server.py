@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
 
 from refute import __version__
 from refute.commands.job import Job
 from refute.commands.workers.pool import Listener, Pool
 from refute.commands.workers.process import Choice, Worker
 from refute.lsp.diagnostics import Diagnostics
-from refute.lsp.documents import Document, Documents
+from refute.lsp.documents import Document, Documents, path_of
+from refute.lsp.protocol import Protocol, converter
 from refute.lsp.scheduling import Scheduler
 from refute.lsp.settings import EditorSettings, Folders
 from refute.output.markdown import CODE_SPAN
@@ -46,21 +45,15 @@ class Event(Generic[P]):
             listener(*args, **kwargs)
 
 
-class Protocol(LanguageServerProtocol):
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls would leave a malformed request waiting for ever."""
-        try:
-            return super().structure_message(data)
-        except JsonRpcException:
-            if "id" in data and "method" in data:
-                self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
-            raise
-
-
 class Server(LanguageServer):
     def __init__(self, worker: Worker) -> None:
         super().__init__(
-            "refute", __version__, types.TextDocumentSyncKind.Full, NOTEBOOKS, protocol_cls=Protocol
+            "refute",
+            __version__,
+            types.TextDocumentSyncKind.Full,
+            NOTEBOOKS,
+            protocol_cls=Protocol,
+            converter_factory=converter,
         )
         self.documents = Documents()
         self.diagnostics = Diagnostics(self.documents, self.text_document_publish_diagnostics)
@@ -68,10 +61,13 @@ class Server(LanguageServer):
         self.first_folder: Path | None = None
         """Known at once, whereas `folders` waits for the editor's settings."""
         self.scheduler = Scheduler()
-        self.pool = Pool(self.documents.unsaved, lambda: self.folders.choices)
+        self.pool = Pool(self.documents.unsaved, lambda: self.choices)
         self.foreground = self.pool.add(worker)
         """Checks the open documents."""
         self.has_settings = asyncio.Event()
+        self.kernels: dict[Path | str, Choice] = {}
+        """The interpreter of each notebook's kernel, by path or, if it has none, by address."""
+        self.initializing: Event[[]] = Event()
         self.started: Event[[]] = Event()
         self.configured: Event[[]] = Event()
         self.opened: Event[[Document]] = Event()
@@ -95,7 +91,13 @@ class Server(LanguageServer):
         return self.folders.of(path).settings
 
     def choice(self, path: Path) -> Choice:
-        return self.folders.of(path).choice
+        document = self.documents.at(path)
+        kernel = document and self.kernels.get(path_of(document.uri) or document.uri)
+        return kernel or self.folders.of(path).choice
+
+    @property
+    def choices(self) -> frozenset[Choice]:
+        return self.folders.choices.union(self.kernels.values())
 
     async def run_job(
         self,
@@ -109,17 +111,17 @@ class Server(LanguageServer):
         return await self.pool.run(self.choice(path), Listener(on_progress), task, *args, **kwargs)
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
-        # Editors turn `[text](command:…)` into a link, and a message may quote the user's text.
-        # It is the only Markdown that they know there.
-        message = CODE_SPAN.sub(r"\1", message).replace("](", "]\u200b(")
-        self.window_show_message(types.ShowMessageParams(type=level, message=f"refute: {message}"))
+        message = f"refute: {as_plain_text(message)}"
+        self.window_show_message(types.ShowMessageParams(type=level, message=message))
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str, is_logged: bool = False) -> None:
         """Shows the first line. A longer message, such as a test run's output, goes to the log."""
         first, _, rest = message.partition("\n")
-        self.say(f"{first} (the log has more)" if rest else first, types.MessageType.Warning)
-        if rest:
-            self._log(message)
+        self.say(
+            f"{first.rstrip()} (the log has more)" if rest else first, types.MessageType.Warning
+        )
+        if not is_logged:
+            self.log(message)
 
     def warn_once(self, message: str) -> None:
         if message not in self._said:
@@ -129,9 +131,9 @@ class Server(LanguageServer):
     def log_once(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
-            self._log(message)
+            self.log(message)
 
-    def _log(self, message: str) -> None:
+    def log(self, message: str) -> None:
         self.window_log_message(types.LogMessageParams(types.MessageType.Info, message))
 
     @property
@@ -144,6 +146,11 @@ class Server(LanguageServer):
 
     def report_server_error(self, error: Exception, source: object) -> None:
         log.error("%s", error)
+
+
+def as_plain_text(message: str) -> str:
+    """A message may quote the user's text, and editors turn `[text](command:…)` into a link."""
+    return CODE_SPAN.sub(r"\1", message).replace("](", "]\u200b(")
 
 
 def plain_function(handler: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -20,8 +20,12 @@ class EditorSettings:
     test_smells: tuple[str, ...] = ()
     run_on_save: bool = False
     online: bool = False
+    test_command: str | None = None
     status_notifications: bool = False
     clipboard: bool = False
+    results_view: bool = False
+    diagnostics_in_hover: bool = False
+    pull_diagnostics: bool = True
 
     def updated(self, sent: object, complain: Callable[[str], None]) -> "EditorSettings":
         """With the values that a client sent. Unknown keys are the client's own."""
@@ -47,8 +51,12 @@ KEYS: dict[str, tuple[str, type | tuple[str, ...] | list[str]]] = {
     "testSmells": ("test_smells", list(SMELLS)),
     "runOnSave": ("run_on_save", bool),
     "online": ("online", bool),
+    "testCommand": ("test_command", str),
     "statusNotifications": ("status_notifications", bool),
     "clipboard": ("clipboard", bool),
+    "resultsView": ("results_view", bool),
+    "diagnosticsInHover": ("diagnostics_in_hover", bool),
+    "pullDiagnostics": ("pull_diagnostics", bool),
 }
 
 

@@ -35,7 +35,7 @@ class FunctionProbe:
         """One line for a lens, a log or a table."""
         inputs = f"{self.inputs:,} input{'s' * (self.inputs != 1)}"
         if self.finding:
-            return f"{self.finding.kind} found in {inputs}"
+            return f"found a failing input after trying {inputs}"
         if self.status is Status.OK:
             checked = f" (also checked: {', '.join(self.properties)})" * bool(self.properties)
             unfinished = f", of which {self.unfinished} did not finish" * bool(self.unfinished)

@@ -3,10 +3,11 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from refute.suite.files import Files, Progress, Unchecked
+from refute.suite.files import Files, Progress, Unchecked, lies_within
 from refute.suite.judge import Judge
 from refute.suite.last_mutation import LastMutation, recall
 from refute.suite.layout import disk_reader, is_among_tests, is_aside, is_production, is_test_code
@@ -49,27 +50,37 @@ def lint_suite(
     base: str | None = None,
     on_progress: Progress | None = None,
     cancel: threading.Event | None = None,
+    within: Sequence[Path] = (),
 ) -> Audit:
-    """Reads the working tree and runs nothing. With `base`, also finds what was weakened since."""
+    """Reads the working tree and runs nothing. With `base`, also finds what was weakened since.
+
+    All is read, but only the files `within` those paths count.
+    """
     files = Files(root)
     judge = Judge(disk_reader(files.root))
     survey = _Survey(judge)
     with parsing_for(files.root):
         files.each(sorted(files.paths, key=is_test_code), survey.read, on_progress, cancel)
         lost = weakened(files, base, survey.tests) if base else []
-    smells = survey.smells + survey.orphans() + lost
-    verdicts = Counter(test.verdict for tests in survey.tests.values() for test in tests)
+
+    def counts(path: str) -> bool:
+        return lies_within(files.root / path, within)
+
+    smells = [smell for smell in survey.smells + survey.orphans() + lost if counts(smell.path)]
+    tests = (test for path, found in survey.tests.items() if counts(path) for test in found)
+    verdicts = Counter(test.verdict for test in tests)
+    unchecked = tuple(entry for entry in files.unchecked if counts(entry.path))
     return Audit(
         files.root,
         verdicts.total() - verdicts[Verdict.SKIPPED],
         verdicts[Verdict.SKIPPED],
-        sum(len(each.public) for each in survey.outlines),
+        sum(len(each.public) for each in survey.outlines if counts(each.path)),
         tuple(sorted(smells, key=lambda smell: (smell.path, smell.span))),
-        files.unchecked,
-        any(judge.collects(e.path) or e.path not in files.paths for e in files.unchecked),
+        unchecked,
+        any(judge.collects(e.path) or e.path not in files.paths for e in unchecked),
         base,
         tuple(survey.misnamed),
-        recall(files),
+        None if within else recall(files),
     )
 
 

@@ -14,6 +14,8 @@ from refute.finding import Span
 from refute.syntax.text import Source
 
 PROMPT, CONTINUATION = ">>>", "..."
+UNSTATED = "<expected result>"
+"""What a new example gives until its author says."""
 PROMPT_WIDTH = len(">>> ")
 MODULE = "<module>"
 DIRECTIVES = re.compile(r"#\s*doctest:\s*([^\n'\"]*)$", re.MULTILINE)

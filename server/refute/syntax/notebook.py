@@ -1,6 +1,8 @@
 """A Jupyter notebook as one script, in which every name keeps its line and column in its cell."""
 
 import json
+import keyword
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,10 +11,17 @@ from typing import Any
 
 from refute.finding import Span
 from refute.project.secrets import stray_link
-from refute.syntax.ipython import as_python
-from refute.syntax.text import Unreadable
+from refute.syntax.ipython import UNKNOWN, as_python
+from refute.syntax.text import Unreadable, is_python
 
 MAX_BYTES = 128 * 2**20
+IMPORT = re.compile(r"(?:import|from)\s")
+BINDS = re.compile(
+    r"^[ \t]*([\w, ()\[\]*]+?)(?::[^=\n]+)?(?:[-+*/|&]|//)?=(?!=)"
+    r"|\b(?:def|class|as)[ \t]+(\w+)|\bfor\b(.*?)\bin\b|\bimport\b[ \t]*(\([^)]*|.*)|(\w+) *:=",
+    re.MULTILINE,
+)
+NAME = re.compile(r"[^\W\d]\w*")
 
 
 @dataclass(frozen=True)
@@ -40,12 +49,28 @@ class Notebook:
     def script_line(self, cell: int, line: int) -> int:
         return self._lines_before[cell - 1] + line
 
-    def reworded(self, reason: str, span: Span | None) -> str:
-        """A reason that names the script's line of `span`, naming the cell's line instead."""
-        if span is None:
-            return reason
-        cell, inside = self.locate(span)
-        return reason.replace(f"line {span.line}", f"line {max(inside.line, 1)} of cell {cell}", 1)
+    def code_of(self, cell: int) -> range:
+        """The indices of its lines in the script, from the heading that precedes them."""
+        ends = [*self._lines_before[1:], self.script.count("\n") + 1]
+        return range(self._lines_before[cell - 1] - 1, ends[cell - 1] - 1)
+
+    def script_of(self, cell: int) -> str:
+        """The script with all other cells blank."""
+        lines = self.code_of(cell)
+        return "\n" * lines.start + "\n".join(self.script.split("\n")[lines.start : lines.stop])
+
+    def script_without(self, cells: Iterable[int]) -> str:
+        """For cells that do not parse: their imports stay, and their other names are unknown."""
+        script = self.script.split("\n")
+        for lines in map(self.code_of, cells):
+            code = script[lines.start : lines.stop]
+            kept = [line if IMPORT.match(line) and is_python(line) else "" for line in code]
+            rest = "\n".join(line for line in code if line not in kept)
+            targets = " ".join("".join(found) for found in BINDS.findall(rest))
+            names = [name for name in NAME.findall(targets) if not keyword.iskeyword(name)]
+            kept[0] = " = ".join([*dict.fromkeys(names), UNKNOWN]) if names else ""
+            script[lines.start : lines.stop] = kept
+        return "\n".join(script)
 
 
 def read_notebook(path: Path) -> Notebook:

@@ -58,7 +58,7 @@ test("closed files are in Problems, judged by the workspace's packages", async (
 });
 
 test("hover gives the claim, who was asked and the real name", async () => {
-  const hover = await editor.hover(editor.squiggles("error").first(), "What to do");
+  const hover = await editor.hover(editor.squiggles("error").first(), "Asked Python");
   await expect(hover).toContainText(/copy_tree.*copytree.*Python 3\.14/s);
   await expect(hover).toContainText("Quick Fix");
   await editor.screenshot("hover");
@@ -88,44 +88,32 @@ test("a workspace's own settings cannot make saving run its code", async () => {
   await editor.open("shop/paging.py");
   await editor.command("File: Save");
   await editor.open("shop/paging.py", 16);
-  await editor.command("refute: Run Contracts Here");
-  await expect(editor.lens("1 held")).toBeVisible();
+  await editor.command("refute: Run Examples Here");
+  await expect(editor.lens("1 example held")).toBeVisible();
   await expect(editor.lens("Run 2 examples")).toBeVisible();
 });
 
 test("a lens runs a function's examples", async () => {
   await editor.open("shop/paging.py");
   await editor.lens("Run 2 examples").click();
-  await expect(editor.lens("1 of 2 did not hold")).toBeVisible();
+  await expect(editor.lens("1 of 2 examples did not hold")).toBeVisible();
   await editor.hover(editor.squiggles("error"), "was stated to give 4 but gave 3");
   await editor.screenshot("contract");
 });
 
 test("the palette runs the examples of the file and of the workspace", async () => {
   await editor.open("shop/paging.py");
-  await editor.command("refute: Run Contracts in File");
-  await expect(editor.notice(/1 of 3 did not hold.*paging\.py/)).toBeVisible();
-  await editor.command("refute: Run Contracts in Workspace");
-  await expect(editor.notice(/1 of 3 did not hold.*workspace/)).toBeVisible();
+  await editor.command("refute: Run Examples in File");
+  await expect(editor.notice(/1 of 3 examples did not hold.*paging\.py/)).toBeVisible();
+  await editor.command("refute: Run Examples in Workspace");
+  await expect(editor.notice(/1 of 3 examples did not hold.*workspace/)).toBeVisible();
 });
 
 test("probing needs nothing but the bundle", async () => {
   await editor.open("shop/paging.py", 22);
   await editor.command("refute: Probe Function");
-  await expect(editor.notice(/mean\(\[\]\).*ZeroDivisionError/)).toBeVisible();
+  await expect(editor.notice(/mean: found a failing input/)).toBeVisible();
   await editor.screenshot("probe");
-});
-
-test("the palette scores the suite and mutates a file", async () => {
-  await editor.open("shop/tests/test_paging.py");
-  await expect(editor.squiggles("warning")).toHaveCount(1);
-  await editor.command("refute: Show Test Suite Score");
-  await expect(editor.notice(/\d+.*100.*vacuous/)).toBeVisible();
-  await editor.open("shop/paging.py");
-  await editor.command("refute: Mutate File");
-  await expect(editor.notice(/survived/)).toBeVisible();
-  await expect(editor.squiggles("warning").first()).toBeVisible();
-  await editor.screenshot("mutants");
 });
 
 test("a Markdown file is checked as a pull request's description", async () => {
@@ -161,8 +149,8 @@ test("the server runs on the workspace's Python, and comes back when it is kille
 test("a notebook's cell sees the names of the cells above it", async () => {
   await editor.open("shop/analysis.ipynb");
   await expect(editor.squiggles("error")).toHaveCount(1);
-  const hover = await editor.hover(editor.squiggles("error"), "What to do");
-  await expect(hover).toContainText("statistics has no attribute average");
+  const hover = await editor.hover(editor.squiggles("error"), "Asked Python");
+  await expect(hover).toContainText(/statistics.* has no attribute .*average/);
   await expect(editor.status).toContainText("Python 3.14");
   await editor.screenshot("notebook");
 });

@@ -19,7 +19,7 @@ const editor = Workbench.shared(async (scratch) => {
   return {
     workspace: scratch.write("both.code-workspace", { folders }),
     file: scratch.path("legacy/legacy.py"),
-    extensions: await packageStandIns(scratch),
+    extensions: await packageStandIns(scratch, "python", "vscode-python-envs"),
   };
 });
 

@@ -1,4 +1,4 @@
-/** Stand-ins for the two Python extensions, each answering from a setting of its own. */
+/** Stand-ins for the Python and Jupyter extensions, each answering from a setting of its own. */
 
 import { createVSIX } from "@vscode/vsce";
 import type { Scratch } from "./tools";
@@ -29,15 +29,26 @@ const APIS = {
     },
     onDidChangeEnvironment: onChange,
   }`,
+  jupyter: `{
+    getPythonEnvironment: (notebook) => {
+      const path = chosen("jupyter", notebook);
+      return path ? { id: path, path } : undefined;
+    },
+    onDidChangePythonEnvironment: (listener, self) =>
+      onChange(() => vscode.workspace.notebookDocuments.map(({ uri }) => listener.call(self, uri))),
+  }`,
 };
 
-export async function packageStandIns(scratch: Scratch): Promise<string[]> {
+export async function packageStandIns(
+  scratch: Scratch,
+  ...names: (keyof typeof APIS)[]
+): Promise<string[]> {
   const packages = [];
-  for (const [name, api] of Object.entries(APIS)) {
-    scratch.write(`${name}/main.js`, `${PRELUDE}\nexports.activate = () => (${api});`);
+  for (const name of names) {
+    scratch.write(`${name}/main.js`, `${PRELUDE}\nexports.activate = () => (${APIS[name]});`);
     scratch.write(`${name}/package.json`, {
       name,
-      publisher: "ms-python",
+      publisher: name === "jupyter" ? "ms-toolsai" : "ms-python",
       version: "1.0.0",
       engines: { vscode: "^1.110.0" },
       main: "main.js",

@@ -86,6 +86,25 @@ export class Workbench {
     return this.page.locator(".markers-panel .monaco-list-row", { hasText: text });
   }
 
+  /** A row of refute's Results view. */
+  result(text: string | RegExp): Locator {
+    return this.page.locator(".panel .customview-tree .monaco-list-row", { hasText: text });
+  }
+
+  async useTheme(name: string): Promise<void> {
+    await this.command("Preferences: Color Theme");
+    await this.pick(name);
+    const kind = name.startsWith("Dark") ? "vs-dark" : "vs";
+    await expect(this.page.locator(`.monaco-workbench.${kind}`)).toBeVisible();
+  }
+
+  async screenshotInBothThemes(name: string): Promise<void> {
+    for (const theme of ["Light Modern", "Dark Modern"]) {
+      await this.useTheme(theme);
+      await this.screenshot(`${name} ${theme}`);
+    }
+  }
+
   async showProblems(): Promise<void> {
     await this.command("Problems: Focus on Problems View");
   }

@@ -6,6 +6,7 @@ import functools
 import re
 import sys
 import types
+from itertools import takewhile
 
 from . import importing
 
@@ -18,7 +19,9 @@ Entry = dict[str, "Any"]
 Path = list["Any"]
 """The way to an object: a module's name, then attribute names, TYPE, or places in an MRO."""
 TYPE = "<type>"
-LONGEST_TEXT = 120
+LONGEST_TEXT = 240
+SENTENCE_END = re.compile(r"(?<!\.\w)(?<!\betc)(?<!\.)[.!?](?= [^a-z]|$)")
+NOT_PROSE = re.compile(r"[\w.]+\(|[-=~]{3}|>>>|\.\. |:(?:param|arg|return|rtype|type)|\w+:$")
 DEEPEST_CLOSURE = 4
 MOST_LAYERS = 10
 POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
@@ -88,9 +91,20 @@ def _unnamed_types() -> dict[int, Path]:
     return {**paths, id(type(None)): ["builtins", "None", TYPE]}
 
 
-def first_line(doc: object) -> str:
+def first_sentence(doc: object) -> str:
+    """Or the first line, where that is a signature or a heading rather than prose."""
     lines = doc.strip()[:400].splitlines() if isinstance(doc, str) else ()
-    return lines[0].strip()[:LONGEST_TEXT] if lines else ""
+    if not lines:
+        return ""
+    paragraph = " ".join(takewhile(_is_prose, map(str.strip, lines)))
+    if end := SENTENCE_END.search(paragraph, 0, LONGEST_TEXT):
+        return paragraph[: end.end()]
+    text = paragraph or lines[0].strip()
+    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT].rpartition(" ")[0] + " …"
+
+
+def _is_prose(line: str) -> bool:
+    return bool(line) and not NOT_PROSE.match(line)
 
 
 def entry(value: Any, path: Path, in_class: bool = False, depth: int = 0) -> Entry:
@@ -107,7 +121,7 @@ def _entry(value: Any, path: Path, in_class: bool, depth: int) -> Entry:
         is_listed = sys.modules.get(name) is value and name != "__main__"
         return {"kind": "module", "name": name} if is_listed else {"kind": "unknown"}
     if issubclass(cls, type):
-        doc = first_line(own(value).get("__doc__"))
+        doc = first_sentence(own(value).get("__doc__"))
         return {"kind": "class", "path": class_path(value, path), "doc": doc}
     if cls in (staticmethod, classmethod):
         inner = _entry(value.__func__, [*path, "__func__"], cls is classmethod, depth)
@@ -125,7 +139,7 @@ def _entry(value: Any, path: Path, in_class: bool, depth: int) -> Entry:
     kind = "descriptor" if in_class and any("__get__" in own(c) for c in mro(cls)) else "value"
     found: Entry = {"kind": kind, "path": class_path(cls, [*path, TYPE])}
     if cls in (property, types.GetSetDescriptorType):
-        found["doc"] = first_line(value.__doc__)
+        found["doc"] = first_sentence(value.__doc__)
     return found
 
 
@@ -137,7 +151,7 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
         "binds": "class" if cls is types.ClassMethodDescriptorType else binds,
         "module": str(getattr(value, "__module__", None) or path[0]),
         "name": str(getattr(value, "__qualname__", None) or path[-1]),
-        "doc": first_line(value.__doc__),
+        "doc": first_sentence(value.__doc__),
         "type_name": cls.__name__,
         "type": class_path(cls, [*path, TYPE]),
     }

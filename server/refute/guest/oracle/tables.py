@@ -14,7 +14,7 @@ from .objects import (
     class_path,
     described,
     entry,
-    first_line,
+    first_sentence,
     follow,
     is_class,
     mro,
@@ -53,7 +53,7 @@ def module_table(name: str) -> dict[str, Any]:
         "folders": [os.fspath(folder) for folder in namespace.get("__path__") or ()],
         "all": [str(item) for item in listed] if isinstance(listed, (list, tuple)) else None,
         "serves": "__getattr__" in namespace or type(module) is not types.ModuleType,
-        "doc": first_line(namespace.get("__doc__")),
+        "doc": first_sentence(namespace.get("__doc__")),
     }
 
 
@@ -119,7 +119,7 @@ def _table(cls: type, paths: dict[int, Path]) -> dict[str, Any]:
         "is_compiled": is_compiled,
         "is_abstract": bool(namespace.get("__abstractmethods__") or namespace.get("_is_protocol")),
         "parameters": stated_parameters(cls) if is_compiled else None,
-        "doc": first_line(namespace.get("__doc__")),
+        "doc": first_sentence(namespace.get("__doc__")),
     }
 
 

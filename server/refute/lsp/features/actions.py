@@ -10,7 +10,7 @@ from lsprotocol.types import CodeActionKind
 from refute.edits.text import Fix
 from refute.finding import Finding, RefuteError
 from refute.lsp.annotations import Annotation
-from refute.lsp.commands import Answer, Call, Commands
+from refute.lsp.commands import Call, Commands
 from refute.lsp.diagnostics import diagnostic
 from refute.lsp.documents import Document
 from refute.lsp.features import packages
@@ -19,6 +19,7 @@ from refute.lsp.hover_text import clipboard_text
 from refute.lsp.server import Server
 from refute.lsp.settings import SMELLS
 from refute.lsp.tasks import fixes
+from refute.lsp.tasks.answers import Answer
 from refute.session.results import FileReport
 
 COPY = "refute.copyFinding"
@@ -83,7 +84,11 @@ class Actions:
         return known[annotation]
 
     async def _fixes(self, document: Document, annotation: Annotation) -> AsyncIterator[Fix]:
-        report, finding, text = self._names.report(document), annotation.finding, document.text
+        report, finding, text = (
+            self._names.report(document),
+            annotation.finding,
+            self._names.checked_text(document),
+        )
         if (
             not report
             or report.unreadable
@@ -124,7 +129,11 @@ class Actions:
     async def _holds(self, document: Document, report: FileReport, fix: Fix) -> bool:
         server = self._server
         return server.documents.is_current(document) and await server.foreground.ask(
-            server.choice(document.path), fixes.verify, report, document.text, fix
+            server.choice(document.path),
+            fixes.verify,
+            report,
+            self._names.checked_text(document),
+            fix,
         )
 
     def _edit(self, document: Document, fix: Fix, kind: CodeActionKind) -> types.CodeAction:

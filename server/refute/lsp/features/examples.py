@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from refute.commands.workers.pool import Listener
-from refute.examples.results import Contracts, Status
+from refute.examples.results import Status
 from refute.finding import RefuteError
 from refute.lsp.annotations import TOP, Annotation, finding_annotation, not_checked_annotation
-from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.commands import Call, Commands
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
 from refute.lsp.progress import unreported
@@ -19,11 +19,19 @@ from refute.lsp.run_results import RunResults
 from refute.lsp.scheduling import spawn
 from refute.lsp.server import Server
 from refute.lsp.tasks import runs as tasks
+from refute.lsp.tasks.answers import Answer, Row, verdict
+from refute.lsp.tasks.basis import Basis
 from refute.output.style import count
 
 EXAMPLES = "contracts"
 COMMAND = "refute.runContracts"
 TITLE = "running examples"
+GROUPS = {
+    Status.VIOLATED: Row("Did not hold", "refuted", ""),
+    Status.UNCHECKED: Row("Not checked", "unchecked", ""),
+    Status.SKIPPED: Row("Skipped", "unchecked", ""),
+    Status.OK: Row("Held", "held", ""),
+}
 
 
 class Examples:
@@ -60,16 +68,16 @@ class Examples:
         document = self._commands.script(call)
         path, text = document.path, document.text
         ran = await self._server.run_job(path, call.report, tasks.run_file, path, text, call.chosen)
-        self._runs.record(document, EXAMPLES, _annotations(ran), ran.function)
-        return _answer([ran.contracts], f"`{ran.function}`" if ran.function else path.name)
+        self._runs.record(document, EXAMPLES, _annotations(ran), ran.basis, ran.function)
+        return _answer([ran], f"`{ran.function}`" if ran.function else path.name)
 
     async def _run_workspace(self, call: Call) -> Answer:
-        results: list[Contracts] = []
+        results: list[tasks.Ran] = []
 
         def take(ran: tasks.Ran) -> None:
-            results.append(ran.contracts)
+            results.append(ran)
             document = Document.closed(ran.path, self._server.workspace.position_codec, ran.text)
-            self._runs.record(document, EXAMPLES, _annotations(ran))
+            self._runs.record(document, EXAMPLES, _annotations(ran), ran.basis)
 
         folders = self._commands.folders()
         for folder in folders:
@@ -96,16 +104,17 @@ def _annotations(ran: tasks.Ran) -> Iterator[Annotation]:
 
 def tally(counts: Counter[str]) -> str:
     """Counts of examples by status, as a lens or a message gives them."""
-    broken = counts[Status.VIOLATED]
-    words = {Status.OK: "held", Status.UNCHECKED: "not checked", Status.SKIPPED: "skipped"}
-    parts = [f"{broken} of {counts.total()} did not hold"] if broken else []
-    for status, word in words.items():
-        if counts[status] and not (broken and status is Status.OK):
-            parts.append(f"{counts[status]} {word}")
+    broken, held = counts[Status.VIOLATED], counts[Status.OK]
+    parts = [f"{broken} of {count(counts.total(), 'example')} did not hold"] if broken else []
+    parts += [f"{count(held, 'example')} held"] if held and not broken else []
+    for status, word in {Status.UNCHECKED: "not checked", Status.SKIPPED: "skipped"}.items():
+        if number := counts[status]:
+            parts.append(f"{number if parts else count(number, 'example')} {word}")
     return ", ".join(parts)
 
 
-def _answer(results: Sequence[Contracts], subject: str) -> Answer:
+def _answer(runs: Sequence[tasks.Ran], subject: str) -> Answer:
+    results = [ran.contracts for ran in runs]
     counts = Counter[str](outcome.status for result in results for outcome in result.outcomes)
     unrun = [r for r in results if not r.outcomes and r.status is not Status.NO_CONTRACT]
     if not counts and not unrun:
@@ -113,7 +122,20 @@ def _answer(results: Sequence[Contracts], subject: str) -> Answer:
     parts = [tally(counts), f"{count(len(unrun), 'file')} not run" if unrun else ""]
     causes = [finding.detail for result in results for finding in result.findings]
     causes += (r.reason for r in results if r.status is Status.UNCHECKED or r in unrun)
-    summary = f"{', '.join(filter(None, parts))} among the examples of {subject}"
-    summary += f": {causes[0]}" if causes else ""
     complete = counts[Status.OK] > 0 and not counts[Status.UNCHECKED] and not unrun
-    return verdict(counts[Status.VIOLATED], complete, summary)
+    return Answer(
+        verdict(counts[Status.VIOLATED], complete),
+        f"{', '.join(filter(None, parts))} in {subject}",
+        causes[0] if causes else "",
+        tuple(row for status in GROUPS for ran in runs for row in _rows(ran, status)),
+        Basis.of_all([ran.basis for ran in runs]),
+    )
+
+
+def _rows(ran: tasks.Ran, status: Status) -> Iterator[Row]:
+    row, result = GROUPS[status]._replace(path=ran.path), ran.contracts
+    if result.status is status and not result.outcomes:
+        yield row._replace(label=ran.path.name, detail=result.reason)
+    for each in result.outcomes:
+        if each.status is status:
+            yield row._replace(label=each.function, detail=each.detail, line=each.span.line)

@@ -20,7 +20,10 @@ def register(server: Server) -> None:
         if not annotations:
             return None
         folder = server.folders.of(document.path).path
-        text = "\n\n---\n\n".join(hover_text(annotation, folder) for annotation in annotations)
+        with_message = not server.folders.outside.settings.diagnostics_in_hover
+        texts = (hover_text(each, folder, with_message) for each in annotations)
+        if not (text := "\n\n---\n\n".join(dict.fromkeys(filter(None, texts)))):
+            return None
         contents = types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
         return types.Hover(contents=contents, range=document.locate(annotations[0].span)[1])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from refute.examples.results import Status
-from refute.finding import Kind, RefuteError
+from refute.finding import RefuteError
 from refute.lsp.annotations import NOT_CHECKED, Annotation
 from refute.lsp.documents import Document
 from refute.lsp.edit_tracking import moved_with_edit
@@ -14,12 +14,11 @@ from refute.lsp.features import examples, probe
 from refute.lsp.features.names import Names
 from refute.lsp.run_results import RunResults
 from refute.lsp.scheduling import spawn
-from refute.lsp.server import Server
+from refute.lsp.server import Server, as_plain_text
 from refute.lsp.tasks.lenses import Runnable, runnables
 from refute.output.style import count
 
 COMMANDS = {examples.EXAMPLES: examples.COMMAND, probe.PROBE: probe.COMMAND}
-STATUSES: dict[str, str] = {Kind.CONTRACT: Status.VIOLATED, NOT_CHECKED: Status.UNCHECKED}
 
 
 class Lenses:
@@ -80,8 +79,8 @@ class Lenses:
         if any(annotation.stale for annotation in results):
             return f"{place.message} again (changed since the last run)"
         if place.code == examples.EXAMPLES:
-            return examples.tally(Counter(STATUSES.get(m.code, m.code) for m in results))
-        return results[0].message
+            return examples.tally(Counter(map(_status, results)))
+        return as_plain_text(results[0].message)
 
     def _configured(self) -> None:
         self._places.clear()
@@ -96,6 +95,12 @@ class Lenses:
         await self._server.scheduler.paused()
         self._refreshing = False
         self._server.workspace_code_lens_refresh(None)
+
+
+def _status(result: Annotation) -> str:
+    if result.finding:
+        return Status.VIOLATED
+    return Status.UNCHECKED if result.code == NOT_CHECKED else result.code
 
 
 def _place(runnable: Runnable) -> Annotation:

@@ -2,7 +2,6 @@
 
 import math
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from refute.finding import RefuteError
@@ -27,6 +26,7 @@ class Names:
         self._server = server
         self._queue = FileQueue(self._check)
         self._reports: dict[Path, tuple[Document, FileReport]] = {}
+        self._scripts: dict[Path, str] = {}
         self._failed: set[Path] = set()
         self._withheld: set[Path] = set()
         self._modules_edited = False
@@ -47,6 +47,10 @@ class Names:
         checked, report = self._reports.get(document.path, (None, None))
         return report if checked is document else None
 
+    def checked_text(self, document: Document) -> str:
+        """Its text, less a notebook's cells that do not parse."""
+        return self._scripts.get(document.path, document.text)
+
     def _opened(self, document: Document) -> None:
         if document.is_python:
             send_status(self._server, document, "checking", FileReport(document.path))
@@ -55,11 +59,13 @@ class Names:
     def _edited(self, document: Document) -> None:
         if document.is_python:
             self._modules_edited |= document.is_module
+            self._server.diagnostics.withhold(document.path)
             self._queue.add(document.path)
 
     def _closed(self, document: Document) -> None:
         self._modules_edited |= document.is_module
         self._reports.pop(document.path, None)
+        self._scripts.pop(document.path, None)
         self._failed.discard(document.path)
         self._server.diagnostics.revise(document.path, UNREADABLE)
         if not document.is_module:  # a module's annotations pass to the check of closed files
@@ -77,9 +83,8 @@ class Names:
         if not (document := server.documents.at(path)):
             return True
         self._rest_at = time.monotonic() + IDLE_SECONDS
-        text = None if document.is_module else document.text
         try:
-            report = await server.foreground.ask(server.choice(path), tasks.check, path, text)
+            report = await self._ask(document)
             self._failed.discard(path)
         except RefuteError as error:
             report = FileReport(path, unreadable=str(error))
@@ -89,27 +94,39 @@ class Names:
             self._take(document, report)
         return report is not None
 
+    async def _ask(self, document: Document) -> FileReport | None:
+        path, ask = document.path, self._server.foreground.ask
+        choice = self._server.choice(path)
+        if document.notebook is None:
+            return await ask(
+                choice, tasks.check, path, None if document.is_module else document.text
+            )
+        if checked := await ask(choice, tasks.check_cells, path, document.notebook):
+            self._scripts[path] = checked[1]
+        return checked and checked[0]
+
     def _take(self, document: Document, report: FileReport) -> None:
-        if document.notebook:
-            reason = document.notebook.reworded(report.unreadable, report.unreadable_at)
-            report = replace(report, unreadable=reason)
         if self.report(document) != report:
             self._reports[document.path] = document, report
             self._show(document, report)
+        elif document.path not in self._withheld:
+            self._server.diagnostics.release(document.path)
 
     def _show(self, document: Document, report: FileReport) -> None:
         server, path = self._server, document.path
+        is_broken = report.unreadable_at or self.checked_text(document) != document.text
+        if is_broken and server.scheduler.is_typing:
+            # The old squiggles stay, and other files keep theirs, until the line is finished.
+            server.scheduler.hold(HALF_TYPED)
+            self._withheld.add(path)
+            return
         if report.unreadable_at is None:
             server.diagnostics.show(document, NAMES, report_annotations(report))
             server.diagnostics.revise(path, UNREADABLE)
-        elif server.scheduler.is_typing:
-            # The old annotations stay, and other files keep theirs, until the line is finished.
-            server.scheduler.hold(HALF_TYPED)
-            self._withheld.add(path)
-            server.diagnostics.show(document, UNREADABLE, ())
-            return
         else:
             server.diagnostics.show(document, UNREADABLE, report_annotations(report))
+        self._withheld.discard(path)
+        server.diagnostics.release(path)
         failure: State = "error" if path in self._failed else "unreadable"
         send_status(server, document, failure if report.unreadable else "checked", report)
         if asked := report.interpreter:
@@ -132,7 +149,7 @@ class Names:
         await self.settled()
         if time.monotonic() > self._rest_at:
             self._rest_at = math.inf
-            for choice in server.folders.choices:
+            for choice in server.choices:
                 await server.foreground.ask(choice, tasks.rest)
         return bool(outdated) and not self._failed
 

@@ -3,20 +3,20 @@
 import asyncio
 from pathlib import Path
 
-from refute.finding import Kind, RefuteError
+from refute.finding import RefuteError
 from refute.lsp.annotations import report_annotations
-from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.commands import Call, Commands
 from refute.lsp.diagnostics import NAMES, PACKAGES
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
 from refute.lsp.progress import Report, unreported
 from refute.lsp.server import Server
+from refute.lsp.tasks.answers import Answer, verdict
 from refute.lsp.tasks.names import check_online
 from refute.output.style import some
 from refute.session.results import FileReport
 
 COMMAND = "refute.checkPackages"
-KINDS = (Kind.PACKAGE, Kind.DEPENDENCY)
 SECONDS_TO_FINISH_A_NAME = 1.5
 """So that the index does not hear every prefix of a name that is being typed."""
 NAMES_SHOWN = 3
@@ -43,15 +43,11 @@ class Packages:
         report = await self._ask(self._commands.document(call), call.report)
         if report.unreadable:
             return Answer("unchecked", f"{report.path.name}: {report.unreadable}")
-        invented = [
-            "; ".join([f.detail, *f.evidence * (f.kind is Kind.DEPENDENCY)])
-            for f in report.findings
-            if f.kind in KINDS
-        ]
+        invented = ["; ".join([each.detail, *each.evidence[-1:]]) for each in report.findings]
         unchecked = [f"`{item.name}` was not checked: {item.reason}" for item in report.not_checked]
         summary = some(invented + unchecked, NAMES_SHOWN)
         summary = summary or f"every package that {report.path.name} names exists"
-        return verdict(len(invented), not unchecked, summary)
+        return Answer(verdict(len(invented), not unchecked), summary)
 
     async def _keep_up(self) -> bool:
         server = self._server
@@ -82,11 +78,5 @@ class Packages:
         path = document.path
         result = await self._server.run_job(path, report, check_online, path, document.text)
         if self._server.documents.at(path):
-            annotations = report_annotations(result)
-            answers = (
-                annotation
-                for annotation in annotations
-                if annotation.unchecked or annotation.code in KINDS
-            )
-            self._server.diagnostics.show(document, PACKAGES, answers)
+            self._server.diagnostics.show(document, PACKAGES, report_annotations(result))
         return result

@@ -5,34 +5,38 @@ from dataclasses import replace
 
 from refute.examples.results import Status
 from refute.lsp.annotations import Annotation, finding_annotation
-from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.commands import Call, Commands
 from refute.lsp.run_results import RunResults
 from refute.lsp.server import Server
 from refute.lsp.tasks import runs as tasks
+from refute.lsp.tasks.answers import Answer, Row, verdict
 from refute.output.style import count
 from refute.probe.results import FileProbe
 
 PROBE = "probe"
 COMMAND = "refute.probe"
+# How each status is counted, headed and drawn.
+WORDS = {
+    Status.VIOLATED: ("failed", Row("Failed", "refuted", "")),
+    Status.UNCHECKED: ("gave no verdict", Row("No verdict", "unchecked", "")),
+    Status.OK: ("held on the inputs tried", Row("Held on the inputs tried", "held", "")),
+    Status.SKIPPED: ("not probed", Row("Not probed", "unchecked", "")),
+}
 
 
 def register(server: Server, commands: Commands, runs: RunResults) -> None:
     async def probe(call: Call) -> Answer:
         document = commands.script(call)
         path, text = document.path, document.text
-        named, result = await server.run_job(
+        named, result, basis = await server.run_job(
             path, call.report, tasks.probe, path, text, call.chosen
         )
         if result.unreadable:
             return Answer("unchecked", f"{path.name}: {result.unreadable}")
         for only in [probed.function for probed in result.functions] if named else [None]:
-            annotations = (
-                annotation
-                for annotation in _annotations(result)
-                if only in (None, annotation.function)
-            )
-            runs.record(document, PROBE, annotations, only)
-        return _answer(result)
+            annotations = (each for each in _annotations(result) if only in (None, each.function))
+            runs.record(document, PROBE, annotations, basis, only)
+        return _answer(result)._replace(basis=basis)
 
     commands.add(COMMAND, probe, "probing", needs="uri")
 
@@ -42,26 +46,30 @@ def _annotations(result: FileProbe) -> Iterator[Annotation]:
         summary = f"Probe: {probed.summary}"
         yield Annotation(probed.span, probed.status, summary, None, function=probed.function)
         if probed.finding:
-            yield replace(
-                finding_annotation(probed.finding, result.interpreter), function=probed.function
-            )
+            made = finding_annotation(probed.finding, result.interpreter)
+            yield replace(made, function=probed.function)
 
 
 def _answer(result: FileProbe) -> Answer:
     statuses = [probed.status for probed in result.functions]
     if len(statuses) == 1:
         [probed] = result.functions
-        summary = f"`{probed.function}`: {probed.summary}"
+        totals = f"`{probed.function}`: {probed.summary}"
     else:
-        words = {
-            Status.VIOLATED: "broke",
-            Status.OK: "held on the inputs tried",
-            Status.UNCHECKED: "gave no verdict",
-            Status.SKIPPED: "not probed",
-        }
-        parts = [f"{statuses.count(s)} {word}" for s, word in words.items() if s in statuses]
-        summary = ", ".join([f"{count(len(statuses), 'function')} in {result.path.name}", *parts])
-    if result.findings:
-        summary = f"{result.findings[0].detail} ({summary})"
+        parts = [f"{statuses.count(s)} {word}" for s, (word, _) in WORDS.items() if s in statuses]
+        totals = f"{count(len(statuses), 'function')} in {result.path.name}"
+        totals += f": {', '.join(parts)}" if parts else ""
+    rows = tuple(
+        row._replace(
+            label=probed.function,
+            detail=probed.finding.detail if probed.finding else probed.summary,
+            path=result.path,
+            line=(probed.finding or probed).span.line,
+        )
+        for status, (_, row) in WORDS.items()
+        for probed in result.functions
+        if probed.status is status
+    )
     complete = Status.OK in statuses and Status.UNCHECKED not in statuses
-    return verdict(len(result.findings), complete, summary)
+    detail = result.findings[0].detail if result.findings else ""
+    return Answer(verdict(len(result.findings), complete), totals, detail, rows)

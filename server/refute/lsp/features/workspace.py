@@ -9,14 +9,16 @@ from refute.commands.workers.pool import Listener
 from refute.commands.workers.process import Request, Worker
 from refute.finding import RefuteError
 from refute.lsp.annotations import report_annotations
-from refute.lsp.commands import Answer, Call, Commands, verdict
+from refute.lsp.commands import Call, Commands
 from refute.lsp.diagnostics import NAMES
 from refute.lsp.documents import Document
 from refute.lsp.features.names import Names
+from refute.lsp.features.smells import Smells
 from refute.lsp.progress import Report, progress, unreported
 from refute.lsp.server import Server
 from refute.lsp.settings import Folder
 from refute.lsp.tasks import names as tasks
+from refute.lsp.tasks.answers import Answer, verdict
 from refute.output.style import count
 from refute.session.results import FileReport
 
@@ -25,7 +27,8 @@ FILES_WORTH_A_BAR = 10
 
 
 class Workspace:
-    def __init__(self, server: Server, commands: Commands, names: Names) -> None:
+    def __init__(self, server: Server, commands: Commands, names: Names, smells: Smells) -> None:
+        self._smells = smells
         self._server, self._commands, self._names = server, commands, names
         self._queue = server.pool.add(Worker(NICENESS))
         self._turn = asyncio.Lock()
@@ -84,12 +87,22 @@ class Workspace:
                 self._start_over()
                 raise
         self._server.scheduler.wake()
-        found = count(tally["findings"], "fabricated name") if tally["findings"] else ""
-        summary = f"{found or 'no fabricated names'} in {count(tally['checked'], 'file')}"
+        reasons: list[str] = []
+        for folder in self._commands.folders():
+            try:
+                smells, unread = await self._smells.check_folder(folder, call.report)
+                tally.update(smells=smells, file=len(unread))
+                reasons += unread
+            except RefuteError as error:
+                tally["folder"] = tally["folder"] or 1
+                self._server.warn_once(str(error))
+        found = count(tally["findings"], "finding") if tally["findings"] else "no findings"
+        parts = [f"{found} in {count(tally['checked'], 'file')}"]
+        parts += [count(tally["smells"], "test smell")] if tally["smells"] else []
         nouns = [noun for noun in ("import", "file", "folder") if tally[noun]]
         gaps = [f"{count(tally[noun], noun)} not checked" for noun in nouns]
-        complete = tally["checked"] > 0 and not gaps
-        return verdict(tally["findings"], complete, "; ".join([summary, *gaps]))
+        status = verdict(tally["findings"] + tally["smells"], tally["checked"] > 0 and not gaps)
+        return Answer(status, "; ".join(parts + gaps), "".join(reasons[:1]))
 
     async def _due(self) -> dict[Folder, frozenset[str]]:
         """The files to check in each folder that can be listed. Clears those that have gone."""

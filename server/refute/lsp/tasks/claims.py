@@ -4,6 +4,12 @@ from pathlib import Path
 
 from refute.claims.results import Audit
 from refute.commands.job import Job
+from refute.project.cache import file_stamp
+from refute.project.git import DEFAULT_BASES, GitError, Repository
+
+UNCOMMITTED = "HEAD"
+OTHER_DEFAULTS = ("origin/develop", "develop", "origin/trunk", "trunk")
+BRANCHES_OFFERED = 3
 
 
 def of_message(job: Job, path: Path, text: str) -> Audit:
@@ -12,7 +18,39 @@ def of_message(job: Job, path: Path, text: str) -> Audit:
     return audit_message(path, text, options=Options(cancel=job.cancel))
 
 
-def of_description(job: Job, folder: Path, text: str, base: str | None) -> Audit:
+def of_description(job: Job, folder: Path, path: Path, text: str, base: str | None) -> Audit:
+    """The change ends at the working tree, less the file that holds the description."""
     from refute.commands.claims import Claims
 
-    return Claims(repo=folder, description=text, base=base, plugins=False).run(job)
+    return Claims(repo=folder, description=text, base=base, plugins=False, uncommitted=True).run(
+        job
+    )
+
+
+def likely_bases(job: Job, folder: Path) -> list[str]:
+    """One if git tells which is the default branch; else those to ask about."""
+    from refute.claims.audit import settings_at
+
+    repository = Repository(folder)
+    names = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:short)")
+    remotes = repository.text(
+        "for-each-ref", "--format=%(symref:short)", "refs/remotes/origin/HEAD"
+    )
+    defaults = (*remotes.split(), *DEFAULT_BASES, *OTHER_DEFAULTS)
+    if main := next(filter(repository.find, defaults), None):
+        return [settings_at(repository, main).base or main]
+    current = repository.text("branch", "--show-current")
+    others = [name for name in repository.text(*names, "refs/heads").split() if name != current]
+    return [*others[:BRANCHES_OFFERED], UNCOMMITTED]
+
+
+def git_state(folder: Path) -> object:
+    """Differs after a commit, a switch, a fetch, staging, or a write to the working tree."""
+    try:
+        repository = Repository(folder)
+        status = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        changed = repository.text("--no-optional-locks", *status).split("\0")
+        refs = repository.run("show-ref", "--head", allowed=(0, 1))
+    except GitError:
+        return None
+    return refs, [(entry, file_stamp(repository.root / entry[3:])) for entry in changed if entry]

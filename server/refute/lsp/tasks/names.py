@@ -3,12 +3,14 @@
 import contextlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from refute.commands.job import Job
 from refute.finding import RefuteError
 from refute.project.files import PYTHON, is_excluded, walk
 from refute.session.results import FileReport
+from refute.syntax.notebook import Notebook
 from refute.syntax.text import Unreadable
 
 TURN_SECONDS = 0.2
@@ -17,7 +19,7 @@ TURN_SECONDS = 0.2
 def check(job: Job, path: Path, text: str | None) -> FileReport | None:
     """None while a package is slow to import, so that other files can take their turn.
 
-    `text` is given for what no other file can import: a notebook or an untitled buffer.
+    `text` is given for what no other file can import: an untitled buffer.
     """
     from refute.environment.oracle import StillImporting
 
@@ -31,13 +33,32 @@ def check(job: Job, path: Path, text: str | None) -> FileReport | None:
     return _with_packages(job, report, False, text)
 
 
+def check_cells(job: Job, path: Path, notebook: Notebook) -> tuple[FileReport, str] | None:
+    """Also gives the script that was checked, which lacks the cells that do not parse."""
+    from refute.environment.oracle import StillImporting
+    from refute.session.notebooks import check_script
+
+    try:
+        report, script, broken = check_script(job.checker, path, notebook, TURN_SECONDS)
+    except StillImporting:
+        return None
+    report = _with_packages(job, report, False, script)
+    return replace(report, not_checked=(*report.not_checked, *broken)), script
+
+
+def check_saved(job: Job, path: Path) -> FileReport:
+    return _with_packages(job, job.checker.check(path), False)
+
+
 def check_online(job: Job, path: Path, text: str) -> FileReport:
+    """Of the findings, it keeps only those that the package index has added."""
     from refute.session.packages import Packages, names_packages
 
     if names_packages(path):
         with job.holding(path, text):
             return Packages(job.checker, online=True).check(path)
-    return _with_packages(job, job.checker.check_text(path, text), True, text)
+    offline = replace(job.checker.check_text(path, text), findings=())
+    return _with_packages(job, offline, True, text)
 
 
 def _with_packages(

@@ -1,7 +1,9 @@
 """Runs examples and probes."""
 
 import ast
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from refute.commands.job import Job
 from refute.edits.text import first_line
 from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
+from refute.lsp.tasks.basis import Basis, of_loaded, of_project
 from refute.lsp.tasks.names import list_files
 from refute.probe.results import FileProbe
 from refute.project.interpreters import Interpreter
@@ -23,6 +26,7 @@ class Ran(NamedTuple):
     function: str | None
     contracts: Contracts
     interpreter: Interpreter | None
+    basis: Basis
 
 
 def load_examples(job: Job, path: Path) -> None:
@@ -35,17 +39,26 @@ def load_examples(job: Job, path: Path) -> None:
 
 def run_file(job: Job, path: Path, text: str, chosen: str | int | None) -> Ran:
     """`chosen` is a qualified name, a line or, for the whole file, None."""
+    source = job.checker.source(path, text)
+    function = owner_at(source, chosen) if isinstance(chosen, int) else chosen
+    with job.holding(path, text):
+        return _run(job, path, function)
+
+
+def _run(job: Job, path: Path, function: str | None) -> Ran:
     from refute.commands.examples import RunExamples
 
-    function = owner_at(Source(text), chosen) if isinstance(chosen, int) else chosen
-    with job.holding(path, text):
-        result = RunExamples(path=path, function=function).run(job)
-    return Ran(path, text, function, result, job.checker.project(path).interpreter)
+    text, started = job.checker.source(path).text, time.time_ns()
+    result = RunExamples(path=path, function=function).run(job)
+    if result.loaded is None:
+        rests_on = of_project(job, path)
+    else:
+        rests_on = of_loaded(job, path, map(Path, result.loaded), started)
+    return Ran(path, text, function, result, job.checker.project(path).interpreter, rests_on)
 
 
 def run_folder(job: Job, folder: Path, folders: Sequence[Path]) -> None:
     """Sends a `Ran` for each file that may have examples."""
-    from refute.session.examples import run_examples
 
     def may_state(path: Path) -> bool:
         try:
@@ -56,14 +69,12 @@ def run_folder(job: Job, folder: Path, folders: Sequence[Path]) -> None:
     paths = list(filter(may_state, map(Path, sorted(list_files(job, folder, folders)))))
     for done, path in enumerate(paths):
         job.progress(done, len(paths))
-        text, interpreter = "", None
         try:
-            text = job.checker.source(path).text
-            interpreter = job.checker.project(path).interpreter
-            result = run_examples(job.checker, path, cancel=job.cancel)
-        except RefuteError as error:
-            result = Contracts(Status.UNCHECKED, reason=str(error))
-        job.send(Ran(path, text, None, result, interpreter))
+            job.send(_run(replace(job, send=lambda step: None), path, None))
+        except (RefuteError, Unreadable) as error:
+            job.send(
+                Ran(path, "", None, Contracts(Status.UNCHECKED, reason=str(error)), None, Basis())
+            )
 
 
 def owner_at(source: Source, line: int) -> str | None:
@@ -81,7 +92,9 @@ def owner_at(source: Source, line: int) -> str | None:
     return ".".join(below(source.tree)) or None
 
 
-def probe(job: Job, path: Path, text: str, chosen: str | int | None) -> tuple[bool, FileProbe]:
+def probe(
+    job: Job, path: Path, text: str, chosen: str | int | None
+) -> tuple[bool, FileProbe, Basis]:
     """Also says whether one function was picked, as opposed to the whole file."""
     from refute.commands.probe import Probe
     from refute.probe.targets import targets
@@ -91,4 +104,5 @@ def probe(job: Job, path: Path, text: str, chosen: str | int | None) -> tuple[bo
         owner = owner_at(source, chosen)
         chosen = owner if owner in {target.name for target in targets(source)} else None
     with job.holding(path, text):
-        return bool(chosen), Probe(paths=[str(path)], function=chosen).run(job)[0]
+        before = of_project(job, path)  # its inputs come from the whole project
+        return bool(chosen), Probe(paths=[str(path)], function=chosen).run(job)[0], before

@@ -1,11 +1,27 @@
 """What a mutation run found."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from refute.finding import RefuteError
 from refute.suite.files import Unchecked
 from refute.suite.mutation.mutants import Mutant
+
+# In the output of pytest, and of unittest.
+FAILED = re.compile(
+    r"^(?:FAILED|ERROR) (\S+\.py\S*)|^(?:FAIL|ERROR): \w+ \(([\w.]+)\)", re.MULTILINE
+)
+
+
+class SuiteFails(RefuteError):
+    """The tests do not pass even before any change."""
+
+    def __init__(self, message: str, output: str) -> None:
+        super().__init__(message)
+        self.output = output
+        self.tests = list(dict.fromkeys("".join(found) for found in FAILED.findall(output)))
 
 
 class Status(StrEnum):

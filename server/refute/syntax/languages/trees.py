@@ -68,7 +68,10 @@ def parse(path: str | os.PathLike[str], content: str | bytes) -> Tree:
             root = parser.parse(_without_unknown_types(data)).root_node
         return Tree(grammar[0], data, root)
     except ImportError as error:
-        raise Unreadable(f"reading {grammar[0]} needs the package `{error.name}`") from error
+        raise Unreadable(
+            f"reading {grammar[0]} needs the package `{error.name}`, which the server inside the "
+            "VS Code extension lacks; install refute and name it in the setting `refute.path`"
+        ) from error
 
 
 def _without_unknown_types(data: bytes) -> bytes:

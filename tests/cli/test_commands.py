@@ -1,0 +1,71 @@
+"""The commands take the same flags for the same things."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from refute.cli.main import COMMANDS, main
+
+COPIED = "def f(x):\n" + "".join(f"    x = x * {n} + len(str(x))\n" for n in range(8))
+FILES = {
+    "app/a.py": COPIED,
+    "app/b.py": COPIED,
+    "app/c.py": "def g():\n    return 1\n",
+    "tests/test_bad.py": "def test_bad():\n    assert True\n",
+    "tests/test_good.py": "from app.c import g\n\ndef test_good():\n    assert g() == 1\n",
+}
+
+
+@pytest.fixture
+def run(project, monkeypatch, capsys):
+    monkeypatch.chdir(project(FILES))
+
+    def run(*argv):
+        try:
+            status = main(list(argv))
+        except SystemExit as stop:
+            status = stop.code
+        return status, capsys.readouterr().out
+
+    return run
+
+
+def test_the_help_leads_with_check_and_lists_every_command(run):
+    listed = [line.split()[0] for line in run("--help")[1].splitlines() if line.startswith("  ")]
+    assert (listed[0], listed) == ("check", list(COMMANDS))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_with_json_has_all_the_output_flags(run, name):
+    status, text = run(name, "--help")
+    flags = {flag in text for flag in ("--json", "--format", "--quiet")}
+    silent = name in ("explain", "server", "mcp", "hook", "init", "clean")
+    assert (status, flags) == (0, {not silent})
+
+
+def test_the_suites_commands_keep_to_the_paths(run):
+    def said(*argv):
+        return json.loads(run(*argv, "--format", "json")[1])
+
+    assert run("testlint", "tests/test_good.py")[0] == 0
+    assert run("testlint", "tests/test_good.py", "-q") == (0, "")
+    assert run("testlint", "tests")[0] == 1
+    assert run("testlint", "tests/test_gone.py")[0] == 2
+    assert said("testlint", ".") == said("testlint")
+    assert said("score", ".") == said("score", "--repo", ".")
+    assert said("score", "tests/test_good.py")["score"] == 100 > said("score")["score"]
+    assert run("score", "tests", "--save-baseline")[0] == 2
+    assert len(said("clones", "app/a.py")["clusters"][0]["sites"]) == 2
+    assert said("clones", "app/c.py")["clusters"] == []
+
+
+def test_a_command_loads_no_other_engine(tmp_path):
+    (tmp_path / "a.py").write_text("x = 1\n")
+    program = (
+        "import sys; from refute.cli.main import main; main(['check', '-q']);"
+        "print([m for m in ('claims', 'suite', 'probe', 'lsp') if f'refute.{m}' in sys.modules])"
+    )
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert done.stdout == b"[]\n"
