@@ -119,9 +119,9 @@ local function list_results(results)
   end
   local items = {}
   for _, group in ipairs(results.groups) do
-    table.insert(items, { text = ("%s (%d)"):format(group.title, group.total) })
     for _, row in ipairs(group.rows) do
-      local item = { text = row.label .. (row.detail == "" and "" or ": " .. row.detail) }
+      local detail = row.detail == "" and "" or ": " .. row.detail
+      local item = { text = ("[%s] %s%s"):format(group.title, row.label, detail) }
       if type(row.uri) == "string" then
         item.filename, item.lnum = vim.uri_to_fname(row.uri), row.line + 1
       end

@@ -115,6 +115,8 @@ class Finding:
     cell: int = 0
     """In a notebook, the cell that the span is relative to, counted from 1."""
     cause: Cause | None = None
+    missing: bool = False
+    """It is of a package that is not installed, so the package index can tell more."""
 
     @property
     def action(self) -> str:
@@ -135,3 +137,5 @@ class NotChecked:
     guarded: bool = False
     """The author expects that it may be absent: it stands under a `try` or a test."""
     cell: int = 0
+    install: tuple[str, Path] | None = None
+    """For a declared package: the command that installs it, and the folder to run that in."""

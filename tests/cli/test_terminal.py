@@ -48,9 +48,8 @@ def test_the_shipped_example_shows_names_and_a_broken_example(refute):
 def test_a_clean_run_claims_no_more_than_it_knows(project, refute):
     files = dict.fromkeys(("a.py", "b.py"), "import absent_package\ndef f(): ...\n")
     shown = refute("check", cwd=project(files | {"requirements.txt": "absent-package"})).stdout
-    assert shown.count("NOT CHECKED `absent_package`") == shown.count("NO_CONTRACT") == 1
+    assert shown.count("NOT CHECKED `absent_package`") == 1
     assert "(also b.py:1:8)" in shown
-    assert "a.py::f, b.py::f" in shown
     assert shown.splitlines()[-1].startswith("No fabricated names; 1 import not checked. That does")
 
 
@@ -164,3 +163,10 @@ def test_a_long_line_is_cut_around_the_name(before, after):
     source, underline = excerpt([f"{before}NAME{after}"], span, Style())
     assert source.index("NAME") == underline.index("^^^^")
     assert len(source) < 140
+
+
+def test_a_clean_run_is_two_lines(project, refute):
+    root = project({"a.py": "import json\ndef f(): ...", "b.py": '"""\n>>> 1\n1\n"""'})
+    facts, verdict = refute("check", cwd=root).stdout.splitlines()
+    assert facts.startswith("2 files, 1 of 1 name decided, 1 example held. Asked Python")
+    assert verdict == "No fabricated names. That does not show that the code is correct."

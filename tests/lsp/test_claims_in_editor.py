@@ -63,6 +63,28 @@ async def test_a_message_outside_a_repository_is_not_checked(editor):
     assert found.code == "NOT_CHECKED"
 
 
+async def test_a_description_covers_uncommitted_work_and_follows_git(editor, project, git, commit):
+    root = project({"tools.py": "def fetch(): ...\n", "app.py": "import tools\ntools.fetch()\n"})
+    commit(root)
+    git(root, "branch", "--move", "develop")
+    project({"pr.md": FALSE})
+    editor.open("pr.md", language="markdown")
+    answer = await editor.run("checkClaims", "pr.md")
+    assert answer["status"] == "unchecked"
+    assert "nothing has changed since develop" in answer["summary"]
+
+    def codes():
+        return {found.code for found in editor.diagnostics("pr.md")}
+
+    await until(lambda: codes() == {"NOT_CHECKED"})
+    git(project({"tools.py": "def load(): ...\n"}), "add", "tools.py")
+    await until(lambda: "pants-on-fire" in codes())
+    project({"app.py": "import tools\ntools.load()\n"})
+    await until(lambda: not codes())
+    commit(root, "Rename")
+    await until(lambda: codes() == {"NOT_CHECKED"})
+
+
 async def test_the_base_is_asked_for_when_git_does_not_tell(editor, staged, git):
     git(editor.root, "branch", "--move", "main", "integration")
     editor.open("pr.md", FALSE, language="markdown")

@@ -114,6 +114,7 @@ async def test_a_result_turns_stale_with_anything_that_its_run_loaded(editor, pr
 
     changes = [
         lambda: project({"tables.py": "BASE = 3\n"}),
+        lambda: project({"extra.txt": "5"}),
         lambda: editor.open("tables.py", "BASE = 4\n"),
         lambda: editor.close("tables.py"),
         lambda: install("newcomer"),
@@ -125,6 +126,18 @@ async def test_a_result_turns_stale_with_anything_that_its_run_loaded(editor, pr
         change()
         await until(is_stale)
     assert "changed since" in (await titles(editor, "app.py"))[0]
+
+
+async def test_a_result_stays_fresh_when_nothing_that_it_loaded_differs(editor, project):
+    root = project(RATES | {"witness.py": '"""\n>>> 1\n2\n"""\nimport unrelated\n'})
+    for name in ("app.py", "witness.py", "tables.py"):
+        editor.open(name)
+    await editor.run("runContracts")
+    editor.save("tables.py")
+    (root / "rates.py").touch()
+    project({"unrelated.py": "x = 1\n"})
+    await until(lambda: any("stale" in found.message for found in editor.diagnostics("witness.py")))
+    assert await titles(editor, "app.py") == ["1 of 1 example did not hold"]
 
 
 async def test_accepting_the_output_mends_the_example(editor):
@@ -144,8 +157,9 @@ async def test_stating_an_example_is_a_refactoring(editor):
     assert not await editor.actions("pages.py", "def silent", only=["quickfix"])
     assert not await editor.actions("pages.py", "def title")
     state = (await editor.actions("pages.py", "def silent", only=["refactor"]))["State an example"]
-    assert '    """\n    >>> silent(a)\n    """\n    return a' in editor.result_of(
-        "pages.py", state
+    assert (
+        '    """\n    >>> silent(a)\n    <expected result>\n    """\n    return a'
+        in editor.result_of("pages.py", state)
     )
 
 

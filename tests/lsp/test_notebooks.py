@@ -9,7 +9,7 @@ from lsp_support import until
 
 in_module_loop = pytest.mark.asyncio(loop_scope="module")
 CELLS = [
-    ("python", "%matplotlib inline\nimport json"),
+    ("python", "%matplotlib inline\nimport json\nfiles = !ls"),
     ("markdown", "json.words"),
     ("python", "!ls\njson.dumsp(1)"),
 ]
@@ -127,5 +127,6 @@ def test_the_command_line_names_the_cell(project, refute):
     cells.append({"cell_type": "code", "source": "def f(:"})
     project({"book.ipynb": json.dumps({"cells": cells})})
     done = refute("check", cwd=root)
+    assert done.returncode == 1
     assert "dumsp" in done.stdout
     assert "syntax error on line 1 of cell 4" in done.stdout

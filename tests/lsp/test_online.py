@@ -59,3 +59,14 @@ async def test_an_index_that_fails_is_not_a_verdict(index, start_editor, project
     answer = await editor.run("checkPackages", "app.py")
     assert answer["status"] == "unchecked"
     assert "403" in answer["summary"]
+
+
+async def test_a_missing_package_says_how_to_get_it_or_that_it_may_not_exist(editor, project):
+    project({"pyproject.toml": '[project]\ndependencies = ["tinylib"]', "uv.lock": ""})
+    editor.open("app.py", "import tinylib\nimport ghostlib\n")
+    await editor.checked("app.py")
+    assert "```sh\nuv sync\n```" in await editor.hover("app.py", "tinylib")
+    assert "Copy the install command: `uv sync`" in await editor.actions("app.py", "tinylib")
+    undeclared = await editor.hover("app.py", "ghostlib")
+    assert "may be made up" in undeclared
+    assert "install " not in undeclared

@@ -37,8 +37,12 @@ async def test_a_lens_probes_its_function_and_the_repro_becomes_an_example(edito
 
     add = (await editor.actions("stats.py", "sorted"))["Add the failing call as an example"]
     assert not add.is_preferred
-    assert editor.result_of("stats.py", add) == STATS.replace(
-        'value."""', 'value.\n\n    >>> median([])\n    """'
+    added = editor.result_of("stats.py", add)
+    example = 'value.\n\n    >>> median([])\n    <expected result>\n    """'
+    assert added == STATS.replace('value."""', example)
+    editor.type("stats.py", added)
+    assert (
+        "result is not filled in yet" in (await editor.run("runContracts", "stats.py"))["summary"]
     )
     editor.type("stats.py", STATS.replace("2]\n", "2] if values else 0\n"))
     await editor.shows("stats.py")

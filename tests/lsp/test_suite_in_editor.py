@@ -82,6 +82,9 @@ async def test_a_failing_suite_is_not_mutated(editor, project, environment):
     environment(project({"ages.py": CODE, "test_ages.py": UNITTEST.replace("30", "10")}) / ".venv")
     answer = await editor.run("mutate", "ages.py")
     assert answer["status"] == "unchecked"
+    told = await editor.told("test_ages.Test.test_adult failed")
+    assert "\n" not in told
+    assert "refute.testCommand" in told
     assert any("AssertionError" in logged.message for logged in editor.client.log_messages)
     project({"test_other.py": UNITTEST})
     editor.configure(testCommand="python -m unittest test_other")

@@ -43,6 +43,8 @@ class Options:
     python: str | None = None
     timeout: float = 600.0
     cancel: threading.Event | None = None
+    leave_out: Path | None = None
+    """A file whose uncommitted text is no part of the change: the description's own."""
 
 
 DEFAULTS = Options()
@@ -66,7 +68,7 @@ def audit_description(
         trusted = old = repository.empty_tree
     else:
         trusted, old = repository.resolve(base), repository.merge_base(base, commit)
-    with _readable(repository, head) as (repository, new):
+    with _readable(repository, head, options.leave_out) as (repository, new):
         labels = (base, head.value if isinstance(head, Uncommitted) else head)
         return _audit(repository, [(description, old, new, "")], trusted, labels, options)
 
@@ -210,7 +212,9 @@ def _stop_if_cancelled(options: Options) -> None:
 
 
 @contextlib.contextmanager
-def _readable(repository: Repository, head: Revision) -> Iterator[tuple[Repository, Revision]]:
+def _readable(
+    repository: Repository, head: Revision, leave_out: Path | None
+) -> Iterator[tuple[Repository, Revision]]:
     """The working tree is staged into a scratch index, so that it too is read from objects."""
     if head is not WORKTREE:
         yield repository, head if head is INDEX else repository.resolve(str(head))
@@ -230,6 +234,8 @@ def _readable(repository: Repository, head: Revision) -> Iterator[tuple[Reposito
         }
         snapshot = Repository(repository.root, env)
         snapshot.run("-c", "core.splitIndex=false", "add", "--all")
+        if leave_out and leave_out.resolve().is_relative_to(repository.root.resolve()):
+            snapshot.run("--literal-pathspecs", "reset", "--quiet", "--", str(leave_out.resolve()))
         yield snapshot, INDEX
 
 

@@ -39,7 +39,7 @@ class AuditCommand(Command[Audit]):
     def as_text(self, result: Audit, view: View) -> str:
         if view.format == "markdown":
             return output.as_markdown(result)
-        return output.as_terminal(result, view.style)
+        return output.as_terminal(result, view.style, accusations_only=view.quiet)
 
     def render(self, result: Audit, view: View) -> str:
         format = one_of(view.format or result.format or self.FORMATS[0], "format", *self.FORMATS)
@@ -88,6 +88,7 @@ class Claims(AuditCommand):
     )
     python: options.Python = None
     plugins: bool = True
+    leave_out: Path | None = None
     uncommitted: bool = False
     """Whether the change ends at the working tree if no `head` is given."""
 
@@ -104,7 +105,13 @@ class Claims(AuditCommand):
             () if self.test_cmd is None else pull_request.split_command(self.test_cmd, "--test-cmd")
         )
         how = Options(
-            self.plugins, self.run_tests, tuple(tests), self.python, self.timeout, job.cancel
+            self.plugins,
+            self.run_tests,
+            tuple(tests),
+            self.python,
+            self.timeout,
+            job.cancel,
+            self.leave_out,
         )
         folder, base, head = self.path or self.repo, self.base, self.head
         if self.commits and not (base or head) and (pushed := commit_range()):

@@ -41,6 +41,7 @@ def check_examples(
             on_outcome(outcomes[-1])
     status = min((outcome.status for outcome in outcomes), key=WORST_FIRST.index)
     explained = Status.SKIPPED if status is Status.SKIPPED else Status.UNCHECKED
+    is_partial = any(outcome.status is Status.UNCHECKED for outcome in outcomes)
     return Contracts(
         status,
         examples=len(outcomes),
@@ -49,6 +50,8 @@ def check_examples(
         reason=runner.halted or next((o.detail for o in outcomes if o.status is explained), ""),
         cut_short=runner.cut_short,
         sandbox=level_in_force().value if runner.has_executed else "",
+        # What did not run to its end may have been about to load anything.
+        loaded=None if is_partial else tuple(sorted(runner.loaded)),
     )
 
 

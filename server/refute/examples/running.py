@@ -52,6 +52,7 @@ class Runner:
         self._crash = ""
         """Why the import failed, once the module is run past its errors."""
         self.has_executed = False
+        self.loaded: set[str] = set()
         self.halted = ""
         """Why nothing more can be run."""
         self.cut_short = ""
@@ -182,7 +183,9 @@ class Runner:
     def _receive(self, guest: Guest, is_new_allowance: bool = False) -> Any:
         if is_new_allowance:
             self._deadline = time.monotonic() + self._timeout
-        return guest.receive(self._deadline - time.monotonic(), self._cancel)
+        message = guest.receive(self._deadline - time.monotonic(), self._cancel)
+        self.loaded.update(message.pop("loaded", ()))
+        return message
 
     def _fate(self, lost: GuestLost) -> str:
         out_of_time = lost.timed_out and time.monotonic() >= self._deadline

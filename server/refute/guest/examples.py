@@ -13,6 +13,7 @@ import sys
 from traceback import format_exception_only, walk_tb
 
 from . import guard
+from .loaded import Loaded
 from .loading import load_module, remember_source
 from .terms import TERMS
 
@@ -36,7 +37,7 @@ EXPECTS_FAILURE = re.compile(r"\b(raise|assert|environ|getenv|argv)\b")
 def serve(channel: Channel) -> None:
     request = channel.receive()
     _mirror(request["folders"])
-    witness = Witness()
+    witness, loaded = Witness(), Loaded()
     skipped: list[int] | None = [] if request["past_errors"] else None
     raised = None
     try:
@@ -46,7 +47,7 @@ def serve(channel: Channel) -> None:
     steps = list(witness.steps)
     files = _project_files() if steps or skipped else []
     report = {"raised": raised, "deeds": witness.take(), "skipped": skipped or []}
-    channel.send({**report, "steps": steps, "files": files})
+    channel.send({**report, "steps": steps, "files": files, "loaded": loaded.take()})
     if raised:
         return
     output = Output()
@@ -57,7 +58,7 @@ def serve(channel: Channel) -> None:
         channel.send({"in_force": in_force, "live": live})
         if in_force:
             for result in _run(docstring, dict(vars(module)), output):
-                channel.send({**result, "deeds": witness.take()})
+                channel.send({**result, "deeds": witness.take(), "loaded": loaded.take()})
 
 
 def _project_files() -> list[str]:

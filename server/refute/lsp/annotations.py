@@ -6,7 +6,7 @@ from pathlib import Path
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from refute.edits.text import Editable
-from refute.finding import Finding, Kind, NotChecked, Span
+from refute.finding import Finding, NotChecked, Span
 from refute.lsp.tasks.basis import Basis
 from refute.project.interpreters import Interpreter
 from refute.session.results import FileReport
@@ -44,7 +44,11 @@ class Annotation:
     def awaits_index(self) -> bool:
         """Whether it is a missing import, of which the package index can tell more."""
         item = self.unchecked
-        return self.code == Kind.DEPENDENCY or bool(item and item.missing and not item.guarded)
+        return (
+            self.finding.missing
+            if self.finding
+            else bool(item and item.missing and not item.guarded)
+        )
 
     def touches(self, span: Span) -> bool:
         mine = self.span

@@ -18,6 +18,10 @@ ADVICE = {
     "no-assert": "Assert on the result, or say in its name that it shows that nothing raises.",
     "survived": "Add a test that tells the two apart, unless they mean the same.",
 }
+MAY_BE_MADE_UP = (
+    "The name may be made up, and anyone can publish a package under such a name. "
+    "Make sure that it is the one you mean before you add it to the project."
+)
 REST_CODE = re.compile(r"(?::[\w:]+:)?``?~?([^`<]+?)(?: *<[^`]*>)?``?_{0,2}|\*{1,2}(\w+)\*{1,2}")
 
 
@@ -27,8 +31,10 @@ def hover_text(annotation: Annotation, folder: Path | None, with_message: bool) 
     parts = [] if is_shown else ["  \n".join(map(sentence, annotation.text.split("\n")))]
     if finding:
         parts += _about_finding(finding)
-    elif annotation.unchecked and annotation.unchecked.missing:
-        parts.append("The names that come from it are not checked.")
+    elif annotation.unchecked and annotation.unchecked.install:
+        command, place = annotation.unchecked.install
+        where = "" if place == folder else f" in {code(str(_shown(place, folder)))}"
+        parts += [f"To install it, run this{where}:", block(command, "sh")]
     elif annotation.related and not annotation.severity:
         parts.append("\n".join(_place(*place) for place in annotation.related))
     parts += [ADVICE.get(annotation.code, ""), sentence(_authority(annotation, folder))]
@@ -47,6 +53,7 @@ def _about_finding(finding: Finding) -> list[str]:
     listed = (f"- {code(str(real))}{real.doc and ': '}{_prose(real.doc)}" for real in names)
     signature = shorten(finding.signature, LONGEST_SIGNATURE, placeholder=" ...)")
     return [
+        MAY_BE_MADE_UP if finding.missing else "",
         "\n".join(listed),
         signature and block(signature, "python"),
         "  \n".join(map(sentence, finding.evidence)),
@@ -63,11 +70,14 @@ def _authority(annotation: Annotation, folder: Path | None = None) -> str:
         return ""
     package = annotation.finding.package if annotation.finding else ""
     package = "" if package == annotation.asked.label else package  # the standard library
-    place = annotation.asked.prefix
-    place = place.relative_to(folder) if folder and folder in place.parents else place
+    place = _shown(annotation.asked.prefix, folder)
     return f"Asked {annotation.asked.label} in `{place}`" + (
         f", with {package}." if package else "."
     )
+
+
+def _shown(path: Path, folder: Path | None) -> Path:
+    return path.relative_to(folder) if folder and folder in path.parents else path
 
 
 def clipboard_text(annotation: Annotation, finding: Finding, place: str, line: str) -> str:

@@ -9,7 +9,6 @@ from refute.output import wording
 from refute.output.excerpt import excerpt
 from refute.output.gaps import gaps
 from refute.output.style import Style, count, printable, shown, some
-from refute.session.results import FileReport
 from refute.session.summary import (
     NOTHING_FOUND,
     Results,
@@ -21,7 +20,6 @@ from refute.session.summary import (
 
 INDENT = " " * 5
 PLACES_NAMED = 2
-FUNCTIONS_NAMED = 6
 REASONS_NAMED = 8
 
 
@@ -36,7 +34,6 @@ def render(results: Results, style: Style, quiet: bool = False) -> str:
     if quiet:
         sections = [[*unsettled, *filter(None, [wording.left_out(results)])]]
     else:
-        unsettled += _unstated(results.reports, style)
         sections = [_files(results, style), unsettled, _summary(results, style)]
     return "\n\n".join([*blocks, *("\n".join(rows) for rows in sections if rows)])
 
@@ -79,24 +76,6 @@ def _gaps(results: Results, style: Style, quiet: bool) -> Iterator[str]:
     yield from (*imports, *examples, *failing)
 
 
-def _unstated(reports: Sequence[FileReport], style: Style) -> Iterator[str]:
-    silent = {
-        shown(report.path): report.contracts.unstated
-        for report in reports
-        if report.contracts and report.contracts.status is Status.NO_CONTRACT
-    }
-    if not silent:
-        return
-    alone = len(silent) == 1
-    subject = f"{next(iter(silent))} states" if alone else f"{count(len(silent), 'file')} state"
-    said = f"{subject} no `>>>` example, so no behaviour was tested there"
-    yield f"{style.unsure(Status.NO_CONTRACT)} {printable(said)}"
-    names = [name if alone else f"{path}::{name}" for path in silent for name in silent[path]]
-    if names:
-        listed = some(names, FUNCTIONS_NAMED if alone else PLACES_NAMED)
-        yield style.dim(f"{INDENT}= nothing is stated for {listed}")
-
-
 def _files(results: Results, style: Style) -> list[str]:
     """Where the findings gather, when there is more than one file to tell apart."""
     faulty = [report for report in results.reports if all_findings(report)]
@@ -115,6 +94,7 @@ def _files(results: Results, style: Style) -> list[str]:
 def _summary(results: Results, style: Style) -> list[str]:
     totals = results.totals
     chosen = interpreters(results.reports)
+    caveat = style.dim(f" {wording.CAVEAT}") if totals.files else ""
     notes = wording.passed_over(chosen)
     rows = [f"{style.unsure('note')}     {printable(note)}" for note in notes]
     facts = [("asked", text) for text in dict.fromkeys(map(wording.asked, chosen))]
@@ -124,13 +104,20 @@ def _summary(results: Results, style: Style) -> list[str]:
     if results.reached:
         facts.append(("reached", f"{count(results.reached, 'unchanged file')}, checked too"))
     facts += [("examples", text) for text in _examples(results)]
+    if results.exit_status == NOTHING_FOUND and totals.whole and not notes:
+        return [_in_brief(results, style), f"{style.good(wording.verdict(results))}{caveat}"]
     rows += [f"{style.dim(f'{label:<8}')} {printable(text)}" for label, text in facts]
     if results.exit_status != NOTHING_FOUND:
         return [*rows, style.bad(wording.verdict(results))]
-    verdict = (style.good if totals.whole else style.unsure)(wording.verdict(results))
-    if totals.files:
-        verdict += style.dim(f" {wording.CAVEAT}")
-    return [*rows, verdict]
+    return [*rows, style.unsure(wording.verdict(results)) + caveat]
+
+
+def _in_brief(results: Results, style: Style) -> str:
+    """All that a clean run has to say besides its verdict."""
+    totals, asked = results.totals, wording.authority(interpreters(results.reports))
+    examples = f"{count(totals.held, 'example')} held" if totals.held else "no example run"
+    facts = [count(totals.files + results.reached, "file"), wording.coverage(totals), examples]
+    return style.dim(f"{', '.join(facts)}. {asked}".strip())
 
 
 def _examples(results: Results) -> Iterator[str]:

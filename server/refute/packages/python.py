@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from refute.finding import Finding, Kind, NotChecked
 from refute.packages import distributions
+from refute.packages.installing import install_command
 from refute.packages.python_repository import (
     IMPORTED,
     PythonRepository,
@@ -69,8 +70,10 @@ class PythonPackages:
         mention = Mention(span, top, registry=self.index, guarded=guarded)
         known = distributions.known_distributions(module)
         if name := next((n for n in self._absent if distributions.provides(n, module)), None):
-            declared = self._declared(mention, name)
-            reason = f"{DECLARED} (`{name}` in {self.declared.where[name].name})"
+            declared, manifest = self._declared(mention, name), self.declared.where[name]
+            command = install_command(name, manifest, self.interpreter)
+            declared = replace(declared, install=(command, manifest.parent) if command else None)
+            reason = f"{DECLARED} (`{name}` in {manifest.name})"
             if self.declared.indexes.pinned(name):  # other spellings would go to another index
                 return replace(declared, reason=reason)
             # A requirement may be misnamed, as `cv2` often is, while the import is right.
@@ -105,7 +108,7 @@ class PythonPackages:
                 doubt=lambda: self._doubt(module, text),
             )
             detail = f"`{module if shared else top}` is {mention.reason}"
-            fault = Finding(Kind.DEPENDENCY, span, top, detail)
+            fault = Finding(Kind.DEPENDENCY, span, top, detail, missing=True)
         if guarded or excuse or self.declared.unread:
             reason = f"not installed, but {excuse}" if excuse else mention.reason
             return undeclared(replace(mention, reason=reason), self.declared.unread)

@@ -39,6 +39,7 @@ class Mention:
     """Tells why it may be real though the registry lacks it."""
     guarded: bool = False
     hint: str = ""
+    install: tuple[str, Path] | None = None
     suggestions: tuple[str, ...] = ()
     fault: Finding | None = None
     """What the project alone proves. The registry can add to it, or show that it is worse."""
@@ -123,4 +124,11 @@ def _open(mention: Mention, addition: str = "") -> Finding | NotChecked:
     if fault := mention.fault:
         return replace(fault, evidence=tuple(filter(None, (addition, *fault.evidence))))
     reason = "; ".join(filter(None, (mention.reason, addition)))
-    return NotChecked(mention.span, mention.name, reason, missing=True, guarded=mention.guarded)
+    return NotChecked(
+        mention.span,
+        mention.name,
+        reason,
+        missing=True,
+        guarded=mention.guarded,
+        install=mention.install,
+    )

@@ -53,7 +53,7 @@ def per_hundred(number: int, lines: int) -> float:
 @dataclass(frozen=True)
 class Totals:
     files: int
-    """The files that were checked; the unreadable ones are not among them."""
+    """The files that were checked, in whole or in part."""
     unreadable: int
     lines: int
     fabrications: int
@@ -68,7 +68,8 @@ class Totals:
 
     @classmethod
     def of(cls, reports: Sequence[FileReport]) -> "Totals":
-        checked = [report for report in reports if not report.unreadable]
+        # A notebook with one unreadable cell has names in its others.
+        checked = [report for report in reports if not report.unreadable or report.total]
         contracts = [report.contracts for report in checked if report.contracts]
         outcomes = Counter(outcome.status for each in contracts for outcome in each.outcomes)
         for each in contracts:
@@ -76,7 +77,7 @@ class Totals:
                 outcomes[Status.UNCHECKED] += max(each.examples, 1)
         return cls(
             files=len(checked),
-            unreadable=len(reports) - len(checked),
+            unreadable=sum(bool(report.unreadable) for report in reports),
             lines=sum(report.lines for report in checked),
             fabrications=sum(len(report.findings) for report in checked),
             broken=sum(len(each.findings) for each in contracts),

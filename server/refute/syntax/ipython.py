@@ -27,7 +27,7 @@ BARE = re.compile(
 PIECE = re.compile(rf"{STRING}|#[^\n]*|\\\n|[()\[\]{{}}\n]|\?(?=[ \t]*\n)", re.DOTALL)
 STOPS = re.compile(r"raise\b|assert[ (]+(?:False|None|0)[ )]*(?:[,#]|$)")
 ENDLESS = re.compile(r"(while[ (]+)(True|1)(?=[ )]*:)")
-UNKNOWN = "__magic__"
+UNKNOWN = "get_ipython()"
 
 
 @lru_cache(maxsize=512)

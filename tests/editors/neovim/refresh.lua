@@ -1,6 +1,7 @@
 -- Neovim watches no files, yet the squiggles follow the disk, installs and other buffers.
 
 user.runs(vim.env.PYTHON, "-m", "venv", "--without-pip", ".venv")
+user.writes("requirements.txt", "attrs")
 user.writes("main.py", "import attr\nimport paging\nattr.nothing\npaging.last_item")
 vim.cmd.edit("main.py")
 user.sees(user.squiggles("main.py"), "^4:ATTR:last_item$")

@@ -158,6 +158,8 @@ class Actions:
         if annotation.finding:
             text = self._evidence(document, annotation, annotation.finding)
             yield _command("Copy the finding with its evidence", COPY, text=text)
+        if annotation.unchecked and (install := annotation.unchecked.install):
+            yield _command(f"Copy the install command: `{install[0]}`", COPY, text=install[0])
         if annotation.awaits_index:
             name = document.source.written(annotation.span)
             title = f"Ask the package index about `{name}`"
@@ -179,7 +181,7 @@ class Actions:
         if not self._server.folders.outside.settings.clipboard:
             return Answer("held", call.text or "")
         self._server.protocol.notify("refute/copy", {"text": call.text})
-        return Answer("held", "copied the finding")
+        return Answer("held", "copied")
 
 
 def _command(title: str, name: str, **argument: str) -> types.CodeAction:

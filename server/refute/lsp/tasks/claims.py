@@ -22,9 +22,9 @@ def of_description(job: Job, folder: Path, path: Path, text: str, base: str | No
     """The change ends at the working tree, less the file that holds the description."""
     from refute.commands.claims import Claims
 
-    return Claims(repo=folder, description=text, base=base, plugins=False, uncommitted=True).run(
-        job
-    )
+    return Claims(
+        repo=folder, description=text, base=base, plugins=False, uncommitted=True, leave_out=path
+    ).run(job)
 
 
 def likely_bases(job: Job, folder: Path) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from refute.edits.text import Editable, Fix, first_line
 from refute.finding import Edit, Finding
+from refute.syntax.examples import UNSTATED
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 OPENING_QUOTES = re.compile(r"""([rRuU]?)("{3}|'{3}|"|')""")
@@ -72,7 +73,7 @@ def _with_example(source: Editable, function: Function, code: str) -> tuple[Edit
     if ast.get_docstring(function) is None:
         while source.lines[line - 2].lstrip()[:1] in ("", "#"):
             line -= 1
-        lines = (TRIPLE, f">>> {_escaped(code, TRIPLE)}", TRIPLE)
+        lines = (TRIPLE, f">>> {_escaped(code, TRIPLE)}", UNSTATED, TRIPLE)
         return (source.append(line - 1, "".join(f"\n{indent}{text}" for text in lines)),)
     start, end = source.extent(first)
     opening = OPENING_QUOTES.match(source.text, start)
@@ -81,7 +82,9 @@ def _with_example(source: Editable, function: Function, code: str) -> tuple[Edit
     quotes = opening[2][0] * 3
     code = code if opening[1].lower() == "r" else _escaped(code, quotes)
     text_end = start + len(source.text[start : end - len(opening[2])].rstrip())
-    example = source.replace(text_end, end, f"\n\n{indent}>>> {code}\n{indent}{quotes}")
+    example = source.replace(
+        text_end, end, f"\n\n{indent}>>> {code}\n{indent}{UNSTATED}\n{indent}{quotes}"
+    )
     return (
         (example,) if opening[2] == quotes else (source.replace(*opening.span(2), quotes), example)
     )

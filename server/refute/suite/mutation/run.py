@@ -23,7 +23,7 @@ from refute.suite.mutation.command import choose_command
 from refute.suite.mutation.coverage import Coverage
 from refute.suite.mutation.imports import import_roots, require_copy
 from refute.suite.mutation.mutants import Mutant
-from refute.suite.mutation.results import Mutation
+from refute.suite.mutation.results import Mutation, SuiteFails
 from refute.suite.mutation.targets import find_mutants, sample
 from refute.suite.mutation.trial import Trials
 from refute.suite.mutation.worker import Project, Worker
@@ -161,10 +161,11 @@ def _time_unmutated(worker: Worker, timeout: float | None) -> float:
     finished, ran = worker.run_unmutated(timeout)
     if finished.returncode != 0:
         said = "".join(f"\n  {line}" for line in finished.output.splitlines()[-SHOWN_LINES:])
-        raise RefuteError(
+        raise SuiteFails(
             f"the suite must pass before it is mutated, but `{shlex.join(project.command.argv)}` "
             f"{finished.reason}. It ran on a copy, in the sandbox: with no network, and with only "
-            f"the environment variables that `--test-cmd` sets.{said}"
+            f"the environment variables that `--test-cmd` sets.{said}",
+            finished.output,
         )
     require_copy(ran, worker.copy, project.sources, project.interpreter)
     return time.monotonic() - start
