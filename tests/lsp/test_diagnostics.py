@@ -96,6 +96,13 @@ async def test_an_import_that_cannot_be_checked_is_never_red(editor, project):
     assert [item.name for item in (await editor.checked("app.py")).notChecked] == ["ghostlib"]
 
 
+async def test_declaring_a_dependency_ends_its_finding(editor, project):
+    editor.open("app.py", "import ghostlib\n")
+    await editor.shows("app.py", ("DEPENDENCY", "ghostlib"))
+    project({"deploy/requirements.txt": "ghostlib\n"})
+    await editor.shows("app.py", ("NOT_CHECKED", "ghostlib"))
+
+
 async def test_hover_explains_a_finding_and_is_silent_elsewhere(editor):
     editor.open("app.py", 'import json, re\njson.dumsp(1)\nre.sub("a", "b", "c", greedy=True)\n')
     await editor.checked("app.py")

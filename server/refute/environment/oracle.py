@@ -25,8 +25,8 @@ SECONDS = 60.0
 MEMORY_MB = 4096
 MOST_GUESTS = 16
 STANDARD = ""
-# A long-lived process spends at most this share of its time on imports that failed before.
-RETRYING_SHARE = 0.1
+# A long-lived process tries a failed import again ever more rarely, down to this often.
+LONGEST_PAUSE_SECONDS = 120.0
 
 
 class StillImporting(RefuteError):
@@ -51,7 +51,7 @@ class Oracle:
         self.losses = 0
         """How many questions went unanswered; what rests on one must not be stored."""
         self._failures: dict[str, str] = {}
-        self._retry_at = 0.0
+        self._retry_at = self._pause = 0.0
         self._patience: float | None = None
         self._queues: dict[str, ThreadPoolExecutor] = {}
         self._standing: dict[tuple[object, ...], Future[Any]] = {}
@@ -104,13 +104,14 @@ class Oracle:
         )
 
     def _still_fail(self, failures: dict[str, str]) -> bool:
-        if not failures or (start := time.monotonic()) < self._retry_at:
+        if not failures or time.monotonic() < self._retry_at:
             return True
         with contextlib.closing(Oracle(self.installed)) as fresh:
             is_same = all(
                 fresh.module(name).get("failure") == why for name, why in failures.items()
             )
-        self._retry_at = start + (time.monotonic() - start) / RETRYING_SHARE
+        self._retry_at = time.monotonic() + self._pause
+        self._pause = min(2 * self._pause + 1, LONGEST_PAUSE_SECONDS)
         return is_same
 
     @contextlib.contextmanager

@@ -17,6 +17,9 @@ class Nearby:
 
     @cached_property
     def paths(self) -> list[str]:
+        return self._listed()
+
+    def _listed(self) -> list[str]:
         found: list[str] = []
         for folder, folders, files in os.walk(self.top):
             if folder != str(self.top) and not ENVIRONMENT_MARKERS.isdisjoint(folders + files):

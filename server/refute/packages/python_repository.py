@@ -4,12 +4,13 @@ import contextlib
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from refute.packages.nearby import Nearby
 from refute.packages.path_edits import may_lead_outside
+from refute.project.cache import file_stamp
 from refute.project.manifests.indexes import Indexes
 from refute.project.manifests.python import Declared, parser_for
 from refute.project.manifests.reading import BadManifest, read_manifest
@@ -51,6 +52,22 @@ def requirement_names(words: list[str]) -> list[str]:
 
 
 class PythonRepository(Nearby):
+    """It reads each thing once, so keep it only until `has_changed`."""
+
+    def __init__(self, top: Path) -> None:
+        super().__init__(top)
+        self.readers: set[str] = set()
+        """The files that were judged by it."""
+        self._stamps: dict[Path, tuple[int, ...]] = {}
+        self._edits: dict[Path, tuple[str, bool]] = {}
+
+    def watch(self, paths: Iterable[Path]) -> None:
+        self._stamps = {path: file_stamp(path) for path in paths} | self._stamps
+
+    def has_changed(self) -> bool:
+        is_edited = any(file_stamp(path) != stamp for path, stamp in self._stamps.items())
+        return is_edited or ("paths" in vars(self) and self.paths != self._listed())
+
     @cached_property
     def declared(self) -> list[str]:
         """In any folder, but only for the user's own index, to which the names may be sent."""
@@ -62,9 +79,9 @@ class PythonRepository(Nearby):
         """Each distribution that any manifest or install script asks for, and where."""
         found = {name: path for said in self._manifests for name, path in said.where.items()}
         for path in self._named(INSTALLING_FILE):
-            found = dict.fromkeys(requirement_names(installed_by(_text(path))), path) | found
+            found = dict.fromkeys(requirement_names(installed_by(self._text(path))), path) | found
         for path in self._named(LISTING_FILE):
-            found = dict.fromkeys(map(normalised, NAME.findall(_text(path))), path) | found
+            found = dict.fromkeys(map(normalised, NAME.findall(self._text(path))), path) | found
         return found
 
     def may_supply(self, top: str, path: Path, source: Source) -> str:
@@ -78,9 +95,14 @@ class PythonRepository(Nearby):
         quoted = re.compile(rf"""["']{top}["'.]""")
         for file, code in [(path, source), *self._run_before(path, source)]:
             is_served = "sys.modules" in code.text and quoted.search(code.text)
-            if is_served or may_lead_outside(code, file, self.top):
+            if is_served or self._leads_outside(file, code):
                 return f"{file.name} changes where imports are found"
         return self.why_incomplete
+
+    def _leads_outside(self, file: Path, code: Source) -> bool:
+        if self._edits.get(file, ("", False))[0] != code.text:
+            self._edits[file] = code.text, may_lead_outside(code, file, self.top)
+        return self._edits.get(file, ("", False))[1]
 
     def _run_before(self, path: Path, source: Source) -> Iterator[tuple[Path, Source]]:
         folders = [folder for folder in path.parents if folder.is_relative_to(self.top)]
@@ -89,7 +111,7 @@ class PythonRepository(Nearby):
         lasts = {module.rpartition(".")[2] for module in IMPORTED.findall(source.text)}
         files += [Path(self._modules[name]) for name in sorted(lasts) if name in self._modules]
         for file in dict.fromkeys(files):
-            if file.suffix == ".py" and file != path and (text := _text(file)):
+            if file.suffix == ".py" and file != path and (text := self._text(file)):
                 yield file, Source(text, source.fallback)
 
     @cached_property
@@ -97,6 +119,7 @@ class PythonRepository(Nearby):
         found = []
         for path in map(Path, self.paths):
             if parser := parser_for(path):
+                self.watch([path])
                 found.append(Declared())
                 found[-1].read(path, parser, rules=True)
         return found
@@ -117,7 +140,7 @@ class PythonRepository(Nearby):
             elif name.isidentifier() and os.path.islink(path):
                 found.setdefault(name, path)
         for file in self._named(BUILD_FILE):
-            for name in BUILT_MODULE.findall(_text(file)):
+            for name in BUILT_MODULE.findall(self._text(file)):
                 found.setdefault(name.replace("-", "_"), str(file))
         if (self.top / "__init__.py").is_file():
             found.setdefault(self.top.name, str(self.top))
@@ -131,22 +154,24 @@ class PythonRepository(Nearby):
 
     @cached_property
     def _ignored_modules(self) -> list[str]:
-        lines = [line for path in self._named(r"\.gitignore") for line in _text(path).splitlines()]
+        lines = [
+            line for path in self._named(r"\.gitignore") for line in self._text(path).splitlines()
+        ]
         names = [line.strip().rpartition("/")[2] for line in lines if line[:1] not in "#!"]
         return [name for name in names if name.endswith(".py") and name != "*.py"]
 
     @cached_property
     def _absent_submodule(self) -> str:
-        paths = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(self.top / ".gitmodules"))
+        paths = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", self._text(self.top / ".gitmodules"))
         return next((path for path in paths if not any((self.top / path).glob("*"))), "")
 
     def _named(self, pattern: str | re.Pattern[str]) -> list[Path]:
         matches = re.compile(pattern).fullmatch
         return [Path(path) for path in self.paths if matches(os.path.basename(path))]
 
-
-def _text(path: Path) -> str:
-    with contextlib.suppress(OSError, BadManifest):
-        if path.stat().st_size <= LARGEST_READ:
-            return read_manifest(path)
-    return ""
+    def _text(self, path: Path) -> str:
+        self._stamps.setdefault(path, file_stamp(path))
+        with contextlib.suppress(OSError, BadManifest):
+            if path.stat().st_size <= LARGEST_READ:
+                return read_manifest(path)
+        return ""

@@ -34,10 +34,11 @@ if TYPE_CHECKING:
 
 
 class Survey:
-    def __init__(self, online: bool) -> None:
+    def __init__(self, online: bool, repositories: dict[Path, PythonRepository]) -> None:
+        """`repositories` may last from one survey to the next, and is added to."""
         self._online = online
         self._nearby = cache(Nearby)
-        self._python_repository = cache(PythonRepository)
+        self._repositories = repositories
         self._node_repository = cache(NodeRepository)
         self._index = cache(_python_index)
         self._npm = cache(_npm)
@@ -97,7 +98,10 @@ class Survey:
             users = users_indexes(folders, interpreter.prefix)
             return self._index(combined([declared.indexes, users]))
 
-        return PythonPackages(declared, interpreter, self._python_repository(folders[-1]), index)
+        repository = self._repositories.setdefault(folders[-1], PythonRepository(folders[-1]))
+        repository.readers.add(str(path))
+        repository.watch(set(declared.where.values()) - {path})
+        return PythonPackages(declared, interpreter, repository, index)
 
     def _node_packages(self, folders: Sequence[Path]) -> NodePackages:
         home = next(existing(folders, ".npmrc"), folders[-1] / ".npmrc").parent

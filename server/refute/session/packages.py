@@ -141,4 +141,4 @@ class Packages:
     def _survey(self) -> Survey:
         from refute.packages.survey import Survey
 
-        return Survey(self._online)
+        return Survey(self._online, self._checker.repositories)

@@ -18,6 +18,7 @@ from refute.syntax.newer import NewerParser
 from refute.syntax.text import Source, read_text
 
 if TYPE_CHECKING:
+    from refute.packages.python_repository import PythonRepository
     from refute.semantic.inference.environment import Environment
     from refute.session.engine import Engine
     from refute.session.stored import Graph, Stored
@@ -50,6 +51,8 @@ class Checker:
         self._from_store: set[str] = set()
         self._outdated: set[str] = set()
         self._is_edited = False
+        self.repositories: dict[Path, PythonRepository] = {}
+        """By their top folders: what accounts for the imports that are missing."""
 
     def __enter__(self) -> Self:
         return self
@@ -165,6 +168,11 @@ class Checker:
             if stored := self._stored.pop(project, None):
                 self._outdate(set(stored.reports))
         changes = [engine.refresh() for engine in self._engines.values()]
+        for top in [top for top, known in self.repositories.items() if known.has_changed()]:
+            readers = self.repositories.pop(top).readers
+            self._outdated |= readers
+            self._from_store -= readers
+            changes.append(True)
         return self._validate_stores() or any(changes) or bool(gone)
 
     def stale(self) -> set[Path]:
