@@ -21,7 +21,7 @@ inputs:
     description: Set to "false" to leave docstring examples unrun.
     default: "true"
   strict:
-    description: Whether to fail on an import that could not be checked.
+    description: Whether to fail on an import or example that could not be checked.
     default: "false"
   online:
     description: Whether to ask the package index about packages that are not installed.

@@ -164,3 +164,12 @@ def test_a_refute_that_only_an_activated_environment_has_is_named_in_full(
 def test_a_windows_command_starts_with_no_quote():
     command = launcher.windows_command([r"C:\Users\Jo Ann\env\python.exe", "-m", "refute"])
     assert command == 'C:/Users/"Jo Ann"/env/python.exe -m refute'
+
+
+def test_the_skill_starts_refute_as_the_hook_does(refute, project):
+    root = project({})
+    refute("init", "--agent", "claude", cwd=root, env={"PATH": "/nowhere"})
+    [entry] = json.loads((root / ".claude/settings.json").read_text())["hooks"]["Stop"]
+    start = entry["hooks"][0]["command"].partition(" hook")[0]
+    assert start != "refute"
+    assert f"`{start} check " in (root / ".claude/skills/refute/SKILL.md").read_text()

@@ -12,6 +12,7 @@ import pytest
 from lsprotocol import types
 
 from lsp_support import until
+from refute.session.packages import Packages
 from refute.session.session import Checker
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -148,7 +149,8 @@ class History:
             patch.setenv("REFUTE_CACHE_DIR", f"{copy}-cache")
             with Checker() as checker:
                 reports = {
-                    r.path.relative_to(copy).as_posix(): r for r in checker.check_many(paths)
+                    r.path.relative_to(copy).as_posix(): Packages(checker).refine(r)
+                    for r in list(checker.check_many(paths))
                 }
         return {name: _expected(reports.get(name)) for name in self.names}
 

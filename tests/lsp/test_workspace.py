@@ -70,14 +70,14 @@ async def test_an_unsaved_edit_reaches_open_and_closed_importers(editor, project
 async def test_files_that_come_move_and_go_are_noticed_unannounced(editor, project):
     root = project({"open.py": USER})
     editor.open("open.py")
-    await editor.shows("open.py", ("NOT_CHECKED", "tools"))
+    await editor.shows("open.py", ("DEPENDENCY", "tools"))
     project({"tools.py": FAULT})
     await editor.shows("open.py", ("ATTR", "fetch"))
     await editor.shows("tools.py", SQUIGGLE)
     (root / "tools.py").rename(root / "moved.py")
     await until(lambda: not editor.diagnostics("tools.py"))
     await editor.shows("moved.py", SQUIGGLE)
-    await editor.shows("open.py", ("NOT_CHECKED", "tools"))
+    await editor.shows("open.py", ("DEPENDENCY", "tools"))
 
 
 async def test_the_projects_settings_apply_at_once(editor, project):
