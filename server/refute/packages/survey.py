@@ -66,7 +66,7 @@ class Survey:
         mentions = [packages.of_import(item, path, source, text) for item in missing]
         verdicts = settle(mentions, self._online)
         return [
-            replace(item, reason=verdict.reason, guarded=verdict.guarded)
+            replace(item, reason=verdict.reason, guarded=verdict.guarded, install=verdict.install)
             if isinstance(verdict, NotChecked)
             else verdict and replace(verdict, cell=item.cell)
             for item, verdict in zip(missing, verdicts, strict=True)
