@@ -3,6 +3,7 @@
 import ast
 import json
 import sys
+import warnings
 
 MARK = "# expect:"
 
@@ -12,8 +13,7 @@ class Attempts(ast.NodeTransformer):
         self.lines = lines
 
     def visit(self, node):
-        is_simple = isinstance(node, ast.stmt) and not hasattr(node, "body")
-        if not is_simple or MARK not in self.lines[node.lineno - 1]:
+        if not isinstance(node, ast.stmt) or MARK not in self.lines[node.lineno - 1]:
             return self.generic_visit(node)
         text = f"try: pass\nexcept Exception as _e: _raised({node.lineno}, _e)"
         [attempt] = ast.parse(text).body
@@ -29,6 +29,11 @@ def main(path):
     sys.modules["fixture"] = module = type(sys)("fixture")
     module.__file__ = path
     module._raised = lambda line, error: raised.setdefault(line, type(error).__name__)
+    # A coroutine that is dropped only warns.
+    warnings.filterwarnings("always", "coroutine .* was never awaited")
+    warnings.showwarning = lambda text, kind, file, line, *_: (
+        "never awaited" in str(text) and raised.setdefault(line, kind.__name__)
+    )
     exec(compile(tree, path, "exec"), vars(module))
     print(json.dumps(raised))
 

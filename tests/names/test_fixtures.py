@@ -32,6 +32,13 @@ ERRORS = {
     "DOTTED": {"AttributeError", "ModuleNotFoundError", "ValueError"},
     "FORMAT": {"KeyError", "IndexError", "ValueError", "TypeError", "AttributeError"},
     "REGEX": {"error", "PatternError", "IndexError"},
+    "NAME": {"NameError", "UnboundLocalError"},
+    "AWAIT": {"TypeError", "AttributeError", "ValueError", "RuntimeWarning"},
+    "PROTOCOL": {"TypeError", "ValueError"},
+    "NONE": {"TypeError", "AttributeError"},
+    "READONLY": {"AttributeError", "FrozenInstanceError"},
+    "KEY": {"KeyError", "IndexError"},
+    "TYPE": {"AttributeError", "TypeError"},
 }
 
 

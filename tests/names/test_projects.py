@@ -181,4 +181,4 @@ def test_dots_in_an_example_stand_for_any_arguments(accused):
 
 def test_a_missing_await_is_named(check):
     [finding] = check({"app.py": "async def rows():\n    return []\nrows().append(1)"}).findings
-    assert "Is an `await` missing?" in finding.evidence[-1]
+    assert (finding.kind, finding.detail[:18]) == ("AWAIT", "`await` is missing")

@@ -52,6 +52,15 @@ class Editable(Source):
     def written(self, span: Span) -> str:
         return self.text[slice(*self.offsets(span))]
 
+    def covers(self, node: ast.expr | ast.stmt | ast.arg, span: Span) -> bool:
+        (start, end), (first, last) = self.offsets(self.span(node)), self.offsets(span)
+        return start <= first and last <= end
+
+    def nodes_around(self, span: Span) -> list[ast.expr | ast.stmt | ast.arg]:
+        """From the outermost."""
+        nodes = (n for n in ast.walk(self.tree) if isinstance(n, ast.expr | ast.stmt | ast.arg))
+        return [n for n in nodes if n.lineno <= span.line and self.covers(n, span)]
+
     def indent(self, line: int) -> str:
         text = self.lines[line - 1]
         return text[: len(text) - len(text.lstrip())]

@@ -58,6 +58,7 @@ class ClassTable(TypedDict):
     annotated: list[str]
     has_dict: bool
     is_compiled: bool
-    is_abstract: bool
+    abstract: list[str]
+    """The abstract methods that it does not implement."""
     parameters: list[LiveParameter] | None
     doc: str

@@ -44,6 +44,7 @@ from refute.semantic import (
     Refuted,
     Varies,
     Verdict,
+    is_coroutine,
     reason,
 )
 
@@ -53,7 +54,6 @@ FOR_TYPE_CHECKERS = reason(
 )
 DEFERRED = "The annotation is evaluated only on demand, as by `get_type_hints`, and then fails."
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
-NOT_AWAITED = "That is what an `async def` gives until it is awaited. Is an `await` missing?"
 
 
 @RULE.checks(Attribute)
@@ -65,10 +65,8 @@ def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
         yield found
     elif attribute.is_deferred and not all(model.no_stub_has(each, name) for each in receivers):
         yield FOR_TYPE_CHECKERS
-    else:
-        is_coroutine = found.owners == ["types.CoroutineType"]
-        notes = (DEFERRED,) * attribute.is_deferred + (NOT_AWAITED,) * is_coroutine
-        yield found.refuted(attribute.where, evidence=notes)
+    elif not is_coroutine(attribute.receiver):  # AWAIT reports that
+        yield found.refuted(attribute.where, evidence=(DEFERRED,) * attribute.is_deferred)
 
 
 @RULE.checks(AttributeStore)

@@ -1,7 +1,6 @@
 """NAME: undefined name
 
-Nothing binds this name: not its function, a function around that, its module, or `builtins`.
-Reading it raises `NameError`.
+The name has no value where it is read, so reading it raises `NameError` or `UnboundLocalError`.
 
 ## Example
 
@@ -9,29 +8,66 @@ Reading it raises `NameError`.
 print(json.dumps({"id": 1}))
 ```
 
+It is reported where:
+
+- nothing binds it: not its function, a function around that, its module, or `builtins`;
+- it is imported only under `if TYPE_CHECKING`, and is needed at run time;
+- no path has assigned it yet, as when a later import in the function makes it local, or the module
+  calls a function before it has defined what that needs;
+- an `except` block goes on without it, or it was that block's own `except … as`;
+- `__all__` lists it, and the module does not have it.
+
 ## When it stays quiet
 
+- Some path assigns it, and no `except` block is the reason that another does not.
 - A `from … import *` may bind the name, or the module fills its own `globals()`.
-- Other code assigns it to the module or to `builtins`, as `gettext.install` does.
-- It is bound for another platform or version, or is read under a test of those.
+- Other code assigns it to the module or to `builtins`, or runs the file with names of its own.
+- It is bound for another platform or version, or is read under a test of those or of `locals()`.
 - A `try` catches `NameError`.
+- In a notebook, a later cell binds it, or a magic such as `%run` may.
 
 ## What to do
 
 Add the import that is offered, or correct the spelling. If a helper of this name was never written,
-write it.
+write it. If an `except` block leaves it without a value, return from that block or give it one.
 """
 
+import ast
 from collections.abc import Iterator, Sequence
 
 from refute.edits import imports, renames
 from refute.edits.text import Editable, Fix
 from refute.finding import Finding, Suggestion
 from refute.rules import Rule
-from refute.semantic import HELD, Model, NameRead, Refuted, Verdict
+from refute.semantic import (
+    HELD,
+    Absent,
+    Assignment,
+    Call,
+    Display,
+    Model,
+    NameRead,
+    Refuted,
+    Unbound,
+    Unknown,
+    Varies,
+    Verdict,
+)
 
 RULE = Rule("NAME", raises="NameError")
 MOST_IMPORTS = 2
+HIDES = "The function binds it further on, which makes it local and hides the one outside."
+NEVER_IMPORTED = "That block does not run. Import it outside, or put an annotation in quotes."
+WORDS = {
+    Unbound.LATER: ("is read before it is defined",),
+    Unbound.DELETED: ("has been deleted",),
+    Unbound.LOCAL: ("is read before it is assigned",),
+    Unbound.SHADOWED: ("is read before it is assigned", HIDES),
+    Unbound.FOR_TYPE_CHECKERS: ("is defined only under `TYPE_CHECKING`", NEVER_IMPORTED),
+    Unbound.AFTER_HANDLER: ("has no value once the `except` block above has run",),
+    Unbound.AFTER_OWN_HANDLER: ("is deleted at the end of its `except` block",),
+}
+LOCAL_ERRORS = ("NameError", "UnboundLocalError")
 
 
 @RULE.checks(NameRead)
@@ -42,17 +78,60 @@ def check(read: NameRead, model: Model) -> Iterator[Verdict]:
         importable = model.importable(name)[:MOST_IMPORTS]
         return [*importable, *model.similar(name, model.names_in_scope())][:3]
 
-    found = model.binding(name)
-    if found is not HELD:
-        yield found or Refuted(read.where, f"`{name}` is not defined", suggest=suggest)
+    found = read.binding
+    if found is Unbound.NOWHERE:
+        yield Refuted(read.where, f"`{name}` is not defined", suggest=suggest)
+    elif isinstance(found, Unbound):
+        problem, *evidence = WORDS[found]
+        detail = f"`{name}` {problem}"
+        yield Refuted(read.where, detail, tuple(evidence), raises=LOCAL_ERRORS, varies=Varies.NEVER)
+    elif found is not HELD:
+        yield found
+
+
+@RULE.checks(Call)
+def called_too_early(call: Call, model: Model) -> Iterator[Refuted]:
+    for name in call.read_too_early[:1]:
+        detail = f"`{call.name}` needs `{name}`, which is defined only after this call"
+        yield Refuted(call.where, detail, varies=Varies.NEVER)
+
+
+@RULE.checks(Assignment, named=["__all__"])
+def exported(assignment: Assignment, model: Model) -> Iterator[Refuted | Unknown]:
+    listed = assignment.value
+    if model.here.parent or not isinstance(listed, Display) or listed.kind not in ("list", "tuple"):
+        return
+    for item in listed.items:
+        found = model.member(model.own_module, item.text) if item.text else HELD
+        if isinstance(found, Absent):
+            detail = f"`__all__` lists `{item.text}`, which is not defined"
+            evidence = ("`from … import *` raises `AttributeError` for it.",)
+            yield Refuted(item.piece(found.name), detail, evidence, found.similar)
+        elif isinstance(found, Unknown):
+            yield found
 
 
 @RULE.fixes
 def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterator[Fix]:
+    if HIDES in finding.evidence:
+        edits = imports.without_repeats(source, finding.span.line, finding.token)
+        yield Fix(f"Remove the second import of `{finding.token}`", edits, tuple(alike), True)
+    if NEVER_IMPORTED in finding.evidence:
+        yield from _quoted_annotation(source, finding)
     importable = [each for each in finding.suggestions if each.module or each.name == finding.token]
-    for real in importable:
+    for real in importable if not finding.detail.startswith("`__all__`") else ():
         statement = imports.statement_for(real, finding.token)
         edit = imports.added(source, statement, alike[0].span.line)
         yield Fix(f"Add `{statement}`", (edit,), tuple(alike), preferred=len(importable) == 1)
     others = [each for each in finding.suggestions if each not in importable]
     yield from renames.offers(source, finding, alike, among=others)
+
+
+def _quoted_annotation(source: Editable, finding: Finding) -> Iterator[Fix]:
+    for node in source.nodes_around(finding.span):
+        annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        if isinstance(annotation, ast.expr) and source.covers(annotation, finding.span):
+            text = source.written(source.span(annotation))
+            if not {'"', "\n"} & set(text):
+                edit = source.replace(*source.extent(annotation), f'"{text}"')
+                yield Fix("Put the annotation in quotes", (edit,), (finding,), preferred=True)

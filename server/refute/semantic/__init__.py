@@ -14,6 +14,15 @@ from refute.semantic.answers import (
     Where,
     reason,
 )
+from refute.semantic.bindings import Unbound
+from refute.semantic.call_results import (
+    call_giving_none,
+    functions_run,
+    is_coroutine,
+    is_placeholder,
+    maker,
+    tuple_lengths,
+)
 from refute.semantic.definitions import (
     ClassDefinition,
     Definition,
@@ -68,8 +77,11 @@ from refute.semantic.sites import (
     Import,
     Iteration,
     NameRead,
+    Searching,
     Site,
+    Testing,
     Unpacking,
+    Updating,
 )
 from refute.semantic.trees import Tree, model_of_tree
 
@@ -142,4 +154,8 @@ __all__ = [
     "only",
     "reason",
     "shown",
+]  # fmt: skip
+__all__ += [
+    "Searching", "Testing", "Unbound", "Updating", "call_giving_none", "functions_run",
+    "is_coroutine", "is_placeholder", "maker", "tuple_lengths",
 ]  # fmt: skip

@@ -1,30 +1,49 @@
-"""Where a name is bound, if it is bound at all."""
+"""Where a name is bound, and whether it is bound yet when it is read."""
 
 from __future__ import annotations
 
 import builtins
+import os
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from refute.semantic import mentions
+from refute.semantic import injected_names, running
 from refute.semantic.answers import HELD, Held, Unknown, reason
 from refute.semantic.attributes.presence import BOUND_ELSEWHERE, DYNAMIC_MODULE, MODULE_ATTRIBUTES
-from refute.semantic.inference import modules, outside_stores
+from refute.semantic.guards import nesting
+from refute.semantic.inference import class_making, hierarchy, modules, namespaces, openness
+from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import ANY, Module
 from refute.syntax import terms as t
-from refute.syntax.summary import DYNAMIC
+from refute.syntax.summary import AFTER_HANDLER, AFTER_OWN_HANDLER, NOW, NameSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
 INJECTED = reason("injected-name", "other code puts the name into the module or into `builtins`")
 IN_EXAMPLE = reason("example-globals", "a test runner may give an example more names")
+NAME_TESTED = reason("name-tested", "a test of which names exist stands before it")
 IN_CLASS_BODY = {"__module__", "__qualname__", "__class__"}
 # `site` and Windows add these, so the oracle may not show them.
 ADDED_BUILTINS = {"exit", "quit", "help", "copyright", "credits", "license", "WindowsError"}
-# What IPython gives to a notebook, or to a script that it runs.
-FROM_IPYTHON = {"get_ipython", "display", "In", "Out", "_", "__", "___", "__IPYTHON__"}
-FROM_GETTEXT = {"_", "gettext", "ngettext", "pgettext", "npgettext"}
+
+
+class Unbound(Enum):
+    """Why a name has no value where it is read."""
+
+    NOWHERE = auto()
+    LATER = auto()
+    DELETED = auto()
+    LOCAL = auto()
+    SHADOWED = auto()
+    """It is local, and hides a name that has a value."""
+    FOR_TYPE_CHECKERS = auto()
+    AFTER_HANDLER = auto()
+    AFTER_OWN_HANDLER = auto()
+
+
+BY_HANDLER = {AFTER_HANDLER: Unbound.AFTER_HANDLER, AFTER_OWN_HANDLER: Unbound.AFTER_OWN_HANDLER}
 
 
 def visible_scopes(at: Frame) -> list[Scope]:
@@ -41,29 +60,89 @@ def binder(at: Frame, name: str) -> Scope | None:
     return next((scope for scope in visible_scopes(at) if name in scope.unit.bound), None)
 
 
-def binding(at: Frame, name: str) -> Held | Unknown | None:
-    """None if nothing binds the name at any time."""
+def binding(at: Frame, site: NameSite) -> Held | Unknown | Unbound:
+    found = BY_HANDLER.get(site.when) or _binding(at, site)
+    return NAME_TESTED if type(found) is Unbound and _is_tested(at, site.guard) else found
+
+
+def read_too_early(at: Frame, call: t.Ref) -> list[str]:
+    """The module's names that one of its own calls needs, and that it binds only afterwards."""
+    found = [
+        site.name
+        for scope, site in running.run_by(at, at.scope, call)
+        if type(site) is NameSite and site.when == NOW and scope.file is at.file
+        if running.is_bound_later(at.scope.unit, site.name, call)
+        and binder(at.visit(scope, TRUSTING), site.name) is at.scope
+    ]
+    return [name for name in dict.fromkeys(found) if not _otherwise_bound(at, name, True)]
+
+
+def names_in_scope(at: Frame) -> set[str]:
+    own = {name for scope in visible_scopes(at) for name in scope.unit.bound}
+    return own | (_builtins(at) - ADDED_BUILTINS)
+
+
+def own_module(at: Frame) -> Module:
+    file = at.file
+    return Module(file.module, file, (os.path.dirname(file.path),) * file.is_package)
+
+
+def _binding(at: Frame, site: NameSite) -> Held | Unknown | Unbound:
+    name, why = site.name, Unbound.NOWHERE
     scopes = visible_scopes(at)
     for scope in scopes:
-        if name in scope.unit.bound:
+        unit = scope.unit
+        if name not in unit.bound:
+            continue
+        if name in unit.for_type_checkers:
+            why = Unbound.FOR_TYPE_CHECKERS
+        elif site.when != NOW or (scope is not at.scope and not _is_ahead_of(at, scope, name)):
             return HELD
-    module = at.visit(at.file.scope, TRUSTING)
+        elif scope is at.scope and _is_deleted(scope, site):
+            why = Unbound.DELETED
+        elif scope.is_function:
+            hides = any(name in each.unit.bound for each in scopes[1:]) or name in _builtins(at)
+            why = Unbound.SHADOWED if hides and scope is at.scope else Unbound.LOCAL
+        else:
+            why = Unbound.LATER
+        if scope.is_function:
+            return BOUND_ELSEWHERE if name in unit.elsewhere else why
+    return _otherwise_bound(at, name, why is Unbound.LATER) or why
+
+
+def _is_ahead_of(at: Frame, outer: Scope, name: str) -> bool:
+    """Whether the frame's scope is a class's body, which runs before `outer` binds the name."""
+    scope = at.scope
+    while scope.is_class and scope.parent and scope.parent is not outer:
+        scope = scope.parent
+    return scope.is_class and running.is_bound_later(outer.unit, name, scope.body.definition)
+
+
+def _is_deleted(scope: Scope, site: NameSite) -> bool:
+    earlier = [scope.unit.terms[ref] for ref in scope.unit.bound[site.name] if ref < site.term]
+    return any(type(term) is t.Name and term.name == site.name for term in earlier)
+
+
+def _otherwise_bound(at: Frame, name: str, is_too_early: bool) -> Held | Unknown | None:
+    """By something else than a statement of the scopes that can be seen."""
+    module, scopes = at.visit(at.file.scope, TRUSTING), visible_scopes(at)
     if name in module.scope.unit.rebound or _is_implicit(at, name):
         return HELD
     if any(name in scope.unit.elsewhere for scope in scopes):
         return BOUND_ELSEWHERE
     if starred := modules.starred(module, tuple(module.scope.unit.stars), name):
         return DYNAMIC_MODULE if ANY in starred else HELD
-    if any(scope.unit.is_dynamic for scope in scopes):
+    # Importing a submodule binds it in its package.
+    if at.file.is_package and modules.submodule(at, own_module(at), name):
+        return HELD
+    # A notebook's cells may be run in any order.
+    is_unordered = is_too_early and at.file.path.endswith(".ipynb")
+    if is_unordered or any(scope.unit.is_dynamic for scope in scopes):
         return DYNAMIC_MODULE
     if at.file.around:
         return IN_EXAMPLE
-    return INJECTED if at.is_sceptical and _is_injected(at, name) else None
-
-
-def names_in_scope(at: Frame) -> set[str]:
-    own = {name for scope in visible_scopes(at) for name in scope.unit.bound}
-    return own | (_builtins(at) - ADDED_BUILTINS)
+    is_given = at.is_sceptical and (_is_prepared(at) or injected_names.is_injected(at, name))
+    return INJECTED if is_given else None
 
 
 def _builtins(at: Frame) -> set[str]:
@@ -74,28 +153,30 @@ def _builtins(at: Frame) -> set[str]:
 def _is_implicit(at: Frame, name: str) -> bool:
     if name in MODULE_ATTRIBUTES or name in ADDED_BUILTINS or name in _builtins(at):
         return True
-    if name in FROM_IPYTHON and (at.file.path.endswith(".ipynb") or name == "get_ipython"):
-        return True
     scope: Scope | None = at.scope
     while scope and scope.parent:
         definition = scope.definition
         if type(definition) is t.ClassDef and name in (*IN_CLASS_BODY, *definition.type_parameters):
             return True
         scope = scope.parent
-    return False
+    return injected_names.is_from_host(at, name)
 
 
-def _is_injected(at: Frame, name: str) -> bool:
-    if name in FROM_GETTEXT and mentions.matches(
-        at, "gettext", r"\.install\(|gettext import.*install"
-    ):
-        return True
-    if mentions.matches(at, "__builtins__", rf"""__builtins__\W+{name}\b"""):
-        return True
-    targets = (Module("builtins", is_live=True), Module(at.file.module, at.file))
-    computed = outside_stores.stores_from_outside(at, DYNAMIC)
-    for frame, store in (*outside_stores.stores(at, name), *computed):
-        owners = [each for each in frame.value(store.receiver) if type(each) is Module]
-        if any(outside_stores.may_be(at, each, target) for each in owners for target in targets):
-            return True
+def _is_prepared(at: Frame) -> bool:
+    """Whether it is the body of a class whose metaclass may supply names to that."""
+    cls = SourceClass.of(at.scope) if at.scope.is_class else None
+    metaclass = cls and openness.made_openness(at, cls) and class_making.metaclass(at, cls)
+    holder = metaclass and namespaces.holder_of(at, hierarchy.mro(at, metaclass), "__prepare__")
+    return bool(holder and holder.package not in ("builtins", "enum"))
+
+
+def _is_tested(at: Frame, guard: int) -> bool:
+    """Whether a condition around it looks at `locals()`, `dir()` or `TYPE_CHECKING`."""
+    for scope, each in nesting.chain(at.scope, guard):
+        terms, pending = scope.unit.terms, [each.test] * (each.test > 0)
+        for ref in pending:
+            is_namespace = type(terms[ref]) is t.Namespace and terms[ref][0] == t.UNKNOWN
+            if is_namespace or t.last_name(terms, ref) in ("dir", "TYPE_CHECKING"):
+                return True
+            pending += set(t.operands(terms[ref])).difference(pending)
     return False

@@ -13,7 +13,15 @@ from refute.semantic.calls import refusals, signatures
 from refute.semantic.inference import modules, namespaces, outside_stores
 from refute.semantic.inference.arguments import Arguments, written
 from refute.semantic.inference.frames import TRUSTING, Frame, only
-from refute.semantic.inference.values import ANY, NO_LITERAL, Module, Type, join, literal
+from refute.semantic.inference.values import (
+    ANY,
+    NO_LITERAL,
+    Instance,
+    Module,
+    Type,
+    join,
+    literal,
+)
 from refute.semantic.suggestions import ranking
 from refute.syntax import terms as t
 from refute.syntax.modules import absolute_name
@@ -55,7 +63,7 @@ class Expression:
     @property
     def literal(self) -> object:
         """The one constant that it is, else NO_LITERAL."""
-        term = self._term
+        term = self.term
         return term.value if type(term) is t.Constant else literal(self.values)
 
     @property
@@ -65,6 +73,23 @@ class Expression:
     @property
     def may_be_true(self) -> bool:
         return self.literal is NO_LITERAL or bool(self.literal)
+
+    @property
+    def is_builtin(self) -> bool:
+        """Whether it is surely an instance of a built-in class."""
+        values = self.receivers
+        return bool(values) and all(
+            type(each) is Instance and each.cls.package == "builtins" for each in values
+        )
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether its scope compares it with something, or asks whether it is true."""
+        unit = self.model.frame.scope.unit
+        tests = [term for term in unit.terms if t.is_comparison(term)]
+        refs = {ref for term in tests for ref in t.operands(term)}
+        refs.update(guard.test for guard in unit.guards)
+        return any(unit.terms[ref] == self.term for ref in refs if ref > 0)
 
     def piece(self, text: str, start: int = 0) -> Where:
         """The place of `text`, which stands at `start` in this string."""
@@ -78,7 +103,7 @@ class Expression:
     @property
     def origin(self) -> Expression:
         """What was written for it, followed through variables and imports that bind it once."""
-        *_, last = self._chain()
+        *_, last = self.chain()
         return last
 
     @property
@@ -89,7 +114,7 @@ class Expression:
     @property
     def may_have_changed(self) -> bool:
         """Whether a scope that holds this container, on the way to its origin, puts into it."""
-        held = [(e.model.frame.scope.unit, e._term) for e in self._chain()]
+        held = [(e.model.frame.scope.unit, e.term) for e in self.chain()]
         names = [(unit, term.name) for unit, term in held if isinstance(term, t.Held | t.Name)]
         return any(not unit.mutated.isdisjoint((name, name + ITEMS)) for unit, name in names)
 
@@ -97,13 +122,13 @@ class Expression:
     def dotted(self) -> str:
         """Its full name by imports alone, so that the package need not be installed."""
         origin = self.origin
-        match origin._term:
+        match origin.term:
             case t.Imported(module, name):
                 file = origin.model.frame.file
                 whole = joined_name(module, name) if name else module
                 return absolute_name(whole, file.module, file.is_package)
             case t.Attribute(receiver, name):
-                return (owner := origin._part(receiver).dotted) and f"{owner}.{name}"
+                return (owner := origin.part(receiver).dotted) and f"{owner}.{name}"
             case t.Name(name) if not bindings.binder(origin.model.frame, name):
                 return f"builtins.{name}"
         return ""
@@ -121,19 +146,20 @@ class Expression:
         """Itself, and all in its scope that it is computed from."""
         pending, seen = [self.ref], {self.ref}
         for ref in pending:
-            yield self._part(ref)
+            yield self.part(ref)
             fresh = [each for each in t.operands(self.model.frame.terms[ref]) if each not in seen]
             pending += fresh
             seen.update(fresh)
 
     @property
-    def _term(self) -> t.Term:
+    def term(self) -> t.Term:
         return self.model.frame.terms[self.ref]
 
-    def _part(self, ref: t.Ref, *steps: str | int) -> Expression:
+    def part(self, ref: t.Ref, *steps: str | int) -> Expression:
         return expression(self.model, ref, self.where.then(*steps) if steps else self.where)
 
-    def _chain(self) -> Iterator[Expression]:
+    def chain(self) -> Iterator[Expression]:
+        """Itself, and each step to its `origin`."""
         current: Expression | None = self
         for _ in range(LONGEST_CHAIN):
             if current is None:
@@ -143,11 +169,11 @@ class Expression:
 
     def _earlier(self) -> Expression | None:
         at = self.model.frame
-        term = self._term
+        term = self.term
         if isinstance(term, t.Held | t.Declared | t.NotNone):
-            return self._part(term.value) if term.value > 0 else None
+            return self.part(term.value) if term.value > 0 else None
         if isinstance(term, t.Merge):
-            return self._part(term.options[0]) if len(term.options) == 1 else None
+            return self.part(term.options[0]) if len(term.options) == 1 else None
         match term:
             case t.Name(name):
                 return self._bound_once(bindings.binder(at, name), name)
@@ -176,35 +202,35 @@ class Constant(Expression):
 class Display(Expression):
     """A list, tuple, set or dict that is written out, a comprehension, or an f-string."""
 
-    _term: t.Display
+    term: t.Display
 
     @property
     def kind(self) -> str:
-        return self._term.type
+        return self.term.type
 
     @property
     def items(self) -> list[Expression]:
         """A comprehension has one, which stands for all."""
-        return [self._part(ref, "elts", n) for n, ref in enumerate(self._term.items)]
+        return [self.part(ref, "elts", n) for n, ref in enumerate(self.term.items)]
 
     @property
     def entries(self) -> list[tuple[Expression, Expression]]:
         """Of a dict. For a `**mapping`, both key and value are unknown."""
-        refs = self._term.items if self.kind == "dict" else ()
+        refs = self.term.items if self.kind == "dict" else ()
         pairs = enumerate(zip(refs[::2], refs[1::2], strict=True))
-        return [(self._part(k, "keys", n), self._part(v, "values", n)) for n, (k, v) in pairs]
+        return [(self.part(k, "keys", n), self.part(v, "values", n)) for n, (k, v) in pairs]
 
 
 class Attribute(Expression):
     """`receiver.name` is read."""
 
-    _term: t.Attribute
+    term: t.Attribute
     is_deferred = False
     """It stands in an annotation that is evaluated only on demand."""
 
     @property
     def receiver(self) -> Expression:
-        return self._part(self._term.receiver, "value")
+        return self.part(self.term.receiver, "value")
 
     @property
     def is_called(self) -> bool:
@@ -214,35 +240,35 @@ class Attribute(Expression):
 class Subscript(Expression):
     """`receiver[key]` is read or assigned."""
 
-    _term: t.Index
+    term: t.Index
     is_stored = False
 
     @property
     def receiver(self) -> Expression:
-        return self._part(self._term.receiver, "value")
+        return self.part(self.term.receiver, "value")
 
     @property
     def key(self) -> Expression:
-        return self._part(self._term.key, "slice")
+        return self.part(self.term.key, "slice")
 
 
 class Operation(Expression):
     """An operator is applied, or two values are ordered."""
 
-    _term: t.Operation
+    term: t.Operation
 
     @property
     def method(self) -> str:
         """Its special method's name without the underscores, such as `add` or `lt`."""
-        return self._term.method
+        return self.term.method
 
     @property
     def left(self) -> Expression:
-        return self._part(self._term.left, "left")
+        return self.part(self.term.left, "left")
 
     @property
     def right(self) -> Expression:
-        return self._part(max(self._term.right, t.UNKNOWN), "right")
+        return self.part(max(self.term.right, t.UNKNOWN), "right")
 
 
 class Argument(Expression):
@@ -286,13 +312,13 @@ class Reread(Expression):
 
 
 class Call(Expression):
-    _term: t.Call
+    term: t.Call
     is_discarded = False
     """It is a statement, so nothing gets its result."""
 
     @property
     def callee(self) -> Expression:
-        return self._part(self._term.callee, "func")
+        return self.part(self.term.callee, "func")
 
     @cached_property
     def callee_names(self) -> set[str]:
@@ -303,13 +329,13 @@ class Call(Expression):
     @property
     def positional(self) -> list[Expression]:
         """Those before any `*items`."""
-        refs = self._term.arguments[: self._first_spread]
-        return [self._part(ref, "args", n) for n, ref in enumerate(refs)]
+        refs = self.term.arguments[: self._first_spread]
+        return [self.part(ref, "args", n) for n, ref in enumerate(refs)]
 
     @property
     def keywords(self) -> dict[str, Expression]:
-        given = enumerate(self._term.keywords)
-        return {name: self._part(ref, "keywords", n, "value") for n, (name, ref) in given if name}
+        given = enumerate(self.term.keywords)
+        return {name: self.part(ref, "keywords", n, "value") for n, (name, ref) in given if name}
 
     @property
     def spreads(self) -> bool:
@@ -319,25 +345,31 @@ class Call(Expression):
     @property
     def unpacks(self) -> bool:
         """It has a `**mapping`."""
-        return any(not name for name, _ in self._term.keywords)
+        return any(not name for name, _ in self.term.keywords)
 
     def argument(self, position: int, name: str = "") -> Expression | None:
         """None if it is certainly not passed. A negative position is none."""
         positional = self.positional
         found = positional[position] if 0 <= position < len(positional) else self.keywords.get(name)
         may_come = (self.spreads and position >= 0) or (self.unpacks and bool(name))
-        return found or (self._part(t.UNKNOWN) if may_come else None)
+        return found or (self.part(t.UNKNOWN) if may_come else None)
+
+    @property
+    def read_too_early(self) -> list[str]:
+        """For a call in a module's body: the names that it needs before the module binds them."""
+        at = self.model.frame
+        return [] if at.scope.parent else bindings.read_too_early(at, self.ref)
 
     def keyword(self, name: str) -> Where:
         """The place of a keyword's name; of the callee if it is not written out."""
-        names = [each for each, _ in self._term.keywords]
+        names = [each for each, _ in self.term.keywords]
         return (
             self.where.then("keywords", names.index(name)) if name and name in names else self.where
         )
 
     @property
     def arguments(self) -> Arguments:
-        return written(self.model.views[0], self._term)
+        return written(self.model.views[0], self.term)
 
     @cached_property
     def answers(self) -> list[Answer]:
@@ -379,7 +411,7 @@ class Call(Expression):
     def _first_spread(self) -> int | None:
         terms = self.model.frame.terms
         return next(
-            (n for n, r in enumerate(self._term.arguments) if type(terms[r]) is t.Spread), None
+            (n for n, r in enumerate(self.term.arguments) if type(terms[r]) is t.Spread), None
         )
 
     def _answer(self, without: list[str]) -> Answer:
@@ -387,7 +419,7 @@ class Call(Expression):
         return answers[0] if len(answers) == 1 else refusals.united(answers)
 
     def _answer_in(self, view: Frame, without: list[str]) -> Answer:
-        term = self._term
+        term = self.term
         callees = namespaces.receivers(view.value(term.callee))
         if not callees or ANY in callees:
             return unknown_values.cause(view, term.callee)

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from refute.environment.survey import Survey
 from refute.environment.tables import Entry
 from refute.finding import Suggestion
-from refute.semantic import absence, bindings, dotted_paths, labels, mentions, storing, surveys
+from refute.semantic import dotted_paths
+from refute.semantic import (
+    absence,
+    bindings,
+    class_rules,
+    labels,
+    mentions,
+    special_methods,
+    storing,
+    surveys,
+)
 from refute.semantic.absence import Absent
 from refute.semantic.answers import Answer, Held, Refusal, Refuted, Unknown
 from refute.semantic.attributes import listing
@@ -80,6 +90,11 @@ class Model:
         return definition(self, self.frame.file.scope)
 
     @property
+    def own_module(self) -> Type:
+        """The module as a value."""
+        return (bindings.own_module(self.frame),)
+
+    @property
     def in_library(self) -> bool:
         return self.frame.file.is_library
 
@@ -93,10 +108,6 @@ class Model:
         return {term.callee for term in self.frame.terms if type(term) is t.Call}
 
     # Names
-
-    def binding(self, name: str) -> Held | Unknown | None:
-        """None if neither this scope, nor one around it, nor `builtins` ever binds the name."""
-        return bindings.binding(self.frame, name)
 
     def names_in_scope(self) -> set[str]:
         return bindings.names_in_scope(self.frame)
@@ -162,6 +173,14 @@ class Model:
         """Whether it has no `__dict__`, and no slot for the attribute."""
         return storing.is_refused(self.frame, value, name)
 
+    def read_only(self, value: Value, name: str) -> str:
+        """What the attribute is, such as "a property without a setter", if it cannot be set."""
+        return class_rules.read_only(self.frame, value, name)
+
+    def special_method(self, values: Type, *names: str) -> Held | Unknown | None:
+        """None if nothing that the value may be has any of these methods."""
+        return special_methods.support(self.frame, values, names)
+
     def is_assigned(self, value: Value, name: str) -> bool:
         """Whether code anywhere in the project may give it the attribute."""
         return assignments.is_assigned(self.frame, value, name, False)
@@ -191,6 +210,10 @@ class Model:
 
     def subclasses(self, cls: SourceClass) -> list[SourceClass]:
         return hierarchy.subclasses(self.frame, cls)
+
+    def unimplemented(self, cls: Class) -> list[str]:
+        """The abstract methods that surely keep it from being made."""
+        return class_rules.unimplemented(self.frame, cls)
 
     def class_openness(self, cls: Class) -> Openness:
         """Which attributes the class itself may have beyond those that its source shows."""

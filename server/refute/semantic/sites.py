@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from refute.semantic import imports
+from refute.semantic import bindings, imports
 from refute.semantic.absence import Absent
 from refute.semantic.answers import Held, Unavailable, Unknown, Where
 from refute.semantic.expressions import (
@@ -27,6 +27,14 @@ class NameRead(Expression):
     """A name is read that has no binding at this point of its own scope."""
 
     name = ""
+
+    def __init__(self, model: Model, raw: summary.NameSite) -> None:
+        super().__init__(model, raw.term)
+        self.name, self._raw = raw.name, raw
+
+    @property
+    def binding(self) -> Held | Unknown | bindings.Unbound:
+        return bindings.binding(self.model.frame, self._raw)
 
 
 class AttributeStore(Attribute):
@@ -56,6 +64,18 @@ class Entering(Use):
 
 class Awaiting(Use):
     """By `await`."""
+
+
+class Searching(Use):
+    """By `in`."""
+
+
+class Testing(Use):
+    """A call's result is only tested for truth, or compared by `==`."""
+
+
+class Updating(Use):
+    """An attribute is assigned by `+=` or its like."""
 
 
 class Unpacking(Use):
@@ -121,6 +141,9 @@ USES: dict[str, type[Use]] = {
     "iterate": Iteration,
     "enter": Entering,
     "await": Awaiting,
+    "search": Searching,
+    "test": Testing,
+    "update": Updating,
     "unpack": Unpacking,
     "assign": Assignment,
 }
@@ -150,9 +173,7 @@ def site_of(model: Model, raw: summary.Site) -> Site:
         call.is_discarded = raw.discarded
         return call
     if isinstance(raw, summary.NameSite):
-        read = NameRead(model, raw.term)
-        read.name = raw.name
-        return read
+        return NameRead(model, raw)
     if isinstance(raw, summary.UseSite):
         return _at_use(model, raw)
     return Import(model, raw.module, [name for name, _ in raw.names])

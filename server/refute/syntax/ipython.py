@@ -28,6 +28,9 @@ PIECE = re.compile(rf"{STRING}|#[^\n]*|\\\n|[()\[\]{{}}\n]|\?(?=[ \t]*\n)", re.D
 STOPS = re.compile(r"raise\b|assert[ (]+(?:False|None|0)[ )]*(?:[,#]|$)")
 ENDLESS = re.compile(r"(while[ (]+)(True|1)(?=[ )]*:)")
 UNKNOWN = "get_ipython()"
+# These run other code in the notebook's own namespace.
+DEFINES_NAMES = re.compile(r"\s*(?:%?run|%pylab|%load|%store|%%cython|%%?R|%%\w*sql|%%bigquery)\b")
+ANY_NAMES = f"exec({UNKNOWN})"
 
 
 @lru_cache(maxsize=512)
@@ -35,7 +38,7 @@ def as_python(text: str) -> tuple[str, ...]:
     """A heading line, then the cell's lines with IPython's own syntax masked."""
     lines = LINE_BREAK.split(text)
     if (magic := CELL_MAGIC.match(text)) and magic[1] not in WRAPS_PYTHON:
-        return ("",) * (len(lines) + 1)
+        return (ANY_NAMES if DEFINES_NAMES.match(text) else "", *[""] * len(lines))
     if text.lstrip().startswith(">>>"):
         lines = [PROMPT.sub("   ", line) for line in lines]
     first = next((line for line in lines if line.strip() and line.lstrip()[0] != "#"), "")
@@ -90,7 +93,8 @@ def _mask(line: str) -> str:
         return f"{captured[1]}{UNKNOWN}"
     if binding := BINDING.fullmatch(line):
         return binding[1] + " = ".join([*binding[2].split(), UNKNOWN])
-    return line[: len(line) - len(line.lstrip())] + "pass"
+    code = ANY_NAMES if DEFINES_NAMES.match(line) else "pass"
+    return line[: len(line) - len(line.lstrip())] + code
 
 
 def _without_stopping(statement: str) -> str:

@@ -52,6 +52,11 @@ class CallSite(NamedTuple):
     """The call is a statement, so nothing gets its result."""
 
 
+NOW, LATER, AFTER_HANDLER, AFTER_OWN_HANDLER = range(4)
+"""When a name is read: where it stands; by a lambda or a generator; after an `except` block that
+leaves it unbound; after the one that was its `except … as`."""
+
+
 class NameSite(NamedTuple):
     """A name is read that has no binding at this point of its own scope."""
 
@@ -59,6 +64,7 @@ class NameSite(NamedTuple):
     place: Place
     guard: int
     name: str
+    when: int
 
 
 class UseSite(NamedTuple):
@@ -77,6 +83,8 @@ class ImportSite(NamedTuple):
     module: str
     place: Place
     guard: int
+    term: Ref
+    """The first that is made after it, which gives its place in the order of the scope."""
     names: tuple[tuple[str, Place], ...] = ()
 
 
@@ -88,7 +96,7 @@ def _claim(site: Site) -> object:
     if isinstance(site, CallSite):
         return site.term, site.guard, site.name, site.discarded
     if isinstance(site, ImportSite):
-        return site.module, site.guard, [name for name, _ in site.names]
+        return site.module, site.guard, site.term, [name for name, _ in site.names]
     return site.term, *site[2:5]
 
 
@@ -161,6 +169,10 @@ class Unit:
     """Values bound to `global` names."""
     rebound: frozenset[str] = frozenset()
     """For a module: the names that some function declares `global`."""
+    for_type_checkers: set[str] = field(default_factory=set)
+    """For a module: the names that are bound only under `if TYPE_CHECKING`."""
+    as_script: list[tuple[Ref, Ref]] = field(default_factory=list)
+    """For a module: the first and the last term under each `if __name__ == "__main__"`."""
     stars: list[str] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=lambda: [Guard(UNGUARDED)])
     stores: list[Store] = field(default_factory=list)

@@ -256,6 +256,13 @@ def operands(term: Term) -> tuple[Ref, ...]:
     return ()
 
 
+def is_comparison(term: Term) -> bool:
+    """`not`, `is`, `==` and their opposites, which take any value."""
+    if type(term) is Truth:
+        return term.operator not in ("In", "NotIn")
+    return type(term) is Operation and term.method in ("eq", "ne")
+
+
 def last_name(terms: list[Term], ref: Ref) -> str:
     """What a decorator or an annotation is called, without asking what it is."""
     match terms[ref] if ref > 0 else None:

@@ -103,6 +103,7 @@ def _table(cls: type, paths: dict[int, Path]) -> dict[str, Any]:
         type(value) in SLOTS and getattr(value, "__objclass__", None) is cls
         for value in namespace.values()
     )
+    abstract = namespace.get("__abstractmethods__")
     return {
         "path": path,
         "module": str(getattr(cls, "__module__", "")),
@@ -117,7 +118,7 @@ def _table(cls: type, paths: dict[int, Path]) -> dict[str, Any]:
         "annotated": [str(key) for key in _annotations(namespace)],
         "has_dict": bool(cls.__dictoffset__),
         "is_compiled": is_compiled,
-        "is_abstract": bool(namespace.get("__abstractmethods__") or namespace.get("_is_protocol")),
+        "abstract": sorted(map(str, abstract)) if isinstance(abstract, frozenset) else [],
         "parameters": stated_parameters(cls) if is_compiled else None,
         "doc": first_sentence(namespace.get("__doc__")),
     }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from refute.syntax.lowering.flow import UNBOUND, Flow
 from refute.syntax.summary import (
+    LATER,
     UNGUARDED,
     Deferred,
     Guard,
@@ -18,9 +19,11 @@ from refute.syntax.summary import (
     UseSite,
 )
 from refute.syntax.terms import (
+    NOTHING,
     UNKNOWN,
     Call,
     Declared,
+    Loop,
     Merge,
     Name,
     Ref,
@@ -47,6 +50,15 @@ class Lowered(NamedTuple):
     def unit(self) -> Unit:
         assert type(self.content) is Unit
         return self.content
+
+
+class LeftUnbound(NamedTuple):
+    """A name just after a `try`, one of whose handlers goes on without it."""
+
+    value: Ref
+    guard: int
+    exits: int
+    when: int
 
 
 @dataclass
@@ -94,6 +106,12 @@ class Builder:
         """The narrowed paths that start at each name."""
         self.not_taken = ""
         """Inside a branch for another version or platform: its test."""
+        self.for_type_checkers = False
+        """Inside `if TYPE_CHECKING`."""
+        self.updates: list[str] = []
+        """Each name that `+=` or its like has bound."""
+        self.left_unbound: dict[str, LeftUnbound] = {}
+        self.in_generator = False
         self.evaluated = True
         """False in code that never runs, such as a lazy annotation."""
         self.in_annotation = False
@@ -159,6 +177,10 @@ class Builder:
         elif name in self.globals:
             self.unit.outer_stores.setdefault(name, []).append(value)
         else:
+            if not self.for_type_checkers:
+                self.unit.for_type_checkers.discard(name)
+            elif name not in self.unit.bound:
+                self.unit.for_type_checkers.add(name)
             self.unit.bound.setdefault(name, []).append(value)
             if self.guard and value != UNKNOWN:
                 self.unit.conditional[value] = self.guard
@@ -191,14 +213,33 @@ class Builder:
         self.flow.ended = outer.ended
         return outer
 
+    def is_reached_from(self, outer: int) -> bool:
+        """Whether no test or loop stands between that guard and this place."""
+        guard = self.guard
+        while guard > outer:
+            each = self.unit.guards[guard]
+            if each.test != NOTHING or each.is_loop or each.elsewhere:
+                return False
+            guard = each.outer
+        return guard == outer
+
     def _is_free(self, site: NameSite) -> bool:
         """Whether no path binds the name, which in a loop shows only once the loop is lowered."""
         term = self.terms[site.term]
+        if site.when > LATER or site.name in self.unit.for_type_checkers:
+            return True
+        if type(term) is Loop and self._is_only_updated(site.name):
+            return True
         while type(term) is Starred or (type(term) is Merge and len(term.options) == 1):
             term = self.terms[term.value if isinstance(term, Starred) else term.options[0]]
         if type(term) is not Name or term.name != site.name:
             return False
         return site.name not in IN_EVERY_PYTHON or site.name in self.unit.bound
+
+    def _is_only_updated(self, name: str) -> bool:
+        """Whether each binding needs an earlier one, as that of a counter which is never set."""
+        count = self.updates.count(name)
+        return count > 0 and count == sum(each == name for each, _ in self.history)
 
     def finish(self) -> Lowered:
         if self.kind != "function":

@@ -12,6 +12,7 @@ from refute.syntax.terms import UNKNOWN, Ref
 
 # Calls that say nothing of their argument's type.
 MEASURES = frozenset({"len", "any", "all", "bool", "int", "float", "str", "abs", "min", "max"})
+TYPE_CHECKING = "TYPE_CHECKING"
 
 
 class Conditions(Expressions, ABC):
@@ -23,7 +24,7 @@ class Conditions(Expressions, ABC):
 
     def guard_by(self, test: ast.expr, term: Ref, holds: bool) -> int:
         decided = self.decide(test)
-        if decided is holds or (holds and _is_main_test(test)):
+        if decided is holds or (holds and is_main_test(test)):
             return self.guard
         return self.add_guard(Guard(self.guard, term, elsewhere=decided is not None, holds=holds))
 
@@ -40,7 +41,7 @@ class Conditions(Expressions, ABC):
             case ast.NamedExpr(target, value):
                 self.assume(value, holds)
                 self.assume(target, holds)
-            case ast.Name() if holds:
+            case ast.Name(name) if holds and name != TYPE_CHECKING:
                 self.narrow(test, t.NotNone(self.again(test)))
 
     def _assume_each(self, tests: list[ast.expr], holds: bool, all_of_them: bool) -> None:
@@ -122,5 +123,5 @@ class Conditions(Expressions, ABC):
             self.lambda_names = self.lambda_names | {path}
 
 
-def _is_main_test(test: ast.expr) -> bool:
+def is_main_test(test: ast.expr) -> bool:
     return isinstance(test, ast.Compare) and last_name(test.left) == "__name__"

@@ -7,11 +7,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refute.syntax import terms as t
-from refute.syntax.lowering.builder import File, last_name
+from refute.syntax.lowering import handlers
+from refute.syntax.lowering.builder import File, LeftUnbound, last_name
+from refute.syntax.lowering.conditions import TYPE_CHECKING, is_main_test
 from refute.syntax.lowering.errors import error_names, expected_errors
 from refute.syntax.lowering.flow import UNBOUND, Flow
 from refute.syntax.lowering.statements import Statements
-from refute.syntax.summary import ANY_ERROR, NAME_ERRORS, OTHER_ERROR, Guard
+from refute.syntax.summary import (
+    AFTER_HANDLER,
+    AFTER_OWN_HANDLER,
+    ANY_ERROR,
+    NAME_ERRORS,
+    OTHER_ERROR,
+    Guard,
+)
 from refute.syntax.terms import UNKNOWN, Ref
 
 LEAVES = frozenset({"exit", "_exit", "quit", "abort", "skip", "skipTest", "fail", "xfail"})
@@ -50,7 +59,7 @@ class Control(Statements, ABC):
         return branch
 
     def _assert(self, node: ast.Assert) -> None:
-        test = self.lower(node.test)
+        test = self.condition(node.test)
         if node.msg:
             failed = self.guard_by(node.test, test, False)
             self.run_branch([ast.Expr(node.msg)], failed, lambda: self.assume(node.test, False))
@@ -70,14 +79,10 @@ class Control(Statements, ABC):
         not_taken, every_branch_left = self.not_taken, True
         rest: list[ast.stmt] = [node]
         while len(rest) == 1 and isinstance(step := rest[0], ast.If):
-            test, decided = self.lower(step.test), self._decide(step.test)
+            test, decided = self.condition(step.test), self._decide(step.test)
             skipped = self.not_taken
             self.not_taken = skipped or (ast.unparse(step.test) if decided is False else "")
-            taken = self.run_branch(
-                step.body,
-                self.guard_by(step.test, test, True),
-                lambda: self.assume(step.test, True),
-            )
+            taken = self._run_if(step, test)
             if self.not_taken == not_taken:
                 ends.append(taken.since(outer))
                 ends[-1].ended = taken.ended
@@ -103,8 +108,19 @@ class Control(Statements, ABC):
         for way_out in exits:
             self._go_on_only_if(*way_out)
 
+    def _run_if(self, node: ast.If, test: Ref) -> Flow:
+        before, start = self.for_type_checkers, len(self.terms)
+        is_module = self.kind == "module" and not self.file.is_stub
+        self.for_type_checkers |= is_module and last_name(node.test) == TYPE_CHECKING
+        guard = self.guard_by(node.test, test, True)
+        taken = self.run_branch(node.body, guard, lambda: self.assume(node.test, True))
+        self.for_type_checkers = before
+        if is_module and is_main_test(node.test):
+            self.unit.as_script.append((start, self.add(t.Opaque())))
+        return taken
+
     def _decide(self, test: ast.expr) -> bool | None:
-        if self.file.is_stub and last_name(test) == "TYPE_CHECKING":
+        if self.file.is_stub and last_name(test) == TYPE_CHECKING:
             return True
         return self.decide(test)
 
@@ -129,7 +145,7 @@ class Control(Statements, ABC):
         self.branch()
         self.loops.append(loop)
         if isinstance(node, ast.While):
-            test = self.lower(node.test)
+            test = self.condition(node.test)
             finished = self.run_branch([], guard, lambda: self.assume(node.test, False))
             finished = finished.since(loop.top)
             finished.ended = self._decide(node.test) is True
@@ -173,8 +189,9 @@ class Control(Statements, ABC):
         trying = (
             self.add_guard(Guard(guard, catches=catches or (OTHER_ERROR,))) if caught else guard
         )
+        jumps = [(each, len(each)) for loop in self.loops for each in (loop.breaks, loop.repeats)]
         body = self.run_branch(node.body, trying, lambda: None)
-        interrupted, ends = self._any_state_since(first), [body]
+        interrupted, ends = self._state_in_handlers(node, first), [body]
         for handler, names in caught:
             self.flow = interrupted
             classes = self.lower(handler.type) if handler.type else UNKNOWN
@@ -187,6 +204,8 @@ class Control(Statements, ABC):
                 is_group = isinstance(node, ast.TryStar)
                 self.bind(handler.name, UNKNOWN if is_group else self.add(t.InstanceOf(classes)))
             self.run(handler.body)
+            if handler.name and self.kind == "function":
+                self.flow.names[self.mangled(handler.name)] = UNBOUND
             ends.append(self.flow.since(outer))
             ends[-1].ended = self.flow.ended
         # The `else` of a `try` that probes the environment runs only where the probe succeeded.
@@ -199,9 +218,33 @@ class Control(Statements, ABC):
             self.flow, cleanup_starts = self._any_state_since(first), len(self.history)
             self.run(node.finalbody)
             cleaned, self.flow = self.flow, outer
-            for end in ends:
+            for end in ends + [end for each, count in jumps for end in each[count:]]:
                 end.names.update({n: cleaned.get(n) for n, _ in self.history[cleanup_starts:]})
+        unbound = self._left_unbound(node, ends, first)
         outer.join(ends, self.merge)
+        for name, when in unbound.items():
+            self.left_unbound[name] = LeftUnbound(outer.get(name), guard, self.exits, when)
+
+    def _state_in_handlers(self, node: ast.Try | ast.TryStar, first: int) -> Flow:
+        flow = self._any_state_since(first)
+        if self.kind == "function" and self.file.is_judged and node.handlers:
+            bound = [name for name, _ in self.history[first:]]
+            for name in handlers.bound_last(node.body):
+                if bound.count(name) == 1 and self.flow.get(name) == UNBOUND:
+                    flow.names[name] = UNBOUND
+        return flow
+
+    def _left_unbound(
+        self, node: ast.Try | ast.TryStar, ends: list[Flow], first: int
+    ) -> dict[str, int]:
+        """The names that a handler goes on without. `ends` are the body's, then the handlers'."""
+        found = {}
+        for handler, end in zip(node.handlers, ends[1:], strict=True):
+            if self.kind == "function" and not end.ended and handlers.only_reports(handler):
+                bound = [name for name, _ in self.history[first:] if name in ends[0].names]
+                found |= {name: AFTER_HANDLER for name in bound if end.get(name) == UNBOUND}
+                found |= {handler.name: AFTER_OWN_HANDLER} if handler.name else {}
+        return found
 
     def _any_state_since(self, first: int) -> Flow:
         """The flow where an exception could have struck after any of the bindings from `first`."""

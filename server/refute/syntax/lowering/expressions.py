@@ -10,7 +10,16 @@ from refute.syntax.lowering import reflection
 from refute.syntax.lowering.builder import Builder, last_name, path_of
 from refute.syntax.lowering.errors import expected_errors
 from refute.syntax.lowering.flow import UNBOUND
-from refute.syntax.summary import DYNAMIC, AttributeSite, CallSite, Guard, NameSite, Place
+from refute.syntax.summary import (
+    DYNAMIC,
+    LATER,
+    NOW,
+    AttributeSite,
+    CallSite,
+    Guard,
+    NameSite,
+    Place,
+)
 from refute.syntax.terms import UNKNOWN, Ref
 from refute.syntax.text import Unreadable, parse
 
@@ -44,6 +53,18 @@ class Expressions(Builder, ABC):
 
     def lower(self, node: ast.expr) -> Ref:
         return _LOWERERS.get(type(node), Expressions._other)(self, node)
+
+    def condition(self, node: ast.expr) -> Ref:
+        term = self.lower(node)
+        last = node.values[-1] if type(node) is ast.BoolOp else node
+        if type(last) is ast.Call:
+            self.note_test(last, self.calls.get(last, UNKNOWN))
+        return term
+
+    def note_test(self, node: ast.expr, term: Ref) -> None:
+        """Nothing but a test or a comparison gets the value."""
+        if type(node) is ast.Call:
+            self.use("test", node, term)
 
     def annotation(self, node: ast.expr | None, evaluated: bool = True) -> Ref:
         if node is None:
@@ -85,11 +106,22 @@ class Expressions(Builder, ABC):
     def _name(self, node: ast.Name) -> Ref:
         name = self.mangled(node.id)
         value = self.read(name)
-        if type(self.terms[value]) in MAY_BE_FREE and self.file.is_judged:
+        if not self.file.is_judged:
+            return value
+        left, when = self.left_unbound.get(name), NOW
+        if left and left.value == self.flow.get(name):
+            is_reached = left.exits == self.exits and self.is_reached_from(left.guard)
+            when = left.when if is_reached or left.value == UNBOUND else NOW
+        if self.lambda_names is not None or self.in_generator or name in self.shared:
+            when = LATER
+        if when > LATER:
+            del self.left_unbound[name]
+        elif name not in self.unit.for_type_checkers:
             # A lambda reads late what the code around it has bound.
             is_closed_over = self.lambda_names is not None and self.flow.get(name) != UNBOUND
-            if not is_closed_over:
-                self.claim(NameSite(value, self.name_place(node), self.guard, name))
+            if is_closed_over or type(self.terms[value]) not in MAY_BE_FREE:
+                return value
+        self.claim(NameSite(value, self.name_place(node), self.guard, name, when))
         return value
 
     def _constant(self, node: ast.Constant) -> Ref:
@@ -220,6 +252,7 @@ class Expressions(Builder, ABC):
     def _unary(self, node: ast.UnaryOp) -> Ref:
         operand = self.lower(node.operand)
         if isinstance(node.op, ast.Not):
+            self.note_test(node.operand, operand)
             return self.add(t.Truth((operand,)))
         return self.add(t.Operation(OPERATORS[type(node.op)], operand))
 
@@ -227,6 +260,11 @@ class Expressions(Builder, ABC):
         parts = (self.lower(node.left), *map(self.only_read, node.comparators))
         if len(node.ops) > 1:
             return self.add(t.Opaque(parts))
+        if isinstance(node.ops[0], ast.Eq | ast.NotEq):
+            self.note_test(node.left, parts[0])
+            self.note_test(node.comparators[0], parts[1])
+        elif isinstance(node.ops[0], ast.In | ast.NotIn):
+            self.use("search", node.comparators[0], parts[1])
         if method := OPERATORS.get(type(node.ops[0])):
             return self._operation(node, method, parts[0], parts[1])
         if isinstance(node.left, ast.Constant) and isinstance(node.left.value, str):
@@ -245,6 +283,7 @@ class Expressions(Builder, ABC):
             options.append(term if goes_on_if or last else self.add(t.NotNone(term)))
             ends.append(self.flow.since(outer))
             if not last:
+                self.note_test(value, term)
                 self.branch()
                 # What follows `getattr(x, "a", None) or` is for an `x` of another shape.
                 is_probe = isinstance(value, ast.Call) and last_name(value.func) == "getattr"
@@ -255,7 +294,7 @@ class Expressions(Builder, ABC):
         return self.either(*options)
 
     def _conditional(self, node: ast.IfExp) -> Ref:
-        test, guard, ends, options = self.lower(node.test), self.guard, [], []
+        test, guard, ends, options = self.condition(node.test), self.guard, [], []
         for value, holds in ((node.body, True), (node.orelse, False)):
             outer = self.branch()
             self.assume(node.test, holds)
@@ -279,7 +318,8 @@ class Expressions(Builder, ABC):
         first = self.only_read(node.generators[0].iter)
         start = len(self.terms)
         guard, lambda_names, own = self.guard, self.lambda_names, set()
-        outer = self.branch()
+        outer, in_generator = self.branch(), self.in_generator
+        self.in_generator |= isinstance(node, ast.GeneratorExp)
         for generator in node.generators:
             items = first if generator is node.generators[0] else self.lower(generator.iter)
             self.use("iterate", generator.iter, items, generator.is_async)
@@ -290,12 +330,13 @@ class Expressions(Builder, ABC):
             item = self.add(t.Item(items, None, bool(generator.is_async)))
             self._bind_privately(generator.target, item)
             for test in generator.ifs:
-                term = self.lower(test)
+                term = self.condition(test)
                 self.assume(test, True)
                 self.guard = self.guard_by(test, term, True)
         results = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
         lowered = tuple([self.lower(result) for result in results])
         inner, self.flow, self.guard, self.lambda_names = self.flow, outer, guard, lambda_names
+        self.in_generator = in_generator
         # Only what `:=` bound gets out.
         for name in [name for name in inner.names if name.partition(".")[0] in own]:
             del inner.names[name]

@@ -107,7 +107,10 @@ class Statements(Conditions, ABC):
         value = self.add(t.Operation(OPERATORS[type(node.op)], before, added))
         # An attribute that is updated in place already existed, and keeps its type.
         if isinstance(node.target, ast.Name):
+            self.updates.append(node.target.id)
             self.assign(node.target, value)
+        elif isinstance(node.target, ast.Attribute):
+            self.use("update", node.target, before)
 
     def _annotated(self, node: ast.AnnAssign) -> None:
         annotation = self.annotation(node.annotation, evaluated=self.kind != "function")
@@ -140,7 +143,7 @@ class Statements(Conditions, ABC):
             top = alias.name.partition(".")[0]
             self.notes.imports.add(top)
             place = self.place(alias.lineno, alias.col_offset)
-            self.claim(ImportSite(alias.name, place, self.guard))
+            self.claim(ImportSite(alias.name, place, self.guard, len(self.terms)))
             self.bind(
                 alias.asname or top, self.add(t.Imported(alias.name if alias.asname else top))
             )
@@ -150,7 +153,8 @@ class Statements(Conditions, ABC):
         self.notes.imports.add(module.partition(".")[0])
         named = [alias for alias in node.names if alias.name != "*"]
         names = tuple([(a.name, self.place(a.lineno, a.col_offset)) for a in named])
-        self.claim(ImportSite(module, self.place(node.lineno, node.col_offset), self.guard, names))
+        place = self.place(node.lineno, node.col_offset)
+        self.claim(ImportSite(module, place, self.guard, len(self.terms), names))
         for alias in named:
             self.bind(alias.asname or alias.name, self.add(t.Imported(module, alias.name)))
         if not named and self.not_taken and self.file.is_stub:

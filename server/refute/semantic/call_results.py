@@ -1,0 +1,155 @@
+"""What the functions behind a call show of its result, where the result's class is not enough."""
+
+from __future__ import annotations
+
+import builtins
+
+from refute.semantic.definitions import FunctionDefinition
+from refute.semantic.expressions import Call, Expression
+from refute.semantic.inference import operators, outside_stores
+from refute.semantic.inference.values import (
+    ANY,
+    NONE,
+    Function,
+    Instance,
+    LiveFunction,
+    Type,
+    Value,
+)
+from refute.syntax import terms as t
+
+COROUTINE = "types.CoroutineType"
+STATED_COROUTINES = ("typing.Coroutine", "collections.abc.Coroutine")
+MAY_BE_MADE = frozenset({t.Call, t.Held, t.Awaited, t.Name, t.Declared})
+
+
+def maker(value: Expression) -> tuple[Call, bool] | None:
+    """The call that gave it, with no test since, and whether that was awaited."""
+    is_awaited = False
+    for each in value.chain() if type(value.term) in MAY_BE_MADE else ():
+        if type(each.term) is t.Awaited:
+            inner = maker(each.part(each.term.value))
+            return (inner[0], True) if inner and not inner[1] else None
+        if isinstance(each, Call):
+            return each, is_awaited
+        if type(each.term) not in MAY_BE_MADE:
+            break
+    return None
+
+
+def functions_run(call: Call) -> list[FunctionDefinition]:
+    """The very definitions that it may run; none unless all are known."""
+    found = []
+    for callee in call.callee.receivers:
+        is_plain = type(callee) is LiveFunction or (
+            type(callee) is Function and not callee.is_loose
+        )
+        definition = call.model.definition(callee) if is_plain else None
+        if not isinstance(definition, FunctionDefinition) or definition.scope.file.is_stub:
+            return []
+        found.append(definition)
+    return found
+
+
+def is_coroutine(value: Expression) -> bool:
+    """Whether it is surely what an `async def` gives."""
+    values = value.receivers
+    if not values or type(first := values[0]) is not Instance:
+        return False
+    if first.cls.qualified != COROUTINE and first.cls.qualified not in STATED_COROUTINES:
+        return False
+    names = {each.cls.qualified if type(each) is Instance else "" for each in values}
+    if names == {COROUTINE}:
+        return True
+    # A stub says `async def` of a function that gives any kind of awaitable.
+    made = maker(value) if names <= {COROUTINE, *STATED_COROUTINES} else None
+    functions = functions_run(made[0]) if made and not made[1] else []
+    return bool(functions) and all(each.is_async for each in functions)
+
+
+def call_giving_none(value: Expression) -> Call | None:
+    """The call that gave it, if all that the call may run always return None."""
+    made = maker(value)
+    if made is None or (type(value.term) is not t.Declared and _is_something(value.values)):
+        return None
+    call, is_awaited = made
+    callees = call.callee.values
+    is_none = bool(callees) and all(_gives_none(call, each, is_awaited) for each in callees)
+    return call if is_none else None
+
+
+def _is_something(values: Type) -> bool:
+    return any(each is not NONE and each is not ANY for each in values)
+
+
+def _gives_none(call: Call, callee: Value, is_awaited: bool) -> bool:
+    at = call.model.frame
+    if type(callee) is LiveFunction:
+        stated = call.model.stated(callee)
+        actual = call.model.definition(callee)
+        if "code" in callee.entry and not _only_returns_none(actual, is_awaited):
+            return False
+        is_open = type(callee.receiver) is Instance and not callee.receiver.exact
+        if is_open and isinstance(actual, FunctionDefinition) and is_placeholder(actual):
+            return False
+        says_none = all(f.returns and f.returns.literal is None for f in stated)
+        if any(f.is_overloaded for f in stated) and call.values != (NONE,):
+            return False
+        return bool(stated) and says_none and all(f.is_async == is_awaited for f in stated)
+    if type(callee) is not Function or callee.is_loose or callee.manages:
+        return False
+    actual = call.model.definition(callee)
+    if callee.scope.file.is_stub or not _only_returns_none(actual, is_awaited):
+        return False
+    assert isinstance(actual, FunctionDefinition)
+    receiver = callee.receiver
+    is_open = receiver is not None and not getattr(receiver, "exact", False)
+    if is_open and type(receiver) is Instance and outside_stores.is_abstract(at, receiver.cls):
+        return False
+    # A stub in a module's source may stand for a function that is put there later.
+    return not is_placeholder(actual) or (receiver is not None and not is_open)
+
+
+def _only_returns_none(function: object, is_awaited: bool) -> bool:
+    if not isinstance(function, FunctionDefinition) or function.is_async != is_awaited:
+        return False
+    results = [each.term for each in function.results]
+    is_plain = not function.scope.function.is_generator and not function.scope.unit.elsewhere
+    return is_plain and bool(results) and all(each == (None, "NoneType") for each in results)
+
+
+def is_placeholder(function: FunctionDefinition) -> bool:
+    """Whether its body does nothing, as that of a hook or an interface."""
+    unit = function.scope.unit
+    return not unit.stores and all(
+        type(term) in (t.Argument, t.Constant) for term in unit.terms[1:]
+    )
+
+
+def tuple_lengths(value: Expression) -> set[int]:
+    """All the lengths that it may have; none unless it is a tuple of which they are known."""
+    made = maker(value)
+    functions = functions_run(made[0]) if made else []
+    is_own = bool(functions) and not any(each.scope.file.is_library for each in functions)
+    # What a function of the project returns counts, and not what its annotation says.
+    sources = [result for each in functions for result in each.results] if is_own else [value]
+    lengths = {_length(source, each) for source in sources for each in source.receivers}
+    is_sure = all(_is_plain_tuple(each) or each is ANY for each in value.receivers)
+    return set() if None in lengths or not is_sure else {n for n in lengths if n is not None}
+
+
+def _is_plain_tuple(value: Value) -> bool:
+    return type(value) is Instance and (value.items is not None or not value.cls.package)
+
+
+def _length(source: Expression, value: Value) -> int | None:
+    at = source.model.frame
+    items = operators.items_of(at, value) if type(value) is Instance else None
+    if type(value) is not Instance or items is None or value.cls.name == "list":
+        return None
+    if value.items is None:  # a named tuple
+        is_plain = source.model.holder(value.cls, "__iter__") is not value.cls
+        return len(items) if is_plain and (value.exact or not value.cls.package) else None
+    giver = value.basis.of.partition(".")[0] if value.basis and value.basis.is_result else ""
+    is_standard = hasattr(builtins, giver) or at.env.installed.is_standard(giver or "?")
+    return len(items) if value.exact or is_standard else None

@@ -1,0 +1,81 @@
+"""Names that a module gets from outside its own text: from a host program, or from other code."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePath
+
+from refute.semantic import mentions
+from refute.semantic.inference import outside_stores
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import Module
+from refute.syntax.summary import DYNAMIC
+
+FROM_GETTEXT = {"_", "gettext", "ngettext", "pgettext", "npgettext"}
+FROM_SPARK = {"spark", "sc", "sqlContext", "dbutils", "display", "displayHTML"}
+FROM_IPYTHON = {"display", "In", "Out", "_", "__", "___", "_i", "_ih", "_oh"}
+# What a program gives to the files that it runs, by the pattern of their paths.
+FROM_HOSTS = {
+    "*.ipynb": FROM_IPYTHON | FROM_SPARK,
+    "conf.py": {"tags"},  # Sphinx
+    "*_config.py": {"c", "get_config", "load_subconfig"},  # Jupyter and IPython
+    "*": {"get_ipython", "__IPYTHON__"},
+}
+CELL_MARK = r"(?m)^# (?:Databricks notebook source|%%|In\[)"
+RUNS_IN_ONE_NAMESPACE = ("exec", "execfile", "split_settings")
+RUNS_WITH_NAMES = ("run_path", "run_module", "exec_module", "load_module")
+
+
+def is_from_host(at: Frame, name: str) -> bool:
+    path = PurePath(at.file.path)
+    return any(name in names and path.match(files) for files, names in FROM_HOSTS.items())
+
+
+def is_injected(at: Frame, name: str) -> bool:
+    """It searches the project."""
+    if name in FROM_GETTEXT and mentions.matches(
+        at, "gettext", r"\.install\(|gettext import.*install"
+    ):
+        return True
+    if mentions.matches(at, "__builtins__", rf"""__builtins__\W+{name}\b"""):
+        return True
+    if name in FROM_HOSTS["*.ipynb"] and at.file in mentions.matches(at, name, CELL_MARK):
+        return True
+    if name == "snakemake" and any(each == "Snakefile" for each in _names_above(at)):
+        return True
+    return _is_assigned(at, name) or _is_given_by_runner(at, name)
+
+
+def _names_above(at: Frame) -> list[str]:
+    listing = at.file.world.listing(at)
+    return [name for folder in PurePath(at.file.path).parents[:3] for name in listing(str(folder))]
+
+
+def _is_assigned(at: Frame, name: str) -> bool:
+    targets = (Module("builtins", is_live=True), Module(at.file.module, at.file))
+    computed = outside_stores.stores_from_outside(at, DYNAMIC)
+    for frame, store in (*outside_stores.stores(at, name), *computed):
+        owners = [each for each in frame.value(store.receiver) if type(each) is Module]
+        if any(outside_stores.may_be(at, each, target) for each in owners for target in targets):
+            return True
+    return False
+
+
+def _is_given_by_runner(at: Frame, name: str) -> bool:
+    """Whether a file that names this one or its folder runs code, and has the name to give."""
+    path, world = PurePath(at.file.path), at.file.world
+    words = "|".join(map(re.escape, (path.name, path.stem, path.parent.name)))
+    pattern = rf"""["'/](?:{words})["'/]"""
+    having = world.mentions(at, name) - {at.file.path}
+    # Fragments that are run one after another share their names.
+    is_shared = any(PurePath(each).parent == path.parent for each in having)
+    for runner in (*RUNS_IN_ONE_NAMESPACE, *RUNS_WITH_NAMES) if having else ():
+        for file in mentions.matches(at, runner, pattern):
+            if file is at.file or not (runner == "split_settings" or file.calls(runner)):
+                continue
+            if runner in RUNS_IN_ONE_NAMESPACE and (is_shared or file.path in having):
+                return True
+            given = rf"""["']{name}["']|\b{name}=|\.{name} *=(?!=)"""
+            if file in mentions.matches(at, name, given):
+                return True
+    return False
