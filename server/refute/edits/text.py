@@ -39,7 +39,9 @@ class Editable(Source):
     def offsets(self, span: Span) -> tuple[int, int]:
         return self.offset(span.line, span.column), self.offset(span.end_line, span.end_column)
 
-    def extent(self, node: ast.expr | ast.stmt | ast.keyword | ast.alias) -> tuple[int, int]:
+    def extent(
+        self, node: ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg
+    ) -> tuple[int, int]:
         return self.offsets(self.span(node))
 
     def between(self, start: int, end: int) -> Span:

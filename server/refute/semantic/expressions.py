@@ -109,7 +109,7 @@ class Expression:
     @property
     def options(self) -> list[Expression]:
         """Where branches meet, what each of them gave; otherwise nothing."""
-        return list(map(self._part, self._term.options)) if type(self._term) is t.Merge else []
+        return list(map(self.part, self.term.options)) if type(self.term) is t.Merge else []
 
     @property
     def may_have_changed(self) -> bool:
@@ -274,41 +274,41 @@ class Operation(Expression):
 class Argument(Expression):
     """What the function that it stands in gets for one parameter."""
 
-    _term: t.Argument
+    term: t.Argument
 
     @property
     def position(self) -> int:
-        return self._term.position
+        return self.term.position
 
 
 class Entered(Expression):
     """What `with manager as …` binds."""
 
-    _term: t.Entered
+    term: t.Entered
 
     @property
     def manager(self) -> Expression:
-        return self._part(self._term.manager)
+        return self.part(self.term.manager)
 
 
 class Item(Expression):
     """What a loop or an unpacking takes from `items`."""
 
-    _term: t.Item
+    term: t.Item
 
     @property
     def items(self) -> Expression:
-        return self._part(self._term.items)
+        return self.part(self.term.items)
 
 
 class Reread(Expression):
     """An attribute or item is read just after it was assigned."""
 
-    _term: t.Assigned
+    term: t.Assigned
 
     @property
     def value(self) -> Expression:
-        return self._part(self._term.value)
+        return self.part(self.term.value)
 
 
 class Call(Expression):

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from refute.environment.survey import Survey
 from refute.environment.tables import Entry
 from refute.finding import Suggestion
-from refute.semantic import dotted_paths
 from refute.semantic import (
     absence,
     bindings,
     class_rules,
+    dotted_paths,
     labels,
     mentions,
     special_methods,

@@ -102,6 +102,9 @@ def _of_instance(at: Frame, value: Instance, names: tuple[str, ...]) -> Support:
     cls, order = value.cls, hierarchy.mro(at, value.cls)
     if any(namespaces.holder_of(at, order, name) for name in names):
         return HELD
+    # A descriptor without `__get__` leaves the attribute to what it has stored.
+    if namespaces.holder_of(at, order, "__set__"):
+        return UNKNOWN_VALUE
     # Each mock has a class of its own.
     if value.proxy or any(each.qualified.startswith("unittest.mock.") for each in order):
         return OPEN_CLASS

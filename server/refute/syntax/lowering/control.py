@@ -238,7 +238,7 @@ class Control(Statements, ABC):
         self, node: ast.Try | ast.TryStar, ends: list[Flow], first: int
     ) -> dict[str, int]:
         """The names that a handler goes on without. `ends` are the body's, then the handlers'."""
-        found = {}
+        found: dict[str, int] = {}
         for handler, end in zip(node.handlers, ends[1:], strict=True):
             if self.kind == "function" and not end.ended and handlers.only_reports(handler):
                 bound = [name for name, _ in self.history[first:] if name in ends[0].names]
