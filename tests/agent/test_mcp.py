@@ -257,4 +257,4 @@ def test_without_the_extra_it_says_what_to_install(tmp_path, command):
         text=True,
     )
     assert (done.returncode, done.stdout) == (2, "")
-    assert "refute[mcp]" in done.stderr
+    assert "install `mcp>=2,<3` for" in done.stderr
