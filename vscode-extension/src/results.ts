@@ -69,7 +69,10 @@ export class ResultsView implements vscode.TreeDataProvider<Node>, vscode.Dispos
       : [results, ...this.runs.filter(isOther)];
     this.changed.fire();
     if (results.stale) return;
-    if (COMMANDS[results.command]?.opensView) return this.show();
+    if (COMMANDS[results.command]?.opensView) {
+      await this.show();
+      if (results.status !== "unchecked") return;
+    }
     // A notice with a button is shown whole; one without is cut to a line.
     const { showInformationMessage, showWarningMessage } = vscode.window;
     const notify = results.status === "held" ? showInformationMessage : showWarningMessage;

@@ -42,8 +42,8 @@ class ResultsView:
         document = row.path and self._server.documents.at(row.path)
         return {
             "status": row.status,
-            "label": as_plain_text(row.label),
-            "detail": as_plain_text(row.detail),
+            "label": row.label,
+            "detail": row.detail,
             "uri": document.uri if document else row.path and uri_of(row.path),
             "line": row.line - 1,
         }

@@ -251,7 +251,7 @@ class Checker:
     def _check_afresh(
         self, paths: list[Path], storing: dict[Project, Stored], parallel: bool
     ) -> Iterator[FileReport]:
-        from refute.session.workers import check_in_parallel, worth_starting
+        from refute.session.parallel import check_in_parallel, worth_starting
 
         graphs: list[Graphs | None] = []
         reports = []

@@ -2,10 +2,11 @@
 
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are variables of VS Code
 
-import { realpathSync } from "node:fs";
+import { realpathSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
+import { dirname } from "node:path";
 import { expect, test } from "@playwright/test";
-import { chooseHost, expand } from "../../../vscode-extension/src/pythons";
+import { chooseHost, expand, identify, identity } from "../../../vscode-extension/src/pythons";
 import { Scratch, tool } from "./tools";
 
 const unlogged = () => {};
@@ -37,4 +38,19 @@ test("with no Python that is new enough, the message says what to install", asyn
     /needs Python 3\.11 or later, and only Python 3\.9 was found\. Install/,
   );
   await expect(chooseHost([], unlogged)).rejects.toThrow("no working Python");
+});
+
+test("an interpreter is one under all its names, and an environment is another", async () => {
+  const scratch = new Scratch();
+  symlinkSync(dirname(tool("python3.14")), scratch.path("bin"));
+  const inEnvironment = scratch.environment("env", "python3.14");
+  const names = [
+    tool("python3.14"),
+    scratch.path("bin/python3"),
+    inEnvironment,
+    `${inEnvironment}3`,
+  ];
+  const keys = await Promise.all(names.map(async (name) => identity(name, await identify(name))));
+  scratch.remove();
+  expect(keys.map((key) => keys.indexOf(key))).toEqual([0, 0, 2, 2]);
 });

@@ -64,7 +64,7 @@ test("the score lists its causes and what the bundle cannot read, and jumps", as
   await editor.command("refute: Show Test Suite Score");
   await expect(editor.result(/Test suite score.*\d+\/100/)).toBeVisible();
   await editor.command("View: Toggle Maximized Panel");
-  await expect(editor.result(/cart\.test\.js.*refute\.path/)).toBeVisible();
+  await expect(editor.result(/refute\.path.*cart\.test\.js/)).toBeVisible();
   await editor.screenshotInBothThemes("score");
   await editor.command("View: Toggle Maximized Panel");
   await editor.result("test_call").click();
@@ -87,6 +87,7 @@ test("a failing test is named, and its row leads to it", async () => {
   editor.scratch.write("shop/tests/test_prices.py", TESTS.replace("> 100", "< 100"));
   await editor.command("refute: Mutate File");
   await expect(editor.result(/test_gross.*test_prices\.py:4/)).toBeVisible();
+  await expect(editor.notice("refute.testCommand")).toBeVisible();
   await editor.screenshot("failing");
   await editor.command("refute: Clear Results");
 });

@@ -150,4 +150,4 @@ def _left_out(unchecked: tuple["Unchecked", ...]) -> str:
 
 
 def _unchecked_rows(root: Path, unchecked: Iterable["Unchecked"]) -> Iterator[Row]:
-    return (Row("Not checked", "unchecked", e.path, e.reason, root / e.path) for e in unchecked)
+    return (Row("Not checked", "unchecked", e.reason, "", root / e.path) for e in unchecked)

@@ -69,8 +69,8 @@ def parse(path: str | os.PathLike[str], content: str | bytes) -> Tree:
         return Tree(grammar[0], data, root)
     except ImportError as error:
         raise Unreadable(
-            f"reading {grammar[0]} needs the package `{error.name}`, which the server inside the "
-            "VS Code extension lacks; install refute and name it in the setting `refute.path`"
+            f"reading {grammar[0]} needs the package `{error.name}`: install refute and set "
+            "`refute.path`, since the VS Code extension's own server lacks it"
         ) from error
 
 

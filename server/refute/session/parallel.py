@@ -11,7 +11,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from refute.finding import RefuteError
 from refute.session.results import FileReport
@@ -19,14 +19,23 @@ from refute.session.results import FileReport
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-    from refute.session.session import Checker, Graphs
-
 FILES_PER_WORKER = 12
 MOST_WORKERS = 8
 IN_FLIGHT = 2
 # A worker starts afresh after this many lines, which bounds its memory.
 LINES_PER_BATCH = 150_000
 MOST_FILES_WITHOUT_WORKER = 200
+
+
+class Checker(Protocol):
+    """What a worker needs of `session.Checker`, which imports this module."""
+
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *_: object) -> None: ...
+    def set_text(self, path: Path, text: str) -> None: ...
+    def check(self, path: Path) -> FileReport: ...
+    def start_afresh(self) -> None: ...
+    def graphs(self) -> object: ...
 
 
 def worth_starting(files: int) -> int:
@@ -40,7 +49,7 @@ def check_in_parallel(
     unsaved: Mapping[Path, str],
     paths: list[Path],
     count: int,
-    on_graphs: Callable[[Graphs | None], object],
+    on_graphs: Callable[[Any], object],
 ) -> Iterator[FileReport]:
     import multiprocessing
 
@@ -77,7 +86,7 @@ def check_in_parallel(
 def _collect(
     shares: dict[Any, deque[Path]],
     given: dict[Any, deque[Path]],
-    on_graphs: Callable[[Graphs | None], object],
+    on_graphs: Callable[[Any], object],
 ) -> Iterator[FileReport]:
     from multiprocessing.connection import wait
 
