@@ -39,5 +39,5 @@ class Causes:
         return [edit for word in WORD.findall(text) for edit in self._by_word.get(word, ())]
 
 
-def _fit(edit: Edit, named: set[str]) -> tuple[bool, ...]:
-    return edit.owner in named, module_name(edit.cause.path) in named, edit.changes_value
+def _fit(edit: Edit, named: set[str]) -> tuple[int, ...]:
+    return edit.owner in named, module_name(edit.cause.path) in named, edit.spread

@@ -1,6 +1,7 @@
 """Checks a change: finds what its new version has and its old one did not, in any file."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -121,12 +122,12 @@ class _Check:
         return reach.defining(set[str]().union(*names))
 
     def _under_manifests(self, files: Sequence[Path]) -> list[Path]:
-        """Any import may have rested on a line that a manifest has lost."""
+        """Any import may have rested on a word that a manifest has lost."""
         folders = {
             self._checker.project(path).root
             for path in self._followed
             if (path.name in MARKERS or is_requirements_file(path))
-            and set(self._old(path).source.lines) - {"", *self._new(path).source.lines}
+            and _words(self._old(path)) - _words(self._new(path))
         }
         return [file for file in files if folders and not folders.isdisjoint(file.parents)]
 
@@ -198,6 +199,10 @@ class _Check:
         report = on_lines(report, self._new_lines(path), self._new(path).source.lines, self._gone)
         matters = path in self._changed or all_findings(report) or has_gaps(report)
         return report if matters else None
+
+
+def _words(text: Text) -> Counter[str]:
+    return Counter(WORD.findall(text.content.decode(errors="replace")))
 
 
 def _within(root: Path, path: Path) -> Path | None:

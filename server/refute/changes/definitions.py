@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+RESULTS = (ast.Return, ast.Yield, ast.YieldFrom)
+VAGUE = {"Any", ".Any", "object"}
 HEADERS = (ast.expr, ast.withitem, ast.pattern)
 NAME_IN_STRING = re.compile(r"[\w.:/\[\]|,-]+")
 WORD = re.compile(r"[^\W\d]\w*")
@@ -24,6 +26,18 @@ class Form(Enum):
     """Assigned on an object, as in `self.name = ...`."""
 
 
+class Spread(IntEnum):
+    """How far an edit matters beyond the code that names it. Each includes the ones before."""
+
+    NONE = auto()
+    CALLS = auto()
+    """To what is called in its place: aliases, subclasses and wrappers."""
+    VALUES = auto()
+    """To what holds or returns a value that it made."""
+    RUNS = auto()
+    """To all that uses it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Definition:
     form: Form
@@ -35,14 +49,26 @@ class Definition:
     """Its code, without its name."""
     function: Function | None = field(default=None, repr=False)
     """Itself, or the function that it stands in."""
+    conditions: Sequence[ast.AST] = field(default=(), repr=False)
+    """The headers of the blocks around it."""
+
+    @property
+    def is_member(self) -> bool:
+        return bool(self.owner) or self.form is Form.ATTRIBUTE
+
+    def depends_on(self, spread: Spread) -> set[str]:
+        """The words whose edits spread to it. An attribute's has a dot before it."""
+        if spread is Spread.RUNS:
+            return self.words
+        return self._value_words if spread is Spread.VALUES else self._call_words
 
     @cached_property
     def code(self) -> str:
-        return _dump(self.nodes)
+        return _dump([*self.conditions, *self.nodes])
 
     @cached_property
     def words(self) -> set[str]:
-        return words_in(self.nodes)
+        return _words(node for top in (*self.conditions, *self.nodes) for node in ast.walk(top))
 
     @cached_property
     def signature(self) -> str:
@@ -62,17 +88,26 @@ class Definition:
         return _dump(self._sources)
 
     @cached_property
-    def value_words(self) -> set[str]:
-        return words_in(self._sources)
+    def _value_words(self) -> set[str]:
+        return self._call_words | _words(_typed_parts(self._sources))
+
+    @cached_property
+    def _call_words(self) -> set[str]:
+        if not (self.function and self.form is Form.FUNCTION):
+            return set() if self.function else _words(_typed_parts(self.nodes))
+        calls = (node for node in ast.walk(self.function) if isinstance(node, ast.Call))
+        wrapped = [call.func for call in calls if any(k.arg is None for k in call.keywords)]
+        is_wrapper = self.function.args.kwarg is not None
+        return _words(_typed_parts([*self.function.decorator_list, *wrapped * is_wrapper]))
 
     @cached_property
     def _sources(self) -> list[ast.AST]:
         if not self.function:
             return list(self.nodes)
-        found = list(_results(self.function) if self.form is Form.FUNCTION else self.nodes)
+        found = _results(self.function) if self.form is Form.FUNCTION else list(self.nodes)
         assigned = _local_values(self.function)
         for source in found:
-            for node in ast.walk(source):
+            for node in _typed_parts([source]):
                 found += assigned.pop(node.id, ()) if isinstance(node, ast.Name) else ()
         return found
 
@@ -81,17 +116,28 @@ def definitions(tree: ast.Module) -> list[Definition]:
     return list(_in_block(tree.body, "", ()))
 
 
-def words_in(nodes: Iterable[ast.AST]) -> set[str]:
+def _words(nodes: Iterable[ast.AST]) -> set[str]:
     found = set()
-    for node in (each for top in nodes for each in ast.walk(top)):
+    for node in nodes:
         match node:
-            case ast.Name(id=word) | ast.Attribute(attr=word) | ast.arg(arg=word):
+            case ast.Name(id=word) | ast.arg(arg=word):
                 found.add(word)
-            case ast.alias(name=text) | ast.ImportFrom(module=str(text)):
+            case ast.Attribute(attr=word):
+                found.add(f".{word}")
+            case ast.alias(name=text):
                 found.update(text.split("."))
             case ast.Constant(value=str(text)):
                 found.update(names_in_string(text))
     return found
+
+
+def _typed_parts(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Without the parts that give a string or a truth value, whatever they hold."""
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, ast.JoinedStr | ast.Compare):
+            pending += ast.iter_child_nodes(node)
 
 
 def names_in_string(text: str) -> list[str]:
@@ -104,25 +150,25 @@ def _in_block(
 ) -> Iterator[Definition]:
     for node in block:
         if isinstance(node, Function):
-            code = [*conditions, node.args, *node.decorator_list, *node.body]
+            code: list[ast.AST] = [node.args, *node.decorator_list, *node.body]
             code += filter(None, [node.returns])
-            yield Definition(Form.FUNCTION, node.name, owner, node.lineno, code, node)
+            yield Definition(Form.FUNCTION, node.name, owner, node.lineno, code, node, conditions)
             yield from _stored(node, owner, node)
         elif isinstance(node, ast.ClassDef):
-            code = [*conditions, *node.bases, *node.keywords, *node.decorator_list]
-            yield Definition(Form.CLASS, node.name, owner, node.lineno, code)
+            code = [*node.bases, *node.keywords, *node.decorator_list]
+            yield Definition(Form.CLASS, node.name, owner, node.lineno, code, None, conditions)
             yield from _in_block(node.body, node.name, ())
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 name = alias.asname or alias.name.partition(".")[0]
                 origin = ast.ImportFrom(getattr(node, "module", None), [alias], 0)
-                yield Definition(Form.IMPORT, name, owner, alias.lineno, [*conditions, origin])
+                yield Definition(Form.IMPORT, name, owner, alias.lineno, [origin], None, conditions)
         elif inner := [each for name in BLOCKS for each in getattr(node, name, ())]:
             header = (n for n in ast.iter_child_nodes(node) if isinstance(n, HEADERS))
             yield from _in_block(inner, owner, (*conditions, *header))
         elif isinstance(node, ast.stmt):
             for name, value in _bound(node):
-                yield Definition(Form.VARIABLE, name, owner, node.lineno, [*conditions, *value])
+                yield Definition(Form.VARIABLE, name, owner, node.lineno, value, None, conditions)
             yield from _stored(node, owner, None)
 
 
@@ -174,14 +220,12 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, list[ast.AST]]]:
             yield target, [value for value in values if value]
 
 
-def _results(function: Function) -> Iterator[ast.AST]:
-    """What it returns, and the calls to which it hands on its arguments."""
-    yield from filter(None, [function.returns, *function.decorator_list])
-    for node in ast.walk(function):
-        if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
-            yield node
-        elif isinstance(node, ast.Call) and any(each.arg is None for each in node.keywords):
-            yield node.func
+def _results(function: Function) -> list[ast.AST]:
+    """What says what it returns: its annotation, or else its code."""
+    stated: list[ast.AST] = [*function.decorator_list, *filter(None, [function.returns])]
+    if function.returns and VAGUE.isdisjoint(_words([function.returns])):
+        return stated
+    return stated + [node for node in ast.walk(function) if isinstance(node, RESULTS)]
 
 
 def _local_values(function: Function) -> dict[str, list[ast.AST]]:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from refute.changes.definitions import WORD, Definition, Form, definitions, names_in_string
+from refute.changes.definitions import WORD, Definition, Form, Spread, definitions, names_in_string
 from refute.changes.versions import Version
 from refute.finding import Cause
 from refute.project.files import PYTHON
 from refute.syntax.text import Source, Unreadable, decode
 
 MODULES = (*PYTHON, ".pyi")
+CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 Key = tuple[str, str]
 """A definition's owner and name."""
 
@@ -67,12 +68,13 @@ class Edit:
     word: str
     cause: Cause
     module: Path | None = None
-    """The module that the word must be taken from. None for a member, which any value may have."""
+    """The module that the word must be taken from. None if it needs no import."""
     owner: str = ""
-    changes_value: bool = False
-    """Whether it also matters to code that is only handed what was made with the word."""
+    spread: Spread = Spread.NONE
     lost: frozenset[str] = frozenset()
     """The names that can no longer be used as before: its own, and those of parameters."""
+    is_member: bool = False
+    """Whether it is used after a dot, as a keyword or in a string, and never bare."""
     is_data: bool = False
     """Whether it is of a file that only running code reads."""
 
@@ -136,8 +138,7 @@ def module_name(path: Path) -> str:
 
 def home_of(definition: Definition, path: Path) -> Path | None:
     """pytest hands out what a `conftest.py` defines without any import."""
-    is_member = definition.owner or definition.form is Form.ATTRIBUTE
-    return None if is_member or path.name == "conftest.py" else path
+    return None if definition.is_member or path.name == "conftest.py" else path
 
 
 def is_special(name: str) -> bool:
@@ -155,7 +156,8 @@ def _of_definitions(
             continue
         definition, (owner, name) = (now or was)[0], key
         if not was:
-            if ("", owner) not in before:  # nothing used it, nor its class
+            # What is new can break old code only as a member that hides or obliges another.
+            if ("", owner) not in before or definition.form is Form.ATTRIBUTE:
                 continue
             cause = Cause(f"`{name}` was added", path, definition.line)
         elif not now:
@@ -163,23 +165,32 @@ def _of_definitions(
         else:
             cause = _alteration(was, now, path)
         new_signature = bool(was and now) and _differ(was, now)
-        changes_value = new_signature or (
-            bool(was and now) and [each.value for each in was] != [each.value for each in now]
-        )
+        spread = Spread.CALLS if new_signature else Spread.NONE
+        if was and now and [each.value for each in was] != [each.value for each in now]:
+            spread = Spread.VALUES
         lost = frozenset[str]()
         if new_signature or not now:
             kept = {parameter for each in now for parameter in each.parameters}
             lost = frozenset(p for each in was for p in each.parameters if now and p not in kept)
             lost |= {owner if is_special(name) else name}
-        is_field = definition.form is Form.VARIABLE
-        if owner and (is_special(name) or is_field or "abstractmethod" in definition.words):
-            # These decide how the class is called, and what its instances can do.
-            shapes = changes_value or not (was and now)
-            yield Edit(owner, cause, path, changes_value=shapes, lost=lost)
+        if owner and (of_class := _spread_to_class(definition, spread, bool(was and now))):
+            yield Edit(owner, cause, path, "", of_class, lost)
         if name == "*" or (is_special(name) and not owner):
             yield Edit(module_name(path), cause)
         elif not is_special(name):
-            yield Edit(name, cause, home_of(definition, path), owner, changes_value, lost)
+            yield Edit(
+                name, cause, home_of(definition, path), owner, spread, lost, definition.is_member
+            )
+
+
+def _spread_to_class(member: Definition, spread: Spread, stays: bool) -> Spread | None:
+    """Some members decide how their class is called, or what can be done with its instances."""
+    is_abstract = not member.words.isdisjoint({"abstractmethod", ".abstractmethod"})
+    if member.name in CONSTRUCTORS or member.form is Form.VARIABLE or is_abstract:
+        return Spread.CALLS
+    if is_special(member.name):
+        return spread if stays else Spread.VALUES
+    return None
 
 
 def _differ(was: Sequence[Definition], now: Sequence[Definition]) -> bool:
@@ -246,7 +257,8 @@ def _of_strings(old: Text, new: Text) -> Iterator[Edit]:
     """Strings declare names too: routes, slots, `__all__`, columns and keys."""
     before, after = _string_names(old), _string_names(new)
     for word in sorted(before.keys() - after.keys()) if new.exists else ():
-        yield Edit(word, Cause(f"the string `{word}` was removed", new.path, before[word]))
+        cause = Cause(f"the string `{word}` was removed", new.path, before[word])
+        yield Edit(word, cause, is_member=True)
 
 
 def _string_names(text: Text) -> dict[str, int]:
