@@ -65,7 +65,8 @@ class _Check:
 
     def run(self, paths: Sequence[Path], on_progress: Progress, use_baseline: bool) -> Results:
         options = self._options
-        with checkable(self._checker, self._change.new) as new:
+        with_data = options.online or options.run is not False
+        with checkable(self._checker, self._change.new, with_data) as new:
             unreported = set(self._change.unreported)
             files = [
                 f for f in new.files(paths, options) if f not in unreported and self._new(f).exists
@@ -138,7 +139,8 @@ class _Check:
         whole = unrun | {path for path, runs in asked if runs}
         if not (files := sorted(whole | {path for path, _ in asked})):
             return merged([])
-        with checkable(self._checker, self._change.old) as version:
+        with_data = self._options.online or bool(whole)
+        with checkable(self._checker, self._change.old, with_data) as version:
             return self._check_both_ways(version, files, whole, set(files) - whole)
 
     def _old_ones(self, found: dict[Identity, Finding], before: Results) -> set[Identity]:

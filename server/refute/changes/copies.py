@@ -15,12 +15,14 @@ from refute.changes.versions import Version, files_on_disk
 from refute.finding import RefuteError
 from refute.project.editables import find_editables
 from refute.project.files import PYTHON, SKIPPED_FOLDERS, walk
-from refute.session.run import Options, check_paths, files_to_check
+from refute.session.run import SOURCES, Options, check_paths, files_to_check
 from refute.session.session import Checker, Project
 from refute.session.summary import Results
 from refute.syntax.modules import BUILT_SUFFIXES
 
 MODULES = (*PYTHON, ".pyi", *BUILT_SUFFIXES)
+MANIFESTS = (".toml", ".cfg", ".ini", ".txt", ".in", ".lock", "Pipfile", ".gitignore")
+READ_FOR_NAMES = (*MODULES, *SOURCES, *MANIFESTS, ".md", ".yml", ".yaml")
 # A larger file that is no module is left empty in the copy.
 MAX_DATA_BYTES = 2**20
 
@@ -62,7 +64,8 @@ class Checkable:
 
 
 @contextlib.contextmanager
-def checkable(checker: Checker, version: Version) -> Iterator[Checkable]:
+def checkable(checker: Checker, version: Version, with_data: bool) -> Iterator[Checkable]:
+    """Without data, a copy has only what a check of Python's names reads."""
     root = version.root
     if not version.differences:
         yield Checkable(checker, root, root)
@@ -70,7 +73,7 @@ def checkable(checker: Checker, version: Version) -> Iterator[Checkable]:
     with contextlib.ExitStack() as stack:
         try:
             copy = stack.enter_context(_scratch_folder(root)) / root.name
-            _write(version, copy)
+            _write(version, copy, ("",) if with_data else READ_FOR_NAMES)
         except OSError as error:
             raise RefuteError(f"cannot copy {root} to compare with: {error}") from error
         yield Checkable(stack.enter_context(_CopyChecker(checker._make, root, copy)), root, copy)
@@ -125,9 +128,9 @@ def _scratch_folder(root: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write(version: Version, copy: Path) -> None:
+def _write(version: Version, copy: Path, suffixes: tuple[str, ...]) -> None:
     root, differences = version.root, version.differences
-    listed = list(files_on_disk(root, ("",)))
+    listed = list(files_on_disk(root, suffixes))
     kept = [
         path
         for path in (*listed, *_ignored_modules(listed))

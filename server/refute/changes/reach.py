@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from refute.changes.definitions import Definition, Form, Spread
-from refute.changes.edits import MODULES, Edit, Text, home_of, is_special, module_name
+from refute.changes.edits import Edit, Text, home_of, is_special, module_name
 from refute.project.files import is_notebook
 from refute.syntax.word_roles import words_of
 
