@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import cycle, islice, pairwise
 from typing import Any
 
-from refute.probe.docstrings import Sentence
+from refute.probe.reading.sentences import Sentence
 from refute.probe.shapes import COLLECTIONS, MOMENTS, NUMBERS, SEQUENCES, SIZED, Shape
 from refute.probe.values import Arguments, bare, parts
 

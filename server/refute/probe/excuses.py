@@ -4,8 +4,8 @@ import ast
 import re
 
 from refute.probe.executor import End, Outcome
-from refute.probe.implied import HANDLES_ODD_INPUT
-from refute.probe.refusals import documented
+from refute.probe.reading.expected_errors import documented
+from refute.probe.reading.implied_conditions import HANDLES_ODD_INPUT
 from refute.probe.specification import Specification
 from refute.probe.targets import TRANSPARENT_DECORATORS, Target
 from refute.probe.values import Arguments, Built, magnitude, parts

@@ -7,13 +7,13 @@ from refute.finding import RefuteError
 from refute.probe import catalogue
 from refute.probe.catalogue import CATALOGUE, Bounded, Promise
 from refute.probe.conditions import Bound, Range, Term
-from refute.probe.docstrings import Section, Sentence
 from refute.probe.executor import Halt
-from refute.probe.phrases import NUMBER
-from refute.probe.promises import feedable, is_mutable
-from refute.probe.raising import raise_promises
+from refute.probe.reading.clauses import Reader
+from refute.probe.reading.phrases import NUMBER
+from refute.probe.reading.promises import feedable, is_mutable
+from refute.probe.reading.raise_promises import raise_promises
+from refute.probe.reading.sentences import Section, Sentence
 from refute.probe.shapes import NUMBERS, SEQUENCES, SIZED, Signature
-from refute.probe.statements import Reader
 from refute.probe.targets import Target
 
 END = rf"(?:{NUMBER}|[^\W\d]\w*)".replace(r"(?<![\w.])", "")

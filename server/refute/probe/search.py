@@ -4,15 +4,15 @@ import time
 from functools import partial
 
 from refute.finding import Kind
-from refute.probe.blame import Blame
-from refute.probe.engine import Strategy, drawn_values, smallest
 from refute.probe.excuses import SMALL
 from refute.probe.executor import End, Executor, Halt, Outcome
-from refute.probe.seeds import seeds_of
-from refute.probe.shrinking import simpler_arguments
-from refute.probe.strategies import Strategies
-from refute.probe.tables import Tables
+from refute.probe.inputs.drawing import Strategy, drawn_values, smallest
+from refute.probe.inputs.seeds import seeds_of
+from refute.probe.inputs.shrinking import simpler_arguments
+from refute.probe.inputs.strategies import Strategies
+from refute.probe.inputs.tables import Tables
 from refute.probe.trials import Failure, Trial
+from refute.probe.unread_sentences import Blame
 from refute.probe.values import Arguments, magnitude
 
 STEPS = 20_000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from refute.probe.catalogue import Promise
 from refute.probe.conditions import Domain
-from refute.probe.docstrings import Sentence
 from refute.probe.executor import Executor, Halt
-from refute.probe.preconditions import class_domain, domain
-from refute.probe.promises import PromiseReader
-from refute.probe.refusals import Refusals, refusals
+from refute.probe.reading.expected_errors import Refusals, refusals
+from refute.probe.reading.preconditions import class_domain, domain
+from refute.probe.reading.promises import PromiseReader
+from refute.probe.reading.sentences import Sentence
 from refute.probe.requests import Request
 from refute.probe.shapes import RECEIVER, Shape, Signature
 from refute.probe.targets import Target

@@ -13,13 +13,13 @@ from typing import Any
 
 from ..channel import Channel
 from ..loading import load_module
+from .call_limits import Watch
 from .calling import Caller
-from .constants import constants
-from .describing import Describer
+from .code_constants import constants
 from .hints import namespace_of, parse, signature
-from .naming import Names
+from .parameters import Describer
+from .spelling import Names
 from .values import shown
-from .watching import Watch
 
 Json = dict[str, Any]
 HELPERS = ("asyncio.run", "itertools.islice", "builtins.list", "builtins.set", "builtins.frozenset")

@@ -14,10 +14,10 @@ from types import TracebackType
 from typing import Any
 
 from .. import guard
-from .fitting import misfit
+from .call_limits import MOST_FRAMES, Stop, Watch
 from .hints import Hint
+from .return_types import misfit
 from .values import MOST_ITEMS, differ, plain, shown
-from .watching import MOST_FRAMES, Stop, Watch
 
 Json = dict[str, Any]
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -34,7 +34,7 @@ class Caller:
         self._loop: Any = None
         self.is_async = bool(self._code.co_flags & ASYNC)
         if self.is_async:
-            from .loop import Loop
+            from .event_loop import Loop
 
             self._loop = Loop()
 

@@ -12,9 +12,9 @@ from enum import Flag, auto
 from refute.probe import conditions as tests
 from refute.probe.catalogue import Bounded, OfResult, Sorted, Unique, same_length
 from refute.probe.conditions import Range
-from refute.probe.phrases import UNITS, Phrase, SameLength
+from refute.probe.reading.clauses import Reader
+from refute.probe.reading.phrases import UNITS, Phrase, SameLength
 from refute.probe.shapes import NUMBERS, SEQUENCES, SIZED, TEXTS, Signature
-from refute.probe.statements import Reader
 from refute.probe.targets import Target
 
 

@@ -11,7 +11,7 @@ import sys
 from typing import Any, Callable
 
 from .hints import ANY, LITERAL, UNION, VARIABLE, Hint, keys_of, namespace_of, parse, signature
-from .naming import Names
+from .spelling import Names
 
 Json = dict[str, Any]
 SCALARS = {bool: "bool", int: "int", float: "float", str: "str", bytes: "bytes", type(None): "none"}

@@ -8,8 +8,8 @@ plainly tells what the function does or what it tolerates.
 
 import re
 
-from refute.probe.phrases import NUMBER, QUOTED
-from refute.probe.statements import Reader, blanked
+from refute.probe.reading.clauses import Reader, blanked
+from refute.probe.reading.phrases import NUMBER, QUOTED
 
 ACTION_STEMS = """
     add allocat append appl(?:y|i) be(?:com|gin) break build calculat call cancel cap capitali[sz]

@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from refute.probe import conditions as tests
-from refute.probe import remarks
 from refute.probe.conditions import (
     Condition,
     Domain,
@@ -20,11 +19,12 @@ from refute.probe.conditions import (
     Reach,
     Term,
 )
-from refute.probe.docstrings import Section, Sentence, sentences
-from refute.probe.implied import by_meaning, by_name
-from refute.probe.phrases import QUOTED, Phrase, SameLength, normalised
+from refute.probe.reading import restrictions
+from refute.probe.reading.clauses import Reader, blanked
+from refute.probe.reading.implied_conditions import by_meaning, by_name
+from refute.probe.reading.phrases import QUOTED, Phrase, SameLength, normalised
+from refute.probe.reading.sentences import Section, Sentence, sentences
 from refute.probe.shapes import NUMBERS, TEXTS, Parameter, Shape, Signature
-from refute.probe.statements import Reader, blanked
 from refute.probe.targets import Target
 
 DEMAND = re.compile(
@@ -128,7 +128,7 @@ def _stated(
         opened.add(about)
         if not is_read:
             unread.append(replace(sentence, about=about))
-        elif _is_open(about, reader) and remarks.may_restrict(text, rest, is_opening, reader):
+        elif _is_open(about, reader) and restrictions.may_restrict(text, rest, is_opening, reader):
             unclear.append(replace(sentence, about=about))
     conditions += by_meaning(docstring.lower(), parameters, conditions)
     return Domain(tuple(conditions), tuple(unread), tuple(unclear))
@@ -224,10 +224,10 @@ def _description(
     is_open = _is_open([name for name in sentence.about if name in reader.shapes], reader)
     has_number = any(shape.is_one_of(NUMBERS) for shape in reader.shapes.values())
     applies = {
-        remarks.RESTRICTS: True,
-        remarks.RESTRICTS_ENTRY: is_entry,
-        remarks.FORMAT: has_format,
-        remarks.NUMBERING: has_number,
+        restrictions.RESTRICTS: True,
+        restrictions.RESTRICTS_ENTRY: is_entry,
+        restrictions.FORMAT: has_format,
+        restrictions.NUMBERING: has_number,
     }
     signs = [sign for sign in applies if applies[sign]]
     is_sampled = is_entry and has_format and re.search(QUOTED, reading.rest)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from refute.probe.docstrings import sentences
-from refute.probe.phrases import NUMBER, QUOTED
+from refute.probe.reading.phrases import NUMBER, QUOTED
+from refute.probe.reading.sentences import sentences
 from refute.probe.shapes import Signature
 from refute.probe.targets import Target
 from refute.probe.values import parts

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from refute.probe.conditions import Condition, all_hold
-from refute.probe.preconditions import class_domain
+from refute.probe.reading.preconditions import class_domain
 from refute.probe.shapes import Parameter, Shape
 from refute.probe.values import Arguments, Built, defaults_of
 

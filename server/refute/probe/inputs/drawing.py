@@ -20,6 +20,7 @@ Strategy = st.SearchStrategy[Any]
 
 # Hypothesis mixes in the constants of whatever modules this process has loaded, and caches them in
 # the working folder. The editor and the command line would then draw differently from one seed.
+# It has no setting for this, so `pyproject.toml` bounds its version, and a test guards this line.
 providers._get_local_constants = Constants
 
 

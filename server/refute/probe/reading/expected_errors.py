@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from refute.probe.docstrings import Section, sentences
+from refute.probe.reading.sentences import Section, sentences
 from refute.probe.shapes import TEXTS, Parameter
 from refute.probe.targets import Target
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from refute.probe import conditions as tests
 from refute.probe.conditions import Condition, Member, Multiple, Range, Reach, Term, Test
-from refute.probe.phrases import UNITS, Phrase, Phrasebook, SameLength
+from refute.probe.reading.phrases import UNITS, Phrase, Phrasebook, SameLength
 from refute.probe.shapes import COLLECTIONS, NUMBERS, SIZED, TEXTS, Parameter, Shape
 
 # Words that add no meaning to a clause whose phrases have been read.

@@ -17,11 +17,12 @@ from refute.probe.catalogue import (
     Unique,
 )
 from refute.probe.conditions import Condition
-from refute.probe.docstrings import Section, Sentence, sentences
-from refute.probe.outputs import OutputReader, is_hedged
-from refute.probe.phrases import NUMBER, normalised
-from refute.probe.preconditions import DEMAND, RAISING
-from refute.probe.raising import cases, raise_promises
+from refute.probe.reading.clauses import Reader, blanked
+from refute.probe.reading.phrases import NUMBER, normalised
+from refute.probe.reading.preconditions import DEMAND, RAISING
+from refute.probe.reading.raise_promises import cases, raise_promises
+from refute.probe.reading.result_promises import OutputReader, is_hedged
+from refute.probe.reading.sentences import Section, Sentence, sentences
 from refute.probe.shapes import (
     COLLECTIONS,
     NUMBERS,
@@ -30,7 +31,6 @@ from refute.probe.shapes import (
     Shape,
     Signature,
 )
-from refute.probe.statements import Reader, blanked
 from refute.probe.targets import Target
 
 Stretch = tuple[Sentence, int, int]

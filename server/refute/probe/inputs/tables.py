@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from refute.probe.seeds import Seeds
+from refute.probe.inputs.seeds import Seeds
 from refute.probe.shapes import Shape
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from refute.probe import conditions as tests
 from refute.probe.catalogue import Raises
 from refute.probe.conditions import Condition, Reach, Trait
-from refute.probe.docstrings import Section, Sentence
-from refute.probe.phrases import Phrase, SameLength, normalised
-from refute.probe.refusals import EXCEPTION
-from refute.probe.statements import Reader
+from refute.probe.reading.clauses import Reader
+from refute.probe.reading.expected_errors import EXCEPTION
+from refute.probe.reading.phrases import Phrase, SameLength, normalised
+from refute.probe.reading.sentences import Section, Sentence
 
 # The traits whose opposite is as plain as they are; "contains digits" is not "is all digits".
 PLAIN_TRAITS = (tests.UNIQUE, tests.RECTANGULAR, tests.SQUARE, tests.BLANK, tests.NONE)

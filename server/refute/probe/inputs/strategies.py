@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from refute.probe.conditions import Condition, all_hold
-from refute.probe.engine import Strategy, st
-from refute.probe.preconditions import class_domain
-from refute.probe.seeds import Seeds
+from refute.probe.inputs.drawing import Strategy, st
+from refute.probe.inputs.seeds import Seeds
+from refute.probe.inputs.tables import LONGEST, SHORT, Tables
+from refute.probe.reading.preconditions import class_domain
 from refute.probe.shapes import Parameter, Shape
-from refute.probe.tables import LONGEST, SHORT, Tables
 from refute.probe.values import Arguments, Built, Spelled, defaults_of, literal
 
 AWKWARD_DAYS = [(2000, 1, 1), (2001, 1, 31), (2001, 2, 28), (2001, 12, 31), (2004, 2, 29)]
