@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 # Stops Hypothesis from drawing the constants of whichever modules earlier tests have loaded, which
 # would make seeded tests, and probes in this process, depend on the order of the tests.
 import refute.probe.inputs.drawing as _  # noqa: F401
-from hypothesis import HealthCheck, settings
 
 TOOLS = Path(__file__).parents[1] / ".tools"
 

@@ -12,32 +12,40 @@ from refute.session.session import Checker
 FIRST = "def first(xs: list[int]) -> int:\n    return xs[0]\n"
 
 
-def test_each_function_that_did_not_run_says_why(project):
-    project({"disk.py": "def look(name):\n    return open(name)"})
-    result = probed(
-        project,
-        """
-        import disk, random, socket
+SURROUNDED = """
+    import disk, random, socket
 
-        def bare(x): return x
-        def reads(name: str) -> str: return open(name).read()
-        def reads_elsewhere(name: str) -> bool: return bool(disk.look(name))
-        def rolls(n: int) -> float: return random.random() / n
-        def _private(n: int) -> float: return 1 / n
-        def odd(peer: socket.socket) -> int: return peer.fileno()
-        def refuses(n: int) -> int: return int(n) if n != n else _refuse()
-        def _refuse(): raise ValueError("no")
-        """,
-    )
-    assert [(f.function, f.status, f.reason) for f in result.functions][:-1] == [
-        ("bare", "SKIPPED", "has no type hint for `x`"),
-        ("reads", "SKIPPED", "does I/O (`open`)"),
-        ("reads_elsewhere", "SKIPPED", "does I/O (`open`)"),
-        ("rolls", "SKIPPED", "depends on chance (`random.random`)"),
-        ("_private", "SKIPPED", "is private, so its callers decide what it is given"),
-        ("odd", "SKIPPED", "cannot build `peer`: `socket` is not a class that refute can build"),
-        ("refuses", "UNCHECKED", "it refused every input, as with ValueError: no"),
-    ]
+    def bare(x): return x
+    def reads(name: str) -> str: return open(name).read()
+    def reads_elsewhere(name: str) -> bool: return bool(disk.look(name))
+    def rolls(n: int) -> float: return random.random() / n
+    def _private(n: int) -> float: return 1 / n
+    def odd(peer: socket.socket) -> int: return peer.fileno()
+    def overwrites(flag: bool) -> int: return open(__file__ + ".out", "w").write("x")
+    def refuses(n: int) -> int: return int(n) if n != n else _refuse()
+    def _refuse(): raise ValueError("no")
+    """
+
+
+def test_each_function_that_did_not_run_says_why(project):
+    root = project({"disk.py": "def look(name):\n    return open(name + '.absent')"})
+    said = {f.function: f"{f.status} {f.reason}" for f in probed(project, SURROUNDED).functions}
+    assert said["bare"] == "SKIPPED has no type hint for `x`, and no call shows its type"
+    assert said["reads"].startswith("SKIPPED")
+    assert said["rolls"] == "VIOLATED "
+    assert said["_private"] == "SKIPPED is private, so its callers decide what it is given"
+    assert said["odd"].startswith("SKIPPED cannot build `peer`: `socket` is not a class")
+    assert said["overwrites"].startswith("SKIPPED")
+    assert said["refuses"] == "UNCHECKED it refused every input, as with ValueError: no"
+    assert not list(root.glob("*.out"))
+
+
+def test_without_the_kernel_s_sandbox_no_io_runs_unasked(project, monkeypatch):
+    monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
+    project({"disk.py": "def look(name):\n    return open(name)"})
+    said = {f.function: (f.reason, f.inputs) for f in probed(project, SURROUNDED).functions}
+    assert said["reads"] == said["overwrites"] == ("does I/O (`open`)", 0)
+    assert said["reads_elsewhere"][0] == "does I/O (`open`)"
 
 
 def test_a_named_function_is_probed_even_if_it_is_private_or_prints(project):
@@ -103,7 +111,7 @@ def test_progress_and_cancel(project):
 
 
 def test_a_search_that_runs_out_of_time_is_not_a_pass(project):
-    text = "import time\ndef slow(n: int) -> None:\n    time.sleep(0.5)"
+    text = "import threading\ndef slow(n: int) -> None:\n    threading.Event().wait(0.5)"
     result = only(project, text, function="slow", timeout=2)
     assert result.status == "UNCHECKED"
     assert "2 s" in result.reason

@@ -35,12 +35,13 @@ class Probe(Command[list[FileProbe]]):
     ] = ()
     function: Annotated[
         str | None,
-        Option("only this function or Class.method, even if it is private or does I/O", "NAME"),
+        Option("only this function or Class.method, even if it is private", "NAME"),
     ] = None
     properties: Annotated[
         Sequence[str], Option("more promises to test, from those below", "CHECK", ["--property"])
     ] = ()
     seed: Annotated[int, Option("another number draws other inputs (default: 0)", "N")] = 0
+    no_tests: Annotated[bool, Option("do not run the tests to record what they pass")] = False
     python: options.Python = None
     timeout: Annotated[float | None, options.timeout_option("one function's search", 15)] = None
     memory: options.Memory = None
@@ -74,6 +75,7 @@ class Probe(Command[list[FileProbe]]):
             function=self.function,
             properties=self.properties,
             seed=self.seed,
+            run_tests=not self.no_tests,
             timeout=self.timeout,
             memory=self.memory,
             on_progress=(lambda done, total, _: job.progress(done, total)) if is_alone else None,

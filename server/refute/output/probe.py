@@ -86,6 +86,14 @@ def _summary(probes: Sequence[FileProbe], style: Style) -> Iterator[str]:
     yield verdict(probes, style)
 
 
+def _promises(tested: int, probed: int) -> str:
+    rest = "only crashes, hangs and return types were looked for."
+    if not tested:
+        return f"No promise was tested: {rest}"
+    others = f"; in the others, {rest}" if tested < probed else "."
+    return f"Promises were tested in {tested:,} of them{others}"
+
+
 def verdict(probes: Sequence[FileProbe], style: Style) -> str:
     statuses = Counter(function.status for probe in probes for function in probe.functions)
     found, probed = statuses[Status.VIOLATED], statuses[Status.VIOLATED] + statuses[Status.OK]
@@ -102,6 +110,9 @@ def verdict(probes: Sequence[FileProbe], style: Style) -> str:
     if unreadable:
         parts.append(f"{count(unreadable, 'file')} could not be read")
     sentence = "; ".join(parts) + "."
+    if not found and probed:
+        tested = sum(bool(each.properties) for probe in probes for each in probe.functions)
+        sentence += f" {_promises(tested, probed)}"
     if found or unreadable:
         return style.bad(sentence)
     if not probed:

@@ -1,6 +1,7 @@
 """The promises that refute can test, and how each is broken."""
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,7 +9,8 @@ from typing import Any
 
 from refute.probe.conditions import UNCOMPARABLE, Condition, Range, Term, resolve
 from refute.probe.executor import Outcome
-from refute.probe.values import Arguments, bare, parts
+from refute.probe.standard_library import STANDARD
+from refute.probe.values import Arguments, bare, datetimes, has_mock, parts
 
 CATALOGUE = {
     "sorted": "the result is in order; `sorted=ascending` or `sorted=descending` says which",
@@ -20,6 +22,7 @@ CATALOGUE = {
     "raises": "`raises='ValueError if xs is empty'`",
     "idempotent": "applying the function to its own result changes nothing",
     "inverse-of": "`inverse-of=FUNCTION`: it undoes that function of the same file",
+    "same-as": "`same-as=statistics.median`: it agrees with that function of the standard library",
 }
 ROUNDING = 1e-9
 
@@ -42,6 +45,8 @@ class Exemptions:
         texts = (part for part in parts(arguments) if isinstance(part, str))
         return (
             any(name in arguments for name in self.switches)
+            or has_mock(arguments)
+            or any(each.tzinfo for each in datetimes(arguments))
             or any(all(each.holds(known) for each in case) for case in self.cases)
             or (() if result == [] else result) in self.sentinels
             or (self.may_echo and result in map(bare, arguments.values()))
@@ -153,6 +158,44 @@ class Bounded(OfResult):
             relation = "not" if self.name == "same-length" else relation
             return f"has {'an item of ' * self.of_items}length {measure}, {relation} {bound}"
         return f"holds {measure}, {relation} {bound}" if self.of_items else f"is {relation} {bound}"
+
+
+@dataclass(frozen=True)
+class SameAs(OfResult):
+    standard: str
+    """A key of STANDARD."""
+    parameters: tuple[str, ...]
+    rounds: bool = False
+    is_whole: bool = False
+    """It is declared to return an integer, so it has to round one way or another."""
+    name = "same-as"
+
+    def flaw(self, outcome: Outcome, known: Mapping[str, Any]) -> str | None:
+        standard = STANDARD[self.standard]
+        result = {"True": True, "False": False}.get(outcome.shown, outcome.value)
+        given = [known[name] for name in self.parameters]
+        # Conventions differ for negative integers and for no values at all.
+        if not isinstance(result, int | float) or (
+            min(given) < 0 if standard.integers else not given[0]
+        ):
+            return None
+        given = given if standard.integers else [list(map(bare, given[0]))]
+        try:
+            right = [function(*given) for function in (standard.function, *standard.others)]
+        except (ValueError, TypeError, ArithmeticError):
+            return None
+        if self.is_whole and standard.function is statistics.median:
+            right += [statistics.median_low(*given), statistics.median_high(*given)]
+        if any(self._agrees(result, float(each)) for each in right):
+            return ""
+        return f"is not the {right[0]} that `{self.standard.partition(' ')[0]}` gives"
+
+    def _agrees(self, result: float, right: float) -> bool:
+        if self.is_whole and abs(result - right) < 1:
+            return True
+        places = len(f"{result:.12f}".rstrip("0").partition(".")[2])
+        slack = 10**-places / 2 if self.rounds else 0
+        return math.isclose(result, right, rel_tol=1e-7, abs_tol=slack + 1e-6)
 
 
 def same_length(source: str, parameter: str) -> Bounded:

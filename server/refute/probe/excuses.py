@@ -4,12 +4,14 @@ import ast
 import re
 
 from refute.probe.executor import End, Outcome
+from refute.probe.purity import impurity
 from refute.probe.reading.expected_errors import documented
 from refute.probe.reading.implied_conditions import HANDLES_ODD_INPUT
+from refute.probe.shapes import RECEIVER
 from refute.probe.specification import Specification
-from refute.probe.targets import TRANSPARENT_DECORATORS, Target
-from refute.probe.values import Arguments, Built, magnitude, parts
-from refute.syntax.nodes import last_name
+from refute.probe.targets import Target
+from refute.probe.values import Arguments, Built, datetimes, has_mock, magnitude, parts
+from refute.syntax.nodes import keyword, last_name
 
 SMALL = 20
 """Beyond numbers and lengths of this size, running out of stack is fair."""
@@ -18,7 +20,17 @@ MODEST = 1000
 SURROUNDINGS = frozenset({"OSError", "EOFError", "ImportError", "MemoryError"})
 # Of stack, or of a Decimal's digits.
 RUNS_OUT = frozenset({"RecursionError", "InvalidOperation"})
-TOO_LARGE = re.compile(r"Exceeds the limit|year -?\d+ is out of range|year must be in|too large")
+TOO_LARGE = re.compile(
+    r"Exceeds the limit|year -?\d+ is out of range|year must be in|too large|too big"
+)
+WRONG_VALUE = frozenset(
+    {"TypeError", "AttributeError", "ValueError", "KeyError", "InvalidOperation"}
+)
+TYPE_GUARD = re.compile(r"not isinstance\(.*, .*\b(?:dict|list|Mapping)\b.*\)")
+NOT_A_CONTAINER = re.compile(
+    r"attribute '(?:get|items|keys|values)'|not (?:iterable|subscriptable)|indices must"
+)
+NAIVE_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
 POSITION = re.compile(r"i|\w*(?:index|idx|pos|position|offset|line|lineno|start|begin)", re.I)
 ABSENCE = re.compile(
     r"\b(?:missing|optional|absent|default|lacks?|without|if (?:\w+ )?present|no )"
@@ -29,8 +41,12 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
     types, target = set(outcome.types), spec.target
     if outcome.deliberate or spec.refusals.cover(outcome.types) or types & SURROUNDINGS:
         return True
-    if not outcome.lines:
+    if not any(map(target.holds, outcome.lines)):
         return True  # it never got as far as the function's own code
+    if has_mock(arguments) and "Mock" in outcome.message:
+        return True
+    if "offset-naive" in outcome.message:
+        return not _is_given_naive_time(arguments)
     if "OverflowError" in types or TOO_LARGE.search(outcome.message):
         return True
     if types & RUNS_OUT and magnitude(arguments) > SMALL:
@@ -42,7 +58,9 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
     helpers = [each for each in target.helpers if _holds(each, outcome.lines)]
     if any(types & documented(ast.get_docstring(each) or "") for each in helpers):
         return True
-    if types & {"TypeError", "AttributeError"} and _is_loosely_typed(spec, arguments):
+    if types & WRONG_VALUE and _is_loosely_typed(spec, arguments):
+        return not _misses_a_check(target, outcome) and not _needs_an_optional_key(target, outcome)
+    if _trusts_its_json(target, outcome):
         return True
     if "KeyError" in types and _lacks_a_field(spec, arguments, outcome):
         return True
@@ -54,20 +72,37 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
 
 
 def for_misfit(spec: Specification, arguments: Arguments, outcome: Outcome) -> bool:
-    if spec.target.decorators - TRANSPARENT_DECORATORS:
+    if spec.target.is_wrapped:
         return True  # the annotation describes the function inside the wrapper
-    return outcome.misfit != "None" and _is_loosely_typed(spec, arguments)
+    is_passed_on = outcome.misfit != "None" or None in parts(arguments)
+    return has_mock(arguments) or (is_passed_on and _is_loosely_typed(spec, arguments))
 
 
 def looks_endless(target: Target, arguments: Arguments, outcome: Outcome) -> bool:
     """Only a loop that need not end can hang: recursion and `for` over a range are just slow."""
     if outcome.end not in (End.LONG, End.BUSY, End.WAITING) or magnitude(arguments) > MODEST:
         return False
+    if outcome.is_paced:
+        return False
     if outcome.end == End.WAITING:
-        calls = (last_name(node.func) for node in target.reach if isinstance(node, ast.Call))
-        return "sleep" not in calls
+        return not _waits_for_another(target, outcome)
     is_recursive = len(outcome.lines) > len(set(outcome.lines))
-    return not is_recursive and open_loop(target, outcome) is not None
+    loop = None if is_recursive else open_loop(target, outcome)
+    if loop is None:
+        return False
+    # A loop that polls or serves ends when its surroundings change.
+    nodes = list(ast.walk(loop))
+    return not (impurity(nodes, target.scopes) or any(isinstance(n, ast.Await) for n in nodes))
+
+
+def _waits_for_another(target: Target, outcome: Outcome) -> bool:
+    """Whether it has a time-out, or waits for what another task does with the same object."""
+    calls = [n for n in target.reach if isinstance(n, ast.Call) and _holds(n, outcome.lines[-1:])]
+    is_timed = any(
+        keyword(n, "timeout") or (last_name(n) == "acquire" and n.args[1:]) for n in calls
+    )
+    is_locking = all(last_name(call) == "acquire" for call in calls)
+    return is_timed or (target.takes_instance and not is_locking)
 
 
 def open_loop(target: Target, outcome: Outcome) -> ast.While | ast.For | None:
@@ -85,7 +120,7 @@ def _is_open(loop: ast.While | ast.For) -> bool:
     return source in ("count", "cycle") or not growers.isdisjoint(map(ast.unparse, calls))
 
 
-def _holds(node: ast.stmt, lines: list[int]) -> bool:
+def _holds(node: ast.stmt | ast.expr, lines: list[int]) -> bool:
     return any(node.lineno <= line <= (node.end_lineno or 0) for line in lines)
 
 
@@ -101,7 +136,51 @@ def _is_loosely_typed(spec: Specification, arguments: Arguments) -> bool:
     loose = [p.name for p in spec.signature.parameters if p.shape.holds_any(guessed)]
     keywords = (node for node in spec.target.reach if isinstance(node, ast.keyword))
     is_unpacked = any(not each.arg and ast.unparse(each.value) in loose for each in keywords)
-    return is_unpacked or any(type(p) is int for name in loose for p in parts(arguments.get(name)))
+    given = (arguments[name] for name in loose if name in arguments)
+    return is_unpacked or any(value not in ([], {}, (), set()) for value in given)
+
+
+def _trusts_its_json(target: Target, outcome: Outcome) -> bool:
+    """Code that lets `json.loads` raise for bad text does not mean to cope with other JSON."""
+    parses = any(isinstance(n, ast.Call) and last_name(n) == "loads" for n in target.reach)
+    copes = any(isinstance(node, ast.ExceptHandler) for node in target.reach)
+    is_of_shape = "KeyError" in outcome.types or NOT_A_CONTAINER.search(outcome.message)
+    return parses and not copes and bool(is_of_shape)
+
+
+def _misses_a_check(target: Target, outcome: Outcome) -> bool:
+    """Code that turns away JSON of the wrong type means to cope with it, in every part."""
+    is_of_type = not {"TypeError", "AttributeError"}.isdisjoint(outcome.types)
+    if not is_of_type or not target.holds(outcome.lines[-1]):
+        return False
+    own = (node for node in ast.walk(target.node) if isinstance(node, ast.UnaryOp))
+    is_guarded = any(TYPE_GUARD.fullmatch(ast.unparse(node)) for node in own)
+    return is_guarded and bool(NOT_A_CONTAINER.search(outcome.message))
+
+
+def _needs_an_optional_key(target: Target, outcome: Outcome) -> bool:
+    """Whether it fails on `d["k"]`, having shown with `d.get("k")` that the key may be missing."""
+    if "KeyError" not in outcome.types:
+        return False
+    own = list(ast.walk(target.node))
+    reads = {
+        f"{ast.unparse(node.value)}.get({outcome.message}"
+        for node in own
+        if isinstance(node, ast.Subscript) and _holds(node, outcome.lines[-1:])
+        if ast.unparse(node.slice) == outcome.message
+    }
+    return any(
+        ast.unparse(node).startswith((*reads,)) for node in own if isinstance(node, ast.Call)
+    )
+
+
+def _is_given_naive_time(arguments: Arguments) -> bool:
+    """A mix of naive and aware times is the caller's fault, and an object sets its own times."""
+    given = {name: value for name, value in arguments.items() if name != RECEIVER}
+    if any(each.tzinfo for each in datetimes(arguments)) or datetimes(arguments.get(RECEIVER)):
+        return False
+    texts = (part for part in parts(given) if isinstance(part, str))
+    return bool(datetimes(given)) or any(map(NAIVE_TIME.fullmatch, texts))
 
 
 def _names_no_option(spec: Specification, arguments: Arguments, outcome: Outcome) -> bool:
@@ -120,6 +199,8 @@ def _lacks_a_field(spec: Specification, arguments: Arguments, outcome: Outcome) 
     """`user["name"]` makes a dict a record, whose keys its hint has no way to state."""
     if not any(p.shape.holds_any(frozenset({"dict"})) for p in spec.signature.parameters):
         return False
-    reads = [node.slice for node in spec.target.reach if isinstance(node, ast.Subscript)]
-    is_field = any(isinstance(k, ast.Constant) and repr(k.value) == outcome.message for k in reads)
+    constants = (node for node in spec.target.reach if isinstance(node, ast.Constant))
+    is_field = any(repr(each.value) == outcome.message for each in constants)
+    if _needs_an_optional_key(spec.target, outcome):
+        return False
     return is_field and not ABSENCE.search(spec.target.docstring.lower())

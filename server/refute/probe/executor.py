@@ -1,6 +1,7 @@
 """refute's end of the conversation with the prober, which it restarts when a call takes it down."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
@@ -31,6 +32,16 @@ class End(StrEnum):
     """It took its process down."""
 
 
+class Freedom(StrEnum):
+    """How much I/O a call may do before it is stopped."""
+
+    NONE = "none"
+    SCRATCH = "scratch"
+    """It may read, and write in the scratch folder."""
+    SANDBOX = "sandbox"
+    """It is never stopped, and fails where the sandbox refuses it."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """How one call ended; `guest/prober/calling.py` fills it."""
@@ -42,6 +53,12 @@ class Outcome:
     reached: list[int] = field(default_factory=list)
     deed: str = ""
     """What it tried that the sandbox forbids."""
+    seconds: float = 0
+    """Of CPU time, with that of building its arguments."""
+    is_paced: bool = False
+    """It slept, or waited with a time-out."""
+    asked: list[list[Any]] = field(default_factory=list)
+    """The missing keys that it looked for; see `guest/prober/asked_keys.py`."""
     stream: str = ""
     """`sync` or `async`, if the result had to be iterated over."""
     # Of an exception:
@@ -70,6 +87,7 @@ class Executor:
         self._subject, self._memory = subject, memory
         self.timeout, self._cancel = timeout, cancel
         self._broken = ""
+        self._classes: dict[str, list[tuple[str, ...]]] = {}
         self._start()
 
     def __enter__(self) -> Self:
@@ -79,13 +97,20 @@ class Executor:
         self._guest.close()
 
     def fresh(self) -> "Executor":
-        return Executor(self._subject, self.timeout, self._memory, self._cancel)
+        other = Executor(self._subject, self.timeout, self._memory, self._cancel)
+        other._classes = self._classes
+        return other
 
-    def describe(self, function: str) -> Signature:
+    def describe(self, function: str, classes: Sequence[tuple[str, ...]] = ()) -> Signature:
+        """`classes` are those that its calls will name, beyond the classes of its hints."""
+        if classes:
+            self._classes[function] = list(classes)
+            self._signatures.pop(function, None)
         self._await_import()
         if function not in self._signatures:
             try:
-                answer = self._ask({"describe": function}, self.timeout)
+                request = {"describe": function, "classes": self._classes.get(function, [])}
+                answer = self._ask(request, self.timeout)
             except GuestLost as lost:
                 raise Halt(f"reading its hints {lost.reason}") from None
             if "error" in answer:

@@ -2,19 +2,21 @@
 
 import ast
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from refute.examples.results import Status
 from refute.finding import Finding, RefuteError
 from refute.probe.catalogue import Inverse, Raises
-from refute.probe.executor import End, Executor, Halt
+from refute.probe.executor import End, Executor, Freedom, Halt
 from refute.probe.findings import finding_of
+from refute.probe.inputs.recording import Recipes
 from refute.probe.requests import Request
 from refute.probe.results import FunctionProbe
-from refute.probe.search import Search, TouchesWorld
+from refute.probe.search import Search
 from refute.probe.specification import Specification, Unbuildable, specification
 from refute.probe.targets import Target
-from refute.probe.trials import InverseTrial, RaiseTrial, Trial, described
+from refute.probe.trials import Failure, InverseTrial, RaiseTrial, Trial, described
 
 DRAWS = 250
 SEEDED_DRAWS = 100
@@ -32,18 +34,19 @@ class Prober:
         executor: Executor,
         requests: Sequence[Request],
         seed: int,
-        named: bool,
+        freedom: Freedom,
+        calls: Sequence[Recipes],
     ) -> None:
         self._target, self._executor, self._requests = target, executor, requests
-        self._seed, self._named = f"{seed} {target.name}", named
+        self._seed, self._freedom, self._calls = f"{seed} {target.name}", freedom, calls
         self._searches: list[Search] = []
 
     def probe(self) -> FunctionProbe:
         try:
-            spec = specification(self._target, self._executor, self._requests)
+            spec = specification(self._target, self._executor, self._requests, self._calls)
             if finding := self._first_finding(spec):
                 return self._result(Status.VIOLATED, finding=finding)
-        except (Unbuildable, TouchesWorld) as halt:
+        except Unbuildable as halt:
             return FunctionProbe(self._target.name, self._target.span, Status.SKIPPED, 0, str(halt))
         except Halt as halt:
             return self._result(Status.UNCHECKED, str(halt))
@@ -51,16 +54,18 @@ class Prober:
             raise
         except Exception as error:  # one odd function must not cost the others their verdicts
             return self._result(Status.UNCHECKED, f"internal error, please report it: {error!r}")
+        if reason := self._why_out_of_reach():
+            return self._result(Status.SKIPPED, reason)
         reason = self._why_no_verdict(spec)
         return self._result(Status.UNCHECKED if reason else Status.OK, reason)
 
     def _first_finding(self, spec: Specification) -> Finding | None:
         deadline = time.monotonic() + self._executor.timeout
         for trial in self._trials(spec):
-            search = Search(trial, self._executor, self._seed, self._named, deadline)
+            search = Search(trial, self._executor, self._seed, self._freedom, deadline)
             self._searches.append(search)
-            for draws, favours_seeds in self._rounds(search):
-                if failure := search.run(draws, favours_seeds):
+            for look in self._rounds(search) if search.replay_known_calls() else ():
+                if failure := look():
                     repro = trial.speller.with_imports(failure.call)
                     return finding_of(self._target, failure, repro)
                 if search.doubt:
@@ -77,18 +82,19 @@ class Prober:
                 if inner and outer and InverseTrial.fits(inner, outer):
                     yield InverseTrial(inner, outer, promise)
 
-    def _rounds(self, search: Search) -> Iterator[tuple[int, bool]]:
-        """How many calls to draw, and whether to favour the seeds."""
+    def _rounds(self, search: Search) -> Iterator[Callable[[], Failure | None]]:
         if isinstance(search.trial, RaiseTrial):
-            yield RAISING_DRAWS, False
+            yield partial(search.run, RAISING_DRAWS)
             return
         has_seeds = any(vars(search.seeds).values())
-        yield DRAWS, False
-        yield from [(SEEDED_DRAWS, True)] * has_seeds
+        yield partial(search.run, DRAWS)
+        yield from [partial(search.run, SEEDED_DRAWS, True)] * has_seeds
+        yield search.vary
         for favours_seeds in (has_seeds, False):
             unreached = self._unreached(search)
-            if type(search.trial) is Trial and unreached:
-                yield FURTHER_DRAWS, favours_seeds
+            # What other code has not run mostly depends on its surroundings, not on the draws.
+            if type(search.trial) is Trial and unreached and not self._target.impurity:
+                yield partial(search.run, FURTHER_DRAWS, favours_seeds)
             if self._unreached(search) == unreached:
                 return
 
@@ -96,7 +102,7 @@ class Prober:
         other = self._target.sibling(name)
         if other is None:
             return spec
-        if other.obstacle or (other.impurity and not self._named):
+        if other.obstacle or other.impurity:
             return None
         try:
             return specification(other, self._executor)
@@ -108,17 +114,35 @@ class Prober:
         reached = {line for outcome in search.outcomes.values() for line in outcome.reached}
         return sum(reached.isdisjoint(lines) for lines in _statement_lines(self._target.node))
 
+    def _why_out_of_reach(self) -> str:
+        """Why calls that depend on the world showed too little of a function that was not named."""
+        main = self._main
+        if self._freedom is Freedom.SANDBOX or any(each.doubt for each in self._searches):
+            return ""
+        outcomes = main.outcomes.values()
+        stopped = next((each.message for each in outcomes if each.end == End.IO), "")
+        ran = {line for each in outcomes if main.returns(each) for line in each.reached}
+        statements = list(_statement_lines(self._target.node))
+        missed = sum(map(ran.isdisjoint, statements))
+        return "" if ran and 2 * missed <= len(statements) else stopped or self._target.impurity
+
+    @property
+    def _main(self) -> Search:
+        return next(search for search in self._searches if type(search.trial) is Trial)
+
     def _why_no_verdict(self, spec: Specification) -> str:
         if doubt := next((search.doubt for search in self._searches if search.doubt), ""):
             return doubt
-        main = next(search for search in self._searches if type(search.trial) is Trial)
+        main = self._main
         outcomes = {outcome.end: outcome for outcome in reversed(main.outcomes.values())}
-        if End.RETURNED in outcomes:
+        if any(map(main.returns, main.outcomes.values())):
             tested = {promise for search in self._searches for promise in search.trial.tested}
             untested = [promise.name for promise in spec.requested if promise not in tested]
             return f"no call put `{untested[0]}` to the test" if untested else ""
         if End.RAISED in outcomes:
             return f"it refused every input, as with {described(outcomes[End.RAISED])}"
+        if End.RETURNED in outcomes:
+            return "its decorator never ran it"
         if End.LOST in outcomes:
             return f"its process {outcomes[End.LOST].message}"
         if End.UNBUILT in outcomes:

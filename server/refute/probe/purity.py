@@ -1,6 +1,6 @@
 """Whether code looks as if its result depended on its arguments alone.
 
-This only decides what is tried unasked. What it misses, the prober notices as it runs.
+A failure of other code may be due to its surroundings, so it needs more evidence.
 """
 
 import ast
@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from refute.syntax.scopes import Scopes
 
 IO, CHANCE, CLOCK = "does I/O", "depends on chance", "depends on the clock"
+RUNS_CODE = "runs code"
 
 
 def _all(reason: str, names: str) -> dict[str, str]:
@@ -35,7 +36,7 @@ IMPORTED = {
         asyncio.gather asyncio.sleep asyncio.create_task asyncio.TaskGroup""",
     ),
 }
-BUILTINS = {**_all(IO, "open input print breakpoint exit quit"), **_all("runs code", "eval exec")}
+BUILTINS = {**_all(IO, "open input breakpoint exit quit"), **_all(RUNS_CODE, "eval exec")}
 METHODS = _all(
     IO,
     """read_text read_bytes write_text write_bytes mkdir rmdir unlink touch iterdir rglob chmod

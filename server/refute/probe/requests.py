@@ -13,7 +13,9 @@ from refute.probe.reading.phrases import NUMBER
 from refute.probe.reading.promises import feedable, is_mutable
 from refute.probe.reading.raise_promises import raise_promises
 from refute.probe.reading.sentences import Section, Sentence
+from refute.probe.reading.standard_functions import same_as
 from refute.probe.shapes import NUMBERS, SEQUENCES, SIZED, Signature
+from refute.probe.standard_library import STANDARD
 from refute.probe.targets import Target
 
 END = rf"(?:{NUMBER}|[^\W\d]\w*)".replace(r"(?<![\w.])", "")
@@ -24,6 +26,7 @@ VALUES = {
     "input-unchanged": r"\w*",
     "raises": r"[\w.]+ (?:if|when) .+",
     "inverse-of": r"[\w.]+",
+    "same-as": "|".join(re.escape(name) for name in STANDARD if " " not in name),
 }
 
 
@@ -79,6 +82,8 @@ class Request:
                 if promised := list(raise_promises(sentence, reader, source)):
                     return [*promised]
                 raise Halt(f"refute cannot read `{case}` as a condition on its parameters")
+            case "same-as":
+                return [*filter(None, [same_as(self.value, source, target, signature)])]
             case "idempotent":
                 fed = feedable(parameters, returns)
                 return [catalogue.Idempotent(source, fed)] if fed else []

@@ -37,7 +37,8 @@ class FunctionProbe:
         if self.finding:
             return f"found a failing input after trying {inputs}"
         if self.status is Status.OK:
-            checked = f" (also checked: {', '.join(self.properties)})" * bool(self.properties)
+            tested = ", ".join(self.properties)
+            checked = f"; promises tested: {tested}" if tested else "; no promise was tested"
             unfinished = f", of which {self.unfinished} did not finish" * bool(self.unfinished)
             return f"nothing failed in {inputs}{unfinished}{checked}"
         if self.inputs and self.status is Status.UNCHECKED:

@@ -1,19 +1,26 @@
 """Draws calls until one fails, shrinks it, and replays it in a fresh process."""
 
+import contextlib
+import sys
 import time
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from refute.finding import Kind
+from refute.probe.conditions import all_hold
 from refute.probe.excuses import SMALL
-from refute.probe.executor import End, Executor, Halt, Outcome
+from refute.probe.executor import End, Executor, Freedom, Halt, Outcome
 from refute.probe.inputs.drawing import Strategy, drawn_values, smallest
 from refute.probe.inputs.seeds import seeds_of
 from refute.probe.inputs.shrinking import simpler_arguments
 from refute.probe.inputs.strategies import Strategies
 from refute.probe.inputs.tables import Tables
+from refute.probe.inputs.variations import is_smaller, variations
+from refute.probe.inputs.varied_calls import emptied, grown, takes_dicts, varied
 from refute.probe.trials import Failure, Trial
 from refute.probe.unread_sentences import Blame
-from refute.probe.values import Arguments, magnitude
+from refute.probe.values import Arguments, defaults_of, magnitude
 
 STEPS = 20_000
 """The lines that one call may run while searching."""
@@ -24,53 +31,144 @@ PATIENCE = 20
 """Wall seconds for each CPU second, before a call that ignores signals loses its process."""
 SHRINKING_CALLS = 250
 BLAMING_DRAWS = 60
+VARIED_CALLS = 300
+SEARCH_SECONDS = 0.75
+"""The CPU time for a search's calls; more once one has returned, and more to shrink a failure."""
 CHARACTERS_PER_DRAW = 100
 """Large arguments are slow to draw, so fewer of them are drawn."""
 # What an unfinished call costs. A search that has spent its ALLOWANCE keeps to small inputs, and
 # stops at twice that.
-COSTS = {End.LONG: 1, End.BUSY: 10, End.WAITING: 20, End.LOST: 20}
+COSTS = {End.LONG: 1, End.BUSY: 10, End.WAITING: 20, End.LOST: 20, End.IO: 4}
 ALLOWANCE = 40
-
-
-class TouchesWorld(Halt):
-    """A function that looked pure is not."""
 
 
 class Search:
     def __init__(
-        self, trial: Trial, executor: Executor, seed: str, allows_io: bool, deadline: float
+        self, trial: Trial, executor: Executor, seed: str, freedom: Freedom, deadline: float
     ) -> None:
         self.trial = trial
         self._executor, self._seed = executor, seed
-        self._allows_io, self._deadline = allows_io, deadline
-        self.seeds = seeds_of(trial.spec.target, trial.spec.signature)
+        self._freedom, self._deadline = freedom, deadline
+        self.seeds = seeds_of(trial.spec.target, trial.spec.signature, trial.spec.known_calls)
         self.outcomes: dict[str, Outcome] = {}
         """By call."""
         self.doubt = ""
         """Why a failure was seen and is not reported."""
+        self._returned: list[Arguments] = []
+        self._working: list[Arguments] = []
+        """The project's own calls that return here too."""
+        self._fixed: Arguments = {}
         self._failures: dict[str, tuple[Arguments, Failure]] = {}
         self._spent = self._shrinking_calls = self._characters_left = 0
+        self._seconds = 0.0
         self._believes_hangs = self._is_minimal = True
+
+    def replay_known_calls(self) -> bool:
+        """Finds those that work, and tells whether every parameter then has a value to be given."""
+        spec = self.trial.spec
+        required = {each.name for each in spec.signature.parameters if not each.optional}
+        observed = {each.name for each in spec.signature.parameters if each.is_observed}
+        with contextlib.suppress(_Enough):
+            for known in spec.known_calls:
+                for arguments in [known] if required <= known.keys() else self._completed(known):
+                    if required <= arguments.keys() and self.returns(self._remembered(arguments)):
+                        self._working.append(arguments)
+                        break
+        self._working.sort(key=lambda each: -len(self._remembered(each).reached))
+        for best in self._working[:1]:
+            self._fixed = {name: value for name, value in best.items() if name in observed}
+        return bool(self._working) or not (required & observed)
+
+    def _completed(self, known: Arguments) -> list[Arguments]:
+        return drawn_values(self._strategy(self._seed, False, known), 3, self._seed)
+
+    def returns(self, outcome: Outcome) -> bool:
+        """Whether a call ran the function's own code to its end, which a wrapper may not."""
+        return outcome.end == End.RETURNED and any(
+            map(self.trial.spec.target.holds, outcome.reached)
+        )
+
+    def vary(self) -> Failure | None:
+        """Varies the calls that worked, and adds the keys that the function looks for."""
+        self._shrinking_calls, self._characters_left = 0, sys.maxsize
+        calls = filter(self._is_meant, islice(self._varied(), VARIED_CALLS))
+        try:
+            found = next(filter(self._fails, calls), None)
+            found = found and self._pruned(found)
+        except _Enough:
+            found = self._shortest_failing()
+        return None if found is None else self._confirmed(self._polished(found), self.vary)
+
+    def _varied(self) -> Iterator[Arguments]:
+        trial, signature = self.trial, self.trial.spec.signature
+        # A call that the project makes may break a promise, but its types are not in question.
+        for arguments in self._working:
+            failure = trial.judge(arguments, self._remembered(arguments))
+            yield from [arguments] * bool(failure and failure.kind is Kind.PROPERTY)
+        yield from varied(signature, self._working)
+        if takes_dicts(signature):
+            plain = self._returned[:1] or self._completed({})[:1]
+            starts = [*self._working[:1], *(emptied(signature, each) for each in plain)]
+            yield from grown(signature, starts, partial(self._outcome, notes_keys=True))
+
+    def _pruned(self, arguments: Arguments) -> Arguments:
+        """Without the keys and items that play no part in the failure."""
+        parameters, call = self.trial.spec.signature.parameters, self.trial.call
+        behaviour = self._failures[call(arguments)][1].behaviour
+        for each in variations(parameters, arguments):
+            is_candidate = is_smaller(each, arguments) and self._is_meant(each)
+            if (
+                is_candidate
+                and self._fails(each)
+                and self._failures[call(each)][1].behaviour == behaviour
+            ):
+                return self._pruned(each)
+        return arguments
+
+    def _is_meant(self, arguments: Arguments) -> bool:
+        known = {**defaults_of(self.trial.spec.signature.parameters), **arguments}
+        return all_hold(self.trial.conditions, known) and self.trial.accepts(arguments)
 
     def run(self, draws: int, favours_seeds: bool = False) -> Failure | None:
         """A failure that a fresh process has repeated."""
         arguments = self._smallest_failing(draws, favours_seeds)
-        if arguments is None:
-            return None
+        again = partial(self.run, draws, favours_seeds)
+        return None if arguments is None else self._confirmed(arguments, again)
+
+    def _confirmed(
+        self, arguments: Arguments, again: Callable[[], Failure | None]
+    ) -> Failure | None:
         suspected = self._failures[self.trial.call(arguments)][1]
         seen = f"`{suspected.call}` {suspected.behaviour}"
         if unread := self._unread(arguments, suspected):
             self.doubt = f'{seen}, but refute cannot tell whether this excludes it: "{unread}"'
+        elif not self._has_control(suspected):
+            self.doubt = f"{seen}, but no call worked, so its surroundings may be the cause"
         elif failure := self._replayed(arguments, suspected):
             return failure
         elif suspected.kind is Kind.HANG:
             # It is slow and no more, so other long runs prove nothing either.
             self._believes_hangs, self._shrinking_calls = False, 0
             self._failures.clear()
-            return self.run(draws, favours_seeds)
+            return again()
         else:
             self.doubt = f"{seen}, but not in a fresh process"
         return None
+
+    def _has_control(self, suspected: Failure) -> bool:
+        """Code that depends on more than its arguments is accused only if another call works."""
+        target = self.trial.spec.target
+        is_certain = suspected.kind is Kind.PROPERTY or suspected.outcome.types[:1] == ["NameError"]
+        if is_certain or not (target.impurity or target.is_wrapped):
+            return True
+        self._shrinking_calls = 0
+        with contextlib.suppress(_Enough):
+            others = drawn_values(self._strategy(self._seed, False), BLAMING_DRAWS, self._seed)
+            for each in [*self._returned, *others]:
+                outcome = self._remembered(each)
+                if self.returns(outcome) and not self.trial.judge(each, outcome):
+                    return True
+        return suspected.kind is Kind.RETURN and suspected.outcome.misfit != "None"
 
     def _unread(self, arguments: Arguments, suspected: Failure) -> str:
         """A sentence that refute cannot read, and that may exclude the failing call."""
@@ -81,9 +179,11 @@ class Search:
         except _Enough:
             return next(self.trial.spec.doubts(arguments, with_unclear=True))[0].quoted
 
-    def _strategy(self, seed: str, favours_seeds: bool) -> Strategy:
+    def _strategy(self, seed: str, favours_seeds: bool, fixed: Arguments | None = None) -> Strategy:
         trial = self.trial
-        strategies = Strategies(self.seeds, Tables(self.seeds, seed, favours_seeds))
+        strategies = Strategies(
+            self.seeds, Tables(self.seeds, seed, favours_seeds), fixed or self._fixed
+        )
         drawn = strategies.arguments(trial.spec.signature.parameters, trial.conditions)
         return drawn.filter(trial.accepts)
 
@@ -91,6 +191,8 @@ class Search:
         call = self.trial.call(arguments)
         if call not in self.outcomes:
             self.outcomes[call] = self._outcome(arguments)
+            if self.returns(self.outcomes[call]):
+                self._returned.append(arguments)
         return self.outcomes[call]
 
     def _smallest_failing(self, draws: int, favours_seeds: bool) -> Arguments | None:
@@ -101,8 +203,11 @@ class Search:
         except _Enough as enough:
             if not self._failures and str(enough):
                 raise
-            found = self._failures[min(self._failures, key=len)][0] if self._failures else None
+            found = self._shortest_failing()
         return None if found is None else self._polished(found)
+
+    def _shortest_failing(self) -> Arguments | None:
+        return self._failures[min(self._failures, key=len)][0] if self._failures else None
 
     def _polished(self, arguments: Arguments) -> Arguments:
         trial, self._shrinking_calls = self.trial, 0
@@ -135,20 +240,28 @@ class Search:
             self._failures[call] = arguments, failure
         return call in self._failures
 
-    def _outcome(self, arguments: Arguments) -> Outcome:
+    def _outcome(self, arguments: Arguments, notes_keys: bool = False) -> Outcome:
         if time.monotonic() > self._deadline:
             raise _Enough(f"ran out of its {self._executor.timeout:g} s")
         if self._spent >= 2 * ALLOWANCE or self._shrinking_calls > SHRINKING_CALLS:
             raise _Enough("")
-        outcome = self._call(self._executor, arguments, STEPS, CALL_SECONDS)
-        if outcome.end == End.IO:
-            raise TouchesWorld(f"does I/O (`{outcome.message}`)")
+        if self._seconds > SEARCH_SECONDS * (5 if self._failures else 2 if self._returned else 1):
+            raise _Enough("")
+        outcome = self._call(self._executor, arguments, STEPS, CALL_SECONDS, notes_keys)
+        self._seconds += outcome.seconds if outcome.end != End.BUSY else 0
         is_cheap_shrinking = self._failures and outcome.end == End.LONG
         self._spent += 0 if is_cheap_shrinking else COSTS.get(End(outcome.end), 0)
         return outcome
 
-    def _call(self, executor: Executor, arguments: Arguments, steps: int, cpu: float) -> Outcome:
-        limits = {"steps": steps, "seconds": cpu, "allows_io": self._allows_io}
+    def _call(
+        self,
+        executor: Executor,
+        arguments: Arguments,
+        steps: int,
+        cpu: float,
+        notes_keys: bool = False,
+    ) -> Outcome:
+        limits = {"steps": steps, "seconds": cpu, "io": self._freedom, "notes_keys": notes_keys}
         return executor.call({**self.trial.request(arguments), **limits}, cpu * PATIENCE)
 
     def _replayed(self, arguments: Arguments, suspected: Failure) -> Failure | None:

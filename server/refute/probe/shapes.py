@@ -17,8 +17,8 @@ SMALLEST_STEP = 0.01
 @dataclass(frozen=True)
 class Shape:
     kind: str
-    """One of the words above, or: bool, none, timedelta, uuid, path, any, union, choice, fixed (a
-    tuple of fixed length), record (a TypedDict), object, end (of recursion) or unknown."""
+    """One of the words above, or: bool, none, timedelta, uuid, path, any, callable, union, choice,
+    fixed (a tuple of fixed length), record (a TypedDict), object, end (of recursion) or unknown."""
     items: tuple["Shape", ...] = ()
     fields: tuple["Parameter", ...] = ()
     maker: str = ""
@@ -103,6 +103,8 @@ class Shape:
                 type(value).__name__ in ("int", self.kind) and self.low <= value <= self.high
             )
             return is_within and not (self.multiple_of and value % self.multiple_of)
+        if self.kind in ("bool", "none", "any"):
+            return self.kind in ("any", "none" if value is None else type(value).__name__)
         if self.kind not in SIZED or type(value).__name__ != self.kind:
             return False
         rows = [value, value.values()] if self.kind == "dict" else [value]
@@ -140,6 +142,10 @@ class Parameter:
     default: float | None = None
     """Where it is a number."""
     notes: tuple[str, ...] = ()
+    shown_default: str = ""
+    """Its `repr`, where the default is a number, text, a boolean or None."""
+    is_observed: bool = False
+    """Its shape is that of what the project passes, so it is varied but never drawn."""
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Parameter":
@@ -148,11 +154,17 @@ class Parameter:
             shape = Shape("list", (shape,))
         elif passing == "var_keyword":
             shape = Shape("unknown", reason="the keywords that it takes are not known")
-        elif shape.kind == "any":
-            shape = Shape("unknown", reason="its hint allows anything")
         optional = data["optional"] or (passing.startswith("var") and bool(shape.obstacle))
         notes = tuple(data.get("notes", ()))
-        return cls(data["name"], shape, passing, optional, data.get("default"), notes)
+        return cls(
+            data["name"],
+            shape,
+            passing,
+            optional,
+            data.get("default"),
+            notes,
+            data.get("shown_default", ""),
+        )
 
 
 RECEIVER = "self"
@@ -172,6 +184,10 @@ class Signature:
     """How to spell `list`, `set`, `frozenset`, `islice` and asyncio's `run` in its module."""
     imports: dict[str, str]
     """The statement that binds each name which its module lacks."""
+    slot: str
+    """The attribute that holds the function, if a decorator has put an object in its place."""
+    spellings: dict[str, str]
+    """How to spell each class of the project's own calls, by `module:qualname`."""
 
     @property
     def arguments(self) -> tuple[Parameter, ...]:
@@ -191,4 +207,6 @@ class Signature:
             tuple(data["constants"]),
             data["helpers"],
             data["imports"],
+            data["slot"],
+            data["spellings"],
         )

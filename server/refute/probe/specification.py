@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from refute.probe.catalogue import Promise
 from refute.probe.conditions import Domain
 from refute.probe.executor import Executor, Halt
+from refute.probe.inputs.known_calls import classes_in, known_calls, with_observed_types
+from refute.probe.inputs.recording import Recipes
 from refute.probe.reading.expected_errors import Refusals, refusals
 from refute.probe.reading.preconditions import class_domain, domain
 from refute.probe.reading.promises import PromiseReader
@@ -25,6 +27,8 @@ class Specification:
     promises: tuple[Promise, ...]
     requested: tuple[Promise, ...] = ()
     """Those of the promises that the caller named."""
+    known_calls: tuple[Arguments, ...] = ()
+    """What the project itself passes. A call may lack some of its arguments."""
 
     def doubts(
         self, arguments: Arguments, with_unclear: bool
@@ -49,13 +53,18 @@ def _instances(hinted: Shape, value: object) -> Iterator[tuple[Shape, Arguments]
 
 
 def specification(
-    target: Target, executor: Executor, requests: Sequence[Request] = ()
+    target: Target,
+    executor: Executor,
+    requests: Sequence[Request] = (),
+    calls: Sequence[Recipes] = (),
 ) -> Specification:
     """Raises Halt if no call can be drawn."""
-    signature = executor.describe(target.name)
+    signature = executor.describe(target.name, sorted(set(classes_in(list(calls)))))
     first_line = min(node.lineno for node in (target.node, *target.node.decorator_list))
     if not first_line <= signature.line <= target.node.lineno:
         raise Halt("another definition of its name is the one in force")
+    known = known_calls(calls, signature)
+    signature = with_observed_types(signature, known)
     for parameter in signature.parameters:
         if not parameter.optional and (obstacle := parameter.shape.obstacle):
             what = "its class" if parameter.passing == RECEIVER else f"`{parameter.name}`"
@@ -65,7 +74,9 @@ def specification(
     promises = reader.promises()
     requested = [each for request in requests for each in request.promises(target, signature)]
     own = domain(target, signature, reader.stretches, refused.parses_text)
-    return Specification(target, signature, own, refused, (*requested, *promises), tuple(requested))
+    return Specification(
+        target, signature, own, refused, (*requested, *promises), tuple(requested), tuple(known)
+    )
 
 
 class Unbuildable(Halt):

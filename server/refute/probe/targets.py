@@ -73,7 +73,7 @@ class Target:
     def header_end(self) -> int:
         return (self.node.returns or self.node).lineno
 
-    @property
+    @cached_property
     def impurity(self) -> str:
         return impurity(self.reach, self.scopes)
 
@@ -95,15 +95,16 @@ class Target:
             return "has no body to call"
         if self.node.name in ("__init__", "__new__", "__post_init__", "__init_subclass__"):
             return "is a constructor"
+        return ""
+
+    @property
+    def unhinted(self) -> str:
+        """The first required parameter that has no type hint."""
         spec = self.node.args
         positional = [*spec.posonlyargs, *spec.args]
-        required = positional[self._has_receiver : len(positional) - len(spec.defaults)]
+        required = positional[self.has_receiver : len(positional) - len(spec.defaults)]
         required += [a for a, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if not d]
-        if bare := [argument.arg for argument in required if not argument.annotation]:
-            return f"has no type hint for `{bare[0]}`"
-        if not self.node.returns and not any(a.annotation for a in self._parameters):
-            return "has no type hints"
-        return ""
+        return next((argument.arg for argument in required if not argument.annotation), "")
 
     @property
     def reluctance(self) -> str:
@@ -112,20 +113,25 @@ class Target:
             return "is a special method"
         if any(part.startswith("_") for part in self.name.split(".")):
             return "is private, so its callers decide what it is given"
-        if unknown := sorted(self.decorators - TRANSPARENT_DECORATORS):
-            return f"is wrapped by `@{unknown[0]}`"
-        if not self._parameters and not self._has_receiver:
-            return "takes no input"
-        return "is a test" if self.node.name.startswith("test_") else self.impurity
+        is_test = self.node.name.startswith("test_") or self.name.startswith("Test")
+        return "is a test" if is_test or "fixture" in self.decorators else ""
 
     @property
-    def _has_receiver(self) -> bool:
+    def is_wrapped(self) -> bool:
+        return not self.decorators <= TRANSPARENT_DECORATORS
+
+    @property
+    def has_receiver(self) -> bool:
         return self.owner is not None and "staticmethod" not in self.decorators
 
     @property
-    def _parameters(self) -> list[ast.arg]:
+    def takes_instance(self) -> bool:
+        return self.has_receiver and "classmethod" not in self.decorators
+
+    @property
+    def parameters(self) -> list[ast.arg]:
         declared = ast.iter_child_nodes(self.node.args)
-        return [node for node in declared if isinstance(node, ast.arg)][self._has_receiver :]
+        return [node for node in declared if isinstance(node, ast.arg)][self.has_receiver :]
 
     def _functions_at(self, node: ast.AST) -> list[Function]:
         match node:
@@ -159,8 +165,14 @@ def _targets(source: Source, scopes: Scopes) -> list[Target]:
 
 
 def probeable(source: Source) -> list[Target]:
-    """The functions that are probed without being named."""
-    return [target for target in targets(source) if not (target.obstacle or target.reluctance)]
+    """The functions that get a lens: public, pure, and with hints to draw their input from."""
+    return [
+        each
+        for each in targets(source)
+        if not (each.obstacle or each.reluctance or each.unhinted or each.impurity)
+        and (each.node.returns or any(parameter.annotation for parameter in each.parameters))
+        and (each.parameters or each.has_receiver)
+    ]
 
 
 def _is_placeholder(statement: ast.stmt) -> bool:

@@ -14,6 +14,7 @@ from refute.probe.catalogue import (
     OfResult,
     Promise,
     Raises,
+    SameAs,
     Unchanged,
 )
 from refute.probe.conditions import Condition, Member
@@ -63,7 +64,7 @@ class Trial:
         has_receiver = RECEIVER in arguments and self.spec.target.owner is not None
         return {
             "function": name,
-            "callee": name.rpartition(".")[2] if has_receiver else name,
+            "callee": name.rpartition(".")[2] if has_receiver else self.speller.callee(name, {}),
             "receiver": self.speller.value(arguments[RECEIVER]) if has_receiver else "",
             "arguments": self.speller.arguments(signature.parameters, arguments),
             "is_property": signature.is_property,
@@ -122,6 +123,10 @@ class Trial:
             result = outcome.value if isinstance(promise, OfResult) else ...
             if promise.exemptions.apply(arguments, known, result):
                 continue
+            if isinstance(promise, SameAs) and len(arguments.keys() - {RECEIVER}) > len(
+                promise.parameters
+            ):
+                continue  # an option may change what it computes
             call, behaviour = self._test(promise, arguments, known, outcome)
             if behaviour is not None:
                 self.tested.add(promise)
@@ -143,6 +148,8 @@ class Trial:
                     if now and name in promise.parameters:
                         return call, f"changes `{name}` to {now}"
                 return call, ""
+            case Idempotent() if self.spec.target.impurity:
+                return call, None
             case Idempotent() if not outcome.stream and "run" not in self.spec.signature.helpers:
                 twice = self._twice(promise, arguments)
                 if again := outcome.differences[twice].get("shown"):

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from refute.finding import Kind
 from refute.probe.conditions import all_hold
+from refute.probe.excuses import NOT_A_CONTAINER
 from refute.probe.executor import End, Outcome
 from refute.probe.trials import Failure, Trial
 from refute.probe.values import Arguments
@@ -67,4 +68,10 @@ def _is_a_forgotten_case(failure: Failure) -> bool:
     """Code that leans on a precondition fails in an operation, not for want of a branch."""
     outcome = failure.outcome
     met_none = "TypeError" in outcome.types and "NoneType" in outcome.message
-    return failure.kind is Kind.RETURN or "UnboundLocalError" in outcome.types or met_none
+    is_unchecked = NOT_A_CONTAINER.search(outcome.message) is not None
+    return (
+        is_unchecked
+        or failure.kind is Kind.RETURN
+        or "UnboundLocalError" in outcome.types
+        or met_none
+    )

@@ -4,6 +4,7 @@ Builtin values stand for themselves, so that a docstring's conditions can be tes
 """
 
 import ast
+import datetime
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -15,6 +16,8 @@ from refute.probe.shapes import RECEIVER, Parameter, Signature
 Arguments = dict[str, Any]
 """By parameter name. One that is left to its default is absent."""
 SHORTEST_REPEAT = 9
+MOCK = object()
+"""The `value` of a mock, which stands for a callable, or where a test passed one."""
 
 
 @dataclass(frozen=True, order=True)
@@ -32,6 +35,18 @@ class Built:
     maker: str
     parameters: tuple[Parameter, ...] = field(compare=False, repr=False)
     arguments: Arguments = field(hash=False)
+
+
+def moment(maker: str, value: datetime.date | datetime.time) -> Spelled:
+    return Spelled(value, f"{maker}.fromisoformat({value.isoformat()!r})")
+
+
+def has_mock(arguments: Arguments) -> bool:
+    return any(part is MOCK for part in parts(arguments))
+
+
+def datetimes(value: Any) -> list[datetime.datetime]:
+    return [part for part in parts(value) if isinstance(part, datetime.datetime)]
 
 
 def bare(value: Any) -> Any:
@@ -124,7 +139,7 @@ class Speller:
 
     def callee(self, function: str, given: Mapping[str, Any]) -> str:
         if RECEIVER not in given:
-            return function
+            return ".".join(filter(None, (function, self._signature.slot)))
         return f"{self.value(given[RECEIVER])}.{function.rpartition('.')[2]}"
 
     def call(self, function: str, given: Mapping[str, Any]) -> str:

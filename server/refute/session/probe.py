@@ -10,7 +10,9 @@ from pathlib import Path
 from refute.examples.results import Status
 from refute.examples.subject import Subject
 from refute.finding import RefuteError
-from refute.probe.executor import Executor
+from refute.probe.executor import Executor, Freedom
+from refute.probe.inputs.project_calls import ProjectCalls
+from refute.probe.purity import IO, RUNS_CODE
 from refute.probe.requests import Request
 from refute.probe.results import FileProbe, FunctionProbe
 from refute.probe.targets import Target, targets
@@ -35,13 +37,15 @@ def probe_file(
     function: str | None = None,
     properties: Sequence[str] = (),
     seed: int = 0,
+    run_tests: bool = True,
     timeout: float | None = None,
     memory: int | None = None,
     on_progress: Callable[[int, int, str], object] | None = None,
     cancel: threading.Event | None = None,
 ) -> FileProbe:
-    """Probes the pure-looking functions, or else `function`: a qualified name, or the end of one.
+    """Probes the public functions, or else `function`: a qualified name, or the end of one.
 
+    With `run_tests`, the tests that use the file run first, to record what they pass.
     `properties` names catalogue checks. `timeout` is for each function; it and `memory` default to
     the project's settings. `on_progress` hears (done, total, the function that is starting).
     """
@@ -58,7 +62,23 @@ def probe_file(
     subject = Subject(
         path, source, project.root, project.import_roots, project.interpreter, unsaved
     )
-    reasons = {each: each.obstacle or ("" if function else each.reluctance) for each in chosen}
+    # Code that does I/O runs unasked only where the kernel keeps it from other files and processes.
+    is_contained = bool(chosen) and level_in_force().has_loopback
+    unasked = Freedom.SCRATCH if is_contained else Freedom.NONE
+    freedom = Freedom.SANDBOX if function else unasked
+    reasons = {each: _why_not(each, freedom) for each in chosen}
+    wanted = [target for target in chosen if not reasons[target]]
+    calls = {}
+    if wanted:
+        source_of_calls = ProjectCalls(
+            subject, wanted, settings.exclude, run_tests and is_contained, cancel
+        )
+        calls = {target: source_of_calls.of(target) for target in wanted}
+    for target in wanted:
+        if target.unhinted and not any(target.unhinted in call for call in calls[target]):
+            reasons[target] = (
+                f"has no type hint for `{target.unhinted}`, and no call shows its type"
+            )
     results = {each: _skipped(each, reason) for each, reason in reasons.items() if reason}
     tried = [target for target in chosen if target not in results]
     with ExitStack() as stack:
@@ -70,7 +90,7 @@ def probe_file(
         for done, target in enumerate(tried):
             if on_progress:
                 on_progress(done, len(tried), target.name)
-            result = Prober(target, executor, requests, seed, bool(function)).probe()
+            result = Prober(target, executor, requests, seed, freedom, calls[target]).probe()
             if result.finding and not without_ignored([result.finding], source, settings):
                 reason = f"ignored: {result.finding.detail}"
                 result = replace(result, status=Status.SKIPPED, reason=reason, finding=None)
@@ -78,6 +98,13 @@ def probe_file(
     sandbox = level_in_force().value if tried else ""
     functions = tuple(results[target] for target in chosen)
     return FileProbe(path, project.interpreter, functions, seed=seed, sandbox=sandbox)
+
+
+def _why_not(target: Target, freedom: Freedom) -> str:
+    if target.obstacle or freedom is Freedom.SANDBOX:
+        return target.obstacle
+    is_uncontained = freedom is Freedom.NONE and target.impurity.startswith((IO, RUNS_CODE))
+    return target.reluctance or (target.impurity if is_uncontained else "")
 
 
 def _chosen(found: list[Target], function: str | None) -> list[Target]:

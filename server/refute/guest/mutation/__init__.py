@@ -13,8 +13,9 @@ import os
 import sys
 import threading
 
+from ..pytest_run import run_pytest
 from .forks import Journal, in_fork
-from .session import Plugin, run_pytest
+from .session import Plugin
 from .swapping import LiveCode
 from .tracing import Tracer
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-import sys
-import tempfile
+
+from ..pytest_run import PlainRun, hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,43 +14,15 @@ if TYPE_CHECKING:
     from .forks import Journal
     from .tracing import Tracer
 
-# Nobody reads a failure here, so none is worth explaining; and the order must be ours.
-OPTIONS = ("--assert=plain", "--tb=native", "--maxfail=0", "-p", "no:randomly")
-SWITCHES_OFF = {"xdist": "-n0", "pytest_cov": "--no-cov"}
 
-
-def run_pytest(args: list[str], plugin: Plugin) -> None:
-    scratch = os.path.join(tempfile.gettempdir(), "pytest")
-    sys.argv[:] = ["pytest", *args]
-    pytest = importlib.import_module("pytest")
-    pytest.main([*args, *OPTIONS, f"--basetemp={scratch}"], plugins=[plugin])
-
-
-def _hook(**options: bool) -> Callable[[Any], Any]:
-    """`pytest.hookimpl`, which cannot be used before pytest is imported."""
-
-    def mark(function: Any) -> Any:
-        function.pytest_impl = options
-        return function
-
-    return mark
-
-
-class Plugin:
+class Plugin(PlainRun):
     def __init__(self, collected: Callable[[Plugin], None], tracer: Tracer | None = None) -> None:
         self._collected, self._tracer = collected, tracer
         self._root = os.getcwd()
         self._items: dict[str, list[Any]] = {}
         self._on_failure: Callable[[], None] = lambda: None
 
-    @_hook(hookwrapper=True, tryfirst=True)
-    def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Iterator[None]:
-        has = early_config.pluginmanager.hasplugin
-        args += [option for name, option in SWITCHES_OFF.items() if has(name)]
-        early_config.known_args_namespace.cov_source = []
-        yield
-
-    @_hook(tryfirst=True)
+    @hook(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> bool:
         if not session.testsfailed:
             for item in session.items:
@@ -60,7 +31,7 @@ class Plugin:
             self._collected(self)
         return True
 
-    @_hook(hookwrapper=True)
+    @hook(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
         if self._tracer and fixturedef.scope != "function":
             with self._tracer.shared():

@@ -12,13 +12,23 @@ from typing import Any
 
 from .. import guard
 
-IO_EVENTS = ("open", "os.", "socket.", "subprocess.", "shutil.", "sqlite3.", "builtins.input")
+IO_EVENTS = ("open", "os.", "socket.", "subprocess.", "shutil.", "sqlite3.")
+# These would reach other processes, or outlive the call.
+OUTWARD_EVENTS = {
+    **dict.fromkeys(("os.kill", "os.killpg", "signal.pthread_kill"), "send a signal"),
+    **dict.fromkeys(("os.fork", "os.forkpty", "webbrowser.open"), "start another program"),
+    **dict.fromkeys(
+        ("_thread.start_new_thread", "_thread.start_joinable_thread"), "start a thread"
+    ),
+    "builtins.input": "ask for input",
+}
 # A call is waiting once it has used next to no CPU for this long, which no busy machine causes.
 WAITING_SECONDS = 1.5
 IDLE_CPU_SECONDS = 0.005
 # The probed code may swallow a Stop, so another follows.
 AGAIN_SECONDS = 0.02
 MOST_FRAMES = 20
+WAITERS = ("threading", "queue", "selectors", "concurrent", "subprocess", "multiprocessing")
 
 
 class Stop(BaseException):
@@ -28,7 +38,7 @@ class Stop(BaseException):
 class Watch:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._active = self._allows_io = False
+        self._active, self._io = False, ""
         self._cpu = 0.0
         self._steps_left = 0
         self._code: CodeType | None = None
@@ -40,12 +50,16 @@ class Watch:
         """Where the watched function itself returned."""
         self.deed = ""
         """What it tried that the sandbox forbids."""
+        self.is_paced = False
+        """It slept, or was stopped in a wait that has a time-out."""
+        self._sleep, time.sleep = time.sleep, self._skip_sleep
         sys.addaudithook(self._audit)
         guard.install(self._note_deed)
 
     @contextlib.contextmanager
-    def over(self, seconds: float, allows_io: bool) -> Iterator[None]:
-        self.stopped, self._allows_io = None, allows_io
+    def over(self, seconds: float, io: str) -> Iterator[None]:
+        """`io` is a value of `Freedom`, in `probe/executor.py`."""
+        self.stopped, self._io, self.is_paced = None, io, False
         self.lines, self.last_line, self.deed = set(), 0, ""
         try:
             self._cpu = time.process_time()
@@ -94,14 +108,29 @@ class Watch:
     def _on_clock(self, _: int, frame: FrameType | None) -> None:
         before, self._cpu = self._cpu, time.process_time()
         if self._active and self._cpu - before < IDLE_CPU_SECONDS:
+            self.is_paced = self.is_paced or _has_time_out(frame)
             self._stop(frame, {"end": "waiting"})
+
+    def _skip_sleep(self, seconds: Any) -> None:
+        if self._active:
+            self.is_paced = True
+        else:
+            self._sleep(seconds)
 
     def _note_deed(self, deed: str) -> None:
         self.deed = self.deed or deed
+        if self._active and self._io != "sandbox":
+            self._stop(sys._getframe(1), {"end": "io", "message": f"tries to {deed}"})
 
     def _audit(self, event: str, _: Any) -> None:
-        if self._active and not self._allows_io and event.startswith(IO_EVENTS):
-            self._stop(sys._getframe(1), {"end": "io", "message": event})
+        if not self._active or self._io == "sandbox":
+            return
+        if event in OUTWARD_EVENTS:
+            self._stop(
+                sys._getframe(1), {"end": "io", "message": f"tries to {OUTWARD_EVENTS[event]}"}
+            )
+        elif self._io == "none" and event.startswith(IO_EVENTS):
+            self._stop(sys._getframe(1), {"end": "io", "message": f"does I/O (`{event}`)"})
 
     def _stop(self, frame: FrameType | None, outcome: dict[str, Any]) -> None:
         lines = []
@@ -117,3 +146,10 @@ class Watch:
             frame = frame.f_back
         self.stopped = self.stopped or {**outcome, "lines": lines[::-1][:MOST_FRAMES]}
         raise Stop
+
+
+def _has_time_out(frame: FrameType | None) -> bool:
+    """Whether a waiting function of the standard library, such as `Event.wait`, was given one."""
+    if frame is None or frame.f_globals.get("__name__", "").partition(".")[0] not in WAITERS:
+        return False
+    return frame.f_locals.get("timeout") is not None or _has_time_out(frame.f_back)

@@ -10,10 +10,12 @@ import itertools
 import os
 import random
 import sys
+import time
 from types import TracebackType
 from typing import Any
 
 from .. import guard
+from .asked_keys import Asked, watched
 from .call_limits import MOST_FRAMES, Stop, Watch
 from .hints import Hint
 from .return_types import misfit
@@ -39,20 +41,31 @@ class Caller:
             self._loop = Loop()
 
     def call(self, request: Json) -> Json:
+        start = time.process_time()
+        outcome = self._call(request)
+        return {**outcome, "seconds": time.process_time() - start}
+
+    def _call(self, request: Json) -> Json:
         random.seed(0)
         watch, is_built = self._watch, False
         outcome: Json = {}
-        with contextlib.suppress(Stop), watch.over(request["seconds"], request["allows_io"]):
+        asked: Asked = []
+        with contextlib.suppress(Stop), watch.over(request["seconds"], request["io"]):
             try:
                 inputs = self._build(request)
             except (Exception, SystemExit) as error:
                 return watch.stopped or {"end": "unbuilt", "message": shown(error)}
             is_built = True
+            if request["notes_keys"]:
+                inputs = _noting_keys(*inputs, asked)
             outcome = self._run(request, *inputs)
         if watch.stopped and not is_built and watch.stopped["end"] != "io":
             return {"end": "unbuilt", "message": "building it takes too long"}
         deed = next(filter(None, [watch.deed, *guard.deeds_of_forks()]), "")
-        return {**(watch.stopped or outcome), "reached": sorted(watch.lines), "deed": deed}
+        if self._loop:
+            self._loop.drop_tasks()
+        seen = {"reached": sorted(watch.lines), "deed": deed, "is_paced": watch.is_paced}
+        return {**(watch.stopped or outcome), **seen, "asked": asked}
 
     def _build(self, request: Json) -> tuple[Any, tuple[Any, ...], Json]:
         collect = f"(lambda *args, **kwargs: (args, kwargs))({request['arguments']})"
@@ -147,6 +160,13 @@ class Caller:
         }
 
 
+def _noting_keys(
+    receiver: Any, args: tuple[Any, ...], kwargs: Json, asked: Asked
+) -> tuple[Any, tuple[Any, ...], Json]:
+    values = [watched(each, [at], asked) for at, each in enumerate([*args, *kwargs.values()])]
+    return receiver, tuple(values[: len(args)]), dict(zip(kwargs, values[len(args) :]))
+
+
 def _is_lazy(value: Any) -> bool:
     """A generator, `map` and the like; not an object that merely can be iterated, as a file can."""
     return isinstance(value, abc.Iterator) and type(value).__module__ in ("builtins", "itertools")
@@ -168,6 +188,8 @@ def _is_deliberate(error: BaseException, innermost: TracebackType) -> bool:
     code = innermost.tb_frame.f_code
     if isinstance(error, ValueError) and code.co_filename == STANDARD_LIBRARY + "enum.py":
         return True  # looking a value up in an Enum is how one validates it
+    if isinstance(error, KeyError) and innermost.tb_frame.f_globals.get("__name__") == "os":
+        return True  # the sandbox withholds environment variables
     home = getattr(sys.modules.get(type(error).__module__), "__file__", None) or "<built-in>"
     raises = code.co_code[innermost.tb_lasti] == RAISE
     return not _is_standard(home) or (raises and not _is_standard(code.co_filename))

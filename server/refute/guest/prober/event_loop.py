@@ -20,5 +20,10 @@ class Loop(asyncio.SelectorEventLoop):
         self._impatient = _Impatient()
         super().__init__(self._impatient)
 
+    def drop_tasks(self) -> None:
+        """What one call left running must not go on in the next."""
+        for task in asyncio.all_tasks(self):
+            task.cancel()
+
     def time(self) -> float:
         return super().time() + self._impatient.skipped

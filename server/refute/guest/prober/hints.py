@@ -88,7 +88,7 @@ def parse(hint: Any, names: dict[str, Any], depth: int = 0) -> Hint:
     if hint is Any or hint is object:
         return Hint(ANY)
     if origin is not None and hasattr(hint, "__metadata__"):
-        return _annotate(inner(hint.__origin__), hint.__metadata__)
+        return annotate(inner(hint.__origin__), hint.__metadata__)
     if origin is Union or origin is getattr(types, "UnionType", Union):
         return Hint(UNION, [inner(arg) for arg in args])
     if special == "Literal":
@@ -127,7 +127,7 @@ def keys_of(record: Any) -> dict[str, Hint] | None:
     return keys
 
 
-def _annotate(hint: Hint, metadata: Any) -> Hint:
+def annotate(hint: Hint, metadata: Any) -> Hint:
     for item in metadata:
         limits = {name: getattr(item, name, None) for name in LIMITS}
         limits = {name: limit for name, limit in limits.items() if limit is not None}
@@ -136,7 +136,7 @@ def _annotate(hint: Hint, metadata: Any) -> Hint:
         notes = [text for text in prose if isinstance(text, str)]
         hint.notes += notes
         if isinstance(getattr(item, "metadata", None), list):  # pydantic's `Field`
-            _annotate(hint, item.metadata)
+            annotate(hint, item.metadata)
         elif not (limits or notes) or getattr(item, "pattern", None):
             hint.opaque = True
     return hint

@@ -7,14 +7,36 @@ import collections.abc as abc
 import dataclasses
 import enum
 import inspect
+import os
+import pathlib
 import sys
+import typing
 from typing import Any, Callable
 
-from .hints import ANY, LITERAL, UNION, VARIABLE, Hint, keys_of, namespace_of, parse, signature
+from .hints import (
+    ANY,
+    LITERAL,
+    UNION,
+    VARIABLE,
+    Hint,
+    annotate,
+    keys_of,
+    namespace_of,
+    parse,
+    signature,
+)
 from .spelling import Names
 
 Json = dict[str, Any]
 SCALARS = {bool: "bool", int: "int", float: "float", str: "str", bytes: "bytes", type(None): "none"}
+# What to pass for a protocol of the standard library.
+STAND_INS: dict[Any, type] = {
+    typing.SupportsInt: int,
+    typing.SupportsIndex: int,
+    abc.Hashable: int,
+    typing.SupportsFloat: float,
+    os.PathLike: pathlib.Path,
+}
 # By name, so that none of these modules is imported for nothing.
 LIBRARY_SCALARS = {
     "datetime": ("date", "datetime", "time", "timedelta"),
@@ -58,12 +80,18 @@ class Describer:
             # A model checks its own constraints, so a value that breaks one is never built.
             hint.opaque = hint.opaque and not hasattr(owner, "model_fields")
             default = parameter.default
+            if _is_marker(default) and inspect.isfunction(owner):
+                # The framework would replace it, so a direct call has to pass a value.
+                hint, default = annotate(hint, [default]), parameter.empty
+            if within and type(default) in (int, float) and default > 0 and not hint.limits:
+                hint.limits["gt"] = 0  # nobody sets an object's rate, size or time-out to nothing
             described.append(
                 {
                     "name": parameter.name,
                     "passing": parameter.kind.name.lower(),
                     "optional": default is not parameter.empty,
                     "default": default if type(default) in (int, float) else None,
+                    "shown_default": repr(default) if type(default) in SCALARS else "",
                     "notes": hint.notes,
                     "shape": self.shape(hint, within, is_outermost=True),
                 }
@@ -95,8 +123,11 @@ class Describer:
             return {"kind": origin}
         if not isinstance(origin, type):
             return _unknown("its hint cannot be resolved")
+        origin = STAND_INS.get(origin, origin)
         if origin in SCALARS:
             return {"kind": SCALARS[origin]}
+        if origin.__name__ == "Callable":
+            return {"kind": "callable", "maker": self._names.of("unittest.mock", "MagicMock")}
         library = origin.__module__.partition(".")[0]
         if origin.__name__ in LIBRARY_SCALARS.get(library, ()):
             kind = "path" if library == "pathlib" else origin.__name__.lower()
@@ -166,6 +197,11 @@ class Describer:
         takes_anything = kinds == {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
         file = getattr(sys.modules.get(origin.__module__), "__file__", None)
         return bool(file and self._is_project_file(file)) and not takes_anything
+
+
+def _is_marker(default: Any) -> bool:
+    """Such as FastAPI's `Query(1)`, Typer's `Option(1)` or pydantic's `Field(1)`."""
+    return type(default).__module__.partition(".")[0] in ("fastapi", "typer", "pydantic")
 
 
 def _own_doc(owner: Any) -> str:

@@ -23,7 +23,7 @@ def simpler_arguments(
     defaults = defaults_of(parameters)
     for parameter in parameters:
         name = parameter.name
-        if name not in arguments:
+        if name not in arguments or parameter.is_observed:
             continue
         omitted = [{key: v for key, v in arguments.items() if key != name}] * parameter.optional
         changed = ({**arguments, name: v} for v in _simpler(parameter.shape, arguments[name]))

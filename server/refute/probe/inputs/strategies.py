@@ -13,7 +13,7 @@ from refute.probe.inputs.seeds import Seeds
 from refute.probe.inputs.tables import LONGEST, SHORT, Tables
 from refute.probe.reading.preconditions import class_domain
 from refute.probe.shapes import Parameter, Shape
-from refute.probe.values import Arguments, Built, Spelled, defaults_of, literal
+from refute.probe.values import MOCK, Arguments, Built, Spelled, defaults_of, literal, moment
 
 AWKWARD_DAYS = [(2000, 1, 1), (2001, 1, 31), (2001, 2, 28), (2001, 12, 31), (2004, 2, 29)]
 USUAL_PATHS = ("a", "a.txt", "a/b.tar.gz", "/a/b", ".a")
@@ -21,8 +21,9 @@ Draw = Callable[[Strategy], Any]
 
 
 class Strategies:
-    def __init__(self, seeds: Seeds, tables: Tables) -> None:
-        self._seeds, self._tables = seeds, tables
+    def __init__(self, seeds: Seeds, tables: Tables, fixed: Arguments) -> None:
+        """`fixed` holds a value that works for each parameter that cannot be drawn."""
+        self._seeds, self._tables, self._fixed = seeds, tables, fixed
 
     def arguments(
         self, parameters: Sequence[Parameter], conditions: Sequence[Condition], is_call: bool = True
@@ -31,9 +32,12 @@ class Strategies:
         drawn = {}
         for parameter in parameters:
             shape = parameter.shape
+            if is_call and parameter.name in self._fixed:
+                drawn[parameter.name] = st.just(self._fixed[parameter.name])
+                continue
             for condition in conditions:
                 shape = condition.narrowed(shape) if condition.subject == parameter.name else shape
-            if shape.obstacle:
+            if shape.obstacle or parameter.is_observed:
                 continue
             if any(each.low > each.high for each in shape.walk()):
                 return st.nothing()
@@ -62,7 +66,11 @@ class Strategies:
                 return st.none()
             case "bool":
                 return st.booleans()
-            case "int" | "variable" | "any":
+            case "any":
+                return _either(
+                    _sampled(self._tables.integers(shape)), self._texts(shape, name, False)
+                )
+            case "int" | "variable":
                 return _sampled(self._tables.integers(shape))
             case "float":
                 return _sampled(self._tables.floats(shape))
@@ -76,6 +84,8 @@ class Strategies:
                 options = [each for each in shape.items if not each.obstacle]
                 options.sort(key=lambda option: option.kind != "none")
                 return _either(*(self._of(each, name, is_outermost) for each in options))
+            case "callable":
+                return st.just(Spelled(MOCK, f"{shape.maker}()"))
             case "choice":
                 return st.sampled_from([Spelled(literal(each), each) for each in shape.choices])
             case "fixed":
@@ -128,7 +138,7 @@ class Strategies:
         def made(value: Any, *arguments: object) -> Spelled:
             return Spelled(value, f"{shape.maker}({', '.join(map(repr, arguments))})")
 
-        def moment(fields: tuple[int, ...]) -> Spelled:
+        def dated(fields: tuple[int, ...]) -> Spelled:
             return made(getattr(datetime, shape.kind)(*fields), *fields)
 
         anywhere = st.dates(datetime.date(1990, 1, 1), datetime.date(2040, 12, 31))
@@ -146,11 +156,15 @@ class Strategies:
                 )
                 return pairs.map(lambda pair: made(Fraction(*pair), *pair))
             case "date":
-                return days.map(moment)
+                return days.map(dated)
             case "time":
-                return times.map(moment)
+                return times.map(dated)
             case "datetime":
-                return st.builds(tuple.__add__, days, _either(st.just(()), times)).map(moment)
+                naive = st.builds(tuple.__add__, days, _either(st.just(()), times)).map(dated)
+                aware = naive.map(
+                    lambda each: moment(shape.maker, each.value.replace(tzinfo=datetime.UTC))
+                )
+                return _either(naive, naive, aware)
             case "timedelta":
                 units = st.sampled_from(["days", "hours", "minutes", "seconds"])
                 return st.builds(partial(_duration, shape.maker), units, st.integers(-100, 400))

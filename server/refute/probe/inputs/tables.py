@@ -101,7 +101,7 @@ class Tables:
             step = shape.multiple_of or whole
             return [n for n in allowed if math.isfinite(n) and not (step and n % step)]
 
-        ends = [shape.low, shape.high, shape.multiple_of or math.inf]
+        ends = [shape.low, shape.high, (shape.low + shape.high) / 2, shape.multiple_of or math.inf]
         # Among years, it is 2000 that answers to `% 400`.
         ends += [n * math.ceil(shape.low / n) for n in self._seeds.numbers if 1 < n < shape.low]
         seeded = [(self._share, self._seeds.numbers), (1 + self._share // 2, self._near), (1, ends)]

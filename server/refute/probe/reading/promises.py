@@ -23,6 +23,7 @@ from refute.probe.reading.preconditions import DEMAND, RAISING
 from refute.probe.reading.raise_promises import cases, raise_promises
 from refute.probe.reading.result_promises import OutputReader, is_hedged
 from refute.probe.reading.sentences import Section, Sentence, sentences
+from refute.probe.reading.standard_functions import standard_promise
 from refute.probe.shapes import (
     COLLECTIONS,
     NUMBERS,
@@ -90,7 +91,7 @@ NAMED_PROMISES = {
 class PromiseReader:
     def __init__(self, target: Target, signature: Signature) -> None:
         self._target, self._returns = target, signature.returns
-        self._parameters = signature.arguments
+        self._signature, self._parameters = signature, signature.arguments
         self._reader = Reader(self._parameters, is_of_method=target.owner is not None)
         self._book = self._reader.book
         self._outputs = OutputReader(target, signature, self._reader)
@@ -117,6 +118,7 @@ class PromiseReader:
         for pattern, kind in NAMED_PROMISES.items():
             if re.fullmatch(pattern, name) and self._outputs.is_row and not is_of_lists:
                 found.append(kind(f"its name is `{name}`"))
+        found += filter(None, [standard_promise(self._target, self._signature)])
         exemptions = self._exemptions()
         kept = {replace(each, source=""): each for each in reversed(found) if self._stands(each)}
         return [replace(each, exemptions=exemptions) for each in reversed(kept.values())]

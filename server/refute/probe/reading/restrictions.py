@@ -170,7 +170,11 @@ def _is_harmless(part: str, reader: Reader) -> bool:
         return True
     if WARNS.search(part):
         return False
-    if ANSWERS.match(part):
+    # After "Say whether …", "The empty word does not" gives the answer for one case.
+    is_short_answer = OF_A_CASE.match(part) and re.search(
+        r"\b(?:does|do|is|are) not$", part.strip()
+    )
+    if ANSWERS.match(part) or is_short_answer:
         return True
     main = CONDITION.sub("", part).strip()
     verb = next((found for found in VERB.finditer(main) if found.lastgroup), None)

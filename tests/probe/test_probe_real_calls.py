@@ -1,0 +1,204 @@
+"""Probes that start from the project's own calls, and reach what hints alone cannot."""
+
+import pytest
+
+from probe_support import assert_as_marked, only, probed, replay
+
+SUBJECT = '''
+    import functools, json
+    from datetime import datetime, timezone
+
+    def first_tag(tags):
+        """
+        >>> first_tag(["a", "b"])
+        'a'
+        """
+        return tags[0]  # expect: CRASH first_tag([])
+
+    def share(part, whole):
+        return part / whole  # expect: CRASH share(3, 0)
+
+    def label(row):
+        return row["name"].title()
+
+    def nickname(row):
+        known = row.get("nick") is not None
+        return known, row["nick"]  # expect: CRASH nickname({})
+
+    def age(stamp):
+        then = datetime.fromisoformat(stamp)
+        return datetime.now(timezone.utc) - then  # expect: CRASH age('2020-01-02T03:04:05')
+
+    def logged(function):
+        @functools.wraps(function)
+        async def wrapper(*args):
+            return await function(*args)
+        return wrapper
+
+    class Till:
+        def __init__(self, printer, rate=1):
+            self.printer, self.rate = printer, rate
+
+        @logged
+        async def dearest(self, prices):
+            self.printer.write(prices)
+            return max(prices) * self.rate  # expect: CRASH
+
+    def tolerant(value):
+        return str(value)
+'''
+TESTS = """
+import asyncio, unittest
+from unittest.mock import Mock
+import subject
+
+class Tests(unittest.TestCase):
+    def test_all(self):
+        name = "a" + "b"
+        subject.label({"name": name})
+        subject.nickname(dict(nick=name, town="c"))
+        subject.age("2020-01-02T03:04:05" + "+00:00")
+        asyncio.run(subject.Till(Mock(), rate=2).dearest(list(range(3))))
+        self.assertRaises(TypeError, subject.share, None, 1)
+"""
+CALLER = "from subject import share\nparts = 3\nshare(parts, 4)"
+
+
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_examples_literals_and_recorded_calls_are_varied(project, environment, tmp_path, runner):
+    root = project({"tests/test_subject.py": TESTS, "caller.py": CALLER})
+    python = None
+    if runner == "unittest":
+        environment(tmp_path / "bare")
+        python = tmp_path / "bare/bin/python"
+    result = assert_as_marked(project, SUBJECT, python)
+    said = {each.function: each.status for each in result.functions}
+    assert (said["label"], said["tolerant"]) == ("OK", "SKIPPED")
+    repro = result.findings[-1].repro
+    assert repro.endswith("asyncio.run(Till(printer=Mock(), rate=2).dearest([]))")
+    assert replay(result, result.findings[-1]).startswith("ValueError")
+    assert {path.name for path in root.rglob("*")} == {
+        *("pyproject.toml", "subject.py", "caller.py", "tests", "test_subject.py")
+    }
+
+
+def test_the_tests_do_not_run_if_that_is_not_wanted(project):
+    project({"tests/test_subject.py": TESTS})
+    result = only(project, SUBJECT, function="nickname", run_tests=False)
+    assert result.status == "SKIPPED"
+
+
+def test_recording_works_in_the_oldest_and_newest_python(project, other_python):
+    project({"tests/test_subject.py": TESTS})
+    result = only(project, SUBJECT, function="dearest", python=other_python)
+    assert result.finding.repro.endswith("dearest([]))")
+
+
+def test_json_of_another_type_counts_only_where_the_code_means_to_cope(project):
+    assert_as_marked(
+        project,
+        """
+        import json
+        from typing import Any, Callable, SupportsFloat
+
+        def hosts(settings: dict[str, Any]) -> list[str]:
+            pools = settings.get("pools")
+            if not isinstance(pools, list):
+                return []
+            return [str(pool.get("host")) for pool in pools]  # expect: CRASH
+
+        def trusting(settings: dict[str, Any]) -> list[str]:
+            return [str(pool.get("host")) for pool in settings.get("pools", [])]
+
+        def kind(line: str) -> object:
+            try:
+                event = json.loads(line)
+            except ValueError:
+                return None
+            return event.get("kind")  # expect: CRASH
+
+        def starts_with_digit(code: str) -> bool:
+            "Say whether the code starts with a digit. An empty code does not."
+            return code[0].isdigit()  # expect: CRASH starts_with_digit('')
+
+        def notify(callback: Callable[[int], None], n: int) -> None:
+            callback(1 // n)  # expect: CRASH
+
+        class Limiter:
+            def __init__(self, rate: float = 5.0) -> None:
+                self.rate = rate
+
+            def pause(self) -> float:
+                return 1 / self.rate
+
+        def half(number: SupportsFloat) -> float:
+            return 1 / float(number)  # expect: CRASH half(0.0)
+        """,
+    )
+    text = "def restore(saved: dict) -> object:\n    return dict(saved).pop('width')"
+    assert only(project, text).finding is None
+
+
+def test_surroundings_and_waits_are_not_blamed_on_the_function(project):
+    result = probed(
+        project,
+        """
+        import os, threading, time
+
+        CLIENT = None
+
+        def setting() -> str:
+            return os.environ["SHOP_KEY"]
+
+        def unconnected(flag: bool) -> int:
+            global CLIENT
+            return CLIENT.send(flag)
+
+        def polls(flag: bool) -> None:
+            while not os.path.exists("ready"):
+                time.sleep(1)
+
+        def patient() -> bool:
+            return threading.Event().wait(30)
+
+        def deadlock() -> None:
+            lock = _LOCK()
+            with lock:
+                with lock:
+                    pass
+
+        _LOCK = threading.Lock
+        """,
+    )
+    assert [(f.function, f.kind) for f in result.findings] == [("deadlock", "HANG")]
+    assert "OK" not in {each.status for each in result.functions}
+
+
+def test_what_the_standard_library_defines_is_compared_with_it(project):
+    result = assert_as_marked(
+        project,
+        '''
+        def middle(values: list[float]) -> float:
+            """Return the median of a non-empty list."""
+            return sorted(values)[len(values) // 2]  # expect: PROPERTY
+
+        def upper(values: list[float]) -> float:
+            """Return the median of a non-empty list. Of two, the higher one is taken."""
+            return sorted(values)[len(values) // 2]
+
+        def typical(prices: list[float]) -> float:
+            """Compute the average price, or 0.0 for no prices."""
+            return round(sum(prices) / len(prices), 2) if prices else 0.0
+
+        def mean_gap(times: list[int]) -> float:
+            """Return the mean gap of the times."""
+            return (max(times) - min(times)) / len(times) if times else 0.0
+
+        def is_leap_year(year: int) -> bool:
+            return year % 4 == 0 and year % 100 != 0  # expect: PROPERTY is_leap_year(2000)
+        ''',
+    )
+    assert "that `statistics.median` gives" in result.findings[0].detail
+    said = {each.function: each.summary.partition("; ")[2] for each in result.functions}
+    assert said["typical"] == "promises tested: same-as"
+    assert said["upper"] == said["mean_gap"] == "no promise was tested"
