@@ -71,6 +71,12 @@ CHANGES.add(
 )
 for name, (caller, mark) in {
     "is named after the class": ("def f(booking):\n    booking.summary()\n", "!!"),
+    "is tested first": (
+        "def f(booking):\n    if hasattr(booking, 'summary'):\n        booking.summary()\n",
+        "+",
+    ),
+    "comes from a list": ("for each in [Booking(1, 2)]:\n    each.summary()\n", "!!"),
+    "is passed in": ("def f(thing):\n    thing.summary()\nf(Booking(1, 2))\n", "!!"),
     "may be anything": ("def f(thing):\n    thing.summary()\n", "?"),
     "is annotated": ("def f(thing: Booking | None):\n    thing.summary()\n", "!!"),
     "is an attribute": (

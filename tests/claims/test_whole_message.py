@@ -73,6 +73,15 @@ CHANGES.add(
     """,
 )
 CHANGES.add(
+    "an attribute of a class within a function",
+    append(
+        RATES,
+        "def f():\n    class A:\n        def __init__(self):\n            self.room_tax = 1\n"
+        "        def g(self):\n            return self.room_tax\n",
+    ),
+    "- The rate includes room_tax.",
+)
+CHANGES.add(
     "only a version and its notes",
     swap("1.2.0", "1.3.0", "pyproject.toml")
     | append("CHANGELOG.md", "Added tests of long stays\n"),

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from refute.claims import paths
 from refute.claims.claim import SOURCE_SUFFIXES
@@ -14,6 +15,9 @@ from refute.claims.code.outline import Definition, Outline, Role
 from refute.claims.results import Evidence
 from refute.project.git import Repository, Revision
 from refute.syntax.text import LINE_BREAK, Unreadable, decode
+
+if TYPE_CHECKING:
+    from refute.semantic import Tree
 
 COMMENT = re.compile(r"\s*(?://|#(?![\[!]|include|define|if)|/\*|\*(?:\s|/|$)|--\s|<!--)")
 MAX_QUOTE = 160
@@ -40,6 +44,8 @@ class Side:
         self._repository, self.at, self.label = repository, at, label
         self._blobs: dict[str, bytes] = sharing._blobs if sharing else {}
         self._outlines: dict[tuple[str, str], Outline | None] = sharing._outlines if sharing else {}
+        self.python: Tree | None = None
+        """The semantic model of its Python files, once it has been needed."""
         self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
         self._searches: dict[str, list[str]] = {}

@@ -9,10 +9,11 @@ from typing import Literal
 
 from refute.claims import paths
 from refute.claims.code.languages import family_of, has_outline
-from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Use
+from refute.claims.code.outline import Definition, Found, Gap, Lexeme, Outline, Reference, Role
+from refute.claims.code.tree_outline import TreeOutline
 from refute.claims.diff import Diff, folded
 from refute.claims.diff_side import MAX_FILES_PER_NAME, Side, TooCommon
-from refute.claims.references import Gap, followed, look_up, member, resolve
+from refute.claims.references import exported, imported_files, member, references
 from refute.claims.results import MAX_EVIDENCE, Evidence
 
 # Past this many callers, a definition counts as reachable from anywhere.
@@ -24,18 +25,23 @@ SHELVED = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__|[._]?archive[ds]
 BUILTIN_MEMBERS = frozenset(name for kind in (dict, list, str, set) for name in dir(kind))
 
 Fate = Literal["broken", "working", "unknown"]
+Fates = Iterator[tuple[int, Fate | None]]
+"""By line. None is for a use of something else."""
 
 
-def uses_of(
-    diff: Diff, name: str, within: Iterable[str] | None = None
-) -> Iterator[tuple[Outline, Use]]:
+def uses_of(diff: Diff, name: str, within: Iterable[str] | None = None) -> Iterator[Reference]:
     """Every use at the head, but for those in excluded files and in shelved code."""
+    for outline in _users(diff, name, within):
+        yield from references(diff.new, outline, name)
+
+
+def _users(diff: Diff, name: str, within: Iterable[str] | None) -> Iterator[Outline]:
     files = diff.new.containing(name) if within is None else within
     users = [path for path in files if not (diff.is_excluded(path) or SHELVED.search(path))]
     for count, outline in enumerate(diff.new.outlines(users)):
         if count == MAX_FILES_PER_NAME:
             raise TooCommon(name)
-        yield from ((outline, use) for use in outline.uses(name))
+        yield outline
 
 
 @dataclass
@@ -59,11 +65,13 @@ def leftovers(diff: Diff, former: list[Definition]) -> Leftovers:
         read.update(users[: min(MAX_POSSIBLE_USERS, max(MAX_FILES_PER_NAME - len(read), 0))])
         legible = [path for path in users if path in read and diff.new.outline(path)]
         left.unknown += (Evidence(path) for path in users if path not in legible)
-        for outline, use in uses_of(diff, name, legible):
+        for outline in _users(diff, name, legible):
             if len(left.broken) > MAX_EVIDENCE:
                 return left
-            if fate := _fate(diff, outline, use, namesakes):
-                getattr(left, fate).append(diff.new.quote(outline.path, use.line))
+            fates = _tree_fates if isinstance(outline, TreeOutline) else _python_fates
+            for line, fate in fates(diff, outline, namesakes):
+                if fate:
+                    getattr(left, fate).append(diff.new.quote(outline.path, line))
     left.broken += [line for each in former for line in _entry_points(diff, each)]
     return left
 
@@ -87,29 +95,60 @@ def _possible_users(diff: Diff, former: list[Definition]) -> list[str]:
     return sorted(users, key=distance)
 
 
-def _fate(diff: Diff, user: Outline, use: Use, former: list[Definition]) -> Fate | None:
-    """None if the use is of something else."""
+def _tree_fates(diff: Diff, user: Outline, former: list[Definition]) -> Fates:
+    """Each use is looked up on both sides."""
     name = former[0].name
-    was = followed(diff.old, resolve(diff.old, user, use, name), aliases=False)
-    if was is Gap.UNKNOWN:
-        return _fate_by_spelling(diff, use, former)
-    if was not in former:
-        return None
-    now = followed(diff.new, resolve(diff.new, user, use, name), aliases=False)
-    if isinstance(now, Definition):
-        return "working"
-    return "unknown" if now is Gap.UNKNOWN or (use.owner and diff.gained(name)) else "broken"
+    both = zip(*(references(side, user, name) for side in (diff.old, diff.new)), strict=True)
+    for was, now in both:
+        if was.target is Gap.UNKNOWN:
+            yield was.line, _fate_by_spelling(diff, was, former)
+        elif was.target in former and isinstance(now.target, Definition):
+            yield now.line, "working"
+        elif was.target in former:
+            may_have_moved = any(each.owner for each in former) and diff.gained(name)
+            yield now.line, "unknown" if now.target is Gap.UNKNOWN or may_have_moved else "broken"
 
 
-def _fate_by_spelling(diff: Diff, use: Use, former: list[Definition]) -> Fate | None:
+def _python_fates(diff: Diff, user: Outline, former: list[Definition]) -> Fates:
+    from refute.claims.python_references import lost_imports
+
+    homes = {each.path for each in former}
+    places = {(each.path, each.owner) for each in former}
+    for use in uses_of(diff, former[0].name, [user.path]):
+        if use.target is Gap.ABSENT:
+            yield use.line, None if _was_as_bad(diff, use, former[0].name) else "broken"
+        elif isinstance(use.target, Definition):
+            yield use.line, "working" if (use.target.path, use.target.owner) in places else None
+        else:
+            yield use.line, _fate_by_spelling(diff, use, former)
+    for line, modules in lost_imports(diff.new, user.path) if homes - diff.new.files.keys() else ():
+        if any(homes.intersection(imported_files(diff.old, user, each)) for each in modules):
+            yield line, "broken"
+
+
+def _was_as_bad(diff: Diff, use: Reference, name: str) -> bool:
+    """Whether the same line failed before the change."""
+    if isinstance(user := diff.new.outline(use.path), TreeOutline):
+        return any(was.misfit and was.line == use.line for was in references(diff.old, user, name))
+    change = diff.by_path.get(use.path)
+    before = diff.old.outline(change.old_path if change else use.path)
+    text = diff.new.quote(use.path, use.line).text
+    return any(
+        (was.misfit if use.misfit else was.target is Gap.ABSENT)
+        and diff.old.quote(was.path, was.line).text == text
+        for was in (references(diff.old, before, name) if before else ())
+    )
+
+
+def _fate_by_spelling(diff: Diff, use: Reference, former: list[Definition]) -> Fate | None:
     """For `cart.total()`, where nothing says what `cart` is."""
     members = [each for each in former if each.owner]
-    receiver = folded(use.receiver.rpartition(".")[2])
-    named = [each for each in members if receiver == folded(each.owner)]
     name = former[0].name
+    receivers = re.findall(rf"(\w+)\.{re.escape(name)}\b", diff.new.lines(use.path)[use.line - 1])
+    named = [each for each in members if folded(each.owner) in map(folded, receivers)]
     if not members or (name in BUILTIN_MEMBERS and not named):
         return None
-    if named and use.call and name not in BUILTIN_MEMBERS and not diff.new.definitions(name):
+    if named and use.is_called and name not in BUILTIN_MEMBERS and not diff.new.definitions(name):
         # The class has lost the method, and has no base that could supply it.
         classes = diff.new.definitions(named[0].owner)
         if classes and all(member(diff.new, each, name) is Gap.ABSENT for each in classes):
@@ -123,62 +162,41 @@ def _entry_points(diff: Diff, former: Definition) -> Iterator[Evidence]:
     for line in diff.new.search(former.name, diff.new.named("pyproject.toml")) if home else ():
         named = re.search(rf"""= *["']([\w.]+):{re.escape(former.name)}["']""", line.text)
         if home and named and not diff.is_excluded(line.path):
-            address = Address(named[1], former.name)
-            is_gone = look_up(diff.new, home, address) in (Gap.ABSENT, Gap.NO_MODULE)
-            if is_gone and look_up(diff.old, home, address) == former:
+            was, now = (
+                _offered(side, home, named[1], former.name) for side in (diff.old, diff.new)
+            )
+            if was == former and now is Gap.ABSENT:
                 yield line
+
+
+def _offered(side: Side, user: Outline, module: str, name: str) -> Found:
+    homes = side.outlines(imported_files(side, user, module))
+    return next((exported(side, home, name) for home in homes), Gap.ABSENT)
 
 
 def dangling(diff: Diff, name: str) -> list[Evidence]:
     """The added uses of a name that the module or class which they ask does not have."""
+    users = sorted({line.path for line in diff.added.having(name)})[:MAX_CALLERS]
     return [
-        diff.new.quote(outline.path, use.line)
-        for outline, use in uses_of(
-            diff, name, sorted({e.path for e in diff.added.having(name)})[:MAX_CALLERS]
-        )
-        if diff.touches(outline.path, range(use.line, use.line + 1))
-        and (use.module or not outline.path.endswith(("js", "jsx", "ts", "tsx")))
-        and _is_missing(diff.new, outline, use, name)
+        diff.new.quote(use.path, use.line)
+        for use in uses_of(diff, name, users)
+        if use.target is Gap.ABSENT and diff.touches(use.path, range(use.line, use.line + 1))
     ]
 
 
-def _is_missing(side: Side, user: Outline, use: Use, name: str) -> bool:
-    found = followed(side, resolve(side, user, use, name))
-    if found is not Gap.NO_MODULE or not use.module:
-        return found is Gap.ABSENT
-    # A module of the project's own that is not there: the package above it is.
-    parent = re.sub(r"[./][^./]+$", "", use.module)
-    stem = re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", use.module))[-1]
-    if user.path.endswith(".py"):
-        is_own = look_up(side, user, Address(parent, stem)) is Gap.ABSENT
-    elif user.path.endswith(".go"):
-        is_own = any(
-            f"module {use.module.partition('/internal/')[0]}\n" in side.text(path)
-            for path in side.named("go.mod")
-        )
-    else:
-        is_own = use.module.startswith(".")
-    return is_own and not paths.matching(stem, side.files)
-
-
-def impossible_calls(
-    diff: Diff, before: Definition, after: Definition
-) -> list[tuple[Evidence, str]]:
-    """The calls that the old signature took and the new one does not, each with the reason."""
-    if after.decorated or before.parameters is None or after.parameters is None:
-        return []
-    constructs = after.name == "__init__"
-    name = after.owner if constructs else after.name
+def impossible_calls(diff: Diff, function: Definition) -> list[tuple[Evidence, str]]:
+    """The calls that its new signature refuses, each with the reason."""
+    constructs = function.name == "__init__"
+    name = function.owner if constructs else function.name
     found: list[tuple[Evidence, str]] = []
-    for outline, use in uses_of(diff, name):
-        if use.call and not use.call.mismatch(before.parameters):
-            callee = followed(diff.new, resolve(diff.new, outline, use, name))
-            if constructs and isinstance(callee, Definition):
-                callee = member(diff.new, callee, after.name)
+    for use in uses_of(diff, name):
+        callee = use.target
+        if use.misfit and constructs and isinstance(callee, Definition):
+            callee = member(diff.new, callee, function.name)
+        if use.misfit and callee == function and not _was_as_bad(diff, use, name):
+            found.append((diff.new.quote(use.path, use.line), use.misfit))
             if len(found) == MAX_EVIDENCE:
                 break
-            if callee == after and (reason := use.call.mismatch(after.parameters)):
-                found.append((diff.new.quote(outline.path, use.line), reason))
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -11,7 +12,7 @@ from refute.semantic.answers import Where
 from refute.semantic.expressions import WHOLE, Call, Expression, expression
 from refute.semantic.inference import namespaces
 from refute.semantic.inference.classes import SourceClass
-from refute.semantic.inference.values import Type
+from refute.semantic.inference.values import Module, Type
 from refute.syntax import terms as t
 
 if TYPE_CHECKING:
@@ -63,6 +64,12 @@ class Definition:
     @property
     def path(self) -> str:
         return self.scope.file.path
+
+    @property
+    def module_value(self) -> Module:
+        """The module that it is in."""
+        file = self.scope.file
+        return Module(file.module, file, (os.path.dirname(file.path),) * file.is_package)
 
     @property
     def imports(self) -> set[str]:

@@ -87,7 +87,7 @@ def _exists(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
 
 
 def _undefined(name: Name, diff: Diff) -> Ruling | None:
-    if (uses := dangling(diff, name.last)) and not diff.new.definitions(name.last):
+    if not diff.new.definitions(name.last) and (uses := dangling(diff, name.last)):
         return replace(pants_on_fire(f"{name} is used, but nothing defines it", uses), broken=True)
     return None
 

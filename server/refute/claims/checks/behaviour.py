@@ -12,6 +12,7 @@ from refute.claims.claim import Claim, Kind
 from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
 from refute.claims.diff import Diff, whole_files
 from refute.claims.diff_side import whole_word
+from refute.claims.references import imported_files
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.project.git import Change
 
@@ -238,7 +239,7 @@ def _is_rearranged(changes: list[Change], diff: Diff) -> bool:
                 {
                     (d.name, *d.origin): 1
                     for d in imports
-                    if d.origin and not outline.locate(d.origin.module, side)
+                    if d.origin and not imported_files(side, outline, d.origin.module)
                 }
             )
             known = {line for d in (*imports, *(p.definition for p in parts)) for line in d.lines}

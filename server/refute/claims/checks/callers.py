@@ -10,9 +10,10 @@ from refute.claims.checks.common import (
     meant,
     still_used,
 )
+from refute.claims.checks.compatibility import narrowing
 from refute.claims.claim import Action, Claim, Name
 from refute.claims.code.languages import has_outline
-from refute.claims.code.outline import Definition, Role
+from refute.claims.code.outline import Definition, Gap, Role
 from refute.claims.diff import Diff, whole_files
 from refute.claims.results import (
     Evidence,
@@ -42,11 +43,9 @@ def call_sites(claim: Claim, diff: Diff) -> Ruling:
         for pair in new_signatures(diff)
         if not name or name.last in (pair[1].name, pair[1].owner)
     ]
-    for before, after in changed:
-        if calls := impossible_calls(diff, before, after):
-            return pants_on_fire(
-                f"a call of {after.title} {calls[0][1]}", (line for line, _ in calls)
-            )
+    for _, after in changed:
+        if calls := impossible_calls(diff, after):
+            return pants_on_fire(f"a call no longer fits: {calls[0][1]}", (e for e, _ in calls))
     if (
         name
         and claim.action in (Action.REMOVE, Action.REPLACE, Action.RENAME)
@@ -95,7 +94,7 @@ def _kept(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
         and claim.action is not Action.RENAME
         and (lines := diff.removed.code(diff.removed.having(name.last)))
     ):
-        unknown = any(use.module is None for _, use in uses_of(diff, name.last))
+        unknown = any(use.target is Gap.UNKNOWN for use in uses_of(diff, name.last))
         return None if unknown else corroborated(f"no use of {name} is left", lines)
     return None
 
@@ -125,13 +124,12 @@ def _shape(function: Definition) -> list[tuple[str, bool, bool]]:
 
 
 def _unfollowed(diff: Diff, changed: list[tuple[Definition, Definition]]) -> Iterator[Evidence]:
-    """Untouched calls that may be of a changed method, and do not fit its new signature."""
-    for _, after in changed:
-        for outline, use in uses_of(diff, after.name):
-            untouched = not diff.touches(outline.path, range(use.line, use.line + 1))
-            misfits = use.call and use.call.mismatch(after.parameters or ())
-            if untouched and misfits and use.module is None and after.owner:
-                yield diff.new.quote(outline.path, use.line)
+    """Untouched calls that may be of a method which now refuses some calls."""
+    for before, after in changed:
+        for use in uses_of(diff, after.name) if after.owner and narrowing(before, after) else ():
+            is_touched = diff.touches(use.path, range(use.line, use.line + 1))
+            if use.target is Gap.UNKNOWN and use.is_called and not is_touched:
+                yield diff.new.quote(use.path, use.line)
 
 
 def _unread(diff: Diff, lost: list[Definition]) -> Iterator[Evidence]:

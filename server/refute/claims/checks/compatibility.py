@@ -8,12 +8,13 @@ from refute.claims import paths
 from refute.claims.checks.public_api import is_offered
 from refute.claims.claim import Claim
 from refute.claims.code.languages import has_outline
-from refute.claims.code.outline import Address, Definition, Outline, Parameter, Role
+from refute.claims.code.outline import Definition, Found, Gap, Outline, Parameter, Role
 from refute.claims.diff import Diff, whole_files
 from refute.claims.diff_side import Side
-from refute.claims.references import Found, Gap, followed, look_up, member
+from refute.claims.references import exported, member
 from refute.claims.results import Evidence, Ruling, contradicted, corroborated, unverifiable
 from refute.project.git import Change
+from refute.syntax.modules import module_name
 
 PRIVATE_PATH = re.compile(r"(?:^|/)(?:internal/|_(?!_init__)|cmd/)")
 FLAG = re.compile(r"""(?:add_argument|[oO]ption)\(.*?["'](?:-\w, )?(--[\w-]+)""")
@@ -82,26 +83,14 @@ def _successor(before: Outline, old: Definition, change: Change, diff: Diff) -> 
         home = moved or package or before
     else:
         home = diff.new.outline(before.path) or before
-    found = look_up(diff.new, home, Address("", old.owner or old.name))
-    if found is Gap.UNKNOWN and not any(p in diff.new.files for p in home.locate("", diff.new)):
-        found = Gap.ABSENT
-    if (
-        isinstance(found, Definition)
-        and not found.public
-        and not old.owner
-        and not old.path.endswith(".py")
-    ):
-        return Gap.ABSENT
-    found = followed(diff.new, found)
+    found = exported(diff.new, home, old.owner or old.name)
     if not old.owner:
         return found
     return member(diff.new, found, old.name) if isinstance(found, Definition) else None
 
 
 def _module(path: str, side: Side) -> str:
-    """The path as an import sees it: from the top package, or from `src/`."""
-    packages = [each for each in PurePosixPath(path).parents if f"{each}/__init__.py" in side.files]
-    return path.removeprefix(f"{packages[-1].parent}/" if packages else "src/")
+    return module_name(PurePosixPath(path), lambda folder: f"{folder}/__init__.py" in side.files)
 
 
 def _compare(change: Change, diff: Diff) -> Iterator[Break]:
@@ -111,13 +100,13 @@ def _compare(change: Change, diff: Diff) -> Iterator[Break]:
                 yield f"{old.title} is gone from `{old.path}`", diff.old.quote(old.path, old.line)
         elif (
             isinstance(now, Definition)
-            and (reason := _narrowing(old, now))
+            and (reason := narrowing(old, now))
             and is_offered(old, diff.old)
         ):
             yield f"{old.title} {reason}", diff.new.quote(now.path, now.line)
 
 
-def _narrowing(old: Definition, new: Definition) -> str:
+def narrowing(old: Definition, new: Definition) -> str:
     """How a call that was right may now be wrong, as a predicate."""
     if old.parameters is None or new.parameters is None or new.decorated:
         return ""
@@ -163,7 +152,7 @@ def _risks(change: Change, diff: Diff) -> Iterator[Break]:
         retyped = any(
             p.type and name in has and p.type != has[name].type for name, p in was.items()
         )
-        if reason := _narrowing(old, now):
+        if reason := narrowing(old, now):
             yield f"{old.title}, which may be internal, {reason}", line
         elif any(
             name in has and p.default and p.default != has[name].default for name, p in was.items()

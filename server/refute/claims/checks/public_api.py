@@ -4,9 +4,9 @@ import posixpath
 import re
 from pathlib import PurePosixPath
 
-from refute.claims.code.outline import Address, Definition, Role
+from refute.claims.code.outline import Definition, Gap, Role
 from refute.claims.diff_side import Side
-from refute.claims.references import followed, look_up
+from refute.claims.references import exported
 
 # What is built or deployed from these files is run, and not imported.
 APPLICATION_FILES = (
@@ -41,12 +41,9 @@ def _is_deployed(manifest: str, side: Side) -> bool:
 def _is_exported(definition: Definition, entries: list[str], side: Side) -> bool:
     name = definition.owner or definition.name
     for entry in side.outlines(entries):
-        found = look_up(side, entry, Address("", name))
-        is_public = isinstance(found, Definition) and found.public
-        if is_public and getattr(followed(side, found), "path", "") in (
-            definition.path,
-            entry.path,
-        ):
+        own = [each for each in entry.definitions if each.name == name and not each.owner]
+        found = Gap.ABSENT if own and not own[-1].public else exported(side, entry, name)
+        if isinstance(found, Definition) and found.path in (definition.path, entry.path):
             return True
     return False
 

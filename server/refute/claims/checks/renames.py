@@ -69,14 +69,12 @@ def renamed(claim: Claim, diff: Diff) -> Ruling | None:
 
 def _respelled(old: Name, new: Name, came: list[Evidence], diff: Diff) -> Ruling:
     """Removed code has the old name and added code the new, but not as a definition's name."""
-    if (broken := dangling(diff, new.last)) and not diff.new.definitions(new.last):
+    if not diff.new.definitions(new.last) and (broken := dangling(diff, new.last)):
         return pants_on_fire(f"{new} is used, but nothing defines it", broken)
     for before, after in new_signatures(diff):
         had, has = ({p.name for p in each.parameters or ()} for each in (before, after))
-        if old.last in had - has and (calls := impossible_calls(diff, before, after)):
-            return contradicted(
-                f"a call of {after.title} {calls[0][1]}", (line for line, _ in calls)
-            )
+        if old.last in had - has and (calls := impossible_calls(diff, after)):
+            return contradicted(f"a call no longer fits: {calls[0][1]}", (e for e, _ in calls))
     if broken := leftovers(diff, diff.lost(old.last)).broken if old.is_identifier else []:
         return contradicted(still_used(old, broken), broken)
     return corroborated(f"the diff replaces {old} with {new}", came)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.claims.code.outline import Address, Definition, Files, Parameter, Role, Use
-from refute.claims.code.tree_outline import TreeOutline, call_of, field, literal
+from refute.claims.code.tree_outline import TreeOutline, argument_count, field, literal
 from refute.syntax.languages import Tree, ancestors, descendants, field_text, line, text
 
 if TYPE_CHECKING:
@@ -107,9 +107,9 @@ class GoOutline(TreeOutline):
                 yield Use(line(node), self._imports.get(field_text(parent, "package")))
             elif parent.type == "selector_expression" and field(parent, "field") == node:
                 module, owner = self._home(parent) or (None, "")
-                yield Use(line(node), module, owner, call_of(parent), field_text(parent, "operand"))
+                yield Use(line(node), module, owner, argument_count(parent))
             elif node.type in ("identifier", "type_identifier") and self._is_global(node):
-                yield Use(line(node), "", call=call_of(node))
+                yield Use(line(node), "", arguments=argument_count(node))
 
     def _is_global(self, node: Node) -> bool:
         parent, name = node.parent, text(node)

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from refute.claims.code.outline import Address, Definition, Files, Parameter, Role, Use
-from refute.claims.code.tree_outline import TreeOutline, call_of, field, literal
+from refute.claims.code.tree_outline import TreeOutline, argument_count, field, literal
 from refute.syntax.languages import Tree, ancestors, descendants, field_text, line, text
 
 if TYPE_CHECKING:
@@ -179,9 +179,9 @@ class ScriptOutline(TreeOutline):
             assert parent is not None
             if parent.type == "member_expression" and field(parent, "property") == node:
                 module, owner = self._home(field(parent, "object")) or (None, "")
-                yield Use(line(node), module, owner, call_of(parent), field_text(parent, "object"))
+                yield Use(line(node), module, owner, argument_count(parent))
             elif origin.name == name and self._is_free(node, parent):
-                yield Use(line(node), origin.module, call=call_of(node))
+                yield Use(line(node), origin.module, arguments=argument_count(node))
 
     def _home(self, receiver: Node | None) -> Address | None:
         if receiver is None:

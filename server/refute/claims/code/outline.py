@@ -1,6 +1,5 @@
 """The language-neutral outline of a file: its definitions, uses and tokens."""
 
-import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
@@ -79,25 +78,27 @@ class Definition:
         return f"`{self.owner}.{self.name}`" if self.owner else f"`{self.name}`"
 
 
-@dataclass(frozen=True)
-class Call:
-    positional: int
-    keywords: tuple[str, ...] = ()
+class Gap(Enum):
+    ABSENT = "the module or class is known, and lacks it"
+    NO_MODULE = "the module is not in the repository"
+    UNKNOWN = "it cannot be followed"
 
-    def mismatch(self, parameters: tuple[Parameter, ...]) -> str:
-        """Why the call cannot bind, as a predicate; empty if it can."""
-        plain = [p for p in parameters if not p.variadic]
-        in_order = [p for p in plain if p.by_position]
-        room = math.inf if any(p.variadic and p.by_position for p in parameters) else len(in_order)
-        if self.positional > room:
-            return "passes too many arguments"
-        if not any(p.variadic and p.by_name for p in parameters):
-            for keyword in self.keywords:
-                if not any(p.name == keyword and p.by_name for p in plain):
-                    return f"passes `{keyword}`, which is no parameter"
-        given = {*self.keywords, *(p.name for p in in_order[: self.positional])}
-        missing = next((p for p in plain if p.required and p.name not in given), None)
-        return f"does not pass `{missing.name}`" if missing else ""
+
+Found = Definition | Gap
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One use of a name, and what it leads to."""
+
+    path: str
+    line: int
+    target: Found
+    is_called: bool = False
+    """It is a method call on a value of which nothing is known."""
+    is_import: bool = False
+    misfit: str = ""
+    """Why the call does not fit its target."""
 
 
 @dataclass(frozen=True)
@@ -108,9 +109,8 @@ class Use:
     module: str | None
     """Where the name or its owner is looked up, as in `Address`; None if that is unknown."""
     owner: str = ""
-    call: Call | None = None
-    receiver: str = ""
-    """What stands before the dot, as it is written."""
+    arguments: int | None = None
+    """How many it is called with, if that can be counted."""
 
 
 class Files(Protocol):
@@ -129,11 +129,6 @@ class Files(Protocol):
 class Outline(ABC):
     path: str
     definitions: list[Definition]
-    stars: list[str]
-    """The modules whose every name it imports."""
-    is_open: bool = False
-    """It can have names that no definition shows."""
-    package: str = ""
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -173,12 +168,5 @@ class Outline(ABC):
     def _prose(self) -> Iterator[int]: ...
 
     @abstractmethod
-    def uses(self, name: str) -> Iterator[Use]: ...
-
-    @abstractmethod
     def locals_of(self, definition: Definition) -> set[str]:
         """The names that it binds for itself, and that no caller can see."""
-
-    @abstractmethod
-    def locate(self, module: str, files: Files) -> list[str]:
-        """The files of a module; none if it is not the project's, or could be several."""

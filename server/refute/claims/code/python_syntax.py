@@ -4,31 +4,24 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from refute.claims.code.outline import (
-    Address,
     Parameter,
 )
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+from refute.syntax.nodes import Function, last_name, statements, strings
 
 
-def statements_of(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
-    """Those of one scope, through `if`, `try` and the like, but not a script's main block."""
+def statements_of(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """Those of one scope, but for a script's main block."""
+    return statements(node for node in body if not _is_main_block(node))
+
+
+def _is_main_block(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and last_name(getattr(node.test, "left", node)) == "__name__"
+
+
+def exports_of(body: list[ast.stmt]) -> set[str] | None:
     for node in body:
-        match node:
-            case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
-                continue
-            case ast.stmt():
-                yield node
-        for block in () if isinstance(node, Function | ast.ClassDef) else BLOCKS:
-            if inner := getattr(node, block, None):
-                yield from statements_of(inner)
-
-
-def exports_of(statements: list[ast.stmt]) -> set[str] | None:
-    for node in statements:
         if isinstance(node, ast.Assign) and last_name(node.targets[0]) == "__all__":
-            return {str(n.value) for n in ast.walk(node) if isinstance(n, ast.Constant)}
+            return set(strings(node))
     return None
 
 
@@ -68,37 +61,9 @@ def parameters_of(arguments: ast.arguments) -> tuple[Parameter, ...]:
     return tuple(found)
 
 
-def without_none(annotation: ast.expr) -> ast.expr:
-    match annotation:
-        case ast.BinOp(left=kind, op=ast.BitOr(), right=ast.Constant(value=None)):
-            return kind
-        case ast.Subscript(value=ast.Name(id="Optional"), slice=kind):
-            return kind
-    return annotation
-
-
 def literal(node: ast.expr | None) -> str:
     inner = node.operand if isinstance(node, ast.UnaryOp) else node
     return ast.unparse(node) if node and isinstance(inner, ast.Constant) else ""
-
-
-def module_of(node: ast.AST) -> str:
-    assert isinstance(node, ast.ImportFrom)
-    return "." * node.level + (node.module or "")
-
-
-def address_of(dotted: str) -> Address:
-    name = dotted.rpartition(".")[2]
-    module = dotted.removesuffix(name)
-    return Address(module.removesuffix(".") if module.strip(".") else module, name)
-
-
-def last_name(node: ast.expr, calls: bool = True) -> str:
-    if isinstance(node, ast.Subscript):
-        return last_name(node.value)
-    if isinstance(node, ast.Call) and calls:
-        return last_name(node.func)
-    return str(getattr(node, "id", "") or getattr(node, "attr", ""))
 
 
 def lines_of(node: ast.stmt | ast.expr) -> range:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from refute.claims.code.outline import Call, Definition, Lexeme, Outline, Role, Token
+from refute.claims.code.outline import Definition, Files, Lexeme, Outline, Role, Token, Use
 from refute.syntax.languages import Tree, descendants, last_line, line, text
 
 if TYPE_CHECKING:
@@ -23,9 +24,22 @@ LAYOUT = frozenset({"comment", ";", ",", "\n", ""})
 
 
 class TreeOutline(Outline):
+    stars: list[str]
+    """The modules whose every name it imports."""
+    is_open: bool = False
+    """It can have names that no definition shows."""
+    package: str = ""
+
     def __init__(self, path: str, tree: Tree) -> None:
         self.path, self._tree, self.stars = path, tree, []
         self._nodes: dict[Definition, Node] = {}
+
+    @abstractmethod
+    def uses(self, name: str) -> Iterator[Use]: ...
+
+    @abstractmethod
+    def locate(self, module: str, files: Files) -> list[str]:
+        """The files of a module; none if it is not the project's, or could be several."""
 
     def _definition(self, node: Node, name: str, role: Role, **more: Any) -> Definition:
         """`node` is the whole declaration, which its comment stands above."""
@@ -71,8 +85,8 @@ def literal(node: Node | None) -> str:
     return text(node) if node and node.type in STRINGS | CONSTANTS else ""
 
 
-def call_of(callee: Node) -> Call | None:
-    """The call that `callee` is the function of, if its arguments can be counted."""
+def argument_count(callee: Node) -> int | None:
+    """That of the call that `callee` is the function of, if its arguments can be counted."""
     listed = field(callee.parent, "arguments")
     if (
         listed is None
@@ -83,7 +97,7 @@ def call_of(callee: Node) -> Call | None:
     kinds = [node.type for node in listed.named_children if node.type != "comment"]
     # In Go, one call may give several arguments.
     is_open = kinds == ["call_expression"] or {"spread_element", "variadic_argument"} & set(kinds)
-    return None if is_open else Call(len(kinds))
+    return None if is_open else len(kinds)
 
 
 def _lexeme(node: Node) -> Lexeme:
