@@ -39,6 +39,8 @@ CHANGES.add(
     !! Add RingCount field to Ring
     !! Rates\n\n- inn/sizes.py: the table
     ? Rates\n\n- inn/desk.py: the caller
+    !! Rates\n\n- inn/desk.py: the flag\n- inn/booking.py: the cost\n- keys/keys.go: the size
+    !! Removed docs/usage.md from the repository
     !! Rates (#4)\n\n* fix: grow\n\n- Add tests for sizes\n\n* style: format
     ? Rates (#4)\n\n* fix: grow\n\n- Add tests for sizes\n\n* chore: drop the flaky tests
     ? - [x] I have added tests where needed
@@ -89,6 +91,7 @@ CHANGES.add(
     ! feat: charge by size
     - chore: prepare the next one
     - fix: correct the version
+    ! fix: deploy the desk
     !! Charge by size\n\n- Added tests of long stays
     ? Update the changelog\n\n- Added tests of long stays
     """,

@@ -20,6 +20,8 @@ TEST_START = re.compile(
     r"|(?<![\w.])(?:it|test)(?:\.\w+)?(?:\(| )\s*[\"'`\[]|\bTEST(?:_\w+)?\(|^\s*>>> |^@test "
     r"|\bt\.Run\("
 )
+# These have "test" in their names, and hold none.
+ABOUT_TESTS = re.compile(r"^docs?/.*\.md$|^\.github/workflows/|(?:vitest|jest)\.config\.")
 LAYOUT = re.compile(r"""[\s"'(),;]""")
 TYPE_CHECK = re.compile(r"@ts-expect-error|\bsatisfies\b|\btype \w+ =|\b(?:const|let) \w+: ")
 
@@ -52,7 +54,7 @@ def test_lines(diff: Diff) -> list[Evidence]:
     """The code that the diff adds to test files, and the tests that it starts in others."""
     own = [path for path in diff.by_path if "node_modules/" not in path]
     own = [path for path in own if not is_reformatted(diff.by_path[path])]
-    files = list(filter(paths.is_test, own))
+    files = [path for path in own if paths.is_test(path) and not ABOUT_TESTS.search(path)]
     code = [p for p in files if has_outline(p)]
     inline = diff.added.where(
         lambda text: TEST_START.search(text, 0, MAX_QUOTE), filter(paths.is_source, own)

@@ -8,6 +8,9 @@ from refute.claims.diff import Diff
 from refute.claims.prose.ambiguity import A_POINTER, AT_RUN_TIME, SQUASHED
 from refute.claims.results import Ruling, Verdict
 
+# So many claims, with none borne out, are no accident of wording.
+SEVERAL = 3
+
 
 def remaining_doubt(
     claim: Claim, ruling: Ruling, rulings: Sequence[tuple[Claim, Ruling]], diff: Diff
@@ -29,6 +32,14 @@ def _is_settled(claim: Claim, rulings: Sequence[tuple[Claim, Ruling]], diff: Dif
     name = claim.target
     if name is None or claim.doubt not in (A_POINTER, AT_RUN_TIME):
         return False
+    stated = [
+        (other, ruling.verdict)
+        for other, ruling in rulings
+        if other.target and not other.is_implied
+    ]
+    failing = {other.target for other, verdict in stated if verdict.accuses}
+    if len(failing) >= SEVERAL and all(v is not Verdict.CORROBORATED for _, v in stated):
+        return True
     if claim.kind == Kind.NEW_SYMBOL:
         # Running code adds keys and options, but no functions.
         return name.sort is Sort.DEFINITION or f"{name.text}()" in claim.text

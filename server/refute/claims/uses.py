@@ -116,7 +116,7 @@ def _python_fates(diff: Diff, user: Outline, former: list[Definition]) -> Fates:
     places = {(each.path, each.owner) for each in former}
     for use in uses_of(diff, former[0].name, [user.path]):
         if use.target is Gap.ABSENT:
-            yield use.line, None if _was_as_bad(diff, use, former[0].name) else "broken"
+            yield use.line, None if _was_of_another(diff, use, former) else "broken"
         elif isinstance(use.target, Definition):
             yield use.line, "working" if (use.target.path, use.target.owner) in places else None
         else:
@@ -126,18 +126,24 @@ def _python_fates(diff: Diff, user: Outline, former: list[Definition]) -> Fates:
             yield line, "broken"
 
 
-def _was_as_bad(diff: Diff, use: Reference, name: str) -> bool:
-    """Whether the same line failed before the change."""
-    if isinstance(user := diff.new.outline(use.path), TreeOutline):
-        return any(was.misfit and was.line == use.line for was in references(diff.old, user, name))
-    change = diff.by_path.get(use.path)
-    before = diff.old.outline(change.old_path if change else use.path)
-    text = diff.new.quote(use.path, use.line).text
+def _was_of_another(diff: Diff, use: Reference, former: list[Definition]) -> bool:
+    """Whether the line failed before the change too, or meant something else of that name."""
+    name = former[0].name
     return any(
-        (was.misfit if use.misfit else was.target is Gap.ABSENT)
-        and diff.old.quote(was.path, was.line).text == text
-        for was in (references(diff.old, before, name) if before else ())
+        was is Gap.ABSENT
+        or (isinstance(was, Definition) and was.name == name and was not in former)
+        for was in (each.target for each in _before(diff, use, name))
     )
+
+
+def _before(diff: Diff, use: Reference, name: str) -> list[Reference]:
+    """What the same line meant at the base."""
+    if isinstance(user := diff.new.outline(use.path), TreeOutline):
+        return [was for was in references(diff.old, user, name) if was.line == use.line]
+    change, text = diff.by_path.get(use.path), diff.new.quote(use.path, use.line).text
+    user = diff.old.outline(change.old_path if change else use.path)
+    found = references(diff.old, user, name) if user else ()
+    return [was for was in found if diff.old.quote(was.path, was.line).text == text]
 
 
 def _fate_by_spelling(diff: Diff, use: Reference, former: list[Definition]) -> Fate | None:
@@ -193,7 +199,11 @@ def impossible_calls(diff: Diff, function: Definition) -> list[tuple[Evidence, s
         callee = use.target
         if use.misfit and constructs and isinstance(callee, Definition):
             callee = member(diff.new, callee, function.name)
-        if use.misfit and callee == function and not _was_as_bad(diff, use, name):
+        if (
+            use.misfit
+            and callee == function
+            and not any(was.misfit for was in _before(diff, use, name))
+        ):
             found.append((diff.new.quote(use.path, use.line), use.misfit))
             if len(found) == MAX_EVIDENCE:
                 break

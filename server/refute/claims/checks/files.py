@@ -109,6 +109,9 @@ def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff
     is_placed = claim.vague_place or (
         claim.qualified and (exists or claim.action is not Action.ADD)
     )
+    if claim.indirect and paths.is_source(file_name) and not says(claim, "to|from"):
+        # What is done "in" a file is not done by importing it, or by writing about it.
+        return any(QUOTE.search(line.text) for line in diff.added.code(spelled))
     if claim.indirect or is_placed or claim.action is Action.REMOVE:
         return bool(spelled) or bool(by_stem and not (exists and paths.is_source(file_name)))
     if exists:

@@ -17,8 +17,8 @@ MIN_SHARE_OF_NAMES = 0.75
 MIN_WORDS, MAX_SHARE_OF_WORDS = 8, 0.3
 CHANGES_CODE = frozenset({"feat", "feature", "fix", "bugfix", "perf", "refactor"})
 BOOKKEEPING = re.compile(
-    r"(?i)\b(?:releas|bump|version|changelog|change log|upgrad|downgrad|pin|dep|lock|issue|track"
-    r"|sync|record|log|data|revert|merge)"
+    r"(?i)\b(?:(?:releas|bump|version|change ?log|upgrad|downgrad|dependenc|track|revert|merg)\w*"
+    r"|pin(?:s|ned)?|deps?|lock\w*|issues?|tasks?|beads?|sync|backlog)\b"
 )
 NUMBER = re.compile(r"\d+")
 

@@ -7,7 +7,7 @@ from refute.claims import paths
 from refute.claims.claim import TEST_NAME, Action, Claim, Kind, Name, Sort
 from refute.claims.prose import ambiguity, lexicon, tests_docs_callers
 from refute.claims.prose.act import Act
-from refute.claims.prose.noun_phrases import HEADS, INSIDE, Predicate, Thing
+from refute.claims.prose.noun_phrases import EVERYWHERE, HEADS, INSIDE, Predicate, Thing
 from refute.claims.prose.phrase import Phrase, pattern
 from refute.claims.prose.values import BARE_VERSION, new_values
 
@@ -104,6 +104,8 @@ def _added_or_removed(act: Act, thing: Thing) -> Iterator[Claim]:
         )
     else:
         name, place = thing.name, home.named if home else None
+        if home and home.words & EVERYWHERE:
+            place = place if place and not place.plain else None
         if name:
             yield from _named(act, thing, name, place)
         elif thing.count and thing.sort is Sort.FILE and COUNTING.match(act.verb):

@@ -54,7 +54,9 @@ PLURAL_KIND = pattern(
 ENDS_IN_NAME = pattern(r" <name>$")
 COUNT = pattern(rf"(?:an? |the |all )?({lexicon.NUMBER})\+? ")
 FILLER = DETERMINERS | ADJECTIVES
-EVERYWHERE = frozenset({"codebase", "repo", "project", "pr", "dependencies", "requirements", "cli"})
+EVERYWHERE = frozenset(
+    {"codebase", "repo", "repository", "project", "pr", "dependencies", "requirements", "cli"}
+)
 INSIDE = ("in", "inside", "within", "on", "of")
 PLACING = frozenset({"to", "into", "onto", "in", "inside", "within", "on", "from", "at", "under"})
 # After "to", a verb: one that is known, or any word that an object follows.
