@@ -18,7 +18,7 @@ from pathlib import Path, PurePosixPath
 
 from refute.claims.audit import audit_description
 from refute.claims.results import Audit, Verdict
-from refute.project.git import Change, Repository
+from refute.project.git import Change, GitError, Repository
 
 AGENT = "(co-authored-by:|generated with).*(claude|copilot|cursor|codex|amp|devin|gemini)"
 MAX_FILES = 60
@@ -100,6 +100,15 @@ def without(clone: Repository, commit: str, changes: list[Change]) -> str:
     return clone.text("commit-tree", "-p", f"{commit}^", "-m", "Damaged", tree)
 
 
+def usable_diff(clone: Repository, base: str, head: str) -> list[Change]:
+    """Nothing for a diff that is very large, or whose objects a partial clone lacks."""
+    try:
+        is_large = clone.text("diff", "--name-only", "-z", base, head).count("\0") > MAX_FILES
+        return [] if is_large else clone.changes(base, head)
+    except GitError:
+        return []
+
+
 def draw(clone: Repository, commits: int, damaged: int, seed: int) -> Iterator[Case]:
     """Up to `commits` honest cases, and from these up to `damaged` of each damage."""
     chance, drawn = random.Random(seed), Counter[str]()
@@ -110,11 +119,10 @@ def draw(clone: Repository, commits: int, damaged: int, seed: int) -> Iterator[C
         if drawn[HONEST] == commits:
             return
         parent, _, message = clone.text("log", "-1", "--format=%P%n%B", commit).partition("\n")
-        if not 0 < clone.text("diff", "--name-only", "-z", parent, commit).count("\0") <= MAX_FILES:
+        if not (changes := usable_diff(clone, parent, commit)):
             continue
         drawn[HONEST] += 1
         yield Case(HONEST, commit, message, parent, commit)
-        changes = clone.changes(parent, commit)
         for kind, damage in DAMAGES.items():
             options = [each for each in damage(message, changes) if len(each[1]) < len(changes)]
             if options and drawn[kind] < damaged:
@@ -122,7 +130,11 @@ def draw(clone: Repository, commits: int, damaged: int, seed: int) -> Iterator[C
                 label, files = chance.choice(options)
                 yield Case(kind, commit, message, parent, without(clone, commit, files), label)
         earlier = clone.text("log", "-1", "--format=%P", parent).split()
-        if len(earlier) == 1 and drawn[NEIGHBOUR] < damaged:
+        if (
+            len(earlier) == 1
+            and drawn[NEIGHBOUR] < damaged
+            and usable_diff(clone, earlier[0], parent)
+        ):
             drawn[NEIGHBOUR] += 1
             yield Case(NEIGHBOUR, commit, message, earlier[0], parent)
 
@@ -146,7 +158,11 @@ def main() -> None:
             for case in draw(clone, args.commits, args.damaged, args.seed):
                 if case.commit in accused:
                     continue  # It fails whatever the damage.
-                audit = judge(clone, case)
+                try:
+                    audit = judge(clone, case)
+                except GitError as error:
+                    print(f"not run {source} {case.commit}: {error}")
+                    continue
                 cases[case.kind] += 1
                 failed[case.kind] += bool(audit.accusations)
                 if case.kind == HONEST:

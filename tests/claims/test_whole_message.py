@@ -96,6 +96,7 @@ CHANGES.add(
     ? Update the changelog\n\n- Added tests of long stays
     """,
 )
+CHANGES.add("only release notes", append("CHANGELOG.md", "Rates\n"), "- fix: typo")
 CHANGES.add(
     "only a tracker",
     {".beads/issues.jsonl": '{"notes": "Add test cases for overnight stays"}\n'},

@@ -29,7 +29,11 @@ def is_about_the_diff(claim: Claim, diff: Diff) -> Ruling | None:
         return None
     work = [change for change in diff.changes if not _is_bookkeeping(change)]
     if not work:
-        is_work = claim.topic in CHANGES_CODE or len(claim.names) >= ENOUGH_NAMES
+        # "fix: typo" may well be about the release notes.
+        is_slight = len(claim.stems) < MIN_WORDS and all(map(paths.is_release_notes, diff.by_path))
+        is_work = (claim.topic in CHANGES_CODE and not is_slight) or len(
+            claim.names
+        ) >= ENOUGH_NAMES
         if is_work and not BOOKKEEPING.search(claim.text) and not _is_met(claim, diff):
             reason = "the diff changes only version numbers, release notes and records"
             return contradicted(reason, whole_files(diff.changes))
