@@ -68,7 +68,12 @@ def without_baseline(results: Results) -> Results:
     for each, finding in found.items():
         if each not in listed:
             kept[each.path][finding] = finding
-    reports = tuple(keeping(report, kept[report.path]) for report in results.reports)
+    reports = tuple(
+        keeping(report, kept[report.path])
+        for report in results.reports
+        # A syntax error that is listed also accounts for its file being unreadable.
+        if kept[report.path] or not (report.unreadable and report.findings)
+    )
     return replace(results, reports=reports, old=len(listed))
 
 

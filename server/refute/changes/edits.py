@@ -94,7 +94,7 @@ def edits(files: Sequence[tuple[Text, Text]]) -> Iterator[Edit]:
         if not old.exists:
             yield Edit(name, Cause(f"`{name}` was added", new.path), is_data=is_data)
         elif not new.exists:
-            cause = Cause(f"`{name}` was deleted", old.path)
+            cause = Cause(f"`{name}` was deleted; it was", old.path)
             if old.path in renamed:
                 cause = Cause(f"`{name}` was moved, and is now", renamed[old.path])
             yield Edit(name, cause, lost=frozenset([name]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from refute.changes.baseline import baseline_for, baseline_text, read_baseline
+from refute.changes.baseline import baseline_for, baseline_text, read_baseline, without_baseline
 from refute.changes.identity import Identity, identities, pair_off
 from refute.commands import options
 from refute.commands.command import Command, Option, View
@@ -58,7 +58,8 @@ class RecordBaseline(Command[Recorded]):
         still = pair_off(judged, found, lambda entry: True)
         entries = [*set(before) - set(judged), *(still if self.prune else found)]
         write_file(path, baseline_text(path, entries), announce=False, follow_link=False)
-        failing = sum(any(gap.fails for gap in gaps(results, r)) for r in results.reports)
+        left = without_baseline(results)
+        failing = sum(any(gap.fails for gap in gaps(left, report)) for report in left.reports)
         added = 0 if self.prune else len(found) - len(still)
         return Recorded(path, len(entries), added, len(judged) - len(still), failing)
 
@@ -70,7 +71,7 @@ class RecordBaseline(Command[Recorded]):
         if result.failing:
             text += (
                 f" `refute check` still fails on {count(result.failing, 'file')} that it cannot "
-                "check; see there."
+                "check, and names the cause."
             )
         return printable(text)
 
@@ -81,7 +82,9 @@ class RecordBaseline(Command[Recorded]):
         if entry.kind == Kind.CONTRACT:
             unrun = (Status.SKIPPED, Status.UNCHECKED)
             return bool(report.contracts and report.contracts.status not in unrun)
-        return not report.unreadable and (self.online or entry.kind != Kind.PACKAGE)
+        if report.unreadable:
+            return any(finding.kind == entry.kind for finding in report.findings)
+        return self.online or entry.kind != Kind.PACKAGE
 
 
 def _one_baseline(paths: Sequence[Path]) -> Path:
