@@ -6,6 +6,11 @@ import shutil
 
 import pytest
 
+from refute.changes.check import check_changes
+from refute.changes.versions import changes_since
+from refute.session.run import Options
+from refute.session.session import Checker
+
 FAULTY = "import json\njson.absent\n"
 SHOP = """\
 class Cart:
@@ -203,3 +208,12 @@ def test_a_linked_worktree_is_neither_walked_nor_misread_in_a_hook(
     monkeypatch.setenv("GIT_DIR", str(root / ".git/worktrees/w"))
     shutil.copy(root / "src/a.py", linked / "src/b.py")
     assert list(found("--diff", "HEAD", "src/a.py", "src/b.py")) == ["src/b.py:2"]
+
+
+def test_text_that_is_not_saved_is_part_of_the_change(project, commit):
+    root = project({"a.py": FAULTY})
+    commit(root)
+    with Checker() as checker:
+        checker.set_text(root / "a.py", FAULTY + "json.typed\n")
+        results = check_changes(checker, changes_since("HEAD", [root]), [root], Options(run=False))
+    assert [finding.token for finding in results.reports[0].findings] == ["json.typed"]

@@ -15,7 +15,7 @@ from refute.changes.edits import MODULES, Text, callees, edits, module_name, ren
 from refute.changes.identity import Identity, false_name, identities, pair_off
 from refute.changes.narrowing import keeping, new_lines, on_lines
 from refute.changes.reach import Reach
-from refute.changes.versions import Change
+from refute.changes.versions import Change, Version
 from refute.finding import Finding, Kind
 from refute.project.files import is_notebook
 from refute.project.manifests.requirements import is_requirements_file
@@ -37,14 +37,16 @@ def check_changes(
 ) -> Results:
     """The new findings in these files and folders. What changed elsewhere is followed too."""
     named = [Path(os.path.abspath(path)) for path in paths]
-    parts = []
+    parts, changed = [], set[Path]()
     for change in changes:
         root = change.new.root
+        if unsaved := {p: t.encode() for p, t in checker.unsaved.items() if p.is_relative_to(root)}:
+            change = replace(change, new=Version(root, {**change.new.differences, **unsaved}))
+        changed.update(change.files)
         inside = [each for path in named if (each := _within(root, path))]
         if change.files:
             parts.append(_Check(checker, change, options).run(inside, on_progress, use_baseline))
     # A path that is missing must not pass as unchanged.
-    changed = {path for change in changes for path in change.files}
     if missing := [path for path in named if not os.path.lexists(path) and path not in changed]:
         parts.append(check_paths(checker, missing, options))
     return replace(merged(parts), is_of_change=True)
