@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -40,8 +40,7 @@ def check_changes(
     parts, changed = [], set[Path]()
     for change in changes:
         root = change.new.root
-        if unsaved := {p: t.encode() for p, t in checker.unsaved.items() if p.is_relative_to(root)}:
-            change = replace(change, new=Version(root, {**change.new.differences, **unsaved}))
+        change = _with_unsaved(change, checker.unsaved)
         changed.update(change.files)
         inside = [each for path in named if (each := _within(root, path))]
         if change.files:
@@ -85,7 +84,8 @@ class _Check:
         before = self._before(found, unrun)
         unrun &= {report.path for report in before.reports if has_unchecked_examples(report)}
         old = self._old_ones(found, before)
-        listed = Baselines().listed(old, found.keys() - old) if use_baseline else set()
+        groups = [each for each in found if each in old], [e for e in found if e not in old]
+        listed = Baselines().listed(*groups) if use_baseline else set()
         fresh = {each: found[each] for each in found if each not in old and each not in listed}
         causes = cache(lambda path: Causes([*by_name.get(path, ()), *by_run.get(path, ())]))
         kept: dict[Path, dict[Finding, Finding]] = {report.path: {} for report in now.reports}
@@ -203,6 +203,16 @@ class _Check:
         report = on_lines(report, self._new_lines(path), self._new(path).source.lines, self._gone)
         matters = path in self._changed or all_findings(report) or has_gaps(report)
         return report if matters else None
+
+
+def _with_unsaved(change: Change, unsaved: Mapping[Path, str]) -> Change:
+    root = change.new.root
+    if not (texts := {p: text.encode() for p, text in unsaved.items() if p.is_relative_to(root)}):
+        return change
+    # The checker sees these texts, so not even the version that is on the disk can be left to it.
+    old = {**change.old.differences, **{path: change.old.read(path) for path in texts}}
+    new = {**change.new.differences, **texts}
+    return replace(change, old=Version(root, old), new=Version(root, new))
 
 
 def _words(text: Text) -> Counter[str]:
