@@ -19,6 +19,7 @@ class Kind(StrEnum):
     ATTR = "ATTR"
     KWARG = "KWARG"
     ARITY = "ARITY"
+    SYNTAX = "SYNTAX"
     CONTRACT = "CONTRACT"
     CRASH = "CRASH"
     RETURN = "RETURN"

@@ -48,8 +48,6 @@ def test_the_way_that_a_file_was_saved_changes_nothing(project, check_json):
 
 def test_an_unreadable_file_is_named_and_the_rest_are_checked(project, check_json, refute):
     causes = {
-        "syntax.py": ("x = 1\ndef (:\n", "syntax error on line 2"),
-        "python2.py": ('print "hello"\n', "syntax error on line 1"),
         "binary.py": (b"\x7fELF\0\0\0", "binary"),
         "utf16.py": (CLEAN.encode("utf-16"), "UTF-16"),
         "latin1.py": (CLEAN.encode("latin-1"), "not UTF-8"),
@@ -70,8 +68,8 @@ def test_an_unreadable_file_is_named_and_the_rest_are_checked(project, check_jso
         assert reasons[name] in result["reason"]
 
     shown = refute("check", ".", "missing.py", cwd=root).stdout
-    assert "syntax.py:2:5 UNREADABLE syntax error" in shown
-    assert shown.splitlines()[-1].startswith("10 files could not be checked")
+    assert "binary.py UNREADABLE a binary file" in shown
+    assert shown.splitlines()[-1].startswith("8 files could not be checked")
 
 
 def test_a_lone_unreadable_file_never_reads_as_clean(project, refute):

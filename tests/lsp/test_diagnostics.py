@@ -77,9 +77,9 @@ async def test_a_half_typed_line_leaves_the_squiggles_in_place(editor):
     for typed in ("x = ", "x = (", "x = (1,", "x = (1, ]"):
         editor.type("app.py", f"{typed}\n{FAULT}")
     assert (await editor.checked("app.py")).state == "unreadable"
-    unchecked, kept = editor.diagnostics("app.py")
-    assert (unchecked.code, unchecked.severity) == ("NOT_CHECKED", Severity.Information)
-    assert "syntax error on line 1" in unchecked.message
+    error, kept = editor.diagnostics("app.py")
+    assert (error.code, error.severity) == ("SYNTAX", Severity.Error)
+    assert editor.covered("app.py", error.range) == "]"
     assert editor.covered("app.py", kept.range) == "serialise"
     editor.type("app.py", f"x = (1, 2)\n{FAULT}")
     await editor.shows("app.py", SQUIGGLE)

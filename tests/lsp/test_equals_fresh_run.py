@@ -159,7 +159,7 @@ class History:
 
 
 def _expected(report):
-    if report is None or report.unreadable:
+    if report is None or any(finding.kind == "SYNTAX" for finding in report.findings):
         return "unreadable" if report else []
     found = [(f.span, f.kind, f.detail) for f in report.findings]
     found += [(item.span, "NOT_CHECKED", "") for item in report.not_checked]
@@ -167,7 +167,7 @@ def _expected(report):
 
 
 def _shown(diagnostics):
-    if any("syntax error" in d.message and "This file" in d.message for d in diagnostics):
+    if any(d.code == "SYNTAX" for d in diagnostics):
         return "unreadable"
     return sorted(
         (

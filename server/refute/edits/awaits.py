@@ -22,7 +22,7 @@ def added(source: Editable, span: Span) -> Edits:
         node = outer.pop()  # the span is the last name of the callee
     elif isinstance(call := outer[-1], ast.Call) and call.func is node and _is_statement(outer):
         node = outer.pop()
-    elif isinstance(node, ast.Name) or (isinstance(node, ast.Tuple) and _is_target(node)):
+    elif isinstance(node, ast.Name) or isinstance(getattr(node, "ctx", None), ast.Store):
         assigned = _assigned_value(function, node)
         return (source.insert(source.extent(assigned)[0], "await "),) if assigned else ()
     if not isinstance(node, ast.Call):
@@ -67,10 +67,6 @@ def _async_function(around: list[ast.expr | ast.stmt | ast.arg]) -> ast.AsyncFun
 
 def _is_statement(outer: list[ast.expr | ast.stmt | ast.arg]) -> bool:
     return isinstance(outer[-2], ast.Expr)
-
-
-def _is_target(node: ast.Tuple) -> bool:
-    return isinstance(node.ctx, ast.Store)
 
 
 def _starts_with(outer: ast.AST, node: ast.expr) -> bool:

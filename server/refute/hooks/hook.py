@@ -92,7 +92,6 @@ class Hook:
                 parts.append(check_changes(checker, [change], named, options))
             results = replace(merged(parts), is_of_change=True)
             notice = Notice(memory, results, left_out)
-            notice.add_syntax_errors(checker, changes)
         if event.last_message:
             from refute.hooks.last_message import disproved
 

@@ -4,15 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from refute.changes.edits import Text
-from refute.changes.versions import Change
 from refute.hooks.launcher import shell_command
 from refute.hooks.memory import Memory
 from refute.output import wording
 from refute.output.concise import finding_line, gap_line
 from refute.output.gaps import gaps
 from refute.output.style import count, printable
-from refute.session.session import Checker
 from refute.session.summary import Results, all_findings
 
 if TYPE_CHECKING:
@@ -43,16 +40,6 @@ class Notice:
         if left_out and memory.is_first("left out"):
             older = count(left_out, "file")
             self._unchecked.insert(0, f"NOT CHECKED {older} that changed earlier.")
-
-    def add_syntax_errors(self, checker: Checker, changes: Iterable[Change]) -> None:
-        """Those in files that had none."""
-        reports = {report.path: report for report in self._results.reports if report.unreadable_at}
-        for change in changes:
-            for path in reports.keys() & change.files:
-                if Text(change.old, checker.source, path).tree:
-                    row = gap_line(path, next(gaps(self._results, reports[path])))
-                    self._faults[row] = (path, "syntax")
-                    self._unchecked = [each for each in self._unchecked if each != row]
 
     def add_claims(self, claims: Iterable["JudgedClaim"]) -> None:
         for claim in claims:

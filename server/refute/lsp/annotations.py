@@ -93,7 +93,7 @@ def report_annotations(report: FileReport) -> list[Annotation]:
     for item in report.not_checked:
         annotation = not_checked_annotation(item.span, f"`{item.name}`", item.reason)
         annotations.append(replace(annotation, unchecked=item, asked=report.interpreter))
-    if report.unreadable:
+    if report.unreadable and not report.findings:
         annotations.append(
             not_checked_annotation(report.unreadable_at or TOP, "This file", report.unreadable)
         )

@@ -65,7 +65,7 @@ def check(call: Call, model: Model) -> Iterator[Verdict]:
     if type(module := values[0]) is Module:
         own = module.name.rpartition(".")[2].replace("_", "").lower()
         inside = [n for n in model.attribute_names(module) if n.replace("_", "").lower() == own]
-        inside = [n for n in inside if _is_callable(model, module, n)]
+        inside = [n for n in dict.fromkeys(inside) if _is_callable(model, module, n)]
         detail = f"{what} cannot be called"
         suggestions = [Suggestion(f"{name}.{each}") for each in inside]
         yield Refuted(call.where, detail, suggest=lambda: suggestions, about=values)

@@ -44,6 +44,7 @@ from refute.semantic.expressions import (
     Reread,
     Subscript,
 )
+from refute.semantic.import_order import Cycle, cycle_at
 from refute.semantic.imports import NoSubmodule
 from refute.semantic.inference.arguments import Arguments, listed, shown
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
@@ -67,8 +68,10 @@ from refute.semantic.inference.values import (
     join,
     literal,
 )
+from refute.semantic.key_sets import may_gain_keys, typed_keys, written_keys
 from refute.semantic.library import Library, RecordStyle
 from refute.semantic.model import Model
+from refute.semantic.parameter_uses import Demand, Misfit, misfits
 from refute.semantic.sites import (
     Assignment,
     AttributeStore,
@@ -156,6 +159,22 @@ __all__ = [
     "shown",
 ]  # fmt: skip
 __all__ += [
-    "Searching", "Testing", "Unbound", "Updating", "call_giving_none", "functions_run",
-    "is_coroutine", "is_placeholder", "maker", "tuple_lengths",
+    "Cycle",
+    "Demand",
+    "Misfit",
+    "Searching",
+    "Testing",
+    "Unbound",
+    "Updating",
+    "call_giving_none",
+    "cycle_at",
+    "functions_run",
+    "is_coroutine",
+    "is_placeholder",
+    "maker",
+    "may_gain_keys",
+    "misfits",
+    "tuple_lengths",
+    "typed_keys",
+    "written_keys",
 ]  # fmt: skip

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from refute.finding import Kind
-from refute.semantic import bindings, labels, unknown_values
+from refute.semantic import bindings, labels, running, unknown_values
 from refute.semantic.answers import Answer, Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import refusals, signatures
-from refute.semantic.inference import modules, namespaces, outside_stores
+from refute.semantic.guards import nesting
+from refute.semantic.inference import hierarchy, modules, namespaces, openness, outside_stores
 from refute.semantic.inference.arguments import Arguments, written
+from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
     ANY,
@@ -233,6 +235,21 @@ class Attribute(Expression):
         return self.part(self.term.receiver, "value")
 
     @property
+    def assigned_values(self) -> list[Expression]:
+        """All that an attribute of `self` is ever given; nothing unless its methods show all."""
+        at, owner, name = self.model.frame, only(self.receiver.values), self.name
+        if type(owner) is not Instance or not owner.is_self or type(owner.cls) is not SourceClass:
+            return []
+        family = [*hierarchy.mro(at, owner.cls), *hierarchy.subclasses(at, owner.cls)]
+        own = [each for each in family if type(each) is SourceClass]
+        if any(namespaces.states(at, each, name) for each in own):
+            return []
+        if outside_stores.stores_from_outside(at, name) or openness.of_instances(at, owner.cls):
+            return []
+        stores = [store for each in own for store in namespaces.self_stores(at, each, name)]
+        return [expression(self.model.inside(scope), ref) for scope, ref in stores]
+
+    @property
     def is_called(self) -> bool:
         return self.ref in self.model.callees
 
@@ -353,6 +370,18 @@ class Call(Expression):
         found = positional[position] if 0 <= position < len(positional) else self.keywords.get(name)
         may_come = (self.spreads and position >= 0) or (self.unpacks and bool(name))
         return found or (self.part(t.UNKNOWN) if may_come else None)
+
+    @property
+    def is_always_reached(self) -> bool:
+        """On every call of its function."""
+        return any(site.term == self.ref for site in running.always_reached(self.model.frame.scope))
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether a handler is there for the `TypeError` of arguments that are refused."""
+        scope = self.model.frame.scope
+        sites = (site for site in scope.unit.sites if site.term == self.ref)
+        return any(nesting.is_caught(scope, site.guard, "TypeError", False) for site in sites)
 
     @property
     def read_too_early(self) -> list[str]:

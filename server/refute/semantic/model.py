@@ -204,6 +204,10 @@ class Model:
         """The first of its classes that has `name` in its own namespace."""
         return namespaces.holder_of(self.frame, self.mro(cls), name)
 
+    def holder_after(self, cls: Class, name: str) -> Class | None:
+        """The same, among its bases."""
+        return namespaces.holder_of(self.frame, self.mro(cls)[1:], name)
+
     def own_classes(self, cls: Class) -> list[ClassDefinition]:
         """It and its bases, as far as the project defines them."""
         return [ClassDefinition(self, c.scope) for c in self.mro(cls) if type(c) is SourceClass]

@@ -95,8 +95,10 @@ class Assignment(Use):
 class Import:
     where = WHOLE
 
-    def __init__(self, model: Model, module: str, names: list[str]) -> None:
+    def __init__(self, model: Model, module: str, names: list[str], ref: terms.Ref) -> None:
         self._at = model.frame
+        self.ref = ref
+        """The first term of its scope that is made after it."""
         self.module = module
         """As written: a relative one starts with dots."""
         self.names = names
@@ -176,7 +178,7 @@ def site_of(model: Model, raw: summary.Site) -> Site:
         return NameRead(model, raw)
     if isinstance(raw, summary.UseSite):
         return _at_use(model, raw)
-    return Import(model, raw.module, [name for name, _ in raw.names])
+    return Import(model, raw.module, [name for name, _ in raw.names], raw.term)
 
 
 def subject_of(raw: summary.Site, unit: summary.Unit) -> terms.Ref:

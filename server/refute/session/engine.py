@@ -9,6 +9,7 @@ from pathlib import Path
 
 from refute.checking.files import check_file
 from refute.checking.results import Description, Explanation
+from refute.finding import Finding
 from refute.project.cache import file_stamp
 from refute.semantic.inference.environment import Environment
 from refute.semantic.inference.files import File, unreadable
@@ -17,6 +18,7 @@ from refute.session.projects import Project
 from refute.session.results import FileReport
 from refute.session.stored import Graph
 from refute.session.suppress import without_ignored
+from refute.session.syntax_errors import is_script, syntax_findings
 from refute.syntax.drafts import Draft
 from refute.syntax.examples import PROMPT
 from refute.syntax.index import Index
@@ -172,10 +174,28 @@ class Engine:
             raise
 
     def _unreadable(self, path: str, problem: Unreadable) -> FileReport:
-        interpreter = self.project.interpreter
+        found = []
+        if problem.syntax and is_script(path):
+            source = Source(self.index.text(path).decode(errors="replace"))
+            found = self._syntax_findings(problem, source)
         return FileReport(
-            Path(path), interpreter, unreadable=str(problem), unreadable_at=problem.span
+            Path(path),
+            self.project.interpreter,
+            unreadable=str(problem),
+            unreadable_at=problem.span,
+            findings=tuple(found),
         )
+
+    def _syntax_findings(self, problem: Unreadable | None, source: Source) -> list[Finding]:
+        found = syntax_findings(problem, source, self.project.interpreter.label)
+        return without_ignored(found, source, self.project.settings)
+
+    def _compile_error(self, path: str, source: Source) -> Unreadable | None:
+        if not is_script(path):
+            return None
+        if path in self._unsaved:
+            return self._drafts[path].compile_error()
+        return self.env.summaries.compile_error(source)
 
     def _checked(self, file: File, kept: Kept) -> FileReport:
         try:
@@ -189,7 +209,8 @@ class Engine:
         if file.path in self._problems:
             return self._unreadable(file.path, self._problems[file.path])
         names = check_file(file, source, kept)
-        found = names.findings
+        found = self._syntax_findings(self._compile_error(file.path, source), source)
+        found = sorted(found + names.findings, key=lambda each: each.span)
         if PROMPT in source.text:
             from refute.checking.docstring_examples import check_examples
 

@@ -14,7 +14,7 @@ class FileReport:
     interpreter: Interpreter | None = None
     language: str = "python"
     unreadable: str = ""
-    """Why the file could not be checked; empty when it was."""
+    """Why the file could not be checked; empty when it was. A syntax error is a finding too."""
     unreadable_at: Span | None = None
     lines: int = 0
     """Non-blank lines."""

@@ -11,7 +11,7 @@ from refute.environment.oracle import Grounds, Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
 from refute.session.projects import Project
 from refute.session.results import FileReport
-from refute.syntax.index import FILES, Index, about_word
+from refute.syntax.index import FILES, LEADS_TO, Index, about_word
 from refute.syntax.word_roles import FileWords
 
 
@@ -91,6 +91,8 @@ class Stored:
         for question, answer in graph.answers.items():
             if about := about_word(question):
                 is_same = all(each.finds(*about) == (p in answer) for p, each in glances.items())
+            elif question.startswith(LEADS_TO) and not edited:
+                is_same = True
             else:
                 is_same = index.answer(question) == answer
             changed += [] if is_same else [question]

@@ -79,7 +79,7 @@ class Totals:
             files=len(checked),
             unreadable=sum(bool(report.unreadable) for report in reports),
             lines=sum(report.lines for report in checked),
-            fabrications=sum(len(report.findings) for report in checked),
+            fabrications=sum(len(report.findings) for report in reports),
             broken=sum(len(each.findings) for each in contracts),
             held=outcomes[Status.OK],
             examples_not_checked=outcomes[Status.UNCHECKED],

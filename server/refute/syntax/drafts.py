@@ -10,7 +10,7 @@ from refute.syntax.bodies import unit_of
 from refute.syntax.summaries import Summaries
 from refute.syntax.summary import Body, CallSite, ImportSite, Place, Site, Summary, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
-from refute.syntax.text import Source
+from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
     from refute.syntax.lowering import Functions
@@ -23,6 +23,8 @@ class Draft:
         self._functions: Functions = {}
         self._source: Source | None = None
         self.summary: Summary
+        self._uncompiled: list[Source] | None = None
+        """The functions that were edited since the text last compiled; None for all of it."""
 
     def revise(self, text: str) -> Source:
         """Raises Unreadable, and then stays as it was."""
@@ -31,7 +33,16 @@ class Draft:
             patched = self._source and self._patched(self._source, source)
             self.summary = patched or self._summaries.of_text(self._path, source, self._functions)
             self._source = source
+            self._uncompiled = self._uncompiled if patched else None
         return self._source
+
+    def compile_error(self) -> Unreadable | None:
+        assert self._source
+        compile_error, parts = self._summaries.compile_error, self._uncompiled
+        is_sound = parts is not None and not any(map(compile_error, parts))
+        found = None if is_sound else compile_error(self._source)
+        self._uncompiled = None if found else []
+        return found
 
     def _patched(self, old: Source, new: Source) -> Summary | None:
         from refute.syntax.lowering.deferring import function_in
@@ -64,6 +75,9 @@ class Draft:
         now = lower_function(new_node, ["", *versions[1]], *context)
         if was._replace(content=None) != now._replace(content=None):
             return None
+        if self._uncompiled is not None:
+            opening = "if 1:" * versions[1][0][:1].isspace()
+            self._uncompiled.append(Source("\n".join([opening, *versions[1], ""])))
         unit = now.unit
         for outer, number, _ in reversed(route):
             unit = _with_body(outer, number, unit, growth)

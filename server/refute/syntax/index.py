@@ -9,6 +9,7 @@ from pathlib import Path
 from refute.project.cache import file_stamp
 from refute.project.files import PYTHON, walk
 from refute.project.projects import is_project_root
+from refute.syntax.import_lines import ImportLines
 from refute.syntax.modules import folder_names
 from refute.syntax.reads import Node, invalidate
 from refute.syntax.text import MAX_BYTES
@@ -16,13 +17,13 @@ from refute.syntax.word_roles import FileWords, Role, words_in_role, words_of
 
 # Searching the text is quicker than splitting it, for the few words that one file asks about.
 SEARCHES_BEFORE_INVERTING = 25
-FOLDER, FILES = "folder:", "files:"
+FOLDER, FILES, LEADS_TO = "folder:", "files:", "leads to:"
 
 
 def about_word(question: str) -> tuple[Role, str] | None:
-    """None for a question about which files there are."""
+    """None for a question about which files there are, or how they import each other."""
     kind, colon, word = question.partition(":")
-    return None if kind + colon in (FOLDER, FILES) else (Role(kind + colon), word)
+    return None if kind + colon in (FOLDER, FILES, LEADS_TO) else (Role(kind + colon), word)
 
 
 class Fact(Node):
@@ -48,6 +49,7 @@ class Index:
         self._changed: dict[str, FileWords] = {}
         """The files whose text is no longer what was first read."""
         self._searches = 0
+        self._import_lines = ImportLines(str(root), self.text, lambda f: self.answer(FOLDER + f))
 
     def mentions(self, reader: Node, word: str, role: Role = Role.ANY) -> frozenset[str]:
         return self._read(reader, role + word)
@@ -58,7 +60,14 @@ class Index:
     def files(self, reader: Node) -> frozenset[str]:
         return self._read(reader, FILES)
 
+    def leads_to(self, reader: Node, start: str, goal: str) -> bool:
+        """Whether unindented imports lead from one file to the other."""
+        return bool(self._read(reader, f"{LEADS_TO}{start}\0{goal}"))
+
     def answer(self, question: str) -> frozenset[str]:
+        if question.startswith(LEADS_TO):
+            start, goal = question.removeprefix(LEADS_TO).split("\0")
+            return frozenset([goal] if goal in self._import_lines.reached(start) else [])
         if about := about_word(question):
             return self._using(*about)
         if question == FILES:
@@ -77,7 +86,7 @@ class Index:
 
     def text_changed(self, path: str, existed: bool = True) -> None:
         """A file was edited; without `existed`, it may also have come or gone."""
-        if not existed:
+        if self._import_lines.take_edit(path) or not existed:
             self._list_again()
         if self._searches and (path in self.stamps or self._holds(path)):
             self._note_words(path)
@@ -104,6 +113,7 @@ class Index:
                 invalidate([self.facts.pop(question)])
 
     def _list_again(self) -> bool:
+        self._import_lines.refresh()
         listings = {question: fact for question, fact in self.facts.items() if not fact.about}
         outdated = [q for q, fact in listings.items() if self.answer(q) != fact.answer]
         invalidate([self.facts.pop(question) for question in outdated])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from refute.environment.oracle import Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
+from refute.syntax.compiling import compile_error
 from refute.syntax.newer import NewerParser
 from refute.syntax.packing import pack, unpack
 from refute.syntax.summary import Summary, Target
@@ -20,7 +21,7 @@ class Summaries:
     def __init__(self, oracle: Oracle) -> None:
         interpreter = oracle.installed.interpreter
         self.target = Target(interpreter.version[:2], interpreter.platform)
-        self._installed = oracle.installed
+        self._oracle, self._installed = oracle, oracle.installed
         self.newer = NewerParser(lambda: oracle)
 
     def of_library(self, path: str) -> Summary:
@@ -54,6 +55,10 @@ class Summaries:
             entry, (stamp, pack(made.unit), made.notes, made.is_stub, made.has_lazy_annotations)
         )
         return made
+
+    def compile_error(self, source: Source) -> Unreadable | None:
+        self.parse(source)
+        return compile_error(source, self._oracle)
 
     def parse(self, source: Source) -> None:
         """Gives `source` its tree, from the project's interpreter if its syntax is too new."""

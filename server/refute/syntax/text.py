@@ -23,12 +23,14 @@ LINE_BREAK = re.compile(r"\r\n|\r|\n")
 class Unreadable(RefuteError):
     """A file that cannot be checked. The message names the cause, without the path."""
 
-    def __init__(self, reason: str, span: Span | None = None) -> None:
+    def __init__(self, reason: str, span: Span | None = None, syntax: str = "") -> None:
         super().__init__(reason)
         self.span = span
+        self.syntax = syntax
+        """Python's own words, for a syntax error."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Unreadable, (str(self), self.span)
+        return Unreadable, (str(self), self.span, self.syntax)
 
 
 def read_text(path: Path) -> str:
@@ -102,7 +104,7 @@ def is_python(text: str) -> bool:
 def syntax_error(message: str, line: int | None, offset: int | None) -> Unreadable:
     line, column = line or 1, max(offset or 1, 1)
     span = Span(line, column, line, column + 1)
-    return Unreadable(f"syntax error on line {line}: {message}", span)
+    return Unreadable(f"syntax error on line {line}: {message}", span, message)
 
 
 def _own_parse(text: str) -> ast.Module:

@@ -1,4 +1,4 @@
-"""Parses and tokenizes text whose syntax is newer than refute's own Python."""
+"""Parses, compiles and tokenizes text for which refute's own Python is the wrong version."""
 
 from __future__ import annotations
 
@@ -14,6 +14,14 @@ def parse(text: str) -> dict[str, object]:
         return {"tree": _plain(ast.parse(text))}
     except SyntaxError as error:
         return {"error": [error.msg, error.lineno, error.offset]}
+
+
+def compiled(text: str) -> dict[str, object]:
+    try:
+        compile(text, "", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return {"error": [error.msg, error.lineno, error.offset]}
+    return {}
 
 
 def tokens(lines: list[str]) -> dict[str, object]:
