@@ -7,8 +7,8 @@ PADDING = "x = 1\n" * 8
 BROKEN_EXAMPLE = '"""\n>>> 1 + 1\n3\n"""\n'
 FOLDERS = {
     "empty/notes.txt": "",
-    "garbled/a.py": "def (",
-    "half garbled/a.py": "def (",
+    "garbled/a.py": "\0",
+    "half garbled/a.py": "\0",
     "half garbled/b.py": PADDING,
     "ghostly/a.py": "import absent_package\nabsent_package.anything()\n",
     "ghostly/requirements.txt": "absent-package",

@@ -57,7 +57,8 @@ def test_the_json_has_the_promised_fields(project, check_json):
     ("files", "args", "status"),
     [
         ({"a.py": CLEAN}, [], 0),
-        ({"a.py": CLEAN, "b.py": "def ("}, [], 2),
+        ({"a.py": CLEAN, "b.py": "def ("}, [], 1),
+        ({"a.py": CLEAN, "b.py": "\0"}, [], 2),
         ({"a.py": FAULTY, "b.py": "def ("}, [], 1),
         ({"a.py": UNINSTALLED}, [], 0),
         ({"a.py": "import absent_package"}, [], 1),

@@ -19,7 +19,7 @@ def sarif_schema():
 
 
 def test_sarif_fits_its_schema_and_points_into_the_repository(project, refute, sarif_schema):
-    files = {"my app/é.py": FAULTY, "my app/b.py": BROKEN_EXAMPLE, "my app/c.py": "def ("}
+    files = {"my app/é.py": FAULTY, "my app/b.py": BROKEN_EXAMPLE, "my app/c.py": "\0"}
     root = project(files | {".git/HEAD": ""})
     log = json.loads(refute("check", "--format=sarif", cwd=root / "my app").stdout)
     jsonschema.validate(log, sarif_schema)

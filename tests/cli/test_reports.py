@@ -87,7 +87,7 @@ def test_lines_that_nobody_looked_at_are_not_painted_clean(project, commit, refu
     commit(root)
     project({"edited.py": "import json\njson.absent\nx = 1\n", "broken.py": "x = 1\ndef (\n"})
     refute("check", "--report", "--diff", "main", cwd=root)
-    assert marks(root / "broken.py.refute.md") == "??"
+    assert marks(root / "broken.py.refute.md") == "?X"
     assert marks(root / "edited.py.refute.md") == "??."
 
 

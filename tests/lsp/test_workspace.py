@@ -30,7 +30,7 @@ async def test_closed_files_are_checked_with_progress(editor, project):
 
 
 async def test_open_files_only_leaves_closed_files_until_asked(editor, project):
-    project({"closed.py": FAULT, "open.py": FAULT, "broken.py": "def f(:"})
+    project({"closed.py": FAULT, "open.py": FAULT, "broken.py": "\0"})
     await editor.shows("closed.py", SQUIGGLE)
     editor.open("open.py")
     editor.configure(diagnosticMode="openFilesOnly")
