@@ -71,7 +71,7 @@ def test_the_json_has_the_promised_fields(project, check_json):
         ({"a.py": FAULTY.rstrip() + "  # refute: ignore[KWARG]"}, [], 1),
         ({"a.py": '""">>> input()"""'}, ["--strict"], 1),
         ({"a.py": '""">>> input()"""'}, [], 0),
-        ({"a.py": '""">>> 1\n1"""\nundefined'}, [], 2),
+        ({"a.py": '""">>> 1\n1"""\n1 / 0'}, [], 2),
     ],
 )
 def test_the_exit_status(project, refute, files, args, status):

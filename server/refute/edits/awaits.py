@@ -76,7 +76,7 @@ def _starts_with(outer: ast.AST, node: ast.expr) -> bool:
     return outer is node
 
 
-def _assigned_value(function: ast.AsyncFunctionDef, target: ast.expr) -> ast.Call | None:
+def _assigned_value(function: ast.AsyncFunctionDef, target: ast.AST) -> ast.Call | None:
     """None unless it is assigned once, and is not awaited later."""
     values = []
     for node in ast.walk(function):
@@ -88,7 +88,7 @@ def _assigned_value(function: ast.AsyncFunctionDef, target: ast.expr) -> ast.Cal
     return values[0] if len(values) == 1 and isinstance(values[0], ast.Call) else None
 
 
-def _is_same(node: ast.expr, target: ast.expr) -> bool:
+def _is_same(node: ast.expr, target: ast.AST) -> bool:
     if isinstance(node, ast.Name) and isinstance(target, ast.Name):
         return node.id == target.id
     return node is target

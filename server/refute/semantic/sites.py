@@ -95,7 +95,7 @@ class Assignment(Use):
 class Import:
     where = WHOLE
 
-    def __init__(self, model: Model, module: str, names: list[str], ref: terms.Ref) -> None:
+    def __init__(self, model: Model, module: str, names: list[str], ref: int = 0) -> None:
         self._at = model.frame
         self.ref = ref
         """The first term of its scope that is made after it."""
