@@ -18,8 +18,8 @@ inputs:
     description: Whether to report only what the pull request broke, in any file.
     default: "false"
   run:
-    description: Set to "false" to leave docstring examples unrun.
-    default: "true"
+    description: Whether to run docstring examples. By default only on Linux, where the kernel enforces the sandbox.
+    default: ""
   strict:
     description: Whether to fail on an import or example that could not be checked.
     default: "false"
@@ -124,6 +124,7 @@ runs:
         args=(--format=github)
         [ -z "$PYTHON" ] || args+=("--python=$PYTHON")
         [ "$DIFF" != true ] || [ -z "$PR_BASE" ] || args+=("--diff=$PR_BASE")
+        [ "$RUN" != true ] || args+=(--run)
         [ "$RUN" != false ] || args+=(--no-run)
         [ "$STRICT" != true ] || args+=(--strict)
         [ "$ONLINE" != true ] || args+=(--online)

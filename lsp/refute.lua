@@ -1,6 +1,6 @@
 -- Neovim's configuration for refute, and the `:Refute` command. See docs/editors.md.
 
-local checkout = vim.fs.dirname(vim.fs.dirname(debug.getinfo(1, "S").source:sub(2)))
+local checkout = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h")
 local root_markers = { { "refute.toml", "pyproject.toml", "setup.py", "setup.cfg" }, ".git" }
 local installed = { "site%-packages", "dist%-packages", "lib%d*/python3%.%d+t?", "Python3%d+/Lib" }
 
@@ -10,9 +10,12 @@ end
 
 --- The `refute` on PATH, else the one in the environment of the checkout that holds this file.
 local function start(dispatchers, config)
-  local names = { "refute", checkout .. "/.venv/bin/refute", checkout .. "/.venv/Scripts/refute" }
-  for _, name in ipairs(names) do
-    if vim.fn.executable(name) == 1 then
+  local folders = vim.split(vim.env.PATH or "", vim.fn.has("win32") == 1 and ";" or ":")
+  vim.list_extend(folders, { checkout .. "/.venv/bin", checkout .. "/.venv/Scripts" })
+  for _, folder in ipairs(folders) do
+    -- A bare name or a relative folder could lead to a program of the project that is open.
+    local name = folder .. "/refute"
+    if folder:match("^%a?:?[/\\]") and vim.fn.executable(name) == 1 then
       local spawn = { cwd = config.cmd_cwd, env = config.cmd_env }
       return vim.lsp.rpc.start({ vim.fn.exepath(name), "server" }, dispatchers, spawn)
     end

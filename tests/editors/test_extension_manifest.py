@@ -39,3 +39,4 @@ def test_the_defaults_are_the_servers():
 
 def test_a_workspace_cannot_run_code_or_reach_the_network():
     assert SETTINGS["runOnSave"]["scope"] == SETTINGS["online"]["scope"] == "application"
+    assert SETTINGS["path"]["scope"] == "machine"

@@ -25,6 +25,10 @@ export function rootOf(resource?: vscode.Uri): string {
   return folderOf(resource)?.uri.fsPath ?? homedir();
 }
 
+export function workspacePaths(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+}
+
 /** The value of a setting that holds a path, with its variables filled in. */
 export function pathSetting(name: "python" | "path", resource?: vscode.Uri): string {
   const value = vscode.workspace.getConfiguration("refute", resource).get(name);
@@ -41,7 +45,7 @@ export function shortened(path: string, root: string): string {
 export class Interpreters {
   constructor(private readonly extensions: PythonExtensions) {}
 
-  /** Undefined leaves the choice to the server, which looks for a `.venv` above each file. */
+  /** Undefined leaves the choice to the server, which finds each file's environment. */
   async named(folder?: vscode.Uri): Promise<string | undefined> {
     return pathSetting("python", folder) || (await this.extensions.active(folder));
   }
@@ -83,7 +87,7 @@ export class Interpreters {
     const paths = new Set(await this.ofFolder(folder));
     for await (const path of this.candidates()) paths.add(path);
     const answers = await Promise.allSettled(
-      [...paths].map(async (path) => ({ path, ...(await identify(path)) })),
+      [...paths].map(async (path) => ({ path, ...(await identify(path, workspacePaths())) })),
     );
     const found = new Map<string, Choice>();
     for (const answer of answers.filter((answer) => answer.status === "fulfilled")) {
@@ -93,7 +97,11 @@ export class Interpreters {
       if (!found.has(key)) found.set(key, { label, description: python, python });
     }
     return [
-      { label: "Automatic", description: "the Python extension's choice, else .venv", python: "" },
+      {
+        label: "Automatic",
+        description: "the Python extension's choice, else the project's",
+        python: "",
+      },
       ...found.values(),
       { label: "Enter a path…" },
     ];

@@ -1,13 +1,13 @@
 /** Finds Python executables on disk and asks them what they are. Knows nothing of VS Code. */
 
 import { execFile } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
 
-const ENVIRONMENTS = [".venv", "venv", ".env"];
+const ENVIRONMENTS = [".venv", "venv", ".env", "env"];
 const EXECUTABLES = ["bin/python", "bin/python3", "Scripts/python.exe", "python.exe"];
 const ON_PATH = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11", "py"];
 const OLDEST_HOST_MINOR = 11;
@@ -57,15 +57,52 @@ export function pythonsOnPath(): string[] {
   return ON_PATH.flatMap((name) => which.sync(name, { all: true, nothrow: true }) ?? []);
 }
 
+function isWithin(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** The top of all that came along with a workspace folder, unless that is the home folder. */
+function checkoutOf(folder: string): string[] {
+  const home = realpathSync(homedir());
+  const found = [];
+  let each = existsSync(folder) ? realpathSync(folder) : home;
+  for (; !isWithin(home, each) && each !== dirname(each); each = dirname(each)) {
+    if (found.length === 0 || existsSync(join(each, ".git"))) found.push(each);
+  }
+  return found.slice(-1);
+}
+
+/**
+ * The Python to start in place of `executable`. Nothing that lies in a checkout is started, as the
+ * extension has no sandbox: an environment there is known by the installation that it was made from.
+ */
+function startable(executable: string, workspace: string[]): string {
+  const checkouts = workspace.flatMap(checkoutOf);
+  const isOutside = (path: string) => !checkouts.some((top) => isWithin(realpathSync(path), top));
+  const config = join(dirname(dirname(executable)), "pyvenv.cfg");
+  const home = existsSync(config) && readFileSync(config, "utf8").match(/^home *= *(.+)$/m)?.[1];
+  const choices = [executable, realpathSync(executable)];
+  if (home && isAbsolute(home)) choices.push(join(home.trim(), basename(executable)));
+  const found = choices.find(
+    (path) =>
+      /^py/i.test(basename(path)) && existsSync(path) && [path, dirname(path)].every(isOutside),
+  );
+  if (!found) throw new Error("it is no Python of the machine's own, so it is not started");
+  return found;
+}
+
 /** Rejects unless it answers as Python 3 does. With -I -S, nothing of the project's is run. */
-export async function identify(executable: string): Promise<Python> {
-  const asking = promisify(execFile)(executable, ["-I", "-S", "-c", QUESTION], {
+export async function identify(executable: string, workspace: string[]): Promise<Python> {
+  const started = startable(executable, workspace);
+  const asking = promisify(execFile)(started, ["-I", "-S", "-c", QUESTION], {
+    cwd: homedir(), // a version manager's shim obeys the files of its working folder
     timeout: ANSWER_MS,
     windowsHide: true,
   });
   asking.child.stdin?.end();
   const [base, version] = JSON.parse((await asking).stdout);
-  return { base: existsSync(base) ? base : executable, version };
+  return { base: existsSync(base) ? base : started, version };
 }
 
 /** The same for all the names of one interpreter: links, shims, and `/bin` beside `/usr/bin`. */
@@ -80,12 +117,13 @@ export function identity(executable: string, { base }: Python): string {
  */
 export async function chooseHost(
   candidates: Iterable<string> | AsyncIterable<string>,
+  workspace: string[],
   log: (line: string) => void,
 ): Promise<string> {
   const tooOld = new Set<string>();
   for await (const candidate of candidates) {
     try {
-      const { base, version } = await identify(candidate);
+      const { base, version } = await identify(candidate, workspace);
       if (version[1] >= OLDEST_HOST_MINOR) return base;
       tooOld.add(`${version[0]}.${version[1]}`);
       log(`${candidate} is Python ${version.join(".")}, too old to run the server`);

@@ -12,7 +12,7 @@ import {
   ShowMessageNotification,
   type ShowMessageParams,
 } from "vscode-languageclient/node";
-import { type Interpreters, pathSetting, rootOf } from "./interpreters";
+import { type Interpreters, pathSetting, rootOf, workspacePaths } from "./interpreters";
 import type { Kernels } from "./kernels";
 import { chooseHost, program, StartError } from "./pythons";
 import type { Results, ResultsView } from "./results";
@@ -116,7 +116,8 @@ export class Server {
   }
 
   private async bundledServer(): Promise<Executable> {
-    const command = await chooseHost(this.interpreters.candidates(), (line) => this.log.info(line));
+    const log = (line: string) => this.log.info(line);
+    const command = await chooseHost(this.interpreters.candidates(), workspacePaths(), log);
     // -I hides the project's files and PYTHONPATH from the server; -S hides installed packages.
     return { command, args: ["-I", "-S", this.launcher, "server"] };
   }

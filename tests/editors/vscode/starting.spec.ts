@@ -6,7 +6,7 @@ import { expect, test } from "@playwright/test";
 import { ROOT } from "./tools";
 import { Workbench } from "./workbench";
 
-const SETTINGS = "app/.vscode/settings.json";
+const SETTINGS = "editor/user/Machine/settings.json";
 
 test.describe.configure({ mode: "serial" });
 
@@ -14,6 +14,7 @@ const editor = Workbench.shared((scratch) => {
   const failing = `#!/bin/sh\ntouch "${scratch.path("ran")}"\necho "cannot go on" >&2\nexit 1\n`;
   chmodSync(scratch.write("app/failing", failing), 0o755);
   scratch.write(SETTINGS, { "refute.path": "./failing" });
+  scratch.write("app/.vscode/settings.json", { "refute.path": "./not-heeded" });
   const file = scratch.write("app/app.py", "import json\njson.serialise(1)\n");
   return { workspace: scratch.path("app"), file, askForTrust: true };
 });
