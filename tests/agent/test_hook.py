@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import time
 import uuid
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from refute.cli.main import main
 from refute.hooks import events
 from refute.hooks.memory import Memory
+from refute.hooks.snapshots import CLOCK_TICK
 
 FAULTY = "import json\njson.parse('1')\n"
 
@@ -121,6 +123,17 @@ def test_what_the_user_does_between_turns_is_not_the_agents(hook, project, commi
     assert named(hook("Stop")["reason"]) == ["interrupted.py", "shell.py"]
 
 
+def test_a_folder_may_be_spelled_two_ways_and_become_a_project(hook, project, tmp_path):
+    root = project({"scripts/old.py": FAULTY})
+    (root / "pyproject.toml").unlink()
+    (tmp_path / "link").symlink_to(root)
+    time.sleep(CLOCK_TICK / 1e9)
+    hook("SessionStart")
+    project({"new.py": FAULTY})
+    assert named(hook("PostToolUse", **write(tmp_path / "link/new.py"))["reason"]) == ["new.py"]
+    assert named(hook("Stop")["reason"]) == ["new.py"]
+
+
 def test_what_a_merge_brings_in_is_not_the_agents(hook, project, commit, git):
     root = project({})
     commit(root)
@@ -207,7 +220,7 @@ def test_each_agent_gets_its_own_shape(hook, project, events, marks, tool, argum
 
 
 def test_cursors_paths_on_windows_lose_their_slash(monkeypatch):
-    monkeypatch.setattr(events.os.path, "abspath", str)
+    monkeypatch.setattr(events.os.path, "realpath", str)
     payload = {"hook_event_name": "stop", "workspace_roots": ["/c:/Users/me/app"]}
     event = events.parse_event(b"\xef\xbb\xbf" + json.dumps(payload).encode())
     assert event.folders[0].as_posix() == "c:/Users/me/app"

@@ -126,4 +126,5 @@ def _text(payload: Table, *keys: str) -> str:
 
 
 def _path(text: str, base: Path = Path()) -> Path:
-    return Path(os.path.abspath(base / SLASH_BEFORE_DRIVE.sub("", text)))
+    """Real, since an agent may spell one folder in two ways."""
+    return Path(os.path.realpath(base / SLASH_BEFORE_DRIVE.sub("", text)))

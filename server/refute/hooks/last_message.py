@@ -49,8 +49,7 @@ def _accusations(message: str, change: Change) -> list[JudgedClaim]:
     # The user's uncommitted code stands on both sides.
     uncommitted = version_at(repository, head, root).differences
     paths = {*change.files, *(path for path in uncommitted if path.name.endswith(KEPT_SUFFIXES))}
-    prefix = root.resolve().relative_to(repository.root)
-    names = {path: (prefix / path.relative_to(root)).as_posix() for path in paths}
+    names = {path: path.relative_to(repository.root).as_posix() for path in paths}
     with _scratch(repository) as (scratch, folder):
         old, new = (
             _tree(scratch, folder, head, {name: side.read(path) for path, name in names.items()})

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from refute.project.projects import project_root
 # The text of other uncommitted files, such as data and secrets, is not kept.
 KEPT_SUFFIXES = (*PYTHON, NOTEBOOK, ".pyi", ".md", "pyproject.toml", "requirements.txt")
 MAX_KEPT_BYTES = 64 * 2**20
+# A file's times lag the clock by up to this many nanoseconds.
+CLOCK_TICK = 20_000_000
 # How git's reflog names a commit of one's own. A checkout, pull or merge brings in others' work.
 OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 
@@ -25,6 +28,8 @@ class Snapshot:
     """Nothing is written to the repository: it is a commit, and copies of what was uncommitted."""
 
     root: Path
+    taken: int
+    """In nanoseconds."""
     commit: str | None
     """None outside git, where every file counts as uncommitted."""
     moves: int
@@ -36,7 +41,10 @@ class Snapshot:
     def version(self) -> Version:
         """The folder as it was."""
         if self.commit is None:
-            differences: dict[Path, bytes | None] = dict.fromkeys(_sources(self.root))
+            # A folder that has become a project lists old files that it did not list before.
+            since = (self.taken - CLOCK_TICK,)
+            recent = (path for path in _sources(self.root) if file_stamp(path)[1:2] >= since)
+            differences: dict[Path, bytes | None] = dict.fromkeys(recent)
         else:
             differences = self._committed(Repository(self.root), self.commit)
         for path, stamp in self.stamps.items():
@@ -49,11 +57,8 @@ class Snapshot:
         differences = dict(version_at(repository, commit, self.root).differences)
         if brought := _brought_in(repository, commit, self.moves):
             latest = version_at(repository, "HEAD", self.root).differences
-            real = self.root.resolve()
-            for path in {*differences, *latest}:
-                if real / path.relative_to(self.root) in brought:
-                    differences.pop(path, None)
-                    differences |= {path: latest[path]} if path in latest else {}
+            differences = {path: text for path, text in differences.items() if path not in brought}
+            differences |= {path: text for path, text in latest.items() if path in brought}
         return differences
 
 
@@ -65,12 +70,13 @@ def take_snapshot(root: Path, is_agents: Callable[[Path], bool] = lambda path: F
     else:
         commit, moves, paths = None, 0, dict.fromkeys(_sources(root))
     stamps = {path: file_stamp(path) for path in paths if not is_agents(path)}
-    texts, room = {}, MAX_KEPT_BYTES
+    texts: dict[Path, bytes | None] = dict.fromkeys(() if commit else paths.keys() - stamps)
+    room = MAX_KEPT_BYTES
     for path, stamp in stamps.items():
         if not stamp or (path.name.endswith(KEPT_SUFFIXES) and room > 0):
             texts[path] = on_disk(path)
             room -= len(texts[path] or b"")
-    return Snapshot(root, commit, moves, stamps, texts)
+    return Snapshot(root, time.time_ns(), commit, moves, stamps, texts)
 
 
 def root_around(folder: Path) -> Path:
@@ -84,7 +90,7 @@ def root_around(folder: Path) -> Path:
 
 def repository_of(folder: Path) -> Repository | None:
     """A repository that git refuses to read is an error, not a plain folder."""
-    has_git = any((each / ".git").exists() for each in (folder, *folder.resolve().parents))
+    has_git = any((each / ".git").exists() for each in (folder, *folder.parents))
     try:
         return Repository(folder) if has_git else None
     except GitError as error:

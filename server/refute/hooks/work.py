@@ -67,12 +67,11 @@ class Work:
         return snapshot and self._change(snapshot)
 
     def _roots(self, folders: Iterable[Path]) -> list[Path]:
-        roots = (root_around(folder) for folder in dict.fromkeys(folders))
-        return list({root.resolve(): root for root in roots}.values())
+        return list(dict.fromkeys(map(root_around, dict.fromkeys(folders))))
 
     def _snapshots(self, folders: Iterable[Path]) -> list[Snapshot]:
-        known = {root.resolve(): each for root, each in self._memory.get(TURN).items()}
-        return [known.get(root.resolve()) or self._late(root) for root in self._roots(folders)]
+        known = self._memory.get(TURN)
+        return [known.get(root) or self._late(root) for root in self._roots(folders)]
 
     def _late(self, root: Path) -> Snapshot:
         """Of a folder that the agent has come to since the turn began, or with no known start."""
@@ -112,7 +111,7 @@ def _ignored(root: Path, paths: list[Path]) -> list[Path]:
     """git lists no change of these, though the agent wrote them."""
     if not paths or not (repository := repository_of(root)):
         return []
-    names = {os.fsencode(path.resolve()): path for path in paths}
+    names = {os.fsencode(path): path for path in paths}
     asked = b"\0".join(names)
     found = repository.run("check-ignore", "-z", "--stdin", input=asked, allowed=(0, 1, 128))
     return [names[name] for name in found.split(b"\0") if name in names]
