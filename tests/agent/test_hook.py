@@ -134,6 +134,15 @@ def test_a_folder_may_be_spelled_two_ways_and_become_a_project(hook, project, tm
     assert named(hook("Stop")["reason"]) == ["new.py"]
 
 
+def test_the_agent_cannot_excuse_its_work_with_a_baseline(hook, project, commit, capsys):
+    commit(project({}))
+    hook("SessionStart")
+    project({"new.py": FAULTY})
+    main(["baseline", "--no-run"])
+    assert "1 added" in capsys.readouterr().out
+    assert named(hook("Stop")["reason"]) == ["new.py"]
+
+
 def test_what_a_merge_brings_in_is_not_the_agents(hook, project, commit, git):
     root = project({})
     commit(root)

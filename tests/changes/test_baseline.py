@@ -30,6 +30,17 @@ def test_recording_keeps_what_it_did_not_look_at_and_pruning_adds_nothing(projec
     assert "3 findings: 1 added, 0 removed" in run("baseline", "a.py")[1]
 
 
+def test_an_old_syntax_error_is_recorded_once_and_fails_only_a_change_to_its_file(
+    project, commit, run
+):
+    commit(project({"old.py": "print 1\n", "a.py": ""}))
+    run("baseline")
+    assert run("baseline") == (0, f"{FILE} lists 1 finding: 0 added, 0 removed.\n")
+    assert run("check")[0] == 0
+    project({"old.py": "print 1\nx = 2\n"})
+    assert run("check", "--diff", "HEAD")[0] == 2
+
+
 def test_two_branches_baselines_merge(project, commit, git, run, found):
     root = project(dict.fromkeys(["a.py", "m.py", "z.py"], FAULTY))
     run("baseline")

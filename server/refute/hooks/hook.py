@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.changes.versions import Change
+from refute.finding import RefuteError
 from refute.hooks import replies
 from refute.hooks.events import Event, Moment
 from refute.hooks.memory import Memory
@@ -72,6 +73,7 @@ class Hook:
         if not event.last_message and not any(change.files for change in changes):
             return None
         # Many calls end above, and have no need of the engines.
+        from refute.changes.baseline import FILE
         from refute.changes.check import check_changes
         from refute.hooks.messages import Notice
         from refute.session.run import Options
@@ -89,13 +91,18 @@ class Hook:
                 if older:
                     change = replace(change, only=set(change.files) - older)
                 named = [change.new.root, *_sources(change, work.written)]
-                parts.append(check_changes(checker, [change], named, options))
+                # An agent cannot excuse its own work by recording it.
+                trusts = not (work.has_begun and any(p.name == FILE for p in change.files))
+                parts.append(check_changes(checker, [change], named, options, use_baseline=trusts))
             results = replace(merged(parts), is_of_change=True)
             notice = Notice(memory, results, left_out)
         if event.last_message:
             from refute.hooks.last_message import disproved
 
-            notice.add_claims(disproved(event.last_message, work, changes))
+            try:
+                notice.add_claims(disproved(event.last_message, work, changes))
+            except RefuteError as error:  # it must not cost the findings
+                notice.add_gap(f"NOT CHECKED the last message: {error}")
         return notice
 
     def _past_the_limit(self, change: Change) -> set[Path]:

@@ -37,9 +37,12 @@ class Notice:
         self._faults: Rows = dict(self._findings())
         self._claims: Rows = {}
         self._unchecked = list(self._new_gaps())
-        if left_out and memory.is_first("left out"):
-            older = count(left_out, "file")
-            self._unchecked.insert(0, f"NOT CHECKED {older} that changed earlier.")
+        if left_out:
+            self.add_gap(f"NOT CHECKED {count(left_out, 'file')} that changed earlier.")
+
+    def add_gap(self, row: str) -> None:
+        if self._memory.is_first(row):
+            self._unchecked.insert(0, row)
 
     def add_claims(self, claims: Iterable["JudgedClaim"]) -> None:
         for claim in claims:
