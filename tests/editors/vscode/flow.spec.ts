@@ -97,7 +97,7 @@ test("a lens runs a function's examples", async () => {
   await editor.open("shop/paging.py");
   await editor.lens("Run 2 examples").click();
   await expect(editor.lens("1 of 2 examples did not hold")).toBeVisible();
-  await editor.hover(editor.squiggles("error"), "was stated to give 4 but gave 3");
+  await editor.hover(editor.squiggles("error"), "was stated to give `4` but gave `3`");
   await editor.screenshot("contract");
 });
 
