@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from refute.rules import Rule
 from refute.semantic import (
+    Attribute,
     Awaiting,
     Call,
     ClassObject,
@@ -16,6 +17,7 @@ from refute.semantic import (
     Model,
     Module,
     Searching,
+    Spreading,
     Subscript,
     Unpacking,
     Value,
@@ -40,13 +42,19 @@ ITERATED = Need("iterated", ITERABLE)
 UNPACKED = Need("unpacked", ITERABLE)
 SEARCHED = Need("searched by `in`", ("__contains__", *ITERABLE))
 MEASURED = Need("measured by `len`", ("__len__",))
+ADVANCED = Need("given to `next`", ("__next__",))
+REVERSED = Need("reversed", ("__reversed__", "__getitem__"))
+SPREAD = Need("unpacked by `**`", ("__getitem__",))
 ENTERED = Need("used in `with`", ("__enter__",))
 ITERATED_ASYNC = Need("used in `async for`", ("__aiter__",))
 ENTERED_ASYNC = Need("used in `async with`", ("__aenter__",))
 OTHER_FORM = {ITERATED: ITERATED_ASYNC, ENTERED: ENTERED_ASYNC}
 OTHER_FORM |= {after: before for before, after in OTHER_FORM.items()}
-ITERATING_BUILTINS = ("list", "tuple", "set", "sorted", "enumerate", "sum", "any", "all", "iter")
-BY_BUILTIN = {"len": MEASURED, **dict.fromkeys(ITERATING_BUILTINS, ITERATED)}
+ITERATING_BUILTINS = ("list", "tuple", "set", "sorted", "enumerate", "sum", "any", "all", "zip")
+BY_BUILTIN = {"len": MEASURED, "next": ADVANCED, "reversed": REVERSED}
+BY_BUILTIN |= dict.fromkeys(ITERATING_BUILTINS, ITERATED)
+"""What each needs of its first argument."""
+ITERATING_METHODS = ("join", "extend")
 
 Test = Callable[[Expression, Need, Model], Iterable[Verdict]]
 NEEDS: dict[type, Callable[[Any], tuple[Expression, Need]]] = {
@@ -55,6 +63,7 @@ NEEDS: dict[type, Callable[[Any], tuple[Expression, Need]]] = {
     Entering: lambda site: (site.value, ENTERED_ASYNC if site.is_async else ENTERED),
     Unpacking: lambda site: (site.value, UNPACKED),
     Searching: lambda site: (site.value, SEARCHED),
+    Spreading: lambda site: (site.value, SPREAD),
     Awaiting: lambda site: (site.value, AWAITED),
 }
 
@@ -68,12 +77,18 @@ def checks_needs(rule: Rule) -> Callable[[Test], Test]:
 
         def at_builtin(call: Call, model: Model) -> Iterable[Verdict]:
             given = call.positional
-            is_builtin = len(given) == 1 and call.callee.dotted == f"builtins.{call.name}"
+            is_builtin = given and call.callee.dotted == f"builtins.{call.name}"
             return test(given[0], BY_BUILTIN[call.name], model) if is_builtin else ()
+
+        def at_method(call: Call, model: Model) -> Iterable[Verdict]:
+            given, callee = call.positional, call.callee
+            is_builtin = given and isinstance(callee, Attribute) and callee.receiver.is_builtin
+            return test(given[0], ITERATED, model) if is_builtin else ()
 
         for kind in NEEDS:
             rule.checks(kind)(at_statement)
         rule.checks(Call, named=BY_BUILTIN)(at_builtin)
+        rule.checks(Call, named=ITERATING_METHODS)(at_method)
         return test
 
     return register

@@ -1,6 +1,7 @@
 """ABSTRACT: the class cannot be made
 
-The class has abstract methods that it does not implement, so calling it raises `TypeError`.
+The class has abstract methods that it does not implement, or is a `Protocol`, so calling it raises
+`TypeError`.
 
 ## Example
 
@@ -54,3 +55,5 @@ def check(call: Call, model: Model) -> Iterator[Refuted]:
             f"`{model.label(classes[0])}` is abstract: it does not implement {listed(lacking[0])}"
         )
         yield Refuted(call.where, detail, about=classes)
+    elif all(type(c) is ClassObject and c.exact and model.is_protocol(c.cls) for c in classes):
+        yield Refuted(call.where, f"`{model.label(classes[0])}` is a protocol", about=classes)

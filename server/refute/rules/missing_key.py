@@ -39,7 +39,7 @@ from refute.semantic import (
     Varies,
     Verdict,
     listed,
-    may_gain_keys,
+    may_gain_key,
     reason,
     tuple_lengths,
     typed_keys,
@@ -73,7 +73,9 @@ def check(item: Subscript, model: Model) -> Iterator[Verdict]:
     texts = sorted(each for each in keys if isinstance(each, str))
     if _is_asked_for(key, model):
         yield ASKED_FOR
-    elif model.is_sceptical and (may_gain_keys(value) if written else _is_added(key, texts, model)):
+    elif model.is_sceptical and (
+        may_gain_key(value, key) if written else _is_added(key, texts, model)
+    ):
         yield MAY_CHANGE
     else:
         owner = "the dict" if written else f"`{model.label(value.receivers[0])}`"

@@ -1,8 +1,8 @@
 """AWAIT: `await` or `async` is missing, or is one too many
 
-A coroutine is used as if it were its result, or is dropped and so never runs. Or something that
-cannot be awaited is, or `with` or `for` stands where its `async` form belongs, or the other way
-round.
+A coroutine is used as if it were its result, or is never awaited and so never runs. The other way
+round, `await` gets something that is not awaitable. Or a `with` or `for` is plain where it must be
+`async`, or the reverse.
 
 ## Example
 
@@ -19,7 +19,7 @@ async def show():
 ## When it stays quiet
 
 - It is not known what the call gives, or a library's decorator stands around the function.
-- The coroutine is stored, returned or passed on, since it may be awaited later.
+- The coroutine is kept in an attribute, returned or passed on, since it may be awaited later.
 - A plain function returns an awaitable, or a test such as `inspect.isawaitable` comes first.
 - A subclass or a mock replaces the function.
 - A `try` catches the error.
@@ -39,10 +39,12 @@ from refute.rules import Rule, _needs
 from refute.rules._needs import AWAITED, ENTERED, ITERATED_ASYNC, OTHER_FORM, Need
 from refute.semantic import (
     HELD,
+    NONE,
     Absent,
     Attribute,
     Call,
     Expression,
+    Function,
     FunctionDefinition,
     Instance,
     LiveFunction,
@@ -99,11 +101,24 @@ def read(attribute: Attribute, model: Model) -> Iterator[Refuted]:
 
 @RULE.checks(Call)
 def called(call: Call, model: Model) -> Iterator[Refuted]:
-    if call.is_discarded and is_coroutine(call):
-        detail = f"`await` is missing: the coroutine of `{call.name}` is dropped"
+    if _may_be_async(call) and is_coroutine(call) and (call.is_discarded or call.is_only_looked_at):
+        detail = f"`await` is missing: the coroutine of `{call.name}` is never awaited"
         yield Refuted(call.where, detail, (NEVER_RUNS,), about=_callees(call), raises=UNAWAITED)
     elif is_coroutine(callee := call.callee):
         yield _missing(callee, "cannot be called", "TypeError")
+
+
+def _may_be_async(call: Call) -> bool:
+    """This spares working out the result of most calls."""
+    callees = call.callee.receivers
+    return bool(callees) and type(callees[0]) in (Function, LiveFunction)
+
+
+@RULE.checks(Call, named=("dumps", "dump", "int", "float"))
+def converted(call: Call, model: Model) -> Iterator[Refuted]:
+    for value in call.positional[:1]:
+        if is_coroutine(value) and call.callee.dotted.partition(".")[0] in ("json", "builtins"):
+            yield _missing(value, f"cannot be given to `{call.name}`", "TypeError")
 
 
 @RULE.checks(Testing)
@@ -162,7 +177,7 @@ def _only_supports(value: Expression, other: Need, need: Need) -> bool:
 
 def _awaited(value: Expression, model: Model, *errors: str) -> Iterator[Verdict]:
     values, made = value.receivers, maker(value)
-    gives_none = call_giving_none(value)
+    gives_none = call_giving_none(value) or _declared_none(value)
     if gives_none and not value.is_tested:
         what, about = "None", gives_none.callee.receivers
     elif not values or model.special_method(values, "__await__") or _has_generator(value):
@@ -177,6 +192,14 @@ def _awaited(value: Expression, model: Model, *errors: str) -> Iterator[Verdict]
     yield Refuted(value.where, detail, (NOT_ASYNC,), about=about, raises=errors)
 
 
+def _declared_none(value: Expression) -> Call | None:
+    """The call of a library's plain function that is annotated to give None."""
+    made = maker(value) if value.values == (NONE,) else None
+    functions = functions_run(made[0]) if made and not made[1] else []
+    is_none = all(f.model.in_library and f.returns and f.returns.literal is None for f in functions)
+    return made[0] if made and functions and is_none and not _may_pass_on(value) else None
+
+
 def _has_generator(value: Expression) -> bool:
     """`types.coroutine` makes a generator awaitable."""
     names = [each.cls.name for each in value.receivers if type(each) is Instance]
@@ -186,12 +209,16 @@ def _has_generator(value: Expression) -> bool:
 def _may_pass_on(value: Expression) -> bool:
     """Code that a plain and an async client share is annotated for the plain one."""
     made = maker(value)
-    if made is None or made[1] or all(type(v) is not Instance or not v.basis for v in value.values):
+    if made is None or made[1] or all(type(v) is Instance and not v.basis for v in value.values):
         return False
     functions = functions_run(made[0])
+    callees = made[0].callee.receivers
     if not functions:
-        callees = made[0].callee.receivers
         return any(type(each) is not LiveFunction or "code" in each.entry for each in callees)
+    # Overloads may tell the two apart by the class of `self`.
+    stated = [f for each in callees if type(each) is LiveFunction for f in value.model.stated(each)]
+    if any(each.is_overloaded and each.is_method for each in stated):
+        return True
     return any(_calls_own_method(result) for each in functions for result in each.results)
 
 

@@ -25,7 +25,9 @@ to the call that made it.
 Make both aware: `datetime.now(timezone.utc)` takes the place of `datetime.utcnow()`.
 """
 
+import contextlib
 from collections.abc import Iterator
+from datetime import datetime
 
 from refute.rules import Rule
 from refute.semantic import (
@@ -105,6 +107,9 @@ def _made_by(call: Call, depth: int) -> str | None:
     if name == "datetime.datetime.strptime":
         pattern = (given := call.argument(1)) and given.text
         return "" if not pattern or "%Z" in pattern else AWARE if "%z" in pattern else NAIVE
+    if name == "datetime.datetime.fromisoformat" and (given := call.argument(0)) and given.text:
+        with contextlib.suppress(ValueError):
+            return AWARE if datetime.fromisoformat(given.text).tzinfo else NAIVE
     if isinstance(callee, Attribute) and _is_a(callee.receiver, "datetime", "date"):
         if callee.name == "replace":
             zone = call.argument(7, "tzinfo")

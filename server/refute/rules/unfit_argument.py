@@ -40,6 +40,7 @@ from refute.edits.text import Editable, Fix
 from refute.finding import Finding, Suggestion
 from refute.rules import Rule, _needs
 from refute.semantic import (
+    NONE,
     Absent,
     Call,
     Demand,
@@ -62,14 +63,15 @@ def check(call: Call, model: Model) -> Iterator[Refuted]:
         if demand := _unmet(misfit, model):
             argument, [name, *_] = misfit.argument, demand.names
             detail = f"`{demand.user}` needs `{name}` of `{misfit.parameter}`"
-            detail += f", which {_needs.described(argument)} lacks"
+            is_none = misfit.given == (NONE,)
+            detail += f", which {'None' if is_none else _needs.described(argument)} lacks"
             declared = f"`{misfit.parameter}` is declared as `{model.label(misfit.declared[0])}`."
             yield Refuted(
                 argument.where,
                 detail,
                 (declared, *[NOT_AWAITED] * is_coroutine(argument)),
                 partial(_fitting_members, misfit, model),
-                argument.receivers,
+                call.callee.receivers if is_none else misfit.given,
                 ("TypeError" if _is_special(demand) else "AttributeError",),
             )
 
@@ -79,9 +81,11 @@ def _is_special(demand: Demand) -> bool:
 
 
 def _unmet(misfit: Misfit, model: Model) -> Demand | None:
-    given = misfit.argument.receivers
+    given = misfit.given
 
     def lacks(demand: Demand) -> bool:
+        if given == (NONE,):
+            return not hasattr(None, demand.names[0])
         if _is_special(demand):
             return model.special_method(given, *demand.names) is None
         return isinstance(model.member(given, demand.names[0]), Absent)
@@ -97,7 +101,7 @@ def _unmet(misfit: Misfit, model: Model) -> Demand | None:
 
 def _fitting_members(misfit: Misfit, model: Model) -> Iterator[Suggestion]:
     """The argument's attributes that are of the declared class."""
-    [value, *others] = misfit.argument.receivers
+    [value, *others] = misfit.given
     wanted = {each.cls for each in misfit.declared if type(each) is Instance}
     if type(value) is Instance and not value.cls.package and not others:
         for name in model.attribute_names(value):

@@ -68,7 +68,7 @@ from refute.semantic.inference.values import (
     join,
     literal,
 )
-from refute.semantic.key_sets import may_gain_keys, typed_keys, written_keys
+from refute.semantic.key_sets import may_gain_key, typed_keys, written_keys
 from refute.semantic.library import Library, RecordStyle
 from refute.semantic.model import Model
 from refute.semantic.parameter_uses import Demand, Misfit, misfits
@@ -82,6 +82,7 @@ from refute.semantic.sites import (
     NameRead,
     Searching,
     Site,
+    Spreading,
     Testing,
     Unpacking,
     Updating,
@@ -162,7 +163,7 @@ __all__ += [
     "Cycle",
     "Demand",
     "Misfit",
-    "Searching",
+    "Searching", "Spreading",
     "Testing",
     "Unbound",
     "Updating",
@@ -172,7 +173,7 @@ __all__ += [
     "is_coroutine",
     "is_placeholder",
     "maker",
-    "may_gain_keys",
+    "may_gain_key",
     "misfits",
     "tuple_lengths",
     "typed_keys",

@@ -22,6 +22,16 @@ from refute.syntax.terms import last_name
 ABSTRACT = {"abstractmethod", "abstractproperty", "abstractclassmethod", "abstractstaticmethod"}
 
 
+def is_protocol(at: Frame, cls: Class) -> bool:
+    """Whether it is one of the project's, without a constructor that would let it be made."""
+    if type(cls) is not SourceClass or cls.package or cls.definition.decorators:
+        return False
+    if "Protocol" not in hierarchy.bases(at, cls).forms:
+        return False
+    order = hierarchy.mro(at, cls)
+    return hierarchy.is_complete(order) and not namespaces.holder_of(at, order[:-1], "__init__")
+
+
 def unimplemented(at: Frame, cls: Class) -> list[str]:
     """The abstract methods that keep it from being made."""
     frame = hierarchy.home(at, cls)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from refute.finding import Kind
-from refute.semantic import bindings, labels, running, unknown_values
+from refute.semantic import bindings, labels, running, unknown_values, value_uses
 from refute.semantic.answers import Answer, Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import refusals, signatures
 from refute.semantic.guards import nesting
@@ -92,6 +92,11 @@ class Expression:
         refs = {ref for term in tests for ref in t.operands(term)}
         refs.update(guard.test for guard in unit.guards)
         return any(unit.terms[ref] == self.term for ref in refs if ref > 0)
+
+    @property
+    def is_only_looked_at(self) -> bool:
+        """Whether its function keeps it in a variable or a text, and at most tests it."""
+        return value_uses.is_only_looked_at(self.model.frame.scope, self.ref)
 
     def piece(self, text: str, start: int = 0) -> Where:
         """The place of `text`, which stands at `start` in this string."""
@@ -236,15 +241,17 @@ class Attribute(Expression):
 
     @property
     def assigned_values(self) -> list[Expression]:
-        """All that an attribute of `self` is ever given; nothing unless its methods show all."""
-        at, owner, name = self.model.frame, only(self.receiver.values), self.name
-        if type(owner) is not Instance or not owner.is_self or type(owner.cls) is not SourceClass:
+        """All that the attribute is ever given; nothing unless its class's methods show all."""
+        at, owner, name = self.model.frame, only(self.receiver.receivers), self.name
+        if type(owner) is not Instance or type(owner.cls) is not SourceClass or owner.cls.package:
             return []
-        family = [*hierarchy.mro(at, owner.cls), *hierarchy.subclasses(at, owner.cls)]
-        own = [each for each in family if type(each) is SourceClass]
+        below = hierarchy.subclasses(at, owner.cls) if at.is_sceptical else []
+        family = [each for cls in (owner.cls, *below) for each in hierarchy.mro(at, cls)]
+        own = [each for each in dict.fromkeys(family) if type(each) is SourceClass]
         if any(namespaces.states(at, each, name) for each in own):
             return []
-        if outside_stores.stores_from_outside(at, name) or openness.of_instances(at, owner.cls):
+        is_open = at.is_sceptical and outside_stores.stores_from_outside(at, name)
+        if is_open or openness.of_instances(at, owner.cls):
             return []
         stores = [store for each in own for store in namespaces.self_stores(at, each, name)]
         return [expression(self.model.inside(scope), ref) for scope, ref in stores]

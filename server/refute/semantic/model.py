@@ -215,6 +215,9 @@ class Model:
     def subclasses(self, cls: SourceClass) -> list[SourceClass]:
         return hierarchy.subclasses(self.frame, cls)
 
+    def is_protocol(self, cls: Class) -> bool:
+        return class_rules.is_protocol(self.frame, cls)
+
     def unimplemented(self, cls: Class) -> list[str]:
         """The abstract methods that surely keep it from being made."""
         return class_rules.unimplemented(self.frame, cls)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from refute.semantic import running
+from refute.semantic import call_results, running
 from refute.semantic.answers import HELD
 from refute.semantic.attributes.presence import presence
-from refute.semantic.expressions import Call, Expression
+from refute.semantic.expressions import Call, Constant, Expression
 from refute.semantic.inference import hierarchy, namespaces, outside_stores
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
-from refute.semantic.inference.values import ANY, ClassObject, Function, Instance, Type, Value
+from refute.semantic.inference.values import ANY, NONE, ClassObject, Function, Instance, Type, Value
 from refute.syntax import terms as t
 from refute.syntax.summary import AttributeSite, Site, UseSite
 
@@ -37,6 +37,7 @@ class Misfit(NamedTuple):
     """An argument that is not of its parameter's annotated class."""
 
     argument: Expression
+    given: Type
     parameter: str
     declared: Type
     demands: list[Demand]
@@ -56,7 +57,7 @@ def misfits(call: Call) -> Iterator[Misfit]:
             continue
         place = position - hidden if parameter.kind <= t.EITHER else -1
         argument = call.argument(place, parameter.name)
-        given = argument.receivers if argument else ()
+        given = _given_values(argument) if argument else ()
         if not argument or not given or ANY in given:
             continue
         body = at.visit(callee.scope, TRUSTING)
@@ -66,7 +67,15 @@ def misfits(call: Call) -> Iterator[Misfit]:
             demands = _demands(body.scope, {ref})
             demands += _of_kept(call, body, ref, made.cls) if made else []
             meant = [d for d in demands if _is_met(at, declared, d)]
-            yield Misfit(argument, parameter.name, declared, meant)
+            yield Misfit(argument, given, parameter.name, declared, meant)
+
+
+def _given_values(argument: Expression) -> Type:
+    """None counts only where it is all that the argument can be."""
+    is_written = isinstance(argument, Constant) and argument.literal is None
+    if is_written or (call_results.call_giving_none(argument) and not argument.is_tested):
+        return (NONE,)
+    return argument.receivers
 
 
 def _fits(at: Frame, value: Value, declared: Type) -> bool:

@@ -70,6 +70,10 @@ class Searching(Use):
     """By `in`."""
 
 
+class Spreading(Use):
+    """By `**`."""
+
+
 class Testing(Use):
     """A call's result is only tested for truth, or compared by `==`."""
 
@@ -144,6 +148,7 @@ USES: dict[str, type[Use]] = {
     "enter": Entering,
     "await": Awaiting,
     "search": Searching,
+    "spread": Spreading,
     "test": Testing,
     "update": Updating,
     "unpack": Unpacking,

@@ -84,7 +84,8 @@ def _of_value(at: Frame, value: Value, names: tuple[str, ...]) -> Support:
     if type(value) is LiveFunction:
         return None if value.entry["type"][0] in ("types", "builtins") else NO_MEMBER_TABLE
     assert type(value) is Function
-    is_plain = not (value.has_wrapper or value.is_loose or value.scope.file.is_library)
+    is_wrapped = value.has_wrapper and not value.manages
+    is_plain = not (is_wrapped or value.is_loose or value.scope.file.is_library)
     return None if is_plain else NO_MEMBER_TABLE
 
 

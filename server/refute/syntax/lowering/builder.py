@@ -228,13 +228,24 @@ class Builder:
         term = self.terms[site.term]
         if site.when > LATER or site.name in self.unit.for_type_checkers:
             return True
+        if type(term) is Declared:  # `total: int` binds nothing
+            return self.kind == "function" and site.when != LATER
         if type(term) is Loop and self._is_only_updated(site.name):
             return True
+        if type(term) is Loop and site.when != LATER and self._is_in_first_round(site.guard):
+            term = self.terms[term.entry]
+            return type(term) is Name and term.name == site.name
         while type(term) is Starred or (type(term) is Merge and len(term.options) == 1):
             term = self.terms[term.value if isinstance(term, Starred) else term.options[0]]
         if type(term) is not Name or term.name != site.name:
             return False
         return site.name not in IN_EVERY_PYTHON or site.name in self.unit.bound
+
+    def _is_in_first_round(self, guard: int) -> bool:
+        """Whether the nearest loop reaches the place each time round."""
+        while guard and self.unit.guards[guard].runner != NOTHING:
+            guard = self.unit.guards[guard].outer
+        return not guard or self.unit.guards[guard].is_loop
 
     def _is_only_updated(self, name: str) -> bool:
         """Whether each binding needs an earlier one, as that of a counter which is never set."""

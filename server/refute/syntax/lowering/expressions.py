@@ -119,7 +119,9 @@ class Expressions(Builder, ABC):
         elif name not in self.unit.for_type_checkers:
             # A lambda reads late what the code around it has bound.
             is_closed_over = self.lambda_names is not None and self.flow.get(name) != UNBOUND
-            if is_closed_over or type(self.terms[value]) not in MAY_BE_FREE:
+            term = self.terms[value]
+            has_no_value = type(term) is t.Declared and term.value == t.NOTHING
+            if is_closed_over or not (type(term) in MAY_BE_FREE or has_no_value):
                 return value
         self.claim(NameSite(value, self.name_place(node), self.guard, name, when))
         return value
@@ -187,8 +189,13 @@ class Expressions(Builder, ABC):
 
     def _keyword(self, callee: str, node: ast.keyword) -> tuple[str, Ref]:
         if node.arg is None:
-            return "", self.only_read(node.value)
+            return "", self._spread(node.value)
         return node.arg, (self._type if callee == "TypeVar" else self.lower)(node.value)
+
+    def _spread(self, mapping: ast.expr) -> Ref:
+        term = self.only_read(mapping)
+        self.use("spread", mapping, term)
+        return term
 
     def _type(self, node: ast.expr) -> Ref:
         is_text = isinstance(node, ast.Constant)
@@ -220,7 +227,7 @@ class Expressions(Builder, ABC):
         items: list[Ref] = []
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
-                self.only_read(value)
+                self._spread(value)
             items += (UNKNOWN, UNKNOWN) if key is None else (self.lower(key), self.lower(value))
         return self.add(t.Display("dict", tuple(items)))
 
