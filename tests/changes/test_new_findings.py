@@ -66,6 +66,11 @@ RENAMED = "`total` was renamed in shop.py:5 (now `amount`)"
             "self):\n        self.owner = None",
             {"made.py:2": "the signature of `Cart.__init__` was changed in shop.py:2"},
         ),
+        (
+            "def fresh",
+            "async def fresh",
+            {"far.py:3": "the signature of `fresh` was changed in shop.py:14"},
+        ),
         ("cart = Cart()", "cart = Receipt()", {"far.py:3": "`fresh` was changed in shop.py:14"}),
         (
             "def rate():\n    return 2\n",

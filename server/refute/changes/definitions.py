@@ -85,7 +85,7 @@ class Definition:
     @cached_property
     def value(self) -> str:
         """The part of its code that decides what it holds or returns."""
-        return _dump(self._sources)
+        return type(self.function).__name__ + _dump(self._sources)  # `async` changes it too
 
     @cached_property
     def _value_words(self) -> set[str]:
