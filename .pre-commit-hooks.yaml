@@ -5,7 +5,7 @@
   description: Find the names and docstring examples that the commit or the push breaks.
   entry: refute check --pre-commit
   language: python
-  types_or: [python, jupyter]
+  types_or: [python, jupyter, markdown, pyproject]
   always_run: true  # deleting a module names no file
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

@@ -296,3 +296,16 @@ def test_bad_input_blocks_nothing(refute, args, text):
     done = refute("hook", *args, input=text)
     assert (done.returncode, done.stdout.strip() or "{}") == (0, "{}")
     assert done.stderr
+
+
+def test_documents_are_checked_when_written_and_when_the_code_changes(hook, project, commit):
+    guide = "```python\nfrom lib import start\n```\n"
+    manifest = '[project]\nname = "lib"\n[project.scripts]\nlib = "lib:start"\n'
+    root = project({"lib.py": "def start(): ...", "docs/use.md": guide, "pyproject.toml": manifest})
+    commit(root)
+    assert hook("SessionStart", source="startup") == {}
+    project({"README.md": f"```python\n{FAULTY}```\n"})
+    assert "README.md:3:6: ATTR" in hook("PostToolUse", **write(root / "README.md"))["reason"]
+    project({"lib.py": "def begin(): ..."})
+    told = hook("Stop", stop_hook_active=False)["reason"]
+    assert {"docs/use.md", "pyproject.toml"} <= set(named(told))

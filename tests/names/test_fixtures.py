@@ -30,6 +30,8 @@ ERRORS = {
     "KWARG": {"TypeError", "AttributeError", *BY_OWN_CHECK},
     "ARITY": {"TypeError", *BY_OWN_CHECK},
     "DOTTED": {"AttributeError", "ModuleNotFoundError", "ValueError"},
+    "PATCH": {"AttributeError", "ModuleNotFoundError"},
+    "MOCK": {"AttributeError", "TypeError"},
     "FORMAT": {"KeyError", "IndexError", "ValueError", "TypeError", "AttributeError"},
     "REGEX": {"error", "PatternError", "IndexError"},
     "NAME": {"NameError", "UnboundLocalError"},

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from refute.changes.versions import Change, root_of, version_at
+from refute.project.documents import DOCUMENTS
 from refute.project.files import NOTEBOOK, PYTHON
 from refute.project.git import INDEX, Repository, Revision
 
@@ -39,5 +40,6 @@ def current_change(named: Sequence[Path]) -> Change | None:
         return None
     old, new = (version_at(repository, revision, root) for revision in (base, head))
     # pre-commit's own `exclude` has left these out. It cannot name a file that is not on the disk.
-    left_out = {p for p in changed - files if p.suffix in (*PYTHON, NOTEBOOK) and p.exists()}
+    checked = (*PYTHON, NOTEBOOK, *DOCUMENTS)
+    left_out = {p for p in changed - files if p.name.endswith(checked) and p.exists()}
     return Change(old, new, unreported=left_out)

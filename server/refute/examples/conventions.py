@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refute.examples.subject import Subject
+from refute.project.pytest_config import PytestConfig, config_in
 from refute.suite.layout import disk_reader
-from refute.suite.python.config import PytestConfig, config_in
 from refute.syntax.text import Unreadable, parse, read_text
 
 TESTMOD_FLAGS = re.compile(r"\boptionflags\s*=\s*\(?([\w.|\s]+)")

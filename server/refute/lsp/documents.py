@@ -13,6 +13,7 @@ from pygls.workspace import PositionCodec
 
 from refute.edits.text import Editable
 from refute.finding import Edit, Span
+from refute.project.documents import is_document
 from refute.project.files import PYTHON
 from refute.syntax.notebook import Cell, Notebook
 from refute.syntax.text import read_text
@@ -89,6 +90,7 @@ class Document:
         self.is_python = path.suffix in PYTHON or is_notebook or buffers[0].language == "python"
         self.is_module = self.is_python and not is_notebook and uri.startswith("file:")
         """Whether other files can import it."""
+        self.has_names = self.is_python or is_document(path)
 
     @classmethod
     def closed(cls, path: Path, codec: PositionCodec, text: str | None = None) -> "Document":

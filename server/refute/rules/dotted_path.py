@@ -26,12 +26,16 @@ covers the first false part.
 Take the suggested name. If the target was moved or renamed, write its new path.
 """
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.edits import paths
+from refute.project.documents import PYPROJECT
 from refute.rules import Rule
 from refute.semantic import (
+    ANY,
     Assignment,
     Call,
     Display,
@@ -39,12 +43,15 @@ from refute.semantic import (
     FunctionDefinition,
     Model,
     Refuted,
+    Unknown,
     Verdict,
 )
 
 RULE = Rule("DOTTED", raises="AttributeError")
 RULE.fixes(paths.offers)
 EXTERNAL = "ext://"
+# Settings by which a build gives a folder another name, or makes a module.
+REMAPPING = re.compile(r"package-dir|force-include|sources|module-name|\bto *=|scikit-build|meson")
 LOGGING_PARTS = ("formatters", "filters", "handlers")
 
 
@@ -52,7 +59,9 @@ LOGGING_PARTS = ("formatters", "filters", "handlers")
 def resolved(call: Call, model: Model) -> Iterator[Verdict]:
     path = call.argument(0, "app") or call.argument(0, "name")
     if path and path.text and not call.argument(-1, "app_dir"):
-        yield model.judge_path(path)
+        found = model.judge_path(path)
+        is_entry_point = isinstance(found, Unknown) and model.module.path.endswith(PYPROJECT)
+        yield (is_entry_point and _own_package_missing(path, model)) or found
 
 
 @RULE.checks(Call, named=["getattr"])
@@ -81,6 +90,22 @@ def assigned(assignment: Assignment, model: Model) -> Iterator[Verdict]:
         entries = _entries(value)
         if "version" in entries and not entries.keys().isdisjoint(LOGGING_PARTS):
             yield from _of_logging(value, model) if entries["version"].literal == 1 else ()
+
+
+def _own_package_missing(path: Expression, model: Model) -> Refuted | None:
+    """An entry point starts with what can only be meant as the project's own package."""
+    top, manifest = re.split(r"\W", path.text or "")[0], model.read(model.module.path) or ""
+    folder = os.path.dirname(model.module.path)
+    is_built = not model.listing(folder).isdisjoint(("setup.py", "setup.cfg", "Cargo.toml"))
+    if ANY not in model.resolve(top) or is_built or REMAPPING.search(manifest):
+        return None
+    listed = [*model.listing(folder), *model.listing(os.path.join(folder, "src"))]
+    own = [name.removesuffix(".py") for name in listed if name.removesuffix(".py").isidentifier()]
+    similar = model.similar(top, own)
+    is_named = re.search(rf"""(?im)^name *= *["']{top.replace("_", "[-_.]")}["']""", manifest)
+    if not is_named and (not similar or re.search(rf"""(?m)(?:^|["']){top}\b(?![.:])""", manifest)):
+        return None
+    return Refuted(path.piece(top), f"the project has no module `{top}`", suggest=lambda: similar)
 
 
 def _of_logging(config: Expression, model: Model) -> Iterator[Verdict]:

@@ -33,8 +33,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from refute.libraries._texts import files_read, text_of
 from refute.rules import Rule
-from refute.rules._texts import files_read, text_of
 from refute.semantic import (
     HELD,
     Attribute,

@@ -31,8 +31,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from refute.finding import Suggestion
+from refute.libraries._texts import text_of
 from refute.rules import Rule
-from refute.rules._texts import text_of
 from refute.semantic import (
     HELD,
     Attribute,

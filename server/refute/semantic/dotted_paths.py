@@ -3,17 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from refute.finding import Suggestion
 from refute.semantic import absence, imports, mentions
 from refute.semantic.answers import HELD, Held, Refuted, Unknown, Where, reason
+from refute.semantic.attributes.presence import OF_INSTANCES
 from refute.semantic.guards import nesting
-from refute.semantic.inference import modules, namespaces
+from refute.semantic.inference import (
+    class_making,
+    hierarchy,
+    modules,
+    namespaces,
+    openness,
+    outside_stores,
+    record_classes,
+)
+from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
-from refute.semantic.inference.values import UNKNOWN, Module, Type, Value, join
+from refute.semantic.inference.values import (
+    ANY,
+    UNKNOWN,
+    ClassObject,
+    Instance,
+    Module,
+    Type,
+    Value,
+    join,
+)
 from refute.syntax import terms as t
 
 if TYPE_CHECKING:
@@ -23,6 +40,7 @@ NOT_A_PATH = reason("no-path", "the string is computed, or is no dotted path")
 NOT_IMPORTABLE = reason("path-not-importable", "the path's module is not installed, or fails")
 PATH = re.compile(r"\s*\w+(?:\.\w+)*(?:\s*:\s*\w+(?:\.\w+)*)?\s*")
 FOR_TYPE_CHECKERS = "It is imported only under `TYPE_CHECKING`, so it is not there at run time."
+ONLY_INSTANCES = "Only its instances get it, when they are made."
 NOT_A_MODULE = "`{}.{}` exists, but is not a module."
 
 
@@ -81,9 +99,44 @@ def member(at: Frame, owners: Type, name: str) -> Held | Refuted | Unknown:
     if isinstance(found, absence.Absent):
         return found.refuted(Where())
     if found is HELD and all(_is_for_type_checkers(at, owner, name) for owner in owners):
-        refuted = absence.Absent(at, owners, name).refuted(Where(), "", (FOR_TYPE_CHECKERS,))
-        return replace(refuted, suggest=_without(refuted.suggest, name))
-    return found
+        note = FOR_TYPE_CHECKERS
+    elif found is OF_INSTANCES and all(_is_of_instances(at, owner, name) for owner in owners):
+        note = ONLY_INSTANCES
+    else:
+        return found
+    proof = absence.Absent(at, owners, name)
+    refuted = proof.refuted(Where(), "", (note,))
+    own, similar = {name, *(f"{owner}.{name}" for owner in proof.owners)}, refuted.suggest
+    return replace(refuted, suggest=lambda: [each for each in similar() if str(each) not in own])
+
+
+def original(at: Frame, owner: Value, name: str) -> Type:
+    """A patch makes a name's value unknown to a second look, but a definition is what it was."""
+    found = at.member(owner, name) if owner is not ANY else UNKNOWN
+    if ANY in found and at.is_sceptical and owner is not ANY:
+        stated = at.in_mode(TRUSTING).member(owner, name)
+        found = (
+            found if any(type(each) is Instance and not each.exact for each in stated) else stated
+        )
+    return namespaces.receivers(found) or UNKNOWN
+
+
+def _is_of_instances(at: Frame, owner: Value, name: str) -> bool:
+    """Whether only the instances of a plain class of the project's get the attribute."""
+    if type(owner) is not ClassObject or not owner.exact or openness.of_class_object(at, owner.cls):
+        return False
+    metaclass, order = class_making.metaclass(at, owner.cls), hierarchy.mro(at, owner.cls)
+    if not metaclass or metaclass.name not in ("type", "ABCMeta"):
+        return False
+    own = [each for each in order if type(each) is SourceClass and not each.package]
+    for cls in own:
+        unit = cls.scope.unit
+        if name in (*unit.bound, *unit.elsewhere, *(record_classes.slots(at, cls) or ())):
+            return False
+    if not any(name in c.scope.unit.fields or namespaces.self_stores(at, c, name) for c in own):
+        return False
+    receivers = [frame.value(store.receiver) for frame, store in outside_stores.stores(at, name)]
+    return not any(type(each) is ClassObject for values in receivers for each in values)
 
 
 def _submodule(at: Frame, dotted: str, wanted: str) -> Type | Refuted | Unknown:
@@ -110,7 +163,7 @@ def _attribute(
     found = member(at, owners, name)
     if found is HELD:
         below = [modules.submodule(at, each, name) for each in owners if type(each) is Module]
-        values = join([at.each(owners, Frame.member, name), tuple(filter(None, below))])
+        values = join([at.each(owners, original, name), tuple(filter(None, below))])
         return namespaces.receivers(values) or UNKNOWN
     assert not isinstance(found, Held)
     if not all(_is_package(at, owner) for owner in owners):
@@ -159,9 +212,3 @@ def _is_for_type_checkers(at: Frame, owner: Value, name: str) -> bool:
 
     is_bound = name in unit.bound and not at.notes(file).writes_globals
     return is_bound and all(map(is_never_bound, unit.bound[name]))
-
-
-def _without(
-    suggest: Callable[[], Iterable[Suggestion]], name: str
-) -> Callable[[], list[Suggestion]]:
-    return lambda: [each for each in suggest() if str(each) != name]

@@ -221,6 +221,20 @@ class Display(Expression):
         return [self.part(ref, "elts", n) for n, ref in enumerate(self.term.items)]
 
     @property
+    def length(self) -> int | None:
+        """None if it has a `*items`, or may be a comprehension."""
+        terms, refs = self.model.frame.terms, self.term.items
+        is_open = any(type(terms[ref]) is t.Spread for ref in refs)
+        return None if is_open or (len(refs) == 1 and self.kind != "tuple") else len(refs)
+
+    @property
+    def pieces(self) -> list[Expression | None]:
+        """Of an f-string: its texts, and the value of each field; None for one with a spec."""
+        terms = self.model.frame.terms
+        inner = [t.operands(terms[ref]) or (ref,) for ref in self.term.items]
+        return [self.part(refs[0]) if len(refs) == 1 else None for refs in inner]
+
+    @property
     def entries(self) -> list[tuple[Expression, Expression]]:
         """Of a dict. For a `**mapping`, both key and value are unknown."""
         refs = self.term.items if self.kind == "dict" else ()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from refute.semantic.answers import Answer
+    from refute.semantic.definitions import FunctionDefinition
     from refute.semantic.inference.arguments import Arguments
     from refute.semantic.inference.classes import Class
     from refute.semantic.inference.openness import Openness
@@ -49,6 +50,10 @@ class Library:
 
     def handed(self, model: Model, callee: Value, keywords: tuple[str, ...]) -> Type | None:
         """The first argument with which `callee` calls a function that it is given."""
+        return None
+
+    def parameter(self, model: Model, function: FunctionDefinition, name: str) -> Type | None:
+        """What an unannotated parameter gets, where the library is what calls the function."""
         return None
 
     def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:

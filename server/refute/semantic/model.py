@@ -103,6 +103,12 @@ class Model:
         """Whether this is the second look, which is worth a search of the project."""
         return self.frame.is_sceptical
 
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether the module binds names that its source does not show."""
+        at = self.frame
+        return at.visit(at.file.scope).scope.unit.is_dynamic or at.notes(at.file).writes_globals
+
     @cached_property
     def callees(self) -> set[t.Ref]:
         return {term.callee for term in self.frame.terms if type(term) is t.Call}
@@ -161,6 +167,10 @@ class Model:
 
     def attribute(self, value: Value, name: str) -> Type:
         return self.frame.member(value, name)
+
+    def original_attribute(self, value: Value, name: str) -> Type:
+        """As it is before any test patches it."""
+        return dotted_paths.original(self.frame, value, name)
 
     def plain_attribute(self, value: Instance | ClassObject, name: str) -> Type:
         """By its classes alone, without what a library module or the project's code adds."""
@@ -378,11 +388,14 @@ class Model:
         )
 
     def remembered(
-        self, work: Callable[[Definition], Result], about: Definition, fallback: Result
+        self, work: Callable[[Definition], Result], about: Definition, fallback: Any
     ) -> Result:
         """`work(about)`, done again when what it read changes; `fallback` if it needs itself."""
         at = self.frame.visit(about.scope, SEARCHING)
-        return at.remember(work, fallback, lambda: work(definition(Model(at), about.scope)))
+        found: Result = at.remember(
+            work, fallback, lambda: work(definition(Model(at), about.scope))
+        )
+        return found
 
     # The environment
 

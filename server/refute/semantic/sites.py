@@ -40,6 +40,12 @@ class NameRead(Expression):
 class AttributeStore(Attribute):
     """`receiver.name` is assigned."""
 
+    @property
+    def value(self) -> Expression:
+        after = self.model.frame.terms[self.ref + 1 : self.ref + 2]
+        found = [each.value for each in after if type(each) is terms.Assigned]
+        return expression(self.model, found[0] if found else terms.UNKNOWN, self.where)
+
 
 class Use:
     """A statement does something with a value. Its place is that of the value."""

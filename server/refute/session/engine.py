@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
-from refute.checking.files import check_file
+from refute.checking.files import Names, check_file
 from refute.checking.results import Description, Explanation
 from refute.finding import Finding
 from refute.project.cache import file_stamp
+from refute.project.documents import PYPROJECT, is_document
 from refute.semantic.inference.environment import Environment
 from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.world import World
@@ -25,6 +28,9 @@ from refute.syntax.index import Index
 from refute.syntax.reads import Node, invalidate
 from refute.syntax.summary import Summary
 from refute.syntax.text import Source, Unreadable, falling_back_on, read_text
+
+if TYPE_CHECKING:
+    from refute.checking.documents import Document
 
 # Inference follows a chain of assignments by recursion.
 RECURSION_LIMIT = 5000
@@ -64,6 +70,7 @@ class Engine:
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._earlier = Graph()
         self._drafts: dict[str, Draft] = {}
+        self._documents: dict[str, Document] = {}
         self._problems: dict[str, Unreadable] = {}
         self._changed: dict[str, bool] = {}
         """The files whose change is still to be taken in, and whether each was there before."""
@@ -72,6 +79,7 @@ class Engine:
         """Lets go of all that was worked out, except for what the reports so far have read."""
         self._earlier = self.graph()
         self.world, self.kept, self._stamps = self._new_world(self.world.follows_edits), {}, {}
+        self._documents = {}
         self.index.forget_readers()
 
     def _new_world(self, follows_edits: bool) -> World:
@@ -101,18 +109,19 @@ class Engine:
             self.index.text_changed(path, existed)
             if file := self.world.files.get(path):
                 file.update(self.world.summary(path))
-            if text := self.world.texts.pop(path, None):
-                self._stamp(path)
-                invalidate(text[:1])
+            self.world.read_again(path)
 
     def check(self, path: str) -> FileReport:
-        if path in self._changed and (problem := self._problem_of_draft(path)):
+        is_python = not is_document(PurePath(path))
+        if is_python and path in self._changed and (problem := self._problem_of_draft(path)):
             # A half-typed line must not undo all that was worked out before it.
             return self._unreadable(path, problem)
         self.settle()
         kept = self.kept.get(path) or self.kept.setdefault(path, Kept(path))
-        if kept.report is None:
+        if kept.report is None and is_python:
             kept.report = self._checked(self.world.file(path), kept)
+        elif kept.report is None:
+            kept.report = self._checked_document(path, kept)
         return kept.report
 
     def describe(self, path: str, dotted: str) -> Description:
@@ -126,6 +135,8 @@ class Engine:
 
         if problem := self.check(path).unreadable:
             raise Unreadable(problem)
+        if path in self._documents:
+            return self._documents[path].explain(lines, self.kept[path])
         return explain(self.world.file(path), self._source(path), lines)
 
     def graph(self) -> Graph:
@@ -163,6 +174,8 @@ class Engine:
     def _summary(self, path: str) -> Summary:
         self._problems.pop(path, None)
         self._stamp(path)
+        if is_document(PurePath(path)):
+            return unreadable()
         try:
             source = self._source(path)
             if path in self._unsaved:
@@ -219,11 +232,30 @@ class Engine:
             with falling_back_on(self.env.summaries.newer):
                 found = found + check_examples(file, source, kept)
             found.sort(key=lambda each: each.span)
+        return self._report(file.path, source, replace(names, findings=found))
+
+    def _checked_document(self, path: str, kept: Kept) -> FileReport:
+        from refute.checking.documents import Document
+
+        if earlier := self._documents.pop(path, None):
+            earlier.discard()
+        self.world.text(kept, path)
+        try:
+            source = Source(self._unsaved[path] if path in self._unsaved else read_text(Path(path)))
+            with falling_back_on(self.env.summaries.newer):
+                document = self._documents[path] = Document(self.world, path, source.text)
+                report = self._report(path, source, document.check(kept))
+        except Unreadable as problem:
+            return self._unreadable(path, Unreadable(str(problem)))
+        language = "toml" if path.endswith(PYPROJECT) else "markdown"
+        return replace(report, language=language, lines=len(document.script.places))
+
+    def _report(self, path: str, source: Source, names: Names) -> FileReport:
         return FileReport(
-            Path(file.path),
+            Path(path),
             self.project.interpreter,
             lines=source.non_blank_lines,
-            findings=tuple(without_ignored(found, source, self.project.settings)),
+            findings=tuple(without_ignored(names.findings, source, self.project.settings)),
             not_checked=tuple(names.not_checked),
             decided=names.total - len(names.undecided),
             total=names.total,

@@ -1,7 +1,7 @@
 """A whole check of files and folders, as the CLI, the board and agents ask for it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
+from refute.project.documents import DOCUMENTS, PYPROJECT, has_names, is_document
 from refute.project.files import NOTEBOOK, PYTHON, is_excluded, is_notebook, walk
 from refute.project.projects import project_root
 from refute.project.settings import load_settings
@@ -48,9 +49,10 @@ def check_paths(
     def unlisted(folder: Path, error: OSError) -> None:
         reports.append(FileReport(folder, unreadable=(error.strerror or str(error)).lower()))
 
-    files = files_to_check(checker, paths, options, unlisted)
+    named = [Path(os.path.abspath(path)) for path in paths]
+    files = files_to_check(checker, named, options, unlisted)
     on_progress(0, len(files))
-    for done, report in enumerate(_Run(checker, options).reports(files), 1):
+    for done, report in enumerate(_Run(checker, options, named).reports(files), 1):
         reports.append(report)
         on_progress(done, len(files))
     reports.sort(key=lambda report: report.path)
@@ -81,8 +83,9 @@ def python_files(
 class _Run:
     """Gives each file to its engines, each of which is loaded only once a file needs it."""
 
-    def __init__(self, checker: Checker, options: Options) -> None:
+    def __init__(self, checker: Checker, options: Options, named: Container[Path]) -> None:
         self._checker = checker
+        self._named = named
         self._options = options
 
     def reports(self, files: Iterable[Path]) -> Iterator[FileReport]:
@@ -90,6 +93,8 @@ class _Run:
         for path in files:
             if is_notebook(path):
                 yield _contained(path, partial(self._notebook, path))
+            elif path.name == PYPROJECT:
+                yield _contained(path, partial(self._pyproject, path))
             elif _names_packages(path):
                 yield _contained(path, partial(self._packages.check, path))
             else:
@@ -103,8 +108,22 @@ class _Run:
         unrun = Contracts(Status.SKIPPED, reason="examples in notebooks are not run")
         return replace(self._refined(check_notebook(self._checker, path)), contracts=unrun)
 
+    def _pyproject(self, path: Path) -> FileReport:
+        """Its requirements count only where they were asked for, or can be judged."""
+        own = self._checker.check(path)
+        if not (self._options.online or path in self._named):
+            return own
+        listed = self._packages.check(path)
+        return replace(
+            listed,
+            findings=tuple(sorted(own.findings + listed.findings, key=lambda each: each.span)),
+            decided=own.decided + listed.decided,
+            total=own.total + listed.total,
+            undecided_lines=tuple(sorted({*own.undecided_lines, *listed.undecided_lines})),
+        )
+
     def _completed(self, report: FileReport) -> FileReport:
-        if report.unreadable:
+        if report.unreadable or is_document(report.path):
             return report
         return replace(self._refined(report), contracts=self._contracts(report.path))
 
@@ -157,7 +176,8 @@ def _files(
             root = project_root(path)
             exclude = load_settings(root).exclude
             for file in walk(path, _suffixes(options), exclude, root, unlisted):
-                wanted = file.suffix in SOURCES or _names_packages(file)
+                wanted = file.suffix in SOURCES or (options.online and _names_packages(file))
+                wanted = wanted or has_names(file, checker.project(file).root)
                 if wanted and not _excluded(checker, file, unless_in=root):
                     yield file
         elif not (options.force_exclude and _excluded(checker, path)):
@@ -166,10 +186,10 @@ def _files(
 
 def _suffixes(options: Options) -> tuple[str, ...]:
     if not options.online:  # the files that only name packages could give no finding
-        return SOURCES
+        return SOURCES + DOCUMENTS
     from refute.session.packages import SUFFIXES
 
-    return SOURCES + SUFFIXES
+    return SOURCES + DOCUMENTS + SUFFIXES
 
 
 def _names_packages(path: Path) -> bool:

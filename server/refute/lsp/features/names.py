@@ -52,12 +52,12 @@ class Names:
         return self._scripts.get(document.path, document.text)
 
     def _opened(self, document: Document) -> None:
-        if document.is_python:
+        if document.has_names:
             send_status(self._server, document, "checking", FileReport(document.path))
         self._edited(document)
 
     def _edited(self, document: Document) -> None:
-        if document.is_python:
+        if document.has_names:
             self._modules_edited |= document.is_module
             self._server.diagnostics.withhold(document.path)
             self._queue.add(document.path)
@@ -73,7 +73,7 @@ class Names:
 
     def _again(self, documents: list[Document]) -> None:
         for document in documents:
-            if document.is_python:
+            if document.has_names:
                 self._queue.add(document.path, urgent=False)
 
     async def _check(self, path: Path) -> bool:
@@ -140,7 +140,7 @@ class Names:
         if server.scheduler.is_typing:
             return False
         withheld, self._withheld = self._withheld, set()
-        documents = [document for document in server.documents if document.is_python]
+        documents = [document for document in server.documents if document.has_names]
         for document in documents:
             if document.path in withheld and (report := self.report(document)):
                 self._show(document, report)

@@ -20,6 +20,7 @@ from refute.lsp.settings import Folder
 from refute.lsp.tasks import names as tasks
 from refute.lsp.tasks.answers import Answer, verdict
 from refute.output.style import count
+from refute.project.documents import is_document
 from refute.session.results import FileReport
 
 NICENESS = 10
@@ -45,7 +46,7 @@ class Workspace:
         commands.add("refute.checkWorkspace", self._check_all, "checking the workspace")
 
     def _closed(self, document: Document) -> None:
-        if document.is_module:
+        if document.is_module or is_document(document.path):
             self._shown.add(str(document.path))
             self._fresh.discard(str(document.path))
 

@@ -13,10 +13,10 @@ from refute.syntax.text import falling_back_on
 def propose(
     job: Job, path: Path, text: str, finding: Finding, others: Sequence[Finding]
 ) -> list[Fix]:
-    from refute.session.fixes.offers import proposals
+    from refute.session.fixes.offers import editable, proposals
 
     with falling_back_on(job.checker.parser(path)):
-        return list(proposals(Editable(text), finding, others))
+        return list(proposals(editable(path, text), finding, others))
 
 
 def verify(job: Job, before: FileReport, text: str, fix: Fix) -> bool:
@@ -26,10 +26,10 @@ def verify(job: Job, before: FileReport, text: str, fix: Fix) -> bool:
 
 
 def ignore(job: Job, path: Path, text: str, line: int, kind: str) -> Fix | None:
-    from refute.session.fixes.offers import ignoring
+    from refute.session.fixes.offers import editable, ignoring
 
     with falling_back_on(job.checker.parser(path)):
-        return ignoring(Editable(text), line, kind)
+        return ignoring(editable(path, text), line, kind)
 
 
 def state_example(job: Job, path: Path, text: str, line: int) -> list[Fix]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from refute.commands.job import Job
 from refute.finding import RefuteError
+from refute.project.documents import DOCUMENTS, has_names
 from refute.project.files import PYTHON, is_excluded, walk
 from refute.session.results import FileReport
 from refute.syntax.notebook import Notebook
@@ -81,10 +82,11 @@ def rest(job: Job) -> None:
 
 
 def list_files(job: Job, folder: Path, folders: Sequence[Path]) -> frozenset[str]:
-    """The folder's own Python files. As text, since a large set of paths is slow to send."""
+    """The folder's own files to check. As text, since a large set of paths is slow to send."""
     project = job.checker.project(folder)
     nested = tuple(f"{other}{os.sep}" for other in folders if folder in other.parents)
-    found = walk(folder, PYTHON, project.settings.exclude, project.root)
+    listed = walk(folder, PYTHON + DOCUMENTS, project.settings.exclude, project.root)
+    found = (path for path in listed if path.suffix in PYTHON or has_names(path, project.root))
     return frozenset(name for name in map(str, found) if not name.startswith(nested))
 
 

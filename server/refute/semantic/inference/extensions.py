@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from refute.semantic.inference import hierarchy
 from refute.semantic.inference.classes import Class, LiveClass
@@ -17,10 +17,14 @@ from refute.semantic.inference.values import (
 
 if TYPE_CHECKING:
     from refute.semantic.answers import Answer
+    from refute.semantic.definitions import FunctionDefinition
     from refute.semantic.inference.arguments import Arguments
     from refute.semantic.inference.frames import Frame
     from refute.semantic.inference.openness import Openness
     from refute.semantic.library import Library
+
+TEST_RUNNERS = ("pytest",)
+"""These call the functions of files that need not import them."""
 
 
 def of_package(at: Frame, package: str) -> list[Library]:
@@ -80,6 +84,16 @@ def operation(at: Frame, value: Instance, method: str, others: Type) -> Type | N
 def handed(at: Frame, callee: Value, keywords: tuple[str, ...]) -> Type:
     found = (library.handed(at.model, callee, keywords) for library in _of_callee(at, callee))
     return next(filter(None, found), UNKNOWN)
+
+
+def parameter(at: Frame, name: str) -> Type:
+    function = at.scope.function
+    if at.file.is_library or not (function.decorators or function.name.startswith("test")):
+        return UNKNOWN
+    model = at.in_mode(at.mode).model
+    here = cast("FunctionDefinition", model.here)
+    libraries = [library for package in TEST_RUNNERS for library in of_package(at, package)]
+    return next(filter(None, (each.parameter(model, here, name) for each in libraries)), UNKNOWN)
 
 
 def openness(at: Frame, cls: Class, base: Class) -> Openness | None:

@@ -163,6 +163,8 @@ def argument(at: Frame, term: t.Argument) -> Type:
     if term.position == 0 and (receiver := _receiver(at, parameter)):
         return receiver
     stated = UNKNOWN
+    if parameter.annotation == t.NOTHING and parameter.kind not in (STAR, DOUBLE_STAR):
+        return extensions.parameter(at, parameter.name)
     if parameter.annotation != t.NOTHING:
         outer, basis = at.enclosing(), Basis(parameter.name)
         stated = type_forms.instances(at, outer.value(parameter.annotation), own_self(at), basis)

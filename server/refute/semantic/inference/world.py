@@ -7,6 +7,7 @@ from collections.abc import Callable, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from refute.project.secrets import stray_link
 from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.frames import SEARCHING, Frame
 from refute.syntax.index import Index
@@ -38,7 +39,7 @@ class World:
         self.roots = roots
         self.follows_edits = follows_edits
         self.files: dict[str, File] = {}
-        self.texts: dict[str, tuple[Node, str]] = {}
+        self._texts: dict[str, tuple[Node, str]] = {}
         """The files that were read as plain text."""
         self.before_reading: Callable[[str], None] = lambda path: None
         self._searches: dict[str, Frame] = {}
@@ -59,14 +60,29 @@ class World:
 
     def text(self, reader: Node, path: str) -> str | None:
         folder, name = os.path.split(path)
-        if not self.index or name not in self.index.listing(reader, folder):
+        if not self.index:
             return None
-        if path not in self.texts:
-            self.before_reading(path)
-            self.texts[path] = Node(path), self.index.text(path).decode("utf-8-sig", "replace")
-        node, text = self.texts[path]
+        # A listing leaves out hidden files.
+        is_listed = name in self.index.listing(reader, folder)
+        if not is_listed and not (name[0] == "." and self.index.has_file(path)):
+            return None
+        if path not in self._texts:
+            self._texts[path] = Node(path), self._read_text(path)
+        node, text = self._texts[path]
         reader.read(node)
         return text
+
+    def read_again(self, path: str) -> None:
+        """Undoes what rested on a file's plain text, if that is no longer the same."""
+        if path in self._texts and self._read_text(path) != self._texts[path][1]:
+            invalidate(self._texts.pop(path)[:1])
+
+    def _read_text(self, path: str) -> str:
+        assert self.index
+        self.before_reading(path)
+        return (
+            "" if stray_link(Path(path)) else self.index.text(path).decode("utf-8-sig", "replace")
+        )
 
     def module_name(self, path: str) -> str:
         holders = [root for root in self.roots if path.startswith(os.path.join(root, ""))]

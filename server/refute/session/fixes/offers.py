@@ -4,21 +4,42 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from refute.edits import renames
 from refute.edits.text import Editable, Fix
 from refute.finding import Edit, Finding, Kind
+from refute.project.documents import is_document
 from refute.rules import all_rules
 from refute.session.fixes import docstrings
 from refute.session.packages import Packages
 from refute.session.results import FileReport
-from refute.syntax.text import Unreadable
+from refute.syntax.text import Unreadable, parse
 
 if TYPE_CHECKING:
     from refute.session.session import Checker
 
 IGNORE_LIST = re.compile(r"#\s*refute:\s*ignore\[[^\]]*")
+
+
+class DocumentText(Editable):
+    """Markdown or TOML. Its tree has only the code that stands at the margin of a block."""
+
+    @cached_property
+    def code(self) -> list[str]:
+        from refute.syntax.markdown import code_in_place
+
+        return code_in_place(self.text).split("\n")
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        return parse("\n".join(self.code))
+
+
+def editable(path: PurePath, text: str) -> Editable:
+    return DocumentText(text) if is_document(path) else Editable(text)
 
 
 def proposals(source: Editable, finding: Finding, others: Sequence[Finding]) -> Iterator[Fix]:
@@ -32,6 +53,9 @@ def _mistake(finding: Finding) -> tuple[str, str]:
 
 
 def _remedies(source: Editable, finding: Finding, alike: list[Finding]) -> Iterable[Fix]:
+    is_outside_tree = isinstance(source, DocumentText) and not source.code[finding.span.line - 1]
+    if is_outside_tree and finding.kind != "DOTTED":
+        return renames.offers(source, finding, [finding])
     if rule := all_rules().get(finding.kind):
         return (rule.fixer or renames.offers)(source, finding, alike)
     if finding.kind == Kind.CONTRACT:
@@ -58,7 +82,7 @@ def ignoring(source: Editable, line: int, kind: str) -> Fix | None:
     edit: Edit = source.append(line, f"  # refute: ignore[{kind}]")
     if listed := IGNORE_LIST.search(source.lines[line - 1]):
         edit = source.insert(source.offset(line) + listed.end(), f", {kind}")
-    after = Editable(source.edited([edit]))
+    after = type(source)(source.edited([edit]))
     in_example = source.lines[line - 1].lstrip().startswith((">>> ", "... "))
     try:
         if ast.dump(after.tree) != ast.dump(source.tree) and not in_example:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from refute.suite.python.config import PytestConfig
+from refute.project.pytest_config import PytestConfig
 from refute.suite.python.modules import Definition, Module, Modules, fixture_mark
 from refute.syntax.nodes import Function, definitions, last_name, statements
 

@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from refute.finding import Span
+from refute.project.pytest_config import PytestConfig, config_in, is_below
 from refute.suite.layout import Reader, is_test_file
 from refute.suite.python.collection import Collected, Collector
-from refute.suite.python.config import PytestConfig, config_in, is_below
 from refute.suite.python.effects import Helpers, Walker
 from refute.suite.python.modules import (
     Definition,

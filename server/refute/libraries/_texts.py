@@ -38,6 +38,9 @@ def text_of(expression: Expression, depth: int = DEEPEST) -> str | None:
             left = text_of(written.left, depth - 1)
             right = None if left is None else text_of(written.right, depth - 1)
             return None if left is None or right is None else left + right
+        case Display(kind="str", items=[_, *_]):
+            pieces = [each and text_of(each, depth - 1) for each in written.pieces]
+            return None if None in pieces else "".join(map(str, pieces))
         case Call(callee=Attribute(name="strip") as method, positional=[]):
             return (inner := text_of(method.receiver, depth - 1)) and inner.strip()
         case Call(positional=[argument]) if tidy := TIDYING.get(written.callee.dotted):

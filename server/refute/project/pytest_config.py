@@ -4,12 +4,12 @@ import configparser
 import posixpath
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
-
-from refute.suite.layout import Reader
 
 # In pytest's order of preference: each file, and where its settings may be.
 SOURCES = {
@@ -33,6 +33,7 @@ class PytestConfig:
     testpaths: tuple[str, ...] = ()
     norecursedirs: tuple[str, ...] = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "venv")
     addopts: tuple[str, ...] = ()
+    asyncio_mode: tuple[str, ...] = ()
     doctest_optionflags: tuple[str, ...] = ("ELLIPSIS",)
     doctest_plus: tuple[str, ...] = ()
 
@@ -77,7 +78,7 @@ def _named(name: str, patterns: tuple[str, ...]) -> bool:
     return any(name.startswith(pattern) or fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def config_in(folder: str, read: Reader) -> PytestConfig | None:
+def config_in(folder: str, read: Callable[[str], str | None]) -> PytestConfig | None:
     """The settings that `folder` itself holds."""
     for name, places in SOURCES.items():
         text = read(posixpath.join(folder, name))
@@ -91,6 +92,7 @@ def config_in(folder: str, read: Reader) -> PytestConfig | None:
     return None
 
 
+@lru_cache(16)
 def _table(name: str, text: str, place: str) -> dict[str, Any] | None:
     try:
         if not name.endswith(".toml"):

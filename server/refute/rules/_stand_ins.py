@@ -1,0 +1,170 @@
+"""Whether a function that a test patches in can take the calls that are going to reach it."""
+
+import os
+from collections.abc import Iterator
+from inspect import Parameter as Kinds
+from typing import NamedTuple
+
+from refute.libraries._mocks import mock_of
+from refute.libraries._patches import Patch, patch_of
+from refute.semantic import (
+    HELD,
+    Attribute,
+    AttributeStore,
+    Call,
+    ClassObject,
+    Definition,
+    Expression,
+    Function,
+    FunctionDefinition,
+    Instance,
+    Model,
+    Module,
+    Refusal,
+    Refuted,
+    Type,
+    Value,
+    Verdict,
+    Where,
+    only,
+    reason,
+)
+
+NOT_REACHED = reason("stand-in-not-reached", "no call was found that reaches the stand-in")
+MOST_FUNCTIONS = 200
+
+
+class StandIn(NamedTuple):
+    patch: Patch
+    given: Expression
+    is_direct: bool
+    """It takes the real thing's place itself, and is not the `side_effect` of a mock."""
+
+
+def of_definition(function: FunctionDefinition, model: Model) -> Iterator[Verdict]:
+    holder = function.parent
+    if holder and (isinstance(holder, FunctionDefinition) or holder == model.module):
+        for each in model.remembered(_stand_ins, holder, []):
+            if each.given.name == function.name and model.defined_by(each.given) == function:
+                verdict = _judged(each, function.where, model)
+                yield verdict
+                if isinstance(verdict, Refuted):
+                    return
+
+
+def of_patch(patch: Patch, model: Model) -> Iterator[Verdict]:
+    """For a stand-in that has no `def` in this file."""
+    for each in _given_to(patch):
+        definition = model.defined_by(each.given)
+        if definition is None or definition.path != model.module.path:
+            yield from filter(None, [_judged(each, each.given.where, model)])
+
+
+def _given_to(patch: Patch) -> list[StandIn]:
+    if len(patch.names) != 1 or patch.form == "multiple":
+        return []
+    found = [(patch.option("new"), True), (patch.call.keywords.get("side_effect"), False)]
+    if isinstance(new := found[0][0], Call) and mock_of(new):
+        found = [(new.keywords.get("side_effect"), False)]
+    return [StandIn(patch, given, is_direct) for given, is_direct in found if given]
+
+
+def _stand_ins(holder: Definition) -> list[StandIn]:
+    found = []
+    for inner in holder.walk():
+        for patch in filter(None, map(patch_of, inner.calls)):
+            found += _given_to(patch)
+        for store in inner.sites(AttributeStore):
+            mock = mock_of(store.receiver) if store.name == "side_effect" else None
+            if mock and not mock.path and (made := patch_of(mock.made)) and len(made.names) == 1:
+                found.append(StandIn(made, store.value, False))
+    return found
+
+
+def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
+    patch, function = stand_in.patch, only(stand_in.given.values)
+    source = model.definition(function) if type(function) is Function else None
+    if not isinstance(source, FunctionDefinition) or not source.results or not function:
+        return HELD
+    if {Kinds.VAR_POSITIONAL, Kinds.VAR_KEYWORD} <= {each.kind for each in source.parameters}:
+        return HELD
+    owners, test = patch.owners(model), stand_in.given.model.here
+    calls = [call for call in model.calls_named(patch.names[0]) if _reaches(call, patch, owners)]
+    answers = [(call, _answer(stand_in, function, call, owners, model)) for call in calls]
+    if not any(isinstance(answer, Refusal) for _, answer in answers):
+        return HELD if answers else NOT_REACHED
+    reached = _reached_from(_user(test, patch))
+    answers = [(call, answer) for call, answer in answers if call.model.here in reached]
+    if not answers:
+        return NOT_REACHED
+    call, refusal = answers[0]
+    if not isinstance(refusal, Refusal) or not all(isinstance(a, Refusal) for _, a in answers):
+        return HELD
+    caller = call.model.here
+    place = f"`{caller.name}` in `{os.path.relpath(caller.path, model.root)}`"
+    return Refuted(
+        where,
+        f"the stand-in for `{patch.names[0]}` {refusal.problem}",
+        (f"The call in {place} cannot work with it.",),
+        raises=("TypeError",),
+        about=(function,),
+        signature=refusal.signature,
+    )
+
+
+def _user(holder: Definition, patch: Patch) -> Definition:
+    """The function that runs while the patch is in force."""
+    decorated = [c for c in holder.children if patch.call.ref in (d.ref for d in c.decorators)]
+    return decorated[0] if decorated and holder == patch.call.model.here else holder
+
+
+def _reaches(call: Call, patch: Patch, owners: Type) -> bool:
+    callee = call.callee
+    if isinstance(callee, Attribute):
+        receivers = callee.receiver.receivers
+        return any(_is_owner(each, owner, call.model) for each in receivers for owner in owners)
+    module = call.model.module
+    is_global = any(type(m) is Module and m.file and m.file.path == module.path for m in owners)
+    return is_global and patch.names[0] not in call.model.here.bindings
+
+
+def _is_owner(receiver: Value, owner: Value, model: Model) -> bool:
+    if isinstance(receiver, Instance | ClassObject) and isinstance(owner, Instance | ClassObject):
+        is_alike = type(owner) is ClassObject or type(receiver) is Instance
+        return is_alike and owner.cls in model.mro(receiver.cls)
+    return type(receiver) is Module and type(owner) is Module and receiver.name == owner.name
+
+
+def _answer(stand_in: StandIn, function: Value, call: Call, owners: Type, model: Model) -> object:
+    arguments, callee = call.arguments, call.callee
+    if isinstance(callee, Attribute) and any(type(each) is ClassObject for each in owners):
+        receivers = callee.receiver.receivers
+        autospec = stand_in.patch.option("autospec")
+        if autospec and any(
+            getattr(m, "binds", "") != "instance" for m in stand_in.patch.replaced(model)
+        ):
+            return None
+        is_bound = autospec or (stand_in.is_direct and getattr(function, "receiver", None) is None)
+        if is_bound and all(type(each) is Instance for each in receivers):
+            arguments = arguments.after(receivers)
+    return model.accepts((function,), arguments)
+
+
+def _reached_from(test: Definition) -> set[Definition]:
+    """The project's functions that it may call, directly or not."""
+    found = [test]
+    for holder in found:
+        if len(found) > MOST_FUNCTIONS:
+            break
+        callees = [value for call in holder.calls for value in call.callee.receivers]
+        inner = [
+            holder.model.definition(each)
+            for each in callees
+            if type(each) in (Function, ClassObject)
+        ]
+        inner = [
+            d.child("__init__") if d and not isinstance(d, FunctionDefinition) else d for d in inner
+        ]
+        fresh = (d for d in (*inner, *holder.children) if d and not d.model.in_library)
+        found += [each for each in dict.fromkeys(fresh) if each not in found]
+    return set(found)

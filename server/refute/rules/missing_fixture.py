@@ -1,0 +1,258 @@
+"""FIXTURE: pytest cannot supply a test's arguments
+
+A test or a fixture asks for a fixture that nothing provides, or a `parametrize` does not fit the
+test's signature or its own rows. pytest then reports an error, and does not run the test.
+
+## Example
+
+```python
+def test_total(db_session):
+    assert db_session.total() == 0
+```
+
+refute looks where pytest does: in the test's classes and module, in each `conftest.py` above it, in
+`pytest_plugins`, and in the installed plugins. It also checks `usefixtures` and `getfixturevalue`.
+
+## When it stays quiet
+
+- pytest is not installed, would not collect the function, or the project calls it itself.
+- A decorator that refute does not know may pass the argument, as Hypothesis's `given` does.
+- Fixtures or parameters are made under computed names, as in a loop or `pytest_generate_tests`.
+- The project declares a plugin that may have the fixture, and that is not installed.
+- A fixture asks for one that some test's own module, class or `parametrize` may supply.
+
+## What to do
+
+Take the suggested name, write the fixture, or move it to a `conftest.py` above the test. If it
+belongs to a plugin, add that to the project's dependencies.
+"""
+
+import ast
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from refute.edits import renames
+from refute.edits.text import Editable, Fix
+from refute.finding import Edit, Finding, Span, Suggestion
+from refute.libraries._pytest_fixtures import defined_anywhere, installed, provided_by, providers
+from refute.libraries._pytest_tests import (
+    MARK,
+    applied,
+    classes_around,
+    conftests,
+    fixture_decorator,
+    folders_above,
+    is_test,
+    marks,
+    requests,
+    supplied,
+)
+from refute.rules import Rule, _parametrize
+from refute.semantic import (
+    HELD,
+    Call,
+    ClassDefinition,
+    FunctionDefinition,
+    Model,
+    Refuted,
+    Unknown,
+    Verdict,
+    Where,
+    reason,
+)
+from refute.syntax.scopes import Scopes
+
+RULE = Rule("FIXTURE", raises="FixtureLookupError")
+NO_PYTEST = reason("no-pytest", "pytest is not installed, so its plugins are not known")
+DECORATED = reason("decorated-test", "a decorator may pass the test its arguments")
+COMPUTED = reason("computed-fixtures", "fixtures or parameters are made under computed names")
+CALLED = reason("called-test", "the project calls the function itself, or keeps pytest from it")
+PLUGIN_ABSENT = reason("plugin-absent", "a plugin that the project declares is not installed")
+BY_REQUESTER = reason("fixture-of-requester", "the test that uses the fixture may supply it")
+MANIFEST = re.compile(r"pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|.*require.*\.(?:txt|in)")
+PLUGIN_NAME = re.compile(r"(?im)(?:^\s*|[\"'])(pytest[-_][\w-]+)(?=\s*(?:$|[<>=~!\[;#\"']))")
+# The fixtures of common plugins, to name the one to install, and to know that it has no others.
+PLUGINS = {
+    "anyio": "anyio_backend",
+    "faker": "faker",
+    "pyfakefs": "fs",
+    "pytest-asyncio": "event_loop event_loop_policy unused_tcp_port unused_tcp_port_factory",
+    "pytest-benchmark": "benchmark",
+    "pytest-cov": "cov no_cover",
+    "pytest-httpx": "httpx_mock",
+    "pytest-mock": "mocker class_mocker module_mocker package_mocker session_mocker",
+    "pytest-randomly": "",
+    "pytest-rerunfailures": "",
+    "pytest-sugar": "",
+    "pytest-timeout": "",
+    "pytest-xdist": "worker_id testrun_uid",
+    "requests-mock": "requests_mock",
+    "respx": "respx_mock",
+    "syrupy": "snapshot",
+    "time-machine": "time_machine",
+}
+
+
+@RULE.checks(FunctionDefinition)
+def check(function: FunctionDefinition, model: Model) -> Iterator[Verdict]:
+    is_fixture = fixture_decorator(function) is not None
+    if not is_fixture and not is_test(function, model):
+        return
+    faults = [] if is_fixture else list(_parametrize.faults(function, function, model))
+    yield from faults
+    wanted = [(each.name, each.where) for each in requests(function)]
+    given = supplied(function, model) if wanted else set()
+    if given is None:
+        yield DECORATED
+    elif not any(isinstance(each, Refuted) for each in faults):
+        yield from (_provided(function, *each, model) for each in wanted if each[0] not in given)
+    for name, call in map(applied, function.decorators):
+        if call and name == f"{MARK}usefixtures" and given is not None and not is_fixture:
+            texts = [each for each in call.positional if each.text and each.text not in given]
+            yield from (
+                _provided(function, t.text or "", t.piece(t.text or ""), model) for t in texts
+            )
+
+
+@RULE.checks(ClassDefinition)
+def of_class(cls: ClassDefinition, model: Model) -> Iterator[Verdict]:
+    if any(decorator.name == "parametrize" for decorator in cls.decorators):
+        methods = [each for each in cls.children if isinstance(each, FunctionDefinition)]
+        tests = [each for each in methods if is_test(each, model)]
+        found = [fault for test in tests for fault in _parametrize.faults(cls, test, model)]
+        yield from {getattr(fault, "where", None): fault for fault in found}.values()
+
+
+@RULE.checks(Call, named=["getfixturevalue"])
+def asked(call: Call, model: Model) -> Iterator[Verdict]:
+    function, name = model.here, call.argument(0, "argname")
+    if name and name.text and isinstance(function, FunctionDefinition):
+        is_run = fixture_decorator(function) or is_test(function, model)
+        if is_run and name.text not in (supplied(function, model) or ()):
+            yield _provided(function, name.text, name.piece(name.text), model)
+
+
+@RULE.fixes
+def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterator[Fix]:
+    """A parameter is renamed together with its uses."""
+    for offer in renames.offers(source, finding, [finding]):
+        uses = [Edit(span, offer.edits[0].text) for span in _uses(source, finding)]
+        yield replace(offer, edits=(*offer.edits, *uses))
+
+
+def _uses(source: Editable, finding: Finding) -> Iterator[Span]:
+    scopes, place = Scopes(source.tree), source.offsets(finding.span)[0]
+    for node in ast.walk(source.tree):
+        if isinstance(node, ast.Name) and node.id == finding.token:
+            binders = [each.node for each in scopes.bindings(node)]
+            if any(
+                isinstance(b, ast.arg) and source.offsets(source.span(b))[0] == place
+                for b in binders
+            ):
+                yield source.span(node)
+
+
+def _provided(function: FunctionDefinition, name: str, where: Where, model: Model) -> Verdict:
+    seen = []
+    for provided in providers(function, model):
+        if provided.has(name):
+            return HELD
+        seen.append(provided)
+    plugins = installed(model)
+    if name in plugins.get("fixtures", ()):
+        return HELD
+    if "pytest" not in plugins.get("distributions", ()):
+        return NO_PYTEST
+    if any(each.is_open for each in seen):
+        return COMPUTED
+    if model.is_sceptical and (excuse := _excuse(function, name, model)):
+        return excuse
+
+    def suggest() -> tuple[Suggestion, ...]:
+        own = [name for each in seen for name, fixture in each.fixtures.items() if fixture]
+        return model.similar(name, {*own, *plugins["fixtures"]})
+
+    return Refuted(where, f"there is no fixture `{name}`", tuple(_notes(name, model)), suggest)
+
+
+def _notes(name: str, model: Model) -> Iterator[str]:
+    for fixture in defined_anywhere(name, model)[:1]:
+        place = f"`{os.path.relpath(fixture.path, model.root)}`"
+        holder = f"`{cls[0].name}` in {place}" if (cls := classes_around(fixture)) else place
+        yield f"{holder} has one, which is not visible here."
+    if isinstance(model.module.child(name), FunctionDefinition):
+        yield f"The function `{name}` has no `@pytest.fixture`."
+    for plugin, fixtures in PLUGINS.items():
+        if name in fixtures.split() and not _is_installed(plugin, model):
+            yield f"It comes with `{plugin}`, which is not installed."
+
+
+def _excuse(function: FunctionDefinition, name: str, model: Model) -> Unknown | None:
+    if any(model.holder(cls.cls, name) for cls in classes_around(function)):
+        return COMPUTED
+    if fixture_decorator(function):
+        is_parametrized = model.has_text(name, rf"parametrize\([^)]*\b{name}\b")
+        if is_parametrized or defined_anywhere(name, model) or _is_made_elsewhere(name, model):
+            return BY_REQUESTER
+    elif _is_kept_from_pytest(function, model):
+        return CALLED
+    if _may_be_registered(name, model):
+        return COMPUTED
+    return PLUGIN_ABSENT if _may_be_in_absent_plugin(name, model) else None
+
+
+def _is_made_elsewhere(name: str, model: Model) -> bool:
+    """By a factory or a hook, in a file that has the name."""
+    return any(provided_by(module, model).has(name) for module in model.modules_with(name))
+
+
+def _is_kept_from_pytest(function: FunctionDefinition, model: Model) -> bool:
+    if any(applied(mark)[0] == f"{MARK}skip" for mark in marks(function, model)):
+        return True
+    hooks = ("collect_ignore_glob", "pytest_ignore_collect", "pytest_pycollect_makeitem")
+    if any(conftest.final(hook) for conftest in conftests(model) for hook in hooks):
+        return True
+    parts = "|".join(map(re.escape, Path(function.path).relative_to(model.root).parts))
+    if model.has_text("collect_ignore", rf"""(?s)collect_ignore.*["'/](?:{parts})/?["']"""):
+        return True
+    text = model.read(function.path) or ""
+    is_used_here = re.search(rf"(?<!def )(?<![\w\"']){function.name}\b(?![\"'])", text)
+    imported = rf"import[\s(][\w\s,]*\b{function.name}\b"
+    return bool(is_used_here) or model.has_text(function.name, imported)
+
+
+def _may_be_registered(name: str, model: Model) -> bool:
+    """By code that hands pytest a plugin, or by a `conftest.py` above the project."""
+    if any((folder / "conftest.py").exists() for folder in Path(model.root).parents):
+        return True
+    registers = model.paths_with("pluginmanager") or model.has_text("plugins", r"\bplugins=\[")
+    for fixture in defined_anywhere(name, model) if registers else ():
+        if not re.match("conftest|test_", os.path.basename(fixture.path)) or fixture.is_method:
+            return True
+    return any(model.paths_with(word) for word in ("register_fixture", "_register_fixture"))
+
+
+def _may_be_in_absent_plugin(name: str, model: Model) -> bool:
+    texts = []
+    for folder in folders_above(model.module):
+        names = filter(MANIFEST.fullmatch, model.listing(folder))
+        paths = [os.path.join(folder, each) for each in names]
+        listed = os.path.join(folder, "requirements")
+        paths += [os.path.join(listed, each) for each in model.listing(listed)]
+        texts += [model.read(path) or "" for path in paths]
+    text = "\n".join(texts)
+    unknown = {_normal(each) for each in PLUGIN_NAME.findall(text)} - PLUGINS.keys()
+    having = {plugin for plugin in PLUGINS if name in PLUGINS[plugin].split()}
+    declared = unknown | {plugin for plugin in having if plugin in _normal(text)}
+    return not all(_is_installed(plugin, model) for plugin in declared)
+
+
+def _is_installed(plugin: str, model: Model) -> bool:
+    return plugin in map(_normal, installed(model)["distributions"])
+
+
+def _normal(name: str) -> str:
+    return name.lower().replace("_", "-")
