@@ -1,24 +1,12 @@
-import venv
-
 import pytest
 
+from names_support import environment_in
 from refute.session.session import Checker
 
 
 @pytest.fixture
 def install(tmp_path):
-    """A real, empty virtual environment. Calling it installs {path: text} and gives its folder."""
-    folder = tmp_path / "environment"
-    venv.create(folder, symlinks=True)
-    [site] = folder.glob("lib/python*/site-packages")
-
-    def write(files):
-        for name, text in files.items():
-            (site / name).parent.mkdir(parents=True, exist_ok=True)
-            (site / name).write_text(text)
-        return folder
-
-    return write
+    return environment_in(tmp_path)
 
 
 @pytest.fixture

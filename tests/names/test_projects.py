@@ -75,7 +75,7 @@ def test_a_suggestion_names_the_module_that_has_the_name(check):
     [
         "import tools\ntools.slugify = str",
         "import tools\nfor name in ['slugify']:\n    setattr(tools, name, str)",
-        "def extend(module):\n    module.slugify = str",
+        "import tools\ndef extend(module):\n    module.slugify = str\nextend(tools)",
     ],
 )
 def test_what_another_file_assigns_exists(accused, other):

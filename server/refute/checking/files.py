@@ -9,13 +9,17 @@ from dataclasses import dataclass, field, replace
 from refute.checking.judging import Accusation, verdicts_of
 from refute.checking.placing import Placer
 from refute.finding import Finding, NotChecked
-from refute.semantic import Where
+from refute.semantic import Unknown, Where, reason
 from refute.semantic.inference.files import File, Scope
 from refute.semantic.inference.frames import JUDGING, frame_of
 from refute.syntax.reads import Node
 from refute.syntax.text import Source
 
 TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore")
+TYPE_IGNORED = reason(
+    "type-ignore", "it rests on an annotation that a `type: ignore` says is wrong"
+)
+DOCUMENTED = reason("documented-version", "its function says that it needs that version of Python")
 
 
 @dataclass
@@ -39,7 +43,7 @@ def check_file(file: File, source: Source, reader: Node) -> Names:
         found.undecided += map(placer.line, verdicts.undecided)
         for number, accusation in verdicts.refuted:
             span, token = placer.place(number, accusation.where)
-            if is_withdrawn(accusation, source, span.line):
+            if withdrawn(accusation, source, placer.function_up_to(span.line)):
                 found.undecided.append(span.line)
             else:
                 finding = accusation.finding
@@ -61,6 +65,13 @@ def scopes(file: File, source: Source) -> Iterator[tuple[Scope, Placer]]:
         yield scope, Placer(scope, top, source, file.world.env.summaries.parse)
 
 
-def is_withdrawn(accusation: Accusation, source: Source, line: int) -> bool:
-    """Whether it rests on an annotation that the author says does not hold on this line."""
-    return accusation.rests_on_annotation and bool(TYPE_IGNORE.search(source.lines[line - 1]))
+def withdrawn(accusation: Accusation, source: Source, before: range) -> Unknown | None:
+    """By what the author wrote in a comment or docstring. `before` ends at the finding's line."""
+    if accusation.rests_on_annotation and TYPE_IGNORE.search(source.lines[before.stop - 1]):
+        return TYPE_IGNORED
+    version = accusation.changed_in
+    said = "\n".join(source.lines[before.start - 1 : before.stop]) if version else ""
+    names_it = re.search(
+        rf"(?i)(python\D{{0,12}}|>= *){re.escape(version)}\b|\b{re.escape(version)}(\+| or)", said
+    )
+    return DOCUMENTED if said and names_it else None

@@ -35,17 +35,19 @@ from refute.semantic import (
     sites,
 )
 from refute.semantic.calls.seen_calls import Route, seen_calls
-from refute.semantic.guards import excuses, nesting
+from refute.semantic.guards import excuses, nesting, shadowing
+from refute.semantic.guards.excuses import Failure
 from refute.semantic.guards.variation import variation
 from refute.semantic.inference.frames import SCEPTICAL, Frame
 from refute.syntax import terms as t
-from refute.syntax.summary import UNGUARDED
+from refute.syntax.summary import UNGUARDED, CallSite
 
 CONTRADICTED = reason(
     "contradicted", "the project's code shows other values there, for which it holds"
 )
 TOO_DEEP = reason("too-deep", "its value lies at the end of too long a chain")
 BY_CALLER = "This rests on an argument that a call in the project passes."
+HIDDEN = "The catch-all around it hides this failure at run time too."
 DEFINITION = -1
 """The number of the site that is the scope's own `def` or `class`."""
 NOWHERE = Span(0, 0, 0, 0)
@@ -59,6 +61,7 @@ class Accusation:
     """Still without its span and token."""
     where: Where
     rests_on_annotation: bool
+    changed_in: str
 
 
 @dataclass(slots=True)
@@ -172,15 +175,25 @@ class Judge:
             else:
                 again = self._second_look(number, check, calls) if again is None else again
                 if any(type(each) is Refuted and each.where == verdict.where for each in again):
-                    yield self._accusation(check, verdict, is_by_caller=calls is not None)
+                    shadowed = shadowing.excuse(self.at, verdict.about)
+                    yield shadowed or self._accusation(number, check, verdict, calls is not None)
                 else:
                     yield next((each for each in again if type(each) is Unknown), CONTRADICTED)
 
     def _excuse(self, number: int, check: Check, refuted: Refuted) -> Unknown | None:
-        varies = variation(self.at, refuted.about) if refuted.varies is None else refuted.varies
-        errors = refuted.raises or (check.rule.raises,)
-        found = (excuses.excuse(self.at, self._guard(number), each, varies) for each in errors)
-        return next(filter(None, found), None)
+        at, about = self.at, refuted.about
+        raw = self.scope.unit.sites[number] if number != DEFINITION else None
+        if type(raw) is CallSite and excuses.is_asked_for_error(self.scope, raw.term):
+            return excuses.CAUGHT
+        shown = variation(at, about) if about else Varies.NEVER
+        varies = (shown if about else Varies.ANYHOW) if refuted.varies is None else refuted.varies
+        for error in refuted.raises or (check.rule.raises,):
+            failure = Failure(
+                error, varies, shown is Varies.NEVER, bool(refuted.changed_in), refuted.name
+            )
+            if found := excuses.excuse(at, self._guard(number), failure):
+                return found
+        return None
 
     def _second_look(
         self, number: int, check: Check, calls: dict[Route, Frame] | None
@@ -195,9 +208,14 @@ class Judge:
         model = Model(sceptic, views)
         return list(check.test(self.site(number, model), model))
 
-    def _accusation(self, check: Check, refuted: Refuted, is_by_caller: bool) -> Accusation:
+    def _accusation(
+        self, number: int, check: Check, refuted: Refuted, is_by_caller: bool
+    ) -> Accusation:
         at, about, basis = self.at, refuted.about, _basis(refuted.about)
         notes = [BY_CALLER] * is_by_caller + [f"This rests on {basis}."] * bool(basis)
+        notes += [HIDDEN] * (
+            bool(check.rule.raises) and excuses.is_hidden(self.scope, self._guard(number))
+        )
         finding = Finding(
             check.rule.kind,
             NOWHERE,
@@ -210,27 +228,26 @@ class Judge:
             signature=refuted.signature,
             mismatch=refuted.mismatch,
         )
-        return Accusation(finding, refuted.where, bool(basis))
+        return Accusation(finding, refuted.where, bool(basis), refuted.changed_in)
 
     def _guard(self, number: int) -> int:
         return UNGUARDED if number == DEFINITION else self.scope.unit.sites[number].guard
 
     def _is_optional(self, number: int, unavailable: Unavailable) -> bool:
-        if excuses.excuse(self.at, self._guard(number), "ImportError", Varies.ANYHOW):
+        guard, failure = self._guard(number), Failure("ImportError", Varies.ANYHOW, False, True)
+        if excuses.excuse(self.at, guard, failure):
             return True
         return unavailable.missing and self.at.notes(self.at.file).alters_imports
 
     def _callers(self, number: int) -> Iterator[dict[Route, Frame]]:
         """Groups of the calls that are seen. A site is refuted if it fails in all of one group."""
         unit, guard = self.scope.unit, self._guard(number)
-        if not self.scope.is_function or not nesting.is_unconditional(self.scope, guard):
+        given = _passed_in(unit.terms, sites.subject_of(unit.sites[number], unit))
+        if not given or not nesting.is_unconditional(self.scope, guard, given=given):
             return
-        if not _is_passed_in(unit.terms, sites.subject_of(unit.sites[number], unit)):
-            return
-        if nesting.is_unconditional(self.scope, guard, loops_too=False):
+        if nesting.is_unconditional(self.scope, guard, for_each_call=True):
             yield from (dict([call]) for call in self._seen_calls.items())
         elif self._seen_calls:
-            # A loop may not run for one call, but it is hardly meant to run for none.
             yield self._seen_calls
 
     @cached_property
@@ -238,17 +255,15 @@ class Judge:
         return seen_calls(self.at, self.scope)
 
 
-def _is_passed_in(terms: list[t.Term], ref: t.Ref) -> bool:
-    """Whether a caller's arguments can have a bearing on the term."""
+def _passed_in(terms: list[t.Term], ref: t.Ref) -> set[t.Ref]:
+    """The parameters that have a bearing on the term."""
     pending, seen = [ref], {ref}
     while pending:
         term = terms[pending.pop()]
-        if type(term) is t.Argument:
-            return True
         inner = (term[0],) if isinstance(term, t.Entered | t.Awaited) else t.operands(term)
         pending += set(inner) - seen
         seen.update(inner)
-    return False
+    return {each for each in seen if type(terms[each]) is t.Argument}
 
 
 def _basis(values: Type) -> object:

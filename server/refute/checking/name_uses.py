@@ -6,7 +6,7 @@ from typing import NamedTuple
 from refute.checking.files import scopes
 from refute.checking.judging import Accusation, Judge
 from refute.semantic import Definition, Import, Site, Varies, Where
-from refute.semantic.guards.excuses import excuse
+from refute.semantic.guards.excuses import Failure, excuse
 from refute.semantic.inference.frames import JUDGING, frame_of
 from refute.syntax.text import Source
 
@@ -32,5 +32,8 @@ def judged_sites(
             faults = {each.where: each.finding.detail for each in accusations}
             error = "ImportError" if isinstance(site, Import) else "AttributeError"
             is_probed = getattr(site, "name", "") in scope.file.notes.probed
-            if faults or not (is_probed or excuse(judge.at, raw.guard, error, Varies.ANYHOW)):
+            if faults or not (
+                is_probed
+                or excuse(judge.at, raw.guard, Failure(error, Varies.ANYHOW, exists_elsewhere=True))
+            ):
                 yield Judged(site, placer.line(number), faults)

@@ -33,6 +33,10 @@ class Placer:
     def line(self, number: int) -> int:
         return self._top + (self._scope.unit.sites[number].place[0] if number >= 0 else 0)
 
+    def function_up_to(self, line: int) -> range:
+        """From the start of the function, or outside one from the line itself."""
+        return range(self._top if self._scope.is_function else line, line)
+
     def place(self, number: int, where: Where) -> tuple[Span, str]:
         """The span, and the token that names it in one word."""
         site = self._scope.unit.sites[number] if number >= 0 else None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
-from refute.checking.files import is_withdrawn, scopes
-from refute.checking.judging import DEFINITION, Accusation, Judge, Ruling
+from refute.checking.files import scopes, withdrawn
+from refute.checking.judging import DEFINITION, TOO_DEEP, Accusation, Judge, Ruling
 from refute.checking.placing import Placer
 from refute.checking.results import Explanation
 from refute.semantic import ANY, Call, Import, Instance, Unavailable, Unknown, Where, reason, sites
@@ -14,9 +14,6 @@ from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import JUDGING, frame_of
 from refute.syntax.text import Source
 
-TYPE_IGNORED = reason(
-    "type-ignore", "it rests on an annotation that a `type: ignore` says is wrong"
-)
 UNAVAILABLE = reason("unavailable", "the import could not be checked")
 CLAIMS: dict[type, str] = {Call: "the call of `{}`", Import: "the import of `{}`"}
 
@@ -33,13 +30,14 @@ def explain(file: File, source: Source, lines: Container[int]) -> list[Explanati
 
 def _of_site(judge: Judge, number: int, placer: Placer, source: Source) -> Iterator[Explanation]:
     rulings: list[Ruling] = judge.rulings(number)
-    subject = _subject(judge, number) if rulings and number != DEFINITION else ""
+    has_subject = rulings and number != DEFINITION and TOO_DEEP not in rulings
+    subject = _subject(judge, number) if has_subject else ""
     claim = CLAIMS.get(type(judge.site(number, judge.general)), "`{}`")
     for ruling in dict.fromkeys(rulings):
         span, name = placer.place(number, ruling.where if type(ruling) is Accusation else Where())
         name = claim.format(name) if name else "the call"
-        if type(ruling) is Accusation and is_withdrawn(ruling, source, span.line):
-            ruling = TYPE_IGNORED
+        if type(ruling) is Accusation:
+            ruling = withdrawn(ruling, source, placer.function_up_to(span.line)) or ruling
         if type(ruling) is Accusation:
             why = " ".join([f"{ruling.finding.detail}.", *ruling.finding.evidence])
             yield Explanation(span, name, subject, "refuted", why.removesuffix("."))

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from refute.finding import Suggestion
 from refute.semantic import labels
-from refute.semantic.answers import HELD, Held, Refuted, Unknown, Where
+from refute.semantic.answers import HELD, Held, Refuted, Unknown, Where, reason
 from refute.semantic.attributes.presence import presence
 from refute.semantic.exemptions import library_additions
 from refute.semantic.exemptions.order import exemption
 from refute.semantic.inference import library_definitions, live_values
 from refute.semantic.inference.arguments import listed
 from refute.semantic.inference.frames import SCEPTICAL, Frame
-from refute.semantic.inference.values import ANY, ClassObject, Instance, Module, Type
+from refute.semantic.inference.values import ANY, REPLACED, ClassObject, Instance, Module, Type
 from refute.semantic.suggestions import ranking
 from refute.semantic.unknown_values import UNKNOWN_VALUE
 
@@ -23,12 +23,15 @@ STOCK_MESSAGE = re.compile(
     r"""^\s*module ['"]?[\w.]+['"]? has no attribute ['"]?\w+['"]?\.?\s*""", re.I
 )
 LONGEST_MESSAGE = 300
+MAY_BE_REPLACED = reason("replaced", "the project is seen to put objects of other classes there")
 
 
 def member(at: Frame, receivers: Type, name: str, is_called: bool) -> Held | Absent | Unknown:
     """The exemptions cost much, so only the second look tries them."""
     if not receivers or ANY in receivers:
         return UNKNOWN_VALUE
+    if REPLACED[0] in receivers:
+        return MAY_BE_REPLACED
     answers = [presence(at, each, name, is_called) for each in receivers]
     if any(answers):
         return HELD if HELD in answers else next(filter(None, answers))
@@ -52,13 +55,18 @@ class Absent:
 
     def refuted(self, where: Where, detail: str = "", evidence: tuple[str, ...] = ()) -> Refuted:
         message = self._library_message()
-        notes = (*evidence, self._versions(), message and f"The library says: {message}")
+        verb, version = self._change()
+        python = self._at.env.installed.interpreter.label
+        change = version and f"`{self.name}` was {verb} in Python {version}; this is {python}."
+        notes = (*evidence, change, message and f"The library says: {message}")
         return Refuted(
             where,
             detail or self._detail(),
             tuple(filter(None, notes)),
             self.similar,
             self.receivers,
+            name=self.name,
+            changed_in=version,
         )
 
     def similar(self) -> tuple[Suggestion, ...]:
@@ -83,14 +91,14 @@ class Absent:
         cut = said[:LONGEST_MESSAGE].rpartition(". ")[0]
         return said if len(said) <= LONGEST_MESSAGE else f"{cut}." if cut else ""
 
-    def _versions(self) -> str:
+    def _change(self) -> tuple[str, str]:
+        """What another version of Python did to the name, and which version."""
         at, owner, test = self._at, self.receivers[0], ""
         if type(owner) is Module and owner.is_live:
             test = library_definitions.written_elsewhere(at.env.stub(owner.name), self.name)
         elif type(owner) is Instance or type(owner) is ClassObject:
             test = library_additions.written_elsewhere(at, owner.cls, self.name)
         if not (match := VERSION_TEST.match(test)):
-            return ""
+            return "", ""
         verb = "added" if (match[2] == ">=") != bool(match[1]) else "removed"
-        python = at.env.installed.interpreter.label
-        return f"`{self.name}` was {verb} in Python 3.{match[3]}; this is {python}."
+        return verb, f"3.{match[3]}"

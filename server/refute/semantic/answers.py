@@ -84,6 +84,10 @@ class Refuted:
     package: str = ""
     signature: str = ""
     mismatch: Mismatch | None = None
+    name: str = ""
+    """The attribute or keyword that is missing."""
+    changed_in: str = ""
+    """The version of Python, such as `3.12`, that added or removed the name."""
 
 
 @dataclass(frozen=True, slots=True)

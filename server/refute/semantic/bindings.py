@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
 INJECTED = reason("injected-name", "other code puts the name into the module or into `builtins`")
-IN_EXAMPLE = reason("example-globals", "a test runner may give an example more names")
 NAME_TESTED = reason("name-tested", "a test of which names exist stands before it")
 IN_CLASS_BODY = {"__module__", "__qualname__", "__class__"}
 # `site` and Windows add these, so the oracle may not show them.
@@ -140,7 +139,7 @@ def _otherwise_bound(at: Frame, name: str, is_too_early: bool) -> Held | Unknown
     if is_unordered or any(scope.unit.is_dynamic for scope in scopes):
         return DYNAMIC_MODULE
     if at.file.around:
-        return IN_EXAMPLE
+        return INJECTED  # by the runner of examples
     is_given = at.is_sceptical and (_is_prepared(at) or injected_names.is_injected(at, name))
     return INJECTED if is_given else None
 

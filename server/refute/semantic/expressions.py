@@ -455,6 +455,7 @@ class Call(Expression):
             refusal.package,
             refusal.signature,
             refusal.mismatch,
+            refusal.keyword,
         )
 
     @property

@@ -167,7 +167,7 @@ def _body_steps(at: Frame, scope: Scope) -> list[Step]:
         return not any(first <= moment <= last for first, last in unit.as_script)
 
     for site in (each for each in unit.sites if on_import(each.term)):
-        is_reached = nesting.is_unconditional(scope, site.guard, loops_too=False)
+        is_reached = nesting.is_unconditional(scope, site.guard, for_each_call=True)
         run: list[tuple[Scope, Site]] = [(scope, site)]
         if type(site) is CallSite and is_reached:
             run += running.run_by(at, scope, site.term)

@@ -15,9 +15,19 @@ from refute.semantic.inference import modules
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Module
 from refute.semantic.suggestions import ranking
+from refute.syntax.modules import submodule_names
 from refute.syntax.text import Unreadable, read_text
 
 NOT_INSTALLED = "not installed"
+SHARED_NAMESPACES = (
+    "google",
+    "azure",
+    "zope",
+    "jaraco",
+    "sphinxcontrib",
+    "backports",
+    "opentelemetry",
+)
 PROGRAM = reason("main-module", "`__main__` is whichever program is run")
 SERVED = reason("served-module", "the project serves modules that are not on disk")
 
@@ -113,7 +123,7 @@ def _below(at: Frame, written: str, parents: list[Module], step: str, segment: i
             return SERVED
         if not parent.is_live and may_be_generated(at, parent, step):
             return Unavailable(written, "not on disk; a build may make it", missing=False)
-    is_served = at.notes(at.file).alters_imports and mentions.is_spelled(at, step)
+    is_served = at.notes(at.file).alters_imports and mentions.is_named(at, step)
     if is_served or mentions.is_served(at, f"{parents[0].name}.{step}"):
         return SERVED
     return NoSubmodule(at, parents[0], step, segment)
@@ -126,10 +136,22 @@ def _without_file(at: Frame, parent: Module, step: str) -> Module | None:
     return Module(name, is_live=True) if is_there else None
 
 
+def _is_own_package(at: Frame, folder: Module) -> bool:
+    """A folder may only share its name with a library, unless the project imports what is in it."""
+    top, _, rest = folder.name.partition(".")
+    if at.env.installed.has(top):
+        return False
+    inside = "|".join(submodule_names(folder.folders, at.file.world.listing(at)))
+    imported = rf"(?m)^\s*(?:from|import) {top}(?:\.| import )(?:{inside})\b"
+    return top not in SHARED_NAMESPACES and bool(
+        rest or (inside and mentions.matches(at, top, imported))
+    )
+
+
 def _is_namespace(at: Frame, written: str, module: Module) -> bool:
     """Whether a distribution that is not installed could add to it."""
     if not module.is_live:
-        return module.file is None and written[0] != "."
+        return module.file is None and written[0] != "." and not _is_own_package(at, module)
     table, top = at.env.oracle.module(module.name), module.name.partition(".")[0]
     if module.folders or not table.get("folders") or not at.env.installed.has(top):
         return bool(module.folders)

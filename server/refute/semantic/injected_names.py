@@ -6,7 +6,8 @@ import re
 from pathlib import PurePath
 
 from refute.semantic import mentions
-from refute.semantic.inference import outside_stores
+from refute.semantic.inference import computed_names, outside_stores
+from refute.semantic.inference.computed_names import ANY_NAME
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Module
 from refute.syntax.summary import DYNAMIC
@@ -55,9 +56,11 @@ def _is_assigned(at: Frame, name: str) -> bool:
     targets = (Module("builtins", is_live=True), Module(at.file.module, at.file))
     computed = outside_stores.stores_from_outside(at, DYNAMIC)
     for frame, store in (*outside_stores.stores(at, name), *computed):
-        owners = [each for each in frame.value(store.receiver) if type(each) is Module]
-        if any(outside_stores.may_be(at, each, target) for each in owners for target in targets):
-            return True
+        reached = [outside_stores.reached(at, frame, store, target) for target in targets]
+        if any(outside_stores.sure(at, each) for each in reached):
+            names = [name] if store.name else computed_names.of_store(frame, store)
+            if ANY_NAME in names or computed_names.matches(names, name):
+                return True
     return False
 
 

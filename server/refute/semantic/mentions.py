@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from refute.semantic import surveys
 from refute.semantic.inference import outside_stores
 from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
@@ -12,27 +11,27 @@ from refute.semantic.inference.frames import Frame
 CONTEXT = 200
 # A string of names, such as "x y" or "x, y". What stands before a name is matched backwards.
 TEXT_BEFORE = TEXT_AFTER = re.compile(rb"""(?:[ ,][\w ,]*)?["']""")
-BOUND_AFTER, PART_BEFORE = re.compile(rb" *(?:=(?!=)|:)"), re.compile(rb"[.\w]")
+KEYWORD_AFTER, KEYWORD_BEFORE = re.compile(rb"=(?!=)"), re.compile(rb"\s*[(,]")
 
 
-def is_spelled(at: Frame, name: str, as_text: bool = False) -> bool:
-    """Whether the project has the name in a string, or defines it, anywhere."""
-    word, index = outside_stores.spelling(name), at.file.world.index
-    if index is None:
-        return False
-    paths = dict.fromkeys([at.file.path, *sorted(index.mentions(at.node, word))])
-    whole = re.compile(re.escape(word.encode()) + rb"\b")
-    for path in paths:
-        text = index.text(at.read_whole(at.file.world.file(path)).path)
-        for found in whole.finditer(text):
-            before = text[max(found.start() - CONTEXT, 0) : found.start()]
-            after = text[found.end() : found.end() + CONTEXT]
-            if TEXT_AFTER.match(after) and TEXT_BEFORE.match(before[::-1]):
-                return True
-            is_defined = before.endswith((b"def ", b"class "))
-            is_bound = BOUND_AFTER.match(after) and not PART_BEFORE.match(before[-1:])
-            if not as_text and (is_defined or is_bound):
-                return True
+def is_named(at: Frame, name: str, as_text: bool = False) -> bool:
+    """Whether the project has the name in a string or as a keyword, outside others' tests."""
+    world = at.file.world
+    files = world.read(at, world.mentions(at, outside_stores.spelling(name))) if world.index else []
+    files = [file for file in files if outside_stores.may_meet(at, file)]
+    return any(is_named_in(at, file, name, as_text) for file in dict.fromkeys([at.file, *files]))
+
+
+def is_named_in(at: Frame, file: File, name: str, as_text: bool = False) -> bool:
+    index = file.world.index
+    text = index.text(at.read_whole(file).path) if index else b""
+    for found in re.finditer(re.escape(outside_stores.spelling(name).encode()) + rb"\b", text):
+        before = text[max(found.start() - CONTEXT, 0) : found.start()][::-1]
+        after = text[found.end() : found.end() + CONTEXT]
+        if TEXT_AFTER.match(after) and TEXT_BEFORE.match(before):
+            return True
+        if not as_text and KEYWORD_AFTER.match(after) and KEYWORD_BEFORE.match(before):
+            return True
     return False
 
 
@@ -47,10 +46,3 @@ def is_served(at: Frame, module: str) -> bool:
     """Whether a file that alters imports has the module's whole name in a string."""
     files = matches(at, module.rpartition(".")[2], f"""["']{re.escape(module)}["'.]""")
     return any(at.notes(file).alters_imports for file in files)
-
-
-def is_defined_anywhere(at: Frame, name: str, package: str = "") -> bool:
-    reachable = surveys.imported_surveys(at, "builtins", *filter(None, [package]))
-    if any(name in survey.members or name in survey.outside_stores for survey in reachable):
-        return True
-    return is_spelled(at, name) or bool(outside_stores.stores(at, name))

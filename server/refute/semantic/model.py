@@ -193,7 +193,7 @@ class Model:
 
     def is_assigned(self, value: Value, name: str) -> bool:
         """Whether code anywhere in the project may give it the attribute."""
-        return assignments.is_assigned(self.frame, value, name, False)
+        return assignments.assigned(self.frame, value, name, False) is not None
 
     def no_stub_has(self, module: Value, name: str) -> bool:
         """Whether no stub, for any version of Python, could give a module this name."""
@@ -375,7 +375,7 @@ class Model:
 
     def is_quoted(self, name: str) -> bool:
         """Whether the project has the name in a string."""
-        return mentions.is_spelled(self.frame, name, as_text=True)
+        return mentions.is_named(self.frame, name, as_text=True)
 
     def search(self, work: Callable[..., list[Result]], *about: str) -> list[Result]:
         """`work(model, *about)`, done once for the project, and again when what it read changes."""

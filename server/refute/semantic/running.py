@@ -27,7 +27,9 @@ def is_bound_later(unit: Unit, name: str, moment: t.Ref) -> bool:
 
 
 def always_reached(scope: Scope) -> list[Site]:
-    return [s for s in scope.unit.sites if nesting.is_unconditional(scope, s.guard, False)]
+    return [
+        s for s in scope.unit.sites if nesting.is_unconditional(scope, s.guard, for_each_call=True)
+    ]
 
 
 def run_by(at: Frame, scope: Scope, call: t.Ref, depth: int = 1) -> Iterator[tuple[Scope, Site]]:

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from refute.semantic.answers import HELD, Held, Unknown
 from refute.semantic.attributes.presence import NO_MEMBER_TABLE, OPEN_CLASS, UNKNOWN_BASE
-from refute.semantic.exemptions.order import ASSIGNED, SUBCLASS
+from refute.semantic.exemptions.assignments import ASSIGNED
+from refute.semantic.exemptions.order import SUBCLASS
 from refute.semantic.inference import (
     class_making,
     hierarchy,

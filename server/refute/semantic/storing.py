@@ -55,6 +55,8 @@ def is_refused(at: Frame, value: Value, name: str) -> bool:
         return False
     below = hierarchy.subclasses(at, cls)
     # A mixin with empty `__slots__` assigns to slots that its subclasses will add.
-    if record_classes.slots(at, cls) == [""] or (not below and subclasses.is_incomplete(at, cls)):
+    if record_classes.slots(at, cls) == [""] or (
+        not below and subclasses.is_abstract_base(at, cls)
+    ):
         return False
     return all(_has_no_room(at, Instance(each), name) for each in below)

@@ -14,6 +14,8 @@ CLASS = "<class>"
 """Among the names that a body stores: it is a class, or holds one."""
 ITEMS = "[]"
 """After a name that is mutated: only what its items hold has changed."""
+CREATED = "+"
+"""Before a name that is patched: the patch may also create it."""
 UNGUARDED = 0
 ANY_ERROR = "Exception"
 OTHER_ERROR = "other"
@@ -106,6 +108,7 @@ class Guard(NamedTuple):
     outer: int
     test: Ref = NOTHING
     catches: tuple[str, ...] = ()
+    """The errors that the author allows for."""
     elsewhere: bool = False
     """Written for another environment: a fallback, or a branch that is not taken here."""
     validated: bool = False
@@ -115,16 +118,24 @@ class Guard(NamedTuple):
     holds: bool = True
     runner: Ref = NOTHING
     """The context manager around the code, or the function that its lambda is handed to."""
+    is_try: bool = False
+    tolerates: tuple[str, ...] = ()
+    """Errors that are allowed for only if another version of a library would not raise them."""
+    hides: bool = False
+    """A catch-all swallows every error, and does not try another way."""
 
     @property
     def may_catch_false_name(self) -> bool:
-        return ANY_ERROR in self.catches or not NAME_ERRORS.isdisjoint(self.catches)
+        return not NAME_ERRORS.union([ANY_ERROR]).isdisjoint((*self.catches, *self.tolerates))
 
 
 class Store(NamedTuple):
     receiver: Ref
     name: str
     value: Ref
+    key: Ref
+    """Where the name is computed, the term for it."""
+    guard: int
 
 
 class Forwarding(NamedTuple):

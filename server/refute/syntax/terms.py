@@ -137,6 +137,8 @@ class Tested(NamedTuple):
 
     value: Ref
     predicate: Ref
+    asked: str = ""
+    """For `hasattr`, the name."""
 
 
 class Held(NamedTuple):

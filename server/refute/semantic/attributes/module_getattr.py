@@ -30,7 +30,7 @@ def may_serve(at: Frame, file: File, name: str) -> bool:
             asked.add(ref)
         else:
             return True
-    return not asked.isdisjoint(unit.returns) or any(guard.catches for guard in unit.guards)
+    return not asked.isdisjoint(unit.returns) or any(guard.is_try for guard in unit.guards)
 
 
 def _only_reports(terms: list[t.Term], term: t.Term) -> bool:

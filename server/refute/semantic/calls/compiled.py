@@ -24,7 +24,6 @@ from refute.semantic.inference.values import (
 from refute.syntax.terms import DOUBLE_STAR, EITHER, POSITIONAL_ONLY, STAR
 
 NO_SIGNATURE = reason("no-signature", "it is compiled, and states no signature to go by")
-STUB_DISAGREES = reason("stub-disagrees", "its stub and its own signature disagree")
 BY_TYPESHED = "It is written in C and states no signature. Every overload in typeshed refuses this."
 
 
@@ -42,7 +41,7 @@ def answer(
             return HELD
     by_stub = [found for function in stated for found in _overloads(at, function, arguments)]
     if any(each[0] is None for each in by_stub):
-        return STUB_DISAGREES if refusal else HELD
+        return NO_SIGNATURE if refusal else HELD
     if own is not None and refusal:
         # A library writes such a signature by hand, and may mark as keyword-only what is not.
         is_library = at.env.installed.has(labels.top_package(at, callee))
@@ -58,7 +57,7 @@ def answer(
     doc = callee.entry["doc"] if type(callee) is LiveFunction else ""
     if refusal.mismatch and refusal.mismatch.missing and arguments.positional and "[" in doc:
         # Its own first line shows optional arguments, which a stub may insist on.
-        return STUB_DISAGREES
+        return NO_SIGNATURE
     refusal.evidence = (BY_TYPESHED,)
     return refusals.described(at, refusal, callee, parameters, hidden)
 

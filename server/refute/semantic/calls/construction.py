@@ -46,7 +46,7 @@ def answer(at: Frame, callee: ClassObject, arguments: Arguments, judge: Judge) -
     if type(cls) is not SourceClass or cls.package or outside_stores.is_abstract(at, cls):
         return SUBCLASS_MAY_TAKE
     below = hierarchy.subclasses(at, cls)
-    if not below and subclasses.is_incomplete(at, cls):
+    if not below and subclasses.is_abstract_base(at, cls):
         return SUBCLASS_MAY_TAKE
     return refusals.united(
         [found, *(_of_class(at, ClassObject(c), arguments, judge) for c in below)]
@@ -101,7 +101,7 @@ def _may_be_replaced(at: Frame, cls: Class, order: list[Class], filler: Class) -
     if any(
         type(each) is SourceClass and class_making.other_decorators(at, each) for each in before
     ):
-        return openness.made_openness(at, cls) is Openness.OPEN or filler is order[-1]
+        return openness.made_openness(at, cls) >= Openness.DATA or filler is order[-1]
     meta = class_making.metaclass(at, cls)
     if meta and meta.package and meta.name not in class_making.PLAIN_METACLASSES:
         return not extensions.knows_metaclass(at, meta) or (filler is order[-1])

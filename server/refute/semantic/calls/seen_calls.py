@@ -27,9 +27,11 @@ def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame
     frames: dict[Route, Frame] = {}
     for caller, site in _calls_by_name(at, function)[:MOST_CALLS]:
         around = [guard for _, guard in nesting.chain(caller, site.guard)]
-        if caller is function or any(guard.catches or guard.elsewhere for guard in around):
+        if caller is function or any(
+            guard.catches or guard.tolerates or guard.elsewhere for guard in around
+        ):
             continue
-        is_followed = nesting.is_unconditional(caller, site.guard, loops_too=False)
+        is_followed = nesting.is_unconditional(caller, site.guard, for_each_call=True)
         above = seen_calls(at, caller, length + 1) if is_followed else {}
         for route, view in (above or {(): at.visit(caller)}).items():
             binding = call_sites.call_binding(view, site, function, exactly=True)

@@ -2,93 +2,118 @@
 
 from __future__ import annotations
 
-from refute.semantic.exemptions import library_additions
+import re
+
+from refute.semantic import mentions
+from refute.semantic.answers import Unknown, reason
+from refute.semantic.attributes.presence import presence
 from refute.semantic.inference import (
-    extensions,
+    computed_names,
     hierarchy,
     namespaces,
     openness,
     outside_stores,
 )
 from refute.semantic.inference.arguments import written
-from refute.semantic.inference.classes import Class, SourceClass
-from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame
-from refute.semantic.inference.openness import Openness
-from refute.semantic.inference.values import (
-    ANY,
-    ClassObject,
-    Function,
-    Instance,
-    Module,
-    Value,
-    widened,
-)
-from refute.semantic.mentions import is_spelled
+from refute.semantic.inference.classes import Class, LiveClass, SourceClass
+from refute.semantic.inference.computed_names import ANY_NAME
+from refute.semantic.inference.frames import TRUSTING, Frame
+from refute.semantic.inference.values import ClassObject, Function, Instance, Value
 from refute.syntax import terms as t
-from refute.syntax.summary import DYNAMIC, Store
-from refute.syntax.terms import last_name
+from refute.syntax.summary import DYNAMIC, AttributeSite, Store
 
+ASSIGNED = reason("assigned", "code outside its class or module assigns the name")
+COMPUTED = reason("computed", "a `setattr` or its like may assign this name to this object")
+PARSED_INTO = reason("parsed-into", "argparse is given the object as its namespace")
+KEPT_BY_HELPER = reason("kept-by-helper", "a decorator or descriptor keeps private state on it")
 PARSERS = ("parse_args", "parse_known_args")
 
 
-def is_assigned(at: Frame, value: Value, name: str, is_called: bool) -> bool:
+def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | None:
     if not outside_stores.takes_attributes(at, value):
-        return False
+        return None
     for frame, store in outside_stores.stores(at, name):
-        if outside_stores.reached(at, frame, store, value):
-            return True
-    frame = at.visit(at.file.scope, SEARCHING)
-    key = ("reflection", widened(value), is_called)
-    reach = frame.remember(key, Openness.OPEN, _reach_of_reflection, frame, value, is_called)
-    return reach is Openness.OPEN or (reach is Openness.SPELLED and is_spelled(at, name))
-
-
-def _reach_of_reflection(at: Frame, value: Value, is_called: bool) -> Openness:
-    """Which names `setattr` and its like, anywhere in the project, may give the value."""
-    found = Openness.CLOSED
+        receivers = outside_stores.reached(at, frame, store, value)
+        if receivers and (outside_stores.sure(at, receivers) or _fits(at, frame, store, value)):
+            return ASSIGNED
     for frame, store in outside_stores.stores_from_outside(at, DYNAMIC):
-        if openness.copies_own_kind(frame, store):
-            continue
-        for receiver in outside_stores.reached(at, frame, store, value):
-            found = Openness.SPELLED
-            if _is_open_to(frame, store, receiver, value, is_called):
-                return Openness.OPEN
-    return found
-
-
-def _is_open_to(
-    writer: Frame, store: Store, receiver: Value, value: Value, is_called: bool
-) -> bool:
-    """Whether code that assigns computed names to `receiver` is surely meant for `value`."""
-    if type(receiver) is Module or (type(receiver) is ClassObject and receiver.exact):
-        return True
-    if type(value) is Module:
-        return value.file is writer.file and _may_name_itself(writer, store.receiver)
+        if _may_compute(at, frame, store, value, name, is_called):
+            return COMPUTED
     if type(value) is not Instance and type(value) is not ClassObject:
-        return type(receiver) is type(value)
-    if type(receiver) is ClassObject or type(receiver) is Instance:
-        method = writer.scope.definition
-        is_related = hierarchy.derives(writer, value.cls, receiver.cls)
-        is_related &= receiver.cls.package != "builtins"
-        is_copy = method is not None and method.name in openness.COPIERS
-        return is_related and not is_copy and (type(receiver) is ClassObject or not is_called)
-    if type(value.cls) is not SourceClass or value.cls.package:
+        return None
+    if _computes_itself(at, value.cls, name):
+        return COMPUTED
+    if name.startswith("_") and _is_kept_by_helper(at, value.cls):
+        return KEPT_BY_HELPER
+    return PARSED_INTO if _is_parsed_into(at, value) else None
+
+
+def _fits(at: Frame, writer: Frame, store: Store, value: Value) -> bool:
+    """Whether the value has all that the writer always reads from its unknown receiver."""
+    unit, guards = writer.scope.unit, writer.scope.unit.guards
+    around, guard = {0}, store.guard
+    while guard:
+        around.add(guard)
+        guard = guards[guard].outer
+    if any(guards[each].is_try for each in around):
+        return True
+    sites = [
+        s for s in unit.sites if type(s) is AttributeSite and not s.stored and s.guard in around
+    ]
+    read = [unit.terms[site.term] for site in sites]
+    names = {
+        each.name for each in read if type(each) is t.Attribute and each.receiver == store.receiver
+    }
+    return all(presence(at, value, n) or outside_stores.stores_from_outside(at, n) for n in names)
+
+
+def _may_compute(
+    at: Frame, writer: Frame, store: Store, value: Value, name: str, is_called: bool
+) -> bool:
+    receivers = outside_stores.reached(at, writer, store, value)
+    if not receivers or openness.copies_own_kind(writer, store):
         return False
-    is_bag = not value.cls.scope.unit.bodies and len(hierarchy.mro(writer, value.cls)) <= 2
-    return is_bag or (value.exact and value.cls.scope.file is writer.file)
+    names = computed_names.of_store(writer, store)
+    is_likely = computed_names.matches(names, name)
+    if not is_likely and ANY_NAME not in names:
+        return False
+    sure = outside_stores.sure(at, receivers)
+    if not sure:
+        # The object is not known, so the writer itself must show the very name.
+        is_shown = re.escape(name) in names or mentions.is_named_in(at, writer.file, name)
+        is_bag = not is_called and _is_bag(at, value)
+        return is_shown or (is_bag and not outside_stores.is_parameter(writer, store))
+    if is_likely or any(type(each) is not Instance for each in sure):
+        return True
+    method = writer.scope.definition
+    is_copy = method is not None and method.name in openness.COPIERS
+    if is_copy and method and method.name not in ("__setstate__", "__setattr__"):
+        return False
+    is_builtin = all(type(each) is Instance and each.cls.package == "builtins" for each in sure)
+    gives_data = not is_called or not computed_names.is_data(writer, store)
+    return (gives_data and not is_copy and not is_builtin) or mentions.is_named(at, name)
 
 
-def _may_name_itself(writer: Frame, module: t.Ref) -> bool:
-    """As `sys.modules[__name__]` does, and a variable called `module` may."""
-    term = writer.terms[module]
-    if type(term) is t.Index:
-        return last_name(writer.terms, term.key) == "__name__"
-    is_module = ANY not in writer.value(module) or writer.scope.parent is None
-    return is_module or "mod" in library_additions.variable(writer.scope, module).lower()
+def _is_bag(at: Frame, value: Value) -> bool:
+    """Whether its class is there only to be given attributes."""
+    cls = value.cls if type(value) is Instance else None
+    if type(cls) is not SourceClass or cls.package:
+        return False
+    return not cls.scope.unit.bodies and len(hierarchy.mro(at, cls)) <= 2
 
 
-def is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
-    """Whether argparse is given the object as its namespace."""
+def _computes_itself(at: Frame, cls: Class, name: str) -> bool:
+    """Whether a method assigns it by a key that shows its names. Any other opens the class."""
+    sources = [c.source if type(c) is LiveClass else c for c in hierarchy.mro(at, cls)]
+    return any(
+        computed_names.matches(computed_names.of_store(frame, store), name)
+        for source in sources
+        if type(source) is SourceClass
+        for frame, store in openness.computed_stores(at, source)
+    )
+
+
+def _is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
     if value.cls.package:
         return False
     world = at.file.world
@@ -103,7 +128,7 @@ def is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
     return False
 
 
-def is_kept_by_helper(at: Frame, cls: Class) -> bool:
+def _is_kept_by_helper(at: Frame, cls: Class) -> bool:
     """Whether a decorator or a descriptor may keep something on the instance, under a made name."""
     for each in (each for each in hierarchy.mro(at, cls) if not each.package):
         frame = hierarchy.home(at, each)
@@ -119,29 +144,19 @@ def _stores_made_names(at: Frame, maker: Value) -> bool:
     if type(maker) is Function:
         return DYNAMIC in maker.scope.body.stored
     order = hierarchy.mro(at, maker.cls) if type(maker) is ClassObject else []
-    bodies = [each.scope.body for each in order if type(each) is SourceClass]
-    is_descriptor = any(namespaces.holder_of(at, order, name) for name in ("__get__", "__set__"))
-    return is_descriptor and any(DYNAMIC in body.stored for body in bodies)
-
-
-def is_filled_by_library(at: Frame, value: Instance | ClassObject) -> bool:
-    """Whether a library's class is a bare holder, or a factory gives it computed names."""
-    live = value.cls.live if value.cls.package not in ("", "builtins") else None
-    if not live or not live.source or not outside_stores.takes_attributes(at, value):
+    sources = [each for each in order if type(each) is SourceClass]
+    if not any(namespaces.holder_of(at, order, name) for name in ("__get__", "__set__")):
         return False
-    if len(live.mro) <= 2 and all(name.startswith("__") for name in live.table["members"]):
-        return "__init__" not in live.table["members"]
+    stores = [each for cls in sources for each in cls.scope.stores(DYNAMIC)]
+    # One that assigns just the name that it was given adds none.
     return any(
-        type(receiver) is Instance and receiver.exact and receiver.cls.live is live
-        for scope, store in live.source.scope.file.scope.stores(DYNAMIC)
-        if scope.parent and scope.parent.parent is None
-        for receiver in at.visit(scope).value(store.receiver)
+        type(scope.unit.terms[store.key]) is not t.Attribute or _builds_names(sources)
+        for scope, store in stores
     )
 
 
-def library_may_name(at: Frame, cls: Class, name: str) -> bool:
-    """Whether a library passes the name to one of its own methods that assign any keyword."""
-    if extensions.knows_reflection(at, cls) or not openness.assigns_computed_names(at, cls):
-        return False
-    packages = {each.package for each in hierarchy.mro(at, cls)} - {"", "builtins"}
-    return any(name in at.env.survey(package).keywords for package in packages)
+def _builds_names(classes: list[SourceClass]) -> bool:
+    """Whether one of them makes a string that starts with an underscore."""
+    terms = [term for cls in classes for scope in cls.scope.walk() for term in scope.unit.terms]
+    texts = [term.value for term in terms if type(term) is t.Constant]
+    return any(isinstance(text, str) and text[:1] == "_" and text[-2:] != "__" for text in texts)

@@ -7,12 +7,19 @@ import re
 from pathlib import Path
 
 from refute.semantic import surveys
-from refute.semantic.inference import hierarchy, library_definitions, outside_stores
+from refute.semantic.inference import (
+    extensions,
+    hierarchy,
+    library_definitions,
+    openness,
+    outside_stores,
+)
 from refute.semantic.inference.classes import Class
 from refute.semantic.inference.files import File, Scope
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import ANY, ClassObject, Instance, LiveFunction, Module, Value
 from refute.syntax import terms as t
+from refute.syntax.summary import DYNAMIC
 from refute.syntax.terms import last_name
 
 # What code calls an object whose class it does not care about.
@@ -31,7 +38,9 @@ def to_module(at: Frame, module: Module, name: str) -> bool:
     last, word = re.escape(module.name.rpartition(".")[2]), re.escape(name)
     pattern = rf"""\b{last}\.{word} *=|setattr\({last}, *["']{word}"""
     reachable = surveys.imported_surveys(at, module.name.partition(".")[0])
-    return any(_has(path, pattern) for s in reachable for _, path in s.outside_stores.get(name, ()))
+    return any(
+        has_text(path, pattern) for s in reachable for _, path in s.outside_stores.get(name, ())
+    )
 
 
 def lacks_for_type_checkers(at: Frame, owner: Value, name: str) -> bool:
@@ -73,7 +82,7 @@ def _stub_defines(stub: File | None, name: str, depth: int = 0) -> bool:
     return any(_stub_defines(each, name, depth + 1) for each in starred)
 
 
-def _has(path: str, pattern: str) -> bool:
+def has_text(path: str, pattern: str) -> bool:
     return re.search(pattern.encode(), _read(path)) is not None
 
 
@@ -100,9 +109,9 @@ def _assigns(
     at: Frame, module: str, path: str, known: list[Class], value: Instance | ClassObject, name: str
 ) -> bool:
     """Whether a library's file assigns such an attribute to what may be this object."""
-    if _has(path, rf"register_\w+\W+{re.escape(name)}\b|register_\w+_method"):
+    if has_text(path, rf"register_\w+\W+{re.escape(name)}\b|register_\w+_method"):
         return True
-    knows_class = _has(path, rf"\b(?:{'|'.join(re.escape(cls.name) for cls in known)})\b")
+    knows_class = has_text(path, rf"\b(?:{'|'.join(re.escape(cls.name) for cls in known)})\b")
     names = " ".join(cls.name for cls in known).lower()
     variables = re.findall(rf"(\w*)\W?\.{re.escape(name)}\b|setattr\((\w*)".encode(), _read(path))
     spelled = {word.decode().strip("_").rpartition("_")[2] for pair in variables for word in pair}
@@ -137,3 +146,26 @@ def _read(path: str) -> bytes:
         return Path(path).read_bytes()
     except OSError:
         return b""
+
+
+def by_factory(at: Frame, value: Instance | ClassObject) -> bool:
+    """Whether a library's class is a bare holder, or a factory gives it computed names."""
+    live = value.cls.live if value.cls.package not in ("", "builtins") else None
+    if not live or not live.source or not outside_stores.takes_attributes(at, value):
+        return False
+    if len(live.mro) <= 2 and all(name.startswith("__") for name in live.table["members"]):
+        return "__init__" not in live.table["members"]
+    return any(
+        type(receiver) is Instance and receiver.exact and receiver.cls.live is live
+        for scope, store in live.source.scope.file.scope.stores(DYNAMIC)
+        if scope.parent and scope.parent.parent is None
+        for receiver in at.visit(scope).value(store.receiver)
+    )
+
+
+def by_keyword(at: Frame, cls: Class, name: str) -> bool:
+    """Whether a library passes the name to one of its own methods that assign any keyword."""
+    if extensions.knows_reflection(at, cls) or not openness.assigns_computed_names(at, cls):
+        return False
+    packages = {each.package for each in hierarchy.mro(at, cls)} - {"", "builtins"}
+    return any(name in at.env.survey(package).keywords for package in packages)

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from refute.semantic import mentions
 from refute.semantic.answers import Unknown, reason
-from refute.semantic.attributes.presence import presence
-from refute.semantic.exemptions import assignments, library_additions, subclasses
-from refute.semantic.inference import extensions, openness, outside_stores
-from refute.semantic.inference.frames import Frame
+from refute.semantic.attributes.presence import OPEN_CLASS, presence
+from refute.semantic.exemptions import (
+    assignments,
+    class_makers,
+    library_additions,
+    subclasses,
+    tests,
+)
+from refute.semantic.inference import extensions, namespaces, openness, outside_stores
+from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
     ClassObject,
     Instance,
@@ -16,29 +22,31 @@ from refute.semantic.inference.values import (
     Super,
     Value,
 )
+from refute.syntax import terms as t
 
 SUBCLASS = reason("subclass", "it may be an instance of a subclass that has the name")
-PROBED = reason("probed", "this file tests whether the name exists")
-PATCHED = reason("patched", "a test puts a mock of that name in place")
-ASSIGNED = reason("assigned", "code outside its class or module assigns the name")
+PROBED = reason("probed", "this file tests whether the object has the name")
 ADDED_BY_LIBRARY = reason(
     "added-by-library", "a library adds the name later, or on another platform"
 )
-SPELLED = reason("spelled", "its class assigns computed names, and the project spells this one")
+ADDED_BY_MAKER = reason(
+    "added-by-maker", "the metaclass or a decorator of its class may add the name"
+)
+NAMED = reason("named", "its class takes computed names, and the project writes this one down")
 
 
 def exemption(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | None:
     if type(value) is Instance and not value.exact and subclasses.define(at, value.cls, name):
         return SUBCLASS
-    if name in at.notes(at.file).probed:
+    if name in at.notes(at.file).probed and _is_probed(at, value, name):
         return PROBED
-    if outside_stores.is_patched(at, name):
-        return PATCHED
+    if found := tests.by_mock(at, value, name):
+        return found
     if extensions.may_add(at, value, name):
         return ADDED_BY_LIBRARY
     target = ClassObject(value.receiver.cls) if type(value) is Super else value
-    if assignments.is_assigned(at, target, name, is_called):
-        return ASSIGNED
+    if found := assignments.assigned(at, target, name, is_called):
+        return found
     if type(value) is Module and value.is_live and library_additions.to_module(at, value, name):
         return ADDED_BY_LIBRARY
     if type(value) is LiveFunction and "code" in value.entry:
@@ -48,31 +56,46 @@ def exemption(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | 
     return None
 
 
+def _is_probed(at: Frame, value: Value, name: str) -> bool:
+    """Unless each test for the name is seen to be about some other object."""
+    file, subjects = at.read_whole(at.file), []
+    for scope, site in (*file.calls("hasattr"), *file.calls("getattr")):
+        frame = at.visit(scope, TRUSTING)
+        given = t.operands(frame.terms[site.term])[1:]
+        if len(given) > 1 and frame.terms[given[1]] == t.Constant(name, "str"):
+            subjects.append(namespaces.receivers(frame.value(given[0])))
+    return not subjects or any(
+        not values or any(outside_stores.may_be_alike(at, each, value) for each in values)
+        for values in subjects
+    )
+
+
 def _of_object(
     at: Frame, value: Instance | ClassObject, name: str, is_called: bool
 ) -> Unknown | None:
+    cls = value.cls
     of = openness.of_instances if type(value) is Instance else openness.of_class_object
-    if of(at, value.cls) and mentions.is_spelled(at, name):
-        return SPELLED
-    if name.startswith("_") and assignments.is_kept_by_helper(at, value.cls):
-        return ASSIGNED
-    if assignments.is_parsed_into(at, value):
-        return ASSIGNED
-    if assignments.library_may_name(at, value.cls, name):
+    if of(at, cls) and mentions.is_named(at, name):
+        return NAMED
+    if class_makers.may_add(at, cls, name):
+        return ADDED_BY_MAKER
+    is_added = library_additions.by_keyword(at, cls, name) or library_additions.by_factory(
+        at, value
+    )
+    if is_added or library_additions.to_class(at, value, name):
         return ADDED_BY_LIBRARY
-    if library_additions.to_class(at, value, name) or assignments.is_filled_by_library(at, value):
-        return ADDED_BY_LIBRARY
-
-    if (
-        not value.exact
-        and value.cls.qualified == "builtins.tuple"
-        and (not is_called or name[0] == "_")
-    ):
+    if value.exact:
+        return None
+    if cls.qualified == "builtins.tuple" and (not is_called or name[0] == "_"):
         return SUBCLASS  # a named tuple that was made at run time
 
-    def lacks(other: Value) -> bool:
-        return not presence(at, other, name, is_called) and not exemption(
-            at, other, name, is_called
-        )
+    # A dictionary that serves its keys as attributes gives data, and no methods.
+    serves_data = is_called and cls.package in ("builtins", "collections", "typing")
 
-    return SUBCLASS if not value.exact and subclasses.may_have(at, value, name, lacks) else None
+    def lacks(other: Value) -> bool:
+        found = presence(at, other, name, is_called)
+        if found is OPEN_CLASS and serves_data:
+            return not mentions.is_named(at, name)
+        return not found and not exemption(at, other, name, is_called)
+
+    return SUBCLASS if subclasses.may_have(at, value, name, lacks) else None

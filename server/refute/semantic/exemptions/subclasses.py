@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from refute.environment.survey import SurveyedClass
-from refute.semantic import surveys
+from refute.semantic import mentions, surveys
 from refute.semantic.attributes.presence import presence
-from refute.semantic.inference import extensions, hierarchy, namespaces, outside_stores, overrides
+from refute.semantic.exemptions import library_subclasses
+from refute.semantic.inference import hierarchy, namespaces, outside_stores, overrides
 from refute.semantic.inference.classes import Class, SourceClass
-from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
-    Basis,
+    ANY,
+    UNKNOWN,
     ClassObject,
     Instance,
     Value,
+    join,
 )
-from refute.semantic.mentions import is_defined_anywhere, is_spelled
 from refute.syntax import terms as t
+from refute.syntax.summary import Unit
 from refute.syntax.terms import last_name
 from refute.syntax.word_roles import Role
 
-GENERAL_PURPOSE = ("builtins", "collections", "enum")
-INCOMPLETE = re.compile(r"Mix[iI]n|Abstract|Base|Interface")
 PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
 PROMOTED |= {"builtins.complex": ("int", "float")}
 ANYTHING = ("builtins.object", "builtins.Exception", "builtins.BaseException")
@@ -45,12 +44,11 @@ def may_have(
     cls = value.cls
     if cls.qualified in ANYTHING:
         return True
-    if not value.is_self and not cls.package and outside_stores.is_abstract(at, cls):
-        return True  # a project's protocol often describes a part of some driver's object
     is_raised = cls.package == "builtins" and hierarchy.inherits(at, cls, "builtins.BaseException")
-    if (is_raised or outside_stores.is_abstract(at, cls)) and is_defined_anywhere(
-        at, name, cls.package
-    ):
+    is_interface = outside_stores.is_abstract(at, cls) and not value.is_self
+    if (is_raised or is_interface) and _is_in_library(at, name, cls.package):
+        return True
+    if is_interface and _implementer_may_have(at, cls, name, lacks):
         return True
     if type(value) is Instance:
         promoted = [at.env.instance(each)[0] for each in PROMOTED.get(cls.qualified, ())]
@@ -64,11 +62,17 @@ def may_have(
     if not all(lacks(replace(value, cls=each, exact=True)) for each in below):
         return True
     if type(cls) is SourceClass and not cls.package:
-        if _is_extended_by_call(at, cls, name) or (not below and _is_loose_part(at, cls, name)):
-            return True
-        # A class that is not meant to stand alone may count on what others will add.
-        return is_incomplete(at, cls) and (not below or is_spelled(at, name))
-    return _library_subclass_may_have(at, value, name)
+        leaves = [each for each in below if not hierarchy.subclasses(at, each)] or [cls]
+        is_for_others = not is_interface and all(
+            _is_never_made(at, each)
+            and (
+                is_abstract_base(at, each)
+                or (value.is_self and _is_mixin(at, each, name, not below))
+            )
+            for each in leaves
+        )
+        return is_for_others or _is_extended_by_call(at, cls, name)
+    return library_subclasses.may_have(at, value, name)
 
 
 def _is_near(at: Frame, base: Class, subclass: SourceClass, name: str) -> bool:
@@ -79,64 +83,74 @@ def _is_near(at: Frame, base: Class, subclass: SourceClass, name: str) -> bool:
     return tops[0][0] == tops[1][0] or not tops[0][1] or tops[0][0] in at.notes(at.file).imports
 
 
-def is_incomplete(at: Frame, cls: SourceClass) -> bool:
-    if INCOMPLETE.search(cls.name) or "mixin" in cls.scope.file.module:
-        return True
+def _is_in_library(at: Frame, name: str, package: str) -> bool:
+    found = surveys.imported_surveys(at, "builtins", *filter(None, [package]))
+    return any(name in survey.members or name in survey.outside_stores for survey in found)
+
+
+def _implementer_may_have(at: Frame, cls: Class, name: str, lacks: Callable[[Value], bool]) -> bool:
+    """Of the project's classes that meet an interface without deriving from it."""
+    stated = [each for each in hierarchy.static_mro(at, cls) if each.qualified != "builtins.object"]
+    units = [hierarchy.home(at, each).scope.unit for each in stated[: 1 if cls.package else None]]
+    wanted = {each for unit in units for each in (*unit.final, *unit.fields)} - {"__slots__"}
+    if cls.package:
+        # A library's interface gives most of its methods itself, so one of its own is enough.
+        having = overrides.classes_having(at, name)
+        return any(_has_any(at, each, wanted) for each in having)
+    candidates = overrides.classes_having(at, min(wanted)) if wanted else []
+    others = [each for each in candidates if not outside_stores.is_abstract(at, each)]
+    implementers = [each for each in others if all(presence(at, Instance(each), n) for n in wanted)]
+    # With none in sight, it often describes a part of some driver's object.
+    return not implementers or not all(lacks(Instance(each)) for each in implementers)
+
+
+def _has_any(at: Frame, cls: Class, names: set[str]) -> bool:
+    order = hierarchy.mro(at, cls)
+    return not names or any(namespaces.holder_of(at, order[:-1], name) for name in names)
+
+
+def is_abstract_base(at: Frame, cls: SourceClass) -> bool:
+    """Whether it says that it has no instances of its own."""
     if any(base.cls.qualified == "abc.ABC" for base in hierarchy.bases(at, cls).classes):
         return True
-    terms = hierarchy.home(at, cls).terms
-    functions = [term for term in terms if type(term) is t.FunctionDef]
-    return any("abstract" in last_name(terms, ref) for f in functions for ref in f.decorators)
+    frame = hierarchy.home(at, cls)
+    functions = [term for term in frame.terms if type(term) is t.FunctionDef]
+    names = [last_name(frame.terms, ref) for each in functions for ref in each.decorators]
+    if any(name.startswith("abstract") for name in names):
+        return True
+    # Further down, such a method says that the class does without the feature.
+    return not cls.definition.bases and any(
+        _only_raises(frame.visit(cls.scope.child(each.body)).scope.unit) for each in functions
+    )
 
 
-def _is_loose_part(at: Frame, cls: SourceClass, name: str) -> bool:
-    """Whether a class that nothing calls may be combined, unseen, with one that has the name."""
+def _only_raises(unit: Unit) -> bool:
+    return unit.ends_in_raise and not unit.returns and t.Name("NotImplementedError") in unit.terms
+
+
+def _is_never_made(at: Frame, cls: SourceClass) -> bool:
+    return not any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
+
+
+def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
+    """Whether it sets nothing up, and may be combined, unseen, with a class that has the name."""
     order = hierarchy.mro(at, cls)[:-1]
-    is_whole = any(each.package for each in order) or namespaces.holder_of(at, order, "__init__")
-    if is_whole or cls.definition.decorators:
+    if any(each.package not in ("", "abc") for each in order) or cls.definition.decorators:
         return False
-    world = at.file.world
-    files = (at.read_whole(world.file(path)) for path in sorted(world.mentions(at, cls.name)))
-    is_called = any(file.calls(cls.name) for file in files)
-    return not is_called and is_defined_anywhere(at, name)
+    if namespaces.holder_of(at, order, "__init__"):
+        return False
+    return bool(overrides.classes_having(at, name)) or (is_alone and _is_in_library(at, name, ""))
 
 
 def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
     """Whether `type(name, bases, members)` may make a subclass that has it."""
-    files = at.file.world.mentioning(at, cls.name, Role.MAKER)
-    terms = [scope.unit.terms[site.term] for file in files for scope, site in file.calls("type")]
-    return any(type(c) is t.Call and len(c.arguments) == 3 for c in terms) and is_spelled(at, name)
-
-
-def _library_subclass_may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
-    cls, live = value.cls, value.cls.live
-    is_compiled = live is not None and live.table["is_compiled"]
-    known = {each.name for each in hierarchy.mro(at, cls)}
-    for survey in surveys.imported_surveys(at, cls.package):
-        for each in survey.subclasses(cls.name):
-            if cls.package == "builtins" and not _passes_for_builtin(at, each, value):
-                continue
-            if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):
+    for file in at.file.world.mentioning(at, cls.name, Role.MAKER):
+        for scope, site in file.calls("type"):
+            frame = at.visit(scope, TRUSTING)
+            given = t.operands(frame.terms[site.term])[1:]
+            listed = only(frame.value(given[1])) if len(given) == 3 else None
+            bases = join(listed.items) if type(listed) is Instance and listed.items else UNKNOWN
+            is_base = any(v is ANY or (type(v) is ClassObject and v.cls is cls) for v in bases)
+            if len(given) == 3 and is_base and mentions.is_named_in(at, file, name):
                 return True
-    if not at.env.installed.has(cls.package):
-        return False
-    below = overrides.library_subclasses(at, cls)
-    if below is None:
-        return name in at.env.survey(cls.package).members
-    return any(namespaces.holder_of(at, hierarchy.mro(at, each), name) for each in below)
-
-
-def _passes_for_builtin(at: Frame, subclass: SurveyedClass, value: Instance | ClassObject) -> bool:
-    """Few of the kinds of `list` that libraries define get out to stand for any list."""
-    top = subclass.module.partition(".")[0]
-    basis = (type(value) is Instance and value.basis) or Basis()
-    giver = basis.of.partition(".")[0] if basis.is_result else ""
-    if top == "enum" and at.env.installed.is_standard(giver):
-        return False
-    if top in (*GENERAL_PURPOSE, giver):
-        return True
-    if any(library.passes_for_builtins for library in extensions.of_package(at, top)):
-        return True
-    is_public = "._" not in f".{subclass.module}.{subclass.name}"
-    is_imported = top in at.notes(at.file).imports
-    return is_public and is_imported and value.cls.name not in ("list", "set")
+    return False

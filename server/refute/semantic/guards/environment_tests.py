@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.semantic.guards import catchers, nesting
-from refute.semantic.inference import call_sites, hierarchy, modules, namespaces
+from refute.semantic.inference import call_sites, extensions, hierarchy, modules, namespaces
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
+    ANY,
     ClassObject,
     Function,
     Instance,
     LiveFunction,
     Module,
+    Type,
     Value,
+    literal,
 )
 from refute.syntax import terms as t
 from refute.syntax.terms import last_name
@@ -24,35 +26,39 @@ from refute.syntax.terms import last_name
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
-ABOUT_ENVIRONMENT = re.compile(
-    r"(?i:(^|_)(version(_?info)?|hexversion|platform|windows|win(32|64)?|linux|darwin|mac(os)?|osx"
-    r"|posix|unix|cygwin|pypy|cpython|jython|py\d+\w*|python\d+|type_checking|mypy|installed"
-    r"|available|implementation|find_spec|signature|getfullargspec|importorskip|sysconfig)($|_))"
-    r"|^_*(HAS|HAVE|USE|USING|IS|SUPPORTS?)_|_(V\d|GE|GT|LE|LT)(_|\d|$)"
-)
-ABOUT_PLATFORM = re.compile(
-    r"(?i)^(platform|name)$|(^|_)(win(dows|32)?|linux|darwin|mac(os)?|posix)$"
-)
-TELLING = {("os", "name"), ("os", "uname"), ("sys", "frozen")}
-INSPECTS = re.compile(
-    r"^(hasattr|getattr|dir)$|fields|members|hints|arg|param|accepts|supports|has_"
-)
+PLATFORM, LIBRARY, OTHER = "platform", "library", "other"
+"""What a test can be about: the operating system, a library, or what may be Python itself."""
+OF_SYS = ["version", "version_info", "hexversion", "implementation", "frozen", "modules", "maxsize"]
+OF_SYS += ["byteorder", "builtin_module_names", "pypy_version_info", "abiflags"]
+STANDARD: dict[str, str] = {
+    **dict.fromkeys(("sys.platform", "os.name", "os.uname", "os.sep"), PLATFORM),
+    **{f"platform.{name}": PLATFORM for name in ("system", "platform", "mac_ver", "win32_ver")},
+    **{f"sys.{name}": OTHER for name in OF_SYS},
+    **{f"inspect.{name}": OTHER for name in ("signature", "getfullargspec", "getmembers")},
+    **dict.fromkeys(("typing.TYPE_CHECKING", "typing.get_type_hints", "unittest.SkipTest"), OTHER),
+    **dict.fromkeys(("importlib.util.find_spec", "pkgutil.find_loader"), OTHER),
+}
+"""The standard library's names that tell of the environment."""
+WHOLE_MODULES = ("platform.", "sysconfig.", "importlib.metadata.", "importlib_metadata.")
+FLAG_CLASSES = ("builtins.bool", "builtins.tuple", "builtins.str", "packaging.version.Version")
 DATA = (t.Call, t.Attribute, t.Index, t.Item, t.Display)
+MOST_PLACES = 200
 Place = tuple["Scope", t.Ref]
-Seen = set[Place]
 
 
-def is_about_platform(scope: Scope, ref: t.Ref) -> bool:
-    """Whether a test names the operating system, and nothing else."""
-    terms, pending, names = scope.unit.terms, [ref], set()
-    for each in pending:
-        if isinstance(term := terms[each], t.Name | t.Attribute | t.Imported):
-            names.add(last_name(terms, each))
-        pending += (
-            [] if type(term) is t.Attribute and term.name != "startswith" else t.operands(term)
-        )
-    names.discard("startswith")
-    return bool(names) and all(map(ABOUT_PLATFORM.search, names))
+def subjects(at: Frame, scope: Scope, test: t.Ref) -> set[str]:
+    """What of the environment the test is about; nothing for most tests."""
+    search = _Search(at)
+    search.look(scope, test, is_tested=True)
+    return search.found
+
+
+def asks_for(at: Frame, scope: Scope, test: t.Ref, name: str) -> bool:
+    """Whether the test looks for this very name in a signature, a list of fields or the like."""
+    search = _Search(at)
+    search.look(scope, test, is_tested=True)
+    terms = [where.unit.terms[ref] for where, ref in search.seen]
+    return OTHER in search.found and t.Constant(name, "str") in terms
 
 
 def is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
@@ -63,6 +69,166 @@ def is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
     places = list(_bindings(at, scope, terms[ref])) or [(scope, ref)]
     found = [where.unit.terms[each] for where, each in places]
     return all(type(term) is t.Constant and not term.value for term in found)
+
+
+class _Search:
+    def __init__(self, at: Frame) -> None:
+        self.at = at
+        self.found: set[str] = set()
+        self.seen: set[Place] = set()
+
+    def look(self, scope: Scope, ref: t.Ref, is_tested: bool) -> None:
+        """`is_tested` if the term's own value is, and not something that is computed from it."""
+        if ref <= 0 or (scope, ref) in self.seen or len(self.seen) > MOST_PLACES:
+            return
+        self.seen.add((scope, ref))
+        frame = self.at.visit(scope, TRUSTING)
+        term = frame.terms[ref]
+        if subject := _source(frame, ref):
+            self.found.add(subject)
+            return
+        if type(term) in (t.Constant, t.Imported, t.Merge):
+            self._where_set(scope, ref)
+        if type(term) is t.FunctionDef:
+            self._in_function(self.at.visit(scope.child(term.body), TRUSTING).scope)
+            return
+        given = (
+            [place for place in _given(frame, term) if self._may_be_flag(*place)]
+            if is_tested
+            else []
+        )
+        for place in given:
+            self.look(*place, is_tested=True)
+        inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
+        if type(term) is t.Attribute and _is_object(frame, term.receiver):
+            inner = []  # an object that was made from the environment says nothing of it
+        for place in (*((scope, each) for each in inner), *_bindings(self.at, scope, term)):
+            self.look(*place, is_tested and not isinstance(term, DATA))
+
+    def _where_set(self, scope: Scope, ref: t.Ref) -> None:
+        """A flag may have got this value inside a `try`, or a test of the environment."""
+        number = scope.unit.conditional.get(ref, 0)
+        for where, guard in nesting.chain(scope, number) if number else ():
+            if (
+                where is scope
+                and guard.test <= 0
+                and (guard.elsewhere or guard.may_catch_false_name)
+            ):
+                self.found.add(OTHER)
+            elif where is scope:
+                self.look(where, guard.test, is_tested=True)
+
+    def _in_function(self, body: Scope) -> None:
+        guards = [guard for guard in body.unit.guards if guard.may_catch_false_name or guard.hides]
+        caught = {name for guard in guards for name in (*guard.catches, *guard.tolerates)}
+        answers = [body.unit.terms[ref] for ref in body.unit.returns]
+        is_probe = guards and not body.function.parameters and t.Constant(False, "bool") in answers
+        if is_probe or caught & catchers.names_of("ImportError"):
+            self.found.add(OTHER)
+        for ref in body.unit.returns:
+            self.look(body, ref, is_tested=True)
+
+    def _may_be_flag(self, scope: Scope, ref: t.Ref) -> bool:
+        """Data often stems from the environment in some way, and says nothing about its names."""
+        if ref <= 0 or not isinstance(term := scope.unit.terms[ref], DATA):
+            return ref > 0
+        frame = self.at.visit(scope, TRUSTING)
+        is_bool = all(type(v) is Instance and v.cls.name == "bool" for v in frame.value(ref))
+        return is_bool or bool(_source(frame, term.callee if type(term) is t.Call else ref))
+
+
+def _is_object(frame: Frame, ref: t.Ref) -> bool:
+    """Whether it is an instance of a class of the project's, or of a library's but for versions."""
+    packages = [v.cls.package if type(v) is Instance else "builtins" for v in frame.value(ref)]
+    return not any(p == "packaging" or frame.env.installed.is_standard(p) for p in packages)
+
+
+def _source(frame: Frame, ref: t.Ref) -> str:
+    """What of the environment this very term shows; empty if nothing."""
+    term = frame.terms[ref]
+    if _inspects(frame, term) or last_name(frame.terms, ref) == "TYPE_CHECKING":
+        return OTHER
+    if type(term) is t.Call:
+        return LIBRARY if _asks_library(frame, term, ref) else ""
+    if type(term) is t.Imported and term.name:
+        owners, name = modules.resolve(frame, frame.file, term.module), term.name
+    elif type(term) is t.Attribute:
+        owners, name = frame.value(term.receiver), term.name
+    else:
+        return ""
+    for owner in (each for each in owners if type(each) is Module and each.is_live):
+        dotted = f"{owner.name}.{name}"
+        if dotted in STANDARD or dotted.startswith(WHOLE_MODULES):
+            return STANDARD.get(dotted, OTHER)
+        # Such as `six.PY2`, `ssl.HAS_ALPN` and `django.VERSION`.
+        is_standard = frame.env.installed.is_standard(dotted.partition(".")[0])
+        if _are(
+            frame.value(ref), ("builtins.bool", "builtins.tuple") if is_standard else FLAG_CLASSES
+        ):
+            return OTHER if _are(frame.value(ref), ("builtins.bool",)) else LIBRARY
+    if name == "__version__":
+        return LIBRARY
+    is_data = type(term) is t.Attribute and not any(
+        type(c) is t.Call and c.callee == ref for c in frame.terms
+    )
+    return LIBRARY if is_data and ANY in owners and _is_from_absent_package(frame, ref) else ""
+
+
+def _are(values: Type, classes: tuple[str, ...]) -> bool:
+    return all(type(each) is Instance and each.cls.qualified in classes for each in values)
+
+
+def _asks_library(frame: Frame, call: t.Call, ref: t.Ref) -> bool:
+    """As `torch.cuda.is_available()` does. Any other argument makes it a question about data."""
+    if last_name(frame.terms, call.callee) == "importorskip":
+        return True
+    callees = frame.value(call.callee)
+    if call.arguments or not (ANY in frame.value(ref) or _are(frame.value(ref), FLAG_CLASSES)):
+        return False
+    if ANY in callees:
+        return _is_from_absent_package(frame, call.callee)
+    functions = [each for each in callees if type(each) is LiveFunction and not each.receiver]
+    return any(frame.env.installed.has(extensions.package_of(each)) for each in functions)
+
+
+def _is_from_absent_package(frame: Frame, ref: t.Ref) -> bool:
+    while type(term := frame.terms[ref]) is t.Attribute:
+        ref = term.receiver
+    bound = [scope.unit.terms[each] for scope, each in _bindings(frame, frame.scope, term)]
+    return ANY in frame.value(ref) and any(type(each) is t.Imported for each in (term, *bound))
+
+
+def _inspects(frame: Frame, term: t.Term) -> bool:
+    """Whether the term looks into a module, class, function or library object for what it has."""
+    if type(term) is t.Call and term.arguments:
+        subjects, name = frame.value(term.arguments[0]), last_name(frame.terms, term.callee)
+        if name in ("hasattr", "dir") and any(map(_is_library_object, subjects)):
+            return True
+        if name not in ("hasattr", "getattr", "dir", "fields"):
+            # A helper that is handed a library's class or function and a name looks for that name.
+            names = [literal(frame.value(each)) for each in term.arguments[1:]]
+            is_probe = any(isinstance(each, str) and each.isidentifier() for each in names)
+            subjects = tuple(filter(_is_library_code, subjects)) if is_probe else ()
+    elif type(term) is t.Attribute and term.name not in ("__name__", "__version__"):
+        subjects = frame.value(term.receiver)
+        if not term.name.startswith("__"):
+            # A class's list of its fields.
+            return term.name.endswith("fields") and any(type(v) is ClassObject for v in subjects)
+    elif type(term) is t.Namespace:
+        subjects = frame.value(term.owner)
+    else:
+        return False
+    return any(isinstance(v, Module | ClassObject | Function | LiveFunction) for v in subjects)
+
+
+def _is_library_object(value: Value) -> bool:
+    return type(value) is Instance and bool(value.cls.package)
+
+
+def _is_library_code(value: Value) -> bool:
+    if type(value) is ClassObject:
+        return value.cls.package not in ("", "builtins")
+    return type(value) is LiveFunction or (type(value) is Module and value.is_live)
 
 
 def _bindings(at: Frame, scope: Scope, term: t.Term) -> Iterator[Place]:
@@ -87,109 +253,16 @@ def _bindings(at: Frame, scope: Scope, term: t.Term) -> Iterator[Place]:
 
 def _given(frame: Frame, term: t.Term) -> list[Place]:
     """Some of what a parameter, or an attribute of the project's own object, gets."""
-    if type(term) is t.Argument:
-        return list(_passed(frame, term.position))
     found: list[Place] = []
-    if type(term) is not t.Attribute:
-        return found
-    owners = [v for v in frame.value(term.receiver) if isinstance(v, Instance | ClassObject)]
-    for cls in (each for owner in owners for each in hierarchy.mro(frame, owner.cls)):
-        if type(cls) is SourceClass:
+    if type(term) is t.Argument:
+        assert frame.scope.parent
+        found.append((frame.scope.parent, frame.scope.function.parameters[term.position].default))
+        found += [(at.scope, ref) for at, ref in call_sites.passed(frame, term.position)]
+    owners = frame.value(term.receiver) if type(term) is t.Attribute else ()
+    classes = [owner.cls for owner in owners if isinstance(owner, Instance | ClassObject)]
+    for cls in (each for known in classes for each in hierarchy.mro(frame, known)):
+        if type(cls) is SourceClass and type(term) is t.Attribute:
             bound = hierarchy.home(frame, cls).scope.unit.bound.get(term.name, ())
             found += [(cls.scope, ref) for ref in bound]
             found += namespaces.self_stores(frame, cls, term.name)
     return found
-
-
-def _passed(frame: Frame, position: int) -> Iterator[Place]:
-    function = frame.scope
-    parameter = function.function.parameters[position]
-    if function.parent and parameter.default != t.NOTHING:
-        yield function.parent, parameter.default
-    place = position - bool(namespaces.method_kind(function))
-    calls = (
-        frame.read_whole(function.file).calls(call_sites.call_name(function)) if place >= 0 else []
-    )
-    for caller, site in calls:
-        call = caller.unit.terms[site.term]
-        assert type(call) is t.Call
-        named = [ref for name, ref in call.keywords if name == parameter.name]
-        yield from ((caller, ref) for ref in named or call.arguments[place : place + 1])
-
-
-def _may_be_flag(scope: Scope, ref: t.Ref) -> bool:
-    """Data often stems from the environment in some way, and says nothing about its names."""
-    terms = scope.unit.terms
-    if ref <= 0:
-        return False
-    named = term.callee if type(term := terms[ref]) is t.Call else ref
-    return not isinstance(term, DATA) or bool(ABOUT_ENVIRONMENT.search(last_name(terms, named)))
-
-
-def is_about_environment(
-    at: Frame, scope: Scope, ref: t.Ref, seen: Seen, is_tested: bool = True
-) -> bool:
-    """`is_tested` if the term's own value is, and not something that is computed from it."""
-    if ref <= 0 or (scope, ref) in seen or len(seen) > 200:
-        return False
-    seen.add((scope, ref))
-    frame, unit = at.visit(scope, TRUSTING), scope.unit
-    term, name = unit.terms[ref], last_name(unit.terms, ref)
-    if ABOUT_ENVIRONMENT.search(name) or _is_set_by_trial(at, scope, ref, seen):
-        return True
-    if type(term) is t.Attribute and (last_name(unit.terms, term.receiver), name) in TELLING:
-        return True
-    if type(term) is t.Truth and last_name(unit.terms, term.parts[-1]) == "modules":
-        return True
-    if _inspects(frame, term, name):
-        return True
-    if type(term) is t.FunctionDef:
-        body = at.visit(scope.child(term.body), TRUSTING).scope
-        caught = {
-            n for guard in body.unit.guards if guard.may_catch_false_name for n in guard.catches
-        }
-        if caught & catchers.names_of("ImportError") or (caught and not term.parameters):
-            return True
-        return any(is_about_environment(at, body, each, seen) for each in body.unit.returns)
-    inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
-    places = [*((scope, each) for each in inner), *_bindings(at, scope, term)]
-    given = [place for place in _given(frame, term) if _may_be_flag(*place)] if is_tested else []
-    is_tested &= not isinstance(term, DATA)
-    return any(is_about_environment(at, *place, seen, is_tested) for place in places) or any(
-        is_about_environment(at, *place, seen) for place in given
-    )
-
-
-def _inspects(frame: Frame, term: t.Term, name: str) -> bool:
-    """Whether the term looks into a module, class, function or library object for what it has."""
-    if type(term) is t.Call and term.arguments and INSPECTS.search(name):
-        subjects = frame.value(term.arguments[0])
-        if name in ("hasattr", "dir") and any(map(_is_library_object, subjects)):
-            return True
-    elif type(term) is t.Attribute and name.startswith("__") and name != "__name__":
-        subjects = frame.value(term.receiver)
-    elif type(term) is t.Namespace:
-        subjects = frame.value(term.owner)
-    else:
-        return False
-    return any(
-        isinstance(each, Module | ClassObject | Function | LiveFunction) for each in subjects
-    )
-
-
-def _is_library_object(value: Value) -> bool:
-    return type(value) is Instance and bool(value.cls.package)
-
-
-def _is_set_by_trial(at: Frame, scope: Scope, ref: t.Ref, seen: Seen) -> bool:
-    """Whether a flag got this value inside a `try` or a test of the environment."""
-    if type(scope.unit.terms[ref]) not in (t.Constant, t.Imported, t.Merge):
-        return False
-    guard = scope.unit.conditional.get(ref, 0)
-    return any(
-        each.elsewhere
-        or each.may_catch_false_name
-        or is_about_environment(at, where, each.test, seen)
-        for where, each in nesting.chain(scope, guard)
-        if where is scope and guard
-    )

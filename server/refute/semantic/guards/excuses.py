@@ -2,66 +2,150 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from refute.semantic.answers import Unknown, Varies, reason
 from refute.semantic.guards import catchers, environment_tests, nesting
+from refute.semantic.guards.environment_tests import OTHER
 from refute.semantic.inference import call_sites
 from refute.semantic.inference.frames import TRUSTING, Frame
-from refute.syntax.summary import Guard
+from refute.semantic.inference.values import Function
+from refute.syntax import terms as t
+from refute.syntax.summary import CallSite, Guard
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
-CAUGHT = reason("caught", "a handler is there for its error")
+CAUGHT = reason("caught", "a handler is there for its error, or tries another way")
+ATTEMPTED = reason("attempted", "it is only attempted, as code for several versions or classes is")
 CAUGHT_BY_RUNNER = reason("caught-by-runner", "a decorator or context manager catches its error")
 ELSEWHERE = reason("elsewhere", "the code is for another platform, version or environment")
 NEVER_RUNS = reason("never-runs", "the code stands under a condition that never holds")
 ENVIRONMENT_TEST = reason("environment-test", "a test of the environment stands before it")
 GUARDED_CALLERS = reason("guarded-callers", "every call of its function is guarded")
+STRATEGY = reason("strategy", "its function is one of several that are tried in turn")
 DEEPEST_CALLER = 3
 
 
-def excuse(at: Frame, guard: int, error: str, varies: Varies) -> Unknown | None:
-    return _excuse(at, at.scope, guard, error, varies, [])
+class Failure(NamedTuple):
+    error: str
+    varies: Varies
+    is_own: bool = False
+    """It is about the project's own names, which no other version of a library would mend."""
+    exists_elsewhere: bool = False
+    """Another version of Python is known to have the name."""
+    name: str = ""
+    """The attribute or keyword that is missing."""
+
+
+def excuse(at: Frame, guard: int, failure: Failure) -> Unknown | None:
+    return _excuse(at, at.scope, guard, failure, [])
+
+
+def is_asked_for_error(scope: Scope, call: t.Ref) -> bool:
+    """Whether the call gives a future, of which the code asks what it raised."""
+    terms = scope.unit.terms
+    holders = {
+        call,
+        *(ref for ref, term in enumerate(terms) if type(term) is t.Held and term.value == call),
+    }
+    return any(
+        type(term) is t.Attribute and term.name == "exception" and term.receiver in holders
+        for term in terms
+    )
+
+
+def is_hidden(scope: Scope, guard: int) -> bool:
+    """Whether a catch-all in the same function swallows the error."""
+    return any(each.hides for where, each in nesting.chain(scope, guard) if where is scope)
 
 
 def _excuse(
-    at: Frame, scope: Scope, guard: int, error: str, varies: Varies, callees: list[Scope]
+    at: Frame, scope: Scope, guard: int, failure: Failure, callees: list[Scope]
 ) -> Unknown | None:
-    # A catch-all around a whole program is not there for one name inside it.
-    if nesting.is_caught(scope, guard, error, by_catch_all=not callees):
+    if nesting.is_caught(scope, guard, failure.error, by_catch_all=not callees):
         return CAUGHT
     for where, each in nesting.chain(scope, guard):
-        if found := _by_guard(at, where, each, error, varies):
+        if found := _by_guard(at, where, each, failure, is_direct=not callees):
             return found
     if not scope.is_function or scope in callees or len(callees) >= DEEPEST_CALLER:
         return None
-    if catchers.decorator_catches(at, scope, error):
+    if catchers.decorator_catches(at, scope, failure.error):
         return CAUGHT_BY_RUNNER
+    if failure.varies and _is_skipped(at, scope):
+        return ENVIRONMENT_TEST
     assert scope.parent
     calls = at.read_whole(scope.file).calls(call_sites.call_name(scope))
     callers = [(caller, site.guard) for caller, site in calls]
+    if not callers and not failure.is_own and _is_tried_in_turn(at, scope):
+        return STRATEGY
     if not callers and (alias := scope.parent.unit.conditional.get(scope.body.definition)):
         # It is chosen, under another name, in a branch for one environment.
         callers = [(scope.parent, alias)]
-    are_guarded = all(_excuse(at, *each, error, varies, [*callees, scope]) for each in callers)
+    are_guarded = all(_excuse(at, *each, failure, [*callees, scope]) for each in callers)
     return GUARDED_CALLERS if callers and are_guarded else None
 
 
-def _by_guard(at: Frame, where: Scope, guard: Guard, error: str, varies: Varies) -> Unknown | None:
+def _by_guard(
+    at: Frame, where: Scope, guard: Guard, failure: Failure, is_direct: bool
+) -> Unknown | None:
+    error, varies = failure.error, failure.varies
+    if not failure.is_own and nesting.tolerates(guard, error, by_catch_all=is_direct):
+        return ATTEMPTED
+    if guard.hides and failure.exists_elsewhere:
+        return ATTEMPTED
     # A lambda runs somewhere else, which may be inside any `try` of its scope.
-    if guard.is_lambda and any(error in other.catches for other in where.unit.guards):
+    tries = where.unit.guards if guard.is_lambda else ()
+    if any(error in each.catches or (each.hides and not failure.is_own) for each in tries):
         return CAUGHT
     if guard.runner > 0 and catchers.catches(at.visit(where, TRUSTING), guard.runner, error):
         return CAUGHT_BY_RUNNER
     if guard.test <= 0:
         return ELSEWHERE if guard.elsewhere and varies else None
-    if varies is Varies.BY_VERSION and environment_tests.is_about_platform(where, guard.test):
-        return None
+    subjects = environment_tests.subjects(at, where, guard.test) if varies else set()
+    if subjects and OTHER not in subjects and varies is Varies.BY_VERSION:
+        return None  # what is tested cannot change what this part of Python has
     if guard.elsewhere:
         return ELSEWHERE
     if environment_tests.is_never(at, where, guard.test):
         return NEVER_RUNS
-    is_tested = varies and environment_tests.is_about_environment(at, where, guard.test, set())
-    return ENVIRONMENT_TEST if is_tested else None
+    is_asked = failure.name and environment_tests.asks_for(at, where, guard.test, failure.name)
+    return ENVIRONMENT_TEST if subjects or is_asked else None
+
+
+def _is_skipped(at: Frame, function: Scope) -> bool:
+    """Whether a decorator of it, or of its class, rests on a test of the environment."""
+    scope: Scope | None = function
+    while scope and scope.parent and scope.definition:
+        outer = at.visit(scope.parent, TRUSTING)
+        for ref in scope.definition.decorators:
+            term = outer.terms[ref]
+            makers = outer.value(term.callee if type(term) is t.Call else ref)
+            own = [f.scope for f in makers if type(f) is Function and not f.scope.file.is_library]
+            bodies = [at.visit(inner, TRUSTING).scope for each in own for inner in each.walk()]
+            tests = [(body, guard.test) for body in bodies for guard in body.unit.guards]
+            # A mark that is kept in a variable is followed to the call that made it.
+            tests += [(scope.parent, ref)] * (
+                bool(own) or type(term) in (t.Name, t.Held, t.Imported)
+            )
+            if any(environment_tests.subjects(at, *each) for each in tests):
+                return True
+        scope = scope.parent if scope.parent.is_class else None
+    return False
+
+
+def _is_tried_in_turn(at: Frame, function: Scope) -> bool:
+    """Whether a loop in its file calls it, among other functions, inside a `try`."""
+    for scope in function.file.scope.walk():
+        unit = scope.unit
+        if not any(guard.is_try for guard in unit.guards):
+            continue
+        for site in (each for each in unit.sites if type(each) is CallSite):
+            callee = t.operands(unit.terms[site.term])[0]
+            around = [guard for _, guard in nesting.chain(scope, site.guard)]
+            is_tried = any(guard.hides or guard.may_catch_false_name for guard in around)
+            if is_tried and type(unit.terms[callee]) is t.Item:
+                options = at.visit(scope, TRUSTING).value(callee)
+                if any(type(each) is Function and each.scope is function for each in options):
+                    return True
+    return False

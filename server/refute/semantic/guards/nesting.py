@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from refute.semantic.guards import catchers
+from refute.syntax import terms as t
 from refute.syntax.summary import ANY_ERROR, OTHER_ERROR, Guard
 
 if TYPE_CHECKING:
@@ -29,10 +30,32 @@ def is_caught(scope: Scope, guard: int, error: str, by_catch_all: bool = True) -
     return any(not names.isdisjoint(each.catches) for _, each in chain(scope, guard))
 
 
-def is_unconditional(scope: Scope, guard: int, loops_too: bool = True) -> bool:
-    """Whether a place is reached on every call that does not raise first."""
+def tolerates(guard: Guard, error: str, by_catch_all: bool) -> bool:
+    names = catchers.names_of(error) | ({ANY_ERROR} if by_catch_all else set())
+    return not names.isdisjoint(guard.tolerates)
+
+
+def is_unconditional(
+    scope: Scope, guard: int, for_each_call: bool = False, given: Container[t.Ref] = ()
+) -> bool:
+    """Whether a place is reached, and meant to work, in the calls that do not raise first.
+
+    A loop may not run for one call, and a catch-all may be there for one, but hardly for all.
+    A test of whether one of the parameters `given` is None or empty does not count.
+    """
     own = [each for where, each in chain(scope, guard) if where is scope]
-    return all(
-        g.validated or (g.is_loop and loops_too) or (g.catches and not g.may_catch_false_name)
-        for g in own
-    )
+    own = [each for each in own if _tested_for_presence(scope.unit.terms, each.test) not in given]
+    if for_each_call and any(each.is_loop or each.hides for each in own):
+        return False
+    return all(g.validated or g.is_loop or (g.is_try and not g.may_catch_false_name) for g in own)
+
+
+def _tested_for_presence(terms: list[t.Term], test: t.Ref) -> t.Ref:
+    match terms[test] if test > 0 else None:
+        case t.Truth((inner,), "Not") | t.NotNone(inner):
+            return _tested_for_presence(terms, inner)
+        case t.Truth((inner, other), "Is" | "IsNot") if terms[other] == t.Constant(
+            None, "NoneType"
+        ):
+            return _tested_for_presence(terms, inner)
+    return test

@@ -63,7 +63,8 @@ class Wrapping(Special):
 
 
 def _partial(at: Frame, arguments: Arguments) -> Type:
-    if arguments.spreads or not arguments.positional:
+    may_change = any(type(term) is t.Attribute and term.name == "keywords" for term in at.terms)
+    if arguments.spreads or not arguments.positional or may_change:
         return UNKNOWN
     given = Arguments(arguments.positional[1:], arguments.keywords, False, arguments.unpacks)
     return (Partial(namespaces.receivers(_first(arguments)), given),)

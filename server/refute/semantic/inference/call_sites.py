@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
+from refute.semantic.inference import hierarchy, namespaces
 from refute.semantic.inference.arguments import Binding, bind, defining, parameters_of, written
+from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame
 from refute.semantic.inference.values import (
     ANY,
     NONE,
+    UNKNOWN,
+    WIDEST_UNION,
+    Basis,
     ClassObject,
     Function,
     Instance,
     Type,
     Value,
+    join,
     known,
+    replacing,
 )
 from refute.syntax import terms as t
 from refute.syntax.summary import CallSite
@@ -26,9 +34,21 @@ if TYPE_CHECKING:
 def other_than(at: Frame, stated: Type, actual: Type, position: int | None = None) -> Type:
     """The values that an annotation does not allow for, with a parameter's arguments."""
     if position is not None:
-        passed = [b.named[position]() for b in all_calls(at, at.scope) if position in b.named]
-        actual = (*actual, *(value for each in passed for value in known(each)))
-    return tuple(dict.fromkeys(value for value in actual if _adds(value, stated)))
+        named = [call.binding.named for call in all_calls(at, at.scope)]
+        given = [each[position]() for each in named if position in each]
+        actual = (*actual, *(value for each in given for value in known(each)))
+    others = tuple(dict.fromkeys(value for value in actual if _adds(value, stated)))
+    # Subclasses are searched anyway, so any number of them may be left out.
+    return others if len(others) <= WIDEST_UNION // 2 else replacing(_unrelated(at, stated, others))
+
+
+def _unrelated(at: Frame, stated: Type, values: Type) -> Type:
+    bases = [each.cls for each in stated if type(each) is Instance]
+    return tuple(
+        v
+        for v in values
+        if type(v) is not Instance or not any(hierarchy.derives(at, v.cls, b) for b in bases)
+    )
 
 
 def _adds(value: Value, stated: Type) -> bool:
@@ -56,18 +76,75 @@ def call_name(function: Scope) -> str:
     return parent.definition.name if name == "__init__" and parent and parent.definition else name
 
 
-def all_calls(at: Frame, function: Scope) -> list[Binding]:
+class SeenCall(NamedTuple):
+    caller: Frame
+    term: t.Call
+    binding: Binding
+
+
+def all_calls(at: Frame, function: Scope) -> list[SeenCall]:
+    """What tests pass does not show what the code under test gets, so their calls are left out."""
+    if function.file.is_library:
+        return []
     frame = at.visit(function, SEARCHING)
     return frame.remember("calls", [], _all_calls, frame)
 
 
-def _all_calls(at: Frame) -> list[Binding]:
+def _all_calls(at: Frame) -> list[SeenCall]:
     name, found = call_name(at.scope), []
     for file in dict.fromkeys([at.file, *at.file.world.mentioning(at, name)]):
-        for scope, site in at.read_whole(file).calls(name):
-            if binding := call_binding(at.visit(scope, TRUSTING), site, at.scope):
-                found.append(binding)
+        for scope, site in (
+            at.read_whole(file).calls(name) if at.file.is_test or not file.is_test else ()
+        ):
+            caller = at.visit(scope, TRUSTING)
+            term = caller.terms[site.term]
+            if type(term) is t.Call and (binding := call_binding(caller, site, at.scope)):
+                found.append(SeenCall(caller, term, binding))
     return found
+
+
+def passed(frame: Frame, position: int) -> list[tuple[Frame, t.Ref]]:
+    """What each call that is seen writes for a parameter of the frame's function."""
+    parameter, found = frame.scope.function.parameters[position], []
+    for caller, call, binding in all_calls(frame, frame.scope):
+        given = binding.arguments
+        place = position - (len(given.positional) - len(call.arguments))
+        if given.spreads or given.unpacks or parameter.kind in (t.STAR, t.DOUBLE_STAR) or place < 0:
+            found.append((caller, t.UNKNOWN))
+        elif parameter.name in dict(call.keywords):
+            found.append((caller, dict(call.keywords)[parameter.name]))
+        elif position in binding.named and place < len(call.arguments):
+            found.append((caller, call.arguments[place]))
+        else:
+            assert frame.scope.parent
+            found.append((frame.visit(frame.scope.parent, TRUSTING), max(parameter.default, 0)))
+    return found
+
+
+def injected(frame: Frame, position: int) -> Type:
+    """The objects that the project gives to a constructor's parameter that has no annotation."""
+    owner, name = frame.scope.parent, frame.scope.function.parameters[position].name
+    if owner is None or not owner.is_class or not (places := passed(frame, position)):
+        return UNKNOWN
+    values = namespaces.receivers(join([caller.value(ref) or UNKNOWN for caller, ref in places]))
+    # Plain data comes from anywhere, and a subclass may pass on something else.
+    objects = [v for v in values if type(v) is Instance and v.cls.package != "builtins"]
+    if len(objects) < len(values) or hierarchy.subclasses(frame, SourceClass.of(owner)):
+        return UNKNOWN
+    basis = Basis(name, is_passed=True)
+    return tuple(replace(v, is_self=False, basis=v.basis or basis) for v in objects)
+
+
+def is_mock(frame: Frame, ref: t.Ref) -> bool:
+    """Whether the term makes one of the standard library's mocks."""
+    term = frame.terms[max(ref, t.UNKNOWN)]
+    if type(term) is t.Held:
+        return is_mock(frame, term.value)
+    makers = frame.value(term.callee) if type(term) is t.Call else ()
+    names = [
+        v.cls.qualified if type(v) is ClassObject else getattr(v, "qualified", "") for v in makers
+    ]
+    return any(name.startswith(("unittest.mock.", "mock.mock.")) for name in names)
 
 
 def call_binding(

@@ -23,6 +23,7 @@ from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
     NEVER,
     NONE,
+    REPLACED,
     UNKNOWN,
     Basis,
     ClassObject,
@@ -57,6 +58,11 @@ def lookup(at: Frame, value: Receiver, name: str, skipped: Class | None = None) 
         entry = holder.table["members"][name]
         if entry["kind"] in ("function", "class"):
             found = _bound(at, live_values.value_of(at, entry, holder, name), value)
+            if entry["kind"] == "class" and value.is_self and at.file.is_library:
+                # A subclass may name another class there, which the library then makes.
+                found = tuple(
+                    replace(v, exact=False) if type(v) is ClassObject else v for v in found
+                )
             own = [cls for cls in order if type(cls) is SourceClass]
             return join([found, *_stored(at, own, name)]) if own and not skipped else found
     if holder is None and type(value) is ClassObject and (found := _of_metaclass(at, value, name)):
@@ -136,6 +142,11 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
             if type(term := scope.unit.terms[ref]) is t.Declared:
                 found = _annotated(at, value, cls, scope, term, name)
                 if at.is_sceptical:
+                    if any(
+                        call_sites.is_mock(at.visit(s, TRUSTING), _value(s, r))
+                        for s, r in places + stores
+                    ):
+                        return REPLACED
                     actual = known(join(_stored(at.in_mode(TRUSTING), order, name)))
                     found = join([found, call_sites.other_than(at, found, actual)])
                 return join([found, level, *stored]) if level and not _is_data(level) else found
@@ -144,8 +155,12 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
         return UNKNOWN
     found = join([level or NEVER, *stored])
     if at.is_sceptical and _is_data(found) and outside_stores.may_be_replaced(at, value, name):
-        return UNKNOWN
+        return REPLACED
     return found
+
+
+def _value(scope: Scope, ref: t.Ref) -> t.Ref:
+    return term.value if type(term := scope.unit.terms[ref]) is t.Declared else ref
 
 
 def _is_data(values: Type) -> bool:
@@ -222,6 +237,8 @@ def _described(at: Frame, value: Value, receiver: Receiver) -> Type:
     if type(value) is Instance and value.cls.name in ("property", "classmethod", "staticmethod"):
         return UNKNOWN
     if not _has(at, value, "__get__"):
+        if type(receiver) is Instance and _has(at, value, "__set__"):
+            return UNKNOWN  # what it was given is read back from the instance's own dictionary
         if type(value) is not Instance or value.cls.package:
             return (value,)
         return (value,) if hierarchy.is_complete(hierarchy.mro(at, value.cls)) else UNKNOWN

@@ -7,6 +7,7 @@ from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import Frame, only
 from refute.semantic.inference.values import (
     ClassObject,
+    Instance,
     LiveFunction,
     Special,
     Value,
@@ -94,3 +95,14 @@ MANAGERS = {
     "asynccontextmanager": "_AsyncGeneratorContextManager",
 }
 HARMLESS = {"abstractmethod", "overload", "final", "override", "no_type_check", "deprecated"}
+
+
+def decorator_package(at: Frame, decorator: Value | None) -> str:
+    """The installed package whose Python code a decorator is; empty for any other."""
+    if type(decorator) is LiveFunction and "code" in decorator.entry:
+        package = decorator.entry["module"].partition(".")[0]
+    elif type(decorator) is Instance or type(decorator) is ClassObject:
+        package = decorator.cls.package
+    else:
+        return ""
+    return package if at.env.installed.has(package) or package in ("abc", "unittest") else ""

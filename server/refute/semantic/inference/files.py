@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from refute.semantic.inference.classes import SourceClass
     from refute.semantic.inference.frames import Frame
     from refute.semantic.inference.world import World
+
+
+TEST_FILE = re.compile(r"[/\\](test_[^/\\]*|[^/\\]*_test|conftest|tests)\.py$")
 
 
 class Scope:
@@ -100,6 +104,8 @@ class File:
         self.is_made = False
         """Written by refute, to stand for a class that a call makes."""
         self.is_package = path.endswith(("__init__.py", "__init__.pyi"))
+        self.is_test = not self.is_library and bool(TEST_FILE.search(path))
+        """As test runners tell, by its path."""
         self.notes = summary.notes
         self.scope = Scope(self, None, _body(summary))
         self.whole = Node(path)

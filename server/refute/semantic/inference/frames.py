@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from refute.semantic.inference.arguments import Arguments
-from refute.semantic.inference.values import ANY, UNKNOWN, Instance, Special, Type, Value, join
+from refute.semantic.inference.values import (
+    ANY,
+    UNKNOWN,
+    Instance,
+    Special,
+    Type,
+    Value,
+    join,
+    known,
+)
 from refute.syntax.reads import Node
 from refute.syntax.terms import Ref
 
@@ -91,7 +100,15 @@ class Frame(Node):
         if self.base and ref < self.start:
             return self.base.value(ref)
         term = self.terms[ref]
-        return self._work_out(ref, UNKNOWN, EVALUATORS[type(term)], self, term)
+        found = self._work_out(ref, UNKNOWN, EVALUATORS[type(term)], self, term)
+        if self.mode == SCEPTICAL and ANY in found and self.scope.frames.get(SCEPTICAL) is self:
+            # To lose track of a value shows nothing against what the first look knew of it.
+            first = self.visit(self.scope, TRUSTING).value(ref)
+            if ANY not in first:
+                found = join([known(found), first])
+                if type(self.memo[ref]) is tuple:
+                    self.memo[ref] = found
+        return found
 
     def values(self, refs: Iterable[Ref]) -> Type:
         return join(map(self.value, refs))

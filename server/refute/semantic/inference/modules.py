@@ -47,7 +47,21 @@ def _top_level(at: Frame, name: str) -> list[Module]:
         if folders[-1] == folders[-2]:
             break
     usual = _on_the_path(at, name, folders)
-    return usual and usual + _in_packages_above(at, name, folders, usual)
+    if not usual:
+        return []
+    others = _in_projects_above(at, name, folders) + _in_packages_above(at, name, folders, usual)
+    return list(dict.fromkeys(usual + others))
+
+
+def _in_projects_above(at: Frame, name: str, folders: list[str]) -> list[Module]:
+    """A folder around the file may be a project of its own, with another copy of a package."""
+    world, listing = at.file.world, at.file.world.listing(at)
+    if at.env.installed.has(name) or at.env.installed.is_standard(name):
+        return []
+    starts = [each for each in folders[:-1] if "__init__.py" not in listing(each)]
+    starts += [os.path.join(each, "src") for each in starts if "src" in listing(each)]
+    places = [locate(name, [each], listing) for each in starts if each not in world.roots]
+    return [_local(world, name, place) for place in places if place and place.file != at.file.path]
 
 
 def _in_packages_above(
@@ -107,18 +121,22 @@ def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str
     # Test runners and `sys.path.insert` make modules importable from anywhere in a project.
     if (found := locate(name, above, listing)) and not found.is_namespace:
         return [_local(world, name, found)]
-    places = [locate(name, [holder], listing) for holder in world.search(at, _holders, name)]
+    places = [locate(name, [holder], listing) for holder in holders(at, name)]
     return [_local(world, name, place) for place in places if place]
 
 
-def _holders(at: Frame, name: str) -> list[str]:
+def holders(at: Frame, name: str) -> list[str]:
     """The project's folders that are no packages, and have a module or folder of this name."""
+    return at.file.world.search(at, _holders, name)
+
+
+def _holders(at: Frame, name: str) -> list[str]:
     index = at.file.world.index
     assert index
     marks, start = (f"{os.sep}{name}{os.sep}", f"{os.sep}{name}.py"), len(str(index.root))
     paths = index.files(at.node)
-    holders = {p[:n] for p in paths for mark in marks if (n := p.find(mark, start)) >= 0}
-    return sorted(each for each in holders if "__init__.py" not in index.listing(at.node, each))
+    found = {p[:n] for p in paths for mark in marks if (n := p.find(mark, start)) >= 0}
+    return sorted(each for each in found if "__init__.py" not in index.listing(at.node, each))
 
 
 def _local(world: World, name: str, location: Location) -> Module:

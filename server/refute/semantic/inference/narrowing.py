@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
-from refute.semantic.inference import hierarchy, live_values, type_forms
-from refute.semantic.inference.frames import Frame, evaluates
+from refute.semantic.inference import extensions, hierarchy, live_values, namespaces, type_forms
+from refute.semantic.inference.classes import SourceClass
+from refute.semantic.inference.frames import TRUSTING, Frame, evaluates
 from refute.semantic.inference.values import (
     ANY,
     NONE,
@@ -22,7 +21,7 @@ from refute.syntax import terms as t
 from refute.syntax.terms import last_name
 
 NARROWS = ("TypeGuard", "TypeIs")
-TESTS_TYPE = re.compile(r"(^|_)(is|has|can|check|supports|looks|validate|accepts?)|like$|able$")
+INSPECTORS = ("isinstance", "issubclass", "type", "hasattr", "getattr", "dir", "callable", "iter")
 
 
 @evaluates(t.InstanceOf)
@@ -99,13 +98,23 @@ def tested(at: Frame, term: t.Tested) -> Type:
         return values
     if at.reads_bodies and all(type(value) in (ClassObject, Function) for value in values):
         return values  # a decorator that looks at what it was given still has just that
-    is_text = all(type(v) is Instance and v.cls.qualified == "builtins.str" for v in values)
-    # Of a string, `is_valid` and its like ask what it says.
-    name = "text" if is_text and term.predicate else last_name(at.terms, term.predicate)
-    predicates = at.value(term.predicate)
-    if any(_narrows(at, predicate, name) for predicate in predicates or UNKNOWN):
+    if term.asked:
+        # Asking for a name that its class has tells nothing new.
+        return (
+            values
+            if all(_has(at, each, term.asked) for each in values if each is not NONE)
+            else UNKNOWN
+        )
+    if not term.predicate:
         return UNKNOWN
-    return values
+    return UNKNOWN if any(_narrows(at, each) for each in at.value(term.predicate)) else values
+
+
+def _has(at: Frame, value: Value, name: str) -> bool:
+    order = hierarchy.mro(at, value.cls) if type(value) is Instance else []
+    own = [cls for cls in order if type(cls) is SourceClass]
+    is_own = any(namespaces.states(at, c, name) or namespaces.self_stores(at, c, name) for c in own)
+    return is_own or namespaces.holder_of(at, order, name) is not None
 
 
 def is_ruled_out(call: Frame, guard: int) -> bool:
@@ -140,20 +149,47 @@ def _is_given(call: Frame, ref: t.Ref) -> bool | None:
     return True if values and all(type(v) in (Function, ClassObject) for v in values) else None
 
 
-def _narrows(at: Frame, predicate: Value, name: str) -> bool:
+def _narrows(at: Frame, predicate: Value, depth: int = 0) -> bool:
+    """Whether a function is stated or seen to look at the class of what it is given."""
+    stated = [predicate] if type(predicate) is Function else []
+    code = predicate.scope if type(predicate) is Function else None
     if type(predicate) is LiveFunction:
-        functions = live_values.declared(at, predicate)
-    else:
-        functions = [predicate] if type(predicate) is Function else []
-    for function in functions:
-        assert function.scope.parent
-        terms = at.visit(function.scope.parent).terms
-        if last_name(terms, function.definition.returns) in NARROWS:
-            return True
-        if function.scope.file.module in ("genericpath", "posixpath", "builtins", "os.path"):
+        if predicate.entry["module"] in ("genericpath", "posixpath", "builtins", "re"):
             return False
-        if not function.scope.file.is_library:
-            return any(type(term) is t.Suspected for term in at.visit(function.scope).terms) or (
-                TESTS_TYPE.search(name) is not None
-            )
-    return not name or TESTS_TYPE.search(name) is not None
+        stated = live_values.declared(at, predicate)
+        code = live_values.code_of(at, predicate.entry) if "code" in predicate.entry else None
+    for function in stated:
+        assert function.scope.parent
+        if last_name(at.visit(function.scope.parent).terms, function.definition.returns) in NARROWS:
+            return True
+    if code is None or code.file.is_stub:
+        # A library's compiled test of one value can hardly be about anything but its class.
+        return type(predicate) is LiveFunction and at.env.installed.has(
+            extensions.package_of(predicate)
+        )
+    return _inspects_parameter(at.visit(code, TRUSTING), depth)
+
+
+def _inspects_parameter(body: Frame, depth: int) -> bool:
+    first = int(bool(namespaces.method_kind(body.scope)))
+    given = {
+        ref
+        for ref, term in enumerate(body.terms)
+        if type(term) is t.Argument and term.position == first
+    }
+    for ref, term in enumerate(body.terms):
+        if isinstance(term, t.Suspected | t.Tested | t.NotNone | t.Held) and term.value in given:
+            given.add(ref)
+        elif type(term) is t.Attribute and term.receiver in given:
+            if term.name == "__class__" or any(
+                g.may_catch_false_name for g in body.scope.unit.guards
+            ):
+                return True
+        elif type(term) is t.Call and term.arguments[:1] and term.arguments[0] in given:
+            if last_name(body.terms, term.callee) in INSPECTORS:
+                return True
+            if depth < 2 and any(
+                _narrows(body, each, depth + 1) for each in body.value(term.callee)
+            ):
+                return True
+    return False

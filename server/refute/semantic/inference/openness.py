@@ -5,9 +5,15 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from refute.semantic.inference import class_making, extensions, hierarchy, namespaces
+from refute.semantic.inference import (
+    class_making,
+    computed_names,
+    extensions,
+    hierarchy,
+    namespaces,
+)
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
-from refute.semantic.inference.frames import Frame, only
+from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
     Function,
     Instance,
@@ -46,7 +52,7 @@ def has_own_machinery(at: Frame, cls: Class) -> bool:
     if meta is None or (meta.package and meta.name not in class_making.PLAIN_METACLASSES):
         return True
     own = [each for each in hierarchy.mro(at, cls) if type(each) is SourceClass]
-    return made_openness(at, cls) is Openness.OPEN if own else False
+    return made_openness(at, cls) >= Openness.DATA if own else False
 
 
 def made_openness(at: Frame, cls: Class) -> Openness:
@@ -68,7 +74,7 @@ def _made_openness(at: Frame, cls: SourceClass) -> Openness:
         elif extensions.knows_metaclass(at, maker):
             break
         elif maker.name not in class_making.PLAIN_METACLASSES:
-            return Openness.OPEN
+            found.append(_library_metaclass_openness(at, maker))
     for each in order:
         source = each.source if type(each) is LiveClass else each
         if type(source) is not SourceClass or extensions.openness(at, cls, each) is not None:
@@ -84,7 +90,7 @@ def _made_openness(at: Frame, cls: SourceClass) -> Openness:
             )
             found += [Openness.OPEN] * (is_unseen or _is_stand_in(source))
         if "__init_subclass__" in _dynamic_methods(at, source):
-            return Openness.OPEN
+            found.append(Openness.DATA if source.package else Openness.OPEN)
     return max(found)
 
 
@@ -101,6 +107,14 @@ def _metaclass_openness(at: Frame, maker: SourceClass) -> Openness:
     if any(map(_computes_names, hooks)) or any(DYNAMIC in s.body.stored for s in bodies):
         return Openness.OPEN
     return Openness.SPELLED if hooks else Openness.CLOSED
+
+
+def _library_metaclass_openness(at: Frame, maker: Class) -> Openness:
+    """A library's metaclass may make data of any name, but takes methods from the class's body."""
+    source = maker.source if type(maker) is LiveClass else None
+    if source is None:
+        return Openness.OPEN
+    return Openness.DATA if _metaclass_openness(at, source) is Openness.OPEN else Openness.SPELLED
 
 
 def _computes_names(scope: Scope) -> bool:
@@ -120,6 +134,8 @@ def _decorator_openness(at: Frame, cls: SourceClass, ref: t.Ref) -> Openness:
     outer = hierarchy.home(at, cls).enclosing()
     term = outer.terms[ref]
     decorator = only(outer.value(term.callee if type(term) is t.Call else ref))
+    if class_making.decorator_package(at, decorator):
+        return Openness.DATA  # a method that it adds is one that its library names
     if type(decorator) is not Function or decorator.scope.file.is_library:
         return Openness.OPEN
     scopes = [at.visit(scope).scope for scope in decorator.scope.walk()]
@@ -147,27 +163,44 @@ def _is_builtin_method(callee: Value) -> bool:
     return type(callee) is LiveFunction and "code" not in callee.entry
 
 
-def _dynamic_methods(at: Frame, cls: SourceClass) -> set[str]:
-    """The methods that give their receiver attributes whose names are computed."""
-    found: set[str] = set()
-    for scope, value in namespaces.self_stores(at, cls, DYNAMIC):
-        if type(scope.unit.terms[value]) is t.Namespace and scope.parent is cls.scope:
+def computed_stores(at: Frame, cls: SourceClass) -> list[tuple[Frame, Store]]:
+    """Where its methods give their receiver an attribute whose name is computed."""
+    scopes = dict.fromkeys(scope for scope, _ in namespaces.self_stores(at, cls, DYNAMIC))
+    return [
+        (at.visit(scope, TRUSTING), store)
+        for scope in scopes
+        for store in scope.unit.stores
+        if store.name == DYNAMIC and namespaces.is_receiver(scope, store.receiver, cls.scope)
+    ]
+
+
+def _dynamic_methods(at: Frame, cls: SourceClass) -> dict[str, bool]:
+    """The methods that may give their receiver any name, and whether each gives it only data."""
+    found: dict[str, bool] = {}
+    for frame, store in computed_stores(at, cls):
+        scope = frame.scope
+        if computed_names.ANY_NAME not in computed_names.of_store(frame, store):
+            continue
+        if type(frame.terms[store.value]) is t.Namespace and scope.parent is cls.scope:
             # A method that takes over another object's attributes is re-making its own.
-            found |= CONSTRUCTORS & {scope.function.name}
+            found |= dict.fromkeys(CONSTRUCTORS & {scope.function.name}, False)
             continue
         while scope.parent and scope.parent is not cls.scope:
             scope = scope.parent
         # What a library's class methods add as it is imported, the interpreter has shown.
         if cls.package and scope.function.name not in CONSTRUCTORS and _takes_class(scope):
             continue
-        found.add(scope.definition.name if scope.definition else "")
+        name = scope.definition.name if scope.definition else ""
+        found[name] = found.get(name, True) and computed_names.is_data(frame, store)
     return found
 
 
 def assigns_computed_names(at: Frame, cls: Class) -> bool:
     order = hierarchy.mro(at, cls)
     sources = [each.source if type(each) is LiveClass else each for each in order]
-    is_dynamic = any(_dynamic_methods(at, s) - COPIERS for s in sources if type(s) is SourceClass)
+    is_dynamic = any(
+        _dynamic_methods(at, s).keys() - COPIERS for s in sources if type(s) is SourceClass
+    )
     return is_dynamic or not hierarchy.is_complete(order)
 
 
@@ -186,7 +219,7 @@ def of_class_object(at: Frame, cls: Class) -> Openness:
     for each in hierarchy.mro(at, cls)[:-1]:
         if not cls.package and (special := extensions.openness(at, cls, each)) is not None:
             found.append(special)
-        elif type(each) is SourceClass and _dynamic_methods(at, each) - COPIERS:
+        elif type(each) is SourceClass and _dynamic_methods(at, each).keys() - COPIERS:
             scopes = [scope for scope, _ in namespaces.self_stores(at, each, DYNAMIC)]
             is_on_class = any(s.parent is not each.scope or _takes_class(s) for s in scopes)
             found.append(Openness.OPEN if is_on_class else Openness.CLOSED)
@@ -226,8 +259,9 @@ def _own_openness(at: Frame, cls: Class) -> Openness:
         ) or "__getattribute__" in bound:
             return Openness.OPEN
     dynamic = _dynamic_methods(at, source)
-    methods = dynamic - COPIERS
-    if methods & CONSTRUCTORS or _constructor_calls(at, source, methods):
+    methods = dynamic.keys() - COPIERS
+    makers = {name for name in methods if not dynamic[name]}
+    if makers & CONSTRUCTORS or _constructor_calls(at, source, makers):
         return Openness.OPEN
     if methods or cls.qualified in FILLED_FROM_OUTSIDE:
         return Openness.DATA

@@ -9,29 +9,39 @@ import os
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from refute.semantic.inference import call_sites, hierarchy, namespaces, openness
+from refute.semantic.inference import call_sites, class_making, hierarchy, namespaces, openness
 from refute.semantic.inference.classes import Class, SourceClass
-from refute.semantic.inference.frames import TRUSTING, Frame
+from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
+    ANY,
     NEVER,
     NONE,
+    REPLACED,
     UNKNOWN,
     ClassObject,
     Function,
     Instance,
     LiveFunction,
     Module,
+    Super,
     Type,
     Value,
     join,
     known,
+    literal,
+    replacing,
 )
-from refute.syntax.summary import DYNAMIC, Store
+from refute.syntax import terms as t
+from refute.syntax.summary import CREATED, DYNAMIC, Store
 from refute.syntax.word_roles import REFLECTION, Role
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import File, Scope
 
+DEEPEST_CALLER = 5
+OWN_MODULE = ["modules", "__name__"]
+MODULE_TYPES = ("types.ModuleType", "builtins.module")
+GIVE_MODULES = ("import_module", "__import__", "getmodule", "reload")
 Written = tuple[Frame, Store]
 
 
@@ -82,14 +92,16 @@ def may_be(at: Frame, receiver: Value, target: Value) -> bool:
     """Whether assigning an attribute of `receiver` could show on `target`."""
     if type(receiver) is Module:
         return type(target) is Module and _same_module(at, receiver, target)
-    if type(receiver) in (Function, LiveFunction):
-        return type(target) in (Function, LiveFunction)
+    if isinstance(receiver, Function | LiveFunction):
+        return (
+            isinstance(target, Function | LiveFunction) and target.qualified == receiver.qualified
+        )
     if not isinstance(receiver, Instance | ClassObject):
         return receiver is not NONE and takes_attributes(at, target)
     if _is_vague(at, receiver):
         return takes_attributes(at, target)
     if not isinstance(target, Instance | ClassObject):
-        return type(target) is Module and receiver.cls.name in ("ModuleType", "module")
+        return False
     if type(receiver) is Instance and type(target) is ClassObject:
         return hierarchy.inherits(at, receiver.cls, "builtins.type")
     if hierarchy.derives(at, target.cls, receiver.cls):
@@ -97,33 +109,122 @@ def may_be(at: Frame, receiver: Value, target: Value) -> bool:
     return not target.exact and hierarchy.derives(at, receiver.cls, target.cls)
 
 
+def may_be_alike(at: Frame, one: Value, other: Value) -> bool:
+    """Whether the two may be one object, or a class and its instance."""
+    if not isinstance(one, Instance | ClassObject) or not isinstance(other, Instance | ClassObject):
+        return one is ANY or type(other) is Super or may_be(at, one, other)
+    is_related = hierarchy.derives(at, one.cls, other.cls) or hierarchy.derives(
+        at, other.cls, one.cls
+    )
+    return is_related or _is_vague(at, one)
+
+
 def reached(at: Frame, writer: Frame, store: Store, target: Value) -> Type:
     """Those of a store's possible receivers that may be `target`."""
-    receivers = namespaces.receivers(writer.value(store.receiver)) or UNKNOWN
-    found = tuple(each for each in receivers if may_be(at, each, target))
-    return found if _are_connected(at, writer.file, target) else _sure(at, found)
+    found = tuple(each for each in _receivers(writer, store.receiver) if may_be(at, each, target))
+    if not found or found == sure(at, found):
+        return found
+    cls = target.cls if type(target) is Instance or type(target) is ClassObject else None
+    meets = may_meet(at, writer.file, *([cls.scope.file] if type(cls) is SourceClass else []))
+    if type(target) is Module:
+        meets = meets and _may_be_module(writer, store.receiver, target)
+    return found if meets else sure(at, found)
 
 
-def _sure(at: Frame, receivers: Type) -> Type:
+def _receivers(frame: Frame, ref: t.Ref, depth: int = 0) -> Type:
+    """Where inference knows nothing, the calls of the function or the class that is called tell."""
+    term = frame.terms[ref]
+    if type(term) is t.Index and [t.last_name(frame.terms, each) for each in term] == OWN_MODULE:
+        return (Module(frame.file.module, frame.file),)
+    values = tuple(map(_as_object, namespaces.receivers(frame.value(ref))))
+    if (values and ANY not in values) or depth > DEEPEST_CALLER:
+        return values or UNKNOWN
+    if type(term) is t.Argument and (places := call_sites.passed(frame, term.position)):
+        given = [(caller, each) for caller, each in places if caller.value(each) != (NONE,)]
+        return join([_receivers(caller, each, depth + 1) for caller, each in given]) or UNKNOWN
+    if type(term) is t.Call and type(made := only(frame.value(term.callee))) is ClassObject:
+        is_library = made.cls.package not in ("", "builtins")
+        return (Instance(made.cls),) if is_library else UNKNOWN
+    if isinstance(term, t.Held | t.NotNone | t.Tested | t.Suspected | t.Loop | t.Merge):
+        is_rebound = type(term) is t.Loop and type(frame.terms[term.entry]) is not t.Argument
+        return (
+            UNKNOWN
+            if is_rebound
+            else join([_receivers(frame, each, depth + 1) for each in t.operands(term)])
+        )
+    return UNKNOWN
+
+
+def _as_object(value: Value) -> Value:
+    if type(value) is Super:
+        return value.receiver
+    if type(value) is Instance and value.cls.qualified in MODULE_TYPES and not value.exact:
+        return ANY
+    return (
+        value
+        if isinstance(value, Instance | ClassObject | Module | Function | LiveFunction)
+        else ANY
+    )
+
+
+def is_parameter(writer: Frame, store: Store) -> bool:
+    ref = store.receiver
+    while isinstance(term := writer.terms[ref], t.NotNone | t.Tested | t.Loop | t.Merge):
+        ref = t.operands(term)[0]
+    return type(term) is t.Argument
+
+
+def _may_be_module(writer: Frame, ref: t.Ref, target: Module) -> bool:
+    """Whether an unknown receiver was got in one of the ways that give a module."""
+    pending = [ref]
+    seen = {ref}
+    while pending:
+        term = writer.terms[pending.pop()]
+        if type(term) is t.Index and t.last_name(writer.terms, term.receiver) == "modules":
+            return _may_name(writer, term.key, target)
+        if type(term) is t.Call and t.last_name(writer.terms, term.callee) in GIVE_MODULES:
+            return not term.arguments or _may_name(writer, term.arguments[0], target)
+        if type(term) is t.Imported or (type(term) is t.Name and _is_imported(writer, term.name)):
+            return t.last_name(writer.terms, ref) == target.name.rpartition(".")[2]
+        pending += set(t.operands(term)[:2]) - seen
+        seen.update(pending)
+    return False
+
+
+def _may_name(writer: Frame, ref: t.Ref, module: Module) -> bool:
+    text = literal(writer.value(ref))
+    return not isinstance(text, str) or module.name.endswith(text.lstrip("."))
+
+
+def _is_imported(writer: Frame, name: str) -> bool:
+    unit = writer.visit(writer.file.scope, TRUSTING).scope.unit
+    return any(
+        type(unit.terms[ref]) in (t.Imported, t.Index, t.Held) for ref in unit.bound.get(name, ())
+    )
+
+
+def sure(at: Frame, receivers: Type) -> Type:
     vague = [r for r in receivers if isinstance(r, Instance | ClassObject) and _is_vague(at, r)]
     return tuple(each for each in known(receivers) if each not in vague)
 
 
 def _is_vague(at: Frame, value: Instance | ClassObject) -> bool:
-    """Whether an object of any class at all may stand there."""
+    """Whether an object of any class at all may stand there, or behind it as behind a proxy."""
     if value.exact or value.is_self:
         return False
-    return openness.of_instances(at, value.cls) is openness.Openness.OPEN or is_abstract(
-        at, value.cls
-    )
+    is_open = openness.of_instances(at, value.cls) is openness.Openness.OPEN
+    return (is_open and class_making.converts(at, value.cls)) or is_abstract(at, value.cls)
 
 
-def _are_connected(at: Frame, writer: File, target: Value) -> bool:
-    """Objects do not pass between two packages that know nothing of each other."""
-    cls = target.cls if type(target) is Instance or type(target) is ClassObject else None
-    files = [at.file, cls.scope.file] if type(cls) is SourceClass else [at.file]
+def may_meet(at: Frame, writer: File, *others: File) -> bool:
+    """Whether what `writer` does can be what makes the frame's code work.
+
+    Not if it is only a test of that code, or if their packages know nothing of each other.
+    """
+    if writer.is_test and not at.file.is_test:
+        return False
     own, is_inside, _ = writer.module.partition(".")
-    for file in files:
+    for file in (at.file, *others):
         top = file.module.partition(".")[0]
         if top == own or not (is_inside or writer.is_package) or "." not in file.module:
             return True
@@ -167,12 +268,13 @@ def sets_defaults(at: Frame, file: File) -> bool:
     return any("__defaults__" in names or "__kwdefaults__" in names for names in stored)
 
 
-def is_patched(at: Frame, name: str) -> bool:
+def is_patched(at: Frame, name: str, is_created: bool = False) -> bool:
     """Whether this file, or a `conftest.py` above it, replaces such an attribute with a mock."""
     world = at.file.world
+    name = CREATED + name if is_created else name
     if name in at.notes(at.file).patched:
         return True
-    paths = world.mentions(at, name)
+    paths = world.mentions(at, name.removeprefix(CREATED))
     above = [os.path.join(folder, "conftest.py") for folder in PurePath(at.file.path).parents]
     return any(name in at.notes(world.file(path)).patched for path in above if path in paths)
 
@@ -182,19 +284,22 @@ def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
     if not takes_attributes(at, target) or namespaces.is_set_by_library(at, target, name):
         return NEVER
     if is_patched(at, name):
-        return UNKNOWN
+        return REPLACED
     is_annotated = bool(stated) and all(type(v) is not Instance or v.basis for v in stated)
     is_annotated = is_annotated and any(type(value) is Instance for value in stated)
     found = []
     for frame, store in stores_from_outside(at, name):
-        receivers = reached(at, frame, store, target)
+        is_stand_in = frame.file.is_test and not at.file.is_test
+        receivers = NEVER if is_stand_in else reached(at, frame, store, target)
         # A decorator or metaclass that replaces a constructor is seen from the class's side.
-        if _sure(at, receivers) if name == "__init__" else receivers:
+        if sure(at, receivers) if name == "__init__" else receivers:
             values = frame.value(store.value)
+            # A value that is not known, put on an object that is not known, shows nothing.
+            values = values if sure(at, receivers) or frame.file.is_test else known(values)
             found.append(
                 call_sites.other_than(at, stated, known(values)) if is_annotated else values
             )
-    return join(found)
+    return replacing(join(found))
 
 
 def is_on_own_receiver(scope: Scope, store: Store) -> bool:

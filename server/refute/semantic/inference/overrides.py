@@ -8,8 +8,9 @@ from refute.semantic.inference import class_lookup, hierarchy, namespaces, outsi
 from refute.semantic.inference.classes import Class, SourceClass
 from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame
 from refute.semantic.inference.values import (
+    ANY,
     NEVER,
-    UNKNOWN,
+    REPLACED,
     WIDEST_UNION,
     ClassObject,
     Instance,
@@ -32,20 +33,21 @@ def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
     own = _overriders(at, value.cls, name)
     # Each override would be followed in turn, which deep in a chain of calls has no end.
     if len(own) > WIDEST_UNION or (own and at.depth > 1):
-        return UNKNOWN
+        return REPLACED
     trusting = at.in_mode(TRUSTING)
     others = [replace(value, cls=cls, args=(), is_self=False) for cls in own]
     found = [class_lookup.lookup(trusting, other, name) for other in others]
     if value.cls.package not in ("", "builtins") and not outside_stores.is_abstract(at, value.cls):
         below = library_subclasses(at, value.cls, name)
         if below is None:
-            return UNKNOWN
+            return REPLACED
         for cls in (c for c in below if namespaces.holder_of(at, hierarchy.mro(at, c), name)):
             other = replace(value, cls=cls, args=(), is_self=False)
             found.append(
                 tuple(map(_as_override, known(class_lookup.lookup(trusting, other, name))))
             )
-    return join(found)
+    united = join(found)
+    return REPLACED if ANY in united or len(united) == WIDEST_UNION else united
 
 
 def _overriders(at: Frame, cls: Class, name: str) -> list[SourceClass]:
@@ -81,12 +83,16 @@ def project_subclasses(at: Frame, cls: Class, name: str) -> list[SourceClass]:
     """At least those that have a bearing on the attribute `name`."""
     if type(cls) is SourceClass and not cls.package:
         return hierarchy.subclasses(at, cls)
-    found = [c for word in (name, "__getattr__") for c in at.file.world.search(at, _having, word)]
+    found = [each for word in (name, "__getattr__") for each in classes_having(at, word)]
     return [each for each in dict.fromkeys(found) if hierarchy.derives(at, each, cls)]
 
 
-def _having(at: Frame, name: str) -> list[SourceClass]:
+def classes_having(at: Frame, name: str) -> list[SourceClass]:
     """The project's classes that define the attribute, and those that derive from them."""
+    return at.file.world.search(at, _having, name)
+
+
+def _having(at: Frame, name: str) -> list[SourceClass]:
     world, word, found = at.file.world, outside_stores.spelling(name), []
     paths = world.mentions(at, word, Role.BARE) | world.mentions(at, word, Role.STORED)
     for file in world.read(at, paths & world.mentions(at, "class")):

@@ -83,6 +83,13 @@ def _fields(
     values = {name: _plain(terms, term.value) for name, term in _declared(frame).items()}
     if style.has_bare_fields:
         bare = {n: _plain(terms, ref) for n, ref in unit.final.items() if n not in unit.fields}
+        made = [
+            ref
+            for ref in (*bare.values(), *values.values())
+            if ref > 0 and type(terms[ref]) is t.Call
+        ]
+        if any(not _is_field(terms, ref) and _may_make_field(frame, ref) for ref in made):
+            return None
         if any(_is_field(terms, ref) for ref in bare.values()):
             return None
         if style.skips_annotations and not options.get("auto_attribs"):

@@ -30,6 +30,7 @@ from refute.semantic.inference.values import (
     ANY,
     NEVER,
     NONE,
+    REPLACED,
     UNKNOWN,
     Basis,
     ClassObject,
@@ -67,7 +68,7 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
         if at.is_sceptical and not function.scope.file.is_library and not definition.is_generator:
             actual = known(_returned(at.in_mode(TRUSTING), function, outer, arguments))
             found = join([found, call_sites.other_than(at, found, actual)])
-            found = UNKNOWN if _dispatches(at.visit(function.scope).scope.unit) else found
+            found = REPLACED if _dispatches(at.visit(function.scope).scope.unit) else found
     if function.manages:
         return _manager(at, function, found)
     if not definition.is_async or definition.is_generator:

@@ -9,6 +9,7 @@ from refute.semantic.inference.frames import Frame, evaluates, only
 from refute.semantic.inference.values import (
     ANY,
     NONE,
+    REPLACED,
     UNKNOWN,
     Basis,
     Function,
@@ -59,7 +60,19 @@ def type_parameter(at: Frame, term: t.TypeParameter) -> Type:
 
 @evaluates(t.Merge)
 def merge(at: Frame, term: t.Merge) -> Type:
-    return at.values(term.options)
+    options = term.options
+    if t.Tested in [type(at.terms[ref]) for ref in options]:
+        options = tuple(_untested(at.terms, ref, options) for ref in options)
+    return at.values(options)
+
+
+def _untested(terms: list[t.Term], ref: t.Ref, options: tuple[t.Ref, ...]) -> t.Ref:
+    """Where both outcomes of a test meet again, the value is what it was before."""
+    term = terms[ref]
+    if type(term) is not t.Tested:
+        return ref
+    has_twin = term.predicate and any(each != ref and terms[each] == term for each in options)
+    return term.value if has_twin or term.value in options else ref
 
 
 @evaluates(t.NotNone)
@@ -100,6 +113,8 @@ def declared(at: Frame, term: t.Declared) -> Type:
         return at.value(term.value)
     stated = type_forms.instances(at, at.value(term.annotation), variables.own_self(at), Basis())
     if at.is_sceptical and term.value != t.NOTHING:
+        if call_sites.is_mock(at, term.value):
+            return REPLACED
         actual = known(at.value(term.value))
         if type(proxy := only(actual)) is Instance and proxy.cls.name.endswith("Proxy"):
             return tuple(replace(v, proxy=proxy.cls) if type(v) is Instance else v for v in stated)

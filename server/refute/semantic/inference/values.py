@@ -38,8 +38,12 @@ class Basis(NamedTuple):
     """The parameter, attribute or function that it annotates, if it has a name."""
     is_result: bool = False
     is_cast: bool = False
+    is_passed: bool = False
+    """Nothing annotates the parameter, but the calls of the project show it."""
 
     def __str__(self) -> str:
+        if self.is_passed:
+            return f"what the project passes for `{self.of}`"
         if not self.of:
             return "a cast" if self.is_cast else "an annotation"
         return f"the {'return ' * self.is_result}annotation of `{self.of}`"
@@ -204,6 +208,25 @@ class Special(Value):
 
     def accepts(self, model: Model, arguments: Arguments) -> Answer | None:
         return None
+
+
+class _Replaced(Special):
+    """Some object that the project is seen to put there. Unlike ANY, it is evidence."""
+
+    def member(self, model: Model, name: str) -> Type:
+        return REPLACED
+
+    def result(self, model: Model, arguments: Arguments) -> Type:
+        return REPLACED
+
+
+REPLACED: Type = (_Replaced(),)
+
+
+def replacing(values: Type) -> Type:
+    """For what the second look adds: all of it counts, even where its class is not known."""
+    is_lost = ANY in values or len(values) > WIDEST_UNION // 2
+    return REPLACED if is_lost else values
 
 
 def join(types: Iterable[Type]) -> Type:

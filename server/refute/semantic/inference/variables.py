@@ -164,6 +164,8 @@ def argument(at: Frame, term: t.Argument) -> Type:
         return receiver
     stated = UNKNOWN
     if parameter.annotation == t.NOTHING and parameter.kind not in (STAR, DOUBLE_STAR):
+        if at.scope.function.name == "__init__" and not at.binding:
+            return call_sites.injected(at, term.position)
         return extensions.parameter(at, parameter.name)
     if parameter.annotation != t.NOTHING:
         outer, basis = at.enclosing(), Basis(parameter.name)

@@ -81,7 +81,7 @@ def for_submodule(
     for first in wanted[:1]:
         homes = [parent.name] if presence.presence(at, parent, first) is HELD else []
         homes += [each.module for each in _exporters(at, parent, first) if each.module]
-        for home in homes:
+        for home in (each for each in homes if each != f"{parent.name}.{name}"):
             above, _, last = home.rpartition(".")
             offer = Suggestion(last) if above == parent.name else Suggestion(first, home)
             found.append((NAMED_BY_LIBRARY, offer))
@@ -147,7 +147,7 @@ def own_definers(at: Frame, name: str) -> list[Suggestion]:
 def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
     """The modules that really have `name`."""
     if not owner.is_live:
-        return own_definers(at, name)
+        return [each for each in own_definers(at, name) if each.module != owner.name]
     top, _, _ = owner.name.partition(".")
     last = owner.name.rpartition(".")[2]
     for twin in modules.member(at, owner, last) if last in listing.names(at, owner) else ():

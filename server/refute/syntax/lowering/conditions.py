@@ -89,7 +89,9 @@ class Conditions(Expressions, ABC):
             self.narrow(subject, t.Narrowed(self.again(subject), term.arguments[1], holds))
         elif name in ("hasattr", "getattr", "callable", "issubclass"):
             if holds:
-                self.narrow(subject, t.Tested(term.arguments[0], UNKNOWN))
+                asked = self.terms[term.arguments[1]] if len(term.arguments) > 1 else None
+                text = asked.value if type(asked) is t.Constant and name == "hasattr" else ""
+                self.narrow(subject, t.Tested(term.arguments[0], UNKNOWN, str(text)))
         elif name in ("all", "any") and isinstance(subject, ast.GeneratorExp | ast.ListComp):
             # The items were tested, perhaps for their type.
             items = subject.generators[0].iter

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refute.syntax import terms as t
-from refute.syntax.lowering import handlers
+from refute.syntax.lowering import handlers, try_guards
 from refute.syntax.lowering.builder import File, LeftUnbound, last_name
 from refute.syntax.lowering.conditions import TYPE_CHECKING, is_main_test
 from refute.syntax.lowering.errors import error_names, expected_errors
@@ -18,12 +18,10 @@ from refute.syntax.summary import (
     AFTER_OWN_HANDLER,
     ANY_ERROR,
     NAME_ERRORS,
-    OTHER_ERROR,
     Guard,
 )
 from refute.syntax.terms import UNKNOWN, Ref
 
-LEAVES = frozenset({"exit", "_exit", "quit", "abort", "skip", "skipTest", "fail", "xfail"})
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -38,12 +36,16 @@ class Control(Statements, ABC):
     def __init__(self, file: File, kind: str, top: int, class_name: str = "") -> None:
         super().__init__(file, kind, top, class_name)
         self.loops: list[OpenLoop] = []
+        self.following: list[ast.stmt] = []
+        """The statements after the `try` that is about to be run."""
 
     @abstractmethod
     def define(self, node: Definition) -> None: ...
 
     def run(self, statements: list[ast.stmt]) -> None:
-        for statement in statements:
+        for number, statement in enumerate(statements, 1):
+            if type(statement) is ast.Try:
+                self.following = statements[number:]
             guard, exits = self.guard, self.exits
             _RUNNERS.get(type(statement), Control._unlisted)(self, statement)
             if self.exits != exits and self.guard == guard and not self.flow.ended:
@@ -86,7 +88,7 @@ class Control(Statements, ABC):
             if self.not_taken == not_taken:
                 ends.append(taken.since(outer))
                 ends[-1].ended = taken.ended
-            every_branch_left &= taken.ended or _leaves(step.body)
+            every_branch_left &= taken.ended or try_guards.leaves(step.body)
             if every_branch_left:
                 exits.append((step.test, test, False, isinstance(step.body[-1], ast.Raise)))
             self.not_taken = skipped or (f"not ({ast.unparse(step.test)})" if decided else "")
@@ -98,7 +100,7 @@ class Control(Statements, ABC):
         self.run(rest)
         if self.not_taken == not_taken:
             ends.append(self.flow)
-        if rest is node.orelse and rest and (self.flow.ended or _leaves(rest)):
+        if rest is node.orelse and rest and (self.flow.ended or try_guards.leaves(rest)):
             exits.append((node.test, test, True, isinstance(rest[-1], ast.Raise)))
         self.flow, self.guard, self.not_taken = outer, guard, not_taken
         if all(end.ended for end in ends) and any(self._decide(e[0]) is not None for e in exits):
@@ -184,11 +186,10 @@ class Control(Statements, ABC):
 
     def _try(self, node: ast.Try | ast.TryStar) -> None:
         outer, guard, first = self.flow, self.guard, len(self.history)
-        caught = [(handler, _caught_names(handler)) for handler in node.handlers]
-        catches = tuple(name for _, names in caught for name in names)
-        trying = (
-            self.add_guard(Guard(guard, catches=catches or (OTHER_ERROR,))) if caught else guard
-        )
+        caught = [(handler, error_names(handler.type)) for handler in node.handlers]
+        catches = [name for _, names in caught for name in names]
+        tried = try_guards.guard_of(node, guard, self.following)
+        trying = self.add_guard(tried) if caught else guard
         jumps = [(each, len(each)) for loop in self.loops for each in (loop.breaks, loop.repeats)]
         body = self.run_branch(node.body, trying, lambda: None)
         interrupted, ends = self._state_in_handlers(node, first), [body]
@@ -196,7 +197,7 @@ class Control(Statements, ABC):
             self.flow = interrupted
             classes = self.lower(handler.type) if handler.type else UNKNOWN
             is_fallback = not NAME_ERRORS.isdisjoint(names) or (
-                ANY_ERROR in names and _imports(node.body)
+                ANY_ERROR in names and try_guards.has_imports(node.body)
             )
             self.branch()
             self.guard = self.add_guard(Guard(guard, UNKNOWN, elsewhere=is_fallback))
@@ -257,7 +258,7 @@ class Control(Statements, ABC):
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         catches: list[str] = []
-        outer = self.guard
+        outer, only_suppresses = self.guard, True
         for item in node.items:
             manager = self.lower(item.context_expr)
             self.use("enter", item.context_expr, manager, isinstance(node, ast.AsyncWith))
@@ -267,18 +268,21 @@ class Control(Statements, ABC):
                 self.assign(item.optional_vars, self.add(entered))
             if isinstance(item.context_expr, ast.Call):
                 catches += expected_errors(item.context_expr)
+                only_suppresses &= last_name(item.context_expr.func) == "suppress" or not catches
         inner = self.guard
         if catches:
-            self._run_catching(node.body, catches)
+            guard = Guard(inner, catches=tuple(catches), is_try=True)
+            self._run_catching(
+                node.body, try_guards.suppressing(guard, node.body) if only_suppresses else guard
+            )
         else:
             self.run(node.body)
         if self.guard == inner:
             self.guard = outer
 
-    def _run_catching(self, statements: list[ast.stmt], catches: list[str]) -> None:
+    def _run_catching(self, statements: list[ast.stmt], guard: Guard) -> None:
         first = len(self.history)
-        guard = self.add_guard(Guard(self.guard, catches=tuple(catches)))
-        body = self.run_branch(statements, guard, lambda: None)
+        body = self.run_branch(statements, self.add_guard(guard), lambda: None)
         self.flow.join([body, self._any_state_since(first)], self.merge)
 
     def _match(self, node: ast.Match) -> None:
@@ -326,24 +330,6 @@ class Control(Statements, ABC):
         if rest := getattr(pattern, "rest", None) or getattr(pattern, "name", None):
             self.bind(rest, UNKNOWN)
         return UNKNOWN
-
-
-def _leaves(statements: list[ast.stmt]) -> bool:
-    call = last.value if type(last := statements[-1]) is ast.Expr else None
-    return type(call) is ast.Call and last_name(call.func) in LEAVES
-
-
-def _imports(statements: list[ast.stmt]) -> bool:
-    return any(isinstance(statement, ast.Import | ast.ImportFrom) for statement in statements)
-
-
-def _caught_names(handler: ast.ExceptHandler) -> list[str]:
-    """The errors that the handler is there for."""
-    names = error_names(handler.type)
-    if isinstance(handler.body[-1], ast.Raise) or _leaves(handler.body):
-        # A catch-all that only reports and gives up does not make the code work.
-        return [name for name in names if name != ANY_ERROR]
-    return names
 
 
 _RUNNERS: dict[type[ast.AST], Callable[[Control, Any], None]] = {

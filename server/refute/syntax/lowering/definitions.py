@@ -18,7 +18,7 @@ from refute.syntax.word_roles import assigned
 NO_CODE = Lowered(None)
 """The body of every function in a stub."""
 ACCESSORS = ("setter", "deleter")
-SKIPS = re.compile(r"(?i)skip|^requires?_|_only$|^only_|^needs_")
+SKIPS = re.compile(r"(?i)^skip")
 EXPECTS_FAILURE = re.compile(r"(?i)xfail|expected_?failure")
 
 

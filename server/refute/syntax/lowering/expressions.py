@@ -155,7 +155,8 @@ class Expressions(Builder, ABC):
     def _call(self, node: ast.Call) -> Ref:
         name = last_name(node.func)
         if name in ("vars", "globals", "locals") and reflection.is_namespace(node):
-            return self.namespace(node, DYNAMIC)
+            is_of_object = bool(node.args) and self.kind == "function"
+            return self.namespace(node, None if is_of_object else DYNAMIC)
         in_annotation, self.in_annotation = self.in_annotation, False
         callee, guard = self.lower(node.func), self.guard
         if len(node.args) > 1 and (errors := expected_errors(node, classes=1)):

@@ -4,8 +4,19 @@ import ast
 import re
 
 from refute.syntax.lowering.builder import Builder, last_name
-from refute.syntax.summary import DYNAMIC, ITEMS, Store
-from refute.syntax.terms import UNKNOWN, Attribute, Call, Constant, Imported, Name, Namespace, Ref
+from refute.syntax.summary import CREATED, DYNAMIC, ITEMS, Store
+from refute.syntax.terms import (
+    UNKNOWN,
+    Attribute,
+    Call,
+    Constant,
+    Imported,
+    Index,
+    Item,
+    Name,
+    Namespace,
+    Ref,
+)
 
 MUTATORS = frozenset(
     {"append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"}
@@ -31,10 +42,10 @@ def rebound_by_text(text: str) -> set[str]:
     return {name for pattern in BOUND_BY_TEXT for name in pattern.findall(text)}
 
 
-def store(builder: Builder, receiver: Ref, name: str, value: Ref) -> None:
+def store(builder: Builder, receiver: Ref, name: str, value: Ref, key: Ref = UNKNOWN) -> None:
     if name in ("__dict__", "__class__", "__bases__"):
         name = DYNAMIC
-    builder.unit.stores.append(Store(receiver, name, value))
+    builder.unit.stores.append(Store(receiver, name, value, key, builder.guard))
     builder.stored.add(name)
 
 
@@ -43,7 +54,13 @@ def notice_call(builder: Builder, node: ast.Call, name: str, call: Call) -> None
     texts = [_text(builder, argument) for argument in arguments]
     callee = builder.terms[call.callee]
     if name in MUTATORS and isinstance(node.func, ast.Attribute):
-        notice_change(builder, node.func.value, callee[0] if type(callee) is Attribute else UNKNOWN)
+        container = callee.receiver if type(callee) is Attribute else UNKNOWN
+        if type(namespace := builder.terms[container]) is Namespace and not is_scope(
+            node.func.value
+        ):
+            _notice_filling(builder, namespace.owner, name, call)
+        else:
+            notice_change(builder, node.func.value, container)
     elif name in ("hasattr", "getattr"):
         if len(arguments) == (2 if name == "hasattr" else 3) and texts[1]:
             builder.notes.probed.add(texts[1])
@@ -52,13 +69,33 @@ def notice_call(builder: Builder, node: ast.Call, name: str, call: Call) -> None
     elif name == "update_wrapper" and arguments:
         store(builder, arguments[0], DYNAMIC, UNKNOWN)
     elif name == "__setattr__" and len(arguments) == 2 and type(callee) is Attribute:
-        store(builder, callee.receiver, texts[0], arguments[1])
+        store(builder, callee.receiver, texts[0], arguments[1], arguments[0])
     elif len(arguments) == 3 and (name == "__setattr__" or _is_builtin(node.func, "setattr")):
-        store(builder, arguments[0], texts[1], arguments[2])
+        store(builder, arguments[0], texts[1], arguments[2], arguments[1])
     elif name in PATCHERS:
-        builder.notes.patched.update(text.rpartition(".")[2] for text in texts[:2] if text)
-        if name == "multiple":
-            builder.notes.patched.update(keyword for keyword, _ in call.keywords)
+        _notice_patch(builder, name, texts, call)
+
+
+def _notice_filling(builder: Builder, owner: Ref, method: str, call: Call) -> None:
+    """A method of an object's own dictionary puts something into it."""
+    if method != "update":
+        key = call.arguments[0] if call.arguments else UNKNOWN
+        store(builder, owner, _text(builder, key), UNKNOWN, key)
+        return
+    for name, value in (*call.keywords, *((DYNAMIC, each) for each in call.arguments)):
+        is_copy = type(builder.terms[value]) is Namespace
+        key = UNKNOWN if name else builder.add(Item(value))
+        store(
+            builder, owner, name, value if name or is_copy else builder.add(Index(value, key)), key
+        )
+
+
+def _notice_patch(builder: Builder, patcher: str, texts: list[str], call: Call) -> None:
+    names = [text.rpartition(".")[2] for text in texts[:2] if text]
+    names += [keyword for keyword, _ in call.keywords if patcher == "multiple"]
+    builder.notes.patched.update(names)
+    if not {"create", "raising", ""}.isdisjoint(dict(call.keywords)) or len(call.arguments) > 3:
+        builder.notes.patched.update(CREATED + name for name in names)
 
 
 def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = DYNAMIC) -> None:
@@ -68,7 +105,7 @@ def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = D
         builder.notes.alters_imports = True
     if isinstance(container, ast.Name) and name in builder.namespaces:
         store(builder, builder.namespaces[name], key, UNKNOWN)
-    elif type(namespace := builder.terms[term]) is Namespace and name == "__dict__":
+    elif type(namespace := builder.terms[term]) is Namespace and not is_scope(container):
         store(builder, namespace.owner, key, UNKNOWN)
     mark = ITEMS if isinstance(container, ast.Subscript) else ""
     while isinstance(container, ast.Subscript):

@@ -36,8 +36,14 @@ class Statements(Conditions, ABC):
                 self._remember(target, term, value)
             case ast.Subscript(container, index) if reflection.is_namespace(container):
                 key = index.value if isinstance(index, ast.Constant) else DYNAMIC
-                self.lower(index)
-                self.namespace(container, key if isinstance(key, str) else DYNAMIC)
+                name = key if isinstance(key, str) else DYNAMIC
+                if reflection.is_scope(container):
+                    self.lower(index)
+                    self.namespace(container, name)
+                else:
+                    filled = self.terms[self.namespace(container, None)]
+                    assert type(filled) is t.Namespace
+                    reflection.store(self, filled.owner, name, value, self.lower(index))
             case ast.Subscript(container, index):
                 receiver = self.lower(container)
                 plain = self.add(t.Index(receiver, self.lower(index)))

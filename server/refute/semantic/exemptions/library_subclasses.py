@@ -1,0 +1,49 @@
+"""Whether a library's subclass may have an attribute that its base lacks."""
+
+from __future__ import annotations
+
+from refute.environment.survey import SurveyedClass
+from refute.semantic import surveys
+from refute.semantic.inference import extensions, hierarchy, namespaces, overrides
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import (
+    Basis,
+    ClassObject,
+    Instance,
+)
+
+GENERAL_PURPOSE = ("builtins", "collections", "enum")
+
+
+def may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
+    cls, live = value.cls, value.cls.live
+    is_compiled = live is not None and live.table["is_compiled"]
+    known = {each.name for each in hierarchy.mro(at, cls)}
+    for survey in surveys.imported_surveys(at, cls.package):
+        for each in survey.subclasses(cls.name):
+            if cls.package == "builtins" and not _passes_for_builtin(at, each, value):
+                continue
+            if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):
+                return True
+    if not at.env.installed.has(cls.package):
+        return False
+    below = overrides.library_subclasses(at, cls)
+    if below is None:
+        return name in at.env.survey(cls.package).members
+    return any(namespaces.holder_of(at, hierarchy.mro(at, each), name) for each in below)
+
+
+def _passes_for_builtin(at: Frame, subclass: SurveyedClass, value: Instance | ClassObject) -> bool:
+    """Few of the kinds of `list` that libraries define get out to stand for any list."""
+    top = subclass.module.partition(".")[0]
+    basis = (type(value) is Instance and value.basis) or Basis()
+    giver = basis.of.partition(".")[0] if basis.is_result else ""
+    if top == "enum" and at.env.installed.is_standard(giver):
+        return False
+    if top in (*GENERAL_PURPOSE, giver):
+        return True
+    if any(library.passes_for_builtins for library in extensions.of_package(at, top)):
+        return True
+    is_public = "._" not in f".{subclass.module}.{subclass.name}"
+    is_imported = top in at.notes(at.file).imports
+    return is_public and is_imported and value.cls.name not in ("list", "set")

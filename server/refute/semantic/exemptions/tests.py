@@ -1,0 +1,26 @@
+"""What a test's mocks do to the names that the test itself reads."""
+
+from __future__ import annotations
+
+from refute.semantic.answers import Unknown, reason
+from refute.semantic.inference import hierarchy, namespaces, outside_stores
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import Function, Instance, LiveFunction, Value
+
+CREATED = reason("created-by-patch", "a patch that may create the name puts a mock in its place")
+MAY_BE_MOCK = reason(
+    "may-be-mock", "only an annotation says that it is not a mock, which has the name"
+)
+OF_INSTANCES = ("method_calls", "await_count")
+
+
+def by_mock(at: Frame, value: Value, name: str) -> Unknown | None:
+    if outside_stores.is_patched(at, name, is_created=True):
+        return CREATED
+    owner = value.receiver if isinstance(value, Function | LiveFunction) else value
+    if type(owner) is not Instance or not owner.basis:
+        return None
+    if not at.file.is_test and at.notes(at.file).imports.isdisjoint(("unittest", "mock")):
+        return None
+    mock = hierarchy.mro(at, at.env.live_class("unittest.mock", "AsyncMock"))
+    return MAY_BE_MOCK if name in OF_INSTANCES or namespaces.holder_of(at, mock, name) else None

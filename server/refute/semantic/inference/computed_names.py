@@ -1,0 +1,208 @@
+"""Which names a `setattr` or its like may assign, as far as its key shows."""
+
+from __future__ import annotations
+
+import re
+from itertools import product
+from typing import TYPE_CHECKING
+
+from refute.semantic.inference import call_sites, hierarchy
+from refute.semantic.inference.classes import SourceClass
+from refute.semantic.inference.frames import TRUSTING, Frame, only
+from refute.semantic.inference.values import ClassObject, Function, Instance, literal
+from refute.syntax import terms as t
+from refute.syntax.terms import last_name
+
+if TYPE_CHECKING:
+    from refute.syntax.summary import Store
+
+Names = list[str]
+"""Regular expressions. None at all if only names that the object has already are assigned."""
+ANY_NAME = ".*"
+WRAPPERS = (t.Held, t.NotNone, t.Tested, t.Suspected, t.Narrowed, t.Declared)
+CHANGE_CASE = ("lower", "upper", "title", "capitalize", "casefold")
+KEEP_ITEMS = ("sorted", "list", "tuple", "set", "frozenset", "reversed")
+FIELD_LISTS = ("__slots__", "__annotations__", "__dataclass_fields__", "_fields")
+DEEPEST, MOST = 12, 400
+
+
+def of_store(frame: Frame, store: Store) -> Names:
+    key = ("computed names", store)
+    return frame.remember(key, [ANY_NAME], _of_store, frame, store)
+
+
+def matches(names: Names, name: str) -> bool:
+    """Whether one of them singles the name out, which `ANY_NAME` does not."""
+    return any(each != ANY_NAME and re.fullmatch(each, name) for each in names)
+
+
+def is_data(frame: Frame, store: Store) -> bool:
+    """Whether the value is taken out of a container, and not made or looked up as a method is."""
+    return type(frame.terms[_plain(frame, store.value)]) in (t.Item, t.Index, t.Argument)
+
+
+def _of_store(frame: Frame, store: Store) -> Names:
+    return [] if _must_exist(frame, store) else list(dict.fromkeys(of_key(frame, store.key)))
+
+
+def _must_exist(frame: Frame, store: Store) -> bool:
+    """Whether it stands under `if hasattr(receiver, key)`, or behind the opposite test."""
+    guards, number = frame.scope.unit.guards, store.guard
+    asked = tuple(_plain(frame, ref) for ref in (store.receiver, store.key))
+    while number:
+        guard = guards[number]
+        for call in _holding(frame, guard.test, guard.holds) if guard.test > 0 else ():
+            given = tuple(_plain(frame, ref) for ref in call.arguments)
+            if last_name(frame.terms, call.callee) == "hasattr" and given == asked:
+                return True
+        number = guard.outer
+    return False
+
+
+def _holding(frame: Frame, test: t.Ref, holds: bool) -> list[t.Call]:
+    match frame.terms[test]:
+        case t.Call() as call if holds:
+            return [call]
+        case t.Truth((operand,), "Not"):
+            return _holding(frame, operand, not holds)
+        case t.Merge(options):
+            # All parts of an `and` hold, and none of an `or`, whose parts are marked as not None.
+            is_or = type(frame.terms[options[0]]) is t.NotNone
+            parts = [_plain(frame, each) for each in options] if is_or != holds else []
+            return [call for each in parts for call in _holding(frame, each, holds)]
+    return []
+
+
+def _plain(frame: Frame, ref: t.Ref) -> t.Ref:
+    while ref > 0:
+        term = frame.terms[ref]
+        if isinstance(term, WRAPPERS):
+            ref = term.value
+        elif type(term) is t.Loop:
+            # A test inside the loop narrows the variable, and binds nothing new.
+            if type(frame.terms[term.entry]) is not t.Argument:
+                break
+            ref = term.entry
+        elif type(term) is t.Merge and len(term.options) == 1:
+            ref = term.options[0]
+        else:
+            break
+    return max(ref, t.UNKNOWN)
+
+
+def of_key(frame: Frame, ref: t.Ref, depth: int = 0) -> Names:
+    term, deeper = frame.terms[_plain(frame, ref)], depth + 1
+    if depth > DEEPEST:
+        return [ANY_NAME]
+    match term:
+        case t.Constant(str(written)):
+            return [re.escape(written)]
+        case t.Merge(options):
+            return [name for each in options for name in of_key(frame, each, deeper)]
+        case t.Display("str", parts) if parts:
+            inner = [(t.operands(frame.terms[each]) or (each,))[0] for each in parts]
+            return _joined([of_key(frame, each, deeper) for each in inner])
+        case t.Operation("add", left, right):
+            return _joined([of_key(frame, left, deeper), of_key(frame, right, deeper)])
+        case t.Operation("mod", left) if isinstance(text := literal(frame.value(left)), str):
+            return [ANY_NAME.join(map(re.escape, re.split(r"%\W*\w", text)))]
+        case t.Call(callee) if type(method := frame.terms[callee]) is t.Attribute:
+            text = literal(frame.value(method.receiver))
+            if method.name == "format" and isinstance(text, str):
+                return [ANY_NAME.join(map(re.escape, re.split(r"\{.*?\}", text)))]
+            if method.name in CHANGE_CASE:
+                found = of_key(frame, method.receiver, deeper)
+                return [each if each == ANY_NAME else f"(?i:{each})" for each in found]
+        case t.Attribute(owner, "name" | "__name__"):
+            return _own_names(frame, owner)
+        case t.Item(items, None):
+            return _members(frame, items, deeper)
+        case t.Item(pair, 0) if type(each := frame.terms[pair]) is t.Item:
+            call = frame.terms[_plain(frame, each.items)]
+            method = frame.terms[call.callee] if type(call) is t.Call else call
+            if type(method) is t.Attribute and method.name == "items":
+                return _members(frame, method.receiver, deeper)
+        case t.Argument(position):
+            places = call_sites.passed(frame, position)
+            return [name for at, each in places for name in of_key(at, each, deeper + 3)] or [
+                ANY_NAME
+            ]
+    text = literal(frame.value(ref))
+    return [re.escape(text) if isinstance(text, str) else ANY_NAME]
+
+
+def _joined(parts: list[Names]) -> Names:
+    count = 1
+    for each in parts:
+        count *= len(each) or 1
+    options = [each if each and count <= MOST else [ANY_NAME] for each in parts]
+    found = ["".join(each) for each in product(*options)]
+    return [ANY_NAME if not each.replace(ANY_NAME, "") else each for each in found]
+
+
+def _own_names(frame: Frame, owner: t.Ref) -> Names:
+    """The `name` of a member of an enum or of a field, or the `__name__` of a function."""
+    item = frame.terms[_plain(frame, owner)]
+    listing = frame.terms[_plain(frame, item.items)] if type(item) is t.Item else item
+    if type(listing) is t.Call and last_name(frame.terms, listing.callee) == "fields":
+        return []
+    found: Names = []
+    for value in frame.value(owner):
+        if type(value) is Function:
+            found.append(value.definition.name)
+        elif type(value) is ClassObject:
+            found.append(value.cls.name if value.exact else ANY_NAME)
+        else:
+            found += _enum_members(frame, value)
+    return found
+
+
+def _enum_members(frame: Frame, value: object) -> Names:
+    cls = value.cls if isinstance(value, Instance | ClassObject) else None
+    if cls is None or not hierarchy.inherits(frame, cls, "enum.Enum"):
+        return [ANY_NAME]
+    if type(cls) is SourceClass and not cls.package:
+        return list(hierarchy.home(frame, cls).scope.unit.final) or [ANY_NAME]
+    return list(cls.live.table["members"]) if cls.live else [ANY_NAME]
+
+
+def _members(frame: Frame, ref: t.Ref, depth: int) -> Names:
+    """The items of a sequence, or the keys of a mapping."""
+    unit, held = frame.scope.unit, frame.terms[ref]
+    if depth > DEEPEST or (isinstance(held, t.Held | t.Name) and held.name in unit.mutated):
+        return [ANY_NAME]
+    match frame.terms[_plain(frame, ref)]:
+        case t.Display("dict" | "list" | "tuple" | "set" | "generator" as kind, items) if items:
+            keys = items[::2] if kind == "dict" else items
+            return [name for each in keys for name in of_key(frame, each, depth + 1)]
+        case t.Call(callee, (inner, *_)) if last_name(frame.terms, callee) in KEEP_ITEMS:
+            return _members(frame, inner, depth + 1)
+        case t.Call(callee, ()) if type(method := frame.terms[callee]) is t.Attribute:
+            text = literal(frame.value(method.receiver))
+            if method.name == "split" and isinstance(text, str):
+                return list(map(re.escape, text.split()))
+            if method.name == "keys":
+                return _members(frame, method.receiver, depth + 1)
+        case t.Attribute(owner, "__members__"):
+            return _enum_members(frame, only(frame.value(owner)))
+        case t.Attribute(_, name) if name in FIELD_LISTS:
+            # An annotation or a slot declares the name already, where the list is written out.
+            return [] if name != "__slots__" else [ANY_NAME]
+        case t.Name(name):
+            module = frame.visit(frame.file.scope, TRUSTING)
+            refs = module.scope.unit.bound.get(name, [])
+            if len(refs) == 1 and name not in module.scope.unit.rebound and _is_global(frame, name):
+                return _members(module, refs[0], depth + 1)
+        case t.Argument(position) if frame.scope.function.parameters[position].kind < t.STAR:
+            places = call_sites.passed(frame, position)
+            return [n for at, each in places for n in _members(at, each, depth + 4)] or [ANY_NAME]
+    return [ANY_NAME]
+
+
+def _is_global(frame: Frame, name: str) -> bool:
+    scope = frame.scope
+    while scope.parent:
+        if name in scope.unit.bound:
+            return False
+        scope = scope.parent
+    return True

@@ -1,0 +1,241 @@
+"""The reasons to keep quiet that need several files or a library. Marks are as in the fixtures."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import refute.checking.why  # noqa: F401  (declares its reasons)
+from names_support import environment_in
+from refute.rules import all_rules
+from refute.semantic.answers import REASONS
+from refute.session.session import Checker
+
+ROOT = Path(__file__).parents[2]
+MARK = re.compile(r"# (expect|quiet): ([\w-]+)")
+LIBRARY = {
+    "gadgets/__init__.py": """
+def wrap(function):
+    return function
+
+class Registering(type):
+    def __new__(cls, name, bases, members):
+        for key in list(members):
+            members[f"get_{key}_label"] = lambda self: key
+        return super().__new__(cls, name, bases, members)
+
+class Form(metaclass=Registering):
+    def __init__(self, **given):
+        for key, value in given.items():
+            setattr(self, key, value)
+
+def sender(**options):
+    return Wire().send(**options)
+
+class Wire:
+    def send(self, to=None):
+        pass
+""",
+    "vendored.py": "old = 1",
+}
+PROJECTS = {
+    "modules": {
+        "app.py": """
+import absent  # quiet: unavailable
+from absent import part  # quiet: no-module
+import computed, lazy, listed, package, stubbed
+from hooked import on_disk
+import hooked.made_up  # quiet: served-module
+part.anything  # quiet: imported
+computed.anything  # quiet: dynamic-module
+lazy.anything  # quiet: module-getattr
+listed.first
+listed.second  # expect: ATTR
+stubbed.anything  # quiet: no-member-table
+stubbed.run(1, 2)  # quiet: decorated
+package._version  # quiet: generated
+package.versions  # expect: ATTR
+import package.made_up  # expect: MODPATH
+""",
+        "computed.py": "import os\nglobals().update(os.environ)",
+        "lazy.py": "def __getattr__(name):\n    return name",
+        "listed.py": "def __getattr__(name):\n    if name == 'first':\n        return 1\n"
+        "    raise AttributeError(name)",
+        "stubbed.pyi": "def run() -> None: ...",
+        "package/__init__.py": "",
+        "hooked/__init__.py": "import sys\nsys.meta_path.append(None)\non_disk = 1",
+    },
+    "libraries": {
+        "app.py": """
+import gadgets
+
+class Signup(gadgets.Form):
+    status = ("new", "old")
+
+    def save(self):
+        self.get_status_label()  # quiet: added-by-maker
+        self.request  # quiet: named-by-data
+        self.validate()  # expect: ATTR
+
+@gadgets.wrap
+class Job:
+    def run(self):
+        self.halt()  # expect: ATTR
+
+def patch(wire: gadgets.Wire):
+    wire.send = print
+
+gadgets.sender(cc=1)  # quiet: substituted
+gadgets.wrap(cc=1)  # expect: KWARG
+""",
+    },
+    "what tests do": {
+        "app.py": """
+class Store:
+    def save(self):
+        pass
+
+class Service:
+    def __init__(self, store: Store):
+        self.store = store
+
+    def run(self):
+        self.store.persist()  # expect: ATTR
+        self.log  # expect: ATTR
+        self.timeout  # quiet: assigned
+""",
+        "test_app.py": """
+from unittest.mock import Mock
+from app import Service
+
+class FakeStore:
+    def persist(self):
+        pass
+
+def test_run(server):
+    server.log = Mock()
+    service = Service(FakeStore())
+    service.store = Mock()
+    service.timeout = 1
+""",
+    },
+    "a copy in an archive": {
+        "old/scripts/app.py": """
+from engine.report import render
+from engine.core import start
+from engine.nowhere import stop  # expect: MODPATH
+start(mode="fast")
+""",
+        "engine/__init__.py": "",
+        "engine/core.py": "def start(): ...",
+        "old/engine/__init__.py": "",
+        "old/engine/core.py": "def start(mode): ...",
+        "old/engine/report.py": "def render(): ...",
+    },
+    "folders that are no packages": {
+        "app.py": """
+from source.jobs import run
+from source.tasks import later  # expect: MODPATH
+from deploy.client import connect  # quiet: unavailable
+""",
+        "source/jobs.py": "def run(): ...",
+        "deploy/notes.py": "",
+    },
+    "an edit of the import path": {
+        "app.py": """
+import sys
+sys.path.insert(0, "third_party")
+import gadgets, vendored
+vendored.new  # quiet: shadowed
+gadgets.new  # expect: ATTR
+""",
+        "third_party/vendored.py": "new = 1",
+        "archive/gadgets.py": "new = 1",
+    },
+    "versions and annotations": {
+        "app.py": """
+from __future__ import annotations
+import json, vendored
+
+def documented():
+    '''Needs Python 3.14 or later.'''
+    from heapq import heapify_max  # quiet: documented-version
+
+def undocumented():
+    '''Needs Python 3.9 or later.'''
+    from heapq import heapify_max  # expect: IMPORT
+
+def typed(one: vendored.Alias):  # quiet: lazy-annotation
+    pass
+
+def mistyped(one: json.Alias):  # expect: ATTR
+    pass
+""",
+    },
+    "defaults that are set later": {
+        "app.py": """
+import early, late
+late.make()  # quiet: late-defaults
+early.make()  # expect: ARITY
+""",
+        "early.py": "def make(size): ...",
+        "late.py": "def make(size): ...\nmake.__defaults__ = (1,)",
+    },
+    "a long chain": {
+        "app.py": "x = 1\n[[x]].anything  # expect: ATTR\n"
+        + "x = [x]\n" * 3000
+        + "x.anything  # quiet: too-deep",
+    },
+    "a logger of the project's own": {
+        "app.py": """
+import logging
+logging.setLoggerClass(logging.Logger)
+logging.warning("{} left", 1)  # quiet: own-log-records
+"%s of %s" % (1,)  # expect: FORMAT
+""",
+    },
+    "compiled and unknown callees": {
+        "app.py": """
+import ast, math
+ast.Name("a", 1, 2, 3)  # quiet: no-signature
+math.hypot(1, 2)
+math.sqrt()  # expect: ARITY
+
+def forwards(target, **options):
+    return (lambda: 1)(**options)
+
+class Callable:
+    __call__ = staticmethod(forwards(None))
+
+Callable()(1)  # quiet: unknown-callee
+""",
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def checker(tmp_path_factory):
+    with Checker(str(environment_in(tmp_path_factory.mktemp("reasons"))(LIBRARY))) as made:
+        yield made
+
+
+@pytest.mark.parametrize("title", PROJECTS)
+def test_just_the_marked_names_are_excused_or_accused(checker, project, title):
+    [(name, text), *_] = PROJECTS[title].items()
+    path = project(PROJECTS[title]) / name
+    lines = enumerate(text.split("\n"), 1)
+    marks = [(number, *found.groups()) for number, line in lines if (found := MARK.search(line))]
+    findings = [(each.span.line, each.kind) for each in checker.check(path).findings]
+    assert findings == [(line, kind) for line, mark, kind in marks if mark == "expect"]
+    quiet = {(line, key) for line, mark, key in marks if mark == "quiet"}
+    reasons = {(each.span.line, each.reason) for each in checker.explain(path, dict(quiet))}
+    assert quiet <= reasons
+
+
+def test_every_reason_has_a_marked_line():
+    all_rules()
+    texts = [
+        path.read_text() for top in ("fixtures", "tests") for path in (ROOT / top).rglob("*.py")
+    ]
+    marked = {key for text in texts for mark, key in MARK.findall(text) if mark == "quiet"}
+    assert REASONS.keys() - marked == set()
