@@ -99,8 +99,7 @@ def _is(expression: Expression, mock: Mock) -> bool:
 
 
 def may_have_mocks(model: Model) -> bool:
-    module = model.module
-    return not PACKAGES.isdisjoint(module.imports) or "test" in module.name.rpartition(".")[2]
+    return model.in_test or not PACKAGES.isdisjoint(model.imports)
 
 
 def mock_of(expression: Expression, depth: int = DEEPEST) -> Mock | None:

@@ -179,7 +179,7 @@ def installed(model: Model) -> dict[str, list[str]]:
 def fixture_for(function: FunctionDefinition, name: str, model: Model) -> FunctionDefinition | None:
     """The one whose value the parameter certainly gets."""
     is_fixture = fixture_decorator(function) is not None
-    if not is_fixture and not is_test(function, model):
+    if not is_fixture and not is_test(function, model, if_named=True):
         return None
     given = supplied(function, model)
     if given is None or name in given or all(each.name != name for each in requests(function)):

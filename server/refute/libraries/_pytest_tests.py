@@ -70,11 +70,12 @@ def classes_around(function: Definition) -> list[ClassDefinition]:
     return [parent, *classes_around(parent)] if isinstance(parent, ClassDefinition) else []
 
 
-def is_test(function: FunctionDefinition, model: Model) -> bool:
-    """Whether pytest collects it where it stands, and calls it with fixtures."""
+def is_test(function: FunctionDefinition, model: Model, if_named: bool = False) -> bool:
+    """Whether pytest collects it, and calls it with fixtures; `if_named`, once given its file."""
     if "test" not in os.path.basename(function.path) and "pytest" not in function.imports:
         return False
-    if not model.remembered(_is_collected, model.module, False):
+    is_offered = if_named and "pytest" in function.imports
+    if not is_offered and not model.remembered(_is_collected, model.module, False):
         return False
     config, classes = config_of(model), classes_around(function)
     if not config.is_test_function(function.name) or fixture_decorator(function):

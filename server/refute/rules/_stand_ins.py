@@ -8,7 +8,9 @@ from typing import NamedTuple
 from refute.libraries._mocks import mock_of
 from refute.libraries._patches import Patch, patch_of
 from refute.semantic import (
+    ANY,
     HELD,
+    Answer,
     Attribute,
     AttributeStore,
     Call,
@@ -18,19 +20,21 @@ from refute.semantic import (
     Function,
     FunctionDefinition,
     Instance,
+    Lambda,
     Model,
     Module,
     Refusal,
     Refuted,
     Type,
     Value,
+    Varies,
     Verdict,
     Where,
     only,
     reason,
 )
 
-NOT_REACHED = reason("stand-in-not-reached", "no call was found that reaches the stand-in")
+NOT_REACHED = reason("stand-in-not-reached", "no call was found that surely reaches the stand-in")
 MOST_FUNCTIONS = 200
 
 
@@ -57,7 +61,7 @@ def of_patch(patch: Patch, model: Model) -> Iterator[Verdict]:
     for each in _given_to(patch):
         definition = model.defined_by(each.given)
         if definition is None or definition.path != model.module.path:
-            yield from filter(None, [_judged(each, each.given.where, model)])
+            yield _judged(each, each.given.where, model)
 
 
 def _given_to(patch: Patch) -> list[StandIn]:
@@ -82,24 +86,23 @@ def _stand_ins(holder: Definition) -> list[StandIn]:
 
 
 def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
-    patch, function = stand_in.patch, only(stand_in.given.values)
-    source = model.definition(function) if type(function) is Function else None
-    if not isinstance(source, FunctionDefinition) or not source.results or not function:
-        return HELD
-    if {Kinds.VAR_POSITIONAL, Kinds.VAR_KEYWORD} <= {each.kind for each in source.parameters}:
+    patch = stand_in.patch
+    if not _may_refuse(stand_in.given, model):
         return HELD
     owners, test = patch.owners(model), stand_in.given.model.here
     calls = [call for call in model.calls_named(patch.names[0]) if _reaches(call, patch, owners)]
-    answers = [(call, _answer(stand_in, function, call, owners, model)) for call in calls]
+    answers = [(call, _answer(stand_in, call, owners, model)) for call in calls]
     if not any(isinstance(answer, Refusal) for _, answer in answers):
         return HELD if answers else NOT_REACHED
-    reached = _reached_from(_user(test, patch))
-    answers = [(call, answer) for call, answer in answers if call.model.here in reached]
-    if not answers:
-        return NOT_REACHED
-    call, refusal = answers[0]
-    if not isinstance(refusal, Refusal) or not all(isinstance(a, Refusal) for _, a in answers):
+    possible, likely = (_reached_from(_user(test, patch), each) for each in (True, False))
+    answers = [(call, answer) for call, answer in answers if call.model.here in possible]
+    if not all(isinstance(answer, Refusal) for _, answer in answers):
         return HELD
+    # A test may put in a stand-in for a branch that it means to stay out of.
+    sure = (each for each in answers if each[0].model.here in likely and not each[0].is_in_branch)
+    call, refusal = next(sure, (None, None))
+    if call is None or not isinstance(refusal, Refusal):
+        return NOT_REACHED
     caller = call.model.here
     place = f"`{caller.name}` in `{os.path.relpath(caller.path, model.root)}`"
     return Refuted(
@@ -107,9 +110,21 @@ def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
         f"the stand-in for `{patch.names[0]}` {refusal.problem}",
         (f"The call in {place} cannot work with it.",),
         raises=("TypeError",),
-        about=(function,),
-        signature=refusal.signature,
+        varies=Varies.NEVER,
     )
+
+
+def _may_refuse(given: Expression, model: Model) -> bool:
+    """A function that only raises may be there to show that it is never called."""
+    written, function = given.origin, only(given.values)
+    source = model.definition(function) if type(function) is Function else None
+    if isinstance(written, Lambda):
+        kinds = {kind for _, kind, _ in written.parameters}
+    elif isinstance(source, FunctionDefinition) and source.results:
+        kinds = {each.kind for each in source.parameters}
+    else:
+        return False
+    return not {Kinds.VAR_POSITIONAL, Kinds.VAR_KEYWORD} <= kinds
 
 
 def _user(holder: Definition, patch: Patch) -> Definition:
@@ -135,8 +150,9 @@ def _is_owner(receiver: Value, owner: Value, model: Model) -> bool:
     return type(receiver) is Module and type(owner) is Module and receiver.name == owner.name
 
 
-def _answer(stand_in: StandIn, function: Value, call: Call, owners: Type, model: Model) -> object:
-    arguments, callee = call.arguments, call.callee
+def _answer(stand_in: StandIn, call: Call, owners: Type, model: Model) -> Answer | None:
+    arguments, callee, written = call.arguments, call.callee, stand_in.given.origin
+    function = stand_in.given.values[0]
     if isinstance(callee, Attribute) and any(type(each) is ClassObject for each in owners):
         receivers = callee.receiver.receivers
         autospec = stand_in.patch.option("autospec")
@@ -147,24 +163,26 @@ def _answer(stand_in: StandIn, function: Value, call: Call, owners: Type, model:
         is_bound = autospec or (stand_in.is_direct and getattr(function, "receiver", None) is None)
         if is_bound and all(type(each) is Instance for each in receivers):
             arguments = arguments.after(receivers)
+    if isinstance(written, Lambda):
+        return model.refusal(ANY, written.parameters, arguments)
     return model.accepts((function,), arguments)
 
 
-def _reached_from(test: Definition) -> set[Definition]:
+def _reached_from(test: Definition, through_branches: bool) -> set[Definition]:
     """The project's functions that it may call, directly or not."""
     found = [test]
     for holder in found:
         if len(found) > MOST_FUNCTIONS:
             break
-        callees = [value for call in holder.calls for value in call.callee.receivers]
+        calls = [call for call in holder.calls if through_branches or not call.is_in_branch]
         inner = [
-            holder.model.definition(each)
-            for each in callees
-            if type(each) in (Function, ClassObject)
+            _run_by(callee, holder.model) for call in calls for callee in call.callee.receivers
         ]
-        inner = [
-            d.child("__init__") if d and not isinstance(d, FunctionDefinition) else d for d in inner
-        ]
-        fresh = (d for d in (*inner, *holder.children) if d and not d.model.in_library)
-        found += [each for each in dict.fromkeys(fresh) if each not in found]
+        own = [each for each in (*inner, *holder.children) if each and not each.model.in_library]
+        found += [each for each in dict.fromkeys(own) if each not in found]
     return set(found)
+
+
+def _run_by(callee: Value, model: Model) -> Definition | None:
+    source = model.definition(callee) if type(callee) in (Function, ClassObject) else None
+    return source.child("__init__") if source and type(callee) is ClassObject else source

@@ -20,7 +20,7 @@ refute finds:
   only its `__init__` assigns;
 - a method that is set up on a patched class, module or object, and that the real one lacks;
 - a function that is patched in, or made a `side_effect`, and refuses every call that the test can
-  reach. The finding is on its `def`, and names one such call;
+  reach. The finding is on its `def` or `lambda`, and names one such call;
 - a test with fewer parameters than its `@patch` decorators pass.
 
 ## When it stays quiet
@@ -28,7 +28,8 @@ refute finds:
 - It is not known which mock it is, or what that stands for.
 - The tests assign the name to the mock, or the code under test may.
 - The real thing may have the name, for a reason that ATTR lists.
-- One of the calls that the test can reach fits the stand-in, or the stand-in only raises.
+- One of the calls that the test can reach fits the stand-in, each stands inside an `if`, or the
+  stand-in only raises.
 
 ## What to do
 
@@ -139,11 +140,14 @@ def _named(patch: Patch) -> str:
 def _mock_before(attribute: Attribute, model: Model) -> Mock | None:
     if attribute.name[:2] == "__" or attribute.name.startswith(("_mock_", "_spec_")):
         return None
-    for value in attribute.receiver.receivers:
-        is_mock = type(value) is Instance and value.cls.package in ("unittest", "mock")
-        if value is not ANY and not is_mock:
-            return None
-    return mock_of(attribute.receiver) if may_have_mocks(model) else None
+    if not may_have_mocks(model):
+        return None
+    if model.is_sceptical:
+        return mock_of(attribute.receiver)
+    values = attribute.receiver.values
+    packages = {each.cls.package for each in values if type(each) is Instance}
+    may_be_mock = ANY in values or not packages.isdisjoint(("unittest", "mock"))
+    return mock_of(attribute.receiver) if may_be_mock else None
 
 
 def _of_assertion(attribute: Attribute, mock: Mock, model: Model) -> Verdict | None:

@@ -35,7 +35,8 @@ from dataclasses import replace
 
 from refute.edits import paths
 from refute.libraries._patches import CALLEES, Patch, patch_of
-from refute.libraries._pytest_tests import conftests
+from refute.libraries._pytest_fixtures import providers
+from refute.libraries._pytest_tests import conftests, fixture_decorator
 from refute.rules import Rule
 from refute.semantic import (
     HELD,
@@ -43,6 +44,7 @@ from refute.semantic import (
     BrokenPath,
     Call,
     Definition,
+    FunctionDefinition,
     Import,
     Model,
     Module,
@@ -56,7 +58,7 @@ from refute.semantic import (
 RULE = Rule("PATCH", raises="AttributeError")
 RULE.fixes(paths.offers)
 CREATED = reason("patch-creates", "the patch may create the name")
-PATCHED_OWNER = reason("patched-owner", "another patch replaces its owner, or creates the name")
+PATCHED_OWNER = reason("patched-owner", "another patch replaces its owner")
 INSIDE_FUNCTION = "`{}` imports it only inside `{}`. Patch it in the module that it comes from."
 
 
@@ -121,12 +123,22 @@ def _rests_on_another(patch: Patch, model: Model) -> bool:
     own_test = _test_of(patch, model.here)
     for module in dict.fromkeys([model.module, *conftests(model)]):
         for other, test in model.remembered(_patches, module, []):
-            if test is None or own_test in (None, test):
-                if not steps.isdisjoint(other.names):
-                    return True
-                if other.may_create and not set(patch.names).isdisjoint(other.names):
-                    return True
+            may_apply = (test is None or own_test in (None, test)) and steps & set(other.names)
+            if may_apply and not _is_in_unused_fixture(other, own_test, model):
+                return True
     return False
+
+
+def _is_in_unused_fixture(patch: Patch, test: Definition | None, model: Model) -> bool:
+    holder = patch.call.model.here
+    decorator = fixture_decorator(holder) if isinstance(holder, FunctionDefinition) else None
+    if not decorator or not isinstance(test, FunctionDefinition) or model.is_quoted(holder.name):
+        return False
+    if isinstance(decorator, Call) and decorator.keywords.keys() - {"scope"}:
+        return False
+    fixtures = [each for provided in providers(test, model) for each in provided.fixtures.values()]
+    askers = filter(None, [test, *fixtures])
+    return all(each.name != holder.name for asker in askers for each in asker.parameters)
 
 
 def _patches(module: Definition) -> list[tuple[Patch, Definition | None]]:

@@ -23,6 +23,7 @@ from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
     ANY,
+    REPLACED,
     UNKNOWN,
     ClassObject,
     Instance,
@@ -112,12 +113,13 @@ def member(at: Frame, owners: Type, name: str) -> Held | Refuted | Unknown:
 
 def original(at: Frame, owner: Value, name: str) -> Type:
     """A patch makes a name's value unknown to a second look, but a definition is what it was."""
-    found = at.member(owner, name) if owner is not ANY else UNKNOWN
-    if ANY in found and at.is_sceptical and owner is not ANY:
+    if owner is ANY:
+        return UNKNOWN
+    found = at.member(owner, name)
+    if at.is_sceptical and not {ANY, *REPLACED}.isdisjoint(found):
         stated = at.in_mode(TRUSTING).member(owner, name)
-        found = (
-            found if any(type(each) is Instance and not each.exact for each in stated) else stated
-        )
+        is_only_declared = any(type(each) is Instance and not each.exact for each in stated)
+        found = found if is_only_declared else stated
     return namespaces.receivers(found) or UNKNOWN
 
 

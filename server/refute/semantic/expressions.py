@@ -12,7 +12,7 @@ from refute.semantic.answers import Answer, Refusal, Refuted, Unknown, Varies, W
 from refute.semantic.calls import refusals, signatures
 from refute.semantic.guards import nesting
 from refute.semantic.inference import hierarchy, modules, namespaces, openness, outside_stores
-from refute.semantic.inference.arguments import Arguments, written
+from refute.semantic.inference.arguments import Arguments, Parameters, written
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
@@ -28,7 +28,7 @@ from refute.semantic.suggestions import ranking
 from refute.syntax import terms as t
 from refute.syntax.modules import absolute_name
 from refute.syntax.nodes import joined_name
-from refute.syntax.summary import ITEMS
+from refute.syntax.summary import ITEMS, UNGUARDED
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -339,6 +339,14 @@ class Item(Expression):
         return self.part(self.term.items)
 
 
+class Lambda(Expression):
+    term: t.Lambda
+
+    @property
+    def parameters(self) -> Parameters:
+        return [(name, kind, "..." if has else None) for name, kind, has in self.term.parameters]
+
+
 class Reread(Expression):
     """An attribute or item is read just after it was assigned."""
 
@@ -398,11 +406,21 @@ class Call(Expression):
         return any(site.term == self.ref for site in running.always_reached(self.model.frame.scope))
 
     @property
+    def is_in_branch(self) -> bool:
+        """Whether it runs only if a test in its own scope holds."""
+        scope = self.model.frame.scope
+        around = [guard for where, guard in nesting.chain(scope, self._guard) if where is scope]
+        return any(each.test > 0 and each.holds and not each.validated for each in around)
+
+    @property
     def is_guarded(self) -> bool:
         """Whether a handler is there for the `TypeError` of arguments that are refused."""
-        scope = self.model.frame.scope
-        sites = (site for site in scope.unit.sites if site.term == self.ref)
-        return any(nesting.is_caught(scope, site.guard, "TypeError", False) for site in sites)
+        return nesting.is_caught(self.model.frame.scope, self._guard, "TypeError", False)
+
+    @property
+    def _guard(self) -> int:
+        sites = self.model.frame.scope.unit.sites
+        return next((site.guard for site in sites if site[0] == self.ref), UNGUARDED)
 
     @property
     def read_too_early(self) -> list[str]:
@@ -490,6 +508,7 @@ BY_TERM: dict[type, type[Expression]] = {
     t.Argument: Argument,
     t.Entered: Entered,
     t.Item: Item,
+    t.Lambda: Lambda,
     t.Assigned: Reread,
 }
 

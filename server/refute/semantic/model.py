@@ -99,6 +99,15 @@ class Model:
         return self.frame.file.is_library
 
     @property
+    def in_test(self) -> bool:
+        return self.frame.file.is_test
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """The top-level packages that its file imports."""
+        return self.frame.notes(self.frame.file).imports
+
+    @property
     def is_sceptical(self) -> bool:
         """Whether this is the second look, which is worth a search of the project."""
         return self.frame.is_sceptical

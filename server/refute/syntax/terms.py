@@ -199,6 +199,13 @@ class Parameter(NamedTuple):
     default: Ref = NOTHING
 
 
+class Lambda(NamedTuple):
+    """Its value is not followed."""
+
+    parameters: tuple[tuple[str, int, bool], ...]
+    """The name and kind of each, and whether it has a default."""
+
+
 class FunctionDef(NamedTuple):
     name: str
     parameters: tuple[Parameter, ...]
@@ -236,7 +243,7 @@ Term = (
     Opaque | Constant | Name | Merge | Loop | Attribute | Call | Spread | Index | Display
     | Operation | Truth | Item | Entered | Awaited | InstanceOf | Narrowed | NotNone | Tested
     | Held | Declared | Imported | Starred | Argument | FunctionDef | ClassDef | Decorated
-    | TypeParameter | Handed | Assigned | Namespace | Suspected
+    | TypeParameter | Handed | Assigned | Namespace | Suspected | Lambda
 )  # fmt: skip
 
 

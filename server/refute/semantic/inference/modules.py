@@ -199,10 +199,10 @@ def _imported_name(at: Frame, module: Value, name: str) -> Type:
         below = submodule(at, module, name)
         if below or at.scope.parent is None:
             return (below,) if below else UNKNOWN
-    return member(at, module, name)
+    return member(at, module, name, is_early=at.scope.parent is None and at.file.is_test)
 
 
-def member(at: Frame, module: Module, name: str) -> Type:
+def member(at: Frame, module: Module, name: str, is_early: bool = False) -> Type:
     if module.name in type_forms.MODULES and (special := type_forms.special(at, name)):
         return special
     if (module.name, name) == ("_typeshed", "MaybeNone"):
@@ -219,7 +219,7 @@ def member(at: Frame, module: Module, name: str) -> Type:
         is_bound = module.file is None or name in module.file.scope.unit.final
         found = join([found, (below,)]) if is_bound else (below,)
     if at.is_sceptical and found:
-        found = join([found, outside_stores.assigned(at, module, name)])
+        found = join([found, outside_stores.assigned(at, module, name, is_early=is_early)])
     return found or UNKNOWN
 
 

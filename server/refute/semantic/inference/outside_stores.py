@@ -279,11 +279,16 @@ def is_patched(at: Frame, name: str, is_created: bool = False) -> bool:
     return any(name in at.notes(world.file(path)).patched for path in above if path in paths)
 
 
-def assigned(at: Frame, target: Value, name: str, stated: Type = NEVER) -> Type:
-    """What code outside its own class or module assigns to this attribute of `target`."""
+def assigned(
+    at: Frame, target: Value, name: str, stated: Type = NEVER, is_early: bool = False
+) -> Type:
+    """What code outside its own class or module assigns to this attribute of `target`.
+
+    No patch reaches a name that is bound `is_early`: by a test's own module, as it is imported.
+    """
     if not takes_attributes(at, target) or namespaces.is_set_by_library(at, target, name):
         return NEVER
-    if is_patched(at, name):
+    if not is_early and is_patched(at, name):
         return REPLACED
     is_annotated = bool(stated) and all(type(v) is not Instance or v.basis for v in stated)
     is_annotated = is_annotated and any(type(value) is Instance for value in stated)

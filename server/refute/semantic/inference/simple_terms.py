@@ -28,7 +28,7 @@ LOOP_ROUNDS = 3
 DEEPEST_LOOP = 3
 
 
-@evaluates(t.Opaque, t.Spread)
+@evaluates(t.Opaque, t.Lambda, t.Spread)
 def opaque(at: Frame, term: t.Term) -> Type:
     return UNKNOWN
 

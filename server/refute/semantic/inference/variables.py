@@ -98,7 +98,10 @@ def global_name(module: Frame, word: str) -> Type:
     if word in unit.rebound:
         found.append(modules.rebound(module, word))
     if module.is_sceptical:
-        found.append(outside_stores.assigned(module, Module(file.module, file), word))
+        own = Module(file.module, file)
+        is_import = all(type(unit.terms[ref]) is t.Imported for ref in refs)
+        is_early = file.is_test and is_import
+        found.append(outside_stores.assigned(module, own, word, is_early=is_early))
     return after_changes(join(found), unit, word)
 
 

@@ -19,7 +19,12 @@ from refute.syntax.summary import (
     UseSite,
 )
 from refute.syntax.terms import (
+    DOUBLE_STAR,
+    EITHER,
+    KEYWORD_ONLY,
     NOTHING,
+    POSITIONAL_ONLY,
+    STAR,
     UNKNOWN,
     Call,
     Declared,
@@ -283,3 +288,17 @@ def path_of(node: ast.expr) -> str:
         case ast.Call(callee, [], []):
             return (path := path_of(callee)) and f"{path}.()"
     return ""
+
+
+def parameters_of(arguments: ast.arguments) -> list[tuple[ast.arg, int, ast.expr | None]]:
+    positional = arguments.posonlyargs + arguments.args
+    kinds = [POSITIONAL_ONLY] * len(arguments.posonlyargs) + [EITHER] * len(arguments.args)
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+    found = list(zip(positional, kinds, defaults, strict=True))
+    if arguments.vararg:
+        found.append((arguments.vararg, STAR, None))
+    for place, argument in enumerate(arguments.kwonlyargs):
+        found.append((argument, KEYWORD_ONLY, arguments.kw_defaults[place]))
+    if arguments.kwarg:
+        found.append((arguments.kwarg, DOUBLE_STAR, None))
+    return found

@@ -6,7 +6,7 @@ import re
 
 from refute.syntax import terms as t
 from refute.syntax.lowering import deferring
-from refute.syntax.lowering.builder import File, Lowered, last_name
+from refute.syntax.lowering.builder import File, Lowered, last_name, parameters_of
 from refute.syntax.lowering.control import Control, Definition
 from refute.syntax.lowering.flow import UNBOUND
 from refute.syntax.lowering.forwarding import Function, forwarding
@@ -87,7 +87,7 @@ class Scope(Control):
                 self.annotation(argument.annotation) if argument.annotation else NOTHING,
                 self.lower(default) if default else NOTHING,
             )
-            for argument, kind, default in _parameters(node.args)
+            for argument, kind, default in parameters_of(node.args)
         ]
         return t.FunctionDef(
             node.name,
@@ -138,7 +138,7 @@ class Scope(Control):
         scope = Scope(self.file, "function", top, self.class_name)
         if "nonlocal" in text:
             scope.shared = rebound_by_others(text, "nonlocal")
-        for position, (argument, _, _) in enumerate(_parameters(node.args)):
+        for position, (argument, _, _) in enumerate(parameters_of(node.args)):
             scope.bind(argument.arg, scope.add(t.Argument(position)))
         for parameter in getattr(node, "type_params", ()):
             scope.bind(parameter.name, t.UNKNOWN)
@@ -179,17 +179,3 @@ def lower_deferred(deferred: Deferred) -> Lowered:
 
 def _decorator_name(decorator: ast.expr) -> str:
     return last_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
-
-
-def _parameters(arguments: ast.arguments) -> list[tuple[ast.arg, int, ast.expr | None]]:
-    positional = arguments.posonlyargs + arguments.args
-    kinds = [t.POSITIONAL_ONLY] * len(arguments.posonlyargs) + [t.EITHER] * len(arguments.args)
-    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
-    found = list(zip(positional, kinds, defaults, strict=True))
-    if arguments.vararg:
-        found.append((arguments.vararg, t.STAR, None))
-    for place, argument in enumerate(arguments.kwonlyargs):
-        found.append((argument, t.KEYWORD_ONLY, arguments.kw_defaults[place]))
-    if arguments.kwarg:
-        found.append((arguments.kwarg, t.DOUBLE_STAR, None))
-    return found

@@ -7,7 +7,7 @@ from typing import Any
 
 from refute.syntax import terms as t
 from refute.syntax.lowering import reflection
-from refute.syntax.lowering.builder import Builder, last_name, path_of
+from refute.syntax.lowering.builder import Builder, last_name, parameters_of, path_of
 from refute.syntax.lowering.errors import expected_errors
 from refute.syntax.lowering.flow import UNBOUND
 from refute.syntax.summary import (
@@ -393,7 +393,8 @@ class Expressions(Builder, ABC):
         self.lower(node.body)
         self.flow = outer
         self.lambda_names, self.guard, self.shared = before
-        return UNKNOWN
+        parameters = [(a.arg, kind, bool(default)) for a, kind, default in parameters_of(node.args)]
+        return self.add(t.Lambda(tuple(parameters)))
 
     def _await(self, node: ast.Await) -> Ref:
         value = self.lower(node.value)

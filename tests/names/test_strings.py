@@ -1,0 +1,119 @@
+"""`fixtures/names/depot` is a project with marks as in the other fixtures, and is run by pytest."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from refute.session.session import Checker
+
+DEPOT = Path(__file__).parents[2] / "fixtures" / "names" / "depot"
+MARK = re.compile(r"# expect: (\w+) ?(\S*)")
+QUIET = re.compile(r"# quiet: (\S+)")
+FILES = sorted(
+    p.relative_to(DEPOT) for p in DEPOT.rglob("*.*") if p.suffix in (".py", ".md", ".toml")
+)
+
+
+def marks(path, mark=MARK):
+    lines = path.read_text(encoding="utf-8").split("\n")
+    return {n: found.groups() for n, line in enumerate(lines, 1) if (found := mark.search(line))}
+
+
+@pytest.fixture(scope="module")
+def depot(tmp_path_factory):
+    return Path(shutil.copytree(DEPOT, tmp_path_factory.mktemp("strings") / "depot"))
+
+
+@pytest.fixture(scope="module")
+def checker():
+    with Checker("self") as made:
+        yield made
+
+
+@pytest.mark.parametrize("name", FILES, ids=str)
+def test_findings_are_just_the_marked_lines(checker, depot, name):
+    path = depot / name
+    report, expected, quiet = checker.check(path), marks(path), marks(path, QUIET)
+    assert not report.unreadable
+    found = [(finding.span.line, finding.kind) for finding in report.findings]
+    assert found == [(line, kind) for line, (kind, _) in expected.items()]
+    for finding in report.findings:
+        assert expected[finding.span.line][1] in ("", *map(str, finding.suggestions)), finding
+    reasons = (
+        {(each.span.line, each.reason) for each in checker.explain(path, quiet)} if quiet else set()
+    )
+    assert {(line, key) for line, (key,) in quiet.items()} <= reasons
+
+
+def test_pytest_fails_just_the_marked_tests(depot):
+    command = [sys.executable, "-m", "pytest", "-rfE", "--continue-on-collection-errors"]
+    done = subprocess.run(command, cwd=depot, capture_output=True, encoding="utf-8")
+    failed = set(re.findall(r"(?m)^(?:FAILED|ERROR) \S*::(\w+)", done.stdout))
+    marked = set()
+    for path in depot.rglob("test_*.py"):
+        kind = ast.ClassDef if path.stem == "test_marks" else ast.FunctionDef
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, kind) and node.name.lower().startswith("test"):
+                lines = range([*node.decorator_list, node][0].lineno, node.end_lineno + 1)
+                marked |= {node.name for line in lines if line in marks(path)}
+    assert failed - {"test_assertion_without_assert_silently"} == {
+        name for name in marked if not name.endswith("silently")
+    }, done.stdout
+
+
+def test_a_template_is_read_from_its_file_and_again_when_that_changes(project):
+    app = "from pathlib import Path\n(Path(__file__).parent / 'mail.txt').read_text().format(to=1)"
+    root = project({"app.py": app, "mail.txt": "Dear {to}"})
+    with Checker("self") as checker:
+        assert not checker.check(root / "app.py").findings
+        project({"mail.txt": "Dear {name}"})
+        assert checker.refresh()
+        [finding] = checker.check(root / "app.py").findings
+    assert (finding.kind, finding.evidence[0]) == (
+        "FORMAT",
+        "The template is read from `mail.txt`.",
+    )
+
+
+USES_FIXTURES = "def test_it(mocker, browser):\n    pass\n"
+
+
+@pytest.mark.parametrize(
+    ("others", "lacking", "reason"),
+    [
+        ({}, ["mocker", "browser"], ""),
+        ({"requirements-dev.txt": "pytest-mock\n"}, ["browser"], "plugin-absent"),
+        ({"requirements-dev.txt": "pytest-playwright>=0.4\n"}, [], "plugin-absent"),
+        ({"run.py": "from test_app import test_it"}, [], "called-test"),
+        ({"pytest.ini": "[pytest]\npython_functions = check_*"}, [], ""),
+    ],
+)
+def test_what_a_project_says_about_its_fixtures(checker, project, others, lacking, reason):
+    path = project({"test_app.py": USES_FIXTURES, **others}) / "test_app.py"
+    assert [finding.token for finding in checker.check(path).findings] == lacking
+    assert reason in {"", *(each.reason for each in checker.explain(path, [1]))}
+
+
+def test_without_pytest_no_fixture_is_missing_but_patches_are_checked(accused, install):
+    test = "import json\ndef test_it(mocker, browser):\n    mocker.patch('json.parse')\n"
+    assert accused({"test_app.py": test}, "test_app.py", install({})) == ["PATCH parse"]
+
+
+def test_an_installed_plugin_is_read_and_not_imported(accused, install):
+    plugin = "raise SystemExit\n@pytest.fixture(name='browser')\ndef make(): ...\n"
+    python = install(
+        {
+            "pytest-9.dist-info/METADATA": "Name: pytest\n",
+            "web-1.dist-info/METADATA": "Name: web\n",
+            "web-1.dist-info/entry_points.txt": "[pytest11]\nweb = web.plugin\n",
+            "web/plugin.py": "",
+            "web/parts.py": plugin,
+            "_pytest/__init__.py": "",
+        }
+    )
+    assert accused({"test_app.py": USES_FIXTURES}, "test_app.py", python) == ["FIXTURE mocker"]
