@@ -94,7 +94,7 @@ def planted(text: str, line: int, plant: str) -> str:
 def main() -> None:
     tried, found = Counter[str](), Counter[str]()
     for root in map(Path, sys.argv[1:]):
-        judge, sites = Judge(disk_reader(root)), []
+        judge, sites = Judge(disk_reader(root), Files(root).paths.copy), []
         for path in filter(judge.collects, Files(root, (".py",)).paths):
             text = read_text(root / path)
             sound = {t.name_span.line for t in judge.tests(path, text) if t.verdict == "sound"}

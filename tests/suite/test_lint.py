@@ -111,9 +111,9 @@ def test_public_symbols_of_each_language(project):
 
 
 def test_a_test_that_asserts_nothing_is_reported_unless_it_says_why(project):
-    text = """import importlib, hypothesis
+    text = """import importlib, hypothesis, pytest
 from contextlib import nullcontext as does_not_raise
-from shop import total
+from shop import total, validate
 def test_call(): total([1])
 def test_comparison_never_raises(): total([2]) == 3
 def test_padded():
@@ -128,6 +128,11 @@ def test_docstring():
     total([6])
 def test_idiom():
     with does_not_raise(): total([7])
+def test_hash(): hash(total)
+def test_refused():
+    with pytest.raises(ValueError): validate(-1)
+    with pytest.raises(ValueError): total(None)
+def test_taken(): validate(1)
 def test_imports(): importlib.import_module("shop")
 @hypothesis.given(NUMBERS)
 def test_fuzzed(items): total(items)

@@ -26,6 +26,7 @@ describe("shop", () => {
   it("weak got this far", () => { total([1]); expect(true).toBe(true); });
   it("weak defined", () => { expect(total([1])).toBeDefined(); });
   it("sound value", async () => { await expect(total([1])).resolves.toBe(1); });
+  it("sound poll", async () => { await expect.poll(() => total([1])).toBe(1); });
   it("sound helper", () => { through([1]); });
   it("sound chai", () => { expect(total([])).to.be.false; });
   it("sound should", () => { total([1]).should.equal(1); });

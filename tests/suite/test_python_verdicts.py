@@ -240,6 +240,12 @@ class Totals(unittest.TestCase):
     def same(self, items): self.assertEqual(total(items), 1)
     def test_sound_method(self): self.same([1])
     def test_sound_raises(self): self.assertRaises(TypeError, total, None)
+    def differs(self, a):
+        if a: raise self.failureException(a)
+    def test_sound_helper_that_raises(self): self.differs(total([]))
+    def test_sound_alias_of_an_inherited_helper(self):
+        alike = self.closeEnough
+        alike(total([1]), 1)
     def test_sound_alias(self):
         equal = self.assertEqual
         equal(total([1]), 1)
@@ -343,8 +349,30 @@ def test_a(): same(total([1]), 1)
 def test_b(cart): cart.close()
 def test_c(): build()
 """
-    verdicts = [test.verdict for test in Judge(files.get).tests("tests/test_a.py", text)]
+    verdicts = [
+        test.verdict for test in Judge(files.get, files.keys).tests("tests/test_a.py", text)
+    ]
     assert verdicts == ["sound", "sound", "weak"]
+
+
+def test_helpers_are_followed_through_renames_stars_and_decorators():
+    files = {
+        "tests/kit/__init__.py": "from .plain import same as equal\nfrom .wrapped import *",
+        "tests/kit/plain.py": "def same(a, b):\n assert a == b",
+        "tests/kit/wrapped.py": "def near(a):\n assert a < 1\n@traced\ndef far(a):\n assert a > 1",
+        "shop.py": "def audit(a):\n assert a",
+    }
+    text = """
+from kit import equal, near
+from kit import wrapped
+from shop import audit
+def test_a(): equal(total([1]), 1)
+def test_b(): near(total([1]))
+def test_c(): wrapped.far(total([1]))
+def test_d(): audit(1)
+"""
+    tests = Judge(files.get, files.keys).tests("tests/unit/test_a.py", text)
+    assert [test.verdict for test in tests] == ["sound", "sound", "sound", "weak"]
 
 
 def test_a_test_whose_name_is_taken_again_never_runs():

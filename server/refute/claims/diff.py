@@ -96,7 +96,7 @@ class Diff:
 
     @cached_property
     def judge(self) -> Judge:
-        return Judge(self.new.read)
+        return Judge(self.new.read, lambda: self.new.files)
 
     @cached_property
     def moves_a_submodule(self) -> bool:

@@ -1,7 +1,7 @@
 """What a docstring can say of a value: tests, and the conditions on arguments made of them."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -9,7 +9,6 @@ from fractions import Fraction
 from itertools import cycle, islice, pairwise
 from typing import Any
 
-from refute.probe.reading.sentences import Sentence
 from refute.probe.shapes import COLLECTIONS, MOMENTS, NUMBERS, SEQUENCES, SIZED, Shape
 from refute.probe.values import Arguments, bare, parts
 
@@ -279,19 +278,3 @@ class Condition:
 def all_hold(conditions: Iterable[Condition], arguments: Mapping[str, Any]) -> bool:
     """Leaving aside those that do not apply."""
     return all(condition.holds(arguments) is not False for condition in conditions)
-
-
-@dataclass(frozen=True)
-class Domain:
-    """The arguments that a function or class is meant for."""
-
-    conditions: tuple[Condition, ...] = ()
-    unread: tuple[Sentence, ...] = ()
-    """The sentences that seem to exclude more, in words that refute cannot read."""
-    unclear: tuple[Sentence, ...] = ()
-    """Those that bear no sign of a demand, and yet are not plainly about something else."""
-
-    def doubts(self, given: Collection[str], with_unclear: bool) -> list[Sentence]:
-        """Those that may exclude a call with these arguments; a default is excluded by none."""
-        said = self.unread + self.unclear * with_unclear
-        return [s for s in said if not s.about or any(name in given for name in s.about)]

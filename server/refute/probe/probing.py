@@ -120,7 +120,9 @@ class Prober:
         if self._freedom is Freedom.SANDBOX or any(each.doubt for each in self._searches):
             return ""
         outcomes = main.outcomes.values()
-        stopped = next((each.message for each in outcomes if each.end == End.IO), "")
+        stops = [each.message for each in outcomes if each.end == End.IO]
+        is_mostly_stopped = 2 * len(stops) > len(outcomes)
+        stopped = stops[0] if stops and (is_mostly_stopped or not self._target.impurity) else ""
         ran = {line for each in outcomes if main.returns(each) for line in each.reached}
         statements = list(_statement_lines(self._target.node))
         missed = sum(map(ran.isdisjoint, statements))

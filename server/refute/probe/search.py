@@ -159,7 +159,9 @@ class Search:
         """Code that depends on more than its arguments is accused only if another call works."""
         target = self.trial.spec.target
         is_certain = suspected.kind is Kind.PROPERTY or suspected.outcome.types[:1] == ["NameError"]
-        if is_certain or not (target.impurity or target.is_wrapped):
+        takes_input = bool(self.trial.spec.signature.parameters)
+        is_certain |= suspected.kind is Kind.HANG
+        if is_certain or (takes_input and not (target.impurity or target.is_wrapped)):
             return True
         self._shrinking_calls = 0
         with contextlib.suppress(_Enough):

@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from refute.probe.catalogue import Promise
-from refute.probe.conditions import Domain
 from refute.probe.executor import Executor, Halt
 from refute.probe.inputs.known_calls import classes_in, known_calls, with_observed_types
 from refute.probe.inputs.recording import Recipes
 from refute.probe.reading.expected_errors import Refusals, refusals
-from refute.probe.reading.preconditions import class_domain, domain
+from refute.probe.reading.preconditions import Domain, class_domain, domain
 from refute.probe.reading.promises import PromiseReader
 from refute.probe.reading.sentences import Sentence
 from refute.probe.requests import Request

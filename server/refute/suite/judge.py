@@ -4,7 +4,7 @@ import re
 
 from refute.suite.languages.go import go_tests
 from refute.suite.languages.javascript import javascript_tests
-from refute.suite.layout import Reader, is_test_file
+from refute.suite.layout import Lister, Reader, is_test_file
 from refute.suite.python.judge import PythonJudge, Wanted
 from refute.suite.verdicts import JudgedTest
 from refute.syntax import languages
@@ -16,11 +16,11 @@ MAY_HOLD_TESTS = re.compile(r"\b([xf]?it|x?test|specify)\s*[.(]|\bTest")
 class Judge:
     """Judges the test files of one repository.
 
-    With `read`, it also follows pytest's settings, `conftest.py` files and imported helpers.
+    With `read` it also follows pytest's settings and `conftest.py` files, and with `paths` imports.
     """
 
-    def __init__(self, read: Reader | None = None) -> None:
-        self._python = PythonJudge(read or (lambda _: None))
+    def __init__(self, read: Reader = lambda _: None, paths: Lister = list) -> None:
+        self._python = PythonJudge(read, paths)
 
     def collects(self, path: str) -> bool:
         """Whether a test runner would look for tests in this file."""

@@ -1,13 +1,15 @@
 """Which files are tests, which support them, and which are the code under test."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from refute.syntax.text import Unreadable, read_text
 
 # Gives the text of a file, by its path from the repository's root, or None.
 Reader = Callable[[str], str | None]
+# Gives the path of each file, when that is first needed.
+Lister = Callable[[], Iterable[str]]
 
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 SUFFIXES = (".py", ".go", *SCRIPTS)

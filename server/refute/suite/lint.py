@@ -57,7 +57,7 @@ def lint_suite(
     All is read, but only the files `within` those paths count.
     """
     files = Files(root)
-    judge = Judge(disk_reader(files.root))
+    judge = Judge(disk_reader(files.root), lambda: files.paths)
     survey = _Survey(judge)
     with parsing_for(files.root):
         files.each(sorted(files.paths, key=is_test_code), survey.read, on_progress, cancel)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from refute.finding import Span
+from refute.project.files import walk
 from refute.suite.judge import Judge
 from refute.suite.layout import disk_reader, is_foreign
 from refute.suite.verdicts import JudgedTest, Verdict
@@ -120,5 +121,6 @@ def file_smells(root: Path, path: Path, text: str) -> list[Smell]:
     if not path.is_relative_to(root):
         root = path.parent
     relative = path.relative_to(root).as_posix()
-    tests = [] if is_foreign(relative) else Judge(disk_reader(root)).tests(relative, text)
+    judge = Judge(disk_reader(root), lambda: (p.relative_to(root).as_posix() for p in walk(root)))
+    tests = [] if is_foreign(relative) else judge.tests(relative, text)
     return Sniffer().smells(relative, text, tests)

@@ -54,7 +54,7 @@ def weakened(files: Files, base: str, now: Mapping[str, list[JudgedTest]]) -> li
     known = {
         path.removeprefix(prefix) for path in repository.files(start) if path.startswith(prefix)
     }
-    judge, unreadable = Judge(read_old), {entry.path for entry in files.unchecked}
+    judge, unreadable = Judge(read_old, lambda: known), {entry.path for entry in files.unchecked}
     old: list[tuple[_Version, str, Change]] = []
     touched = []
     for change in repository.changes(start, WORKTREE):

@@ -51,6 +51,10 @@ class Scopes:
             self._bind_names(node, scope)
             pending += reversed(self._children(node, scope))
 
+    @property
+    def all(self) -> list[Scope]:
+        return list(self._opened_by.values())
+
     def of(self, node: ast.AST) -> Scope:
         """The scope in which `node` is evaluated."""
         return self._scope_of[node]

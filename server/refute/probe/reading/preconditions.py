@@ -5,14 +5,13 @@ So a demand counts as read only if every word of it was understood; otherwise it
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from refute.probe import conditions as tests
 from refute.probe.conditions import (
     Condition,
-    Domain,
     Member,
     Multiple,
     Range,
@@ -68,6 +67,22 @@ PRODUCT = re.compile(
 NOTATION = re.compile(r"(?:\w+_)?(?:format|fmt|template|regex|encoding|charset|locale|timezone|tz)")
 LISTED = frozenset({"bool", "choice"})
 OBJECTS = frozenset({"object", "record"})
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The arguments that a function or class is meant for."""
+
+    conditions: tuple[Condition, ...] = ()
+    unread: tuple[Sentence, ...] = ()
+    """The sentences that seem to exclude more, in words that refute cannot read."""
+    unclear: tuple[Sentence, ...] = ()
+    """Those that bear no sign of a demand, and yet are not plainly about something else."""
+
+    def doubts(self, given: Collection[str], with_unclear: bool) -> list[Sentence]:
+        """Those that may exclude a call with these arguments; a default is excluded by none."""
+        said = self.unread + self.unclear * with_unclear
+        return [s for s in said if not s.about or any(name in given for name in s.about)]
 
 
 def domain(

@@ -28,6 +28,9 @@ VAGUE = frozenset({"toBeDefined", "toBeInstanceOf", "toBeTypeOf", "exist", "not.
 CONTEXT_CHORES = frozenset({"log", "end", "comment", "diagnostic", "timeout", "teardown", "after"})
 FRAMEWORK = frozenset({"expect", "assert", "jest", "vi", "sinon", "console", "undefined"})
 GLOBALS = frozenset({"Array", "Error", "JSON", "Math", "Number", "Object", "Promise", "String"})
+EXPECTATIONS = frozenset(
+    {"assertions", "hasAssertions", "fail", "unreachable", "poll", "soft", "element"}
+)
 LOADERS = frozenset({"vi.importActual", "jest.requireActual"})
 SLEEPS = re.compile(r"sleep|delay|.*\.waitForTimeout|Bun\.sleep")
 
@@ -157,7 +160,7 @@ class _Test(Body):
         elif is_call and (root == "assert" or (on_context and rest and rest not in CONTEXT_CHORES)):
             self._note(node, self._why_certain(path.rpartition(".")[2], arguments(node)))
         elif path in self.helpers or (ASSERTS.search(path) and (is_call or is_statement)):
-            if root != "expect" or rest in ("assertions", "hasAssertions", "fail", "unreachable"):
+            if root != "expect" or rest.partition(".")[0] in EXPECTATIONS:
                 self._note(node)
         elif is_call and (MAY_ASSERT.search(path) if is_statement else False):
             self.effects.asserts_indirectly = True

@@ -3,8 +3,8 @@
 import ast
 import re
 
+from refute.suite.python.local_values import UNKNOWN, Values
 from refute.suite.python.mocks import Mocks
-from refute.suite.python.values import UNKNOWN, Values
 from refute.syntax.nodes import last_name
 
 ALWAYS = "is always true"

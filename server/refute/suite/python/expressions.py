@@ -1,19 +1,14 @@
 """What the calls and names in a test's expressions do: assert, sleep, skip or run code."""
 
-from __future__ import annotations
-
 import ast
 import re
-from typing import TYPE_CHECKING
 
+from refute.suite.python.assertions import CATCH_ALLS, OUTCOMES, Place, Record
 from refute.suite.python.conditions import as_condition
+from refute.suite.python.helpers import Helpers
+from refute.suite.python.local_values import PURE_BUILTINS
 from refute.suite.python.modules import Definition
-from refute.suite.python.record import CATCH_ALLS, OUTCOMES, Place, Record
-from refute.suite.python.values import PURE_BUILTINS
 from refute.syntax.nodes import Function, keyword, last_name, strings
-
-if TYPE_CHECKING:
-    from refute.suite.python.effects import Helpers
 
 ASSERTS = re.compile(r"_*(assert|fail(If|Unless|$)|raise_for_status|(no_)?(fn|re_)match_lines?)")
 MAY_ASSERT = re.compile(r"_*(check|verify|expect|ensure|compare|should|must|eq_$|ok_$|is_$|test)")
@@ -81,7 +76,10 @@ class Expressions:
             case _ if MAY_ASSERT.match(name) or name in OUTCOMES or keyword(call, "check"):
                 return True
             case ast.Name(id=local) if local in self.values.bindings:
-                return isinstance(self.values.bindings[local][0], ast.arg)
+                is_method = self.values.dotted(self.values.assigned(call.func) or call).startswith(
+                    "self."
+                )
+                return is_method or isinstance(self.values.bindings[local][0], ast.arg)
             case ast.Attribute(value=ast.Name(id="self" | "cls") | ast.Call(ast.Name(id="super"))):
                 return name not in ("subTest", "addCleanup", "setUp")
         return "test" in self.values.imports.get(name, "").rpartition(".")[0]

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 
 from refute.finding import Span
 from refute.project.pytest_config import PytestConfig, config_in, is_below
-from refute.suite.layout import Reader, is_test_file
+from refute.suite.layout import Lister, Reader, is_test_file
 from refute.suite.python.collection import Collected, Collector
-from refute.suite.python.effects import Helpers, Walker
+from refute.suite.python.helpers import Helpers
 from refute.suite.python.modules import (
     Definition,
     Module,
@@ -19,7 +19,8 @@ from refute.suite.python.modules import (
     folders_up,
     requested_fixtures,
 )
-from refute.suite.python.reach import PLAIN_BASES, Reach
+from refute.suite.python.production_use import PLAIN_BASES, Reach
+from refute.suite.python.statements import effects_of
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.syntax.nodes import Function, keyword, last_name, name_span, strings
 from refute.syntax.text import Source, Unreadable
@@ -32,9 +33,9 @@ Wanted = Callable[[int, int], bool]
 
 
 class PythonJudge:
-    def __init__(self, read: Reader) -> None:
-        self.modules = Modules(read)
-        self.helpers, self.reach = Helpers(self.modules), Reach(self.modules)
+    def __init__(self, read: Reader, paths: Lister) -> None:
+        self.modules = Modules(read, paths)
+        self.helpers, self.reach = Helpers(self.modules, effects_of), Reach(self.modules)
         self._config_in = cache(lambda folder: config_in(folder, self.modules.read))
 
     def collects(self, path: str) -> bool:
@@ -70,7 +71,7 @@ class PythonJudge:
     def _judge(self, test: Collected) -> JudgedTest:
         node, source = test.definition.node, test.definition.module.source
         assert isinstance(node, Function)
-        effects = Walker(test.definition, self.helpers, test.name).walk()
+        effects = effects_of(test.definition, self.helpers, test.name)
         for mark in (*test.marks, *node.decorator_list):
             effects.skips += last_name(mark) in ALWAYS_SKIPS | MAY_SKIP
             effects.skipped |= _always_skips(mark)

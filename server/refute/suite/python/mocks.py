@@ -3,8 +3,8 @@
 import ast
 from functools import cached_property
 
+from refute.suite.python.local_values import PURE_BUILTINS, Values
 from refute.suite.python.modules import requested_fixtures
-from refute.suite.python.values import PURE_BUILTINS, Values
 from refute.syntax.nodes import Function, keyword, last_name
 
 LIBRARIES = ("unittest.mock.", "mock.", "mocker.")

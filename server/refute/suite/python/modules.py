@@ -2,12 +2,15 @@
 
 import ast
 import posixpath
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import PurePosixPath
 
-from refute.suite.layout import Reader, is_test_code
+from refute import semantic
+from refute.suite.layout import Lister, Reader, is_test_code
 from refute.syntax.nodes import (
     Function,
     definitions,
@@ -19,14 +22,15 @@ from refute.syntax.nodes import (
     statements,
     strings,
 )
+from refute.syntax.scopes import Scopes
 from refute.syntax.text import Source, Unreadable
 
-MAX_REEXPORTS = 8
+RAISES = re.compile("raises|assertRaises")
 
 
 class Module:
     def __init__(self, path: str, source: Source) -> None:
-        self.path, self.source = path, source
+        self.path, self.folder, self.source = path, posixpath.dirname(path), source
         self.statements = list(statements(source.tree.body))
         self.imports = imported_names(self.statements)
         self.definitions = definitions(self.statements)
@@ -39,6 +43,22 @@ class Module:
     @cached_property
     def fixtures(self) -> dict[str, Function]:
         return fixtures(self.statements)
+
+    @cached_property
+    def validators(self) -> set[str]:
+        """The callees that it expects to raise somewhere, and whose result it never uses."""
+        nodes = list(ast.walk(self.source.tree))
+        dropped = {getattr(n.value, "value", n.value) for n in nodes if isinstance(n, ast.Expr)}
+        used = {last_name(n) for n in nodes if isinstance(n, ast.Call) and n not in dropped}
+        raising = set()
+        for node in nodes:
+            match node:
+                case ast.With(items=[item], body=[*_, ast.Expr(value=call)]):
+                    if RAISES.match(last_name(item.context_expr)):
+                        raising.add(last_name(getattr(call, "value", call)))
+                case ast.Call(args=[_, callee, *_]) if RAISES.match(last_name(node)):
+                    raising.add(last_name(callee))
+        return raising - used - {""}
 
     @cached_property
     def classes(self) -> list[ast.ClassDef]:
@@ -57,67 +77,85 @@ class Definition:
     node: ast.stmt
     owner: "Definition | None" = None
 
+    @cached_property
+    def scopes(self) -> Scopes:
+        """Those within it."""
+        return Scopes(ast.Module([self.node], []))
+
+
+class _TestCode(Mapping[str, str]):
+    """A repository's Python files, in which production code is blank: its logic is not needed."""
+
+    def __init__(self, paths: Iterable[str], read: Reader) -> None:
+        self._paths, self._read = [path for path in paths if path.endswith(".py")], read
+
+    def __getitem__(self, path: str) -> str:
+        return (self._read(path) or "") if is_test_code(path) else ""
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
 
 class Modules:
-    """Loads the test code that a test refers to. Production code is never opened for its logic."""
+    """Asks the semantic model what a name means, and gives the test code that it leads to."""
 
-    def __init__(self, read: Reader) -> None:
-        self.read = cache(read)
+    def __init__(self, read: Reader, paths: Lister) -> None:
+        self.read, self._paths = cache(read), paths
         self.load = cache(self._load)
-        self.locate = cache(self._locate)
-        self._home = cache(self._find_home)
+        self.imported = cache(self._imported)
+        self._global = cache(self._find_global)
         self.lineage = cache(self._lineage)
         self.members = cache(self._all_members)
         self._fixtures_of = cache(lambda holder: fixtures(_members(holder.node).values()))
         self.conftests = cache(self._conftests)
 
     def _load(self, path: str) -> Module | None:
-        text = self.read(path)
+        text = self.read(path) if is_test_code(path) else None
         try:
             return None if text is None else Module(path, Source(text))
         except Unreadable:
             return None
 
-    def _locate(self, folder: str, dotted: str) -> str | None:
-        """The repository's file for a module that is imported from `folder`."""
-        name = dotted.lstrip(".")
-        if level := len(dotted) - len(name):
-            bases = folders_up(folder)[level - 1 : level]
-        else:
-            bases = [*folders_up(folder), "src"]
-        for base in bases:
-            stem = posixpath.join(base, *filter(None, name.split(".")))
-            for path in (posixpath.join(stem, "__init__.py"), f"{stem}.py"):
-                if self.read(path) is not None:
-                    return path
-        return None
+    @cached_property
+    def _tree(self) -> semantic.Tree:
+        return semantic.model_of_tree(_TestCode(self._paths(), self.read))
 
-    def find(self, module: Module, dotted: str, depth: int = 0) -> Definition | None:
-        """What an imported name, written out in full, is bound to in test code."""
-        parent, _, name = dotted.rpartition(".")
-        if not parent.strip("."):
-            parent = dotted[: -len(name)]
-        helpers = self._home(module.path, parent) if parent else None
-        return self.lookup(helpers, name, depth + 1) if helpers and depth < MAX_REEXPORTS else None
-
-    def _find_home(self, importer: str, dotted: str) -> Module | None:
-        path = self.locate(posixpath.dirname(importer), dotted)
-        return self.load(path) if path and is_test_code(path) else None
-
-    def lookup(self, module: Module, name: str, depth: int = 0) -> Definition | None:
-        """What a global of `module` is bound to in test code."""
-        if name in module.imports:
-            return self.find(module, module.imports[name], depth)
-        if name in module.definitions:
-            return Definition(module, module.definitions[name])
-        found = (self.find(module, joined_name(star, name), depth) for star in module.starred)
-        return next(filter(None, found), None)
+    def _imported(self, folder: str, dotted: str) -> list[semantic.Module]:
+        """The repository's modules that an import in `folder` may mean."""
+        # Any file of the folder would do, and one that does not exist need not be parsed.
+        importer = self._tree.module(posixpath.join(folder, "_.py")).model
+        found = semantic.Import(importer, dotted, []).found
+        return [each for each in found if not each.is_live] if isinstance(found, list) else []
 
     def resolve(self, module: Module, node: ast.expr) -> Definition | None:
+        """What a global, or an attribute of an imported module, is bound to in test code."""
         if isinstance(node, ast.Name):
             return self.lookup(module, node.id)
-        dotted = dotted_name(node, module.imports)
-        return self.find(module, dotted) if dotted else None
+        return self._global(module.folder, dotted_name(node, module.imports))
+
+    def lookup(self, module: Module, name: str) -> Definition | None:
+        if name in module.definitions and name not in module.imports:
+            return Definition(module, module.definitions[name])
+        starred = [joined_name(star, name) for star in module.starred]
+        origins = [module.imports[name]] if name in module.imports else starred
+        return next(filter(None, (self._global(module.folder, each) for each in origins)), None)
+
+    def _find_global(self, folder: str, dotted: str) -> Definition | None:
+        name, model = dotted.rpartition(".")[2], self._tree.model
+        parent = re.sub(r"(?<=\w)\.$", "", dotted.removesuffix(name))
+        for owner in self.imported(folder, parent) if parent else ():
+            # A constant or a decorated function is found where it is bound, and others by value.
+            bound = (module := model.definition(owner)) and module.final(name)
+            homes = [(bound.origin.model.module, name)] if bound else []
+            made = filter(None, map(model.definition, model.attribute(owner, name)))
+            for home, own_name in chain(homes, ((each, each.name) for each in made)):
+                found = self.load(self._tree.path(home))
+                if found and own_name in found.definitions:
+                    return Definition(found, found.definitions[own_name])
+        return None
 
     def _lineage(self, owner: Definition) -> tuple[list[Definition], list[str]]:
         """A class with its bases in test code, and the names of the bases that are elsewhere."""

@@ -1,12 +1,12 @@
-"""Notes what one body can do, given where in it each thing happens."""
+"""Records a body's assertions, skips and calls, and whether a failure there can fail the test."""
 
 import ast
 from dataclasses import dataclass, replace
 
 from refute.suite.python.conditions import ALWAYS, ECHO, ITSELF, Conditions
+from refute.suite.python.local_values import UNKNOWN, Values
 from refute.suite.python.mocks import Mocks
 from refute.suite.python.modules import Definition
-from refute.suite.python.values import UNKNOWN, Values
 from refute.suite.verdicts import Assertion, Effects, quoted
 from refute.syntax.nodes import last_name
 
@@ -39,7 +39,7 @@ class Record:
     def __init__(self, definition: Definition, test_name: str) -> None:
         self.definition, self.is_test = definition, bool(test_name)
         self.source = definition.module.source
-        self.values = Values(definition.node, definition.module)
+        self.values = Values(definition)
         self.mocks = Mocks(self.values)
         subject = test_name or getattr(definition.node, "name", "")
         self.conditions = Conditions(self.values, self.mocks, subject)

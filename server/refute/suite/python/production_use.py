@@ -2,14 +2,13 @@
 
 import ast
 import builtins
-import posixpath
 import sys
 import unittest
 from functools import cache
 
 from refute.suite.layout import is_among_tests
-from refute.suite.python.effects import INERT_FIXTURES
 from refute.suite.python.modules import Definition, Module, Modules, requested_fixtures
+from refute.suite.python.statements import INERT_FIXTURES
 from refute.syntax.nodes import Function, imported_names
 
 TOOLS = frozenset({"pytest", "mock", "hypothesis", "pytest_mock", "freezegun"})
@@ -43,11 +42,9 @@ class Reach:
         imported = imported_names(nodes)
         if any(self._is_beyond_tools(user.module, name) for name in imported.values()):
             return None
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        local = {node.id for node in names if not isinstance(node.ctx, ast.Load)} | set(imported)
-        local |= {getattr(node, "arg" if type(node) is ast.arg else "name", "") for node in nodes}
+        names = (node for node in nodes if isinstance(node, ast.Name))
         used: list[Definition | None] = []
-        for name in {node.id for node in names} - local:
+        for name in {node.id for node in names if not user.scopes.bindings(node)}:
             if found := self.modules.lookup(user.module, name):
                 if found.module is not user.module and not is_among_tests(found.module.path):
                     return None
@@ -93,4 +90,4 @@ class Reach:
         top = dotted.partition(".")[0]
         if top in INDIRECT or (top not in TOOLS and top not in sys.stdlib_module_names):
             return True
-        return self.modules.locate(posixpath.dirname(module.path), top) is not None
+        return bool(self.modules.imported(module.folder, top))

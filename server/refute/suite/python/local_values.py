@@ -8,8 +8,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from refute.suite.python.modules import Module
-from refute.syntax.nodes import Function, dotted_name, imported_names
+from refute.suite.python.modules import Definition
+from refute.syntax.nodes import dotted_name, imported_names
 
 PURE_BUILTINS = frozenset(
     {"abs", "all", "any", "bool", "callable", "dict", "float", "frozenset", "int", "isinstance"}
@@ -31,35 +31,27 @@ UNKNOWN: Any = object()
 
 
 class Values:
-    def __init__(self, function: ast.AST, module: Module) -> None:
+    def __init__(self, definition: Definition) -> None:
+        function, module = definition.node, definition.module
         self.function, self.module = function, module
-        self.parents: dict[ast.AST, ast.AST] = {}
-        self.bindings: dict[str, list[ast.AST]] = defaultdict(list)
+        self.nodes = list(ast.walk(function))
+        self.parents = {child: n for n in self.nodes for child in ast.iter_child_nodes(n)}
         self.uses: dict[str, list[ast.Name]] = defaultdict(list)
-        nodes = [function]
-        for node in nodes:
-            for child in ast.iter_child_nodes(node):
-                self.parents[child] = node
-                nodes.append(child)
-                self._note(child)
-        self.nodes = nodes
-        local = imported_names(nodes)
-        outer = {name: full for name, full in module.imports.items() if name not in self.bindings}
-        self.imports = outer | local
-
-    def _note(self, node: ast.AST) -> None:
-        if isinstance(node, ast.Name):
-            if isinstance(node.ctx, ast.Load):
+        for node in self.nodes:
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
                 self.uses[node.id].append(node)
-            else:
-                self.bindings[node.id].append(node)
-        elif isinstance(node, ast.arg):
-            self.bindings[node.arg].append(node)
-        elif isinstance(node, ast.Global):
-            for name in node.names:
-                self.bindings[name].append(node)
-        elif isinstance(node, Function | ast.ClassDef | ast.ExceptHandler | ast.MatchAs):
-            self.bindings[node.name or ""].append(node)
+        # Nested scopes count as one, so that a name which any of them binds again is not known.
+        self.bindings: dict[str, list[ast.AST]] = defaultdict(list)
+        for scope in definition.scopes.all:
+            for name, bound in scope.bindings.items():
+                nodes = [
+                    each.node for each in bound if not each.target and each.node is not function
+                ]
+                if nodes:
+                    # Other code may bind a global too.
+                    self.bindings[name] += nodes * (1 if scope.parent else 2)
+        outer = {name: full for name, full in module.imports.items() if name not in self.bindings}
+        self.imports = outer | imported_names(self.nodes)
 
     def dotted(self, node: ast.expr) -> str:
         return dotted_name(node, self.imports)

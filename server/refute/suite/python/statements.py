@@ -3,11 +3,12 @@
 import ast
 from dataclasses import replace
 
+from refute.suite.python.assertions import WIDTHS, Place, Record
 from refute.suite.python.conditions import ALWAYS, as_condition
 from refute.suite.python.expressions import INERT, SKIPS, Expressions
-from refute.suite.python.modules import Definition, Modules, requested_fixtures
-from refute.suite.python.record import WIDTHS, Place, Record
-from refute.suite.python.values import UNKNOWN
+from refute.suite.python.helpers import Helpers
+from refute.suite.python.local_values import UNKNOWN
+from refute.suite.python.modules import Definition, requested_fixtures
 from refute.suite.verdicts import Effects
 from refute.syntax.nodes import Function, blocks, last_name, strings
 
@@ -15,33 +16,16 @@ INERT_FIXTURES = frozenset(
     {"tmp_path", "tmpdir", "tmp_path_factory", "monkeypatch", "capsys", "capfd", "caplog"}
     | {"mocker", "request", "recwarn"}
 )
-MAX_DEPTH = 12
+PROTOCOLS = frozenset({"hash", "iter", "repr", "sorted"})
 
 
-class Helpers:
-    """The effects of helpers and fixtures, each worked out once."""
-
-    def __init__(self, modules: Modules) -> None:
-        self.modules = modules
-        self._known: dict[Definition, Effects] = {}
-        self._depth = 0
-
-    def effects(self, helper: Definition) -> Effects:
-        if helper not in self._known:
-            self._known[helper] = Effects(may_raise=True, asserts_indirectly=True)  # If it recurs.
-            if self._depth < MAX_DEPTH:
-                self._depth += 1
-                self._known[helper] = Walker(helper, self).walk()
-                self._depth -= 1
-        return self._known[helper]
-
-    def may_assert(self, helper: Definition) -> bool:
-        effects = self.effects(helper)
-        return effects.asserts_indirectly or any(not found.dead for found in effects.assertions)
+def effects_of(definition: Definition, helpers: Helpers, test_name: str = "") -> Effects:
+    """Of a test, or without `test_name` of a helper or fixture."""
+    return _Walker(definition, helpers, test_name).walk()
 
 
-class Walker:
-    def __init__(self, definition: Definition, helpers: Helpers, test_name: str = "") -> None:
+class _Walker:
+    def __init__(self, definition: Definition, helpers: Helpers, test_name: str) -> None:
         self.definition, self.helpers, self.modules = definition, helpers, helpers.modules
         self.record = record = Record(definition, test_name)
         self.values, self.found, self.is_test = record.values, record.found, record.is_test
@@ -52,8 +36,19 @@ class Walker:
         self._block(node.body if isinstance(node, Function | ast.ClassDef) else [node], Place())
         if self.is_test and isinstance(node, Function):
             self._surroundings(node)
-            self.found.expects_no_error |= _only_imports(node)
+            if not self.found.assertions:
+                self.found.expects_no_error |= _only_imports(node) or self._ends_in_a_trial(node)
         return self.found
+
+    def _ends_in_a_trial(self, test: Function) -> bool:
+        """Whether its last call can tell nothing but that it did not raise, as `hash(x)` can."""
+        match test.body[-1]:
+            case ast.Expr(value=ast.Call() as call) | ast.Expr(value=ast.Await(value=call)):
+                name = last_name(call)
+                return (
+                    self.values.is_builtin(name) and name in PROTOCOLS
+                ) or name in self.definition.module.validators
+        return False
 
     def _surroundings(self, test: Function) -> None:
         """Fixtures, decorators and doctests can fail a test whose own body cannot."""
@@ -120,6 +115,10 @@ class Walker:
                     self.record.assertion(node, place, raised="Exception")
                 else:
                     self.record.runs(place)
+                    # A helper raises to fail its caller.
+                    is_heard = not (self.is_test or place.unreachable or place.catches)
+                    is_stub = last_name(error) == "NotImplementedError"
+                    self.found.asserts_indirectly |= is_heard and not is_stub
             case ast.If(test=condition) | ast.While(test=condition):
                 self._branches(node, condition, place)
             case ast.For(iter=items) | ast.AsyncFor(iter=items):
