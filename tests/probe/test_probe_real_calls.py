@@ -44,6 +44,9 @@ SUBJECT = '''
             self.printer.write(prices)
             return max(prices) * self.rate  # expect: CRASH
 
+    def deepest(table):
+        return table["rows"][0]  # expect: CRASH deepest({'rows': []})
+
     def tolerant(value):
         return str(value)
 '''
@@ -61,7 +64,14 @@ class Tests(unittest.TestCase):
         asyncio.run(subject.Till(Mock(), rate=2).dearest(list(range(3))))
         self.assertRaises(TypeError, subject.share, None, 1)
 """
-CALLER = "from subject import share\nparts = 3\nshare(parts, 4)"
+CALLER = """
+import elsewhere, subject
+from subject import share
+PARTS = 3
+share(PARTS, 4)
+subject.deepest({"rows": [[-1.5, "a"]]})
+elsewhere.tolerant(1)
+"""
 
 
 @pytest.mark.parametrize("runner", ["pytest", "unittest"])
@@ -74,9 +84,9 @@ def test_examples_literals_and_recorded_calls_are_varied(project, environment, t
     result = assert_as_marked(project, SUBJECT, python)
     said = {each.function: each.status for each in result.functions}
     assert (said["label"], said["tolerant"]) == ("OK", "SKIPPED")
-    repro = result.findings[-1].repro
+    repro = result.findings[-2].repro
     assert repro.endswith("asyncio.run(Till(printer=Mock(), rate=2).dearest([]))")
-    assert replay(result, result.findings[-1]).startswith("ValueError")
+    assert replay(result, result.findings[-2]).startswith("ValueError")
     assert {path.name for path in root.rglob("*")} == {
         *("pyproject.toml", "subject.py", "caller.py", "tests", "test_subject.py")
     }

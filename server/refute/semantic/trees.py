@@ -46,7 +46,11 @@ class Tree:
         return Definition(self.model, self._world.file(_placed(path)).scope)
 
     def path(self, definition: Definition) -> str:
-        return Path(os.path.relpath(definition.path, ROOT)).as_posix()
+        return self.relative(definition.path)
+
+    def relative(self, path: str) -> str:
+        """For a path that the model gives."""
+        return Path(os.path.relpath(path, ROOT)).as_posix()
 
 
 def model_of_tree(

@@ -4,26 +4,28 @@ import ast
 import contextlib
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from refute.examples.subject import Subject
+from refute.probe.inputs.known_calls import CONTAINERS
 from refute.probe.inputs.recording import Recipes, recorded_calls
 from refute.probe.targets import Target
 from refute.project.cache import file_stamp
 from refute.project.files import walk
+from refute.semantic import Constant, Display, Expression, Operation, Tree
 from refute.suite.judge import Judge
 from refute.suite.layout import disk_reader, is_among_tests, is_foreign
+from refute.suite.lazy_tree import tree_of
 from refute.syntax.nodes import last_name
-from refute.syntax.scopes import Scopes
-from refute.syntax.text import Source, Unreadable, parse, read_text
+from refute.syntax.text import Unreadable, parse
 
 MOST_CALLS = 12
 """Of one function, from each of the three sources."""
 MOST_TEST_FILES = 8
-Stamp = tuple[int, ...]
+DEEPEST = 6
 
 
 class ProjectCalls:
@@ -39,11 +41,8 @@ class ProjectCalls:
         self._names = {part for target in targets for part in target.name.split(".")}
         paths = walk(subject.root, (".py",), exclude)
         self._files = {path: path.relative_to(subject.root).as_posix() for path in paths}
-        self._stamps = {path: file_stamp(path) for path in self._files}
-        module = subject.path.parent.name if subject.path.stem == "__init__" else subject.path.stem
-        # A function is imported from its module, or from a package above that.
-        self._homes = {module, *(folder.name for folder in subject.path.parents[:2])}
-        self._module = module
+        self._stamps = tuple(map(file_stamp, self._files))
+        self._tree = _tree(subject.root, tuple(self._files.values()), self._stamps)
 
     def of(self, target: Target) -> list[Recipes]:
         """Examples come first, then what the tests passed, then calls with literals."""
@@ -60,71 +59,70 @@ class ProjectCalls:
     def _recorded(self) -> dict[str, list[Recipes]]:
         if not self._runs_tests:
             return {}
-        judge = Judge(disk_reader(self._subject.root))
-        tests = {
-            path for path in self._mentioning(self._homes) if judge.collects(self._files[path])
+        own, judge = self._subject.path, Judge(disk_reader(self._subject.root))
+        module = own.parent.name if own.stem == "__init__" else own.stem
+        # A function is imported from its module, or from a package above that.
+        users = {
+            name
+            for word in (module, own.parent.name, own.parent.parent.name)
+            for name in self._with(word)
         }
-
-        def closeness(path: Path) -> tuple[bool, int]:
-            words = _words(path, self._stamps[path])
-            return self._module in words, len(self._names & words)
-
-        near = [path for path in sorted(tests) if any(closeness(path))]
-        chosen = sorted(sorted(near, key=closeness, reverse=True)[:MOST_TEST_FILES])
+        closeness = Counter(name for word in self._names for name in self._with(word))
+        closeness.update(dict.fromkeys(self._with(module), len(self._names)))
+        near = sorted(
+            filter(judge.collects, users & {*closeness}), key=lambda n: (-closeness[n], n)
+        )
+        chosen = [self._subject.root / name for name in sorted(near[:MOST_TEST_FILES])]
         production = [
             path
             for path, name in self._files.items()
             if not (is_among_tests(name) or is_foreign(name) or path.name.startswith("test_"))
         ]
-        return recorded_calls(
-            self._subject, chosen, production, self._stamps.values(), self._cancel
-        )
+        return recorded_calls(self._subject, chosen, production, self._stamps, self._cancel)
 
-    def _mentioning(self, words: set[str]) -> list[Path]:
-        return [path for path, stamp in self._stamps.items() if words & _words(path, stamp)]
+    def _with(self, word: str) -> list[str]:
+        return [self._tree.relative(path) for path in self._tree.model.paths_with(word)]
 
     def _with_literals(self, target: Target) -> Iterator[Recipes]:
-        name, own = target.node.name, self._subject.path
-        for path in self._mentioning({name}):
-            words = _words(path, self._stamps[path])
-            is_known = target.owner.name in words if target.owner else self._homes & words
-            if path == own or is_known:
-                for call in _literal_calls(path, self._stamps[path]).get(name, ()):
-                    if isinstance(call.func, ast.Attribute) or not target.owner:
-                        yield _bound(target, call, _literal)
+        tree, own = self._tree, self._files.get(self._subject.path)
+        for call in tree.model.calls_named(target.node.name):
+            callees = filter(None, map(tree.model.definition, call.callee.receivers))
+            homes = {tree.path(each) for each in callees}
+            # A decorator or an untyped receiver hides the callee; a wrong guess fails its replay.
+            if (
+                own in homes or (not homes and (target.owner or target.is_wrapped))
+            ) and not call.spreads:
+                keywords = {name: _written(each) for name, each in call.keywords.items()}
+                yield _bound(target, list(map(_written, call.positional)), keywords)
 
 
-@lru_cache(maxsize=8192)
-def _words(path: Path, _: Stamp) -> frozenset[str]:
-    try:
-        return frozenset(re.findall(r"\w+", read_text(path)))
-    except Unreadable:
-        return frozenset()
+@lru_cache(maxsize=1)
+def _tree(root: Path, paths: tuple[str, ...], _stamps: object) -> Tree:
+    """Kept for the project's next file, until one of them changes."""
+    return tree_of(paths, disk_reader(root))
 
 
-@lru_cache(maxsize=256)
-def _literal_calls(path: Path, _: Stamp) -> dict[str, list[ast.Call]]:
-    """The calls that pass a literal, by their last name. A name that is bound once is replaced."""
-    try:
-        tree = Source(read_text(path)).tree
-    except Unreadable:
-        return {}
-    scopes, nodes = Scopes(tree), list(ast.walk(tree))
-    assigned = {n.targets[0]: n.value for n in nodes if isinstance(n, ast.Assign)}
-
-    def value(node: ast.expr) -> ast.expr:
-        bindings = scopes.bindings(node) if isinstance(node, ast.Name) else []
-        bound = bindings[0].node if len(bindings) == 1 else None
-        return assigned.get(bound, node) if isinstance(bound, ast.Name) else node
-
-    calls = defaultdict(list)
-    for node in nodes:
-        if isinstance(node, ast.Call):
-            keywords = [ast.keyword(each.arg, value(each.value)) for each in node.keywords]
-            call = ast.Call(node.func, list(map(value, node.args)), keywords)
-            if any(map(_literal, [*call.args, *(each.value for each in keywords)])):
-                calls[last_name(node)].append(call)
-    return calls
+def _written(expression: Expression, depth: int = 0) -> Recipes | None:
+    """The recipe of a literal, also where a name that is bound once stands for it."""
+    origin = expression.origin
+    if (
+        isinstance(origin, Operation)
+        and origin.method == "neg"
+        and isinstance(origin.left, Constant)
+    ):
+        return _literal(f"-{origin.left.literal!r}")
+    if isinstance(origin, Constant):
+        is_plain = origin.literal is None or isinstance(origin.literal, str | bytes | int | float)
+        return _literal(repr(origin.literal)) if is_plain else None
+    if not isinstance(origin, Display) or origin.kind not in CONTAINERS or depth > DEEPEST:
+        return None
+    items = [_written(item, depth + 1) for item in origin.items]
+    if origin.kind == "dict" and all(items):
+        items = [
+            {"container": "tuple", "items": pair}
+            for pair in zip(items[::2], items[1::2], strict=True)
+        ]
+    return {"container": origin.kind, "items": items} if all(items) else None
 
 
 def _in_examples(target: Target) -> Iterator[Recipes]:
@@ -143,31 +141,33 @@ def _in_examples(target: Target) -> Iterator[Recipes]:
                     case ast.Assign(targets=[ast.Name(id=name)]):
                         assigned[name] = node.value
                     case ast.Call(func=callee) if last_name(node) == target.node.name:
-                        call = _bound(target, node, recipe)
+                        keywords = {
+                            each.arg: recipe(each.value) for each in node.keywords if each.arg
+                        }
+                        call = _bound(target, list(map(recipe, node.args)), keywords)
                         if target.takes_instance and isinstance(callee, ast.Attribute):
                             call["self"] = recipe(callee.value)
                         yield call
 
 
-def _literal(node: ast.expr) -> Recipes | None:
+def _literal(node: ast.expr | str) -> Recipes | None:
     try:
         value = ast.literal_eval(node)
         # Infinity and `...` have no literal that gives them back.
         return {"literal": repr(value)} if ast.literal_eval(repr(value)) == value else None
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, SyntaxError, RecursionError):
         return None
 
 
-def _bound(target: Target, call: ast.Call, recipe: Callable[[ast.expr], Recipes | None]) -> Recipes:
+def _bound(
+    target: Target, positional: Sequence[Recipes | None], keywords: Mapping[str, Recipes | None]
+) -> Recipes:
     declared = target.node.args
-    positional = [each.arg for each in (*declared.posonlyargs, *declared.args)]
-    given = dict(zip(positional[target.has_receiver :], call.args, strict=False))
-    if any(isinstance(each, ast.Starred) for each in call.args):
-        return {}
-    if declared.vararg and (rest := call.args[len(given) :]):
-        given[declared.vararg.arg] = ast.List(rest, ast.Load())
-    given |= {each.arg: each.value for each in call.keywords if each.arg}
-    return {name: found for name, node in given.items() if (found := recipe(node))}
+    names = [each.arg for each in (*declared.posonlyargs, *declared.args)][target.has_receiver :]
+    given = dict(zip(names, positional, strict=False))
+    if declared.vararg and (rest := positional[len(names) :]) and all(rest):
+        given[declared.vararg.arg] = {"container": "list", "items": rest}
+    return {name: recipe for name, recipe in {**given, **keywords}.items() if recipe}
 
 
 def _renamed(target: Target, call: Recipes) -> Recipes:

@@ -3,7 +3,7 @@
 import ast
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from refute import semantic
 from refute.suite.layout import Lister, Reader, is_test_code
+from refute.suite.lazy_tree import tree_of
 from refute.syntax.nodes import (
     Function,
     definitions,
@@ -83,22 +84,6 @@ class Definition:
         return Scopes(ast.Module([self.node], []))
 
 
-class _TestCode(Mapping[str, str]):
-    """A repository's Python files, in which production code is blank: its logic is not needed."""
-
-    def __init__(self, paths: Iterable[str], read: Reader) -> None:
-        self._paths, self._read = [path for path in paths if path.endswith(".py")], read
-
-    def __getitem__(self, path: str) -> str:
-        return (self._read(path) or "") if is_test_code(path) else ""
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
-
-
 class Modules:
     """Asks the semantic model what a name means, and gives the test code that it leads to."""
 
@@ -121,7 +106,8 @@ class Modules:
 
     @cached_property
     def _tree(self) -> semantic.Tree:
-        return semantic.model_of_tree(_TestCode(self._paths(), self.read))
+        """Production code is blank in it, since its logic is not needed."""
+        return tree_of(self._paths(), lambda path: self.read(path) if is_test_code(path) else "")
 
     def _imported(self, folder: str, dotted: str) -> list[semantic.Module]:
         """The repository's modules that an import in `folder` may mean."""
