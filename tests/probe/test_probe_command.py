@@ -35,6 +35,13 @@ def test_the_terminal_shows_the_repro_and_what_was_not_probed(project, probe):
     assert done.stdout.endswith("1 finding in 1 function; 1 not probed.\n")
 
 
+def test_a_clean_run_says_whether_any_promise_was_tested(project, probe):
+    root = project({"a.py": DOUBLE})
+    assert "No promise was tested: only crashes, hangs" in probe("a.py", cwd=root).stdout
+    said = probe("a.py", "--property", "within-bounds=..9999", cwd=root).stdout
+    assert "Promises were tested in 1 function." in said
+
+
 def test_exit_status(project, probe):
     root = project({"a.py": FIRST + DOUBLE, "b.py": "def (", "c.py": f"1 / 0\n{DOUBLE}"})
     assert probe("a.py", "--function", "double", cwd=root).returncode == 0

@@ -141,6 +141,12 @@ def test_json_of_another_type_counts_only_where_the_code_means_to_cope(project):
             def pause(self) -> float:
                 return 1 / self.rate
 
+        def flags(options: Any | None) -> bool:
+            return options is not None and options.readonly is True
+
+        def cause(error: Exception) -> object:
+            return error.args[0]  # expect: CRASH cause(Exception())
+
         def half(number: SupportsFloat) -> float:
             return 1 / float(number)  # expect: CRASH half(0.0)
         """,

@@ -91,7 +91,7 @@ def _promises(tested: int, probed: int) -> str:
     if not tested:
         return f"No promise was tested: {rest}"
     others = f"; in the others, {rest}" if tested < probed else "."
-    return f"Promises were tested in {tested:,} of them{others}"
+    return f"Promises were tested in {count(tested, 'function')}{others}"
 
 
 def verdict(probes: Sequence[FileProbe], style: Style) -> str:

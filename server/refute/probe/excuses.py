@@ -23,9 +23,8 @@ RUNS_OUT = frozenset({"RecursionError", "InvalidOperation"})
 TOO_LARGE = re.compile(
     r"Exceeds the limit|year -?\d+ is out of range|year must be in|too large|too big"
 )
-WRONG_VALUE = frozenset(
-    {"TypeError", "AttributeError", "ValueError", "KeyError", "InvalidOperation"}
-)
+WRONG_TYPE = frozenset({"TypeError", "AttributeError"})
+WRONG_VALUE = WRONG_TYPE | {"ValueError", "KeyError", "InvalidOperation"}
 TYPE_GUARD = re.compile(r"not isinstance\(.*, .*\b(?:dict|list|Mapping)\b.*\)")
 NOT_A_CONTAINER = re.compile(
     r"attribute '(?:get|items|keys|values)'|not (?:iterable|subscriptable)|indices must"
@@ -58,7 +57,8 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
     helpers = [each for each in target.helpers if _holds(each, outcome.lines)]
     if any(types & documented(ast.get_docstring(each) or "") for each in helpers):
         return True
-    if types & WRONG_VALUE and _is_loosely_typed(spec, arguments):
+    takes_any = any(p.shape.holds_any(frozenset({"any"})) for p in spec.signature.parameters)
+    if types & (WRONG_VALUE if takes_any else WRONG_TYPE) and _is_loosely_typed(spec, arguments):
         return not _misses_a_check(target, outcome) and not _needs_an_optional_key(target, outcome)
     if _trusts_its_json(target, outcome):
         return True
@@ -137,7 +137,8 @@ def _is_loosely_typed(spec: Specification, arguments: Arguments) -> bool:
     keywords = (node for node in spec.target.reach if isinstance(node, ast.keyword))
     is_unpacked = any(not each.arg and ast.unparse(each.value) in loose for each in keywords)
     given = (arguments[name] for name in loose if name in arguments)
-    return is_unpacked or any(value not in ([], {}, (), set()) for value in given)
+    is_bare = any("any" in p.shape.kinds and p.name in arguments for p in spec.signature.parameters)
+    return is_unpacked or is_bare or any(value not in ([], {}, (), set()) for value in given)
 
 
 def _trusts_its_json(target: Target, outcome: Outcome) -> bool:
@@ -150,7 +151,7 @@ def _trusts_its_json(target: Target, outcome: Outcome) -> bool:
 
 def _misses_a_check(target: Target, outcome: Outcome) -> bool:
     """Code that turns away JSON of the wrong type means to cope with it, in every part."""
-    is_of_type = not {"TypeError", "AttributeError"}.isdisjoint(outcome.types)
+    is_of_type = not WRONG_TYPE.isdisjoint(outcome.types)
     if not is_of_type or not target.holds(outcome.lines[-1]):
         return False
     own = (node for node in ast.walk(target.node) if isinstance(node, ast.UnaryOp))

@@ -128,6 +128,11 @@ class Describer:
             return {"kind": SCALARS[origin]}
         if origin.__name__ == "Callable":
             return {"kind": "callable", "maker": self._names.of("unittest.mock", "MagicMock")}
+        if origin.__module__ == "builtins" and issubclass(origin, BaseException):
+            return {
+                "kind": "choice",
+                "choices": [f"{origin.__name__}({text})" for text in ("", "'a'")],
+            }
         library = origin.__module__.partition(".")[0]
         if origin.__name__ in LIBRARY_SCALARS.get(library, ()):
             kind = "path" if library == "pathlib" else origin.__name__.lower()
