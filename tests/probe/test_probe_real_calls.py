@@ -1,8 +1,12 @@
 """Probes that start from the project's own calls, and reach what hints alone cannot."""
 
+import textwrap
+
 import pytest
 
 from probe_support import assert_as_marked, only, probed, replay
+from refute.session.probe import probe_file
+from refute.session.session import Checker
 
 SUBJECT = '''
     import functools, json
@@ -96,6 +100,14 @@ def test_the_tests_do_not_run_if_that_is_not_wanted(project):
     project({"tests/test_subject.py": TESTS})
     result = only(project, SUBJECT, function="nickname", run_tests=False)
     assert result.status == "SKIPPED"
+
+
+def test_a_loose_script_does_not_run_the_tests_of_folders_beside_it(project):
+    root = project({"other/test_subject.py": TESTS, "subject.py": textwrap.dedent(SUBJECT)})
+    (root / "pyproject.toml").unlink()
+    with Checker() as checker:
+        result = probe_file(checker, root / "subject.py", function="nickname")
+    assert result.functions[0].status == "SKIPPED"
 
 
 def test_recording_works_in_the_oldest_and_newest_python(project, other_python):

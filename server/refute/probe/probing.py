@@ -148,7 +148,7 @@ class Prober:
         if End.LOST in outcomes:
             return f"its process {outcomes[End.LOST].message}"
         if End.UNBUILT in outcomes:
-            return f"cannot build its arguments: {outcomes[End.UNBUILT].message}"
+            return f"cannot build its arguments: {' '.join(outcomes[End.UNBUILT].message.split())}"
         return "no call finished in time" if outcomes else "no input met its preconditions"
 
     def _result(

@@ -13,12 +13,11 @@ from refute.examples.subject import Subject
 from refute.probe.inputs.known_calls import CONTAINERS
 from refute.probe.inputs.recording import Recipes, recorded_calls
 from refute.probe.targets import Target
-from refute.project.cache import file_stamp
-from refute.project.files import walk
+from refute.project.files import is_excluded
 from refute.semantic import Constant, Display, Expression, Operation, Tree
 from refute.suite.judge import Judge
 from refute.suite.layout import disk_reader, is_among_tests, is_foreign
-from refute.suite.lazy_tree import tree_of
+from refute.suite.lazy_tree import project_files, tree_of
 from refute.syntax.nodes import last_name
 from refute.syntax.text import Unreadable, parse
 
@@ -39,9 +38,10 @@ class ProjectCalls:
     ) -> None:
         self._subject, self._runs_tests, self._cancel = subject, runs_tests, cancel
         self._names = {part for target in targets for part in target.name.split(".")}
-        paths = walk(subject.root, (".py",), exclude)
-        self._files = {path: path.relative_to(subject.root).as_posix() for path in paths}
-        self._stamps = tuple(map(file_stamp, self._files))
+        root, stamps = subject.root, project_files(subject.root)
+        kept = (name for name in stamps if not is_excluded(root / name, exclude, root))
+        self._files = {root / name: name for name in kept}
+        self._stamps = tuple(stamps.values())
         self._tree = _tree(subject.root, tuple(self._files.values()), self._stamps)
 
     def of(self, target: Target) -> list[Recipes]:
