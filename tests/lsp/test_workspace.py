@@ -140,3 +140,15 @@ async def test_a_named_interpreter_that_does_not_work_is_an_error(editor):
     assert [found.code for found in editor.diagnostics("app.py")] == ["NOT_CHECKED"]
     editor.configure(python="")
     await editor.shows("app.py", SQUIGGLE)
+
+
+async def test_a_syntax_error_shows_once_whether_its_file_is_open_or_not(editor, project):
+    project({"cut.py": "x = (1, ]\n"})
+    await editor.shows("cut.py", ("SYNTAX", "]"))
+    editor.open("cut.py")
+    assert (await editor.checked("cut.py")).state == "unreadable"
+    assert [each.code for each in editor.diagnostics("cut.py")] == ["SYNTAX"]
+    editor.type("cut.py", "x = 1\nreturn x\n")
+    await editor.shows("cut.py", ("SYNTAX", "return"))
+    editor.type("cut.py", "x = (1, }\nreturn x\n")
+    await editor.shows("cut.py", ("SYNTAX", "}"))

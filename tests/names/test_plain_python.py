@@ -23,6 +23,7 @@ class Report:
     def render(self, rows, wide=False): ...
 """
 NARROW = "class Short(Report):\n    def render(self, rows): ...\n"
+FOR_TYPE_CHECKERS = "import typing\nif typing.TYPE_CHECKING:\n    from decimal import Decimal\n"
 SHAPES = {
     "forms/base.py": "class Form: ...\nfrom forms.ring import Ring\n",
     "forms/ring.py": "from forms.base import Form\nclass Ring(Form): ...\n",
@@ -60,6 +61,10 @@ FAILING = {
         {"app.py": "from shop import *", "shop.py": "buy = 1\n__all__ = ['buy', 'sell']\n"},
         ["shop.py:2 NAME"],
     ),
+    "only for type checkers": (
+        {"app.py": "from shop import Decimal", "shop.py": FOR_TYPE_CHECKERS},
+        ["app.py:1 NAME"],
+    ),
     "own class in an annotation": (
         {"app.py": "class Node:\n    def copy(self) -> Node: ...\n"},
         ["app.py:2 NAME"],
@@ -83,6 +88,10 @@ FAILING = {
     ),
 }
 WORKING = {
+    "served lazily": {
+        "app.py": "from shop import Decimal",
+        "shop.py": f"{FOR_TYPE_CHECKERS}def __getattr__(name):\n    return 1\n",
+    },
     "one order works": {"app.py": "import forms.base", **SHAPES},
     "__init__ sets the order": {
         "app.py": "import forms.ring",

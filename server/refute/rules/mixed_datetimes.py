@@ -18,7 +18,7 @@ to the call that made it.
 ## When it stays quiet
 
 - One side comes from a parameter, from parsed text or from a library, or may be of either kind.
-- A `try` catches `TypeError`.
+- The code looks at its `tzinfo`, or a `try` catches `TypeError`.
 
 ## What to do
 
@@ -65,10 +65,16 @@ DEEPEST = 6
 def check(operation: Operation, model: Model) -> Iterator[Refuted]:
     if operation.method in VERBS and (left := _kind(operation.left, 0)):
         right = _kind(operation.right, 0)
-        if right and right != left:
+        if right and right != left and not _asks_for_zone(operation, model):
             detail = f"{left} and {right} cannot be {VERBS[operation.method]}"
             about = (Instance(model.library_class("datetime", "datetime")),)
             yield Refuted(operation.where, detail, about=about)
+
+
+def _asks_for_zone(operation: Operation, model: Model) -> bool:
+    reads = (each for each in model.here.expressions if isinstance(each, Attribute))
+    asked = {each.receiver.ref for each in reads if each.name in ("tzinfo", "utcoffset")}
+    return not asked.isdisjoint((operation.left.ref, operation.right.ref))
 
 
 def _is_a(value: Expression, *classes: str) -> bool:

@@ -45,6 +45,7 @@ from refute.semantic import (
     Assignment,
     Call,
     Display,
+    Import,
     Model,
     NameRead,
     Refuted,
@@ -94,6 +95,16 @@ def called_too_early(call: Call, model: Model) -> Iterator[Refuted]:
     for name in call.read_too_early[:1]:
         detail = f"`{call.name}` needs `{name}`, which is defined only after this call"
         yield Refuted(call.where, detail, varies=Varies.NEVER)
+
+
+@RULE.checks(Import)
+def imported(statement: Import, model: Model) -> Iterator[Refuted]:
+    owners = statement.found if isinstance(statement.found, list) else []
+    for number, name in enumerate(statement.names if owners else ()):
+        if all(model.is_for_type_checkers(each, name) for each in owners):
+            detail = f"`{owners[0].name}` defines `{name}` only under `TYPE_CHECKING`"
+            where = statement.imported(number)
+            yield Refuted(where, detail, raises=("ImportError",), varies=Varies.NEVER)
 
 
 @RULE.checks(Assignment, named=["__all__"])

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from refute.semantic import injected_names, running
 from refute.semantic.answers import HELD, Held, Unknown, reason
 from refute.semantic.attributes.presence import BOUND_ELSEWHERE, DYNAMIC_MODULE, MODULE_ATTRIBUTES
+from refute.semantic.exemptions import assignments
 from refute.semantic.guards import nesting
 from refute.semantic.inference import class_making, hierarchy, modules, namespaces, openness
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
-from refute.semantic.inference.values import ANY, Module
+from refute.semantic.inference.values import ANY, Module, Value
 from refute.syntax import terms as t
 from refute.syntax.summary import AFTER_HANDLER, AFTER_OWN_HANDLER, NOW, NameSite
 
@@ -74,6 +75,20 @@ def read_too_early(at: Frame, call: t.Ref) -> list[str]:
         and binder(at.visit(scope, TRUSTING), site.name) is at.scope
     ]
     return [name for name in dict.fromkeys(found) if not _otherwise_bound(at, name, True)]
+
+
+def is_for_type_checkers(at: Frame, module: Value, name: str) -> bool:
+    """Whether one of the project's modules has the name only under `if TYPE_CHECKING`."""
+    if type(module) is not Module or module.file is None or module.file.is_library:
+        return False
+    frame = at.visit(module.file.scope, TRUSTING)
+    unit = frame.scope.unit
+    if name not in unit.for_type_checkers or "__getattr__" in unit.bound or name in unit.rebound:
+        return False
+    if unit.is_dynamic or unit.stars or at.notes(module.file).alters_imports:
+        return False
+    is_assigned = at.is_sceptical and assignments.is_assigned(at, module, name, False)
+    return not is_assigned and not modules.submodule(at, module, name)
 
 
 def names_in_scope(at: Frame) -> set[str]:

@@ -124,6 +124,10 @@ class Model:
 
     # Names
 
+    def is_for_type_checkers(self, module: Value, name: str) -> bool:
+        """Whether the module binds the name only under `if TYPE_CHECKING`."""
+        return bindings.is_for_type_checkers(self.frame, module, name)
+
     def names_in_scope(self) -> set[str]:
         return bindings.names_in_scope(self.frame)
 
