@@ -24,6 +24,7 @@ class Entry(TypedDict, total=False):
     parameters: list[LiveParameter] | None
     code: tuple[str, str, int]
     """For a function written in Python: its module, file and first line."""
+    is_async: bool
     wrapped: list[LiveParameter]
     """For a wrapper that takes any keyword: those of the function inside, which does not."""
     closure: dict[str, "Entry"]

@@ -110,8 +110,15 @@ def called(call: Call, model: Model) -> Iterator[Refuted]:
 
 def _may_be_async(call: Call) -> bool:
     """This spares working out the result of most calls."""
-    callees = call.callee.receivers
-    return bool(callees) and type(callees[0]) in (Function, LiveFunction)
+    for callee in call.callee.receivers[:1]:
+        if type(callee) is Function:
+            return callee.definition.is_async or (call.is_discarded and _returns_a_call(call))
+        return type(callee) is LiveFunction and "is_async" in callee.entry
+    return False
+
+
+def _returns_a_call(call: Call) -> bool:
+    return any(maker(result) for each in functions_run(call) for result in each.results)
 
 
 @RULE.checks(Call, named=("dumps", "dump", "int", "float"))

@@ -31,16 +31,19 @@ Give the override the parameters of the method that it overrides.
 """
 
 from collections.abc import Iterator
+from inspect import Parameter
 
 from refute.rules import Rule
 from refute.semantic import (
     HELD,
     Attribute,
     Call,
+    Class,
     ClassDefinition,
     Function,
     FunctionDefinition,
     Instance,
+    LiveClass,
     Model,
     Refusal,
     Refuted,
@@ -49,6 +52,9 @@ from refute.semantic import (
 )
 
 RULE = Rule("OVERRIDE", raises="TypeError")
+STARS = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+Shape = list[tuple[str, int, bool]]
+"""Each parameter after the first: its name, its kind, and whether it has no default."""
 
 
 @RULE.checks(FunctionDefinition)
@@ -57,22 +63,19 @@ def check(method: FunctionDefinition, model: Model) -> Iterator[Refuted]:
     if not isinstance(owner, ClassDefinition) or name[:2] == "__" or not owner.bases:
         return
     base = model.holder_after(owner.cls, name)
-    source = model.definition(base) if base else None
-    original = source.child(name) if source else None
-    if not isinstance(original, FunctionDefinition) or _shape(original) == _shape(method):
+    if base is None or not _is_narrower(_own_shape(method), _shape_in(base, name, model)):
         return
-    instance = Instance(owner.cls)
-    own = model.plain_attribute(instance, name)
+    own = model.plain_attribute(Instance(owner.cls), name)
     if len(own) != 1 or type(own[0]) is not Function or own[0].scope is not method.scope:
         return
-    assert base
     inherited = model.plain_attribute(Instance(base), name)
-    calls = [call for call in _calls(name, owner, model) if _may_reach(call, owner, model)]
-    for call in calls:
-        refusal = model.accepts(own, call.arguments)
+    answers = {call: model.accepts(own, call.arguments) for call in _calls(name, owner, model)}
+    taken = [call for call, answer in answers.items() if not isinstance(answer, Refusal)]
+    for call, refusal in answers.items():
         if not isinstance(refusal, Refusal) or not _is_through_base(call, owner, inherited, model):
             continue
-        if _is_inevitable(call) or all(_is_refused(each, own, model) for each in calls):
+        is_sure = _is_inevitable(call) or not any(_may_reach(c, owner, model) for c in taken)
+        if is_sure and _may_reach(call, owner, model):
             caller = call.model.here.qualified
             yield Refuted(
                 method.where,
@@ -84,15 +87,42 @@ def check(method: FunctionDefinition, model: Model) -> Iterator[Refuted]:
             return
 
 
-def _shape(function: FunctionDefinition) -> list[object]:
+def _own_shape(function: FunctionDefinition) -> Shape:
     return [(each.name, each.kind, each.default is None) for each in function.parameters[1:]]
+
+
+def _shape_in(base: Class, name: str, model: Model) -> Shape | None:
+    if isinstance(base, LiveClass):
+        entry = base.table["members"][name]
+        parameters = entry["parameters"] or [] if "code" in entry else None
+        return None if parameters is None else [(n, k, d is None) for n, k, d in parameters[1:]]
+    source = model.definition(base)
+    original = source.child(name) if source else None
+    return _own_shape(original) if isinstance(original, FunctionDefinition) else None
+
+
+def _is_narrower(own: Shape, inherited: Shape | None) -> bool:
+    """Whether some call could suit the inherited parameters alone. Most overrides stop here."""
+    if inherited is None:
+        return False
+    needed = {name for name, _, is_required in inherited if is_required}
+    if any(
+        is_required and name not in needed and kind not in STARS for name, kind, is_required in own
+    ):
+        return True
+    kinds, names = {kind for _, kind, _ in own}, {name for name, _, _ in own}
+    is_lost = any(
+        kind not in kinds if kind in STARS else name not in names for name, kind, _ in inherited
+    )
+    return is_lost and not kinds.issuperset(STARS)
 
 
 def _calls(name: str, owner: ClassDefinition, model: Model) -> list[Call]:
     """The project's, and those in the methods that it inherits from a library."""
     bases = [model.definition(cls) for cls in model.mro(owner.cls) if cls.package]
-    methods = [each for base in bases if base for each in base.children]
-    inside = [call for each in methods for call in each.calls if call.name == name]
+    inside = [
+        c for base in bases if isinstance(base, ClassDefinition) for c in base.calls_named(name)
+    ]
     return [*model.calls_named(name), *filter(_is_on_self, inside)]
 
 
@@ -133,7 +163,3 @@ def _is_through_base(call: Call, owner: ClassDefinition, inherited: Type, model:
 
 def _is_inevitable(call: Call) -> bool:
     return _is_on_self(call) and call.is_always_reached
-
-
-def _is_refused(call: Call, own: Type, model: Model) -> bool:
-    return isinstance(model.accepts(own, call.arguments), Refusal)

@@ -14,6 +14,7 @@ from refute.semantic.inference import namespaces
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.values import Module, Type
 from refute.syntax import terms as t
+from refute.syntax.summary import Deferred
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -210,6 +211,13 @@ class ClassDefinition(Definition):
             value = None if term.value == t.NOTHING else expression(self.model, term.value)
             found[name] = Field(expression(self.model, term.annotation), value)
         return found
+
+    def calls_named(self, name: str) -> list[Call]:
+        """Those in its methods. A library's method that lacks the word is not even parsed."""
+        contents = enumerate(body.content for body in self.scope.unit.bodies)
+        numbers = [n for n, x in contents if type(x) is not Deferred or f".{name}(" in x.text]
+        methods = [definition(self.model, self.scope.child(number)) for number in numbers]
+        return [call for each in methods for call in each.calls if call.name == name]
 
     @property
     def names(self) -> list[str]:

@@ -80,14 +80,13 @@ class ImportLines:
         return self._targets[path]
 
     def _files(self, importer: str, name: str) -> list[str]:
-        """The module and its packages, apart from those that the importer lies in."""
+        """The module and its packages, apart from those that began to run before the importer."""
         above = [os.path.dirname(importer)]
         while len(above[-1]) > len(self._root):
             above.append(os.path.dirname(above[-1]))
-        steps, found = name.lstrip("."), []
+        steps, found = name.lstrip("."), list[str]()
         if dots := len(name) - len(steps):
             folders = above[dots - 1 : dots]
-            found = [os.path.join(folder, "__init__.py") for folder in folders]
         else:
             folders = [each for each in above if "__init__.py" not in self._listing(each)]
             folders += [os.path.join(self._root, each) for each in ("", os.pardir, *SOURCE_FOLDERS)]
@@ -97,6 +96,5 @@ class ImportLines:
                 break
             folders = list(location.folders)
             found += [location.file] if location.file else []
-        else:
-            return [each for each in found[:-1] if os.path.dirname(each) not in above] + found[-1:]
-        return []
+        begun = [os.path.join(folder, "__init__.py") for folder in above]
+        return [each for each in found if each not in begun]

@@ -22,6 +22,7 @@ TYPE = "<type>"
 LONGEST_TEXT = 240
 SENTENCE_END = re.compile(r"(?<!\.\w)(?<!\betc)(?<!\.)[.!?](?= [^a-z]|$)")
 NOT_PROSE = re.compile(r"[\w.]+\(|[-=~]{3}|>>>|\.\. |:(?:param|arg|return|rtype|type)|\w+:$")
+IS_COROUTINE = 0x80
 DEEPEST_CLOSURE = 4
 MOST_LAYERS = 10
 POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
@@ -165,6 +166,8 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
     # The code's own parameters: `inspect` believes `__wrapped__`, which may take others.
     found["parameters"] = _parameters(value)
     found["code"] = [value.__globals__.get("__name__"), code.co_filename, code.co_firstlineno]
+    if code.co_flags & IS_COROUTINE:
+        found["is_async"] = True
     if code.co_flags & HAS_DOUBLE_STAR and value.__closure__ and depth < DEEPEST_CLOSURE:
         found["closure"] = _closure(value, path, depth + 1)
     if code.co_flags & HAS_DOUBLE_STAR:
