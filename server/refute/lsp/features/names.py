@@ -4,7 +4,7 @@ import math
 import time
 from pathlib import Path
 
-from refute.finding import RefuteError
+from refute.finding import Kind, RefuteError
 from refute.lsp.annotations import report_annotations
 from refute.lsp.diagnostics import NAMES
 from refute.lsp.documents import Document
@@ -124,6 +124,9 @@ class Names:
             server.diagnostics.show(document, NAMES, report_annotations(report))
             server.diagnostics.revise(path, UNREADABLE)
         else:
+            # The old squiggles stay, except an earlier syntax error, which this one replaces.
+            kept = [each for each in server.diagnostics.of(path, NAMES) if each.code != Kind.SYNTAX]
+            server.diagnostics.revise(path, NAMES, kept)
             server.diagnostics.show(document, UNREADABLE, report_annotations(report))
         self._withheld.discard(path)
         server.diagnostics.release(path)
