@@ -271,3 +271,26 @@ def test_names_in_a_notebook(checker, project, cells, names):
     root = project({"a.ipynb": json.dumps(content)})
     [report] = check_paths(checker, [root / "a.ipynb"], Options(run=False)).reports
     assert [f.token for f in report.findings if f.kind in ("NAME", "SYNTAX")] == names
+
+
+MOCKED = """import pytest
+from unittest import mock
+class Door:
+    @property
+    def state(self): return 1
+    def knock(self) -> int: return 1
+@pytest.fixture
+def door() -> Door:
+    return %s
+async def test_door(door: Door):
+    door.state = 2
+    await door.knock()
+"""
+
+
+@pytest.mark.parametrize(
+    ("made", "kinds"), [("mock.AsyncMock(spec=Door)", []), ("Door()", ["READONLY", "AWAIT"])]
+)
+def test_a_mock_from_a_fixture_allows_any_use(checker, project, made, kinds):
+    report = checker.check(project({"test_door.py": MOCKED % made}) / "test_door.py")
+    assert [finding.kind for finding in report.findings] == kinds

@@ -59,6 +59,7 @@ from refute.semantic import (
     is_coroutine,
     is_placeholder,
     maker,
+    may_call_mock,
     reason,
 )
 
@@ -183,6 +184,8 @@ def _only_supports(value: Expression, other: Need, need: Need) -> bool:
 
 
 def _awaited(value: Expression, model: Model, *errors: str) -> Iterator[Verdict]:
+    if may_call_mock(value):
+        return
     values, made = value.receivers, maker(value)
     gives_none = call_giving_none(value) or _declared_none(value)
     if gives_none and not value.is_tested:

@@ -54,7 +54,6 @@ from refute.semantic import (
 
 RULE = Rule("TYPE", raises="AttributeError")
 NOT_AWAITED = "That is what an `async def` gives, so an `await` is missing."
-TEST_TOOLS = {"pytest", "unittest"}
 
 
 @RULE.checks(Call)
@@ -93,9 +92,8 @@ def _unmet(misfit: Misfit, model: Model) -> Demand | None:
     if sure := next((d for d in misfit.demands if d.is_called_here and lacks(d)), None):
         return sure
     # A test may fill a place that it never uses with anything.
-    is_test = not TEST_TOOLS.isdisjoint(model.here.imports) or model.here.name.startswith("test")
     is_own = all(type(each) is Instance and not each.cls.package for each in given)
-    is_useless = is_own and not is_test and all(map(lacks, misfit.demands))
+    is_useless = is_own and not model.in_test and all(map(lacks, misfit.demands))
     return misfit.demands[0] if misfit.demands and is_useless else None
 
 

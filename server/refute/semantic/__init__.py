@@ -21,6 +21,7 @@ from refute.semantic.call_results import (
     is_coroutine,
     is_placeholder,
     maker,
+    may_call_mock,
     tuple_lengths,
 )
 from refute.semantic.definitions import (
@@ -170,6 +171,7 @@ __all__ = [
     "listed",
     "literal",
     "maker",
+    "may_call_mock",
     "may_gain_key",
     "misfits",
     "model_of_tree",

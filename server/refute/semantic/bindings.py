@@ -87,7 +87,7 @@ def is_for_type_checkers(at: Frame, module: Value, name: str) -> bool:
         return False
     if unit.is_dynamic or unit.stars or at.notes(module.file).alters_imports:
         return False
-    is_assigned = at.is_sceptical and assignments.is_assigned(at, module, name, False)
+    is_assigned = at.is_sceptical and assignments.assigned(at, module, name, False)
     return not is_assigned and not modules.submodule(at, module, name)
 
 

@@ -16,6 +16,7 @@ from refute.semantic.inference.values import (
     Type,
     Value,
 )
+from refute.semantic.mock_parameters import may_be_mock
 from refute.syntax import terms as t
 
 COROUTINE = "types.CoroutineType"
@@ -51,6 +52,13 @@ def functions_run(call: Call) -> list[FunctionDefinition]:
     return found
 
 
+def may_call_mock(value: Expression) -> bool:
+    """Whether it is the result of a method of what may be a mock."""
+    made, at = maker(value), value.model.frame
+    callees = made[0].callee.receivers if made and at.is_sceptical else ()
+    return any(may_be_mock(at, getattr(each, "receiver", None)) for each in callees)
+
+
 def is_coroutine(value: Expression) -> bool:
     """Whether it is surely what an `async def` gives."""
     values = value.receivers
@@ -73,6 +81,8 @@ def call_giving_none(value: Expression) -> Call | None:
     if made is None or (type(value.term) is not t.Declared and _is_something(value.values)):
         return None
     call, is_awaited = made
+    if may_call_mock(value):
+        return None
     callees = call.callee.values
     is_none = bool(callees) and all(_gives_none(call, each, is_awaited) for each in callees)
     return call if is_none else None

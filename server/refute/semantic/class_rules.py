@@ -16,6 +16,7 @@ from refute.semantic.inference import (
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Instance, Value
+from refute.semantic.mock_parameters import may_be_mock
 from refute.syntax import terms as t
 from refute.syntax.terms import last_name
 
@@ -85,7 +86,11 @@ def read_only(at: Frame, value: Value, name: str) -> str:
         return ""
     if not at.is_sceptical:
         return found
-    if outside_stores.is_patched(at, name) or _is_replaced(at, value, name):
+    if (
+        may_be_mock(at, value)
+        or outside_stores.is_patched(at, name)
+        or _is_replaced(at, value, name)
+    ):
         return ""
     if value.exact:
         return found

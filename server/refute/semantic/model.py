@@ -95,12 +95,12 @@ class Model:
         return (bindings.own_module(self.frame),)
 
     @property
-    def in_library(self) -> bool:
-        return self.frame.file.is_library
-
-    @property
     def in_test(self) -> bool:
         return self.frame.file.is_test
+
+    @property
+    def in_library(self) -> bool:
+        return self.frame.file.is_library
 
     @cached_property
     def imports(self) -> set[str]:

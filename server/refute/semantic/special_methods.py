@@ -28,6 +28,7 @@ from refute.semantic.inference.values import (
     Type,
     Value,
 )
+from refute.semantic.mock_parameters import may_be_mock
 from refute.semantic.unknown_values import UNKNOWN_VALUE
 
 Support = Held | Unknown | None
@@ -39,6 +40,8 @@ def support(at: Frame, values: Type, names: tuple[str, ...]) -> Support:
     if any(answers):
         return HELD if HELD in answers else next(filter(None, answers))
     objects = [each for each in values if type(each) is Instance and at.mode == SCEPTICAL]
+    if any(may_be_mock(at, each) for each in objects):
+        return OPEN_CLASS
     if any(_subclass_may_have(at, each, name) for each in objects for name in names):
         return SUBCLASS
     is_added = any(_is_assigned_to_class(at, each, name) for each in objects for name in names)
