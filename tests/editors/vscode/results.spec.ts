@@ -112,6 +112,19 @@ test("a hover says the finding once", async () => {
   }
 });
 
+test("names are checked in Markdown and in pyproject.toml", async () => {
+  editor.scratch.write("shop/README.md", "```python\nimport prices\nprices.gross(1)\n```\n");
+  editor.scratch.write("shop/pyproject.toml", '[project.scripts]\nshop = "prices:gross"\n');
+  for (const [name, line, column] of [
+    ["README.md", 3, 8],
+    ["pyproject.toml", 2, 16],
+  ] as const) {
+    await editor.open(`shop/${name}`, line, column);
+    await editor.page.keyboard.insertText("x");
+    await editor.hover(editor.squiggles("error"), "xgross");
+  }
+});
+
 test("a notebook is judged by its kernel, and not by the project's environment", async () => {
   const cell = (source: string) => ({ cell_type: "code", metadata: {}, outputs: [], source });
   const cells = ["import math", "def broken(:", "math.cbrt(8)"].map(cell);
