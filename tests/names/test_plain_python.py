@@ -127,6 +127,9 @@ WORKING = {
     "caller overridden too": {
         "app.py": f"{RENDERS}{NARROW}    def show(self):\n        self.render(1)\nShort().show()\n"
     },
+    "caller never used": {
+        "app.py": f"{RENDERS.replace('show', '__copy__')}{NARROW}Short().render(1)\n"
+    },
     "run with names": {
         "app.py": "import runpy\nrunpy.run_path('job.py', init_globals={'budget': 1})\n",
         "job.py": "print(budget)\n",

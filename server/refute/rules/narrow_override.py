@@ -21,8 +21,8 @@ class Csv(Exporter):
 
 - The signatures differ, but no call that is seen needs the difference.
 - The class also overrides the method that makes the call.
-- The call is conditional, or is made on a value that is only declared to be of the base class, and
-  other calls suit the override.
+- Other calls suit the override, and this one is conditional, stands in a special method, or is made
+  on a value that is only declared to be of the base class.
 - A decorator may have changed the signature.
 
 ## What to do
@@ -162,4 +162,7 @@ def _is_through_base(call: Call, owner: ClassDefinition, inherited: Type, model:
 
 
 def _is_inevitable(call: Call) -> bool:
-    return _is_on_self(call) and call.is_always_reached
+    """Nothing shows that a special method such as `__copy__` is ever used for this class."""
+    caller = call.model.here.name
+    is_optional = caller[:2] == "__" == caller[-2:] and caller not in ("__init__", "__call__")
+    return _is_on_self(call) and call.is_always_reached and not is_optional

@@ -11,9 +11,8 @@ from refute.semantic import bindings, labels, running, unknown_values, value_use
 from refute.semantic.answers import Answer, Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import refusals, signatures
 from refute.semantic.guards import nesting
-from refute.semantic.inference import hierarchy, modules, namespaces, openness, outside_stores
+from refute.semantic.inference import modules, namespaces, outside_stores
 from refute.semantic.inference.arguments import Arguments, Parameters, written
-from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
     ANY,
@@ -87,11 +86,7 @@ class Expression:
     @property
     def is_tested(self) -> bool:
         """Whether its scope compares it with something, or asks whether it is true."""
-        unit = self.model.frame.scope.unit
-        tests = [term for term in unit.terms if t.is_comparison(term)]
-        refs = {ref for term in tests for ref in t.operands(term)}
-        refs.update(guard.test for guard in unit.guards)
-        return any(unit.terms[ref] == self.term for ref in refs if ref > 0)
+        return value_uses.is_tested(self.model.frame.scope.unit, self.term)
 
     @property
     def is_only_looked_at(self) -> bool:
@@ -256,18 +251,7 @@ class Attribute(Expression):
     @property
     def assigned_values(self) -> list[Expression]:
         """All that the attribute is ever given; nothing unless its class's methods show all."""
-        at, owner, name = self.model.frame, only(self.receiver.receivers), self.name
-        if type(owner) is not Instance or type(owner.cls) is not SourceClass or owner.cls.package:
-            return []
-        below = hierarchy.subclasses(at, owner.cls) if at.is_sceptical else []
-        family = [each for cls in (owner.cls, *below) for each in hierarchy.mro(at, cls)]
-        own = [each for each in dict.fromkeys(family) if type(each) is SourceClass]
-        if any(namespaces.states(at, each, name) for each in own):
-            return []
-        is_open = at.is_sceptical and outside_stores.stores_from_outside(at, name)
-        if is_open or openness.of_instances(at, owner.cls):
-            return []
-        stores = [store for each in own for store in namespaces.self_stores(at, each, name)]
+        stores = value_uses.all_stores(self.model.frame, only(self.receiver.receivers), self.name)
         return [expression(self.model.inside(scope), ref) for scope, ref in stores]
 
     @property

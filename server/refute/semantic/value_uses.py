@@ -1,9 +1,13 @@
-"""Follows one value through the terms of its scope, to all that use it."""
+"""Follows one value through terms: to all that use it, and from all that store it."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from refute.semantic.inference import hierarchy, namespaces, openness, outside_stores
+from refute.semantic.inference.classes import SourceClass
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import Instance, Value
 from refute.syntax import terms as t
 from refute.syntax.summary import Unit, UseSite
 
@@ -48,6 +52,27 @@ def kept(unit: Unit) -> set[t.Ref]:
     """What the scope assigns to an attribute or an outer name, or yields."""
     outer = (ref for values in unit.outer_stores.values() for ref in values)
     return {*(store.value for store in unit.stores), *unit.yields, *outer}
+
+
+def all_stores(at: Frame, owner: Value | None, name: str) -> list[tuple[Scope, t.Ref]]:
+    """What its classes' methods assign to an attribute; nothing unless that is all it gets."""
+    if type(owner) is not Instance or type(owner.cls) is not SourceClass or owner.cls.package:
+        return []
+    below = hierarchy.subclasses(at, owner.cls) if at.is_sceptical else []
+    family = [each for cls in (owner.cls, *below) for each in hierarchy.mro(at, cls)]
+    own = [each for each in dict.fromkeys(family) if type(each) is SourceClass]
+    if any(namespaces.states(at, each, name) for each in own):
+        return []
+    is_open = at.is_sceptical and outside_stores.stores_from_outside(at, name)
+    if is_open or openness.of_instances(at, owner.cls):
+        return []
+    return [store for each in own for store in namespaces.self_stores(at, each, name)]
+
+
+def is_tested(unit: Unit, value: t.Term) -> bool:
+    refs = {ref for term in unit.terms if t.is_comparison(term) for ref in t.operands(term)}
+    refs.update(guard.test for guard in unit.guards)
+    return any(unit.terms[ref] == value for ref in refs if ref > 0)
 
 
 def is_only_looked_at(scope: Scope, made: t.Ref) -> bool:
