@@ -74,6 +74,10 @@ FAILING = {
         ["app.py:2 KEY"],
     ),
     "override": ({"app.py": f"{RENDERS}{NARROW}Short().show()\n"}, ["app.py:7 OVERRIDE"]),
+    "used stub in a test": (
+        {"app.py": "import test_a", "test_a.py": f"{RENDERS}{NARROW}Short().show()"},
+        ["test_a.py:7 OVERRIDE"],
+    ),
     "override of a library's": (
         {
             "app.py": "import logging\nclass Quiet(logging.Handler):\n    def emit(self): ...\n"
@@ -130,6 +134,7 @@ WORKING = {
     "caller never used": {
         "app.py": f"{RENDERS.replace('show', '__copy__')}{NARROW}Short().render(1)\n"
     },
+    "unused stub in a test": {"app.py": "import test_a", "test_a.py": f"{RENDERS}{NARROW}Short()"},
     "run with names": {
         "app.py": "import runpy\nrunpy.run_path('job.py', init_globals={'budget': 1})\n",
         "job.py": "print(budget)\n",

@@ -227,7 +227,7 @@ def _may_pass_on(value: Expression) -> bool:
         return any(type(each) is not LiveFunction or "code" in each.entry for each in callees)
     # Overloads may tell the two apart by the class of `self`.
     stated = [f for each in callees if type(each) is LiveFunction for f in value.model.stated(each)]
-    if any(each.is_overloaded and each.is_method for each in stated):
+    if any(each.is_overloaded and each.is_method for each in stated + functions):
         return True
     return any(_calls_own_method(result) for each in functions for result in each.results)
 

@@ -23,6 +23,7 @@ class Csv(Exporter):
 - The class also overrides the method that makes the call.
 - Other calls suit the override, and this one is conditional, stands in a special method, or is made
   on a value that is only declared to be of the base class.
+- It is an empty method of a test's class, and the test does not call the method that needs it.
 - A decorator may have changed the signature.
 
 ## What to do
@@ -49,6 +50,7 @@ from refute.semantic import (
     Refuted,
     Type,
     Varies,
+    is_placeholder,
 )
 
 RULE = Rule("OVERRIDE", raises="TypeError")
@@ -75,7 +77,7 @@ def check(method: FunctionDefinition, model: Model) -> Iterator[Refuted]:
         if not isinstance(refusal, Refusal) or not _is_through_base(call, owner, inherited, model):
             continue
         is_sure = _is_inevitable(call) or not any(_may_reach(c, owner, model) for c in taken)
-        if is_sure and _may_reach(call, owner, model):
+        if is_sure and _may_reach(call, owner, model) and not _is_unused_stub(method, call):
             caller = call.model.here.qualified
             yield Refuted(
                 method.where,
@@ -159,6 +161,14 @@ def _is_through_base(call: Call, owner: ClassDefinition, inherited: Type, model:
         for each in values
     )
     return is_base and not call.is_guarded and model.accepts(inherited, call.arguments) is HELD
+
+
+def _is_unused_stub(method: FunctionDefinition, call: Call) -> bool:
+    """A test may write an empty method just so that its class can be made."""
+    model, caller = method.model, call.model.here.name
+    if not model.in_test or not is_placeholder(method) or not _is_on_self(call):
+        return False
+    return not any(each.name == caller for scope in model.module.walk() for each in scope.calls)
 
 
 def _is_inevitable(call: Call) -> bool:

@@ -67,11 +67,12 @@ def is_coroutine(value: Expression) -> bool:
     if first.cls.qualified != COROUTINE and first.cls.qualified not in STATED_COROUTINES:
         return False
     names = {each.cls.qualified if type(each) is Instance else "" for each in values}
-    if names == {COROUTINE}:
-        return True
-    # A stub says `async def` of a function that gives any kind of awaitable.
     made = maker(value) if names <= {COROUTINE, *STATED_COROUTINES} else None
     functions = functions_run(made[0]) if made and not made[1] else []
+    if names == {COROUTINE}:
+        # A function that runs another is often annotated to give whatever that one gives.
+        return all(each.is_async or not each.returns for each in functions)
+    # A stub says `async def` of a function that gives any kind of awaitable.
     return bool(functions) and all(each.is_async for each in functions)
 
 
