@@ -1,6 +1,6 @@
 """The vocabulary that every engine and every door shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -67,9 +67,22 @@ class Suggestion:
     name: str
     module: str = ""
     doc: str = ""
+    is_sure: bool = field(default=False, compare=False)
+    """It does the same job, so it may be put in without anyone looking."""
+    is_hint: bool = field(default=False, compare=False)
+    """It is used in another way, so it cannot just take the false name's place."""
 
     def __str__(self) -> str:
         return f"{self.module}.{self.name}" if self.module else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    """Two forms of an expression, as `edits/patterns.py` reads them."""
+
+    false: str
+    real: str
+    is_sure: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +129,7 @@ class Finding:
     cell: int = 0
     """In a notebook, the cell that the span is relative to, counted from 1."""
     cause: Cause | None = None
+    rewrites: tuple[Rewrite, ...] = ()
     missing: bool = False
     """It is of a package that is not installed, so the package index can tell more."""
 

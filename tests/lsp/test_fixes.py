@@ -136,11 +136,36 @@ async def test_a_fix_that_would_bring_a_new_finding_is_not_offered(editor):
     ]
 
 
-@pytest.mark.parametrize(("false", "preferred"), [("fetch_al", True), ("fetch", None)])
+@pytest.mark.parametrize(("false", "preferred"), [("fecth_all", True), ("fetch", None)])
 async def test_only_the_mending_of_a_slip_is_preferred(editor, false, preferred):
     editor.open("app.py", f"import tools\ntools.{false}()\n")
     actions = await editor.actions("app.py", false)
     assert actions[f"Rewrite: `{false}` to `fetch_all`"].is_preferred is preferred
+
+
+async def test_fix_all_makes_the_sure_fixes_and_only_when_asked_for(editor):
+    text = "import tools\r\ntools.fetch()\r\n[].push(json.dumps(' '.trim()))"
+    editor.open("app.py", text)
+    [action] = (await editor.actions("app.py", "import", only=["source.fixAll"])).values()
+    assert editor.result_of("app.py", action) == (
+        "import tools\r\nimport json\r\ntools.fetch()\r\n[].append(json.dumps(' '.strip()))"
+    )
+    assert not await editor.actions("app.py", "import")
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("sorted([], ascending=len(''))", "ascending"),
+        ("class Door:\n    def lock(self): ...\nDoor().unlock()", "unlock"),
+        ("def order(descending=False): ...\norder(ascending=True)", "ascending"),
+    ],
+)
+async def test_a_name_is_not_swapped_for_its_opposite(editor, line, word):
+    editor.open("app.py", line)
+    titles = list(await editor.actions("app.py", word))
+    assert len(titles) >= 2
+    assert not [title for title in titles if f"`{word}` to" in title]
 
 
 async def test_a_bare_generator_is_not_dropped_with_the_calls_parentheses(editor):

@@ -220,7 +220,7 @@ FIXED = [
     "import datetime\nassert datetime(2024, 1, 1).year == 2024\n",
     "import os\ndef f():\n    os.getcwd()\n    import os\n    os.getcwd()\nf()\n",
     "import typing\nif typing.TYPE_CHECKING:\n    import json\ndef f(x: json.JSONDecoder): ...\n",
-    "PORTS = {'https': 443}\nassert PORTS['htps'] == 443\n",
+    "PORTS = {'https': 443}\nassert PORTS['htpts'] == 443\n",
 ]
 
 

@@ -227,6 +227,7 @@ class Judge:
             package=refuted.package if refuted.owner or not about else labels.package(at, about[0]),
             signature=refuted.signature,
             mismatch=refuted.mismatch,
+            rewrites=refuted.rewrites,
         )
         return Accusation(finding, refuted.where, bool(basis), refuted.changed_in)
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -58,6 +58,8 @@ class Check(Command[Results]):
     baseline: Annotated[
         bool | None, Option("whether to leave out what `refute baseline` recorded (default: yes)")
     ] = None
+    fix: Annotated[bool, Option("apply the fixes that surely keep the author's meaning")] = False
+    dry_run: Annotated[bool, Option("with --fix: write nothing, and print a patch")] = False
     why: Annotated[
         str | None, Option("only tell how each name on that line was judged", "FILE:LINE")
     ] = None
@@ -89,11 +91,15 @@ class Check(Command[Results]):
             raise UsageError("--out is the folder for --report; redirect other output with >")
         if (self.diff is not None) + self.staged + self.pre_commit > 1:
             raise UsageError("give only one of --diff, --staged and --pre-commit")
+        if self.dry_run and not self.fix:
+            raise UsageError("--dry-run goes with --fix")
         if STDIN not in self.paths:
             if self.stdin_filename:
                 raise UsageError("--stdin-filename needs - as the path")
         elif len(self.paths) > 1:
             raise UsageError("give either - or paths, not both")
+        elif self.fix:
+            raise UsageError("--fix changes saved files, so it cannot take standard input")
         elif self._is_of_change:
             raise UsageError("a change is of saved files, so it cannot come from standard input")
         elif is_notebook(Path(self.stdin_filename or "")):
@@ -106,9 +112,21 @@ class Check(Command[Results]):
         return self.diff is not None or self.staged or self.pre_commit
 
     def chosen(self) -> Command[Any]:
+        if self.dry_run:
+            from refute.commands.fix import Patch
+
+            return Patch(check=replace(self, run_examples=False)._check, python=self.python)
         return self if self.why is None else Why.at(self.why, self.python)
 
     def run(self, job: Job) -> Results:
+        if self.fix:
+            from refute.commands.fix import write_fixes
+
+            if write_fixes(job, replace(self, run_examples=False)._check(job)):
+                job.checker.refresh()
+        return self._check(job)
+
+    def _check(self, job: Job) -> Results:
         paths = options.expanded(self.paths or ["."])
         if STDIN in self.paths:
             paths = [Path(os.path.abspath(self.stdin_filename or "<stdin>"))]

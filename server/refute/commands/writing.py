@@ -14,9 +14,14 @@ def write_file(path: Path, text: str, announce: bool = True, follow_link: bool =
 
     A link may have come with a clone, so follow one only under a name that the user gave.
     """
-    data = text.encode(errors="backslashreplace")
     if not follow_link and path.is_symlink():
         raise RefuteError(f"cannot write {shown(path)}: it is a link to another file")
+    write_bytes(path, text.encode(errors="backslashreplace"))
+    if announce:
+        print(f"wrote {printable(shown(path))}", file=sys.stderr)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout
             path.write_bytes(data)
@@ -24,8 +29,6 @@ def write_file(path: Path, text: str, announce: bool = True, follow_link: bool =
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise RefuteError(f"cannot write {shown(path)}: {error.strerror}") from error
-    if announce:
-        print(f"wrote {printable(shown(path))}", file=sys.stderr)
 
 
 def require_inside(folder: Path, path: Path) -> None:

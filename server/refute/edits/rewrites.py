@@ -126,12 +126,14 @@ def _uses(source: Editable, alias: ast.alias) -> list[ast.Name] | None:
     return uses
 
 
-def _is_free(source: Editable, name: str) -> bool:
+def is_unbound(source: Editable, name: str) -> bool:
     scopes = Scopes(source.tree)
-    return not any(
-        name in scopes.of(node).bindings or (isinstance(node, ast.Name) and node.id == name)
-        for node in ast.walk(source.tree)
-    )
+    return not any(name in scopes.of(node).bindings for node in ast.walk(source.tree))
+
+
+def _is_free(source: Editable, name: str) -> bool:
+    is_used = any(isinstance(n, ast.Name) and n.id == name for n in ast.walk(source.tree))
+    return not is_used and is_unbound(source, name)
 
 
 def _attributes_elsewhere(
@@ -143,18 +145,22 @@ def _attributes_elsewhere(
     spans = [source.span(node) for node in nodes if source.extent(node)[1] in ends]
     if not spans or not all(re.fullmatch(r"[\w.]+", source.written(span)) for span in spans):
         return
-    above = [
-        statement for statement in source.tree.body if first_line(statement) <= min(spans).line
-    ]
+    written, needed = reference(source, real, min(spans).line)
+    yield from needed
+    yield from (Edit(span, written) for span in spans)
+
+
+def reference(
+    source: Editable, real: Suggestion, line: int, by_module: bool = False
+) -> tuple[str, list[Edit]]:
+    """How to name `real` on that line, and the import that this needs."""
+    above = [statement for statement in source.tree.body if first_line(statement) <= line]
     imports = [node for node in above[:-1] if isinstance(node, ast.Import | ast.ImportFrom)]
-    reference = next(_references(imports, real), None)
-    if reference is None:
-        if _is_free(source, real.name):
-            reference, needed = real.name, f"from {real.module} import {real.name}"
-        else:
-            reference, needed = str(real), f"import {real.module}"
-        yield added(source, needed, min(spans).line)
-    yield from (Edit(span, reference) for span in spans)
+    if written := next(_references(imports, real), None):
+        return written, []
+    if not by_module and _is_free(source, real.name):
+        return real.name, [added(source, f"from {real.module} import {real.name}", line)]
+    return str(real), [added(source, f"import {real.module}", line)]
 
 
 def _references(imports: list[ast.Import | ast.ImportFrom], real: Suggestion) -> Iterator[str]:

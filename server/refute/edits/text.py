@@ -1,9 +1,11 @@
 """A fix, and the arithmetic of positions that every fix needs."""
 
 import ast
+import io
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from refute.finding import Edit, Finding, Span
@@ -16,6 +18,7 @@ class Fix:
     edits: tuple[Edit, ...]
     resolves: tuple[Finding, ...] = ()
     preferred: bool = False
+    """It surely keeps the author's meaning, so `--fix` and editors apply it unseen."""
 
 
 class Editable(Source):
@@ -75,6 +78,17 @@ class Editable(Source):
 
     def append(self, line: int, text: str) -> Edit:
         return self.insert(self.offset(line) + len(self.lines[line - 1]), text)
+
+    def edits_to(self, text: str) -> tuple[Edit, ...]:
+        """Of whole lines, and only those that differ, so that cursors and marks stay."""
+        old, new = (io.StringIO(each, newline="").readlines() for each in (self.text, text))
+        return tuple(
+            Edit(
+                self.between(self.offset(first + 1), self.offset(last + 1)), "".join(new[start:end])
+            )
+            for change, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes()
+            if change != "equal"
+        )
 
     def edited(self, edits: Iterable[Edit]) -> str:
         parts, done = [], 0

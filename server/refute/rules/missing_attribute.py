@@ -34,7 +34,7 @@ added in a way that refute cannot see, end the line with `# refute: ignore[ATTR]
 from collections.abc import Iterator
 
 from refute.finding import Kind
-from refute.rules import Rule
+from refute.rules import Rule, _rewrites
 from refute.semantic import (
     ANY,
     Absent,
@@ -49,6 +49,7 @@ from refute.semantic import (
 )
 
 RULE = Rule(Kind.ATTR, raises="AttributeError")
+RULE.fixes(_rewrites.offers)
 FOR_TYPE_CHECKERS = reason(
     "lazy-annotation", "the annotation is never evaluated, and a stub may have the name"
 )
@@ -66,7 +67,8 @@ def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
     elif attribute.is_deferred and not all(model.no_stub_has(each, name) for each in receivers):
         yield FOR_TYPE_CHECKERS
     elif not is_coroutine(attribute.receiver):  # AWAIT reports that
-        yield found.refuted(attribute.where, evidence=(DEFERRED,) * attribute.is_deferred)
+        refuted = found.refuted(attribute.where, evidence=(DEFERRED,) * attribute.is_deferred)
+        yield _rewrites.with_rewrites(refuted, attribute.call, model)
 
 
 @RULE.checks(AttributeStore)

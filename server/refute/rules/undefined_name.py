@@ -34,6 +34,7 @@ write it. If an `except` block leaves it without a value, return from that block
 
 import ast
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from refute.edits import imports, renames
 from refute.edits.text import Editable, Fix
@@ -133,9 +134,23 @@ def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterato
     for real in importable if not finding.detail.startswith("`__all__`") else ():
         statement = imports.statement_for(real, finding.token)
         edit = imports.added(source, statement, alike[0].span.line)
-        yield Fix(f"Add `{statement}`", (edit,), tuple(alike), preferred=len(importable) == 1)
+        is_sure = real.is_sure and len(importable) == 1 and _is_used_as_import(source, alike)
+        yield Fix(f"Add `{statement}`", (edit,), tuple(alike), is_sure)
     others = [each for each in finding.suggestions if each not in importable]
+    others = [replace(each, is_sure=each.is_sure and not importable) for each in others]
     yield from renames.offers(source, finding, alike, among=others)
+
+
+def _is_used_as_import(source: Editable, alike: Sequence[Finding]) -> bool:
+    """In `return token` a variable is missing, though there is a module of that name."""
+    for finding in alike:
+        *_, outer, node = source.nodes_around(finding.span)
+        roles = [getattr(outer, each, None) for each in ("func", "annotation", "returns")]
+        roles += [*getattr(outer, "bases", ()), *getattr(outer, "decorator_list", ())]
+        roles += [outer.value] if isinstance(outer, ast.Attribute | ast.Subscript) else []
+        if node in roles:
+            return True
+    return False
 
 
 def _quoted_annotation(source: Editable, finding: Finding) -> Iterator[Fix]:

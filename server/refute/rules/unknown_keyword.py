@@ -30,10 +30,10 @@ really does what the keyword asked for: without it the call runs, but may do som
 
 from collections.abc import Iterator, Sequence
 
-from refute.edits import calls, renames
+from refute.edits import calls, patterns, renames
 from refute.edits.text import Editable, Fix
 from refute.finding import Finding, Kind
-from refute.rules import Rule
+from refute.rules import Rule, _rewrites
 from refute.semantic import Call, Model, Refusal, Verdict
 
 RULE = Rule(Kind.KWARG, raises="TypeError")
@@ -45,11 +45,14 @@ def check(call: Call, model: Model) -> Iterator[Verdict]:
         if not isinstance(answer, Refusal):
             yield answer
         elif answer.kind == Kind.KWARG:
-            yield call.refuted(answer)
+            yield _rewrites.with_rewrites(call.refuted(answer), call, model)
 
 
 @RULE.fixes
 def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterator[Fix]:
+    if finding.rewrites:
+        yield from patterns.offers(source, finding)
+        return
     yield from renames.offers(source, finding, alike, "Fix the call: rename")
     title = f"Fix the call: drop `{source.written(finding.span)}`"
     yield Fix(title, calls.drop_keyword(source, finding), (finding,))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from refute.finding import Kind, Mismatch, Suggestion
+from refute.finding import Kind, Mismatch, Rewrite, Suggestion
 
 if TYPE_CHECKING:
     from refute.semantic.inference.values import Type
@@ -88,6 +88,7 @@ class Refuted:
     """The attribute or keyword that is missing."""
     changed_in: str = ""
     """The version of Python, such as `3.12`, that added or removed the name."""
+    rewrites: tuple[Rewrite, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

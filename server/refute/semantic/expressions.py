@@ -27,7 +27,7 @@ from refute.semantic.suggestions import ranking
 from refute.syntax import terms as t
 from refute.syntax.modules import absolute_name
 from refute.syntax.nodes import joined_name
-from refute.syntax.summary import ITEMS, UNGUARDED
+from refute.syntax.summary import ITEMS, UNGUARDED, CallSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -249,6 +249,17 @@ class Attribute(Expression):
         return self.part(self.term.receiver, "value")
 
     @property
+    def call(self) -> Call | None:
+        """The call whose callee it is."""
+        terms = self.model.frame.terms
+        for site in self.model.frame.scope.unit.sites:
+            if type(site) is CallSite and t.operands(terms[site.term])[0] == self.ref:
+                call = Call(self.model, site.term)
+                call.is_discarded = site.discarded
+                return call
+        return None
+
+    @property
     def assigned_values(self) -> list[Expression]:
         """All that the attribute is ever given; nothing unless its class's methods show all."""
         stores = value_uses.all_stores(self.model.frame, only(self.receiver.receivers), self.name)
@@ -448,7 +459,7 @@ class Call(Expression):
             self.keyword(refusal.keyword),
             f"`{refusal.callee}` {refusal.problem}",
             (taken, *refusal.evidence) if refusal.taker else refusal.evidence,
-            lambda: ranking.for_keyword(refusal.keyword, free, refusal.needed),
+            lambda: ranking.for_keyword(refusal.keyword, free, refusal.needed, refusal.callee),
             self.callee.receivers,
             refusals.errors_of(refusal),
             # The keywords may have gone on to any library.

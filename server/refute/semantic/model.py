@@ -438,6 +438,9 @@ class Model:
     def label(self, value: Value) -> str:
         return labels.label(self.frame, value)
 
+    def is_of_library(self, value: Value) -> bool:
+        return bool(labels.top_package(self.frame, value))
+
     def similar(self, name: str, real: Iterable[str]) -> tuple[Suggestion, ...]:
         return ranking.among(name, real)
 

@@ -23,7 +23,8 @@ from refute.lsp.tasks.answers import Answer
 from refute.session.results import FileReport
 
 COPY = "refute.copyFinding"
-KINDS = (CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite)
+FIX_ALL = "source.fixAll.refute"
+KINDS = (CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL)
 DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 MOST_MARKS = 5
 """Of a long selection. Each of an annotation's fixes costs a check of the file."""
@@ -64,6 +65,8 @@ class Actions:
         if CodeActionKind.RefactorRewrite in wanted:
             examples = self._examples(document, span.line)
             actions += await self._edits(document, examples, CodeActionKind.RefactorRewrite)
+        if only and FIX_ALL in wanted:
+            actions += await self._edits(document, self._fix_all(document), FIX_ALL)
         return actions if server.documents.is_current(document) else []
 
     async def _for_annotation(
@@ -108,6 +111,13 @@ class Actions:
         ):
             yield ignoring
 
+    async def _fix_all(self, document: Document) -> AsyncIterator[Fix]:
+        report = self._names.report(document)
+        if report and report.findings and not document.notebook:
+            ask, choice = self._server.foreground.ask, self._server.choice(document.path)
+            if (fix := await ask(choice, fixes.fix_all, report, document.text)).edits:
+                yield fix
+
     async def _examples(self, document: Document, line: int) -> AsyncIterator[Fix]:
         report = self._names.report(document)
         written = "".join(document.source.lines[line - 1 : line])
@@ -118,7 +128,7 @@ class Actions:
                     yield fix
 
     async def _edits(
-        self, document: Document, verified: AsyncIterator[Fix], kind: CodeActionKind
+        self, document: Document, verified: AsyncIterator[Fix], kind: str
     ) -> list[types.CodeAction]:
         try:
             return [self._edit(document, fix, kind) async for fix in verified]
@@ -136,7 +146,7 @@ class Actions:
             fix,
         )
 
-    def _edit(self, document: Document, fix: Fix, kind: CodeActionKind) -> types.CodeAction:
+    def _edit(self, document: Document, fix: Fix, kind: str) -> types.CodeAction:
         changes: dict[str, list[types.TextEdit]] = {}
         for edit in sorted(fix.edits, key=lambda edit: edit.span):
             buffer, place = document.locate(edit.span)

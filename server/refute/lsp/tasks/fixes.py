@@ -25,6 +25,13 @@ def verify(job: Job, before: FileReport, text: str, fix: Fix) -> bool:
     return holds(job.checker, before, text, fix)
 
 
+def fix_all(job: Job, before: FileReport, text: str) -> Fix:
+    from refute.session.fixes.mending import mend
+
+    mended = mend(job.checker, before.path, text, before.findings)
+    return Fix("Apply all of refute's sure fixes", Editable(text).edits_to(mended.text))
+
+
 def ignore(job: Job, path: Path, text: str, line: int, kind: str) -> Fix | None:
     from refute.session.fixes.offers import editable, ignoring
 

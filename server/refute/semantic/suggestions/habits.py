@@ -116,8 +116,7 @@ delimiter: sep separator
 description desc: help
 overwrite force: exist_ok
 recursive: parents
-ascending: descending reverse
-descending reversed: reverse ascending
+descending reversed: reverse
 affinity: metric
 base_estimator: estimator
 labels: tick_labels
@@ -135,6 +134,11 @@ size max_size: maxsize maxlen
 colour: color
 seed random_seed: random_state
 required: blank
+""")
+
+OPPOSITE_KEYWORDS = _table("""
+ascending: descending reverse
+descending reverse reversed: ascending
 """)
 
 # Words that stand for one another, alone or inside a longer name.

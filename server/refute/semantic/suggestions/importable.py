@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from refute.finding import Suggestion
 from refute.semantic.inference import modules
@@ -25,15 +26,21 @@ def candidates(at: Frame, name: str) -> list[Suggestion]:
         return usual
     installed, module = at.env.installed, ALIASES.get(name, name)
     top = module.partition(".")[0]
-    found = [Suggestion(module)] if installed.has(top) or installed.is_standard(top) else []
+    found = (
+        [Suggestion(module, is_sure=True)]
+        if installed.has(top) or installed.is_standard(top)
+        else []
+    )
     found += ranking.own_definers(at, name)
     homes = (m for m in EVERYDAY if name in (at.env.oracle.module(m).get("all") or _public(at, m)))
-    found += [Suggestion(name, home) for home in [next(homes, "")] if home]
+    found += [Suggestion(name, home, is_sure=True) for home in [next(homes, "")] if home]
     if not found:
         imported = sorted(each for each in at.notes(at.file).imports if each)
         owners = [m for each in imported for m in modules.top_level(at, at.file, each)]
         found = [
-            Suggestion(name, m.name) for m in owners if m.is_live and name in _public(at, m.name)
+            Suggestion(name, m.name, is_sure=True)
+            for m in owners
+            if m.is_live and name in _public(at, m.name)
         ]
     return found
 
@@ -52,4 +59,8 @@ def _imported_elsewhere(at: Frame, name: str) -> list[Suggestion]:
                 if type(term := scope.unit.terms[ref]) is t.Imported:
                     module = absolute_name(term.module, file.module, file.is_package)
                     seen[Suggestion(term.name, module) if term.name else Suggestion(module)] += 1
-    return [each for each, _ in seen.most_common() if each.module != at.file.module]
+    return [
+        replace(each, is_sure=True)
+        for each, _ in seen.most_common()
+        if each.module != at.file.module
+    ]

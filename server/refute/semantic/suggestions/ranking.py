@@ -15,34 +15,40 @@ from refute.semantic.inference.classes import LiveClass
 from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import ClassObject, Instance, Module, Type, Value
-from refute.semantic.suggestions import habits
-from refute.semantic.suggestions.spelling import nearest, plain
+from refute.semantic.suggestions import habits, renamed
+from refute.semantic.suggestions.spelling import is_respelling, nearest, plain
 from refute.syntax import terms as t
 from refute.syntax.modules import submodule_names
 from refute.syntax.word_roles import Role
 
 MOST = 3
 MOST_HOMES = 8
-NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.1, 0.96, 0.93
+RENAMED, NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.2, 1.1, 0.96, 0.93
 ONLY_ONE_MISSING = 0.9
 QUOTED_NAME = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
 Scored = tuple[float, Suggestion]
 
 
 def for_keyword(
-    keyword: str, accepted: Sequence[str], needed: Sequence[str]
+    keyword: str, accepted: Sequence[str], needed: Sequence[str], callee: str
 ) -> tuple[Suggestion, ...]:
     if not keyword:
         return ()
-    ranked = [(BY_HABIT, n) for n in habits.KEYWORDS.get(plain(keyword), ()) if n in accepted]
+    usual = [name for name in habits.KEYWORDS.get(plain(keyword), ()) if name in accepted]
+    ranked = [(BY_HABIT, name) for name in usual]
     ranked += nearest(keyword, [name for name in accepted if name[0] != "_"])
     if len(needed) == 1:
         ranked.append((ONLY_ONE_MISSING, needed[0]))
-    return _best([(score, Suggestion(name)) for score, name in ranked])
+    opposite = habits.OPPOSITE_KEYWORDS.get(keyword, ())
+    found = [(score, Suggestion(name)) for score, name in ranked if name not in opposite]
+    found += [(BY_HABIT, Suggestion(name, is_hint=True)) for name in opposite if name in accepted]
+    if (successor := renamed.successors(keyword).get(callee)) in accepted and successor:
+        found.append((RENAMED, Suggestion(successor, is_sure=True)))
+    return _best(found, keyword, any_case=True)
 
 
 def among(name: str, real: Iterable[str]) -> tuple[Suggestion, ...]:
-    return _best([(score, Suggestion(each)) for score, each in nearest(name, real)])
+    return _best([(score, Suggestion(each)) for score, each in nearest(name, real)], name)
 
 
 def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Suggestion, ...]:
@@ -63,9 +69,30 @@ def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Sug
     moved = list(_moved(at, owner, [each for each in usual if "." in each]))
     # Where a function has taken a method's place, a method of a like name means something else.
     found = moved if moved and type(owner) is not Module else found + moved
+    found += _successors(at, owners, name, real)
     if type(owner) is Module:
         found += [(SAME_NAME_ELSEWHERE, each) for each in _exporters(at, owner, name)]
-    return _best(found)
+    return _best(found, name, any_case=bool(labels.top_package(at, owner)))
+
+
+def _successors(at: Frame, owners: Type, name: str, real: set[str]) -> Iterator[Scored]:
+    by_owner = renamed.successors(name)
+    found = {
+        next((by_owner[each] for each in _lineage(at, owner) if each in by_owner), "")
+        for owner in (owners if by_owner else ())
+    }
+    module, _, successor = (found.pop() if len(found) == 1 else "").rpartition(".")
+    if module and (offer := _offer(at, module, successor)):
+        yield RENAMED, replace(offer, is_sure=True)
+    elif not module and successor in real:
+        yield RENAMED, Suggestion(successor, doc=_doc(at, owners[0], successor), is_sure=True)
+
+
+def _lineage(at: Frame, owner: Value) -> list[str]:
+    """The labels of a library's module, or of the library classes that an object is of."""
+    if type(owner) is Instance or type(owner) is ClassObject:
+        return [labels.label(at, Instance(c)) for c in hierarchy.mro(at, owner.cls) if c.package]
+    return [owner.name] if type(owner) is Module and owner.is_live else []
 
 
 def for_submodule(
@@ -79,19 +106,30 @@ def for_submodule(
     ranked += [(BY_HABIT, n) for n in habits.ATTRIBUTES.get(plain(name), ()) if n in real]
     found = [(score, Suggestion(each)) for score, each in ranked]
     for first in wanted[:1]:
-        homes = [parent.name] if presence.presence(at, parent, first) is HELD else []
-        homes += [each.module for each in _exporters(at, parent, first) if each.module]
-        for home in (each for each in homes if each != f"{parent.name}.{name}"):
-            above, _, last = home.rpartition(".")
-            offer = Suggestion(last) if above == parent.name else Suggestion(first, home)
-            found.append((NAMED_BY_LIBRARY, offer))
-    return _best(found)
+        is_in_parent = presence.presence(at, parent, first) is HELD
+        homes = [Suggestion(first, parent.name, is_sure=parent.is_live)] * is_in_parent
+        homes += [each for each in _exporters(at, parent, first) if each.module]
+        for home in (each for each in homes if each.module != f"{parent.name}.{name}"):
+            above, _, last = home.module.rpartition(".")
+            sibling = Suggestion(last, is_sure=home.is_sure)
+            found.append((NAMED_BY_LIBRARY, sibling if above == parent.name else home))
+    return _best(found, name)
 
 
-def _best(found: list[Scored]) -> tuple[Suggestion, ...]:
+def _best(found: list[Scored], false: str, any_case: bool = False) -> tuple[Suggestion, ...]:
+    """Only the first can be sure, and only if no other has as good a claim."""
     ranked = sorted(found, key=lambda pair: -pair[0])
-    good = {str(offer): offer for score, offer in ranked if score >= min(ranked[0][0], 1) - 0.25}
-    return tuple(good.values())[:MOST]
+    good: dict[str, Suggestion] = {}
+    for score, offer in ranked:
+        if score >= min(ranked[0][0], 1) - 0.25:
+            is_sure = offer.is_sure or (
+                not offer.module and is_respelling(false, offer.name, any_case)
+            )
+            good.setdefault(str(offer), replace(offer, is_sure=is_sure))
+    claims = [each for each in good.values() if each.is_sure]
+    is_clear = len(claims) == 1 or (bool(ranked) and ranked[0][0] == RENAMED)
+    offers = enumerate(list(good.values())[:MOST])
+    return tuple(replace(each, is_sure=each.is_sure and is_clear and not n) for n, each in offers)
 
 
 def _is_merely_imported(at: Frame, module: Module, name: str) -> bool:
@@ -121,7 +159,7 @@ def _moved(at: Frame, owner: Value, places: list[str]) -> Iterator[Scored]:
     for module, _, name in (place.rpartition(".") for place in places):
         is_apt = type(owner) is Module or module == labels.top_package(at, owner)
         if is_apt and labels.top_package(at, owner) and (offer := _offer(at, module, name)):
-            yield BY_HABIT, offer
+            yield BY_HABIT, replace(offer, is_hint=type(owner) is not Module)
 
 
 def _offer(at: Frame, module: str, name: str) -> Suggestion | None:
@@ -140,8 +178,19 @@ def _defines(file: File, name: str) -> bool:
 def own_definers(at: Frame, name: str) -> list[Suggestion]:
     """The project's other modules that define `name`."""
     files = at.file.world.mentioning(at, name, Role.BARE)
-    homes = [file.module for file in files if file is not at.file and _defines(file, name)]
-    return [Suggestion(name, home) for home in homes if all(map(str.isidentifier, home.split(".")))]
+    homes = [file for file in files if file is not at.file and _defines(file, name)]
+    return [
+        Suggestion(name, file.module, is_sure=_is_definition_in_package(file, name))
+        for file in homes
+        if all(map(str.isidentifier, file.module.split(".")))
+    ]
+
+
+def _is_definition_in_package(file: File, name: str) -> bool:
+    """A variable of the same name is often another thing, and importing a script runs it."""
+    unit = file.scope.unit
+    is_defined = any(body.definition == unit.final[name] for body in unit.bodies)
+    return is_defined and ("." in file.module or file.is_package)
 
 
 def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
@@ -153,9 +202,9 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
     for twin in modules.member(at, owner, last) if last in listing.names(at, owner) else ():
         # `datetime.now` is `datetime.datetime.now`.
         if type(twin) is ClassObject and presence.presence(at, twin, name) is HELD:
-            return [Suggestion(f"{last}.{name}", doc=_doc(at, twin, name))]
+            return [Suggestion(f"{last}.{name}", doc=_doc(at, twin, name), is_sure=True)]
     if owner.name == "os" and (offer := _offer(at, "os.path", name)):
-        return [replace(offer, name=f"path.{name}", module="")]
+        return [replace(offer, name=f"path.{name}", module="", is_sure=True)]
     for survey in surveys.imported_surveys(at, top):
         defining = survey.exporters.get(name, [])
         if not at.env.installed.has(top) and survey is at.env.survey(top) and defining:
@@ -166,7 +215,11 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
         parts = [module.split(".") for module in defining[:MOST_HOMES]]
         homes = [".".join(each[:n]) for each in parts for n in range(1, len(each) + 1)]
         public = [home for home in dict.fromkeys(homes) if "._" not in f".{home}"]
-        for home in sorted(public, key=lambda home: (not home.startswith(top), home.count("."))):
-            if offer := _offer(at, home, name):
-                return [offer]
+        public.sort(key=lambda home: (not home.startswith(top), home.count(".")))
+        offers = filter(None, (_offer(at, home, name) for home in public))
+        if offer := next(offers, None):
+            # Namesakes, as `scipy.linalg.norm` and `scipy.stats.norm`, differ in docs.
+            is_inside = offer.module.partition(".")[0] == top
+            inside = (each for each in offers if each.module.partition(".")[0] == top)
+            return [replace(offer, is_sure=is_inside and all(o.doc == offer.doc for o in inside))]
     return []

@@ -10,6 +10,11 @@ WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # A shared word of this kind says little.
 WEAK = {"get", "set", "to", "is", "by", "of", "as", "from", "with", "has", "on", "in", "all", "max"}
 GOOD_ENOUGH, BY_CONTRACTION = 0.55, 0.7
+# Words that differ by these starts are spelled alike, and do the opposite or another job.
+TURNING_STARTS = [{"", "un"}, {"", "de"}, {"", "dis"}, {"en", "de"}, {"en", "dis"}, {"in", "de"}]
+TURNING_STARTS += [{"a", "de"}, {"as", "is"}, {"get", "set"}, {"min", "max"}, {"im", "ex"}]
+TURNING_STARTS += [{"in", "ex"}, {"in", "out"}, {"up", "down"}, {"upp", "low"}]
+SOUND_ALIKE = str.maketrans("czk", "sss")
 
 
 def plain(name: str) -> str:
@@ -25,10 +30,57 @@ def nearest(name: str, candidates: Iterable[str]) -> list[tuple[float, str]]:
     close = [
         c for c in set(candidates) if starts & _marks(c)[0] or len(letters ^ _marks(c)[1]) <= 4
     ]
-    scored = [(_score(name, words, each), each) for each in close if each != name]
+    scored = [(_score(name, words, each), each) for each in close if not _is_turned(name, each)]
     ranked = sorted(scored, key=lambda pair: (-pair[0], len(pair[1]), pair[1]))
     floor = max(GOOD_ENOUGH, ranked[0][0] - 0.2) if ranked else 0
     return [pair for pair in ranked if pair[0] >= floor]
+
+
+def is_respelling(false: str, real: str, any_case: bool) -> bool:
+    """Whether they are the same words. A slip counts only if it hardly ever makes another word."""
+    if re.sub(r"[^_](.*[^_])?", "x", false) != re.sub(r"[^_](.*[^_])?", "x", real):
+        return False  # underscores at an end mark another thing, as in `_cache` and `int_`
+    if not any_case and false.lstrip("_")[:1].isupper() != real.lstrip("_")[:1].isupper():
+        return False
+    ours, theirs = _words(false), _words(real)
+    if plain(false) == plain(real) or len(ours) != len(theirs):
+        return plain(false) == plain(real)
+    match [
+        (n, *pair) for n, pair in enumerate(zip(ours, theirs, strict=True)) if len(set(pair)) > 1
+    ]:
+        case [(index, word, other)]:
+            # `exists_ok` is `exist_ok`, but `get_users` is not `get_user`.
+            is_inflected = index < len(ours) - 1 and {word, other} == {
+                min(word, other),
+                min(word, other) + "s",
+            }
+            return is_inflected or _is_typo(word, other)
+    return False
+
+
+def _is_typo(word: str, other: str) -> bool:
+    short, long = sorted((word, other), key=len)
+    if len(short) < 5 or word[0] != other[0] or not long.isalpha() or _distance(word, other) > 1:
+        return False
+    if len(short) < len(long):
+        is_doubled = re.sub(r"(.)\1", r"\1", short) == re.sub(r"(.)\1", r"\1", long)
+        is_inner = len(long) >= 9 and not long.startswith(short[:-1])
+        return is_doubled or is_inner or long.replace("our", "or") == short
+    is_vowel = len(short) >= 8 and re.sub("[aei]", "", word) == re.sub("[aei]", "", other)
+    sounds_alike = word.translate(SOUND_ALIKE) == other.translate(SOUND_ALIKE)
+    return sorted(word) == sorted(other) or is_vowel or sounds_alike
+
+
+def _is_turned(name: str, other: str) -> bool:
+    """Whether it is the name itself, or its opposite, as `unlock` is of `lock`."""
+    pairs = [pair for pair in zip(_words(name), _words(other), strict=False) if len(set(pair)) > 1]
+    if len(pairs) != 1 or len(_words(name)) != len(_words(other)):
+        return name == other
+    return any(
+        {one + word.removeprefix(one), two + word.removeprefix(one)} == set(pairs[0])
+        for one, two in TURNING_STARTS
+        for word in pairs[0]
+    )
 
 
 @lru_cache(maxsize=20_000)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from refute.edits import renames
@@ -44,11 +44,11 @@ def editable(path: PurePath, text: str) -> Editable:
 
 def proposals(source: Editable, finding: Finding, others: Sequence[Finding]) -> Iterator[Fix]:
     """Unverified fixes, the likeliest first. `others` holds all of the file's findings."""
-    alike = sorted((f for f in others if _mistake(f) == _mistake(finding)), key=lambda f: f.span)
+    alike = sorted((f for f in others if mistake(f) == mistake(finding)), key=lambda f: f.span)
     yield from (fix for fix in _remedies(source, finding, alike) if fix.edits)
 
 
-def _mistake(finding: Finding) -> tuple[str, str]:
+def mistake(finding: Finding) -> tuple[str, str]:
     return finding.kind, finding.detail
 
 
@@ -63,15 +63,21 @@ def _remedies(source: Editable, finding: Finding, alike: list[Finding]) -> Itera
     return docstrings.add_repro(source, finding) if finding.repro else []
 
 
+def recheck(checker: "Checker", path: Path, text: str) -> FileReport:
+    return Packages(checker).refine(checker.check_text(path, text), text)
+
+
 def holds(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
+    return is_no_worse(before, recheck(checker, before.path, Editable(text).edited(fix.edits)), fix)
+
+
+def is_no_worse(before: FileReport, after: FileReport, fix: Fix) -> bool:
     """Whether the edited text parses, and has lost the fix's findings and gained nothing."""
-    edited = Editable(text).edited(fix.edits)
-    after = Packages(checker).refine(checker.check_text(before.path, edited), edited)
-    allowed = Counter(map(_mistake, before.findings))
-    allowed.subtract(map(_mistake, fix.resolves))
+    allowed = Counter(map(mistake, before.findings))
+    allowed.subtract(map(mistake, fix.resolves))
     return (
         not after.unreadable
-        and Counter(map(_mistake, after.findings)) <= allowed
+        and Counter(map(mistake, after.findings)) <= allowed
         # A name that moves to a module which cannot be checked is hidden, not mended.
         and len(after.not_checked) <= len(before.not_checked)
     )
