@@ -1,5 +1,6 @@
 """A function, class, field, parameter or flag is said to have been added."""
 
+import re
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -68,7 +69,13 @@ def _exists(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """A function that the description only names must at least be there."""
     lines = diff.added.code(diff.added.having(name.last))
     if lines:
-        return None if diff.gained(name.last) else _undefined(name, diff)
+        # Most such names are variables, keys or old code. Telling so spares the semantic model.
+        word = re.escape(name.last)
+        bound = re.compile(
+            rf"""\b{word} ?(?:=(?!=)|:)|\b(?:def|class|func) {word}\b|["']{word}["']"""
+        )
+        is_known = any(bound.search(line.text) for line in lines) or diff.old.containing(name.last)
+        return None if is_known else _undefined(name, diff)
     if not claim.emphatic or not diff.production or may_be_derived(name, diff.added):
         return None
     is_told_only = not diff.added.code(diff.added.resembling(name.last))
