@@ -14,6 +14,7 @@ CHANGES.add(
     r"""
     ! Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
     ? Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Fix `old_rate`
+    - Charge by room\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
     - Release 2.0\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
     ! Retry declined payments\n\n- Guard `retry_limit` against zero\n- Stop hammering the gateway
     - Rates by room\n\n- Guard `retry_limit` for the room\n- Keep the rate

@@ -169,6 +169,7 @@ class Claim:
     """For an item of a list, a number that it shares with the other items."""
     names: tuple[Name, ...] = ()
     stems: frozenset[str] = frozenset()
+    title_stems: frozenset[str] = frozenset()
     """For a summary: the code that the description names, and how its other words begin."""
     doubt: str = ""
     """Why the sentence may not be about this diff, and so is not accused on its own."""

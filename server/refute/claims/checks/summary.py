@@ -41,6 +41,9 @@ def is_about_the_diff(claim: Claim, diff: Diff) -> Ruling | None:
     changed = (line for each in work for line in (*each.added.values(), *each.removed.values()))
     file_names = (f"{change.old_path} {change.path}" for change in diff.changes)
     lines = folded(" ".join((*file_names, *changed)))
+    # If the title fits, what the body names may be the cause of the change, or its effects.
+    if sum(stem in lines for stem in claim.title_stems) * 2 >= max(len(claim.title_stems), 1):
+        return None
     if not (missing := _missing(claim.names, lines, work, diff)):
         return None
     shared = sum(stem in lines for stem in claim.stems)

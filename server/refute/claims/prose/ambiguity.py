@@ -120,7 +120,7 @@ def about_the_body(description: str, found: Sequence[Passage]) -> str:
         return OTHER_COMMITS
     if not _is_squash(description):
         return ""
-    undoes = any(UNDOES.search(passage.phrase.text) for passage in found)
+    undoes = any(UNDOES.search(line) for line in description.split("\n") if line.startswith("* "))
     return "a later step of this squash undoes an earlier one" if undoes else SQUASHED
 
 

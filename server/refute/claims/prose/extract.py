@@ -60,7 +60,8 @@ def extract(
         for claim, phrase in _claims_in(passage, own, patterns, {*Kind, *kinds}):
             span = _span(phrase, starts)
             doubt = whole_doubt or around
-            doubt = doubt or ambiguity.about_the_position(passage, span.line, len(starts))
+            if body_doubt != ambiguity.SQUASHED:  # That is long, but no essay.
+                doubt = doubt or ambiguity.about_the_position(passage, span.line, len(starts))
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)

@@ -89,16 +89,20 @@ def summary(clauses: Sequence[Clause]) -> Claim:
     ]
     names = {name.text: name for clause in clauses for name in _code_names(clause.phrase)}
     is_reported = any(any(_code_names(clause.phrase)) for clause in reports)
-    words = (word.lower() for each in clauses for word in WORD.findall(each.phrase.text))
-    stems = (word[:STEM] for word in words if len(word) >= MIN_WORD and word not in COMMON_WORDS)
     return Claim(
         Kind.SUMMARY,
         topic=clauses[0].prefix.lower(),
         # Without several statements, the names may be mere background.
         names=tuple(names.values()) if len(clauses) > 2 and reports else (),
         emphatic=is_reported,
-        stems=frozenset(stems),
+        stems=_stems(clauses),
+        title_stems=_stems([each for each in clauses if each.passage is clauses[0].passage]),
     )
+
+
+def _stems(clauses: Sequence[Clause]) -> frozenset[str]:
+    words = (word.lower() for each in clauses for word in WORD.findall(each.phrase.text))
+    return frozenset(w[:STEM] for w in words if len(w) >= MIN_WORD and w not in COMMON_WORDS)
 
 
 def _code_names(phrase: Phrase) -> Iterator[Name]:
