@@ -77,6 +77,7 @@ for name, (caller, mark) in {
     ),
     "comes from a list": ("for each in [Booking(1, 2)]:\n    each.summary()\n", "!!"),
     "is passed in": ("def f(thing):\n    thing.summary()\nf(Booking(1, 2))\n", "!!"),
+    "is a sum, which only the stubs can type": ("def f(xs):\n    sum(xs).summary()\n", "?"),
     "may be anything": ("def f(thing):\n    thing.summary()\n", "?"),
     "is annotated": ("def f(thing: Booking | None):\n    thing.summary()\n", "!!"),
     "is an attribute": (

@@ -95,9 +95,11 @@ class _LanguageOracle(Oracle):
             return {"failure": "not asked"}
         if question not in self._answers:
             # Its answers are read as they come from another process, with lists for tuples.
-            self._answers[question] = json.loads(
-                json.dumps(answer(*json.loads(json.dumps(question))))
-            )
+            try:
+                found = answer(*json.loads(json.dumps(question)))
+            except Exception as error:  # Such as for a class that only a stub has.
+                found = {"failure": repr(error)}
+            self._answers[question] = json.loads(json.dumps(found))
         return self._answers[question]
 
 
