@@ -289,16 +289,21 @@ class Door:
     def knock(self) -> int: return 1
 @pytest.fixture
 def door() -> Door:
-    return %s
+    return %(made)s
+def make_door() -> Door:
+    made = %(made)s
+    return made
 async def test_door(door: Door):
     door.state = 2
     await door.knock()
+    make_door().state = 2
 """
 
 
 @pytest.mark.parametrize(
-    ("made", "kinds"), [("mock.AsyncMock(spec=Door)", []), ("Door()", ["READONLY", "AWAIT"])]
+    ("made", "kinds"),
+    [("mock.AsyncMock(spec=Door)", []), ("Door()", ["READONLY", "AWAIT", "READONLY"])],
 )
-def test_a_mock_from_a_fixture_allows_any_use(checker, project, made, kinds):
-    report = checker.check(project({"test_door.py": MOCKED % made}) / "test_door.py")
+def test_an_annotated_mock_allows_any_use(checker, project, made, kinds):
+    report = checker.check(project({"test_door.py": MOCKED % {"made": made}}) / "test_door.py")
     assert [finding.kind for finding in report.findings] == kinds

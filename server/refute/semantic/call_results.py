@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 
+from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.definitions import FunctionDefinition
 from refute.semantic.expressions import Call, Expression
 from refute.semantic.inference import operators, outside_stores
@@ -16,7 +17,6 @@ from refute.semantic.inference.values import (
     Type,
     Value,
 )
-from refute.semantic.mock_parameters import may_be_mock
 from refute.syntax import terms as t
 
 COROUTINE = "types.CoroutineType"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from refute.semantic import mentions
+from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.inference import (
     class_making,
     constructors,
@@ -16,7 +17,6 @@ from refute.semantic.inference import (
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Instance, Value
-from refute.semantic.mock_parameters import may_be_mock
 from refute.syntax import terms as t
 from refute.syntax.terms import last_name
 

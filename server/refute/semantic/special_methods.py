@@ -5,6 +5,7 @@ Python looks for one on the value's class alone, so `__getattr__` cannot supply 
 
 from __future__ import annotations
 
+from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.answers import HELD, Held, Unknown
 from refute.semantic.attributes.presence import NO_MEMBER_TABLE, OPEN_CLASS, UNKNOWN_BASE
 from refute.semantic.exemptions.assignments import ASSIGNED
@@ -28,7 +29,6 @@ from refute.semantic.inference.values import (
     Type,
     Value,
 )
-from refute.semantic.mock_parameters import may_be_mock
 from refute.semantic.unknown_values import UNKNOWN_VALUE
 
 Support = Held | Unknown | None
