@@ -25,9 +25,9 @@ QUIET = re.compile(r"# quiet: (\S+)")
 BY_OWN_CHECK = {"ParamValidationError", "ValidationError", "ValueError"}
 ERRORS = {
     "MODPATH": {"ModuleNotFoundError"},
-    "ATTR": {"AttributeError", "AttributeRemovedError"},
+    "ATTR": {"AttributeError", "AttributeRemovedError", "ValueError"},
     # matplotlib looks for a setter.
-    "KWARG": {"TypeError", "AttributeError", *BY_OWN_CHECK},
+    "KWARG": {"TypeError", "AttributeError", "PydanticUserError", *BY_OWN_CHECK},
     "ARITY": {"TypeError", *BY_OWN_CHECK},
     "DOTTED": {"AttributeError", "ModuleNotFoundError", "ValueError"},
     "PATCH": {"AttributeError", "ModuleNotFoundError"},
@@ -41,6 +41,15 @@ ERRORS = {
     "READONLY": {"AttributeError", "FrozenInstanceError"},
     "KEY": {"KeyError", "IndexError"},
     "TYPE": {"AttributeError", "TypeError"},
+    "LOOKUP": {
+        "FieldError",
+        "FieldDoesNotExist",
+        "AttributeError",
+        "ValueError",
+        "InvalidRequestError",
+    },
+    "ROUTE": {"NoReverseMatch", "BuildError", "NoMatchFound"},
+    "IGNORED": {"KeyError"},  # from looking for the value afterwards
 }
 
 

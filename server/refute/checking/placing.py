@@ -48,7 +48,7 @@ class Placer:
                 return self._module(site, int(path[1]) if path else None), site.module
             case CallSite() as site, ("keywords", int(index)):
                 name = self._scope.unit.terms[site.term][2][index][0]  # type: ignore[index, misc]
-                return self._word(site.keywords[index], name), name
+                return _part(self._word(site.keywords[index], name), name, where), name
             case site, () if site and not isinstance(site, UseSite):
                 return self._named(site)
         span = self._in_tree(site, where)
@@ -105,7 +105,8 @@ class Placer:
             return name_span(node, source)
         span = source.span(node)
         if isinstance(node, ast.arg | ast.keyword) and node.arg:
-            return Span(span.line, span.column, span.line, span.column + len(node.arg))
+            word = Span(span.line, span.column, span.line, span.column + len(node.arg))
+            return _part(word, node.arg, where)
         is_text = isinstance(node, ast.Constant | ast.JoinedStr)
         return (is_text and where.text and _piece(source, span, where)) or span
 
@@ -158,6 +159,15 @@ def _descend(node: Any, path: tuple[str | int, ...]) -> Any:
         elif not isinstance(node, list):
             break
     return reached
+
+
+def _part(word: Span, name: str, where: Where) -> Span:
+    """Of a keyword such as `team__name`."""
+    found = list(re.finditer(re.escape(where.text), name)) if where.text else []
+    if where.occurrence >= len(found):
+        return word
+    start, end = found[where.occurrence].span()
+    return Span(word.line, word.column + start, word.line, word.column + end)
 
 
 def _piece(source: Source, string: Span, where: Where) -> Span | None:

@@ -1,17 +1,23 @@
-"""argparse hands keywords to an action's or a parser's class, which it looks up at run time."""
+"""argparse: the keywords that go on to an action or a parser, and the names of a namespace."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from refute.libraries import _namespaces
 from refute.semantic import (
     HELD,
     UNKNOWN,
     Answer,
     Arguments,
+    Class,
     ClassObject,
     Instance,
     Library,
     LiveFunction,
     Model,
+    Openness,
+    Type,
     Value,
     literal,
 )
@@ -25,6 +31,35 @@ TAKERS = {
 
 
 class Argparse(Library):
+    knows_reflection = True
+
+    def result(self, model: Model, callee: Value, arguments: Arguments) -> Type | None:
+        if type(callee) is not LiveFunction or callee.name not in _namespaces.PARSERS:
+            return None
+        parser = callee.receiver
+        is_plain = type(parser) is Instance and parser.cls.qualified == "argparse.ArgumentParser"
+        if not is_plain or arguments.get(1, "namespace") or not model.is_indexed:
+            return None
+        found = (Instance(_namespaces.class_for(model)),)
+        if "known" not in callee.name:
+            return found
+        rest = (Instance(model.library_class("builtins", "list")),)
+        return (Instance(model.library_class("builtins", "tuple"), items=(found, rest)),)
+
+    def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
+        return Openness.CLOSED if _namespaces.parsed_in(model, cls) else None
+
+    def given_names(self, model: Model, value: Instance | ClassObject) -> Iterable[str]:
+        module = _namespaces.parsed_in(model, value.cls)
+        return _namespaces.declared(module) if module else ()
+
+    def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
+        return UNKNOWN if _namespaces.parsed_in(model, value.cls) else None
+
+    def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
+        module = _namespaces.parsed_in(model, value.cls)
+        return bool(module and _namespaces.may_have(module, name))
+
     def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
         if type(callee) is not LiveFunction or type(callee.receiver) is not Instance:
             return None

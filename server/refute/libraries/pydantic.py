@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from refute.libraries._pydantic_models import MODEL, extra, live_models, may_set
 from refute.semantic import (
     ANY,
     HELD,
+    NONE,
     UNKNOWN,
     Answer,
     Arguments,
@@ -15,57 +17,28 @@ from refute.semantic import (
     ClassObject,
     Constant,
     Display,
-    Expression,
     Form,
     Instance,
     Library,
     LiveClass,
+    LiveFunction,
     Model,
     Openness,
     Operation,
+    Refusal,
     Type,
     Value,
 )
 from refute.syntax.terms import DOUBLE_STAR, KEYWORD_ONLY
 
-MODEL, SINCE_2 = "pydantic.main.BaseModel", "model_validate"
+SINCE_2 = "model_validate"
 REWRITERS = {"model_validator", "root_validator", "__get_pydantic_core_schema__", "__new__"}
 REWRITERS |= {"__pydantic_init_subclass__", "__init_subclass__", "__init__"}
 RENAMERS = {"alias", "validation_alias"}
 PLAIN_DEFAULTS = (Constant, Display, Operation, Attribute)
 HIDE_A_FIELD = ("Annotated", "ClassVar", "Final")
+REMOVED = {"regex": "use `pattern`", "const": "use `Literal`", "unique_items": "use a set"}
 BY_VALIDATION = "pydantic raises a ValidationError for it."
-
-
-def _settings(cls: ClassDefinition) -> dict[str, Expression] | None:
-    """The class's own; None if they come from somewhere that is not seen."""
-    found = cls.keywords
-    if written := cls.final("model_config"):
-        config = written.origin
-        if isinstance(config, Call) and config.name.endswith("ConfigDict") and not config.unpacks:
-            found |= config.keywords
-        elif isinstance(config, Display):
-            found |= {key.text or "": value for key, value in config.entries}
-        else:
-            return None
-    elif cls.final("Config"):
-        inner = cls.child("Config")
-        if not isinstance(inner, ClassDefinition) or inner.bases:
-            return None
-        found |= {name: values[-1] for name, values in inner.bindings.items()}
-    return None if "" in found else found
-
-
-def _may_set(classes: list[ClassDefinition], name: str) -> bool:
-    return any(found is None or name in found for found in map(_settings, classes))
-
-
-def _extra(classes: list[ClassDefinition]) -> str | None:
-    """What the model does with keywords that are no field; None if that is not seen."""
-    for settings in map(_settings, classes):
-        if settings is None or "extra" in settings:
-            return settings["extra"].text if settings else None
-    return "ignore"
 
 
 def _own_classes(model: Model, cls: Class) -> list[ClassDefinition] | None:
@@ -80,7 +53,7 @@ def _takes_just_its_fields(model: Model, cls: Class, classes: list[ClassDefiniti
     bases = [each for each in model.mro(cls) if each.package == "pydantic"]
     if [each.qualified for each in bases] != [MODEL] or not model.holder(bases[0], SINCE_2):
         return False
-    if model.made_openness(cls) or _may_set(classes, "alias_generator"):
+    if model.made_openness(cls) or may_set(classes, "alias_generator"):
         return False
     names = {each.name for own in classes for each in own.expressions}
     calls = [call for own in classes for call in own.calls]
@@ -113,6 +86,16 @@ def _shows_its_defaults(cls: ClassDefinition) -> bool:
     return all(isinstance(value, PLAIN_DEFAULTS) or value.name == "Field" for value in values)
 
 
+def _for_field(model: Model, field: LiveFunction, arguments: Arguments) -> Refusal | None:
+    """It keeps any other keyword that it does not know, with a warning."""
+    own = [name for name, _, _ in field.entry["parameters"] or ()]
+    given = [n for n in REMOVED if n not in own and arguments.get(-1, n) not in (None, (NONE,))]
+    for name in (each for each in given if each in arguments.keywords):
+        refusal = model.refuse_keyword(field, name, own, f"pydantic 2 removed it: {REMOVED[name]}.")
+        return replace(refusal, is_type_error=False)
+    return None
+
+
 class Pydantic(Library):
     knows_reflection = True
     metaclasses = ("ModelMetaclass",)
@@ -123,11 +106,16 @@ class Pydantic(Library):
             return Openness.OPEN
         if base.name != "BaseModel":
             return None
-        classes = _own_classes(model, cls)
-        is_closed = classes and _extra(classes) in ("ignore", "forbid")
+        # A library's class may stand for any of its subclasses.
+        is_base = cls.package == "pydantic" or (
+            cls.package and any(each["has_open_subclass"] for each in live_models(model, cls))
+        )
+        is_closed = not is_base and extra(model, cls) in ("", "ignore", "forbid")
         return Openness.CLOSED if is_closed else Openness.OPEN
 
     def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
+        if type(callee) is LiveFunction and callee.qualified == "pydantic.fields.Field":
+            return _for_field(model, callee, arguments)
         if type(callee) is not ClassObject or not callee.exact or arguments.positional:
             return None
         classes = _own_classes(model, callee.cls)
@@ -142,7 +130,7 @@ class Pydantic(Library):
             # A base that is no model may give a field its default.
             fields |= dict.fromkeys(fields.keys() & set(cls.names) - cls.fields.keys(), False)
         parameters = [(n, KEYWORD_ONLY, None if fields[n] else "...") for n in fields]
-        forbids = _extra(classes) == "forbid" and all(map(_shows_its_defaults, classes))
+        forbids = extra(model, callee.cls) == "forbid" and all(map(_shows_its_defaults, classes))
         rest = [] if forbids else [("data", DOUBLE_STAR, None)]
         if (refusal := model.refusal(callee, [*parameters, *rest], arguments)) is None:
             return HELD
@@ -160,7 +148,7 @@ class Pydantic(Library):
             return UNKNOWN  # a validator names the field, and may make anything of it
         found = model.plain_attribute(value, name)
         is_enum = any(type(v) is Instance and model.inherits(v.cls, "enum.Enum") for v in found)
-        return UNKNOWN if is_enum and _may_set(own, "use_enum_values") else found
+        return UNKNOWN if is_enum and may_set(own, "use_enum_values") else found
 
 
 LIBRARY = Pydantic()

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from refute.libraries._mappers import constructor_refusal
+from refute.finding import Kind
+from refute.libraries import _selects
+from refute.libraries._mappers import is_added_by_mapper
+from refute.libraries.flask_sqlalchemy import BASE as FLASK_BASE
 from refute.semantic import (
+    HELD,
     UNKNOWN,
     Answer,
     Arguments,
@@ -25,6 +29,7 @@ BASE = "from sqlalchemy.orm import DeclarativeBase\nclass Base(DeclarativeBase):
 DELEGATE_TO_TYPES = ("ColumnElement", "QueryableAttribute")
 COLUMN = ("sqlalchemy.sql.elements", "ColumnClause")
 COLUMNS = ("sqlalchemy.sql.base", "ReadOnlyColumnCollection")
+QUERY, FLASK_QUERY = ("sqlalchemy.orm.query", "Query"), ("flask_sqlalchemy.query", "Query")
 MAPPED_COLUMN = ("sqlalchemy.orm.attributes", "InstrumentedAttribute")
 
 
@@ -56,6 +61,23 @@ def _for_column(model: Model, column: ClassObject, arguments: Arguments) -> Refu
     return model.refuse_keyword(column, unknown[0], accepted, why) if unknown else None
 
 
+def _for_mapped(model: Model, callee: ClassObject, arguments: Arguments) -> Answer | None:
+    if callee.cls.package or not callee.exact:
+        return None
+    own = model.own_classes(callee.cls)
+    if model.class_openness(callee.cls) is Openness.OPEN or any(c.final("__init__") for c in own):
+        return None
+    fields = [name for cls in own for name in cls.names]
+    for name in arguments.keywords:
+        if name in fields or model.holder(callee.cls, name):
+            continue
+        if is_added_by_mapper(model, callee.cls, name) or model.is_assigned(callee, name):
+            return None
+        problem = f"has no field `{name}` to take as a keyword"
+        return Refusal(Kind.KWARG, problem, name, accepted=fields, callee=callee.cls.name)
+    return HELD
+
+
 class Sqlalchemy(Library):
     knows_reflection = True
     metaclasses = ("DeclarativeAttributeIntercept", "_DynamicAttributesType")
@@ -67,7 +89,7 @@ class Sqlalchemy(Library):
             return None
         is_reflected = any(each.final("__table__") for each in model.own_classes(cls))
         is_mixed = _is(model, cls, "DeferredReflection", "MappedAsDataclass")
-        return Openness.OPEN if is_reflected or is_mixed else Openness.SPELLED
+        return Openness.OPEN if is_reflected or is_mixed else Openness.CLOSED
 
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         if _is(model, value.cls, *DELEGATE_TO_TYPES):
@@ -83,7 +105,8 @@ class Sqlalchemy(Library):
                 )
                 or name.endswith("_distance")
             )
-        return name.startswith("_sa_")
+        is_mapped = _is(model, value.cls, "DeclarativeBase")
+        return name.startswith("_sa_") or (is_mapped and is_added_by_mapper(model, value.cls, name))
 
     def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
         holder = model.holder(value.cls, name)
@@ -91,22 +114,33 @@ class Sqlalchemy(Library):
             return (Instance(model.library_class(*COLUMN), False),)
         if type(value) is Instance and name in ("c", "columns") and _is(model, value.cls, "Table"):
             return (Instance(model.library_class(*COLUMNS), False),)
+        if (
+            type(value) is ClassObject
+            and name == "query"
+            and holder is model.made_class(FLASK_BASE)
+        ):
+            rows, paging = (Instance(value.cls, False),), model.library_class(*FLASK_QUERY)
+            return (Instance(model.library_class(*QUERY), False, (rows,), proxy=paging),)
         if type(value) is ClassObject and type(holder) is SourceClass:
             written = (source := model.definition(holder)) and source.final(name)
             if written and written.origin.name in ("Column", "mapped_column"):
                 return (Instance(model.library_class(*MAPPED_COLUMN)),)
+        if holder is None and _is(model, value.cls, "DeclarativeBase"):
+            return model.plain_attribute(value, name) or UNKNOWN  # such as a backref
         return None
 
     def result(self, model: Model, callee: Value, arguments: Arguments) -> Type | None:
-        if type(callee) is not LiveFunction or callee.name != "declarative_base":
+        if type(callee) is not LiveFunction:
             return None
+        if callee.name != "declarative_base":
+            return _selects.result(model, callee, arguments)
         if arguments.keywords.keys() - {"metadata", "name"} or arguments.unpacks:
             return UNKNOWN
         return (ClassObject(model.made_class(BASE)),)
 
     def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
         if type(callee) is ClassObject and _is(model, callee.cls, "DeclarativeBase"):
-            return constructor_refusal(model, callee, arguments, lambda name: False)
+            return _for_mapped(model, callee, arguments)
         if type(callee) is ClassObject and callee.cls.package:
             return _for_session(model, callee, arguments) or _for_column(model, callee, arguments)
         if type(callee) is not LiveFunction or callee.name != "create_engine":

@@ -34,8 +34,9 @@ from collections.abc import Iterator, Sequence
 from refute.edits import calls
 from refute.edits.text import Editable, Fix
 from refute.finding import Finding, Kind
+from refute.libraries._commands import command_of
 from refute.rules import Rule
-from refute.semantic import Call, Model, Refusal, Refuted
+from refute.semantic import Call, FunctionDefinition, Model, Refusal, Refuted, Varies
 
 RULE = Rule(Kind.ARITY, raises="TypeError")
 
@@ -46,6 +47,16 @@ def check(call: Call, model: Model) -> Iterator[Refuted]:
     answer = call.answers[0]
     if isinstance(answer, Refusal) and answer.kind == Kind.ARITY:
         yield call.refuted(answer)
+
+
+@RULE.checks(FunctionDefinition)
+def command(function: FunctionDefinition, model: Model) -> Iterator[Refuted]:
+    """An option that fills no parameter is the rule for keywords' to report."""
+    found = command_of(function)
+    if found and found.is_seen and not found.may_get_more and not found.surplus:
+        for each in found.unfilled:
+            detail = f"`{function.name}` needs `{each.name}`, which no option or argument gives it"
+            yield Refuted(each.where, detail, varies=Varies.NEVER)
 
 
 @RULE.fixes

@@ -12,8 +12,8 @@ logging.config.dictConfig({"version": 1, "handlers": {"file": {"class": "logging
 ```
 
 refute follows the entry points in `pyproject.toml`, the classes and `ext://` values of a logging
-configuration, `getattr` with a literal, `pkgutil.resolve_name` and `uvicorn.run`. The finding
-covers the first false part.
+configuration, Django's settings and `include`, `getattr` with a literal, `pkgutil.resolve_name` and
+`uvicorn.run`. The finding covers the first false part.
 
 ## When it stays quiet
 
@@ -32,6 +32,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.edits import paths
+from refute.libraries.django import settings as of_django
 from refute.project.documents import PYPROJECT
 from refute.rules import Rule
 from refute.semantic import (
@@ -90,6 +91,19 @@ def assigned(assignment: Assignment, model: Model) -> Iterator[Verdict]:
         entries = _entries(value)
         if "version" in entries and not entries.keys().isdisjoint(LOGGING_PARTS):
             yield from _of_logging(value, model) if entries["version"].literal == 1 else ()
+
+
+@RULE.checks(Assignment, named=of_django.NAMES)
+def set_for_django(assignment: Assignment, model: Model) -> Iterator[Verdict]:
+    if model.here == model.module:
+        for string, attributes in of_django.paths(assignment.name, assignment.value):
+            yield model.judge_path(string, attributes)
+
+
+@RULE.checks(Call, to=["django.urls.include", "django.utils.module_loading.import_string"])
+def imported_by_django(call: Call, model: Model) -> Iterator[Verdict]:
+    if call.positional and call.positional[0].text:
+        yield model.judge_path(call.positional[0], 0 if "include" in call.callee_names else 1)
 
 
 def _own_package_missing(path: Expression, model: Model) -> Refuted | None:

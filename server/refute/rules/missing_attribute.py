@@ -34,6 +34,7 @@ added in a way that refute cannot see, end the line with `# refute: ignore[ATTR]
 from collections.abc import Iterator
 
 from refute.finding import Kind
+from refute.libraries._pydantic_models import refuses_store
 from refute.rules import Rule, _rewrites
 from refute.semantic import (
     ANY,
@@ -54,6 +55,7 @@ FOR_TYPE_CHECKERS = reason(
     "lazy-annotation", "the annotation is never evaluated, and a stub may have the name"
 )
 DEFERRED = "The annotation is evaluated only on demand, as by `get_type_hints`, and then fails."
+NO_FIELD = "A pydantic model raises `ValueError` when a name that is no field is assigned."
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
 
 
@@ -77,4 +79,8 @@ def stored(attribute: AttributeStore, model: Model) -> Iterator[Refuted]:
     if receivers and all(model.cannot_store(each, attribute.name) for each in receivers):
         refuted = model.absent(receivers, attribute.name).refuted(attribute.where, "", (NO_DICT,))
         refuted.varies = Varies.ANYHOW
+        yield refuted
+    elif receivers and all(refuses_store(model, each, attribute.name) for each in receivers):
+        refuted = model.absent(receivers, attribute.name).refuted(attribute.where, "", (NO_FIELD,))
+        refuted.raises = ("ValueError", "ValidationError")
         yield refuted

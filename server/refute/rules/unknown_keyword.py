@@ -11,7 +11,8 @@ re.sub("a", "b", "banana", greedy=True)
 ```
 
 The finding shows the real signature. When the target passes `**kwargs` on, refute follows them to
-the function that finally refuses the keyword.
+the function that finally refuses the keyword. A click option counts as a keyword that its command's
+function gets.
 
 ## When it stays quiet
 
@@ -29,12 +30,14 @@ really does what the keyword asked for: without it the call runs, but may do som
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from refute.edits import calls, patterns, renames
 from refute.edits.text import Editable, Fix
-from refute.finding import Finding, Kind
+from refute.finding import Finding, Kind, Suggestion
+from refute.libraries import _commands
 from refute.rules import Rule, _rewrites
-from refute.semantic import Call, Model, Refusal, Verdict
+from refute.semantic import Call, FunctionDefinition, Model, Refusal, Refuted, Varies, Verdict
 
 RULE = Rule(Kind.KWARG, raises="TypeError")
 
@@ -46,6 +49,25 @@ def check(call: Call, model: Model) -> Iterator[Verdict]:
             yield answer
         elif answer.kind == Kind.KWARG:
             yield _rewrites.with_rewrites(call.refuted(answer), call, model)
+
+
+@RULE.checks(FunctionDefinition)
+def command(function: FunctionDefinition, model: Model) -> Iterator[Verdict]:
+    found = _commands.command_of(function)
+    if found and not found.is_seen:
+        yield _commands.UNSEEN_OPTIONS
+    elif found:
+        free = [name for name in found.names if name not in found.given]
+        for name in found.surplus:
+            string, flag = found.given[name], _commands.flag(found.given[name])
+            detail = f"click passes `{name}` to `{function.name}`, which has no such parameter"
+            real = free if flag == string.text else [each.replace("_", "-") for each in free]
+            suggest = (
+                partial(map, Suggestion, real)
+                if len(real) == 1
+                else partial(model.similar, flag, real)
+            )
+            yield Refuted(string.piece(flag), detail, (), suggest, varies=Varies.NEVER)
 
 
 @RULE.fixes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from refute.semantic import bindings, labels, running, unknown_values, value_use
 from refute.semantic.answers import Answer, Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import refusals, signatures
 from refute.semantic.guards import nesting
-from refute.semantic.inference import modules, namespaces, outside_stores
+from refute.semantic.inference import computed_names, modules, namespaces, outside_stores
 from refute.semantic.inference.arguments import Arguments, Parameters, written
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
@@ -70,6 +71,15 @@ class Expression:
     @property
     def text(self) -> str | None:
         return found if isinstance(found := self.literal, str) else None
+
+    @property
+    def spellings(self) -> list[str]:
+        """Regular expressions for the strings that it may be, with `.*` for a computed piece."""
+        text = self.text
+        return [re.escape(text)] if text else computed_names.of_key(self.model.views[0], self.ref)
+
+    def may_spell(self, name: str) -> bool:
+        return any(re.fullmatch(each, name) for each in self.spellings)
 
     @property
     def may_be_true(self) -> bool:

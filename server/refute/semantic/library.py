@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,6 +59,10 @@ class Library:
     def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
         """What `base`, one of this library's classes, lets the instances of `cls` have."""
         return None
+
+    def given_names(self, model: Model, value: Instance | ClassObject) -> Iterable[str]:
+        """Attributes that it surely has, though no class shows them. The costly ones come last."""
+        return ()
 
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         """Whether an attribute that seems absent may be there all the same."""

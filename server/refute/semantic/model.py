@@ -108,6 +108,12 @@ class Model:
         return self.frame.notes(self.frame.file).imports
 
     @property
+    def is_indexed(self) -> bool:
+        """Whether searches of the project see this code. They miss a document's examples."""
+        file = self.frame.file
+        return file.world.files.get(file.path) is file and file.path in self.paths_with("import")
+
+    @property
     def is_sceptical(self) -> bool:
         """Whether this is the second look, which is worth a search of the project."""
         return self.frame.is_sceptical

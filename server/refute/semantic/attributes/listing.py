@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from refute.semantic.inference import (
+    extensions,
     hierarchy,
     namespaces,
 )
@@ -40,7 +41,7 @@ def names(at: Frame, value: Value, private: bool = False) -> list[str]:
         found = [name for cls in order for name in _own_names(at, cls)]
         for cls in order if type(value) is Instance else ():
             found += _instance_names(at, cls, set(found), private)
-        return found
+        return [*found, *extensions.given_names(at, value)]
     return (value.names(at.model) or []) if isinstance(value, Special) else []
 
 

@@ -73,6 +73,8 @@ def presence(at: Frame, value: Value, name: str, is_called: bool = False) -> Pre
     else:
         names = value.names(at.model) if isinstance(value, Special) else None
         found = NO_MEMBER_TABLE if names is None else HELD if name in names else None
+    if found is None and isinstance(value, Instance | ClassObject):
+        found = HELD if name in extensions.given_names(at, value) else None
     return SPECIAL_NAME if found is None and name[:2] == "__" == name[-2:] else found
 
 

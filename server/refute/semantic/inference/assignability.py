@@ -169,6 +169,9 @@ def _fit_protocol(
     if len(form.args) == 1 and len(names) == 1 and names < {"__next__", "__abs__", "__anext__"}:
         gives = at.method_result(value, names.pop())
         return fit(at, form.args[0], gives, found, depth + 1) or _unsure(form, found)
+    if names == {"__iter__"} and value.args:
+        gives = at.each(at.method_result(value, "__iter__"), type(at).method_result, "__next__")
+        return fit(at, form.args[0], gives, found, depth + 1) or _unsure(form, found)
     return _unsure(form, found)
 
 

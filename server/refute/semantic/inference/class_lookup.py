@@ -187,8 +187,8 @@ def _annotated(
         written = frame.value(term.value) if type(value) is ClassObject else NEVER
         if known(written) != written or any(_has(at, each, "__get__") for each in written):
             return UNKNOWN
-    elif type(value) is ClassObject and openness.has_own_machinery(at, value.cls):
-        return UNKNOWN
+    if type(value) is ClassObject and openness.has_own_machinery(at, value.cls):
+        return UNKNOWN  # an ORM puts a column in the place of a field
     return join([_described(at, each, value) for each in found])
 
 

@@ -122,6 +122,9 @@ def of_key(frame: Frame, ref: t.Ref, depth: int = 0) -> Names:
             method = frame.terms[call.callee] if type(call) is t.Call else call
             if type(method) is t.Attribute and method.name == "items":
                 return _members(frame, method.receiver, deeper)
+            return _column(frame, each.items, 0, deeper)
+        case t.Item(row, int(position)) if type(each := frame.terms[row]) is t.Item:
+            return _column(frame, each.items, position, deeper)
         case t.Argument(position):
             places = call_sites.passed(frame, position)
             return [name for at, each in places for name in of_key(at, each, deeper + 3)] or [
@@ -129,6 +132,19 @@ def of_key(frame: Frame, ref: t.Ref, depth: int = 0) -> Names:
             ]
     text = literal(frame.value(ref))
     return [re.escape(text) if isinstance(text, str) else ANY_NAME]
+
+
+def _column(frame: Frame, rows: t.Ref, position: int, depth: int) -> Names:
+    """One item of each of the tuples that a loop runs over."""
+    held, table = frame.terms[rows], frame.terms[_plain(frame, rows)]
+    if type(table) is not t.Display or (
+        type(held) is t.Held and held.name in frame.scope.unit.mutated
+    ):
+        return [ANY_NAME]
+    written = [frame.terms[each] for each in table.items]
+    cells = [r.items if type(r) is t.Display and r.type == "tuple" else () for r in written]
+    refs = [each[position] if 0 <= position < len(each) else t.UNKNOWN for each in cells]
+    return [name for ref in refs for name in of_key(frame, ref, depth)] or [ANY_NAME]
 
 
 def _joined(parts: list[Names]) -> Names:

@@ -16,6 +16,8 @@ from refute.semantic.inference.values import (
 )
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from refute.semantic.answers import Answer
     from refute.semantic.definitions import FunctionDefinition
     from refute.semantic.inference.arguments import Arguments
@@ -99,6 +101,10 @@ def parameter(at: Frame, name: str) -> Type:
 def openness(at: Frame, cls: Class, base: Class) -> Openness | None:
     library = at.env.library(base.package)
     return library.openness(at.model, cls, base) if library else None
+
+
+def given_names(at: Frame, value: Instance | ClassObject) -> Iterator[str]:
+    return (n for library in _of_class(at, value.cls) for n in library.given_names(at.model, value))
 
 
 def may_add(at: Frame, value: Value, name: str) -> bool:

@@ -1,0 +1,283 @@
+"""Frameworks' names across the files of a project, and those that a fixture cannot run."""
+
+import re
+
+import pytest
+
+from refute.session.session import Checker
+
+MARK = re.compile(r"# (expect|quiet): (.+)")
+"""`expect` gives the kind, the text under the squiggle, and perhaps the first suggestion."""
+
+DJANGO = {
+    "manage.py": 'import os\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "conf.settings")\n',
+    "conf/__init__.py": "",
+    "conf/settings.py": """
+import os
+ROOT_URLCONF = "conf.urls"
+AUTH_USER_MODEL = "people.Member"
+WSGI_APPLICATION = "conf.wsgi.application"  # expect: DOTTED wsgi
+INSTALLED_APPS = ["django.contrib.auth", "apps.crew", "apps.music"]
+INSTALLED_APPS += ["django.contrib.session"]  # expect: DOTTED session sessions
+MIDDLEWARE = ["django.middleware.csrf.CsrfMiddleware"]  # expect: DOTTED CsrfMiddleware
+DATABASES = {
+    "default": {"ENGINE": "django.db.backends.sqlite", "NAME": "a.b"}  # expect: DOTTED sqlite
+}
+TEMPLATES = [{"OPTIONS": {"context_processors": ["apps.music.urls.menu"]}}]  # expect: DOTTED menu
+""",
+    "conf/urls.py": """
+from django.contrib import admin
+from django.urls import include, path
+urlpatterns = [path("a/", admin.site.urls), path("m/", include("apps.music.urls"))]
+""",
+    "apps/crew/apps.py": """
+from django.apps import AppConfig
+class Crew(AppConfig):
+    name = "apps.crew"
+    label = "people"
+""",
+    "apps/crew/models.py": """
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+class Member(AbstractUser):
+    born = models.DateField(primary_key=True)
+""",
+    "apps/music/urls.py": """
+from django.urls import path
+app_name = "music"
+urlpatterns = [path("", print, name="albums")]
+""",
+    "apps/music/models/__init__.py": """
+from django.conf import settings
+from django.contrib.contenttypes.fields import GenericForeignKey
+from django.db import models
+class Rows(models.QuerySet):
+    pass
+class Owned(models.Model):
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="%(app_label)s_%(class)s"
+    )
+    class Meta:
+        abstract = True
+class Album(Owned):
+    subject = GenericForeignKey()
+    objects = models.Manager.from_queryset(Rows)()
+    class Meta:
+        ordering = ["-released"]  # expect: LOOKUP released
+class Track(models.Model):
+    album = models.ForeignKey("music.album", models.CASCADE)
+    sample = models.ForeignKey("Albun", models.CASCADE)  # expect: LOOKUP Albun Album
+    singer = models.ForeignKey("crew.Member", models.CASCADE)  # expect: LOOKUP crew people
+    writer = models.ForeignKey("Member", models.CASCADE)  # expect: LOOKUP Member people.Member
+    tags = models.ManyToManyField("tagging.Tag")  # quiet: unseen-model
+    class Meta:
+        default_related_name = "tracks"
+""",
+    "apps/music/views.py": """
+from django.contrib.auth import get_user_model
+from django.urls import reverse
+from apps.music.models import Album, Track
+async def page(newest):
+    reverse("music:albums"), reverse("admin:index")
+    reverse("albums")  # expect: ROUTE albums music:albums
+    get_user_model().objects.filter(music_album__tracks__id=1, groups__name="a", logentry=None)
+    get_user_model().objects.filter(user_name="a")  # expect: LOOKUP user_name username
+    Album.objects.prefetch_related("subject__anything").order_by("owner__year")
+    Album.objects.filter(owner__email__owner="a")  # expect: LOOKUP owner
+    Track.objects.order_by("-album__owner__e_mail")  # expect: LOOKUP e_mail email
+    found = Album.objects.all()
+    if newest:
+        found = found.alias(age=newest)
+    found.filter(age=1), found.get().owner.get_full_name()
+    (await found.aget()).track_set  # expect: ATTR track_set tracks
+    async for album in found:
+        album.owner_name  # expect: ATTR owner_name
+""",
+    "README.md": """
+```python
+from django.db import models
+from django.urls import path, reverse
+class Shop(models.Model):
+    pass
+class Till(models.Model):
+    shop = models.ForeignKey("Shop", models.CASCADE)
+Shop.objects.filter(till__id=1).get().till_set
+urlpatterns = [path("", print, name="tills")]
+reverse("tills")
+```
+""",
+}
+
+MAPPED = {
+    "store/db.py": "from flask_sqlalchemy import SQLAlchemy\ndb = SQLAlchemy()\n",
+    "store/orders.py": """
+from store.db import db
+class OrderLine(db.Model):
+    id = db.Column(db.Integer, primary_key=True)
+    order_id = db.Column(db.ForeignKey("order.id"))  # expect: LOOKUP order orders
+    part_of = db.Column(db.ForeignKey("order_line.id"))
+    buyer = db.relationship("Buyers")  # expect: LOOKUP Buyers Buyer
+    order = db.relationship("Order", back_populates="items")  # expect: LOOKUP items
+class Order(db.Model):
+    __tablename__ = "orders"
+    id = db.Column(db.Integer, primary_key=True)
+    lines = db.relationship(OrderLine, back_populates="order")
+class Buyer(db.Model):
+    id = db.Column(db.Integer, primary_key=True)
+    orders = db.relationship("Order", backref=db.backref("buyer"))
+Order.query.filter_by(buyer=None).paginate()
+Order.query.filter_by(paid=True)  # expect: LOOKUP paid
+Order.query.first().total  # expect: ATTR total
+""",
+    "store/later.py": """
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+from store.orders import Order
+async def first(session: AsyncSession):
+    result = await session.execute(select(Order))
+    result.scalars().first().line  # expect: ATTR line lines
+    (await session.scalar(select(Order))).line  # expect: ATTR line lines
+""",
+}
+
+COMMANDS = {
+    "tool.py": """
+import click
+@click.group()
+def main():
+    pass
+@main.command()
+@click.argument("IN-FILE")
+@click.option("-f", "--force/--no-force")
+@click.option("--from", "start")
+@click.option("--debug", expose_value=False)
+@click.version_option()
+@click.pass_context
+def copy(context, in_file, force, start, spare=None):
+    pass
+@main.command()
+@click.option("-d", "--dry-run")  # expect: KWARG dry-run dry
+def wipe(dry):
+    pass
+@main.command()
+def count(limit):  # expect: ARITY limit
+    pass
+@click.command()
+@click.option("--any")
+def rest(**options):
+    pass
+def eats(function):
+    return lambda level: function()
+@click.command()
+@click.option("--level")
+@eats
+def quiet():  # quiet: unseen-options
+    pass
+""",
+    "shared.py": 'def add_level(parser):\n    parser.add_argument("--level")\n',
+    "one.py": """
+import argparse, shared
+parser = argparse.ArgumentParser()
+shared.add_level(parser)
+given = parser.parse_args()
+given.level, given.late
+given.size  # expect: ATTR size
+""",
+    "plugin.py": 'from one import parser\nparser.add_argument("--late")\n',
+    "two.py": """
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("--size")
+parser.parse_args().level  # expect: ATTR level
+""",
+    "handed.py": """
+import argparse, trainer_that_is_absent
+parser = argparse.ArgumentParser()
+trainer_that_is_absent.add_options(parser)
+parser.parse_args().gpus  # quiet: added-by-library
+""",
+    "aliased.py": """
+import argparse, functools
+parser = argparse.ArgumentParser()
+add = functools.partial(parser.add_argument, type=int)
+add("--depth")
+parser.parse_args().depth  # quiet: added-by-library
+""",
+}
+
+WITHOUT_THE_LIBRARY = {
+    "app.py": """
+from orm_that_is_absent import Table
+class Post(Table, table=True):
+    views: int = 0
+Post.views.desc()
+Post().views.desc()  # expect: ATTR desc
+"""
+}
+
+
+def assert_marks(checker, root, files):
+    for name, text in files.items():
+        lines = text.split("\n")
+        marks = {n: found for n, line in enumerate(lines, 1) if (found := MARK.search(line))}
+        expected = {n: each[2].split() for n, each in marks.items() if each[1] == "expect"}
+        found = []
+        for finding in checker.check(root / name).findings:
+            span = finding.span
+            said = [finding.kind, lines[span.line - 1][span.column - 1 : span.end_column - 1]]
+            said += map(str, finding.suggestions)
+            found.append((span.line, said[: len(expected.get(span.line, said))]))
+        assert found == list(expected.items()), name
+        quiet = {(n, each[2]) for n, each in marks.items() if each[1] == "quiet"}
+        explained = checker.explain(root / name, dict(quiet)) if quiet else []
+        assert quiet <= {(each.span.line, each.reason) for each in explained}, name
+
+
+@pytest.fixture(scope="module")
+def checker():
+    with Checker("self") as made:
+        yield made
+
+
+@pytest.mark.parametrize(
+    "files",
+    [DJANGO, MAPPED, COMMANDS, WITHOUT_THE_LIBRARY],
+    ids=["django", "mapped", "cli", "absent"],
+)
+def test_findings_are_just_the_marked_lines(checker, project, files):
+    assert_marks(checker, project(files), files)
+
+
+def test_a_library_s_pydantic_model_is_asked(project, install):
+    import pydantic
+
+    site = pydantic.__path__[0].removesuffix("pydantic")
+    library = """
+from pydantic import BaseModel
+class Page(BaseModel):
+    text: str = ""
+class Note(BaseModel, extra="allow"):
+    pass
+class Shape(BaseModel):
+    pass
+class Blob(Shape, extra="allow"):
+    pass
+"""
+    python = install({"papers.py": library, "others.pth": site})
+    files = {
+        "app.py": """
+from papers import Note, Page, Shape
+class Cover(Page):
+    title: str = ""
+class Memo(Note):
+    pass
+Page().txt  # expect: ATTR txt text
+Cover(text="a", title="b").heading  # expect: ATTR heading
+Cover(txt="a")  # expect: IGNORED txt text
+Note(mood=1).mood, Memo(mood=1).mood
+def area(shape: Shape):
+    return shape.radius  # quiet: open-class
+"""
+    }
+    with Checker(str(python)) as checker:
+        assert_marks(checker, project(files), files)
