@@ -126,7 +126,10 @@ class Prober:
         ran = {line for each in outcomes if main.returns(each) for line in each.reached}
         statements = list(_statement_lines(self._target.node))
         missed = sum(map(ran.isdisjoint, statements))
-        return "" if ran and 2 * missed <= len(statements) else stopped or self._target.impurity
+        if ran and 2 * missed <= len(statements):
+            return ""
+        impurity = self._target.impurity
+        return stopped or (impurity and f"{impurity}, and no call that returned ran most of it")
 
     @property
     def _main(self) -> Search:
