@@ -11,8 +11,9 @@ MOST_SEARCHED = 2**22
 HAS_PYTHON = re.compile(rb"(?:```|~~~)[ {.]*py", re.I)
 HAS_ENTRY_POINTS = re.compile(rb"scripts|entry-points|poetry\.plugins")
 MANUAL = re.compile(
-    r"(?<![a-z])(?:readme|docs?|documentation|guides?|tutorials?|usage|quick.?start|contributing)"
-    r"(?![a-z])|(?:^|/)(?:agents|claude|gemini)\.md$"
+    r"(?<![a-z])(?:readme|docs?|documentation|guides?|tutorials?|usage|quick.?start|contributing"
+    r"|examples?|reference|manual|how.?to|faq|getting.started)(?![a-z])"
+    r"|(?:^|/)api\.md$|(?:^|/)(?:agents|claude|gemini)\.md$"
 )
 # Records of what was, and plans of what may be.
 NO_MANUAL = re.compile(

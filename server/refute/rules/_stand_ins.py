@@ -35,7 +35,7 @@ from refute.semantic import (
 )
 
 NOT_REACHED = reason("stand-in-not-reached", "no call was found that surely reaches the stand-in")
-MOST_FUNCTIONS = 200
+MOST_FUNCTIONS = 100
 
 
 class StandIn(NamedTuple):
@@ -89,20 +89,21 @@ def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
     patch = stand_in.patch
     if not _may_refuse(stand_in.given, model):
         return HELD
-    owners, test = patch.owners(model), stand_in.given.model.here
-    calls = [call for call in model.calls_named(patch.names[0]) if _reaches(call, patch, owners)]
-    answers = [(call, _answer(stand_in, call, owners, model)) for call in calls]
-    if not any(isinstance(answer, Refusal) for _, answer in answers):
-        return HELD if answers else NOT_REACHED
-    possible, likely = (_reached_from(_user(test, patch), each) for each in (True, False))
-    answers = [(call, answer) for call, answer in answers if call.model.here in possible]
-    if not all(isinstance(answer, Refusal) for _, answer in answers):
-        return HELD
+    owners, test = patch.owners(model), _user(stand_in.given.model.here, patch)
+
+    def answers(through_branches: bool) -> Iterator[tuple[Call, Answer | None]]:
+        for call in _calls_from(test, through_branches, model):
+            if call.name == patch.names[0] and _reaches(call, patch, owners):
+                yield call, _answer(stand_in, call, owners, model)
+
     # A test may put in a stand-in for a branch that it means to stay out of.
-    sure = (each for each in answers if each[0].model.here in likely and not each[0].is_in_branch)
-    call, refusal = next(sure, (None, None))
-    if call is None or not isinstance(refusal, Refusal):
+    call, refusal = next(answers(through_branches=False), (None, None))
+    if call is None:
         return NOT_REACHED
+    if not isinstance(refusal, Refusal):
+        return HELD
+    if not all(isinstance(answer, Refusal) for _, answer in answers(through_branches=True)):
+        return HELD
     caller = call.model.here
     place = f"`{caller.name}` in `{os.path.relpath(caller.path, model.root)}`"
     return Refuted(
@@ -168,19 +169,20 @@ def _answer(stand_in: StandIn, call: Call, owners: Type, model: Model) -> Answer
     return model.accepts((function,), arguments)
 
 
-def _reached_from(test: Definition, through_branches: bool) -> set[Definition]:
-    """The project's functions that it may call, directly or not."""
-    found = [test]
-    for holder in found:
-        if len(found) > MOST_FUNCTIONS:
-            break
-        calls = [call for call in holder.calls if through_branches or not call.is_in_branch]
-        inner = [
-            _run_by(callee, holder.model) for call in calls for callee in call.callee.receivers
-        ]
-        own = [each for each in (*inner, *holder.children) if each and not each.model.in_library]
-        found += [each for each in dict.fromkeys(own) if each not in found]
-    return set(found)
+def _calls_from(test: Definition, through_branches: bool, model: Model) -> Iterator[Call]:
+    """Its own, and those of the project's functions that it may call, the nearest first."""
+    reached = [test]
+    for holder in reached:
+        calls = [c for c in model.remembered(_calls, holder, []) if through_branches or not c[1]]
+        yield from (call for call, _ in calls)
+        if len(reached) < MOST_FUNCTIONS:
+            inner = [_run_by(each, model) for call, _ in calls for each in call.callee.receivers]
+            own = [d for d in (*inner, *holder.children) if d and not d.model.in_library]
+            reached += [each for each in dict.fromkeys(own) if each not in reached]
+
+
+def _calls(holder: Definition) -> list[tuple[Call, bool]]:
+    return [(call, call.is_in_branch) for call in holder.calls]
 
 
 def _run_by(callee: Value, model: Model) -> Definition | None:

@@ -13,7 +13,8 @@ logging.config.dictConfig({"version": 1, "handlers": {"file": {"class": "logging
 
 refute follows the entry points in `pyproject.toml`, the classes and `ext://` values of a logging
 configuration, Django's settings and `include`, `getattr` with a literal, `pkgutil.resolve_name` and
-`uvicorn.run`. The finding covers the first false part.
+`uvicorn.run`. The finding covers the first false part. In a configuration that is written inside
+the call of `dictConfig`, the names of handlers, formatters and filters are checked too.
 
 ## When it stays quiet
 
@@ -30,6 +31,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from refute.edits import paths
 from refute.libraries.django import settings as of_django
@@ -39,6 +41,7 @@ from refute.semantic import (
     ANY,
     Assignment,
     Call,
+    Constant,
     Display,
     Expression,
     FunctionDefinition,
@@ -82,6 +85,8 @@ def configured(call: Call, model: Model) -> Iterator[Verdict]:
     is_local = config and isinstance(config.origin.model.here, FunctionDefinition)
     if config and (is_local or isinstance(config, Display)):
         yield from _of_logging(config, model)
+    # Only now is it known that nothing was added to it.
+    yield from _references(config, _entries(config), model) if config else ()
 
 
 @RULE.checks(Assignment)
@@ -133,6 +138,36 @@ def _of_logging(config: Expression, model: Model) -> Iterator[Verdict]:
                     if isinstance(found, Refuted):
                         found.raises = ("ValueError",)
                     yield found
+
+
+def _references(
+    config: Expression, parts: dict[str, Expression], model: Model
+) -> Iterator[Refuted]:
+    """Handlers and loggers name the formatters, filters and handlers that they use."""
+    if "incremental" in parts or not _is_whole(config):
+        return
+    users = [
+        each
+        for key in ("handlers", "loggers")
+        if key in parts
+        for each in _entries(parts[key]).values()
+    ]
+    for settings in map(_entries, [*users, *filter(None, [parts.get("root")])]):
+        for key in settings.keys() & {"formatter", "filters", "handlers"}:
+            table, value = parts.get(f"{key.removesuffix('s')}s"), settings[key]
+            real = list(_entries(table)) if table and _is_whole(table) else None
+            for name in value.items if isinstance(value, Display) else [value]:
+                text = name.text if isinstance(name, Constant) else None
+                if real is not None and text and text not in real and "://" not in text:
+                    detail = f"the configuration has no {key.removesuffix('s')} `{text}`"
+                    similar = partial(model.similar, text, real)
+                    yield Refuted(name.piece(text), detail, (), similar, raises=("ValueError",))
+
+
+def _is_whole(mapping: Expression) -> bool:
+    written = mapping.origin
+    is_written = isinstance(written, Display) and all(key.text for key, _ in written.entries)
+    return is_written and not mapping.may_have_changed
 
 
 def _entries(mapping: Expression) -> dict[str, Expression]:

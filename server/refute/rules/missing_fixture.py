@@ -11,7 +11,8 @@ def test_total(db_session):
 ```
 
 refute looks where pytest does: in the test's classes and module, in each `conftest.py` above it, in
-`pytest_plugins`, and in the installed plugins. It also checks `usefixtures` and `getfixturevalue`.
+`pytest_plugins`, and in the installed plugins. It also checks `usefixtures` and `getfixturevalue`,
+and reports a fixture that is called directly, or that asks for one of a narrower scope.
 
 ## When it stays quiet
 
@@ -37,7 +38,13 @@ from pathlib import Path
 from refute.edits import renames
 from refute.edits.text import Editable, Fix
 from refute.finding import Edit, Finding, Span, Suggestion
-from refute.libraries._pytest_fixtures import defined_anywhere, installed, provided_by, providers
+from refute.libraries._pytest_fixtures import (
+    defined_anywhere,
+    fixture_for,
+    installed,
+    provided_by,
+    providers,
+)
 from refute.libraries._pytest_tests import (
     MARK,
     applied,
@@ -53,6 +60,7 @@ from refute.libraries._pytest_tests import (
 from refute.rules import Rule, _parametrize
 from refute.semantic import (
     HELD,
+    Attribute,
     Call,
     ClassDefinition,
     FunctionDefinition,
@@ -72,6 +80,7 @@ COMPUTED = reason("computed-fixtures", "fixtures or parameters are made under co
 CALLED = reason("called-test", "the project calls the function itself, or keeps pytest from it")
 PLUGIN_ABSENT = reason("plugin-absent", "a plugin that the project declares is not installed")
 BY_REQUESTER = reason("fixture-of-requester", "the test that uses the fixture may supply it")
+SCOPES = ["function", "class", "module", "package", "session"]
 MANIFEST = re.compile(r"pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|.*require.*\.(?:txt|in)")
 PLUGIN_NAME = re.compile(r"(?im)(?:^\s*|[\"'])(pytest[-_][\w-]+)(?=\s*(?:$|[<>=~!\[;#\"']))")
 # The fixtures of common plugins, to name the one to install, and to know that it has no others.
@@ -109,6 +118,8 @@ def check(function: FunctionDefinition, model: Model) -> Iterator[Verdict]:
         yield DECORATED
     elif not any(isinstance(each, Refuted) for each in faults):
         yield from (_provided(function, *each, model) for each in wanted if each[0] not in given)
+    if is_fixture and _scope(function) > 0:
+        yield from _too_narrow(function, model)
     for name, call in map(applied, function.decorators):
         if call and name == f"{MARK}usefixtures" and given is not None and not is_fixture:
             texts = [each for each in call.positional if each.text and each.text not in given]
@@ -133,6 +144,32 @@ def asked(call: Call, model: Model) -> Iterator[Verdict]:
         is_run = fixture_decorator(function) or is_test(function, model)
         if is_run and name.text not in (supplied(function, model) or ()):
             yield _provided(function, name.text, name.piece(name.text), model)
+
+
+@RULE.checks(Call)
+def called(call: Call, model: Model) -> Iterator[Refuted]:
+    if not model.in_test or "pytest" not in model.imports or isinstance(call.callee, Attribute):
+        return
+    function = model.defined_by(call.callee)
+    if function and [applied(each)[0] for each in function.decorators] == ["pytest.fixture"]:
+        detail = f"`{function.name}` is a fixture: take it as a parameter, and do not call it"
+        yield Refuted(call.where, detail, raises=("Failed", "Exception"))
+
+
+def _scope(fixture: FunctionDefinition) -> int:
+    """Its place in SCOPES; -1 if it is computed."""
+    decorator = fixture_decorator(fixture)
+    made = decorator.origin if decorator else None
+    given = made.argument(-1, "scope") if isinstance(made, Call) else None
+    return 0 if given is None else SCOPES.index(given.text) if given.text in SCOPES else -1
+
+
+def _too_narrow(fixture: FunctionDefinition, model: Model) -> Iterator[Refuted]:
+    for each in requests(fixture):
+        other = fixture_for(fixture, each.name, model)
+        if other and 0 <= (narrow := _scope(other)) < (wide := _scope(fixture)):
+            detail = f"`{each.name}` has {SCOPES[narrow]} scope, but this has {SCOPES[wide]} scope"
+            yield Refuted(each.where, detail)
 
 
 @RULE.fixes

@@ -39,6 +39,7 @@ from refute.semantic import (
     HELD,
     BrokenPath,
     Call,
+    Expression,
     Import,
     Model,
     NoSubmodule,
@@ -76,11 +77,19 @@ def by_name(call: Call, model: Model) -> Iterator[Verdict]:
     if name is None or not name.text or call.argument(4, "level"):
         return
     start = ""
-    if name.text[0] == "." and package and package.text:
-        start = package.text.rsplit(".", len(name.text) - len(name.text.lstrip(".")) - 1)[0] + "."
+    if name.text[0] == "." and package and (base := _package_name(package, model)):
+        start = base.rsplit(".", len(name.text) - len(name.text.lstrip(".")) - 1)[0] + "."
     path = start + name.text.lstrip(".") if start else name.text
     found = model.follow(path, attributes=0)
     if not isinstance(found, BrokenPath):
         yield found if isinstance(found, Unknown) else HELD
     elif found.start >= len(start):
         yield replace(found.refuted(name, len(name.text) - len(path)), varies=Varies.ANYHOW)
+
+
+def _package_name(given: Expression, model: Model) -> str | None:
+    if given.dotted not in ("builtins.__package__", "builtins.__name__"):
+        return given.text
+    module = model.module
+    is_whole = given.name == "__name__" or module.path.endswith("__init__.py")
+    return module.name if is_whole else module.name.rpartition(".")[0]

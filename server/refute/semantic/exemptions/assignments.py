@@ -51,6 +51,15 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
 def _fits(at: Frame, writer: Frame, store: Store, value: Value) -> bool:
     """Whether the value has all that the writer always reads from its unknown receiver."""
     unit, guards = writer.scope.unit, writer.scope.unit.guards
+    # What the object itself holds, as in `shop.client.send = Mock()`, is another object.
+    part = unit.terms[store.receiver]
+    part = unit.terms[part.place] if type(part) is t.Assigned else part
+    if (
+        type(part) is t.Attribute
+        and writer.file.is_test
+        and writer.value(part.receiver) == (value,)
+    ):
+        return False
     around, guard = {0}, store.guard
     while guard:
         around.add(guard)
