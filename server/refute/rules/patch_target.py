@@ -14,7 +14,7 @@ with patch("shutil.copy_tree"):
 
 refute checks `patch`, `patch.object`, `patch.multiple` and `patch.dict`, the same on `mocker`,
 `mocker.spy`, and `monkeypatch.setattr` and `delattr`. A module has only what it binds when it is
-imported: not what it imports inside a function, or under `TYPE_CHECKING`.
+imported: not what it imports inside a function, under `TYPE_CHECKING`, or only as a script.
 
 ## When it stays quiet
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from refute.semantic import absence, imports, mentions
 from refute.semantic.answers import HELD, Held, Refuted, Unknown, Where, reason
 from refute.semantic.attributes.presence import OF_INSTANCES
+from refute.semantic.exemptions import assignments
 from refute.semantic.guards import nesting
 from refute.semantic.inference import (
     class_making,
@@ -41,6 +42,7 @@ NOT_A_PATH = reason("no-path", "the string is computed, or is no dotted path")
 NOT_IMPORTABLE = reason("path-not-importable", "the path's module is not installed, or fails")
 PATH = re.compile(r"\s*\w+(?:\.\w+)*(?:\s*:\s*\w+(?:\.\w+)*)?\s*")
 FOR_TYPE_CHECKERS = "It is imported only under `TYPE_CHECKING`, so it is not there at run time."
+ONLY_AS_SCRIPT = "It is bound only when the module is run as a script."
 ONLY_INSTANCES = "Only its instances get it, when they are made."
 NOT_A_MODULE = "`{}.{}` exists, but is not a module."
 
@@ -95,12 +97,12 @@ def judge(
 
 
 def member(at: Frame, owners: Type, name: str) -> Held | Refuted | Unknown:
-    """As `getattr` finds it, to which an import for type checkers gives nothing."""
+    """As `getattr` finds it, without what only type checkers, a script or instances get."""
     found = absence.member(at, owners, name, False)
     if isinstance(found, absence.Absent):
         return found.refuted(Where())
-    if found is HELD and all(_is_for_type_checkers(at, owner, name) for owner in owners):
-        note = FOR_TYPE_CHECKERS
+    if found is HELD and all(notes := [_why_not_imported(at, each, name) for each in owners]):
+        note = notes[0]
     elif found is OF_INSTANCES and all(_is_of_instances(at, owner, name) for owner in owners):
         note = ONLY_INSTANCES
     else:
@@ -198,19 +200,24 @@ def _is_stood_in(at: Frame, dotted: str, owners: Type) -> bool:
     return bool(mentions.matches(at, "modules", pattern))
 
 
-def _is_for_type_checkers(at: Frame, owner: Value, name: str) -> bool:
+def _why_not_imported(at: Frame, owner: Value, name: str) -> str:
+    """Why importing a module does not bind a name that its source does; empty if it may."""
     file = owner.file if type(owner) is Module else None
     if type(owner) is not Module or not file or file.is_stub or modules.submodule(at, owner, name):
-        return False
+        return ""
     unit = at.visit(file.scope, TRUSTING).scope.unit
     if name in unit.rebound or "__getattr__" in unit.bound or unit.stars or unit.is_dynamic:
-        return False
+        return ""
 
-    def is_never_bound(ref: t.Ref) -> bool:
+    def why(ref: t.Ref) -> str:
+        if file is not at.file and any(first <= ref <= last for first, last in unit.as_script):
+            return ONLY_AS_SCRIPT
         guards = nesting.chain(file.scope, unit.conditional.get(ref, 0))
-        return any(
-            g.holds and t.last_name(unit.terms, g.test) == "TYPE_CHECKING" for _, g in guards
-        )
+        tests = [t.last_name(unit.terms, guard.test) for _, guard in guards if guard.holds]
+        return FOR_TYPE_CHECKERS if "TYPE_CHECKING" in tests else ""
 
-    is_bound = name in unit.bound and not at.notes(file).writes_globals
-    return is_bound and all(map(is_never_bound, unit.bound[name]))
+    reasons = list(map(why, unit.bound.get(name, ())))
+    if not reasons or not all(reasons) or at.notes(file).writes_globals:
+        return ""
+    is_assigned = at.is_sceptical and assignments.assigned(at, owner, name, False)
+    return "" if is_assigned else reasons[0]

@@ -51,8 +51,10 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
 def _fits(at: Frame, writer: Frame, store: Store, value: Value) -> bool:
     """Whether the value has all that the writer always reads from its unknown receiver."""
     unit, guards = writer.scope.unit, writer.scope.unit.guards
-    # What the object itself holds, as in `shop.client.send = Mock()`, is another object.
     part = unit.terms[store.receiver]
+    if type(part) is t.Attribute and part.name == "return_value" and writer.file.is_test:
+        return False  # a mock's
+    # What the object itself holds, as in `shop.client.send = Mock()`, is another object.
     part = unit.terms[part.place] if type(part) is t.Assigned else part
     if (
         type(part) is t.Attribute
