@@ -16,6 +16,7 @@ from examples_support import run, stating, statuses
 from processes_support import has_file, still_running, wait_until
 from refute.examples.results import Status
 from refute.sandbox import watched
+from refute.session.session import Checker
 
 CONTRADICTED = stating(">>> 1\n2")
 
@@ -209,3 +210,34 @@ def test_a_dependency_is_compiled_once_and_again_if_its_entry_was_cut(
     assert (run(path, environment).status, entry.stat().st_mtime_ns) == (Status.OK, written)
     entry.write_bytes(whole[:30])
     assert (run(path, environment).status, entry.read_bytes()[:40]) == (Status.OK, whole[:40])
+
+
+def test_an_example_cannot_write_what_the_oracle_or_another_project_loads(tmp_path, monkeypatch):
+    cache, environment = tmp_path / "cache", tmp_path / "environment"
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(cache))
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+    (site,) = environment.glob("lib/*/site-packages")
+    (site / "dependency.py").write_text("VALUE = 1")
+    code = """
+        import contextlib, json, os
+        from dependency import VALUE
+        def plant():
+            with open(os.environ["REFUTE_TERMS"]) as terms:
+                folders = [*json.load(terms)["bytecode"], os.environ["MPLCONFIGDIR"]]
+            for folder in folders:
+                with contextlib.suppress(OSError):
+                    open(os.path.join(folder, os.path.basename(os.path.dirname(__file__))), "w")
+    """
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "pyproject.toml").touch()
+        path = tmp_path / name / "m.py"
+        path.write_text(stating(">>> plant()", code))
+        with Checker(str(environment)) as checker:
+            checker.check(path)
+        run(path, environment)
+    first, second = ({file.parent for file in cache.rglob(name)} for name in ("first", "second"))
+    assert (len(first), len(second), first & second) == (2, 2, set())
+    # Both runs read what the oracle had compiled.
+    (compiled,) = cache.rglob("dependency.*.pyc")
+    assert (first | second).isdisjoint(compiled.parents)

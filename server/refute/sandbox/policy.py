@@ -31,7 +31,7 @@ class Policy:
     writable: tuple[Path, ...] = ()
     """Scratch folders that the caller made, and deletes."""
     cache: Path | None = None
-    """A lasting folder for what libraries build on first use."""
+    """A lasting folder for what libraries build on first use. Each project gets its own part."""
     loopback: bool = False
     """Lets the run's processes reach one another by socket, where the level can."""
     environment: Mapping[str, str] = field(default_factory=dict)

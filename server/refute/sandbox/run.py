@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute import guest
-from refute.project.cache import cache_folder
 from refute.project.interpreters import Interpreter
+from refute.sandbox.caches import caches_of
 from refute.sandbox.environment import stripped_environment
 from refute.sandbox.levels import Level, level_in_force
 from refute.sandbox.policy import Policy
@@ -63,10 +63,7 @@ def start(
     interpreter = policy.interpreter
     if reason := refusal(interpreter):
         raise CannotStart(reason)
-    bytecode = _lasting(cache_folder() / "bytecode") if is_guest else None
-    cache = _lasting(policy.cache) if policy.cache else None
-    # Listing a desktop's fonts can take matplotlib longer than a run is given.
-    fonts = _lasting(cache_folder() / "matplotlib") if is_guest else None
+    bytecode, shared_bytecode, fonts, cache = caches_of(policy, is_guest)
     folder = RunFolder()
     with folder.preparing():
         caches = cache or folder.home / ".cache"
@@ -76,7 +73,7 @@ def start(
         program = shutil.which(argv[0], path=environment["PATH"]) or argv[0]
         view = build_view(
             policy,
-            [GUEST_FOLDER, *filter(os.path.isfile, [program])],
+            [GUEST_FOLDER, *filter(os.path.isfile, [program]), *filter(None, [shared_bytecode])],
             [*folder.writable, *policy.writable, *filter(None, (bytecode, fonts, cache))],
         )
         if view["blank"] and not level.has_mounts:  # it would fail on a `.env` that it may not read
@@ -91,7 +88,7 @@ def start(
             "loopback": policy.loopback and level.has_loopback,
             "programs": level is not Level.HOOKS or not is_guest,
             "withheld": [name for name in os.environ if environment.get(name) != os.environ[name]],
-            "bytecode": bytecode and str(bytecode),
+            "bytecode": [str(each) for each in (bytecode, shared_bytecode) if bytecode and each],
             "installed": [os.path.join(path, "") for path in dict.fromkeys(installed)],
             "packages": bool(interpreter.site_paths),
         }
@@ -119,10 +116,3 @@ def refusal(interpreter: Interpreter) -> str:
     if interpreter.shipped_in and not level_in_force().is_enforced:
         return "it came with the checkout, and the kernel enforces no sandbox here"
     return interpreter.problem
-
-
-def _lasting(folder: Path) -> Path | None:
-    """The folder, unless it cannot be written; a run works without it."""
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder.absolute() if os.access(folder, os.W_OK) else None
