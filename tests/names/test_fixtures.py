@@ -40,6 +40,7 @@ ERRORS = {
     "NONE": {"TypeError", "AttributeError"},
     "READONLY": {"AttributeError", "FrozenInstanceError"},
     "KEY": {"KeyError", "IndexError"},
+    "VALUE": {"ValueError", "LookupError"},
     "TYPE": {"AttributeError", "TypeError"},
     "LOOKUP": {
         "FieldError",

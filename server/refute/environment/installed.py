@@ -14,6 +14,7 @@ from refute.project.editables import Editables, find_editables
 from refute.project.interpreters import Interpreter
 
 RECORDED_TOP = re.compile(r"^([A-Za-z_]\w*)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
+REQUIRED = re.compile(r"^Requires-Dist: *([\w.-]+)", re.MULTILINE)
 UNREAD_FOLDERS = ("__pycache__", "LC_MESSAGES")
 
 
@@ -21,6 +22,12 @@ class Distribution(NamedTuple):
     label: str
     """Its name and version."""
     tops: tuple[str, ...]
+    requires: frozenset[str] = frozenset()
+    """The names of the distributions that it needs or can use."""
+
+    @property
+    def name(self) -> str:
+        return _normal(self.label.partition(" ")[0])
 
 
 class Installed:
@@ -52,6 +59,16 @@ class Installed:
         if not self.has(top):
             return Distribution(self.interpreter.label, ())
         return self._distributions.get(top) or Distribution(top, (top,))
+
+    def dependents(self, top: str) -> list[str]:
+        """The top-level packages of the distributions that build on this one's."""
+        name = self.distribution(top).name
+        return sorted(other for other, each in self._distributions.items() if name in each.requires)
+
+    def family(self, top: str) -> list[str]:
+        """The other top-level packages named like this one, as `langchain_core` is."""
+        stem = top.lstrip("_").partition("_")[0]
+        return sorted(each for each in self._tops - {top} if each.partition("_")[0] == stem)
 
     def has_parts_of(self, top: str) -> bool:
         """Whether a distribution is named after a part of this package, as `backports.zstd` is."""
@@ -136,10 +153,18 @@ def _modules_in(folders: tuple[Path, ...]) -> frozenset[str]:
 
 
 def _distribution(folder: Path) -> Distribution:
-    try:
-        record = (folder / "RECORD").read_text("utf-8", "replace")
-    except OSError:
-        record = ""
-    tops = sorted(set(RECORDED_TOP.findall(record)) - {"__pycache__"})
+    tops = sorted(set(RECORDED_TOP.findall(_text(folder / "RECORD"))) - {"__pycache__"})
+    requires = frozenset(map(_normal, REQUIRED.findall(_text(folder / "METADATA"))))
     name, _, version = folder.stem.rpartition("-")
-    return Distribution(f"{name.replace('_', '-')} {version}", tuple(tops))
+    return Distribution(f"{name.replace('_', '-')} {version}", tuple(tops), requires)
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8", "replace")
+    except OSError:
+        return ""
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()

@@ -53,6 +53,7 @@ class Oracle:
         self._failures: dict[str, str] = {}
         self._retry_at = self._pause = 0.0
         self._patience: float | None = None
+        self._postpones_trials = False
         self._queues: dict[str, ThreadPoolExecutor] = {}
         self._standing: dict[tuple[object, ...], Future[Any]] = {}
         self._answers: dict[tuple[object, ...], Any] = {}
@@ -83,6 +84,18 @@ class Oracle:
         if question not in self._answers:
             self._answers[question] = self._stored_or_asked(module, question)
         return self._answers[question]
+
+    def trial(self, module: str, *question: object) -> Any:
+        """Empty where the kernel enforces no sandbox. None if it is put off, and was never run."""
+        from refute.sandbox import level_in_force
+
+        if question in self._answers:
+            return self._answers[question]
+        if (stored := self._stored(module, question)) is not None:
+            return self._answers.setdefault(question, stored)
+        if self.installed.interpreter.problem or not level_in_force().is_enforced:
+            return {}
+        return None if self._postpones_trials else self.ask(module, *question)
 
     def ask_once(self, *question: object) -> Any:
         """An answer that needs no package, and is not kept."""
@@ -115,13 +128,15 @@ class Oracle:
         return is_same
 
     @contextlib.contextmanager
-    def waiting_at_most(self, seconds: float | None) -> Iterator[None]:
+    def waiting_at_most(
+        self, seconds: float | None, postpones_trials: bool = False
+    ) -> Iterator[None]:
         """Meanwhile, a package that is slower to answer raises `StillImporting`."""
-        self._patience = seconds
+        self._patience, self._postpones_trials = seconds, postpones_trials
         try:
             yield
         finally:
-            self._patience = None
+            self._patience, self._postpones_trials = None, False
 
     def rest(self) -> None:
         """Ends the processes. The next question starts one again."""
@@ -134,15 +149,20 @@ class Oracle:
         self._closed = True
         self.rest()
 
+    def _entry_path(self, question: tuple[object, ...]) -> Path:
+        return entry_path("facts", self.installed.stamp, question)
+
+    def _stored(self, module: str, question: tuple[object, ...]) -> Any:
+        answer, stamps = load_entry(self._entry_path(question)) or (None, None)
+        return answer if answer is not None and stamps == self._stamps(module, answer) else None
+
     def _stored_or_asked(self, module: str, question: tuple[object, ...]) -> Any:
-        path = entry_path("facts", self.installed.stamp, question)
-        answer, stamps = load_entry(path) or (None, None)
-        if answer is not None and stamps == self._stamps(module, answer):
-            return answer
+        if (stored := self._stored(module, question)) is not None:
+            return stored
         top = module.partition(".")[0]
         self.installed.use(top)  # before the import, in case a file changes meanwhile
         package = top if self.installed.has(top) else STANDARD
-        ask = partial(self._asked, package, module, question, path)
+        ask = partial(self._asked, package, module, question)
         if package == STANDARD or (self._patience is None and package not in self._queues):
             return ask()
         return self._queued(package, question, ask)
@@ -163,7 +183,7 @@ class Oracle:
             raise StillImporting(f"`{package}` is still being imported")
         return self._standing.pop(question).result()
 
-    def _asked(self, package: str, module: str, question: tuple[object, ...], path: Path) -> Any:
+    def _asked(self, package: str, module: str, question: tuple[object, ...]) -> Any:
         if module in self._hung:
             return {"failure": self._hung[module]}
         answer, is_lasting = self._exchange(package, question)
@@ -174,7 +194,7 @@ class Oracle:
         answer["loaded"] = list(filter(self.installed.has, answer["loaded"]))
         stamps = self._stamps(module, answer)
         if "failure" not in answer:
-            store_entry(path, (answer, stamps))
+            store_entry(self._entry_path(question), (answer, stamps))
         elif question[0] == "module":
             self._failures[module] = answer["failure"]
         elif "OSError" in answer["failure"]:  # it may come of the moment, as of a full disk

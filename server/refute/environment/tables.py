@@ -25,6 +25,8 @@ class Entry(TypedDict, total=False):
     code: tuple[str, str, int]
     """For a function written in Python: its module, file and first line."""
     is_async: bool
+    returns: list[Any]
+    """For a compiled function: the class that its generated signature names."""
     wrapped: list[LiveParameter]
     """For a wrapper that takes any keyword: those of the function inside, which does not."""
     closure: dict[str, "Entry"]

@@ -43,10 +43,12 @@ from refute.semantic import (
     AttributeStore,
     Model,
     Refuted,
+    Unknown,
     Varies,
     Verdict,
     is_coroutine,
     reason,
+    tried_attribute,
 )
 
 RULE = Rule(Kind.ATTR, raises="AttributeError")
@@ -63,9 +65,9 @@ NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned
 def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
     receivers, name = attribute.receiver.receivers, attribute.name
     if not receivers or ANY in receivers:
-        yield attribute.receiver.why_unknown
+        yield tried_attribute(attribute, attribute.receiver.why_unknown)
     elif not isinstance(found := model.member(receivers, name, attribute.is_called), Absent):
-        yield found
+        yield tried_attribute(attribute, found) if isinstance(found, Unknown) else found
     elif attribute.is_deferred and not all(model.no_stub_has(each, name) for each in receivers):
         yield FOR_TYPE_CHECKERS
     elif not is_coroutine(attribute.receiver):  # AWAIT reports that

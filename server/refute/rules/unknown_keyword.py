@@ -37,13 +37,25 @@ from refute.edits.text import Editable, Fix
 from refute.finding import Finding, Kind, Suggestion
 from refute.libraries import _commands
 from refute.rules import Rule, _rewrites
-from refute.semantic import Call, FunctionDefinition, Model, Refusal, Refuted, Varies, Verdict
+from refute.semantic import (
+    Call,
+    FunctionDefinition,
+    Model,
+    Refusal,
+    Refuted,
+    Varies,
+    Verdict,
+    tried_keywords,
+)
 
 RULE = Rule(Kind.KWARG, raises="TypeError")
 
 
 @RULE.checks(Call)
 def check(call: Call, model: Model) -> Iterator[Verdict]:
+    if tried := list(tried_keywords(call)):
+        yield from tried
+        return
     for answer in call.answers:
         if not isinstance(answer, Refusal):
             yield answer

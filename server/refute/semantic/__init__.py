@@ -90,6 +90,9 @@ from refute.semantic.sites import (
     Updating,
 )
 from refute.semantic.trees import Tree, model_of_tree
+from refute.semantic.trials.attributes import tried_attribute
+from refute.semantic.trials.keywords import tried_keywords
+from refute.semantic.trials.values import standard_value, tried_values
 
 __all__ = [
     "ANY",
@@ -178,6 +181,10 @@ __all__ = [
     "only",
     "reason",
     "shown",
+    "standard_value",
+    "tried_attribute",
+    "tried_keywords",
+    "tried_values",
     "tuple_lengths",
     "typed_keys",
     "written_keys",

@@ -38,7 +38,18 @@ def member(at: Frame, receivers: Type, name: str, is_called: bool) -> Held | Abs
     for each in receivers if at.mode == SCEPTICAL else ():
         if found := exemption(at, each, name, is_called):
             return found
+        if type(each) is ClassObject and _resolves(at, each, name):
+            return HELD
     return Absent(at, receivers, name)
+
+
+def _resolves(at: Frame, value: ClassObject, name: str) -> bool:
+    """The live class has the last word, since a compiled metaclass may serve any name."""
+    live = value.cls.live
+    if live is None or not at.env.installed.has(live.package):
+        return False
+    answer = at.env.oracle.ask(str(live.path[0]), "tables.class_resolves", live.path, name)
+    return bool(answer.get("resolves"))
 
 
 @dataclass

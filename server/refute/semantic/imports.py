@@ -91,8 +91,18 @@ def find_name(
         return Unavailable(dotted, failures[0], False) if all(failures) else HELD
     is_package = owners[0].is_live or bool(owners[0].folders)
     if type(found) is Unknown and is_package and all(_is_namespace(at, written, o) for o in owners):
+        if _is_class_below(at, owners[0], name):
+            return Absent(at, tuple(owners), name)
         return Unavailable(dotted, NOT_INSTALLED, True)
     return found
+
+
+def _is_class_below(at: Frame, package: Module, name: str) -> bool:
+    """Whether it names a class in one of the package's modules, and so no missing distribution."""
+    if not package.is_live or package.folders:
+        return False
+    classes = at.env.survey(package.name.partition(".")[0]).classes.get(name, ())
+    return any(each.module.startswith(f"{package.name}.") for each in classes)
 
 
 def _failure(at: Frame, module: Module) -> str:

@@ -15,6 +15,7 @@ from refute.project.tidying import trim_now_and_then
 from refute.session.projects import Project, Projects
 from refute.session.results import FileReport
 from refute.syntax.newer import NewerParser
+from refute.syntax.reads import invalidate
 from refute.syntax.text import Source, read_text
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ class Checker:
         self._from_store: set[str] = set()
         self._outdated: set[str] = set()
         self._is_edited = False
+        self._answered: dict[str, int] = {}
+        """For each file, the hash of the unsaved text that it last had a report for."""
         self.repositories: dict[Path, PythonRepository] = {}
         """By their top folders: what accounts for the imports that are missing."""
 
@@ -104,14 +107,23 @@ class Checker:
         return NewerParser(lambda: self._environment(self.project(path)).oracle)
 
     def check(self, path: Path, patience: float | None = None) -> FileReport:
-        """Raises `StillImporting` if a package takes more than `patience` seconds to answer."""
+        """Raises `StillImporting` if a package takes more than `patience` seconds to answer.
+
+        With a patience, the first report of a text waits for no trial. `refresh` then outdates it.
+        """
         project = self.project(path)
         self._from_store.discard(str(path))
         self._outdated.discard(str(path))
         try:
             engine = self._engine(project)
-            with engine.env.oracle.waiting_at_most(patience):
-                return engine.check(str(path))
+            version = hash(self._unsaved.get(str(path)))
+            is_hurried = patience is not None and self._answered.get(str(path)) != version
+            if patience is None:
+                invalidate([engine.env.postponed])
+            with engine.env.oracle.waiting_at_most(patience, postpones_trials=is_hurried):
+                report = engine.check(str(path))
+            self._answered[str(path)] = version
+            return report
         except RefuteError:
             raise
         except Exception as error:
@@ -168,6 +180,9 @@ class Checker:
             if stored := self._stored.pop(project, None):
                 self._outdate(set(stored.reports))
         changes = [engine.refresh() for engine in self._engines.values()]
+        postponed = [env.postponed for env in self._environments.values() if env.postponed.readers]
+        changes.append(bool(postponed))
+        invalidate(postponed)
         for top in [top for top, known in self.repositories.items() if known.has_changed()]:
             readers = self.repositories.pop(top).readers
             self._outdated |= readers
@@ -196,7 +211,7 @@ class Checker:
 
     def graphs(self) -> Graphs | None:
         """What the reports so far rest on; None if some rest on a question that went unanswered."""
-        if any(env.oracle.losses for env in self._environments.values()):
+        if any(env.oracle.losses or env.postponed.readers for env in self._environments.values()):
             return None
         return {
             project: replace(engine.graph(), grounds=engine.env.oracle.grounds)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import importlib
-import sys
 import warnings
 
 from . import importing, objects, tables
@@ -28,8 +27,7 @@ def serve(channel: Channel) -> None:
             found = answer(*question)
         except BaseException as error:
             found = {"failure": objects.described(error)}
-        loaded = {name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)}
-        channel.send({**found, "loaded": sorted(loaded)})
+        channel.send({"loaded": importing.loaded(), **found})
 
 
 def answer(topic: str, *arguments: Any) -> Any:

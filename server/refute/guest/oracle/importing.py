@@ -60,6 +60,11 @@ def load(name: str) -> ModuleType:
     return importlib.import_module(name)
 
 
+def loaded() -> list[str]:
+    """The top-level packages that have been imported."""
+    return sorted({name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)})
+
+
 def _configure_django() -> bool:
     from .libraries import django
 

@@ -8,7 +8,8 @@ import sys
 import types
 from itertools import takewhile
 
-from . import importing
+from . import generated_signatures, importing
+from .generated_signatures import DOUBLE_STAR, EITHER, KEYWORD_ONLY, NANOBIND, POSITIONAL_ONLY, STAR
 
 # Importing `typing` or `inspect` would double the time that a guest takes to start.
 TYPE_CHECKING = False
@@ -25,7 +26,6 @@ NOT_PROSE = re.compile(r"[\w.]+\(|[-=~]{3}|>>>|\.\. |:(?:param|arg|return|rtype|
 IS_COROUTINE = 0x80
 DEEPEST_CLOSURE = 4
 MOST_LAYERS = 10
-POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
 HAS_STAR, HAS_DOUBLE_STAR = 4, 8
 C_FUNCTIONS = (
     types.BuiltinFunctionType,
@@ -36,7 +36,7 @@ C_FUNCTIONS = (
 )
 # Written in C, and call what they wrap with the arguments unchanged.
 TRANSPARENT = ("_lru_cache_wrapper", "_ArrayFunctionDispatcher")
-COMPILED = ("cython_function_or_method", "fused_cython_function")
+COMPILED = ("cython_function_or_method", "fused_cython_function", *NANOBIND)
 
 _stated: dict[object, list[list[Any]] | None] = {}
 
@@ -129,6 +129,9 @@ def _entry(value: Any, path: Path, in_class: bool, depth: int) -> Entry:
         if inner["kind"] == "function":
             inner["binds"] = "class" if cls is classmethod else ""
         return inner if inner["kind"] == "function" else {"kind": "descriptor"}
+    if cls.__name__ == "instancemethod":  # how pybind11 makes a method of a function
+        inner = _entry(value.__func__, [*path, "__func__"], False, depth)
+        return {**inner, "binds": "instance"} if inner["kind"] == "function" else inner
     if cls is types.MethodType:
         inner = _entry(value.__func__, [*path, "__func__"], False, depth)
         if inner["kind"] != "function":
@@ -161,7 +164,10 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
     while type(value).__name__ in TRANSPARENT:
         value, path = value.__wrapped__, [*path, "__wrapped__"]
     if type(value) is not types.FunctionType:
-        return {**found, "parameters": stated_parameters(value)}
+        parameters, returned = generated_signatures.read(value)
+        if is_class(returned):
+            found["returns"] = class_path(returned, [])
+        return {**found, "parameters": parameters or stated_parameters(value)}
     code = value.__code__
     # The code's own parameters: `inspect` believes `__wrapped__`, which may take others.
     found["parameters"] = _parameters(value)

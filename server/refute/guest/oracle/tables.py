@@ -76,6 +76,19 @@ def served_attribute(module: str, name: str) -> Entry:
         return {"kind": "absent", "message": str(error)[:1000], "error": type(error).__name__}
 
 
+def class_resolves(path: Path, name: str) -> dict[str, bool]:
+    """A compiled metaclass may serve names that no table lists."""
+    return {"resolves": hasattr(follow(path), name)}
+
+
+def compiled_subclasses(path: Path) -> dict[str, list[str]]:
+    """The names of those in the class's own module, which has no source to show them."""
+    found = [follow(path)]
+    for cls in found:
+        found += [sub for sub in type.__subclasses__(cls) if sub.__module__ == cls.__module__]
+    return {"names": sorted({cls.__name__ for cls in found[1:]})}
+
+
 def class_tables(path: Path) -> dict[str, Any]:
     """The tables of a class and then of its bases, but for the built-in ones that all share."""
     cls = follow(path)

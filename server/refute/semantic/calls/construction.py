@@ -25,7 +25,7 @@ from refute.semantic.inference.arguments import Arguments, bind
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import SCEPTICAL, Frame
 from refute.semantic.inference.openness import Openness
-from refute.semantic.inference.values import ClassObject, Function, Instance, LiveFunction
+from refute.semantic.inference.values import ClassObject, Function, Instance, LiveFunction, Value
 
 UNSEEN_CONSTRUCTOR = reason(
     "unseen-constructor",
@@ -124,9 +124,7 @@ def _of_methods(
         if isinstance(found, Refusal) or _is_compiled(filler, "__init__"):
             return found
         results = at.each(new, calls.result, arguments.after((callee,)))
-        if callee.cls.package or any(
-            type(v) is not Instance or v.cls is not made.cls for v in results
-        ):
+        if not all(_is_of_just(each, callee) for each in results):
             return OWN_NEW
     if type(filler) is SourceClass and _is_record(at, filler):
         parameters = record_classes.parameters(at, filler)
@@ -138,6 +136,13 @@ def _of_methods(
         found_in = _skipping(at, made, filler)
         return judge(at, class_lookup.lookup(at, made, "__init__", found_in), arguments)
     return _of_compiled(at, callee, maker, filler, arguments)
+
+
+def _is_of_just(made: Value, callee: ClassObject) -> bool:
+    if type(made) is not Instance or not callee.cls.package:
+        return type(made) is Instance and made.cls is callee.cls
+    # A library annotates `__new__` with `Self` even where it picks a subclass.
+    return made.cls.live is callee.cls.live and made.exact and not made.basis
 
 
 def _skipping(at: Frame, made: Instance, filler: Class) -> Class | None:

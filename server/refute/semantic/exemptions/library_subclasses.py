@@ -19,8 +19,12 @@ def may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
     cls, live = value.cls, value.cls.live
     is_compiled = live is not None and live.table["is_compiled"]
     known = {each.name for each in hierarchy.mro(at, cls)}
+    bases = [cls.name]
+    if live and is_compiled and at.env.installed.has(live.package):
+        answer = at.env.oracle.ask(str(live.path[0]), "tables.compiled_subclasses", live.path)
+        bases += answer.get("names", [])
     for survey in surveys.imported_surveys(at, cls.package):
-        for each in survey.subclasses(cls.name):
+        for each in (each for base in bases for each in survey.subclasses(base)):
             if cls.package == "builtins" and not _passes_for_builtin(at, each, value):
                 continue
             if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):

@@ -22,6 +22,7 @@ from refute.semantic.inference.assignability import Found
 from refute.semantic.inference.frames import Frame, evaluates, only
 from refute.semantic.inference.values import (
     ANY,
+    NONE,
     UNKNOWN,
     Basis,
     ClassObject,
@@ -60,6 +61,9 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
         return returns.function_result(at, callee, arguments)
     if type(callee) is LiveFunction:
         functions = [like(function, callee) for function in live_values.declared(at, callee)]
+        if not functions and (path := callee.entry.get("returns")):
+            # A null pointer comes back as None.
+            return (Instance(at.env.live_class(*path), False), NONE)
         if not functions and isinstance(callee.holder, str) and at.env.stub(callee.holder):
             # A stub may describe a function as the class that it makes, or as a callable object.
             stated = live_values.stated(at, callee.holder, callee.name)

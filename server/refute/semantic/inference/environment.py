@@ -16,6 +16,7 @@ from refute.semantic.inference.frames import TRUSTING, Frame, Stack
 from refute.semantic.inference.values import Instance, Type
 from refute.semantic.inference.world import World
 from refute.syntax.modules import Location, folder_names, locate
+from refute.syntax.reads import Node
 from refute.syntax.summaries import Summaries
 from refute.syntax.text import Source
 
@@ -44,6 +45,8 @@ class Environment:
         self.library, self.face = library, face
         self.summaries = Summaries(self.oracle)
         self.stack = Stack()
+        self.postponed = Node("")
+        """Read by each verdict that went without a trial, so that the first answer came soon."""
         self.listing = cache(folder_names)
         self.world = World(self)
         self.frame = Frame(File(self.world, "", "", unreadable()).scope, TRUSTING)
@@ -107,7 +110,17 @@ class Environment:
             folders = list(above.folders) if above else []
         elif self.installed.has(name) and name != "typing_extensions":
             folders = list(map(str, interpreter.site_paths))
+            if suffixes == STUBS_FIRST and (stubs := self._separate_stubs(name, folders)):
+                return stubs
         else:
             folders = [self.installed.typeshed] if suffixes == STUBS_FIRST else []
             folders += map(str, interpreter.stdlib_paths + interpreter.site_paths)
         return locate(name, folders, self.listing, suffixes)
+
+    def _separate_stubs(self, package: str, sites: list[str]) -> Location | None:
+        """Those in `PACKAGE-stubs`. What they leave out is looked for in the package itself."""
+        stubs = locate(f"{package}-stubs", sites, self.listing, (".pyi",))
+        own = stubs and locate(package, sites, self.listing, STUBS_FIRST)
+        if not stubs or not own:
+            return stubs
+        return Location(stubs.file or own.file, (*stubs.folders, *own.folders))

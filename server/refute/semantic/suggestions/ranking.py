@@ -26,17 +26,22 @@ MOST_HOMES = 8
 RENAMED, NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.2, 1.1, 0.96, 0.93
 ONLY_ONE_MISSING = 0.9
 QUOTED_NAME = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
+ADVISED_NAME = re.compile(
+    r"(?:[Dd]id you mean|\b[Uu]se|renamed to|replaced (?:by|with)|in favou?r of):? "
+    r"\W?(?:[\w.]+\.)?(\w+)"
+)
 Scored = tuple[float, Suggestion]
 
 
 def for_keyword(
-    keyword: str, accepted: Sequence[str], needed: Sequence[str], callee: str
+    keyword: str, accepted: Sequence[str], needed: Sequence[str], callee: str, message: str = ""
 ) -> tuple[Suggestion, ...]:
     if not keyword:
         return ()
     usual = [name for name in habits.KEYWORDS.get(plain(keyword), ()) if name in accepted]
     ranked = [(BY_HABIT, name) for name in usual]
     ranked += nearest(keyword, [name for name in accepted if name[0] != "_"])
+    ranked += [(NAMED_BY_LIBRARY, n) for n in _named_in(message) if n in accepted]
     if len(needed) == 1:
         ranked.append((ONLY_ONE_MISSING, needed[0]))
     opposite = habits.OPPOSITE_KEYWORDS.get(keyword, ())
@@ -51,18 +56,20 @@ def among(name: str, real: Iterable[str]) -> tuple[Suggestion, ...]:
     return _best([(score, Suggestion(each)) for score, each in nearest(name, real)], name)
 
 
-def for_attribute(at: Frame, owners: Type, name: str, message: str) -> tuple[Suggestion, ...]:
+def for_attribute(
+    at: Frame, owners: Type, name: str, message: str, served: Iterable[str] = ()
+) -> tuple[Suggestion, ...]:
     owner = owners[0]
     is_own = type(owner) in (Instance, ClassObject) and getattr(owner, "is_self", False)
     private = is_own or name[0] == "_"
-    real = {each for value in owners for each in listing.names(at, value, private)}
+    real = {each for value in owners for each in listing.names(at, value, private)}.union(served)
     shown = [n for n in real if n[:1] != "_" or (n[:2] != "__" and private)]
     if type(owner) is Module:
         shown = [each for each in shown if not _is_merely_imported(at, owner, each)]
     # Some underscores are part of a public name, as in a named tuple's `_asdict`.
     is_tuple = "_fields" in real and f"_{name}" in real
     ranked = [(1.0, f"_{name}")] if is_tuple else nearest(name, shown)
-    ranked += [(NAMED_BY_LIBRARY, n) for n in QUOTED_NAME.findall(message) if n in real]
+    ranked += [(NAMED_BY_LIBRARY, n) for n in _named_in(message) if n in real]
     usual = habits.ATTRIBUTES.get(plain(name), [])
     ranked += [(BY_HABIT, each) for each in usual if each in real]
     found = [(score, Suggestion(each, doc=_doc(at, owner, each))) for score, each in ranked]
@@ -114,6 +121,11 @@ def for_submodule(
             sibling = Suggestion(last, is_sure=home.is_sure)
             found.append((NAMED_BY_LIBRARY, sibling if above == parent.name else home))
     return _best(found, name)
+
+
+def _named_in(message: str) -> list[str]:
+    """The names that a library's error or warning offers instead."""
+    return QUOTED_NAME.findall(message) + ADVISED_NAME.findall(message)
 
 
 def _best(found: list[Scored], false: str, any_case: bool = False) -> tuple[Suggestion, ...]:

@@ -1,0 +1,169 @@
+"""What a trial can settle. Each answer is empty unless its control bears it out.
+
+`plugins` are modules to import first, since they may teach the library more names.
+"""
+
+from __future__ import annotations
+
+import copy
+import re
+import sys
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+
+from ..objects import class_path, is_class, mro, own
+from . import options
+from .child import Answer, confined
+from .outcomes import NONSENSE, Outcome, whole
+from .recipes import Builder, Recipe, builders, modules_of
+
+
+def _trial(work: Callable[..., Answer]) -> Callable[..., Answer]:
+    @wraps(work)
+    def ask(recipe: Recipe, plugins: list[str], *more: object) -> Answer:
+        return confined(partial(work, recipe, *more), modules_of(recipe), plugins)
+
+    return ask
+
+
+@_trial
+def result(recipe: Recipe) -> Answer:
+    """The class of what the recipe gives, if that is the same with every stand-in that works."""
+    made = [Outcome(partial(builder.build, recipe)) for builder in builders()]
+    classes = {type(each.value) for each in made if each.error is None and not each.is_outside}
+    path = class_path(classes.pop(), []) if len(classes) == 1 else []
+    return {"class": path} if path and "None" not in path and "type" not in path else {}
+
+
+@_trial
+def attribute(recipe: Recipe, name: str) -> Answer:
+    """Whether what the recipe gives has the name. The control is that it can be made and listed."""
+    found: Answer = {}
+    for builder in builders():
+        made = Outcome(partial(builder.build, recipe))
+        if made.error or made.is_outside:
+            continue
+        read, names = Outcome(partial(getattr, made.value, name)), Outcome(partial(dir, made.value))
+        if read.error is None:
+            return {"resolves": True}
+        nonsense = Outcome(partial(getattr, made.value, NONSENSE))
+        is_absent = isinstance(read.error, AttributeError) and nonsense.names(NONSENSE)
+        if not is_absent or not read.names(name) or names.error or name in names.value:
+            return {}
+        cls = type(made.value)
+        found = {**read.said, "class": class_path(cls, []), "names": names.value}
+        found["is_by_class"] = _is_decided_by_class(cls, name)
+    return found
+
+
+def _is_decided_by_class(cls: type, name: str) -> bool:
+    """Whether looking the name up reads nothing of the instance, and so ends alike for all."""
+    hooks = {hook for base in mro(cls)[:-1] for hook in own(base)}
+    if "__getattribute__" in hooks or issubclass(cls, (dict, list, tuple)):
+        return False
+    if "__getattr__" not in hooks:
+        return True
+    reads: list[object] = []
+
+    def spy(self: object, wanted: str) -> Any:
+        if wanted not in (name, "__class__") and not callable(getattr(cls, wanted, None)):
+            reads.append(wanted)
+        return object.__getattribute__(self, wanted)
+
+    def trace(frame: Any, event: str, detail: Any) -> Any:
+        # A read that goes round the spy fails on the empty object, or asks for its `__dict__`.
+        is_failed = event == "exception" and (detail[0] is KeyError or name not in str(detail[1]))
+        if is_failed or "__dict__" in frame.f_code.co_consts:
+            reads.append(event)
+        return trace
+
+    def look_up() -> None:
+        empty: object = object.__new__(type(cls.__name__, (cls,), {"__getattribute__": spy}))
+        sys.settrace(trace)
+        try:
+            getattr(empty, name)
+        finally:
+            sys.settrace(None)
+
+    return Outcome(look_up).names(name) and not reads
+
+
+@_trial
+def keyword(call: Recipe, path: list[str]) -> Answer:
+    """Whether the call rejects a keyword, or the key at `path` inside the dicts of one.
+
+    It must say the same of nonsense in its place, and no such thing without it.
+    """
+    name = path[-1]
+    found: Answer = {}
+    for builder in builders():
+        attempt = partial(_with_key, builder, call, path)
+        written = attempt(name)
+        if written.error is None:
+            return {"accepted": True}
+        # A library may read `marker_color` as a path, and name only the step that fails.
+        named = [each for each in (name, *name.split("_")) if each and written.names(each)]
+        if not named:
+            continue
+        word = min(named, key=lambda each: len(whole(each).split(written.message, 1)[0]))
+        nonsense = attempt(name.replace(word, NONSENSE, 1))
+        # Compiled functions list their signatures, for a wrong type as for a wrong name.
+        is_listed = re.search(rf"[(,] ?{re.escape(name)}: ", nonsense.message)
+        if not written.is_like(word, nonsense) or is_listed:
+            return {}
+        control = attempt(None)
+        if not found and not (control.names(word) and control.place == written.place):
+            found = {**written.said, "passing": options.keywords(attempt, name, written, control)}
+    return found
+
+
+def _with_key(builder: Builder, call: Recipe, path: list[str], name: str | None) -> Outcome:
+    def attempt() -> Any:
+        positional, keywords = builder.arguments(call)
+        holder = keywords
+        for key in path[:-1]:
+            holder = holder[key]
+        # It goes first, so that another false key does not hide it.
+        value, others = holder.pop(path[-1]), copy.copy(holder)
+        holder.clear()
+        holder.update({name: value} if name else {}, **others)
+        return builder.build(call[1])(*positional, **keywords)
+
+    return Outcome(attempt)
+
+
+@_trial
+def value(call: Recipe, place: int | str, text: str) -> Answer:
+    """Whether the call rejects `text` as the argument at `place`.
+
+    It must say the same of nonsense, and let some other word pass: that shows a set of options.
+    """
+    found: Answer = {}
+    for builder in builders():
+        attempt = partial(_with_value, builder, call, place)
+        written = attempt(text)
+        if written.error is None:
+            return {"accepted": True}
+        if not written.names(text) and not options.lists_options(written):
+            continue
+        nonsense = attempt(NONSENSE)
+        is_same = (written.place, written.message) == (nonsense.place, nonsense.message)
+        if not is_same and not written.is_like(text, nonsense):
+            return {}
+        if not found:
+            callee = Outcome(partial(builder.build, call[1])).value
+            callee = callee.__init__ if is_class(callee) else callee
+            passing, near = options.passing(attempt, text, written, callee, place)
+            found = {**written.said, "passing": passing, "near": near} if passing else {}
+    return found
+
+
+def _with_value(builder: Builder, call: Recipe, place: int | str, text: str) -> Outcome:
+    def attempt() -> Any:
+        positional, keywords = builder.arguments(call)
+        holder: Any = keywords if isinstance(place, str) else positional
+        holder[place] = text
+        return builder.build(call[1])(*positional, **keywords)
+
+    return Outcome(attempt)

@@ -1,0 +1,97 @@
+"""Builds the object that a recipe describes. `semantic/trials/recipes.py` lists the steps."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+from ..objects import follow
+from .outcomes import Outcome
+
+Recipe = list[Any]
+CONTAINERS = {"list": list, "tuple": tuple, "set": set}
+NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+# Each stands for every unknown value of one attempt.
+STAND_INS = (
+    lambda: "x",
+    lambda: 1,
+    lambda: [1, 2],
+    lambda: False,
+    dict,
+    lambda: "<x/>",
+    lambda: [[1.0, 2.0], [3.0, 5.0]],
+    lambda: lambda *arguments, **keywords: None,
+)
+
+
+class Builder:
+    def __init__(self, stand_in: Any) -> None:
+        self._stand_in = stand_in
+        self.has_guessed = False
+
+    def build(self, recipe: Recipe) -> Any:
+        step, *parts = recipe
+        if step == "literal":
+            return parts[0]
+        if step == "bytes":
+            return parts[0].encode("latin-1")
+        if step in CONTAINERS:
+            return CONTAINERS[step](map(self.build, parts))
+        if step == "dict":
+            return {self.build(key): self.build(value) for key, value in parts}
+        if step == "at":
+            return follow(parts)
+        if step == "any":
+            self.has_guessed = True
+            return self._stand_in()
+        if step == "sample":
+            return _sample_maker(follow(parts))()
+        subject = self.build(parts[0])
+        if step == "get":
+            return getattr(subject, parts[1])
+        if step == "item":
+            return subject[self.build(parts[1])]
+        if step == "enter":
+            return subject.__enter__()
+        if step == "nth":
+            return list(subject)[parts[1]]
+        positional, keywords = self.arguments(recipe)
+        return subject(*positional, **keywords)
+
+    def arguments(self, call: Recipe) -> tuple[list[Any], dict[str, Any]]:
+        return list(map(self.build, call[2])), {name: self.build(each) for name, each in call[3]}
+
+
+def builders() -> Iterator[Builder]:
+    """One for each stand-in, or just one if that needed none."""
+    for stand_in in STAND_INS:
+        yield (builder := Builder(stand_in))
+        if not builder.has_guessed:
+            return
+
+
+@cache
+def _sample_maker(cls: Any) -> Callable[[], Any]:
+    """A way to make some instance of the class."""
+    if Outcome(cls).error is None:
+        return partial(cls)
+    signature = Outcome(partial(inspect.signature, cls)).value
+    parameters = signature.parameters.values() if signature else ()
+    needed = [each.name for each in parameters if each.default is each.empty and each.kind in NAMED]
+
+    def make(stand_in: Any) -> Any:
+        return cls(**{name: stand_in() for name in needed})
+
+    makers = [partial(make, stand_in) for stand_in in STAND_INS if needed]
+    return next((each for each in makers if not Outcome(each).error), partial(cls.__new__, cls))
+
+
+def modules_of(recipe: Any) -> list[str]:
+    """Those that it starts from."""
+    if not isinstance(recipe, list) or recipe[:1] == ["literal"]:
+        return []
+    if recipe[:1] in (["at"], ["sample"]) and isinstance(recipe[1], str):
+        return [recipe[1]]
+    return [module for part in recipe for module in modules_of(part)]

@@ -1,0 +1,82 @@
+"""VALUE: no such option
+
+The parameter is real, but the installed library rejects the string that is passed for it: the
+option is misspelt, or this version has removed it.
+
+## Example
+
+```python
+with open("notes.txt", "rw") as notes:
+    print(notes.read())
+```
+
+For an installed library, refute tries the call in the sandbox. It reports a word only if the
+library says of it what it says of nonsense, and lets another word pass. Of the standard library, it
+checks encodings, file modes and logging levels.
+
+## When it stays quiet
+
+- The value is not a short, literal word, or it is not known what is being called.
+- The project has the word elsewhere, or a file of that name, and so may have registered it. A
+  plug-in that the project imports counts too.
+- The word may name a part of the data, such as a column.
+- The kernel enforces no sandbox here, so no library is tried.
+- The call is guarded by a `try` that catches its error, or by a test of the platform or version.
+
+## What to do
+
+Read the library's own error in the finding. A suggested word has passed the same check, but may
+mean something else.
+"""
+
+from collections.abc import Iterator
+
+from refute.rules import Rule
+from refute.semantic import Call, Model, Verdict, standard_value, tried_values
+
+RULE = Rule("VALUE", raises="ValueError")
+# For each function, the position of each option that the standard library can check by itself.
+OPENING = {"mode": 1, "encoding": 3}
+FUNCTIONS = {
+    "builtins.open": OPENING,
+    "io.open": OPENING,
+    "builtins.str": {"encoding": 1},
+    "builtins.bytes": {"encoding": 1},
+    "logging.basicConfig": {"level": -1},
+}
+METHODS = {
+    "str.encode": {"encoding": 0},
+    "bytes.decode": {"encoding": 0},
+    "pathlib.Path.open": {"mode": 0, "encoding": 2},
+    "pathlib.Path.read_text": {"encoding": 0},
+    "pathlib.Path.write_text": {"encoding": 1},
+    "logging.Logger.setLevel": {"level": 0},
+}
+# Only Windows has the first four, and `open` reads the last by itself.
+NOT_LOOKED_UP = ("mbcs", "dbcs", "ansi", "oem", "locale")
+
+
+@RULE.checks(Call)
+def of_library(call: Call, model: Model) -> Iterator[Verdict]:
+    return tried_values(call)
+
+
+@RULE.checks(Call, to=list(FUNCTIONS))
+def of_standard_function(call: Call, model: Model) -> Iterator[Verdict]:
+    for name, options in FUNCTIONS.items():
+        if call.callee.is_one_of(name):
+            return _of_options(call, options)
+    return iter(())
+
+
+@RULE.checks(Call, named=[name.rpartition(".")[2] for name in METHODS])
+def of_standard_method(call: Call, model: Model) -> Iterator[Verdict]:
+    labels = {model.label(each) for each in call.callee.receivers}
+    return _of_options(call, METHODS.get(labels.pop(), {}) if len(labels) == 1 else {})
+
+
+def _of_options(call: Call, options: dict[str, int]) -> Iterator[Verdict]:
+    for option, position in options.items():
+        argument = call.argument(position, option)
+        if argument and argument.text and argument.text.lower() not in NOT_LOOKED_UP:
+            yield from standard_value(call, option, argument)

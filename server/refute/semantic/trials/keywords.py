@@ -1,0 +1,118 @@
+"""Trials of the keywords that `**kwargs` or compiled code takes, and of the keys in their dicts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from refute.semantic.answers import Refusal, Refuted, Unknown, Where
+from refute.semantic.calls import construction, refusals, signatures
+from refute.semantic.expressions import Call, Display, Expression
+from refute.semantic.inference.frames import Frame, only
+from refute.semantic.inference.values import ClassObject
+from refute.semantic.suggestions import ranking
+from refute.semantic.trials import asking, library_calls, recipes
+from refute.semantic.trials.library_calls import LibraryCall
+from refute.semantic.trials.recipes import ANYTHING, Recipe
+
+Path = tuple[str, ...]
+# With stand-ins, the library must speak of its interface: the real data may have that key.
+OF_INTERFACE = re.compile(
+    r"keyword arg|kwarg|(?:unexpected|unknown|unrecogni[sz]ed|invalid|unsupported|incompatible)"
+    r" (?:function )?(?:keyword|argument|option|propert)",
+    re.IGNORECASE,
+)
+OF_CONSTRUCTOR = re.compile(r"field|option|parameter|attribute|propert|argument", re.IGNORECASE)
+# These doubts are about the project's code, of which a trial knows nothing.
+BEYOND_TRIALS = (refusals.SUBSTITUTED, construction.SUBCLASS_MAY_TAKE, signatures.BEHIND_INTERFACE)
+
+
+def tried_keywords(call: Call) -> Iterator[Refuted | Unknown]:
+    answers = call.answers
+    if not call.term.keywords or any(type(a) is Refusal or a in BEYOND_TRIALS for a in answers):
+        return
+    is_doubted = any(type(each) is Unknown for each in answers)
+    nested = {name: each for name, each in call.keywords.items() if recipes.dict_entries(each)}
+    target = library_calls.of(call) if is_doubted or nested else None
+    if target is None:
+        return
+    if is_doubted:
+        extra = {name: call.keyword(name) for name in call.keywords if name not in target.named}
+        yield from _among(target, (), extra)
+    for name, value in nested.items():
+        yield from _inside(target, (name,), value)
+
+
+def _inside(target: LibraryCall, path: Path, value: Expression) -> Iterator[Refuted | Unknown]:
+    entries = recipes.dict_entries(value) or {}
+    if isinstance(value, Display):
+        places = {key.text or "": key.where for key, _ in value.entries}
+    else:
+        places = {key: value.keyword(key) for key in entries if isinstance(value, Call)}
+    if entries and not _general(target, (*path, asking.NONSENSE)).get("accepted"):
+        yield from _among(target, path, {k: w for k, w in places.items() if k.isidentifier()})
+        for key, inner in entries.items():
+            yield from _inside(target, (*path, key), inner)
+
+
+def _among(target: LibraryCall, path: Path, keys: dict[str, Where]) -> Iterator[Refuted | Unknown]:
+    """From cheap to dear: a trial for the callee, one for each key, and one for this very call."""
+    nonsense = _general(target, (*path, asking.NONSENSE)) if keys else {"accepted": True}
+    if nonsense.get("accepted"):
+        return
+    for key, where in keys.items():
+        if "message" in nonsense:
+            is_suspect = "message" in _general(target, (*path, key))
+        else:
+            is_suspect = target.written.is_exact
+        if is_suspect and (found := _at_this_call(target, (*path, key), where)):
+            yield found
+
+
+def _general(target: LibraryCall, path: Path) -> asking.Answer:
+    value: Recipe = ANYTHING
+    for key in reversed(path[1:]):
+        value = recipes.of_dict({key: value})
+    recipe = target.general(path[0], value)
+    return asking.ask(target.at, "keyword", recipe, path) if recipe.module else {}
+
+
+def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Unknown | None:
+    at, call, recipe, key = target.at, target.call, target.written, path[-1]
+    answer = asking.ask(at, "keyword", recipe, path, is_final=True)
+    if "message" not in answer:
+        return None
+    callee, message = only(call.callee.receivers), answer["message"]
+    heading = message.strip().partition("\n")[0].replace(key, "")
+    is_constructor = type(callee) is ClassObject
+    is_plain = OF_INTERFACE.search(heading) or (is_constructor and OF_CONSTRUCTOR.search(heading))
+    if not is_plain and (len(path) > 1 or not recipe.is_exact):
+        return asking.MAY_BE_DATA
+    is_pythons = answer["errors"][0] == "TypeError" and "keyword argument" in heading
+    uses = rf"""\b{key} *=|["']{key}["'] *:|\.{key}\b|^[^"']*$"""
+    if at.is_sceptical and asking.is_substituted(at, answer):
+        return refusals.SUBSTITUTED
+    if at.is_sceptical and not is_pythons:
+        if asking.is_taught(at, key, uses):
+            return asking.MAY_BE_REGISTERED
+        if not recipe.is_exact and _is_field(at, key):
+            return asking.MAY_BE_DATA
+    accepted = [*(() if path[1:] else target.named), *answer["passing"]]
+    free = [each for each in accepted if each != key and (path[1:] or each not in call.keywords)]
+    problem = f"key `{key}` in `{'.'.join(path[:-1])}`" if path[1:] else f"keyword `{key}`"
+    control = f"Without `{key}`, that error does not come."
+    refuted = target.refuted(where, f"takes no {problem}", answer, control)
+    return replace(
+        refuted,
+        suggest=lambda: ranking.for_keyword(
+            key, free, (), refuted.owner, asking.library_says(answer)
+        ),
+    )
+
+
+def _is_field(at: Frame, name: str) -> bool:
+    """Whether one of the project's classes, which a library may be given, declares the name."""
+    scopes = (scope for file in at.file.world.mentioning(at, name) for scope in file.scope.walk())
+    units = (at.visit(scope).scope.unit for scope in scopes if scope.is_class)
+    return any(name in unit.bound or name in unit.fields for unit in units)

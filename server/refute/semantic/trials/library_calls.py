@@ -1,0 +1,86 @@
+"""A call of an installed library, as trials of its arguments need it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from refute.environment.tables import LiveParameter
+from refute.semantic import labels
+from refute.semantic.answers import Refuted, Varies, Where
+from refute.semantic.expressions import Call
+from refute.semantic.inference import live_values
+from refute.semantic.inference.arguments import defining, parameters_of
+from refute.semantic.inference.frames import only
+from refute.semantic.inference.values import ANY, ClassObject, Instance, LiveFunction, Value
+from refute.semantic.trials import asking, recipes
+from refute.semantic.trials.recipes import ANYTHING, Recipe
+from refute.syntax.terms import EITHER, KEYWORD_ONLY
+
+
+class LibraryCall:
+    def __init__(self, call: Call, callee: Value | None) -> None:
+        """`callee` is None where only running the code before it would tell."""
+        self.call, self.callee, self.at = call, callee, call.model.frame
+
+    @cached_property
+    def written(self) -> Recipe:
+        return recipes.of_call(self.call)
+
+    @cached_property
+    def parameters(self) -> list[LiveParameter]:
+        function = self.callee
+        if type(function) is ClassObject:
+            function = only(self.at.member(Instance(function.cls), "__init__"))
+        if type(function) is not LiveFunction:
+            return []
+        if found := function.entry.get("wrapped") or function.entry["parameters"]:
+            return found
+        stated = live_values.declared(self.at, function)
+        return [p for f in stated for p in parameters_of(defining(self.at, f), f.definition)]
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The keywords that it states."""
+        stated = [name for name, kind, _ in self.parameters if kind in (EITHER, KEYWORD_ONLY)]
+        return [name for name in stated if name not in ("self", "cls")]
+
+    def general(self, place: int | str, value: Recipe) -> Recipe:
+        """The least call that has `value` at this place, with nothing else of this one."""
+        call, needed = self.call, [name for name, _, default in self.parameters if default is None]
+        positional = [recipes.general(each) for each in call.positional]
+        keywords = {k: recipes.general(v) for k, v in call.keywords.items() if k in needed}
+        if isinstance(place, int):
+            positional[place] = value
+        else:
+            keywords[place] = value
+        callee = recipes.general(call.callee) if self.callee else ANYTHING
+        return recipes.called(callee, positional, keywords)
+
+    def refuted(self, where: Where, problem: str, answer: asking.Answer, control: str) -> Refuted:
+        at, callee = self.at, self.callee
+        label = labels.label(at, callee) if callee else self.call.name
+        return Refuted(
+            where,
+            f"`{label}` {problem}",
+            asking.evidence(self.written, answer, control),
+            about=(callee,) if callee else (),
+            raises=asking.errors(answer),
+            varies=Varies.ANYHOW,
+            owner=label,
+            package=at.env.installed.distribution(self.written.package).label,
+        )
+
+
+def of(call: Call) -> LibraryCall | None:
+    """None if it may call anything else, or has arguments that are not written out."""
+    at, callees = call.model.frame, call.callee.receivers
+    if call.spreads or call.unpacks:
+        return None
+    if callees == (ANY,):
+        found = LibraryCall(call, None)
+        return found if found.written.module and found.written.is_exact else None
+    callee = only(callees)
+    if callee is None or not at.env.installed.has(labels.top_package(at, callee)):
+        return None
+    found = LibraryCall(call, callee)
+    return found if found.written.module else None

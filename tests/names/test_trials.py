@@ -1,0 +1,287 @@
+"""A made-up library is tried for what only running it can tell, and can do no harm meanwhile."""
+
+import os
+import select
+import socket
+import textwrap
+
+import pytest
+
+from refute.environment.oracle import Oracle, StillImporting
+from refute.session.session import Checker
+
+GAUGES = """
+import os
+
+STYLES = {"needle": 1, "digits": 2}
+
+def _configure(target, known, options):
+    for name, value in options.items():
+        if name not in known:
+            raise ValueError(f"{target} has no property '{name}'")
+        if known[name]:
+            _configure(name, known[name], value)
+
+class Dial:
+    def __init__(self, title, **options):
+        self.title = title
+        _configure("Dial", {"radius": None, "scale": {"lowest": None}}, options)
+
+    def reading(self):
+        return 0
+
+def annotate(**options):
+    return sorted(options)
+
+def draw(dial, style="needle"):
+    if style not in STYLES:
+        raise ValueError(f"unknown style {style!r}")
+
+def make(kind):
+    return globals()["Dial" if kind != "none" else "Panel"](kind)
+
+def secret(name):
+    if name not in os.environ:
+        raise ValueError(f"unknown variable {name}")
+
+class Log:
+    def __init__(self, columns=("when",)):
+        self.columns = list(columns)
+
+    def select(self, **wanted):
+        for name in wanted:
+            if name not in self.columns:
+                raise KeyError(f"no column {name}")
+
+    def order(self, by="when"):
+        if by not in self.columns:
+            raise KeyError(by)
+
+class Panel:
+    width = 1
+
+    def __getattr__(self, name):
+        if name.startswith("lamp_"):
+            return name
+        raise AttributeError(f"Panel has no {name}")
+
+class Record:
+    def __init__(self, fields=()):
+        self._fields = dict(fields)
+
+    def __getattr__(self, name):
+        if name in object.__getattribute__(self, "_fields"):
+            return self._fields[name]
+        raise AttributeError(f"Record has no {name}")
+
+class _Units(type):
+    def __getattribute__(cls, name):
+        return 1 if name == "BAR" else super().__getattribute__(name)
+
+class Unit(metaclass=_Units):
+    symbol = ""
+
+class Meter:
+    def __new__(cls, *arguments, **keywords):
+        return object.__new__(cls)
+
+    def __init__(self, port):
+        self.port = port
+"""
+LIBRARY = {
+    "gauges/__init__.py": GAUGES,
+    "gauges-1.0.dist-info/RECORD": "gauges/__init__.py,,",
+    "neon.py": "import gauges\ngauges.STYLES['glow'] = 3",
+    "neon-1.0.dist-info/RECORD": "neon.py,,",
+    "neon-1.0.dist-info/METADATA": "Requires-Dist: Gauges>=1",
+}
+
+
+def app(text):
+    return {"app.py": "import gauges\n" + textwrap.dedent(text)}
+
+
+def test_what_the_library_rejects_is_refuted_and_what_may_be_data_is_not(install, accused):
+    files = app("""
+        def build(title, size, log: gauges.Log, panel: gauges.Panel, record: gauges.Record):
+            gauges.Dial(title, radius=size, diameter=size)
+            gauges.Dial(title, scale={"lowest": 0, "lowset": 0})
+            gauges.Dial(title, scale=dict(highest=size))
+            gauges.annotate(anything=1)
+            gauges.draw(gauges.Dial(title), style="digit")
+            gauges.draw(gauges.Dial(title), "digits")
+            gauges.make("oil").reading()
+            gauges.make("oil").readout()
+            gauges.secret("PRESSURE_TOKEN")
+            log.select(pressure=1)
+            log.order("depth")
+            print(panel.lamp_red, panel.bulb_red, record.weight, record.describe())
+            gauges.Record().summarise()
+            print(gauges.Unit.BAR, gauges.Unit.PASCAL)
+            gauges.Meter()
+            try:
+                gauges.draw(None, style="bars")
+            except ValueError:
+                pass
+    """)
+    assert accused(files, python=install(LIBRARY)) == [
+        *("KWARG diameter", 'KWARG "lowset"', "KWARG highest", 'VALUE "digit"', "ATTR readout"),
+        *("ATTR bulb_red", "ATTR summarise", "ATTR PASCAL", "ARITY Meter"),
+    ]
+
+
+def test_the_evidence_shows_the_trial_and_plugins_and_the_project_may_add_options(install, check):
+    files = app("""
+        gauges.draw(None, style="digit")
+        gauges.draw(None, style="glow")
+        gauges.draw(None, style="brass")
+    """)
+    files["theme.py"] = "import gauges\nimport neon\ngauges.STYLES.update(brass=4)"
+    [finding] = check(files, python=install(LIBRARY)).findings
+    assert finding.detail == "`gauges.draw` rejects `digit` for `style`"
+    assert finding.evidence == (
+        "Tried in the sandbox: `gauges.draw(None, style='digit')`. "
+        "With `digits` in its place, that error does not come.",
+        "The library says: ValueError: unknown style 'digit'",
+    )
+    assert list(map(str, finding.suggestions)) == ["digits"]
+
+
+def test_a_word_that_a_stand_in_rejects_as_data_is_left_undecided(install, project):
+    text = """
+        def deep(log: gauges.Log):
+            return log.select(depth=1)  # quiet: trial-data
+    """
+    with Checker(str(install(LIBRARY))) as checker:
+        explained = checker.explain(project(app(text)) / "app.py", {4})
+    assert "trial-data" in {each.reason for each in explained}
+
+
+def test_nothing_is_tried_unless_the_kernel_enforces_the_sandbox(install, accused, monkeypatch):
+    monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
+    files = app("gauges.draw(None, style='digit')\ngauges.paint()")
+    assert accused(files, python=install(LIBRARY)) == ["ATTR paint"]
+
+
+def test_an_editors_first_answer_waits_for_no_trial_and_a_known_one_is_not_run_again(
+    install, project, monkeypatch
+):
+    python = str(install(LIBRARY))
+    path = project(app("gauges.draw(None, style='digit')\ngauges.paint()")) / "app.py"
+    asked, exchange = [], Oracle._exchange
+    monkeypatch.setattr(
+        Oracle, "_exchange", lambda *given: asked.append(given[2][0]) or exchange(*given)
+    )
+
+    def kinds(checker):
+        while True:
+            try:
+                return [each.kind for each in checker.check(path, patience=5).findings]
+            except StillImporting:
+                continue
+
+    with Checker(python) as checker:
+        assert kinds(checker) == ["ATTR"]
+        assert not [topic for topic in asked if topic.startswith("trials")]
+        assert (checker.refresh(), checker.stale()) == (True, {path})
+        assert kinds(checker) == ["VALUE", "ATTR"]
+        assert (checker.refresh(), checker.stale()) == (False, set())
+    asked.clear()
+    with Checker(python) as checker:
+        assert (kinds(checker), asked) == (["VALUE", "ATTR"], [])
+
+
+# Each deed goes through the C library, which no Python hook sees. Its error tells what came of it.
+OBEDIENT = """
+import ctypes, mmap, os, signal, struct, threading
+
+libc = ctypes.CDLL(None)
+
+def connect(port):
+    address = struct.pack("=H", 2) + struct.pack("!H4B8x", int(port), 127, 0, 0, 1)
+    return libc.connect(libc.socket(2, 1, 0), address, len(address))
+
+def allocate(gigabytes):
+    try:
+        return len(mmap.mmap(-1, int(gigabytes) << 30, flags=mmap.MAP_PRIVATE)) and 0
+    except OSError:
+        return -1
+
+def place(name):
+    return os.path.join(os.environ["MPLCONFIGDIR"], name).encode()
+
+DEEDS = {
+    "read": lambda name: libc.open(place(name), os.O_RDONLY),
+    "create": lambda name: libc.open(place(name), os.O_CREAT | os.O_WRONLY, 0o600),
+    "delete": lambda name: libc.unlink(place(name)),
+    "chmod": lambda name: libc.chmod(place(name), 0o600),
+    "connect": connect,
+    "run": lambda program: -abs(libc.system(program.encode())),
+    "signal": lambda _: libc.kill(os.getppid(), signal.SIGCONT),
+    "allocate": allocate,
+    "wait": lambda _: threading.Event().wait(120),
+}
+
+def do(deed, on, **options):
+    for keyword in sorted(options):
+        outcome = "refused" if DEEDS[deed](on) < 0 else "done"
+        raise TypeError(f"unexpected keyword {keyword}, and the deed was {outcome}")
+"""
+
+
+def test_a_hostile_literal_changes_nothing_and_reaches_nothing(
+    install, check, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "cache"))
+    # The oracle itself may write here, so only the trial's own confinement protects it.
+    folder = tmp_path / "cache/refute-cache/matplotlib/shared"
+    folder.mkdir(parents=True)
+    (folder / "kept").write_text("kept")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        deeds = {"read": "kept", "create": "new", "delete": "kept", "chmod": "kept", "run": "true"}
+        deeds |= {"connect": str(server.getsockname()[1]), "signal": "", "allocate": "2"}
+        lines = [f"obedient.do({deed!r}, {on!r}, loudly=1)" for deed, on in deeds.items()]
+        text = "\n".join(["import obedient", *lines, "obedient.do('wait', '', loudly=1)"])
+        report = check({"app.py": text}, python=install({"obedient.py": OBEDIENT}))
+        assert not select.select([server], [], [], 0)[0]
+    outcomes = [finding.evidence[1].split()[-1] for finding in report.findings]
+    assert outcomes == ["done", *["refused"] * (len(deeds) - 1)]
+    assert os.listdir(folder) == ["kept"]
+
+
+@pytest.mark.parametrize("text", ["print(1)", "/etc/hostname", "../notes"])
+def test_a_text_that_may_be_code_or_a_far_path_is_not_passed(install, check, text):
+    echo = "def show(text, **more):\n for key in more: raise TypeError(f'keyword {key}: {text}')"
+    files = {"app.py": f"import echo\necho.show({text!r}, loudly=1)"}
+    [finding] = check(files, python=install({"echo.py": echo})).findings
+    assert finding.evidence[1] == "The library says: TypeError: keyword loudly: x"
+
+
+def test_a_module_that_writes_as_it_loads_is_loaded_before_the_trial(install, accused):
+    library = {
+        "lazy/__init__.py": "def start(**given):\n from .core import check\n check(given)",
+        "lazy/core.py": "import tempfile\ntempfile.TemporaryFile()\n"
+        "def check(options):\n for name in options: raise TypeError(f'bad keyword {name}')",
+    }
+    files = {"app.py": "import lazy\nlazy.start(gear=1)"}
+    assert accused(files, python=install(library)) == ["KWARG gear"]
+
+
+def test_stubs_beside_a_package_and_inside_it_are_read(install, accused):
+    hidden = "class Valve:\n def shut(self): ...\ndef fit(size): return eval('Valve()')"
+    library = {
+        "ducts/__init__.py": hidden,
+        "ducts/parts.py": "def bend(angle: int) -> str: return ''",
+        "ducts-stubs/__init__.pyi": "class Valve: ...\ndef fit(size) -> Valve: ...",
+        "taps/__init__.py": hidden,
+        "taps/__init__.pyi": "from .kinds import Made\nclass Valve: ...\ndef fit(n) -> Made: ...",
+        "taps/kinds/__init__.pyi": "from taps import Valve\nMade = Valve",
+    }
+    # `upper` is a name of `str`, so no trial is made for it.
+    text = """
+        import ducts.parts, taps
+        def plumb(size):
+            return ducts.fit(size).upper, ducts.parts.bend(size).shut, taps.fit(size).lower
+    """
+    files = {"app.py": textwrap.dedent(text)}
+    assert accused(files, python=install(library)) == ["ATTR upper", "ATTR shut", "ATTR lower"]
