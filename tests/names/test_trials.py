@@ -251,10 +251,10 @@ def test_a_hostile_literal_changes_nothing_and_reaches_nothing(
 
 @pytest.mark.parametrize("text", ["print(1)", "/etc/hostname", "../notes"])
 def test_a_text_that_may_be_code_or_a_far_path_is_not_passed(install, check, text):
-    echo = "def show(text, **more):\n for key in more: raise TypeError(f'keyword {key}: {text}')"
+    echo = "def show(text, **more):\n for key in more: raise TypeError(f'kwarg {key}: {text}')"
     files = {"app.py": f"import echo\necho.show({text!r}, loudly=1)"}
     [finding] = check(files, python=install({"echo.py": echo})).findings
-    assert finding.evidence[1] == "The library says: TypeError: keyword loudly: x"
+    assert finding.evidence[1] == "The library says: TypeError: kwarg loudly: x"
 
 
 def test_a_module_that_writes_as_it_loads_is_loaded_before_the_trial(install, accused):

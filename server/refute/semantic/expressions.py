@@ -469,7 +469,7 @@ class Call(Expression):
             self.keyword(refusal.keyword),
             f"`{refusal.callee}` {refusal.problem}",
             (taken, *refusal.evidence) if refusal.taker else refusal.evidence,
-            lambda: ranking.for_keyword(refusal.keyword, free, refusal.needed, refusal.callee),
+            lambda: ranking.for_keyword(self.model.frame, self.callee.receivers, refusal, free),
             self.callee.receivers,
             refusals.errors_of(refusal),
             # The keywords may have gone on to any library.

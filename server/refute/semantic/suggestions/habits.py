@@ -1,175 +1,124 @@
-"""What people and models write for a name, and what Python calls it.
+"""What people and models write for a name, and what its owner calls it.
 
-Each entry is only a candidate: it is offered if the owner really has it.
+Each entry is only a candidate: it is offered if the owner really has it. Names that are applied
+unseen are in `renamed.py`.
+"""
+
+from collections.abc import Iterable
+
+from refute.semantic.suggestions.spelling import plain
+
+# Each line is `owners | false names: real names`. An owner is a class, a module, a callee or a
+# whole package. False names match in any case, with or without `_`.
+ATTRIBUTES = """
+list set collections queue asyncio | push push_back add_item add_element add append: append add put
+list collections.deque | unshift push_front: appendleft insert
+list collections.deque queue asyncio | shift pop_front dequeue poll: popleft get pop
+list collections.deque queue asyncio | enqueue offer: put append
+list set dict collections | add_all extend put_all merge assign concat concatenate: update extend
+list set dict collections | delete erase remove: remove pop discard
+list tuple str bytes | index_of find_index: index find
+str bytes | last_index_of: rindex rfind
+str bytes | to_upper_case to_upper upcase uppercase: upper
+str bytes | to_lower_case to_lower downcase lowercase: lower
+str bytes | trim chomp: strip
+str bytes | trim_start trim_left ltrim: lstrip
+str bytes | trim_end trim_right rtrim: rstrip
+str bytes | pad_start pad_left: rjust zfill
+str bytes | pad_end pad_right: ljust
+str bytes re | replace_all: replace sub
+dict collections | iteritems entries entry_set: items
+dict collections | iterkeys key_set: keys
+dict collections | itervalues: values
+dict collections | get_or_default get_or_else: get
+dict collections | put_if_absent: setdefault
+list set dict collections numpy pandas | clone duplicate: copy
+queue asyncio numpy pandas | size length: qsize size shape
+json pickle tomllib yaml | parse deserialize deserialise decode: loads load safe_load
+json pickle yaml | stringify serialize serialise encode: dumps dump
+datetime | parse: fromisoformat strptime
+datetime | to_iso_string to_iso iso: isoformat
+datetime | format: strftime
+datetime | get_time: timestamp
+decimal | round: quantize
+concurrent asyncio | get wait join: result
+pathlib | delete erase remove: unlink
+pathlib | extension ext: suffix
+pathlib | basename filename: name
+pathlib | dirname directory: parent
+pathlib | list_files listdir list_dir files: iterdir
+pathlib os | mkdirs makedirs: mkdir makedirs
+os | delete: remove unlink
+io | println: write
+logging loguru | warn: warning
+inspect | getargspec: getfullargspec
+requests httpx | status: status_code
+requests httpx | body: content text
+pandas | append: pandas.concat
+numpy | append: numpy.append
+pandas polars | delete remove: drop
+pandas polars | sort order_by sort_by: sort_values sort_index sort
+django sqlalchemy | sort_by: order_by
+polars | groupby: group_by
+polars | applymap apply: map_elements
+polars sqlalchemy | isin: in_ is_in
+pandas | applymap: map
+pandas | as_matrix: to_numpy
+pandas | ix: loc iloc
+sqlalchemy | save: add commit
+numpy | rand: random
+numpy | randn: standard_normal
+numpy | in1d: isin
+PIL | textsize getsize: textbbox getbbox
+pydantic tuple | dict to_dict: model_dump _asdict
+pydantic | to_json: model_dump_json
+sklearn | cross_validation grid_search: model_selection
+cgi | escape: html.escape
+werkzeug | url_quote: urllib.parse.quote
+werkzeug | url_encode: urllib.parse.urlencode
+django | utc: datetime.UTC
+"""
+
+KEYWORDS = """
+numpy pandas scipy | dim dims: axis
+torch xarray | axis: dim
+requests httpx aiohttp | body payload: data json content
+requests httpx aiohttp | query query_params: params
+requests httpx | verify_ssl: verify
+httpx aiohttp | proxies: proxy
+httpx | allow_redirects: follow_redirects
+requests aiohttp | follow_redirects: allow_redirects
+subprocess asyncio | working_dir workdir directory: cwd
+subprocess asyncio | environment: env
+csv numpy pandas polars str print | sep separator delimiter: delimiter sep separator
+argparse click typer | description desc: help
+pathlib os | overwrite force: exist_ok
+pathlib | recursive: parents
+sorted list | descending reversed: reverse
+re | ignore_case ignorecase case_insensitive: flags
+json | pretty: indent
+concurrent | max_threads num_workers workers: max_workers
+functools queue asyncio collections | size max_size: maxsize maxlen
+sklearn pandas scipy | seed random_seed: random_state
+sklearn | base_estimator: estimator
+matplotlib | labels: tick_labels
+pandas | how: join
+pandas | maxsplit: n
+django | required: blank
+"""
+
+OPPOSITE_KEYWORDS = """
+sorted list polars | ascending: descending reverse
+pandas | descending reverse reversed: ascending
 """
 
 
-def _table(text: str) -> dict[str, list[str]]:
-    """Each line is `wrong names: right names`. Wrong names match in any case, `_` or not."""
-    table: dict[str, list[str]] = {}
-    for line in text.strip().splitlines():
-        wrong, _, right = line.partition(":")
-        for name in wrong.split():
-            table.setdefault(name.replace("_", "").lower(), []).extend(right.split())
-    return table
-
-
-ATTRIBUTES = _table("""
-push push_back add_item add_element: append add put
-add: append
-append: add put pandas.concat numpy.append
-unshift push_front: appendleft insert
-shift pop_front dequeue poll: popleft get pop
-enqueue offer: put append
-add_all extend put_all merge assign: update extend
-concat concatenate: extend
-delete erase: remove pop discard unlink drop
-remove: pop discard unlink drop
-index_of find_index: index find
-last_index_of: rindex rfind
-to_upper_case to_upper upcase uppercase: upper
-to_lower_case to_lower downcase lowercase: lower
-trim chomp: strip
-trim_start trim_left ltrim: lstrip
-trim_end trim_right rtrim: rstrip
-pad_start pad_left: rjust zfill
-pad_end pad_right: ljust
-replace_all: replace sub
-iteritems entries entry_set: items
-iterkeys key_set: keys
-itervalues: values
-get_or_default get_or_else: get
-put_if_absent: setdefault
-clone duplicate: copy
-size length: qsize size shape
-parse deserialize deserialise decode: loads load safe_load fromisoformat strptime
-stringify serialize serialise encode: dumps dump
-to_iso_string to_iso iso: isoformat
-format: strftime
-get_time: timestamp
-get wait join: result
-extension ext: suffix
-basename filename: name
-dirname directory: parent
-list_files listdir list_dir files: iterdir
-mkdirs makedirs: mkdir makedirs
-println: write print
-status: status_code
-body: content text
-round: quantize
-sort: sort_values sort_index
-order_by sort_by: order_by sort_values sort
-groupby: group_by
-applymap apply: map map_elements
-as_matrix: to_numpy
-ix: loc iloc
-is_monotonic: is_monotonic_increasing
-isin: in_ is_in
-save: add commit
-randint: integers
-rand: random
-randn: standard_normal
-warn: warning
-trapz: trapezoid
-cumtrapz: cumulative_trapezoid
-simps: simpson
-in1d: isin
-product: prod
-alltrue: all
-sometrue: any
-infty: inf
-float_: float64
-unicode_: str_
-string_: bytes_
-getargspec: getfullargspec
-clock: perf_counter
-encodestring: encodebytes
-decodestring: decodebytes
-getiterator: iter
-tostring: tobytes
-readfp: read_file
-assert_regexp_matches: assertRegex
-assert_items_equal: assertCountEqual
-antialias: LANCZOS
-textsize getsize: textbbox getbbox
-dict to_dict: model_dump _asdict
-to_json: model_dump_json
-cross_validation grid_search: model_selection
-markup: markupsafe.Markup
-escape: markupsafe.escape html.escape
-url_quote: urllib.parse.quote
-url_encode: urllib.parse.urlencode
-ugettext: gettext
-ugettext_lazy: gettext_lazy
-force_text: force_str
-utc: datetime.UTC
-""")
-
-KEYWORDS = _table("""
-dim dims: axis
-axis: dim
-body payload: data json content
-working_dir workdir directory: cwd
-environment: env
-sep separator: delimiter sep separator
-delimiter: sep separator
-description desc: help
-overwrite force: exist_ok
-recursive: parents
-descending reversed: reverse
-affinity: metric
-base_estimator: estimator
-labels: tick_labels
-how: join
-maxsplit: n
-query query_params: params
-ignore_case ignorecase case_insensitive: flags
-pretty: indent
-proxies: proxy
-allow_redirects: follow_redirects
-follow_redirects: allow_redirects
-verify_ssl: verify
-max_threads num_workers workers: max_workers
-size max_size: maxsize maxlen
-colour: color
-seed random_seed: random_state
-required: blank
-""")
-
-OPPOSITE_KEYWORDS = _table("""
-ascending: descending reverse
-descending reverse reversed: ascending
-""")
-
-# Words that stand for one another, alone or inside a longer name.
-SYNONYMS = [
-    set(line.split())
-    for line in """
-get find fetch load read retrieve lookup from
-put insert add save store create set write
-delete remove drop
-register include add mount
-run execute start call
-query execute
-stop cancel close disconnect terminate shutdown
-num number count n total
-size shape
-ratio fraction size
-digits decimals precision
-degrees angle rotation
-position location loc
-mean loc mu
-std scale sigma
-available free
-mandatory required
-whitelist allowed
-option argument
-type class kind
-text content data message
-exit return status
-matrix array
-url uri
-contains includes in
-exceptions exception errors error exc
-""".strip().splitlines()
-]
+def usual(table: str, owners: Iterable[str], name: str) -> list[str]:
+    """`owners` are the dotted names of what lacks the name, and of its bases."""
+    known = {".".join(each.split(".")[:count]) for each in owners for count in (1, 2, 3)}
+    found = []
+    for line in table.strip().splitlines():
+        holders, false, real = (part.split() for part in line.replace("|", ":").split(":"))
+        if not known.isdisjoint(holders) and plain(name) in map(plain, false):
+            found += real
+    return found

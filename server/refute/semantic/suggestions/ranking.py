@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from refute.finding import Suggestion
 from refute.semantic import labels, surveys
-from refute.semantic.answers import HELD
+from refute.semantic.answers import HELD, Refusal
 from refute.semantic.attributes import listing, presence
 from refute.semantic.inference import hierarchy, live_values, modules, namespaces
 from refute.semantic.inference.classes import LiveClass
 from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import ClassObject, Instance, Module, Type, Value
-from refute.semantic.suggestions import habits, renamed
-from refute.semantic.suggestions.spelling import is_respelling, nearest, plain
+from refute.semantic.suggestions import advice, habits, renamed
+from refute.semantic.suggestions.spelling import is_respelling, nearest, sharing_a_stem
 from refute.syntax import terms as t
 from refute.syntax.modules import submodule_names
 from refute.syntax.word_roles import Role
@@ -25,26 +25,28 @@ MOST = 3
 MOST_HOMES = 8
 RENAMED, NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.2, 1.1, 0.96, 0.93
 ONLY_ONE_MISSING = 0.9
-QUOTED_NAME = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
-ADVISED_NAME = re.compile(
-    r"(?:[Dd]id you mean|\b[Uu]se|renamed to|replaced (?:by|with)|in favou?r of):? "
-    r"\W?(?:[\w.]+\.)?(\w+)"
-)
+BY_DOCSTRING, BY_STEM = 0.6, 0.5
 Scored = tuple[float, Suggestion]
 
 
 def for_keyword(
-    keyword: str, accepted: Sequence[str], needed: Sequence[str], callee: str, message: str = ""
+    at: Frame, callees: Type, refusal: Refusal, accepted: Sequence[str], message: str = ""
 ) -> tuple[Suggestion, ...]:
+    keyword, callee = refusal.keyword, refusal.callee
     if not keyword:
         return ()
-    usual = [name for name in habits.KEYWORDS.get(plain(keyword), ()) if name in accepted]
-    ranked = [(BY_HABIT, name) for name in usual]
-    ranked += nearest(keyword, [name for name in accepted if name[0] != "_"])
-    ranked += [(NAMED_BY_LIBRARY, n) for n in _named_in(message) if n in accepted]
-    if len(needed) == 1:
-        ranked.append((ONLY_ONE_MISSING, needed[0]))
-    opposite = habits.OPPOSITE_KEYWORDS.get(keyword, ())
+    owners = [callee, refusal.taker, *(labels.top_package(at, each) for each in callees)]
+    public = [name for name in accepted if name[0] != "_"]
+    ranked = [(BY_HABIT, name) for name in habits.usual(habits.KEYWORDS, owners, keyword)]
+    ranked += nearest(keyword, public)
+    ranked += [(NAMED_BY_LIBRARY, name) for name in advice.in_message(message)]
+    ranked += [(ONLY_ONE_MISSING, name) for name in refusal.needed if len(refusal.needed) == 1]
+    for each in callees[:1]:
+        ranked += [(BY_HABIT, name) for name in advice.in_source(at, each, keyword)]
+        ranked += [(BY_DOCSTRING, name) for name in advice.in_docstring(at, each, keyword)]
+    ranked += [(BY_STEM, name) for name in sharing_a_stem(keyword, public)]
+    ranked = [(score, name) for score, name in ranked if name in (*accepted, *refusal.needed)]
+    opposite = habits.usual(habits.OPPOSITE_KEYWORDS, owners, keyword)
     found = [(score, Suggestion(name)) for score, name in ranked if name not in opposite]
     found += [(BY_HABIT, Suggestion(name, is_hint=True)) for name in opposite if name in accepted]
     if (successor := renamed.successors(keyword).get(callee)) in accepted and successor:
@@ -69,8 +71,11 @@ def for_attribute(
     # Some underscores are part of a public name, as in a named tuple's `_asdict`.
     is_tuple = "_fields" in real and f"_{name}" in real
     ranked = [(1.0, f"_{name}")] if is_tuple else nearest(name, shown)
-    ranked += [(NAMED_BY_LIBRARY, n) for n in _named_in(message) if n in real]
-    usual = habits.ATTRIBUTES.get(plain(name), [])
+    ranked += [(NAMED_BY_LIBRARY, n) for n in advice.in_message(message) if n in real]
+    ranked += [(BY_HABIT, n) for n in advice.in_source(at, owner, name) if n in shown]
+    usual = habits.usual(
+        habits.ATTRIBUTES, (n for each in owners for n in _lineage(at, each)), name
+    )
     ranked += [(BY_HABIT, each) for each in usual if each in real]
     found = [(score, Suggestion(each, doc=_doc(at, owner, each))) for score, each in ranked]
     moved = list(_moved(at, owner, [each for each in usual if "." in each]))
@@ -110,7 +115,8 @@ def for_submodule(
     real = submodule_names(parent.folders, at.file.world.listing(at))
     real = [n for n in real + submodule_names(folders, at.env.listing) if n[0] != "_"]
     ranked = nearest(name, real)
-    ranked += [(BY_HABIT, n) for n in habits.ATTRIBUTES.get(plain(name), ()) if n in real]
+    usual = habits.usual(habits.ATTRIBUTES, _lineage(at, parent), name)
+    ranked += [(BY_HABIT, n) for n in (*usual, *advice.in_source(at, parent, name)) if n in real]
     found = [(score, Suggestion(each)) for score, each in ranked]
     for first in wanted[:1]:
         is_in_parent = presence.presence(at, parent, first) is HELD
@@ -121,11 +127,6 @@ def for_submodule(
             sibling = Suggestion(last, is_sure=home.is_sure)
             found.append((NAMED_BY_LIBRARY, sibling if above == parent.name else home))
     return _best(found, name)
-
-
-def _named_in(message: str) -> list[str]:
-    """The names that a library's error or warning offers instead."""
-    return QUOTED_NAME.findall(message) + ADVISED_NAME.findall(message)
 
 
 def _best(found: list[Scored], false: str, any_case: bool = False) -> tuple[Suggestion, ...]:
@@ -217,7 +218,8 @@ def _exporters(at: Frame, owner: Module, name: str) -> list[Suggestion]:
             return [Suggestion(f"{last}.{name}", doc=_doc(at, twin, name), is_sure=True)]
     if owner.name == "os" and (offer := _offer(at, "os.path", name)):
         return [replace(offer, name=f"path.{name}", module="", is_sure=True)]
-    for survey in surveys.imported_surveys(at, top):
+    family = at.env.installed.family(top) if at.env.installed.has(top) else []
+    for survey in chain(surveys.imported_surveys(at, top), map(at.env.survey, family)):
         defining = survey.exporters.get(name, [])
         if not at.env.installed.has(top) and survey is at.env.survey(top) and defining:
             below = submodule_names(at.env.oracle.module(top).get("folders", []), at.env.listing)

@@ -4,17 +4,49 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from refute.semantic.suggestions.habits import SYNONYMS
-
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # A shared word of this kind says little.
 WEAK = {"get", "set", "to", "is", "by", "of", "as", "from", "with", "has", "on", "in", "all", "max"}
+STEM = 5
 GOOD_ENOUGH, BY_CONTRACTION = 0.55, 0.7
 # Words that differ by these starts are spelled alike, and do the opposite or another job.
 TURNING_STARTS = [{"", "un"}, {"", "de"}, {"", "dis"}, {"en", "de"}, {"en", "dis"}, {"in", "de"}]
 TURNING_STARTS += [{"a", "de"}, {"as", "is"}, {"get", "set"}, {"min", "max"}, {"im", "ex"}]
 TURNING_STARTS += [{"in", "ex"}, {"in", "out"}, {"up", "down"}, {"upp", "low"}]
 SOUND_ALIKE = str.maketrans("czk", "sss")
+
+# Words that stand for one another, alone or inside a longer name.
+SYNONYMS = [
+    set(line.split())
+    for line in """
+get find fetch load read retrieve lookup from
+put insert add save store create set write
+delete remove drop
+register include add mount
+run execute start call
+query execute
+stop cancel close disconnect terminate shutdown
+num number count n total
+size shape
+ratio fraction size
+digits decimals precision
+degrees angle rotation
+position location loc
+mean loc mu
+std scale sigma
+available free
+mandatory required
+whitelist allowed
+option argument
+type class kind
+text content data message
+exit return status
+matrix array
+url uri
+contains includes in
+exceptions exception errors error exc
+""".strip().splitlines()
+]
 
 
 def plain(name: str) -> str:
@@ -34,6 +66,15 @@ def nearest(name: str, candidates: Iterable[str]) -> list[tuple[float, str]]:
     ranked = sorted(scored, key=lambda pair: (-pair[0], len(pair[1]), pair[1]))
     floor = max(GOOD_ENOUGH, ranked[0][0] - 0.2) if ranked else 0
     return [pair for pair in ranked if pair[0] >= floor]
+
+
+def sharing_a_stem(name: str, candidates: Iterable[str]) -> list[str]:
+    """Those with a long run of its letters, as `labels` has of `xlabel`; the shortest first."""
+    letters = plain(name)
+    runs = [letters[start : start + STEM] for start in range(len(letters) - STEM + 1)]
+    return sorted(
+        {c for c in candidates if any(run in plain(c) for run in runs)}, key=lambda c: (len(c), c)
+    )
 
 
 def is_respelling(false: str, real: str, any_case: bool) -> bool:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
+from refute.finding import Kind
 from refute.semantic.answers import Refusal, Refuted, Unknown, Where
 from refute.semantic.calls import construction, refusals, signatures
 from refute.semantic.expressions import Call, Display, Expression
@@ -103,12 +105,12 @@ def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Un
     problem = f"key `{key}` in `{'.'.join(path[:-1])}`" if path[1:] else f"keyword `{key}`"
     control = f"Without `{key}`, that error does not come."
     refuted = target.refuted(where, f"takes no {problem}", answer, control)
-    return replace(
-        refuted,
-        suggest=lambda: ranking.for_keyword(
-            key, free, (), refuted.owner, asking.library_says(answer)
-        ),
+    refusal, said = (
+        Refusal(Kind.KWARG, problem, key, callee=refuted.owner),
+        asking.library_says(answer),
     )
+    suggest = partial(ranking.for_keyword, at, refuted.about, refusal, free, said)
+    return replace(refuted, suggest=suggest, name=key)
 
 
 def _is_field(at: Frame, name: str) -> bool:

@@ -1,0 +1,45 @@
+"""Finds what a library's own text says of a name that it does not have."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from . import importing
+from .objects import Path, follow
+
+CHANGE = re.compile(r"deprecat|renamed|removed|replaced|instead|no longer|in favou?r", re.I)
+BEFORE, AFTER, MOST_PASSAGES = 120, 200, 4
+NOT_LIBRARY_CODE = ("test", "tests", "__pycache__")
+HEADING = re.compile(r"^ *(?::param +(?:\w+ )?|[-*] +)?[`*]*(\w+)[`*]*(?: \(.*\))? ?:(?!:)", re.M)
+
+
+def passages(package: str, name: str) -> dict[str, list[str]]:
+    """The text after each mention of the name in which the library speaks of a change."""
+    found: list[str] = []
+    mention = re.compile(
+        rf"""[`'".]{re.escape(name)}(?:\(\))?[`'"]|\b{re.escape(name)} (?:is|has|was) """
+    )
+    for path in _sources(package):
+        with open(path, encoding="utf-8", errors="replace") as file:
+            text = file.read()
+        for each in mention.finditer(text) if name in text else ():
+            if CHANGE.search(text, max(each.start() - BEFORE, 0), each.end() + BEFORE):
+                found.append(text[each.end() : each.end() + AFTER].partition("\n\n")[0])
+    return {"passages": found[:MOST_PASSAGES]}
+
+
+def _sources(package: str) -> list[str]:
+    found = []
+    for root in getattr(importing.load(package), "__path__", ()):
+        for folder, below, names in os.walk(root):
+            below[:] = sorted(name for name in below if name not in NOT_LIBRARY_CODE)
+            found += [os.path.join(folder, n) for n in sorted(names) if n.endswith((".py", ".pyi"))]
+    return found
+
+
+def parameters_about(callee: Path, word: str) -> dict[str, list[str]]:
+    """The parameters whose part of the docstring has the word."""
+    _, *parts = HEADING.split(follow(callee).__doc__ or "")
+    has_word = re.compile(rf"\b{re.escape(word).replace('_', '[_ ]')}\b", re.I).search
+    return {"names": [name for name, text in zip(parts[::2], parts[1::2]) if has_word(text)]}

@@ -1,0 +1,45 @@
+"""The names that a library itself offers for a false one: in an error, a warning or a docstring."""
+
+from __future__ import annotations
+
+import re
+
+from refute.semantic import labels
+from refute.semantic.inference.classes import LiveClass
+from refute.semantic.inference.frames import Frame
+from refute.semantic.inference.values import ClassObject, LiveFunction, Value
+
+QUOTED = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
+ADVISED = re.compile(
+    r"(?:did you mean|\buse|renamed to|replaced (?:by|with)|in favou?r of)"
+    r"""(?: the)?[\s:`'"~.]+(?:(?:func|meth|class|attr):[`~.]+)?(?:[\w.]+\.)?(\w+)""",
+    re.IGNORECASE,
+)
+MOST_PARAMETERS = 2
+
+
+def in_message(message: str) -> list[str]:
+    return QUOTED.findall(message) + ADVISED.findall(message)
+
+
+def in_source(at: Frame, owner: Value, name: str) -> list[str]:
+    """From its deprecation notes, which often outlast the name."""
+    package = labels.top_package(at, owner)
+    if not at.env.installed.has(package):
+        return []
+    passages = at.env.oracle.ask(package, "advice.passages", package, name).get("passages", [])
+    return [found[1] for each in passages if (found := ADVISED.search(each))]
+
+
+def in_docstring(at: Frame, callee: Value, keyword: str) -> list[str]:
+    """The parameters whose description has the false keyword, if that singles them out."""
+    path: tuple[str | int, ...] = ()
+    if type(callee) is ClassObject and callee.cls.live:
+        path = callee.cls.live.path
+    elif type(callee) is LiveFunction and (holder := callee.holder):
+        path = (*(holder.path if isinstance(holder, LiveClass) else (holder,)), callee.name)
+    if not path:
+        return []
+    answer = at.env.oracle.ask(str(path[0]), "advice.parameters_about", path, keyword)
+    names: list[str] = answer.get("names", [])
+    return names if len(names) <= MOST_PARAMETERS else []
