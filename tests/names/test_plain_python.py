@@ -74,6 +74,14 @@ FAILING = {
         ["app.py:2 KEY"],
     ),
     "override": ({"app.py": f"{RENDERS}{NARROW}Short().show()\n"}, ["app.py:7 OVERRIDE"]),
+    "override of a declared base": (
+        {
+            "app.py": "import a, b\ndef use(x: a.Base): x.f(1)\nuse(*[b.Sub()])",
+            "a.py": "class Base:\n    def f(self, size): ...\n",
+            "b.py": "from a import Base\nclass Sub(Base):\n    def f(self): ...\n",
+        },
+        ["b.py:3 OVERRIDE"],
+    ),
     "used stub in a test": (
         {"app.py": "import test_a", "test_a.py": f"{RENDERS}{NARROW}Short().show()"},
         ["test_a.py:7 OVERRIDE"],
