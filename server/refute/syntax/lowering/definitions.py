@@ -55,7 +55,8 @@ class Scope(Control):
             self.unit.is_dynamic |= "global_enum" in names
             if any(map(SKIPS.search, names)):
                 guard = self.add_guard(Guard(guard, elsewhere=True))
-            if any(map(EXPECTS_FAILURE.search, names)):
+            # A test that is always skipped is known not to work, like one that is expected to fail.
+            if "skip" in names or any(map(EXPECTS_FAILURE.search, names)):
                 guard = self.add_guard(Guard(guard, catches=(ANY_ERROR,)))
         length = (node.end_lineno or top) - top
         self.unit.bodies.append(Body(lowered.content, definition, guard, lowered.stored, length))
