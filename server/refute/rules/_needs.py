@@ -34,7 +34,6 @@ class Need(NamedTuple):
 
 
 ITERABLE = ("__iter__", "__getitem__")
-CALLED = Need("called", ("__call__",))
 AWAITED = Need("awaited", ("__await__",))
 SUBSCRIPTED = Need("subscripted", ("__getitem__",))
 ASSIGNED_INTO = Need("given an item by `[…] =`", ("__setitem__",))
