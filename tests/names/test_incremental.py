@@ -96,7 +96,7 @@ def test_workers_that_start_afresh_lose_nothing(project):
             checker.start_afresh()
         [graph] = checker.graphs().values()
     assert sum(len(report.findings) for report in reports) == 15
-    assert graph.drop([str(root / "tools.py")]) >= set(map(str, paths))
+    assert graph.resting_on(graph.parts_of(str(root / "tools.py"))) >= set(map(str, paths))
 
 
 def test_a_file_that_changes_under_a_worker_is_read_again(project):

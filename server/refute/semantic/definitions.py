@@ -83,26 +83,34 @@ class Definition:
 
     @property
     def children(self) -> list[Definition]:
-        count = len(self.scope.unit.bodies)
+        count = len(self._listed().unit.bodies)
         return [definition(self.model, self.scope.child(number)) for number in range(count)]
 
     def child(self, name: str) -> Definition | None:
         """The last class or function of this name that its body defines."""
+        self.model.frame.read_uses(self.scope.file, name)
         scopes = map(self.scope.child, reversed(range(len(self.scope.unit.bodies))))
         found = (each for each in scopes if each.definition and each.definition.name == name)
         return next((definition(self.model, each) for each in found), None)
 
     def walk(self) -> Iterator[Definition]:
-        return (definition(self.model, scope) for scope in self.scope.walk())
+        return (definition(self.model, scope) for scope in self._listed().walk())
+
+    def _listed(self) -> Scope:
+        """Who lists what a module defines must hear of each function that is added to it."""
+        if self.scope.parent is None:
+            self.model.frame.read_whole(self.scope.file)
+        return self.scope
 
     @property
     def bindings(self) -> dict[str, list[Expression]]:
         """Every value that each of its names ever gets."""
-        bound = self.scope.unit.bound
+        bound = self._listed().unit.bound
         return {name: [expression(self.model, ref) for ref in bound[name]] for name in bound}
 
     def final(self, name: str) -> Expression | None:
         """What a name of a module or class is once its body has run."""
+        self.model.frame.read_uses(self.scope.file, name)
         ref = self.scope.unit.final.get(name)
         return None if ref is None else expression(self.model, ref)
 

@@ -17,15 +17,15 @@ KEYWORD_AFTER, KEYWORD_BEFORE = re.compile(rb"=(?!=)"), re.compile(rb"\s*[(,]")
 def is_named(at: Frame, name: str, as_text: bool = False) -> bool:
     """Whether the project has the name in a string or as a keyword, outside others' tests."""
     world = at.file.world
-    files = world.read(at, world.mentions(at, outside_stores.spelling(name))) if world.index else []
+    files = world.mentioning(at, outside_stores.spelling(name))
     files = [file for file in files if outside_stores.may_meet(at, file)]
     return any(is_named_in(at, file, name, as_text) for file in dict.fromkeys([at.file, *files]))
 
 
 def is_named_in(at: Frame, file: File, name: str, as_text: bool = False) -> bool:
-    index = file.world.index
-    text = index.text(at.read_whole(file).path) if index else b""
-    for found in re.finditer(re.escape(outside_stores.spelling(name).encode()) + rb"\b", text):
+    index, word = file.world.index, outside_stores.spelling(name)
+    text = index.text(at.read_uses(file, word).path) if index else b""
+    for found in re.finditer(re.escape(word.encode()) + rb"\b", text):
         before = text[max(found.start() - CONTEXT, 0) : found.start()][::-1]
         after = text[found.end() : found.end() + CONTEXT]
         if TEXT_AFTER.match(after) and TEXT_BEFORE.match(before):
@@ -38,7 +38,7 @@ def is_named_in(at: Frame, file: File, name: str, as_text: bool = False) -> bool
 def matches(at: Frame, word: str, pattern: str) -> list[File]:
     """Those of the project's files with `word` whose text has the pattern."""
     world, search = at.file.world, re.compile(pattern.encode()).search
-    files = dict.fromkeys([at.read_whole(at.file), *world.mentioning(at, word)])
+    files = dict.fromkeys([at.read_whole(at.file), *world.read(at, world.mentions(at, word))])
     return [file for file in files if world.index and search(world.index.text(file.path))]
 
 

@@ -385,7 +385,7 @@ class Model:
     def calls_named(self, name: str) -> list[Call]:
         """The project's calls whose callee ends in `name`."""
         at = self.frame
-        files = dict.fromkeys([at.read_whole(at.file), *at.file.world.mentioning(at, name)])
+        files = dict.fromkeys([at.read_uses(at.file, name), *at.file.world.mentioning(at, name)])
         return [Call(self.inside(s), site.term) for f in files for s, site in f.calls(name)]
 
     def has_text(self, word: str, pattern: str) -> bool:

@@ -17,9 +17,9 @@ from refute.project.documents import PYPROJECT, is_document
 from refute.semantic.inference.environment import Environment
 from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.world import World
+from refute.session.graph import Graph, reads_of
 from refute.session.projects import Project
 from refute.session.results import FileReport
-from refute.session.stored import Graph
 from refute.session.suppress import without_ignored
 from refute.session.syntax_errors import is_script, syntax_findings
 from refute.syntax.drafts import Draft
@@ -140,13 +140,7 @@ class Engine:
         return explain(self.world.file(path), self._source(path), lines)
 
     def graph(self) -> Graph:
-        """What each file's verdicts read, file by file."""
-        graph, pending = Graph(stamps=dict(self._stamps)), list[Node](self.kept.values())
-        seen = set(pending)
-        for node in pending:
-            graph.reads.setdefault(node.owner, set()).update(read.owner for read in node.reads)
-            pending += node.reads - seen
-            seen |= node.reads
+        graph = Graph(reads_of(self.kept.values()), dict(self._stamps))
         graph.answers = {question: fact.answer for question, fact in self.index.facts.items()}
         graph.add(self._earlier)
         return graph

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from refute.packages.python_repository import PythonRepository
     from refute.semantic.inference.environment import Environment
     from refute.session.engine import Engine
-    from refute.session.stored import Graph, Stored
+    from refute.session.graph import Graph
+    from refute.session.stored import Stored
 
 __all__ = ["Checker", "Description", "Explanation", "Project"]
 

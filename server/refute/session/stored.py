@@ -2,54 +2,33 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import pickle
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from refute.environment.installed import Installed
-from refute.environment.oracle import Grounds, Oracle
+from refute.environment.oracle import Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
+from refute.session.graph import Graph
 from refute.session.projects import Project
 from refute.session.results import FileReport
-from refute.syntax.index import FILES, LEADS_TO, Index, about_word
+from refute.syntax.index import FILES, FOLDER, Index, about_word
+from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD
+from refute.syntax.summary import Target
+from refute.syntax.text import Source, Unreadable, read_text
 from refute.syntax.word_roles import FileWords
 
+if TYPE_CHECKING:
+    from refute.syntax.revisions import Revision
 
-@dataclass
-class Graph:
-    """Its nodes are files, searches of the project, and questions to the index."""
-
-    reads: dict[str, set[str]] = field(default_factory=dict)
-    stamps: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    answers: dict[str, frozenset[str]] = field(default_factory=dict)
-    grounds: Grounds = field(default_factory=Grounds)
-
-    def add(self, other: Graph) -> None:
-        for node, reads in other.reads.items():
-            self.reads.setdefault(node, set()).update(reads)
-        for path, stamp in other.stamps.items():
-            # A file that was seen in two states counts as changed.
-            self.stamps[path] = stamp if self.stamps.get(path, stamp) == stamp else (0,)
-        self.answers |= other.answers
-        # The older stamp stays, so that a package that was seen in two states counts as changed.
-        self.grounds.packages = other.grounds.packages | self.grounds.packages
-        self.grounds.failures = other.grounds.failures | self.grounds.failures
-
-    def drop(self, changed: Iterable[str]) -> set[str]:
-        """Removes the changed nodes and all that rests on them."""
-        dropped, readers = set(changed), dict[str, list[str]]()
-        for node, reads in self.reads.items() if dropped else ():
-            for read in reads:
-                readers.setdefault(read, []).append(node)
-        pending = list(dropped)
-        for node in pending:
-            pending += [reader for reader in readers.get(node, ()) if reader not in dropped]
-            dropped.update(readers.get(node, ()))
-        for node in dropped:
-            self.reads.pop(node, None)
-            self.stamps.pop(node, None)
-            self.answers.pop(node, None)
-        return dropped
+Stamps = dict[str, tuple[int, ...]]
+# Comparing two versions of a file costs about as much as checking it.
+MOST_FILES_TO_COMPARE = 30
 
 
 class Stored:
@@ -66,11 +45,20 @@ class Stored:
         )
         self._path = entry_path("reports", key, self._oracle.installed.stamp)
         self.reports: dict[str, FileReport]
-        self._graph: Graph
-        self._indexed: dict[str, tuple[int, ...]]
-        self.reports, self._graph, self._indexed = load_entry(self._path) or ({}, Graph(), {})
-        if not self.is_current():
-            self.reports, self._graph, self._indexed = {}, Graph(), {}
+        self._indexed: Stamps
+        self._packed: bytes
+        self._outline: Graph
+        """The graph without its reads, which are many, and are unpacked only after a change."""
+        self._kept_texts: Stamps
+        stored = load_entry(self._path)
+        if not stored or not self._oracle.holds(stored[2].grounds):
+            stored = {}, {}, Graph(), pickle.dumps({})
+        self.reports, self._indexed, self._outline, self._packed = stored
+        self._kept_texts = dict(self._outline.stamps)
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return replace(self._outline, reads=pickle.loads(self._packed))
 
     def get(self, path: str) -> FileReport | None:
         report = self.reports.get(path)
@@ -78,7 +66,7 @@ class Stored:
 
     def validate(self) -> set[str]:
         """Drops the reports that the disk or an unsaved text has outdated; gives their paths."""
-        graph, index = self._graph, Index(self._project.root, self._unsaved)
+        graph, index = self._outline, Index(self._project.root, self._unsaved)
         now = index.stamps | dict.fromkeys(self._unsaved, (0,))
         edited = {path for path, _ in now.items() ^ self._indexed.items()} | self._unsaved.keys()
         changed = [
@@ -87,23 +75,84 @@ class Stored:
             if (now.get(p) or file_stamp(p)) != stamp or stamp == (0,)
         ]
         indexed = index.answer(FILES) if edited and graph.answers else frozenset()
-        glances = {p: FileWords(index.text(p) if p in indexed else b"") for p in edited if indexed}
+        words = {p: FileWords(index.text(p) if p in indexed else b"") for p in edited if indexed}
+        questions = []
         for question, answer in graph.answers.items():
-            if about := about_word(question):
-                is_same = all(each.finds(*about) == (p in answer) for p, each in glances.items())
-            elif question.startswith(LEADS_TO) and not edited:
+            if not edited and not question.startswith(FOLDER):
                 is_same = True
+            elif about := about_word(question):
+                is_same = all(each.finds(*about) == (p in answer) for p, each in words.items())
             else:
                 is_same = index.answer(question) == answer
-            changed += [] if is_same else [question]
+            questions += [] if is_same else [question]
         self.saw_change, self._indexed = now != self._indexed, now
-        return {path for path in graph.drop(changed) if self.reports.pop(path, None)}
+        if not changed and not questions:
+            return set()
+        outdated = self._graph.resting_on(questions) | self._outdated_by(changed, index)
+        self._graph.remove(outdated)
+        return {path for path in outdated if self.reports.pop(path, None)}
+
+    def _outdated_by(self, paths: list[str], index: Index) -> set[str]:
+        graph, parts, grown = self._graph, set[str](), dict[str, set[str]]()
+        for path in paths:
+            stamp, now = graph.stamps.pop(path), file_stamp(path)
+            found = self._revision(path, stamp) if len(paths) <= MOST_FILES_TO_COMPARE else None
+            if found is None:
+                parts |= graph.parts_of(path)
+                continue
+            graph.stamps[path] = now
+            parts |= {path, path + WHOLE, *[path + NOTES] * found.changes_notes}
+            parts |= graph.named(*(path + SCOPE + name for name in found.scopes))
+            if found.words is None:
+                parts |= graph.named(path + WORD)
+            else:
+                parts.update(path + WORD + word for word in found.words)
+            if found.added:
+                grown[path] = found.added
+        outdated = graph.resting_on(parts)
+        if grown:
+            # A new name matters to who writes it, and to a finding, which may suggest it.
+            names = {name.encode() for added in grown.values() for name in added}
+            texts = ((path, index.text(path)) for path in graph.stamps.keys() - set(paths))
+            writers = [path for path, text in texts if any(name in text for name in names)]
+            writers += [p for p in paths if grown.keys() - {p}]
+            asking = graph.resting_on(graph.parts_of(*writers))
+            asking.update(path for path, report in self.reports.items() if report.findings)
+            outdated |= asking & graph.resting_on(graph.parts_of(*grown))
+        return outdated
+
+    def _revision(self, path: str, stamp: tuple[int, ...]) -> Revision | None:
+        from refute.syntax.revisions import revision
+
+        kept = load_entry(self._text_entry(path))
+        if not kept or kept[0] != stamp or path in self._unsaved:
+            return None
+        interpreter = self._project.interpreter
+        target = Target(interpreter.version[:2], interpreter.platform)
+        try:
+            return revision(Source(kept[1]), Source(read_text(Path(path))), target)
+        except Unreadable:
+            return None
+
+    def _text_entry(self, path: str) -> Path:
+        return entry_path("texts", path)
+
+    def _keep_texts(self) -> None:
+        """So that the next run can tell what an edit has changed."""
+        for path, stamp in self._graph.stamps.items() - self._kept_texts.items():
+            with contextlib.suppress(Unreadable):
+                text = read_text(Path(path)) if path.endswith(".py") else None
+                if text is not None and file_stamp(path) == stamp:
+                    store_entry(self._text_entry(path), (stamp, text))
+        self._kept_texts = dict(self._graph.stamps)
 
     def is_current(self) -> bool:
-        return self._oracle.holds(self._graph.grounds)
+        return self._oracle.holds(self._outline.grounds)
 
     def add(self, reports: Iterable[FileReport], graphs: list[Graph]) -> None:
         self.reports |= {str(each.path): replace(each, interpreter=None) for each in reports}
         for graph in graphs:
             self._graph.add(graph)
-        store_entry(self._path, (self.reports, self._graph, self._indexed))
+        self._keep_texts()
+        packed = pickle.dumps(self._graph.reads, pickle.HIGHEST_PROTOCOL)
+        store_entry(self._path, (self.reports, self._indexed, self._outline, packed))

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable
 
+WHOLE, NOTES, SCOPE, WORD = "\0*", "\0!", "\0.", "\0?"
+"""What follows a file's path in the name of a part of it. The path alone names its report."""
+
+
+def file_of(owner: str) -> str:
+    return owner.partition("\0")[0]
+
 
 class Node:
-    """Something that was read or worked out. `owner` is the file that it belongs to."""
+    """Something that was read or worked out. `owner` is its name in what is kept on disk."""
 
     __slots__ = ("owner", "readers", "reads")
 

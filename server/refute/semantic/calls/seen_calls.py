@@ -43,7 +43,7 @@ def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame
 def _calls_by_name(at: Frame, function: Scope) -> list[tuple[Scope, CallSite]]:
     """Those in its own file; failing that in others, unless the name is a common word."""
     name, world = call_sites.call_name(function), function.file.world
-    found = at.read_whole(function.file).calls(name)
+    found = at.read_uses(function.file, name).calls(name)
     if found or name.startswith("__") or len(world.mentions(at, name)) > MOST_FILES:
         return found
     return [call for file in world.mentioning(at, name) for call in file.calls(name)]

@@ -158,16 +158,18 @@ def _stores_made_names(at: Frame, maker: Value) -> bool:
     sources = [each for each in order if type(each) is SourceClass]
     if not any(namespaces.holder_of(at, order, name) for name in ("__get__", "__set__")):
         return False
+    for cls in sources:
+        at.read_uses(cls.scope.file, DYNAMIC)
     stores = [each for cls in sources for each in cls.scope.stores(DYNAMIC)]
     # One that assigns just the name that it was given adds none.
     return any(
-        type(scope.unit.terms[store.key]) is not t.Attribute or _builds_names(sources)
+        type(scope.unit.terms[store.key]) is not t.Attribute or _builds_names(at, sources)
         for scope, store in stores
     )
 
 
-def _builds_names(classes: list[SourceClass]) -> bool:
+def _builds_names(at: Frame, classes: list[SourceClass]) -> bool:
     """Whether one of them makes a string that starts with an underscore."""
-    terms = [term for cls in classes for scope in cls.scope.walk() for term in scope.unit.terms]
+    terms = [term for cls in classes for s in cls.scope.walk() for term in at.visit(s).terms]
     texts = [term.value for term in terms if type(term) is t.Constant]
     return any(isinstance(text, str) and text[:1] == "_" and text[-2:] != "__" for text in texts)

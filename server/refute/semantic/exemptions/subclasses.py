@@ -145,7 +145,7 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
 def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
     """Whether `type(name, bases, members)` may make a subclass that has it."""
     for file in at.file.world.mentioning(at, cls.name, Role.MAKER):
-        for scope, site in file.calls("type"):
+        for scope, site in at.read_uses(file, "type").calls("type"):
             frame = at.visit(scope, TRUSTING)
             given = t.operands(frame.terms[site.term])[1:]
             listed = only(frame.value(given[1])) if len(given) == 3 else None

@@ -136,7 +136,7 @@ def _is_skipped(at: Frame, function: Scope) -> bool:
 
 def _is_tried_in_turn(at: Frame, function: Scope) -> bool:
     """Whether a loop in its file calls it, among other functions, inside a `try`."""
-    for scope in function.file.scope.walk():
+    for scope in at.read_uses(function.file, "try").scope.walk():
         unit = scope.unit
         if not any(guard.is_try for guard in unit.guards):
             continue

@@ -94,7 +94,7 @@ def _all_calls(at: Frame) -> list[SeenCall]:
     name, found = call_name(at.scope), []
     for file in dict.fromkeys([at.file, *at.file.world.mentioning(at, name)]):
         for scope, site in (
-            at.read_whole(file).calls(name) if at.file.is_test or not file.is_test else ()
+            at.read_uses(file, name).calls(name) if at.file.is_test or not file.is_test else ()
         ):
             caller = at.visit(scope, TRUSTING)
             term = caller.terms[site.term]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.syntax.bodies import unit_of
-from refute.syntax.reads import Node, invalidate
+from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD, Node, invalidate
 from refute.syntax.summary import CLASS, Body, CallSite, Notes, Store, Summary, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
 
@@ -55,6 +55,16 @@ class Scope:
     @property
     def is_function(self) -> bool:
         return type(self.definition) is FunctionDef
+
+    @property
+    def part(self) -> str:
+        """Its name in what is kept on disk, where a function includes all that lies in it."""
+        if not (self.parent and self.definition):
+            return self.file.path + SCOPE
+        outer = self.parent
+        while outer.parent and not outer.is_function:
+            outer = outer.parent
+        return outer.part if outer.is_function else f"{self.parent.part}{self.definition.name}."
 
     def child(self, number: int) -> Scope:
         if (found := self.children.get(number)) is None:
@@ -108,11 +118,12 @@ class File:
         """As test runners tell, by its path."""
         self.notes = summary.notes
         self.scope = Scope(self, None, _body(summary))
-        self.whole = Node(path)
+        self.whole = Node(path + WHOLE)
         """Read by whatever any change to the file may concern."""
-        self.noted = Node(path)
-        self.reader = None if world.follows_edits else self.whole
-        """Answers for what all of its frames read, where none has to be undone by itself."""
+        self.noted = Node(path + NOTES)
+        self.judge = None if world.follows_edits else Node(path)
+        """Answers for what all of its verdicts read, where none has to be undone by itself."""
+        self._words: dict[str, Node] = {}
         self.around: File | None = None
         """For a docstring's examples, the file whose names they can use."""
         self.examples: list[File] = []
@@ -122,8 +133,15 @@ class File:
 
     def update(self, summary: Summary) -> None:
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
+        invalidate(self._words.values())
         self.notes, self._calls, self._classes, self._stores = summary.notes, None, None, {}
         self.scope.update(_body(summary))
+
+    def uses_of(self, word: str) -> Node:
+        """Read by whatever no change to a function can concern, unless that has the word."""
+        if (node := self._words.get(word)) is None:
+            node = self._words[word] = Node(self.path + WORD + word)
+        return node
 
     def drop_examples(self) -> None:
         while self.examples:

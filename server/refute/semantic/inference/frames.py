@@ -63,7 +63,7 @@ class Frame(Node):
 
     def __init__(self, scope: Scope, mode: int, node: Node | None = None) -> None:
         if node is None:
-            super().__init__(scope.file.path)
+            super().__init__("" if scope.file.is_library else f"{scope.part}{mode}")
         self.node: Node = node or self
         """Who answers for what this frame reads."""
         self.scope = scope
@@ -216,6 +216,12 @@ class Frame(Node):
             self.node.read(file.whole)
         return file
 
+    def read_uses(self, file: File, word: str) -> File:
+        """For one who looks at no function of the file but those that have the word."""
+        if not file.is_library:
+            self.node.read(file.uses_of(word))
+        return file
+
     @property
     def is_sceptical(self) -> bool:
         """Whether to look beyond annotations. A library's code is never doubted."""
@@ -224,8 +230,12 @@ class Frame(Node):
 
 def frame_of(scope: Scope, purpose: int) -> Frame:
     if (frame := scope.frames.get(purpose)) is None:
-        mode = TRUSTING if purpose == JUDGING else purpose
-        frame = scope.frames[purpose] = Frame(scope, mode, scope.file.reader)
+        if purpose == JUDGING:
+            frame = Frame(scope, TRUSTING, scope.file.judge)
+            frame.owner = scope.file.path
+        else:
+            frame = Frame(scope, purpose, scope.file.whole if scope.file.is_library else None)
+        scope.frames[purpose] = frame
     return frame
 
 

@@ -9,6 +9,7 @@ from refute.semantic.inference import type_forms
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame, only
 from refute.semantic.inference.values import ANY, ClassObject, Form
+from refute.syntax.summary import CLASS
 from refute.syntax.terms import last_name
 from refute.syntax.word_roles import Role
 
@@ -145,7 +146,7 @@ def has_form(at: Frame, cls: Class, form: str) -> bool:
 
 
 def classes_in(at: Frame, file: File) -> list[SourceClass]:
-    return [SourceClass.of(scope) for scope in at.read_whole(file).classes()]
+    return [SourceClass.of(scope) for scope in at.read_uses(file, CLASS).classes()]
 
 
 def subclasses(at: Frame, cls: SourceClass) -> list[SourceClass]:

@@ -248,7 +248,8 @@ def _exported(module: Frame, name: str) -> Type:
 
 def rebound(module: Frame, name: str) -> Type:
     """What functions assign to a `global` name."""
-    scopes = [s for s in module.read_whole(module.file).scope.walk() if name in s.unit.outer_stores]
+    file = module.read_uses(module.file, name)
+    scopes = [scope for scope in file.scope.walk() if name in scope.unit.outer_stores]
     return join([module.visit(scope).values(scope.unit.outer_stores[name]) for scope in scopes])
 
 

@@ -67,7 +67,7 @@ def _stores(at: Frame, name: str) -> list[Written]:
         paths = frozenset().union(*(world.mentions(at, word, Role.REFLECTS) for word in REFLECTION))
     else:
         paths = world.mentions(at, spelling(name), Role.STORED)
-    return _stores_in(at, world.read(at, paths), name)
+    return _stores_in(at, world.read(at, paths, name), name)
 
 
 def _stores_from_outside(at: Frame, name: str) -> list[Written]:
@@ -75,7 +75,7 @@ def _stores_from_outside(at: Frame, name: str) -> list[Written]:
 
 
 def _stores_in(at: Frame, files: list[File], name: str) -> list[Written]:
-    found = [each for file in files for each in at.read_whole(file).stores(name)]
+    found = [each for file in files for each in at.read_uses(file, name).stores(name)]
     return [(at.visit(scope, TRUSTING), store) for scope, store in found]
 
 

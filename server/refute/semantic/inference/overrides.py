@@ -95,7 +95,7 @@ def classes_having(at: Frame, name: str) -> list[SourceClass]:
 def _having(at: Frame, name: str) -> list[SourceClass]:
     world, word, found = at.file.world, outside_stores.spelling(name), []
     paths = world.mentions(at, word, Role.BARE) | world.mentions(at, word, Role.STORED)
-    for file in world.read(at, paths & world.mentions(at, "class")):
+    for file in world.read(at, paths & world.mentions(at, "class"), word):
         for cls in hierarchy.classes_in(at, file):
             unit = cls.scope.unit
             if name in unit.bound or name in unit.fields or name in cls.scope.body.stored:

@@ -12,7 +12,7 @@ from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.frames import SEARCHING, Frame
 from refute.syntax.index import Index
 from refute.syntax.modules import module_name
-from refute.syntax.reads import Node, invalidate
+from refute.syntax.reads import WHOLE, Node, invalidate
 from refute.syntax.summary import Summary
 from refute.syntax.text import Unreadable
 from refute.syntax.word_roles import Role
@@ -67,7 +67,7 @@ class World:
         if not is_listed and not (name[0] == "." and self.index.has_file(path)):
             return None
         if path not in self._texts:
-            self._texts[path] = Node(path), self._read_text(path)
+            self._texts[path] = Node(path + WHOLE), self._read_text(path)
         node, text = self._texts[path]
         reader.read(node)
         return text
@@ -99,14 +99,16 @@ class World:
         return self.index.mentions(at.node, word, role) if self.index else frozenset()
 
     def mentioning(self, at: Frame, word: str, role: Role = Role.ANY) -> list[File]:
-        return self.read(at, self.mentions(at, word, role))
+        """The asker must look at no function in them but those that have the word."""
+        return self.read(at, self.mentions(at, word, role), word)
 
-    def read(self, at: Frame, paths: Set[str]) -> list[File]:
+    def read(self, at: Frame, paths: Set[str], word: str | None = None) -> list[File]:
         # Workers share summaries on disk, so each starts on different files.
         missing = [path for path in paths if path not in self.files]
         for path in sorted(missing, key=lambda path: hash((os.getpid(), path))):
             self.file(path)
-        return [at.read_whole(self.files[path]) for path in sorted(paths)]
+        files = [self.files[path] for path in sorted(paths)]
+        return [at.read_whole(f) if word is None else at.read_uses(f, word) for f in files]
 
     def search(self, at: Frame, work: Callable[..., list[Found]], *about: str) -> list[Found]:
         """`work(frame, *about)`, done once for all who ask, since it reads much of the project."""

@@ -1,0 +1,90 @@
+"""After an edit, a new process checks again just the files that can tell the difference."""
+
+import pytest
+
+from refute.session.engine import Engine
+from refute.session.session import Checker
+
+TOOLS = """\
+class Thing:
+    size = 1
+
+    def twin(self):
+        return Thing()
+
+
+class Other:
+    pass
+
+
+ROWS = {"id": 1}
+
+
+def make():
+    return Thing()
+
+
+def show(thing: Thing):
+    return thing
+
+
+def idle():
+    return 1
+"""
+FILES = {
+    "tools.py": TOOLS,
+    "relay.py": "from tools import *\n",
+    "maker.py": "import tools\ntools.make().size\n",
+    "twin.py": "import tools\ntools.Thing().twin().size\n",
+    "other.py": "import tools\ntools.Other()\n",
+    "late.py": "import relay\ndef go():\n    return relay.helper().size\n",
+    "color.py": "import tools\ntools.Thing().color\n",
+    "typo.py": "import tools\ntools.colect()\n",
+    "alone.py": "import json\njson.dumps({})\n",
+}
+ACCUSED = {"late", "color", "typo"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "spared"),
+    [
+        ("def idle", "def extra():\n    return 2\n\n\ndef idle", "maker twin other relay"),
+        ("def idle", "def helper():\n    return []\n\n\ndef idle", "maker twin other"),
+        ("def idle", "def collect():\n    pass\n\n\ndef idle", "maker twin other"),
+        ("def idle", "def paint(x):\n    x.color = 1\n\n\ndef idle", ""),
+        ("def idle", "def __getattr__(name):\n    return 1\n\n\ndef idle", ""),
+        ("return 1", "return 2", "maker twin other late typo"),
+        ("return 1", "Thing.color = 1", ""),
+        ("return 1", "return hasattr(make(), 'color')", "other"),
+        ("\n    return Thing()", "\n    return Other()", "twin other"),
+        ("        return Thing()", "        return Other()", "other"),
+        ("    size = 1", "    color = 1", "other"),
+        ("    pass", "    def __init__(self, needed): ...", "late"),
+        ("class Thing", "# A remark.\nclass Thing", "other"),
+        ("def make", "def made", ""),
+        ("def make", "def make(", ""),
+    ],
+)
+def test_only_who_can_tell_is_checked_again(project, monkeypatch, old, new, spared):
+    root = project(FILES)
+    paths, checked, check = sorted(root.glob("*.py")), set(), Engine.check
+
+    def stored():
+        with Checker("self", follows_edits=False) as checker:
+            return sorted(checker.check_many(paths), key=lambda report: report.path)
+
+    def noting(engine, path):
+        checked.add(path)
+        return check(engine, path)
+
+    first = stored()
+    assert {report.path.stem for report in first if report.findings} == ACCUSED
+    assert old in TOOLS
+    (root / "tools.py").write_text(TOOLS.replace(old, new))
+    monkeypatch.setattr(Engine, "check", noting)
+    reports = stored()
+    assert checked.isdisjoint(str(root / f"{name}.py") for name in ["alone", *spared.split()])
+    with Checker("self") as plain:
+        assert reports == list(map(plain.check, paths))
+    (root / "tools.py").write_text(TOOLS)
+    assert stored() == first
