@@ -73,6 +73,23 @@ class Track(models.Model):
     class Meta:
         default_related_name = "tracks"
 """,
+    "apps/music/models/sales.py": """
+from django.db import models
+from money_that_is_absent import MoneyField
+class Counted(models.IntegerField):
+    def contribute_to_class(self, cls, name):
+        super().contribute_to_class(cls, name)
+        models.BooleanField().contribute_to_class(cls, "recounted")
+class Sale(models.Model):
+    price = MoneyField()
+class Stock(models.Model):
+    level = Counted()
+Sale(price=1, price_currency="EUR")
+Sale(cost=1)  # expect: KWARG cost
+Sale.objects.filter(rates__id=1)  # quiet: extended-model
+Stock.objects.filter(recounted=True)  # quiet: extended-model
+Stock.objects.filter(amount=1)  # expect: LOOKUP amount
+""",
     "apps/music/views.py": """
 from django.contrib.auth import get_user_model
 from django.urls import reverse
@@ -92,6 +109,17 @@ async def page(newest):
     (await found.aget()).track_set  # expect: ATTR track_set tracks
     async for album in found:
         album.owner_name  # expect: ATTR owner_name
+""",
+    "apps/music/tests.py": """
+from django.contrib.auth.models import Group
+from django.test import TestCase
+class Tests(TestCase):
+    @classmethod
+    def setUpTestData(cls):
+        cls.band = Group.objects.create(name="a")
+    async def test_band(self):
+        self.client.get("/"), self.async_client, self.band.user_set
+        self.band.title  # expect: ATTR title
 """,
     "README.md": """
 ```python
@@ -253,9 +281,18 @@ def test_a_library_s_pydantic_model_is_asked(project, install):
 
     site = pydantic.__path__[0].removesuffix("pydantic")
     library = """
+import abc
+from typing import Generic, TypeVar
 from pydantic import BaseModel
-class Page(BaseModel):
+class Sheet(BaseModel, Generic[TypeVar("Ink")]):
+    pass
+def retitle(record):
+    record.txt = Page
+class Page(Sheet[str]):
     text: str = ""
+class Press(BaseModel, abc.ABC):
+    @abc.abstractmethod
+    def run(self): ...
 class Note(BaseModel, extra="allow"):
     pass
 class Shape(BaseModel):
@@ -266,7 +303,7 @@ class Blob(Shape, extra="allow"):
     python = install({"papers.py": library, "others.pth": site})
     files = {
         "app.py": """
-from papers import Note, Page, Shape
+from papers import Note, Page, Press, Shape
 class Cover(Page):
     title: str = ""
 class Memo(Note):
@@ -275,9 +312,37 @@ Page().txt  # expect: ATTR txt text
 Cover(text="a", title="b").heading  # expect: ATTR heading
 Cover(txt="a")  # expect: IGNORED txt text
 Note(mood=1).mood, Memo(mood=1).mood
+def start(press: Press):
+    press.speed  # quiet: named-by-data
+    press.begin()  # expect: ATTR begin
 def area(shape: Shape):
     return shape.radius  # quiet: open-class
 """
     }
     with Checker(str(python)) as checker:
         assert_marks(checker, project(files), files)
+
+
+def test_an_edit_in_another_file_changes_the_verdict(checker, project):
+    head = "from django.db import models\n"
+    root = project(
+        {
+            "conf.py": 'ROOT_URLCONF = "urls"\n',
+            "urls.py": "from django.urls import path\nurlpatterns = []\n",
+            "zoo/models.py": f"{head}class Pen(models.Model):\n    pass\n",
+            "farm/models.py": head,
+            "app.py": "from django.urls import reverse\nfrom zoo.models import Pen\n"
+            'Pen.objects.filter(goat=1)\nPen.objects.get().goat_set\nreverse("gate")\n',
+        }
+    )
+
+    def lines_after(name, added):
+        checker.set_text(root / name, (root / name).read_text() + added)
+        return [finding.span.line for finding in checker.check(root / "app.py").findings]
+
+    goat = 'class Goat(models.Model):\n    pen = models.ForeignKey("zoo.Pen", models.CASCADE{})\n'
+    assert lines_after("urls.py", "") == [3, 4, 5]
+    assert lines_after("farm/models.py", goat.format("")) == [5]
+    assert lines_after("farm/models.py", goat.format(', related_query_name="kid"')) == [3, 5]
+    assert lines_after("urls.py", 'urlpatterns += [path("", print, name="gate")]\n') == [3]
+    assert lines_after("farm/models.py", "") == [3, 4]

@@ -140,21 +140,21 @@ def is_alias_elsewhere(model: Model, name: str) -> bool:
 
 def refuses_store(model: Model, value: Value, name: str) -> bool:
     """Whether it is a model that raises when the attribute is assigned."""
-    if type(value) is not Instance or name[0] == "_" or not model.inherits(value.cls, MODEL):
+    if type(value) is not Instance or not model.inherits(value.cls, MODEL):
         return False
     cls = value.cls
-    if not _has_no_room(model, cls, name):
+    if not has_no_room(model, cls, name):
         return False
     if value.exact or not model.is_sceptical:
         return cls.package != "pydantic"
     if type(cls) is not SourceClass or cls.package:
         return False
-    return all(_has_no_room(model, each, name) for each in model.subclasses(cls))
+    return all(has_no_room(model, each, name) for each in model.subclasses(cls))
 
 
-def _has_no_room(model: Model, cls: Class, name: str) -> bool:
+def has_no_room(model: Model, cls: Class, name: str) -> bool:
     names, setter = field_names(model, cls), model.holder(cls, "__setattr__")
-    if names is None or name in names or model.holder(cls, name) or not setter:
+    if names is None or name in names or name[0] == "_" or model.holder(cls, name) or not setter:
         return False
     is_plain = setter.package in ("pydantic", "sqlmodel")
     return is_plain and extra(model, cls) in ("", "ignore", "forbid")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from refute.libraries._pydantic_models import MODEL, extra, live_models, may_set
+from refute.libraries._pydantic_models import MODEL, extra, has_no_room, live_models, may_set
 from refute.semantic import (
     ANY,
     HELD,
@@ -104,6 +104,8 @@ class Pydantic(Library):
         if type(base) is LiveClass and base.table["module"].endswith((".types", ".networks")):
             # Such as EmailStr: a marker in an annotation, of which no instance is ever made.
             return Openness.OPEN
+        if base.name.endswith("]"):
+            return Openness.CLOSED  # a generic model with its type arguments
         if base.name != "BaseModel":
             return None
         # A library's class may stand for any of its subclasses.
@@ -111,7 +113,9 @@ class Pydantic(Library):
             cls.package and any(each["has_open_subclass"] for each in live_models(model, cls))
         )
         is_closed = not is_base and extra(model, cls) in ("", "ignore", "forbid")
-        return Openness.CLOSED if is_closed else Openness.OPEN
+        # What stands for an abstract one often comes from a plug-in, with fields of its own.
+        is_abstract = bool(cls.package and cls.live and cls.live.table["abstract"])
+        return Openness.OPEN if not is_closed else Openness.DATA if is_abstract else Openness.CLOSED
 
     def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
         if type(callee) is LiveFunction and callee.qualified == "pydantic.fields.Field":
@@ -135,6 +139,9 @@ class Pydantic(Library):
         if (refusal := model.refusal(callee, [*parameters, *rest], arguments)) is None:
             return HELD
         return replace(refusal, evidence=(BY_VALIDATION,), is_direct=False, is_type_error=False)
+
+    def refuses_store(self, model: Model, cls: Class, name: str) -> bool:
+        return has_no_room(model, cls, name)
 
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         # A copy takes any key of its `update`, field or not.

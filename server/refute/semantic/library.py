@@ -64,6 +64,10 @@ class Library:
         """Attributes that it surely has, though no class shows them. The costly ones come last."""
         return ()
 
+    def refuses_store(self, model: Model, cls: Class, name: str) -> bool:
+        """Whether assigning the attribute to an instance raises."""
+        return False
+
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         """Whether an attribute that seems absent may be there all the same."""
         return False

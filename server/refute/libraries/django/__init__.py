@@ -28,7 +28,8 @@ from refute.semantic import (
 
 OF_EVERY_MODEL = ("DoesNotExist", "MultipleObjectsReturned", "_meta", "_state")
 GENERATED = re.compile(r"get_(next|previous)_in_order|[gs]et_\w+_order|NotUpdated|_\w+")
-CLOSED = ("AltersData", "BaseManager", "BaseManagerFromQuerySet")
+CLOSED = ("AltersData", "BaseManager", "BaseManagerFromQuerySet", "SimpleTestCase")
+"""They assign computed names, but none that is new."""
 DATE_FIELD = "django.db.models.fields.DateField"
 
 
@@ -37,7 +38,7 @@ class Django(Library):
     metaclasses = ("ModelBase",)
 
     def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
-        is_known = base.qualified == apps.MODEL or base.name in CLOSED
+        is_known = apps.is_model(model, base) or base.name in CLOSED
         return Openness.CLOSED if is_known else None
 
     def given_names(self, model: Model, value: Instance | ClassObject) -> Iterator[str]:
@@ -157,7 +158,9 @@ def _construction(model: Model, callee: ClassObject, arguments: Arguments) -> An
     for name in arguments.keywords:
         if tables.in_query(model, cls, name) or model.holder(cls, name):
             continue
-        if additions.may_be_field(model, cls, name) or model.is_assigned(callee, name):
+        if additions.may_be_field(model, cls, name, is_column=True) or model.is_assigned(
+            callee, name
+        ):
             return None
         problem = f"has no field `{name}` to take as a keyword"
         real = [each.name for each in tables.table(model, cls).fields.values() if each.cls]

@@ -24,10 +24,13 @@ POSTGRES = re.compile(r"search|unaccent|trigram_\w+")
 """Registered when `django.contrib.postgres` is installed."""
 
 
-def may_be_field(model: Model, cls: Class, name: str) -> bool:
+def may_be_field(model: Model, cls: Class, name: str, is_column: bool = False) -> bool:
     """Whether the model may have a field or a relation of this name that no class shows."""
     if tables.table(model, cls).is_open or _is_contributed(model, cls, name):
         return True
+    for attribute, maker in tables.table(model, cls).contributors.items():
+        if attribute in name or _may_contribute(model, cls, maker, name, is_column):
+            return True
     computed = [each for each in tables.incoming(model, cls) if each.is_computed]
     if any(each.target or _may_be_named(model, each.reverse, name) for each in computed):
         return True
@@ -44,6 +47,20 @@ def may_be_field(model: Model, cls: Class, name: str) -> bool:
     return stem in ("logentry", "backend") or _other_libraries.may_match(
         model, apps.other_apps(model), pattern
     )
+
+
+def _may_contribute(
+    model: Model, cls: Class, maker: Class | None, name: str, is_column: bool
+) -> bool:
+    """For a name that is not made of the attribute's own, as `price_currency` is of `price`."""
+    makers = model.own_classes(maker) if maker else []
+    scopes = [*model.own_classes(cls), *(scope for each in makers for scope in each.walk())]
+    if any(name in each.constants for each in scopes):
+        return True
+    if maker is None:
+        # It may add methods and relations of fixed names, but a column would clash with its twin's.
+        return not is_column
+    return _other_libraries.may_match(model, filter(None, [maker.package]), rf"\b{name}\b")
 
 
 def _may_be_named(model: Model, reverse: tables.Field, name: str) -> bool:

@@ -166,7 +166,7 @@ def _after_field(
     if parts[start] not in real:
         if additions.may_be_lookup(model, parts[start]):
             return CUSTOM_LOOKUP
-        detail = f"`{field.name}`, a `{field.cls.name}`, has no look-up `{parts[start]}`"
+        detail = f"the `{field.cls.name}` `{field.name}` has no look-up `{parts[start]}`"
         return Wrong(start, detail, cls, lambda: real)
     # What a transform gives is not followed, so any of Django's look-ups may come after it.
     every = additions.all_lookups(model)

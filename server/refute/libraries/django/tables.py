@@ -62,6 +62,8 @@ class Table:
     fields: dict[str, Field] = field(default_factory=dict)
     is_open: bool = False
     """Something that is not followed may give it more."""
+    contributors: dict[str, Class | None] = field(default_factory=dict)
+    """The attributes that may add others as the model is made, each with its class if known."""
 
 
 ON_A_CYCLE = Table(is_open=True)
@@ -147,13 +149,16 @@ def _add_declared(found: Table, source: ClassDefinition, owner: Class | None) ->
         if len(bound) == 1 and written.literal is None:
             found.fields.pop(name, None)
         elif len(bound) > 1 or (cls is None and ANY in written.values):
-            is_unseen = isinstance(written, Call) and ANY in written.callee.values
-            found.is_open |= is_unseen
+            if isinstance(written, Call) and ANY in written.callee.values:
+                found.contributors[name] = None
             found.fields[name] = _unseen(name, written, owner)
         elif cls and not model.inherits(cls, MANAGER):
             holder = model.holder(cls, "contribute_to_class")
-            found.is_open |= holder.package != "django" if holder else not model.knows_bases(cls)
-            if holder:
+            if not model.knows_bases(cls):
+                found.contributors[name] = None
+                found.fields[name] = _unseen(name, written, owner)
+            elif holder:
+                found.contributors |= {name: holder} if holder.package != "django" else {}
                 found.fields[name] = _declared(name, cls, written, owner)
 
 

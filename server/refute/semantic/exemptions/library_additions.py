@@ -122,6 +122,9 @@ def _assigns(
             if outside_stores.is_on_own_receiver(scope, store):
                 continue
             receivers = at.visit(scope).value(store.receiver) or (ANY,)
+            is_on_class = any(type(each) is ClassObject for each in receivers)
+            if not is_on_class and extensions.refuses_store(at, value.cls, name):
+                continue
             if ANY not in receivers and any(outside_stores.may_be(at, r, value) for r in receivers):
                 return True
             word = variable(scope, store.receiver).strip("_").rpartition("_")[2].lower()

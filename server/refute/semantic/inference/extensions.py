@@ -99,8 +99,15 @@ def parameter(at: Frame, name: str) -> Type:
 
 
 def openness(at: Frame, cls: Class, base: Class) -> Openness | None:
-    library = at.env.library(base.package)
-    return library.openness(at.model, cls, base) if library else None
+    libraries = of_package(at, base.package)
+    if not libraries and type(base) is LiveClass and base.source is None:
+        libraries = _of_class(at, base)  # the library of one of its bases may have made it
+    found = (library.openness(at.model, cls, base) for library in libraries)
+    return next((each for each in found if each is not None), None)
+
+
+def refuses_store(at: Frame, cls: Class, name: str) -> bool:
+    return any(library.refuses_store(at.model, cls, name) for library in _of_class(at, cls))
 
 
 def given_names(at: Frame, value: Instance | ClassObject) -> Iterator[str]:

@@ -197,7 +197,8 @@ def _dynamic_methods(at: Frame, cls: SourceClass) -> dict[str, bool]:
 
 def assigns_computed_names(at: Frame, cls: Class) -> bool:
     order = hierarchy.mro(at, cls)
-    sources = [each.source if type(each) is LiveClass else each for each in order]
+    unknown = [each for each in order if extensions.openness(at, cls, each) is not Openness.CLOSED]
+    sources = [each.source if type(each) is LiveClass else each for each in unknown]
     is_dynamic = any(
         _dynamic_methods(at, s).keys() - COPIERS for s in sources if type(s) is SourceClass
     )
