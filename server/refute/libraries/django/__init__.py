@@ -105,7 +105,7 @@ class Django(Library):
             return None
         query = queries.query_of(model, callee.receiver)
         if query and callee.name in ("create", "acreate"):
-            keywords = {n: v for n, v in arguments.keywords.items() if n != "through_defaults"}
+            keywords = {n: v for n, v in arguments.keywords.items() if n != query_paths.OF_LINK}
             table = ClassObject(query.table.cls, query.table.exact)
             return _construction(model, table, Arguments([], keywords))
         return HELD if query and callee.name in query_paths.METHODS else None  # see LOOKUP

@@ -22,6 +22,8 @@ BY_LIST = {"save": 3, "asave": 3, "bulk_update": 1, "abulk_update": 1, "refresh_
 """With the position of the list of fields."""
 METHODS = (*BY_KEYWORD, *BY_STRING, *BY_EXPRESSION, *BY_LIST)
 DEFAULTS = ("defaults", "create_defaults")
+OF_LINK = "through_defaults"
+"""For the row that links the two sides of a many-to-many relation."""
 OF_CONDITIONS = ("then", "_connector", "_negated")
 NAMES_FIELDS = re.compile(
     r"F|Count|Sum|Avg|Min|Max|Coalesce|Concat|Greatest|Least|Lower|Upper|Length|Abs|Cast"
@@ -46,6 +48,8 @@ def in_call(call: Call) -> Iterator[Path]:
         yield from in_list(call.argument(BY_LIST[method], name), Use.STORE)
         return
     for name, value in call.keywords.items():
+        if name == OF_LINK:
+            continue
         if name in DEFAULTS and method.endswith("_create"):
             keys = [key for key, _ in value.entries] if isinstance(value, Display) else []
             yield from (path for key in keys for path in _in_string(key, Use.ATTRIBUTE))
