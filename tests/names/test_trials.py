@@ -267,6 +267,24 @@ def test_a_module_that_writes_as_it_loads_is_loaded_before_the_trial(install, ac
     assert accused(files, python=install(library)) == ["KWARG gear"]
 
 
+def test_suggestions_come_from_the_librarys_own_text_and_its_family(install, check):
+    library = {
+        "kiln/__init__.py": 'def fire(heat=0, rest=0):\n """\n :param heat: in degrees\n """\n'
+        "# `bake` was removed; use `fire` instead.",
+        "kiln_glazes.py": "class Celadon: ...",
+    }
+    files = {"app.py": "import kiln\nkiln.bake()\nkiln.fire(degrees=900)\nfrom kiln import Celadon"}
+    findings = check(files, python=install(library)).findings
+    offered = [list(map(str, each.suggestions)) for each in findings]
+    assert offered == [["fire"], ["heat"], ["kiln_glazes.Celadon"]]
+
+
+def test_a_generated_signature_is_read_without_a_trial(accused, monkeypatch):
+    monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
+    text = "\n".join(["import contourpy._contourpy as c", "c.max_threads()", "c.max_threads(2)"])
+    assert accused({"app.py": text}) == ["ARITY max_threads"]
+
+
 def test_stubs_beside_a_package_and_inside_it_are_read(install, accused):
     hidden = "class Valve:\n def shut(self): ...\ndef fit(size): return eval('Valve()')"
     library = {

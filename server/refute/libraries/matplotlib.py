@@ -113,7 +113,8 @@ class Matplotlib(Library):
                 why = f"Its other keywords set properties of a `{found['artist']}`; this is none."
                 why = why if found["artist"] else "The function inside its decorators refuses it."
                 return model.refuse_keyword(callee, keyword, found["offered"], why)
-        return HELD
+        # What is only not ruled out is left to a trial, whose Axes are plain ones.
+        return HELD if set(arguments.keywords) <= {*found["offered"], *found["special"]} else None
 
 
 def _takes_any(function: LiveFunction) -> bool:

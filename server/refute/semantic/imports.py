@@ -11,7 +11,7 @@ from refute.semantic import absence, mentions
 from refute.semantic.absence import Absent
 from refute.semantic.answers import HELD, Held, Unavailable, Unknown, reason
 from refute.semantic.attributes.presence import may_be_generated, presence
-from refute.semantic.inference import modules
+from refute.semantic.inference import live_values, modules
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Module
 from refute.semantic.suggestions import ranking
@@ -101,8 +101,10 @@ def _is_class_below(at: Frame, package: Module, name: str) -> bool:
     """Whether it names a class in one of the package's modules, and so no missing distribution."""
     if not package.is_live or package.folders:
         return False
-    classes = at.env.survey(package.name.partition(".")[0]).classes.get(name, ())
-    return any(each.module.startswith(f"{package.name}.") for each in classes)
+    homes = at.env.survey(package.name.partition(".")[0]).exporters.get(name, ())
+    below = (home for home in homes if home.startswith(f"{package.name}."))
+    entries = (live_values.entry_of(at, home, name) for home in below)
+    return any(entry and entry["kind"] == "class" for entry in entries)
 
 
 def _failure(at: Frame, module: Module) -> str:

@@ -43,3 +43,10 @@ def parameters_about(callee: Path, word: str) -> dict[str, list[str]]:
     _, *parts = HEADING.split(follow(callee).__doc__ or "")
     has_word = re.compile(rf"\b{re.escape(word).replace('_', '[_ ]')}\b", re.I).search
     return {"names": [name for name, text in zip(parts[::2], parts[1::2]) if has_word(text)]}
+
+
+def quoted_words(callee: Path) -> dict[str, list[str]]:
+    """Those in its docstring and annotations, which mostly are the options that it takes."""
+    found = follow(callee)
+    text = f"{found.__doc__} {getattr(found, '__annotations__', '')}"
+    return {"words": sorted(set(re.findall(r"""['"]([\w+-]+(?: [\w+-]+)?)(?=['"])""", text)))}

@@ -70,7 +70,8 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
             if type(cls := only(stated)) is ClassObject and cls.cls.live:
                 return (Instance(cls.cls, False),)
             return at.each(stated, Frame.method_result, "__call__", arguments)
-        return at.each(tuple(functions), returns.function_result, arguments)
+        results = at.each(tuple(functions), returns.function_result, arguments)
+        return UNKNOWN if any(_is_made_class(at, each) for each in results) else results
     if type(callee) is ClassObject:
         return constructors.constructed(at, callee, arguments)
     if type(callee) is Form:
@@ -90,3 +91,10 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
     methods = members.member(at, callee, "__call__") if is_plain else UNKNOWN
     functions_only = all(type(method) in (Function, LiveFunction) for method in methods)
     return at.each(methods, result, arguments) if functions_only else UNKNOWN
+
+
+def _is_made_class(at: Frame, result: Value) -> bool:
+    """A library's function that gives a `type[Base]` has often just made it, with any members."""
+    if type(result) is not ClassObject or result.exact:
+        return False
+    return at.env.installed.has(result.cls.package)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from refute.environment.tables import Entry
+from refute.environment.tables import Entry, ObjectPath
 from refute.semantic.inference import (
     hierarchy,
     library_definitions,
@@ -25,6 +25,7 @@ from refute.semantic.inference.values import (
     LiveFunction,
     Module,
     Type,
+    Value,
     join,
 )
 from refute.syntax import terms as t
@@ -119,6 +120,15 @@ def value_of(at: Frame, entry: Entry, holder: str | LiveClass, name: str) -> Typ
         case "value" if entry["path"][:2] != ["builtins", "None"]:
             return (Instance(at.env.live_class(*entry["path"])),)
     return UNKNOWN
+
+
+def path_of(callee: Value | None) -> ObjectPath:
+    """Where the oracle finds a library's class or function; empty for anything else."""
+    if type(callee) is ClassObject and callee.cls.live:
+        return callee.cls.live.path
+    if type(callee) is LiveFunction and (holder := callee.holder):
+        return (*(holder.path if isinstance(holder, LiveClass) else (holder,)), callee.name)
+    return ()
 
 
 def declared(at: Frame, function: LiveFunction) -> list[Function]:

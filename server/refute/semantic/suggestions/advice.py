@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from refute.semantic import labels
-from refute.semantic.inference.classes import LiveClass
+from refute.semantic.inference import live_values
 from refute.semantic.inference.frames import Frame
-from refute.semantic.inference.values import ClassObject, LiveFunction, Value
+from refute.semantic.inference.values import Value
 
 QUOTED = re.compile(r"`(?:[\w.]+[.:])?(\w+)`")
 ADVISED = re.compile(
@@ -33,12 +33,7 @@ def in_source(at: Frame, owner: Value, name: str) -> list[str]:
 
 def in_docstring(at: Frame, callee: Value, keyword: str) -> list[str]:
     """The parameters whose description has the false keyword, if that singles them out."""
-    path: tuple[str | int, ...] = ()
-    if type(callee) is ClassObject and callee.cls.live:
-        path = callee.cls.live.path
-    elif type(callee) is LiveFunction and (holder := callee.holder):
-        path = (*(holder.path if isinstance(holder, LiveClass) else (holder,)), callee.name)
-    if not path:
+    if not (path := live_values.path_of(callee)):
         return []
     answer = at.env.oracle.ask(str(path[0]), "advice.parameters_about", path, keyword)
     names: list[str] = answer.get("names", [])

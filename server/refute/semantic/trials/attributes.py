@@ -37,21 +37,31 @@ def _on_result(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | No
     name, recipe = attribute.name, recipes.of(attribute.receiver)
     if not recipe.module or not (recipe.is_exact or _is_worth_a_guess(at, recipe, name)):
         return None
-    path = asking.ask(at, "result", recipe, is_final=True).get("class")
-    cls = at.env.live_class(*path).live if path else None
-    if cls is None or not (recipe.is_exact or at.env.installed.has(cls.package)):
-        return None
-    value = Instance(cls, exact=cls.package == "builtins")
+    value = tried_instance(at, recipe)
+    if value is None:
+        base = tried_instance(at, recipe, is_base=True) if recipe.is_exact else None
+        return _on_open_class(at, attribute, base) if base and attribute.is_called else None
     found = absence.member(at, (value,), name, attribute.is_called)
     if not isinstance(found, Absent):
         is_open = found in (OPEN_CLASS, NAMED_BY_DATA)
         return (_on_open_class(at, attribute, value) or found) if is_open else found
     if at.is_sceptical and not recipe.is_exact and asking.is_taught(at, name, rf"\.{name}\b"):
         return asking.MAY_BE_DATA
-    code, label = asking.shortened(recipes.shown(recipe.steps)), labels.label(at, value)
-    return found.refuted(
-        attribute.where, "", (f"Tried in the sandbox: `{code}` gives a `{label}`.",)
-    )
+    return found.refuted(attribute.where, "", (gives(at, recipe, value),))
+
+
+def tried_instance(at: Frame, recipe: Recipe, is_base: bool = False) -> Instance | None:
+    """What the recipe gives; with `is_base`, only if its own class was made at run time."""
+    answer = asking.ask(at, "result", recipe, is_final=True) if recipe.module else {}
+    cls = at.env.live_class(*answer["class"]).live if answer.get("is_base") == is_base else None
+    if cls is None or not (recipe.is_exact or at.env.installed.has(cls.package)):
+        return None
+    return Instance(cls, exact=cls.package == "builtins")
+
+
+def gives(at: Frame, recipe: Recipe, value: Instance) -> str:
+    code = asking.shortened(recipes.shown(recipe.steps))
+    return f"Tried in the sandbox: `{code}` gives a `{labels.label(at, value)}`."
 
 
 def _is_worth_a_guess(at: Frame, recipe: Recipe, name: str) -> bool:

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 
 from refute.finding import Kind
-from refute.semantic.answers import Refusal, Refuted, Unknown, Where
+from refute.semantic.answers import Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import construction, refusals, signatures
-from refute.semantic.expressions import Call, Display, Expression
+from refute.semantic.expressions import Attribute, Call, Display, Expression
 from refute.semantic.inference.frames import Frame, only
-from refute.semantic.inference.values import ClassObject
+from refute.semantic.inference.values import UNKNOWN, ClassObject
 from refute.semantic.suggestions import ranking
-from refute.semantic.trials import asking, library_calls, recipes
+from refute.semantic.trials import asking, attributes, library_calls, recipes
 from refute.semantic.trials.library_calls import LibraryCall
 from refute.semantic.trials.recipes import ANYTHING, Recipe
 
@@ -35,6 +35,9 @@ def tried_keywords(call: Call) -> Iterator[Refuted | Unknown]:
     if not call.term.keywords or any(type(a) is Refusal or a in BEYOND_TRIALS for a in answers):
         return
     is_doubted = any(type(each) is Unknown for each in answers)
+    if is_doubted and (refuted := _by_tried_receiver(call)):
+        yield refuted
+        return
     nested = {name: each for name, each in call.keywords.items() if recipes.dict_entries(each)}
     target = library_calls.of(call) if is_doubted or nested else None
     if target is None:
@@ -46,13 +49,33 @@ def tried_keywords(call: Call) -> Iterator[Refuted | Unknown]:
         yield from _inside(target, (name,), value)
 
 
+def _by_tried_receiver(call: Call) -> Refuted | None:
+    """The signature decides, once a trial has shown whose method it is."""
+    at, method = call.model.frame, call.callee
+    if not isinstance(method, Attribute) or method.receiver.receivers != UNKNOWN:
+        return None
+    recipe = recipes.of(method.receiver)
+    maker = method.receiver.origin
+    made = only(maker.callee.receivers) if isinstance(maker, Call) else None
+    named = made.cls.live if type(made) is ClassObject else None
+    value = attributes.tried_instance(at, recipe) if recipe.is_exact or named else None
+    if value is None or not (recipe.is_exact or value.cls is named):
+        return None
+    answer = signatures.judge(at, at.member(value, method.name) or UNKNOWN, call.arguments)
+    if type(answer) is not Refusal or answer.kind != Kind.KWARG:
+        return None
+    refuted = call.refuted(answer)
+    evidence = (*refuted.evidence, attributes.gives(at, recipe, value))
+    return replace(refuted, evidence=evidence, varies=Varies.ANYHOW)
+
+
 def _inside(target: LibraryCall, path: Path, value: Expression) -> Iterator[Refuted | Unknown]:
     entries = recipes.dict_entries(value) or {}
     if isinstance(value, Display):
         places = {key.text or "": key.where for key, _ in value.entries}
     else:
         places = {key: value.keyword(key) for key in entries if isinstance(value, Call)}
-    if entries and not _general(target, (*path, asking.NONSENSE)).get("accepted"):
+    if entries and not _nonsense(target, path)[0].get("accepted"):
         yield from _among(target, path, {k: w for k, w in places.items() if k.isidentifier()})
         for key, inner in entries.items():
             yield from _inside(target, (*path, key), inner)
@@ -60,23 +83,29 @@ def _inside(target: LibraryCall, path: Path, value: Expression) -> Iterator[Refu
 
 def _among(target: LibraryCall, path: Path, keys: dict[str, Where]) -> Iterator[Refuted | Unknown]:
     """From cheap to dear: a trial for the callee, one for each key, and one for this very call."""
-    nonsense = _general(target, (*path, asking.NONSENSE)) if keys else {"accepted": True}
-    if nonsense.get("accepted"):
-        return
+    nonsense, is_close = _nonsense(target, path) if keys else ({}, False)
     for key, where in keys.items():
         if "message" in nonsense:
-            is_suspect = "message" in _general(target, (*path, key))
+            is_suspect = "message" in _general(target, (*path, key), is_close)
         else:
-            is_suspect = target.written.is_exact
+            is_suspect = not nonsense.get("accepted") and target.written.is_exact
         if is_suspect and (found := _at_this_call(target, (*path, key), where)):
             yield found
 
 
-def _general(target: LibraryCall, path: Path) -> asking.Answer:
+def _nonsense(target: LibraryCall, path: Path) -> tuple[asking.Answer, bool]:
+    """What becomes of any key there, and whether it took a close call to tell."""
+    found = _general(target, (*path, asking.NONSENSE), False)
+    if "message" in found or "accepted" in found:
+        return found, False
+    return _general(target, (*path, asking.NONSENSE), True), True
+
+
+def _general(target: LibraryCall, path: Path, is_close: bool) -> asking.Answer:
     value: Recipe = ANYTHING
     for key in reversed(path[1:]):
         value = recipes.of_dict({key: value})
-    recipe = target.general(path[0], value)
+    recipe = target.general(path[0], value, is_close)
     return asking.ask(target.at, "keyword", recipe, path) if recipe.module else {}
 
 

@@ -7,13 +7,13 @@ from functools import cached_property
 from refute.environment.tables import LiveParameter
 from refute.semantic import labels
 from refute.semantic.answers import Refuted, Varies, Where
-from refute.semantic.expressions import Call
+from refute.semantic.expressions import Call, Expression
 from refute.semantic.inference import live_values
 from refute.semantic.inference.arguments import defining, parameters_of
 from refute.semantic.inference.frames import only
 from refute.semantic.inference.values import ANY, ClassObject, Instance, LiveFunction, Value
 from refute.semantic.trials import asking, recipes
-from refute.semantic.trials.recipes import ANYTHING, Recipe
+from refute.semantic.trials.recipes import Recipe
 from refute.syntax.terms import EITHER, KEYWORD_ONLY
 
 
@@ -44,16 +44,30 @@ class LibraryCall:
         stated = [name for name, kind, _ in self.parameters if kind in (EITHER, KEYWORD_ONLY)]
         return [name for name in stated if name not in ("self", "cls")]
 
-    def general(self, place: int | str, value: Recipe) -> Recipe:
-        """The least call that has `value` at this place, with nothing else of this one."""
+    @cached_property
+    def documented_words(self) -> list[str]:
+        path = live_values.path_of(self.callee)
+        answer = self.at.env.oracle.ask(str(path[0]), "advice.quoted_words", path) if path else {}
+        return list(answer.get("words", ()))
+
+    def general(self, place: int | str, value: Recipe, is_close: bool = False) -> Recipe:
+        """The least call that has `value` at this place, so that many calls share its trial.
+
+        A close one keeps how the callee was made, and the words that may select what it does.
+        """
+
+        def argument(given: Expression) -> Recipe:
+            is_kept = is_close and (given.text or "").isidentifier()
+            return recipes.of(given) if is_kept else recipes.general(given)
+
         call, needed = self.call, [name for name, _, default in self.parameters if default is None]
-        positional = [recipes.general(each) for each in call.positional]
-        keywords = {k: recipes.general(v) for k, v in call.keywords.items() if k in needed}
+        positional = list(map(argument, call.positional))
+        keywords = {k: argument(v) for k, v in call.keywords.items() if k in needed}
         if isinstance(place, int):
             positional[place] = value
         else:
             keywords[place] = value
-        callee = recipes.general(call.callee) if self.callee else ANYTHING
+        callee = (recipes.general if self.callee and not is_close else recipes.of)(call.callee)
         return recipes.called(callee, positional, keywords)
 
     def refuted(self, where: Where, problem: str, answer: asking.Answer, control: str) -> Refuted:

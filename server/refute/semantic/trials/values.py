@@ -59,16 +59,18 @@ def standard_value(call: Call, option: str, argument: Expression) -> Iterator[Re
 
 
 def _is_suspect(target: LibraryCall, place: int | str, text: str) -> bool:
-    """From cheap to dear: a trial for the parameter, then one for the word."""
+    """From cheap to dear: the docstring, a trial for the parameter, then one for the word."""
 
     def general(word: str) -> asking.Answer:
         recipe = target.general(place, recipes.literal(word))
         return asking.ask(target.at, "value", recipe, place, word) if recipe.module else {}
 
+    if text in target.documented_words:
+        return False
     nonsense = general(asking.NONSENSE)
     if "message" in nonsense:
         return "message" in general(text)
-    return not nonsense.get("accepted") and not target.written.is_guess and target.written.is_exact
+    return not nonsense.get("accepted") and target.written.is_exact
 
 
 def _at_this_call(

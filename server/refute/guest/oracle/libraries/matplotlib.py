@@ -27,11 +27,10 @@ def keywords(owner: Path, name: str) -> dict[str, Any]:
         # The current Axes may be three-dimensional, and each kind of axis takes its units.
         solid = importlib.import_module("mpl_toolkits.mplot3d").Axes3D
         codes = _reached(vars(solid).get(name), solid, 1, set())
-        found["accepted"] += [word for code, _ in codes for word in _spelled(code)]
-        found["accepted"] += (
-            _keywords(solid, name, set()).get("accepted", []) if name in vars(solid) else []
-        )
-        found["accepted"] += [f"{axis}units" for axis in ("x", "y", "z", "r", "theta")]
+        special = [word for code, _ in codes for word in _spelled(code)]
+        special += _keywords(solid, name, set()).get("accepted", []) if name in vars(solid) else []
+        special += [f"{axis}units" for axis in ("x", "y", "z", "r", "theta")]
+        found.update(special=special, accepted=found["accepted"] + special)
     return found
 
 

@@ -13,16 +13,8 @@ from .outcomes import Outcome, is_own
 
 WORD = re.compile(r"\w[\w.+-]*\w|\w")
 QUOTED = re.compile(r"""['"`](\w[\w .+-]{0,38})['"`]""")
-LISTING = re.compile(r"must be|should be|one of|valid \w+ are|expected", re.IGNORECASE)
-MOST_TRIED, MOST_PASSING, LARGEST_TABLE = 8, 3, 2000
+MOST_TRIED, MOST_PASSING, LARGEST_TABLE = 8, 3, 5000
 NEAR_ENOUGH = 0.6
-
-
-def lists_options(rejection: Outcome) -> bool:
-    """As `keep must be either "first" or "last"` does, which leaves out what was given."""
-    message = rejection.message
-    is_listing = bool(LISTING.search(message)) and len(QUOTED.findall(message)) > 1
-    return is_listing and isinstance(rejection.error, ValueError) and not rejection.is_outside
 
 
 def passing(
@@ -76,6 +68,7 @@ def _in_tables(rejection: Outcome) -> Iterator[str]:
             *frame.f_locals.values(),
             *map(frame.f_globals.get, frame.f_code.co_names),
         ]
+        values += getattr(frame.f_locals.get("self"), "__dict__", {}).values()
         for table in values:
             is_table = issubclass(type(table), (Mapping, list, tuple, set, frozenset))
             if is_table and len(table) <= LARGEST_TABLE:

@@ -16,6 +16,7 @@ OUTSIDE = {"socket.connect", "socket.getaddrinfo", "socket.bind", "subprocess.Po
 OUTSIDE |= {"os.fork", "os.exec", "os.posix_spawn", "urllib.Request", "http.client.connect"}
 LONGEST_MESSAGE = 20_000
 COMPARED_AFTER, LONGEST_CHAIN = 8, 10
+LISTING = re.compile(r"""one of|(?:must be|should be|expected)(?: either| in)?\W+?['"]\w""", re.I)
 ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 _reaches: list[str] = []
@@ -84,8 +85,16 @@ class Outcome:
         is_own_error = isinstance(self.error, Exception) and not self.is_outside
         return is_own_error and whole(word).search(self.message) is not None
 
+    @property
+    def lists_options(self) -> bool:
+        """As `keep must be "first" or "last"` does, which leaves out what was given."""
+        is_own_error = isinstance(self.error, ValueError) and not self.is_outside
+        return is_own_error and LISTING.search(self.message) is not None
+
     def is_like(self, word: str, nonsense: Outcome) -> bool:
         """Whether the library says of `word` what it says of nonsense in its place."""
+        if self.lists_options and (self.place, self.message) == (nonsense.place, nonsense.message):
+            return True
         if not self.names(word) or not nonsense.names(NONSENSE) or self.place != nonsense.place:
             return False
         before, _, after = nonsense.message.partition(NONSENSE)

@@ -32,8 +32,13 @@ def result(recipe: Recipe) -> Answer:
     """The class of what the recipe gives, if that is the same with every stand-in that works."""
     made = [Outcome(partial(builder.build, recipe)) for builder in builders()]
     classes = {type(each.value) for each in made if each.error is None and not each.is_outside}
-    path = class_path(classes.pop(), []) if len(classes) == 1 else []
-    return {"class": path} if path and "None" not in path and "type" not in path else {}
+    order = mro(classes.pop())[:-1] if len(classes) == 1 else ()
+    # A class that was made at run time has no address, but one of its bases has.
+    for cls in order:
+        if path := class_path(cls, []):
+            is_telling = "None" not in path and type not in order
+            return {"class": path, "is_base": cls is not order[0]} if is_telling else {}
+    return {}
 
 
 @_trial
@@ -104,16 +109,16 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
             return {"accepted": True}
         # A library may read `marker_color` as a path, and name only the step that fails.
         named = [each for each in (name, *name.split("_")) if each and written.names(each)]
-        if not named:
+        if not named and not written.lists_options:
             continue
-        word = min(named, key=lambda each: len(whole(each).split(written.message, 1)[0]))
+        word = min(named or [name], key=lambda each: len(whole(each).split(written.message)[0]))
         nonsense = attempt(name.replace(word, NONSENSE, 1))
         # Compiled functions list their signatures, for a wrong type as for a wrong name.
         is_listed = re.search(rf"[(,] ?{re.escape(name)}: ", nonsense.message)
         if not written.is_like(word, nonsense) or is_listed:
             return {}
         control = attempt(None)
-        if not found and not (control.names(word) and control.place == written.place):
+        if not found and control.place != written.place:
             found = {**written.said, "passing": options.keywords(attempt, name, written, control)}
     return found
 
@@ -145,11 +150,10 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
         written = attempt(text)
         if written.error is None:
             return {"accepted": True}
-        if not written.names(text) and not options.lists_options(written):
+        if not written.names(text) and not written.lists_options:
             continue
         nonsense = attempt(NONSENSE)
-        is_same = (written.place, written.message) == (nonsense.place, nonsense.message)
-        if not is_same and not written.is_like(text, nonsense):
+        if not written.is_like(text, nonsense):
             return {}
         if not found:
             callee = Outcome(partial(builder.build, call[1])).value

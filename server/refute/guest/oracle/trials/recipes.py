@@ -61,7 +61,17 @@ class Builder:
         return subject(*positional, **keywords)
 
     def arguments(self, call: Recipe) -> tuple[list[Any], dict[str, Any]]:
-        return list(map(self.build, call[2])), {name: self.build(each) for name, each in call[3]}
+        keywords = {name: self._argument(each) for name, each in call[3]}
+        return list(map(self._argument, call[2])), keywords
+
+    def _argument(self, recipe: Recipe) -> Any:
+        """A stand-in takes the place of a sample that cannot be made."""
+        if recipe[0] != "sample":
+            return self.build(recipe)
+        try:
+            return self.build(recipe)
+        except Exception:
+            return self.build(["any"])
 
 
 def builders() -> Iterator[Builder]:
