@@ -17,7 +17,8 @@ function gets.
 ## When it stays quiet
 
 - It is not known what is being called, or one of the things that it may be accepts the keyword.
-- The target takes `**kwargs` and uses them itself, or passes them where refute cannot follow.
+- The target takes `**kwargs` and uses them itself, or passes them where refute cannot follow, and
+  no trial of the library in the sandbox shows that it rejects the keyword.
 - A decorator may have changed the signature.
 - The target is written in C and has no signature, unless every overload in its stub refuses the
   keyword.

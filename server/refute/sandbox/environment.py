@@ -18,6 +18,8 @@ FIXED = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONIOENCODING": "utf-8",
+    # Else boto3 looks for credentials on the network before it does anything.
+    "AWS_EC2_METADATA_DISABLED": "true",
     "MPLBACKEND": "Agg",
     "QT_QPA_PLATFORM": "offscreen",
     "SDL_VIDEODRIVER": "dummy",
