@@ -37,6 +37,13 @@ def draw(dial, style="needle"):
     if style not in STYLES:
         raise ValueError(f"unknown style {style!r}")
 
+def export(engine="text"):
+    if engine != "text":
+        try:
+            __import__(f"gauges_{engine}")
+        except ImportError:
+            raise ValueError(f"unknown engine {engine}")
+
 def make(kind):
     return globals()["Dial" if kind != "none" else "Panel"](kind)
 
@@ -113,6 +120,7 @@ def test_what_the_library_rejects_is_refuted_and_what_may_be_data_is_not(install
             gauges.make("oil").reading()
             gauges.make("oil").readout()
             gauges.secret("PRESSURE_TOKEN")
+            gauges.export("vector")
             log.select(pressure=1)
             log.order("depth")
             print(panel.lamp_red, panel.bulb_red, record.weight, record.describe())
@@ -136,7 +144,7 @@ def test_the_evidence_shows_the_trial_and_plugins_and_the_project_may_add_option
         gauges.draw(None, style="glow")
         gauges.draw(None, style="brass")
     """)
-    files["theme.py"] = "import gauges\nimport neon\ngauges.STYLES.update(brass=4)"
+    files["theme.py"] = "import gauges, neon\ngauges.STYLES.update(brass=4)"
     [finding] = check(files, python=install(LIBRARY)).findings
     assert finding.detail == "`gauges.draw` rejects `digit` for `style`"
     assert finding.evidence == (

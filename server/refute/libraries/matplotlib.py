@@ -72,6 +72,12 @@ class Matplotlib(Library):
         # Its `setattr` serves `update`, and takes only names that exist.
         return Openness.SPELLED if base.name in ("Artist", "_AxesBase") else None
 
+    def has_other_state(self, model: Model) -> bool:
+        # The current Axes, or those that a function is given, may then be of another class.
+        return any(
+            model.has_text(word, rf"\b{word}\b") for word in ("projection", "polar", "Axes3D")
+        )
+
     def result(self, model: Model, callee: Value, arguments: Arguments) -> Type | None:
         if type(callee) is not LiveFunction or callee.qualified != "matplotlib.pyplot.subplots":
             return None

@@ -72,6 +72,10 @@ class Library:
         """Whether an attribute that seems absent may be there all the same."""
         return False
 
+    def has_other_state(self, model: Model) -> bool:
+        """Whether the project may put it into a state in which it takes what a trial rejects."""
+        return False
+
     def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
         """Asked about a call that the callee's own signature does not refuse."""
         return None

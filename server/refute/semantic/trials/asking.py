@@ -83,10 +83,12 @@ def _plugins(at: Frame, package: str) -> tuple[str, ...]:
     """The modules that the project imports from distributions which build on the package."""
     world, found = at.file.world, set[str]()
     for top in at.env.installed.dependents(package):
-        statement = re.compile(rf"^\s*(?:import|from) +({top}\b[\w.]*)".encode(), re.MULTILINE)
+        dotted = re.compile(
+            rf"^\s*(?:import|from) (?:.*, *)?({top}\.[\w.]+)".encode(), re.MULTILINE
+        )
         for file in dict.fromkeys([at.read_whole(at.file), *world.mentioning(at, top)]):
-            text = world.index.text(file.path) if world.index else b""
-            found.update(name.decode() for name in statement.findall(text))
+            if world.index and top in at.notes(file).imports:
+                found |= {top, *map(bytes.decode, dotted.findall(world.index.text(file.path)))}
     return tuple(sorted(name for name in found if at.env.location(name)))
 
 

@@ -12,7 +12,7 @@ from refute.semantic.answers import Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import construction, refusals, signatures
 from refute.semantic.expressions import Attribute, Call, Display, Expression
 from refute.semantic.inference.frames import Frame, only
-from refute.semantic.inference.values import UNKNOWN, ClassObject
+from refute.semantic.inference.values import UNKNOWN, ClassObject, Instance, LiveFunction
 from refute.semantic.suggestions import ranking
 from refute.semantic.trials import asking, attributes, library_calls, recipes
 from refute.semantic.trials.library_calls import LibraryCall
@@ -118,7 +118,9 @@ def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Un
     heading = message.strip().partition("\n")[0].replace(key, "")
     is_constructor = type(callee) is ClassObject
     is_plain = OF_INTERFACE.search(heading) or (is_constructor and OF_CONSTRUCTOR.search(heading))
-    if not is_plain and (len(path) > 1 or not recipe.is_exact):
+    if target.may_differ or (not is_plain and (len(path) > 1 or not recipe.is_exact)):
+        return asking.MAY_BE_DATA
+    if not recipe.is_exact and _subclass_has(target, key):
         return asking.MAY_BE_DATA
     is_pythons = answer["errors"][0] == "TypeError" and "keyword argument" in heading
     uses = rf"""\b{key} *=|["']{key}["'] *:|\.{key}\b|^[^"']*$"""
@@ -140,6 +142,15 @@ def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Un
     )
     suggest = partial(ranking.for_keyword, at, refuted.about, refusal, free, said)
     return replace(refuted, suggest=suggest, name=key)
+
+
+def _subclass_has(target: LibraryCall, key: str) -> bool:
+    """Whether the receiver may be of a subclass with such a member, or a setter for one."""
+    receiver = target.callee.receiver if type(target.callee) is LiveFunction else None
+    if type(receiver) is not Instance or receiver.exact:
+        return False
+    below = target.at.env.survey(receiver.cls.package).subclasses(receiver.cls.name)
+    return any(each.has(key) or each.has(f"set_{key}") for each in below)
 
 
 def _is_field(at: Frame, name: str) -> bool:

@@ -44,6 +44,12 @@ class LibraryCall:
         stated = [name for name, kind, _ in self.parameters if kind in (EITHER, KEYWORD_ONLY)]
         return [name for name in stated if name not in ("self", "cls")]
 
+    @property
+    def may_differ(self) -> bool:
+        """Whether the library may be in another state in the program than in a trial."""
+        library = self.at.env.library(self.written.package)
+        return bool(library and library.has_other_state(self.call.model))
+
     @cached_property
     def documented_words(self) -> list[str]:
         path = live_values.path_of(self.callee)

@@ -21,7 +21,7 @@ OF_OPTIONS = re.compile(
     r"must be|should be|one of|valid|unknown|support|expected|recogni[sz]ed|allowed|understood",
     re.IGNORECASE,
 )
-OF_DATA = {"LookupError", "AttributeError"}
+OF_ARGUMENTS = {"ValueError", "TypeError"}
 LEFT_TO_OTHERS = {"ImportError", "FileNotFoundError", "PermissionError", "Warning"}
 
 
@@ -80,8 +80,12 @@ def _at_this_call(
     answer = asking.ask(at, "value", recipe, place, text, is_final=True)
     if "message" not in answer or not LEFT_TO_OTHERS.isdisjoint(answer["errors"]):
         return
-    is_of_options = OF_DATA.isdisjoint(answer["errors"]) and OF_OPTIONS.search(answer["message"])
-    if not recipe.is_exact and not is_of_options:
+    if "install" in answer["message"]:  # the option is real, and needs another package
+        return
+    is_of_options = not OF_ARGUMENTS.isdisjoint(answer["errors"]) and OF_OPTIONS.search(
+        answer["message"]
+    )
+    if target.may_differ or (not recipe.is_exact and not is_of_options):
         yield asking.MAY_BE_DATA
     elif at.is_sceptical and asking.is_substituted(at, answer):
         yield SUBSTITUTED

@@ -63,9 +63,9 @@ class Outcome:
         causes = list(_causes(self.error))
         failed = [name for each in causes for name in _modules_running(each)][:1]
         failed_imports.update(failed)
-        is_refused = any(isinstance(each, PermissionError) for each in causes)
+        is_refused = any(isinstance(each, (PermissionError, ImportError)) for each in causes)
         self.is_outside = bool(_reaches or failed or is_refused)
-        """How it ended may come of the sandbox."""
+        """How it ended may come of the sandbox, or of an optional package that is not installed."""
 
     @property
     def said(self) -> dict[str, Any]:

@@ -115,7 +115,8 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
         nonsense = attempt(name.replace(word, NONSENSE, 1))
         # Compiled functions list their signatures, for a wrong type as for a wrong name.
         is_listed = re.search(rf"[(,] ?{re.escape(name)}: ", nonsense.message)
-        if not written.is_like(word, nonsense) or is_listed:
+        is_pythons = f"got an unexpected keyword argument '{name}'" in written.message
+        if not is_pythons and (is_listed or not written.is_like(word, nonsense)):
             return {}
         control = attempt(None)
         if not found and control.place != written.place:
