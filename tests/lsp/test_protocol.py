@@ -125,6 +125,15 @@ async def test_a_slow_import_holds_up_no_other_file(editor, project, environment
     assert await pulling == ["ATTR"]
 
 
+async def test_what_needs_a_trial_follows_the_first_answer(editor, project, environment):
+    code = "def brew(kind='green'):\n if kind != 'green': raise ValueError(f'unknown tea {kind}')"
+    environment(project({}) / ".venv")("teapot", code)
+    editor.open("app.py", "import teapot\nteapot.pour()\nteapot.brew('grean')\n")
+    await editor.shows("app.py", ("ATTR", "pour"), ("VALUE", "'grean'"))
+    first = next(push for push in editor.published[editor.uri("app.py")] if push.diagnostics)
+    assert [each.code for each in first.diagnostics] == ["ATTR"]
+
+
 @pytest.mark.parametrize("ending", ["shutdown", "end of input", "SIGINT", "SIGKILL"])
 async def test_a_hung_import_blocks_nothing_and_no_process_is_left(
     start_editor, project, environment, ending

@@ -3,6 +3,7 @@
 import os
 import select
 import socket
+import subprocess
 import textwrap
 
 import pytest
@@ -163,6 +164,20 @@ def test_a_word_that_a_stand_in_rejects_as_data_is_left_undecided(install, proje
     with Checker(str(install(LIBRARY))) as checker:
         explained = checker.explain(project(app(text)) / "app.py", {4})
     assert "trial-data" in {each.reason for each in explained}
+
+
+def test_older_and_newer_interpreters_are_tried_alike(other_python, accused, tmp_path):
+    subprocess.run([other_python, "-m", "venv", "--without-pip", tmp_path / "other"], check=True)
+    [site] = tmp_path.glob("other/lib/python*/site-packages")
+    (site / "gauges.py").write_text(GAUGES)
+    files = app("""
+        def build(panel: gauges.Panel):
+            gauges.Dial("oil", diameter=1)
+            gauges.draw(None, style="digit")
+            return gauges.make("oil").readout(), panel.bulb_red
+    """)
+    expected = ["KWARG diameter", 'VALUE "digit"', "ATTR readout", "ATTR bulb_red"]
+    assert accused(files, python=tmp_path / "other") == expected
 
 
 def test_nothing_is_tried_unless_the_kernel_enforces_the_sandbox(install, accused, monkeypatch):
