@@ -315,3 +315,13 @@ async def test_door(door: Door):
 def test_an_annotated_mock_allows_any_use(checker, project, made, kinds):
     report = checker.check(project({"test_door.py": MOCKED % {"made": made}}) / "test_door.py")
     assert [finding.kind for finding in report.findings] == kinds
+
+
+@pytest.mark.parametrize("item", ["1,", "-2.5e3, ", "\n    0xFF,"])
+def test_a_long_table_of_numbers_leaves_the_rest_in_its_place(checker, project, item):
+    text = f"TABLE = ({item * 150_000} missing); TABLE[140_000]; TABLE.push\n"
+    found = checker.check_text(project({}) / "app.py", text).findings
+    last = text.splitlines()[-1]
+    assert [(each.span.line, each.span.column) for each in found] == [
+        (text.count("\n"), last.index(name) + 1) for name in ("missing", "push")
+    ]

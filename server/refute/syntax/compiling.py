@@ -4,7 +4,17 @@ import sys
 import warnings
 
 from refute.environment.oracle import Oracle
-from refute.syntax.text import Source, Unreadable, syntax_error
+from refute.syntax.text import Source, Unreadable, syntax_error, without_tables
+
+
+def compiles(text: str) -> bool:
+    """For refute's own Python. This is much quicker than making a tree and compiling that."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(without_tables(text), "", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def compile_error(source: Source, oracle: Oracle) -> Unreadable | None:

@@ -2,12 +2,13 @@
 
 import contextlib
 import hashlib
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.environment.oracle import Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
-from refute.syntax.compiling import compile_error
+from refute.syntax.compiling import compile_error, compiles
 from refute.syntax.newer import NewerParser
 from refute.syntax.packing import pack, unpack
 from refute.syntax.summary import Summary, Target
@@ -57,6 +58,8 @@ class Summaries:
         return made
 
     def compile_error(self, source: Source) -> Unreadable | None:
+        if self.target.version >= sys.version_info[:2] and compiles(source.text):
+            return None
         self.parse(source)
         return compile_error(source, self._oracle)
 
