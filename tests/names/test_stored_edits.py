@@ -53,7 +53,7 @@ ACCUSED = {"late", "color", "typo"}
         ("def idle", "def collect():\n    pass\n\n\ndef idle", "maker twin other"),
         ("def idle", "def paint(x):\n    x.color = 1\n\n\ndef idle", ""),
         ("def idle", "def __getattr__(name):\n    return 1\n\n\ndef idle", ""),
-        ("return 1", "return 2", "maker twin other late typo"),
+        ("return 1", "return 2", "maker twin other late"),
         ("return 1", "Thing.color = 1", ""),
         ("return 1", "return hasattr(make(), 'color')", "other"),
         ("\n    return Thing()", "\n    return Other()", "twin other"),

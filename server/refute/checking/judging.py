@@ -86,18 +86,27 @@ def verdicts_of(frame: Frame) -> Verdicts:
 
 
 @cache
-def _checks(kind: type, name: str | None = None) -> list[Check]:
-    checks = [check for rule in all_rules().values() for check in rule.tests if check.site is kind]
-    return [check for check in checks if not check.named or name in check.named]
+def _all_checks(kind: type) -> list[Check]:
+    return [check for rule in all_rules().values() for check in rule.tests if check.site is kind]
+
+
+@cache
+def _checks(kind: type, name: str | None, callees: frozenset[str]) -> list[Check]:
+    """Those that may apply to a site of this name, or to a call that goes by one of `callees`."""
+    named = [check for check in _all_checks(kind) if not check.named or name in check.named]
+    return [check for check in named if not check.to or callees & _last_names(check.to)]
 
 
 @cache
 def _names(kind: type) -> frozenset[str]:
-    checks = [check for rule in all_rules().values() for check in rule.tests if check.site is kind]
-    return frozenset().union(*(check.named for check in checks))
+    return frozenset().union(*(check.named for check in _all_checks(kind)))
 
 
 @cache
+def _callee_names() -> frozenset[str]:
+    return frozenset().union(*(_last_names(check.to) for check in _all_checks(Call)))
+
+
 def _last_names(targets: tuple[str, ...]) -> frozenset[str]:
     return frozenset(target.rpartition(".")[2] for target in targets)
 
@@ -149,19 +158,17 @@ class Judge:
         kind: type = type(site)
         name = getattr(site, "name", "") if (names := _names(kind)) else None
         found: list[Ruling] = []
-        for check in _checks(kind, name if name in names else None):
-            if check.to and not (type(site) is Call and self._is_call_to(site, check.to)):
+        callees = _callee_names() & site.callee_names if type(site) is Call else frozenset()
+        for check in _checks(kind, name if name in names else None, callees):
+            if check.to and not (type(site) is Call and site.callee.is_one_of(*check.to)):
                 continue
-            verdicts = list(check.test(site, model))
+            if not (verdicts := [*check.test(site, model)]):
+                continue
             if Refuted in map(type, verdicts):
                 found += self._confirmed(number, check, verdicts, calls)
             else:
                 found += verdicts
         return found
-
-    def _is_call_to(self, call: Call, targets: tuple[str, ...]) -> bool:
-        may_be = not call.callee_names.isdisjoint(_last_names(targets))
-        return may_be and call.callee.is_one_of(*targets)
 
     def _confirmed(
         self, number: int, check: Check, verdicts: list[Verdict], calls: dict[Route, Frame] | None

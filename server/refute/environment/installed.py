@@ -43,6 +43,12 @@ class Installed:
             self.used[top] = package_stamp(self.interpreter, top)
         return self.used[top]
 
+    def has_stamp(self, top: str, stamp: int) -> bool:
+        """Looks at the files again. A first use of the package then need not."""
+        now = package_stamp(self.interpreter, top)
+        self.used.setdefault(top, now)
+        return now == stamp
+
     def use_file(self, path: str) -> None:
         for site in self.interpreter.site_paths:
             if path.startswith(start := os.path.join(site, "")):

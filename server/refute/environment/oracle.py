@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from refute.environment.installed import Installed, installation_stamp, package_stamp
+from refute.environment.installed import Installed, installation_stamp
 from refute.environment.tables import ClassTable, Entry, ModuleTable, ObjectPath
 from refute.finding import RefuteError
 from refute.project.cache import cache_folder, entry_path, file_stamp, load_entry, store_entry
@@ -112,7 +112,7 @@ class Oracle:
         interpreter = self.installed.interpreter
         return (
             installation_stamp(interpreter) == self.installed.stamp
-            and all(package_stamp(interpreter, top) == was for top, was in grounds.packages.items())
+            and all(self.installed.has_stamp(top, was) for top, was in grounds.packages.items())
             and self._still_fail(grounds.failures)
         )
 

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,7 +65,7 @@ class PythonPackages:
         span = missing.span
         if span.line == span.end_line and span.end_column - span.column == len(module):
             span = replace(span, end_column=span.column + len(top))
-        is_optional = re.search(rf"""\b(importorskip|find_spec)\(\s*["']{top}["'.]""", text)
+        is_optional = top in _looked_for(text)
         guarded = missing.guarded or bool(is_optional)
         mention = Mention(span, top, registry=self.index, guarded=guarded)
         known = distributions.known_distributions(module)
@@ -243,3 +243,10 @@ def _is_unexplained(distribution: str, top: str, text: str) -> bool:
     """Whether no other import of the file is what the distribution is there for."""
     others = {name for name in IMPORTED.findall(text) if name.partition(".")[0] != top}
     return not any(distributions.provides(distribution, other) for other in others)
+
+
+@lru_cache(1)
+def _looked_for(text: str) -> set[str]:
+    """The packages whose presence the file tests."""
+    patterns = (rf"""{name}\(\s*["'](\w+)["'.]""" for name in ("importorskip", "find_spec"))
+    return {top for pattern in patterns for top in re.findall(pattern, text)}

@@ -78,8 +78,10 @@ def is_coroutine(value: Expression) -> bool:
 
 def call_giving_none(value: Expression) -> Call | None:
     """The call that gave it, if all that the call may run always return None."""
-    made = maker(value)
-    if made is None or (type(value.term) is not t.Declared and _is_something(value.values)):
+    kind = type(value.term)
+    if kind not in MAY_BE_MADE or (kind is not t.Declared and _is_something(value.values)):
+        return None
+    if (made := maker(value)) is None:
         return None
     call, is_awaited = made
     if may_call_mock(value):

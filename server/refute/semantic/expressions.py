@@ -44,6 +44,7 @@ class Expression:
         """That of the scope in which it is written."""
         self.ref = ref
         self.where = where
+        self.term: t.Term = model.frame.terms[ref]
 
     @property
     def values(self) -> Type:
@@ -163,10 +164,6 @@ class Expression:
             pending += fresh
             seen.update(fresh)
 
-    @property
-    def term(self) -> t.Term:
-        return self.model.frame.terms[self.ref]
-
     def part(self, ref: t.Ref, *steps: str | int) -> Expression:
         return expression(self.model, ref, self.where.then(*steps) if steps else self.where)
 
@@ -253,10 +250,13 @@ class Attribute(Expression):
     term: t.Attribute
     is_deferred = False
     """It stands in an annotation that is evaluated only on demand."""
+    _receiver: Expression | None = None
 
     @property
     def receiver(self) -> Expression:
-        return self.part(self.term.receiver, "value")
+        if self._receiver is None:
+            self._receiver = self.part(self.term.receiver, "value")
+        return self._receiver
 
     @property
     def call(self) -> Call | None:
@@ -366,12 +366,15 @@ class Call(Expression):
     term: t.Call
     is_discarded = False
     """It is a statement, so nothing gets its result."""
+    _callee: Expression | None = None
 
     @property
     def callee(self) -> Expression:
-        return self.part(self.term.callee, "func")
+        if self._callee is None:
+            self._callee = self.part(self.term.callee, "func")
+        return self._callee
 
-    @cached_property
+    @property
     def callee_names(self) -> set[str]:
         """Its last name here and, since a bare name can be an alias, at its origin."""
         callee = self.callee
@@ -400,10 +403,14 @@ class Call(Expression):
 
     def argument(self, position: int, name: str = "") -> Expression | None:
         """None if it is certainly not passed. A negative position is none."""
-        positional = self.positional
-        found = positional[position] if 0 <= position < len(positional) else self.keywords.get(name)
-        may_come = (self.spreads and position >= 0) or (self.unpacks and bool(name))
-        return found or (self.part(t.UNKNOWN) if may_come else None)
+        spread = self._first_spread
+        if 0 <= position < (len(self.term.arguments) if spread is None else spread):
+            return self.part(self.term.arguments[position], "args", position)
+        for number, (keyword, ref) in enumerate(self.term.keywords) if name else ():
+            if keyword == name:
+                return self.part(ref, "keywords", number, "value")
+        may_come = (spread is not None and position >= 0) or (bool(name) and self.unpacks)
+        return self.part(t.UNKNOWN) if may_come else None
 
     @property
     def is_always_reached(self) -> bool:

@@ -17,7 +17,8 @@ from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
 from refute.session.graph import Graph
 from refute.session.projects import Project
 from refute.session.results import FileReport
-from refute.syntax.index import FILES, FOLDER, Index, about_word
+from refute.syntax.import_lines import imported_names
+from refute.syntax.index import FILES, LEADS_TO, Index, about_word
 from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD
 from refute.syntax.summary import Target
 from refute.syntax.text import Source, Unreadable, read_text
@@ -76,11 +77,11 @@ class Stored:
         ]
         indexed = index.answer(FILES) if edited and graph.answers else frozenset()
         words = {p: FileWords(index.text(p) if p in indexed else b"") for p in edited if indexed}
-        questions = []
+        questions, same_imports = [], all(map(self._imports_the_same, edited))
         for question, answer in graph.answers.items():
-            if not edited and not question.startswith(FOLDER):
-                is_same = True
-            elif about := about_word(question):
+            if question.startswith(LEADS_TO) and same_imports:
+                continue
+            if about := about_word(question):
                 is_same = all(each.finds(*about) == (p in answer) for p, each in words.items())
             else:
                 is_same = index.answer(question) == answer
@@ -88,12 +89,12 @@ class Stored:
         self.saw_change, self._indexed = now != self._indexed, now
         if not changed and not questions:
             return set()
-        outdated = self._graph.resting_on(questions) | self._outdated_by(changed, index)
+        outdated = self._outdated_by(changed, questions, index)
         self._graph.remove(outdated)
         return {path for path in outdated if self.reports.pop(path, None)}
 
-    def _outdated_by(self, paths: list[str], index: Index) -> set[str]:
-        graph, parts, grown = self._graph, set[str](), dict[str, set[str]]()
+    def _outdated_by(self, paths: list[str], questions: list[str], index: Index) -> set[str]:
+        graph, parts, grown = self._graph, set(questions), dict[str, set[str]]()
         for path in paths:
             stamp, now = graph.stamps.pop(path), file_stamp(path)
             found = self._revision(path, stamp) if len(paths) <= MOST_FILES_TO_COMPARE else None
@@ -111,28 +112,35 @@ class Stored:
                 grown[path] = found.added
         outdated = graph.resting_on(parts)
         if grown:
-            # A new name matters to who writes it, and to a finding, which may suggest it.
+            # Who lists the module's names has read all of it. Others must write the new name.
             names = {name.encode() for added in grown.values() for name in added}
             texts = ((path, index.text(path)) for path in graph.stamps.keys() - set(paths))
             writers = [path for path, text in texts if any(name in text for name in names)]
             writers += [p for p in paths if grown.keys() - {p}]
-            asking = graph.resting_on(graph.parts_of(*writers))
-            asking.update(path for path, report in self.reports.items() if report.findings)
-            outdated |= asking & graph.resting_on(graph.parts_of(*grown))
+            if asking := graph.resting_on(graph.parts_of(*writers)):
+                outdated |= asking & graph.resting_on(graph.parts_of(*grown))
         return outdated
+
+    def _versions(self, path: str, stamp: tuple[int, ...] | None) -> tuple[str, str] | None:
+        """The text that had this stamp, and the one that is there now."""
+        kept = load_entry(self._text_entry(path))
+        if not kept or kept[0] != stamp or path in self._unsaved:
+            return None
+        try:
+            return kept[1], read_text(Path(path))
+        except Unreadable:
+            return None
+
+    def _imports_the_same(self, path: str) -> bool:
+        texts = self._versions(path, self._indexed.get(path)) or ()
+        return len({imported_names(text.encode(errors="replace")) for text in texts}) == 1
 
     def _revision(self, path: str, stamp: tuple[int, ...]) -> Revision | None:
         from refute.syntax.revisions import revision
 
-        kept = load_entry(self._text_entry(path))
-        if not kept or kept[0] != stamp or path in self._unsaved:
-            return None
-        interpreter = self._project.interpreter
+        texts, interpreter = self._versions(path, stamp), self._project.interpreter
         target = Target(interpreter.version[:2], interpreter.platform)
-        try:
-            return revision(Source(kept[1]), Source(read_text(Path(path))), target)
-        except Unreadable:
-            return None
+        return texts and revision(Source(texts[0]), Source(texts[1]), target)
 
     def _text_entry(self, path: str) -> Path:
         return entry_path("texts", path)

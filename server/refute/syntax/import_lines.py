@@ -36,6 +36,7 @@ class ImportLines:
         self._names: dict[str, frozenset[str]] = {}
         self._targets: dict[str, set[str]] = {}
         self._reached: dict[str, set[str]] = {}
+        self._found: dict[tuple[str, str], list[str]] = {}
 
     def take_edit(self, path: str) -> bool:
         """True if that may have changed an answer."""
@@ -53,7 +54,7 @@ class ImportLines:
 
     def _forget(self) -> None:
         self._listings, self._stamps, self._names = {}, {}, {}
-        self._targets, self._reached = {}, {}
+        self._targets, self._reached, self._found = {}, {}, {}
 
     def _listing(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
@@ -76,12 +77,15 @@ class ImportLines:
         if path not in self._targets:
             self._stamps[path] = file_stamp(path)
             names = self._names[path] = imported_names(self._text(path))
-            self._targets[path] = {file for name in names for file in self._files(path, name)}
+            folder = os.path.dirname(path)
+            for name in [name for name in names if (folder, name) not in self._found]:
+                self._found[folder, name] = self._files(folder, name)
+            self._targets[path] = {file for name in names for file in self._found[folder, name]}
         return self._targets[path]
 
-    def _files(self, importer: str, name: str) -> list[str]:
-        """The module and its packages, apart from those that began to run before the importer."""
-        above = [os.path.dirname(importer)]
+    def _files(self, home: str, name: str) -> list[str]:
+        """The module and its packages, apart from those that began to run before one in `home`."""
+        above = [home]
         while len(above[-1]) > len(self._root):
             above.append(os.path.dirname(above[-1]))
         steps, found = name.lstrip("."), list[str]()

@@ -26,7 +26,7 @@ def names(at: Frame, value: Value, private: bool = False) -> list[str]:
         listing = at.file.world.listing(at)
         found = submodule_names(value.folders, listing)
         if value.file:
-            return [*at.visit(value.file.scope).scope.unit.final, *found]
+            return [*at.visit(at.read_whole(value.file).scope).scope.unit.final, *found]
         table = at.env.oracle.module(value.name) if value.is_live else {}
         found += submodule_names(table.get("folders", ()), at.env.listing)
         return [*table.get("members", ()), *(table.get("all") or ()), *found]
