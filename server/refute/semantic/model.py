@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,38 +10,23 @@ from refute.environment.survey import Survey
 from refute.environment.tables import Entry
 from refute.finding import Suggestion
 from refute.semantic import (
-    absence,
     bindings,
-    class_rules,
     dotted_paths,
-    labels,
     mentions,
-    special_methods,
-    storing,
     surveys,
 )
-from refute.semantic.absence import Absent
-from refute.semantic.answers import Answer, Held, Refusal, Refuted, Unknown
-from refute.semantic.attributes import listing
-from refute.semantic.calls import refusals, signatures, wrappers
+from refute.semantic.answers import Held, Refuted, Unknown
 from refute.semantic.definitions import ClassDefinition, Definition, FunctionDefinition, definition
 from refute.semantic.dotted_paths import BrokenPath
-from refute.semantic.exemptions import assignments, library_additions
 from refute.semantic.expressions import Call, Expression
 from refute.semantic.inference import (
-    calls,
-    class_lookup,
     hierarchy,
     live_values,
     modules,
     namespaces,
-    openness,
-    record_classes,
 )
-from refute.semantic.inference.arguments import Arguments, Parameters, bind
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import SCEPTICAL, SEARCHING, TRUSTING, Frame, only
-from refute.semantic.inference.openness import Openness
 from refute.semantic.inference.values import (
     UNKNOWN,
     ClassObject,
@@ -53,7 +38,8 @@ from refute.semantic.inference.values import (
     Value,
     join,
 )
-from refute.semantic.suggestions import importable, ranking
+from refute.semantic.suggestions import importable
+from refute.semantic.value_questions import ValueQuestions
 from refute.syntax import terms as t
 from refute.syntax.word_roles import Role
 
@@ -63,7 +49,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-class Model:
+class Model(ValueQuestions):
     """Answers as the code of one scope sees things, and records what each answer rests on."""
 
     def __init__(self, frame: Frame, views: list[Frame] | None = None) -> None:
@@ -137,6 +123,10 @@ class Model:
     def names_in_scope(self) -> set[str]:
         return bindings.names_in_scope(self.frame)
 
+    def importable(self, name: str) -> list[Suggestion]:
+        """What an import could bind to `name`, the likeliest first. A module has no `module`."""
+        return importable.candidates(self.frame, name)
+
     def resolve(self, dotted: str) -> Type:
         """What a dotted name is that starts with a module, as `pkgutil.resolve_name` finds it."""
         at, (first, *steps) = self.frame, dotted.split(".")
@@ -168,147 +158,6 @@ class Model:
             return (value.cls.live or value.cls) is (other.cls.live or other.cls)
         return value == other
 
-    # Attributes
-
-    def member(
-        self, receivers: Type, name: str, is_called: bool = False
-    ) -> Held | Absent | Unknown:
-        """Whether the attribute exists. It is absent only if every receiver lacks it."""
-        return absence.member(self.frame, receivers, name, is_called)
-
-    def named_member(self, receivers: Type, name: str) -> Held | Refuted | Unknown:
-        """The same for a name in a string. The caller has to say `where` it stands."""
-        return dotted_paths.member(self.frame, receivers, name)
-
-    def absent(self, receivers: Type, name: str) -> Absent:
-        """The words and suggestions for an absence that a rule has proved by itself."""
-        return Absent(self.frame, receivers, name)
-
-    def attribute(self, value: Value, name: str) -> Type:
-        return self.frame.member(value, name)
-
-    def original_attribute(self, value: Value, name: str) -> Type:
-        """As it is before any test patches it."""
-        return dotted_paths.original(self.frame, value, name)
-
-    def plain_attribute(self, value: Instance | ClassObject, name: str) -> Type:
-        """By its classes alone, without what a library module or the project's code adds."""
-        return class_lookup.lookup(self.frame, value, name)
-
-    def attribute_names(self, value: Value) -> list[str]:
-        return listing.names(self.frame, value)
-
-    def cannot_store(self, value: Value, name: str) -> bool:
-        """Whether it has no `__dict__`, and no slot for the attribute."""
-        return storing.is_refused(self.frame, value, name)
-
-    def read_only(self, value: Value, name: str) -> str:
-        """What the attribute is, such as "a property without a setter", if it cannot be set."""
-        return class_rules.read_only(self.frame, value, name)
-
-    def special_method(self, values: Type, *names: str) -> Held | Unknown | None:
-        """None if nothing that the value may be has any of these methods."""
-        return special_methods.support(self.frame, values, names)
-
-    def is_assigned(self, value: Value, name: str) -> bool:
-        """Whether code anywhere in the project may give it the attribute."""
-        return assignments.assigned(self.frame, value, name, False) is not None
-
-    def no_stub_has(self, module: Value, name: str) -> bool:
-        """Whether no stub, for any version of Python, could give a module this name."""
-        return library_additions.lacks_for_type_checkers(self.frame, module, name)
-
-    # Classes
-
-    def mro(self, cls: Class) -> list[Class]:
-        return hierarchy.mro(self.frame, cls)
-
-    def knows_bases(self, cls: Class) -> bool:
-        return hierarchy.is_complete(self.mro(cls))
-
-    def inherits(self, cls: Class, *qualified: str) -> bool:
-        return hierarchy.inherits(self.frame, cls, *qualified)
-
-    def holder(self, cls: Class, name: str) -> Class | None:
-        """The first of its classes that has `name` in its own namespace."""
-        return namespaces.holder_of(self.frame, self.mro(cls), name)
-
-    def holder_after(self, cls: Class, name: str) -> Class | None:
-        """The same, among its bases."""
-        return namespaces.holder_of(self.frame, self.mro(cls)[1:], name)
-
-    def own_classes(self, cls: Class) -> list[ClassDefinition]:
-        """It and its bases, as far as the project defines them."""
-        return [ClassDefinition(self, c.scope) for c in self.mro(cls) if type(c) is SourceClass]
-
-    def subclasses(self, cls: SourceClass) -> list[SourceClass]:
-        return hierarchy.subclasses(self.frame, cls)
-
-    def is_protocol(self, cls: Class) -> bool:
-        return class_rules.is_protocol(self.frame, cls)
-
-    def unimplemented(self, cls: Class) -> list[str]:
-        """The abstract methods that surely keep it from being made."""
-        return class_rules.unimplemented(self.frame, cls)
-
-    def class_openness(self, cls: Class) -> Openness:
-        """Which attributes the class itself may have beyond those that its source shows."""
-        return openness.of_class_object(self.frame, cls)
-
-    def made_openness(self, cls: Class) -> Openness:
-        """The same, counting only its metaclass and decorators."""
-        return openness.made_openness(self.frame, cls)
-
-    def record_fields(self, cls: Class) -> Parameters | None:
-        """The parameters of the constructor that `dataclass` or its like writes for it."""
-        at = self.frame
-        if type(cls) is not SourceClass or cls.package:
-            return None
-        return (
-            record_classes.parameters(at, cls)
-            if record_classes.writes_constructor(at, cls)
-            else None
-        )
-
-    def library_class(self, *path: str | int) -> LiveClass:
-        """By its module and name."""
-        return self.frame.env.live_class(*path)
-
-    def made_class(self, source: str) -> SourceClass:
-        """The first class in `source`, which stands for one that a library makes at run time."""
-        return SourceClass.of(self.frame.env.made(source, "_").scope.child(0))
-
-    # Calls
-
-    def accepts(self, callees: Type, arguments: Arguments) -> Answer:
-        return signatures.judge(self.frame, callees, arguments)
-
-    def result(self, callee: Value, arguments: Arguments) -> Type:
-        return self.frame.result(callee, arguments)
-
-    def plain_result(self, callee: Value, arguments: Arguments) -> Type:
-        """By source and stubs alone."""
-        return calls.plain_result(self.frame, callee, arguments)
-
-    def refusal(
-        self, callee: Value, parameters: Parameters, arguments: Arguments
-    ) -> Refusal | None:
-        """Why a callee with these parameters would refuse the arguments."""
-        found = bind(parameters, arguments).refusal
-        return found and refusals.described(self.frame, found, callee, parameters)
-
-    def refuse_keyword(
-        self, callee: Value, name: str, accepted: Sequence[str], why: str
-    ) -> Refusal:
-        """For a keyword that the callee takes in `**kwargs`, and then rejects."""
-        return refusals.of_keyword(self.frame, callee, name, accepted, why)
-
-    def refusal_inside(self, wrapper: LiveFunction, arguments: Arguments) -> Refusal | None:
-        """Of a keyword that the function inside a library's decorator does not take."""
-        is_wrapper = "wrapped" in wrapper.entry
-        unknown = is_wrapper and wrappers.unknown_to_wrapped(wrapper, list(arguments.keywords))
-        return wrappers.refused_by_wrapped(self.frame, wrapper, unknown[0]) if unknown else None
-
     # Source
 
     def definition(self, of: Value | Class) -> Definition | None:
@@ -324,6 +173,10 @@ class Model:
         elif type(of) is Module and (file := of.file or (of.is_live and at.env.source(of.name))):
             scope = file.scope
         return definition(self, scope) if scope else None
+
+    def own_classes(self, cls: Class) -> list[ClassDefinition]:
+        """It and its bases, as far as the project defines them."""
+        return [ClassDefinition(self, c.scope) for c in self.mro(cls) if type(c) is SourceClass]
 
     def defined_by(self, value: Expression) -> Definition | None:
         """The `def` or `class` statement that a name stands for, whatever decorates it."""
@@ -438,18 +291,3 @@ class Model:
 
     def imported_surveys(self) -> list[Survey]:
         return surveys.imported_surveys(self.frame)
-
-    # Words
-
-    def label(self, value: Value) -> str:
-        return labels.label(self.frame, value)
-
-    def is_of_library(self, value: Value) -> bool:
-        return bool(labels.top_package(self.frame, value))
-
-    def similar(self, name: str, real: Iterable[str]) -> tuple[Suggestion, ...]:
-        return ranking.among(name, real)
-
-    def importable(self, name: str) -> list[Suggestion]:
-        """What an import could bind to `name`, the likeliest first. A module has no `module`."""
-        return importable.candidates(self.frame, name)
