@@ -8,6 +8,8 @@ import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from . import django_settings
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -51,11 +53,11 @@ def keep_out(source_trees: list[str]) -> None:
 
 def load(name: str) -> ModuleType:
     if name.partition(".")[0] == "django":
-        _configure_django()
+        django_settings.configure()
     try:
         return importlib.import_module(name)
     except Exception as error:
-        if type(error).__name__ not in UNCONFIGURED_DJANGO or not _configure_django():
+        if type(error).__name__ not in UNCONFIGURED_DJANGO or not django_settings.configure():
             raise
     return importlib.import_module(name)
 
@@ -63,9 +65,3 @@ def load(name: str) -> ModuleType:
 def loaded() -> list[str]:
     """The top-level packages that have been imported."""
     return sorted({name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)})
-
-
-def _configure_django() -> bool:
-    from .libraries import django
-
-    return django.configure()

@@ -1,28 +1,18 @@
-"""Django's own models and look-ups. It gets minimal settings: the real ones are project code."""
+"""Django's own models and look-ups."""
 
 from __future__ import annotations
 
 import importlib
 
+from .. import django_settings
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-APPS = ("contenttypes", "auth", "sessions", "sites", "messages", "admin", "flatpages", "redirects")
-
-
-def configure() -> bool:
-    """False if that was done before."""
-    settings = importlib.import_module("django.conf").settings
-    if settings.configured:
-        return False
-    settings.configure(SECRET_KEY="unused", INSTALLED_APPS=[f"django.contrib.{a}" for a in APPS])
-    importlib.import_module("django").setup()
-    return True
-
 
 def _class(module: str, name: str) -> Any:
-    configure()
+    django_settings.configure()
     return getattr(importlib.import_module(module), name)
 
 
