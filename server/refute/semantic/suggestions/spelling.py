@@ -72,9 +72,8 @@ def sharing_a_stem(name: str, candidates: Iterable[str]) -> list[str]:
     """Those with a long run of its letters, as `labels` has of `xlabel`; the shortest first."""
     letters = plain(name)
     runs = [letters[start : start + STEM] for start in range(len(letters) - STEM + 1)]
-    return sorted(
-        {c for c in candidates if any(run in plain(c) for run in runs)}, key=lambda c: (len(c), c)
-    )
+    sharing = {c for c in candidates if any(run in plain(c) for run in runs)}
+    return sorted((c for c in sharing if not _is_turned(name, c)), key=lambda c: (len(c), c))
 
 
 def is_respelling(false: str, real: str, any_case: bool) -> bool:
