@@ -36,6 +36,21 @@ class Wire:
     def send(self, to=None):
         pass
 """,
+    "pools.py": """
+import contextlib
+
+def contextmanager(method):
+    return method
+
+class Pool:
+    @contextmanager
+    async def run(self) -> int:
+        return 1
+
+    @contextlib.contextmanager
+    def held(self):
+        yield 1
+""",
     "vendored.py": "old = 1",
 }
 PROJECTS = {
@@ -117,6 +132,91 @@ def test_run(server):
     service = Service(FakeStore())
     service.store = Mock()
     service.timeout = 1
+""",
+    },
+    "a library's decorator with a familiar name": {
+        "app.py": """
+from pools import Pool
+
+async def main():
+    await Pool().run()
+    await Pool().held()  # expect: AWAIT
+""",
+    },
+    "a test's doubles": {
+        "test_app.py": """
+import http.server
+from pathlib import Path
+from unittest import mock
+import pytest
+import app
+
+def test_reply():
+    with mock.patch("app.Reply"):
+        app.reply().sent  # quiet: replaced-class
+    app.Note().sent  # expect: ATTR
+
+def test_note():
+    with mock.patch("app.note"):
+        app.Desk().last.read.assert_called_once()  # quiet: may-be-mock
+        app.Desk().last.read.was_called  # expect: ATTR
+
+def test_refused():
+    with pytest.raises(LookupError):
+        app.total(None)
+    app.total(None)  # expect: TYPE
+
+def test_skipped_by_an_early_return():
+    def fake():  # quiet: stand-in-not-reached
+        return 1
+
+    with mock.patch("app.record", fake):
+        app.maybe({})
+
+def test_walked():
+    def fake(path, pattern):
+        return []
+
+    with mock.patch.object(Path, "rglob", autospec=True, side_effect=fake):
+        app.walk(Path())
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def send_response(self, code):
+        self.code = code
+""",
+        "app.py": """
+from pathlib import Path
+
+class Reply: ...
+class Note:
+    def read(self): ...
+
+class Desk:
+    def __init__(self):
+        self.last = note()
+
+def reply():
+    return Reply()
+
+def note():
+    return Note()
+
+def total(prices: dict):
+    try:
+        prices["tea"]
+    except TypeError:
+        raise LookupError
+    return prices.get("tea")
+
+def maybe(prices):
+    if not prices:
+        return
+    record(prices)
+
+def record(prices): ...
+
+def walk(given):
+    return (given or Path()).rglob("*")
 """,
     },
     "a copy in an archive": {

@@ -164,6 +164,8 @@ def _answer(stand_in: StandIn, call: Call, owners: Type, model: Model) -> Answer
         is_bound = autospec or (stand_in.is_direct and getattr(function, "receiver", None) is None)
         if is_bound and all(type(each) is Instance for each in receivers):
             arguments = arguments.after(receivers)
+        elif is_bound and not all(type(each) is ClassObject for each in receivers):
+            return None
     if isinstance(written, Lambda):
         return model.refusal(ANY, written.parameters, arguments)
     return model.accepts((function,), arguments)

@@ -170,10 +170,12 @@ def _is_through_base(call: Call, owner: ClassDefinition, inherited: Type, model:
 
 
 def _is_unused_stub(method: FunctionDefinition, call: Call) -> bool:
-    """A test may write an empty method just so that its class can be made."""
+    """A test's double need suit only the inherited methods that are used."""
     model, caller = method.model, call.model.here.name
-    if not model.in_test or not is_placeholder(method) or not _is_on_self(call):
+    if not model.in_test or not _is_on_self(call):
         return False
+    if not is_placeholder(method):
+        return call.model.in_library and caller[0] != "_" and not model.calls_named(caller)
     return not any(each.name == caller for scope in model.module.walk() for each in scope.calls)
 
 

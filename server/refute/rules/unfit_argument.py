@@ -51,6 +51,7 @@ from refute.semantic import (
     is_coroutine,
     misfits,
 )
+from refute.syntax.summary import OTHER_ERROR
 
 RULE = Rule("TYPE", raises="AttributeError")
 NOT_AWAITED = "That is what an `async def` gives, so an `await` is missing."
@@ -64,6 +65,8 @@ def check(call: Call, model: Model) -> Iterator[Refuted]:
             detail = f"`{demand.user}` needs `{name}` of `{misfit.parameter}`"
             is_none = misfit.given == (NONE,)
             detail += f", which {'None' if is_none else _needs.described(argument)} lacks"
+            # A test may pass it in order to see the function refuse it sooner, by its own error.
+            other = [OTHER_ERROR] * model.in_test
             declared = f"`{misfit.parameter}` is declared as `{model.label(misfit.declared[0])}`."
             yield Refuted(
                 argument.where,
@@ -71,7 +74,7 @@ def check(call: Call, model: Model) -> Iterator[Refuted]:
                 (declared, *[NOT_AWAITED] * is_coroutine(argument)),
                 partial(_fitting_members, misfit, model),
                 call.callee.receivers if is_none else misfit.given,
-                ("TypeError" if _is_special(demand) else "AttributeError",),
+                ("TypeError" if _is_special(demand) else "AttributeError", *other),
             )
 
 

@@ -419,10 +419,10 @@ class Call(Expression):
 
     @property
     def is_in_branch(self) -> bool:
-        """Whether it runs only if a test in its own scope holds."""
+        """Whether it runs only on one side of a test in its own scope."""
         scope = self.model.frame.scope
         around = [guard for where, guard in nesting.chain(scope, self._guard) if where is scope]
-        return any(each.test > 0 and each.holds and not each.validated for each in around)
+        return any(each.test > 0 and not each.validated for each in around)
 
     @property
     def is_guarded(self) -> bool:

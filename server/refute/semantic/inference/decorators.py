@@ -14,6 +14,7 @@ from refute.semantic.inference.values import (
     UNKNOWN,
     ClassObject,
     Function,
+    LiveFunction,
     Property,
     Signature,
     Type,
@@ -31,10 +32,24 @@ def decorated(at: Frame, term: t.Decorated) -> Type:
     assert type(definition) is t.FunctionDef
     for ref in reversed(definition.decorators):
         if at.file.is_library:
-            found = at.each(found, _by_name, last_name(at.terms, ref))
+            found = at.each(found, _by_name, _name_of(at, ref))
         else:
             found = applied(at, ref, found)
     return found
+
+
+def _name_of(at: Frame, ref: t.Ref) -> str:
+    """Empty for a library's own `contextmanager`, which may make anything."""
+    name = last_name(at.terms, ref)
+    if name not in class_making.MANAGERS:
+        return name
+    return name if all(map(_is_of_contextlib, at.value(ref))) else ""
+
+
+def _is_of_contextlib(decorator: Value) -> bool:
+    if type(decorator) is LiveFunction:
+        return decorator.entry.get("module") == "contextlib"
+    return type(decorator) is Function and decorator.scope.file.module == "contextlib"
 
 
 def _by_name(at: Frame, function: Value, decorator: str) -> Type:
@@ -47,7 +62,7 @@ def _by_name(at: Frame, function: Value, decorator: str) -> Type:
         return (Property((function,)),)
     if decorator in class_making.MANAGERS:
         return (replace(function, manages=class_making.MANAGERS[decorator], is_loose=True),)
-    if function.definition.is_generator or "propert" in decorator:
+    if not decorator or function.definition.is_generator or "propert" in decorator:
         return UNKNOWN
     return (replace(function, is_loose=True, has_wrapper=True),)
 
