@@ -294,6 +294,23 @@ logging.warning("{} left", 1)  # quiet: own-log-records
 "%s of %s" % (1,)  # expect: FORMAT
 """,
     },
+    "a pattern that crashes the compiler": {
+        "app.py": """
+import re
+re.compile("a{99999999999999999999}")  # quiet: pattern-not-tried
+re.compile("a{9,1}")  # expect: REGEX
+""",
+    },
+    "mocks, without pytest": {
+        "test_app.py": """
+from unittest.mock import Mock
+
+def test_sending(outbox):  # quiet: no-pytest
+    send = Mock(assert_delivered=print)
+    send.assert_delivered()  # quiet: given-to-mock
+    send.assert_bounced()  # expect: MOCK
+""",
+    },
     "compiled and unknown callees": {
         "app.py": """
 import ast, math
@@ -312,6 +329,29 @@ Callable()(1)  # quiet: unknown-callee
     },
 }
 
+WITH_PYTEST = {
+    "a test that the project calls": {
+        "test_app.py": """
+def test_called(outbox):  # quiet: called-test
+    pass
+
+def test_collected(outbox):  # expect: FIXTURE
+    pass
+""",
+        "run.py": "from test_app import test_called",
+    },
+    "a plugin that is declared": {
+        "test_app.py": """
+def test_of_the_plugin(httpx_mock):  # quiet: plugin-absent
+    pass
+
+def test_of_no_plugin(outbox):  # expect: FIXTURE
+    pass
+""",
+        "requirements.txt": "pytest-httpx",
+    },
+}
+
 
 @pytest.fixture(scope="module")
 def checker(tmp_path_factory):
@@ -321,8 +361,18 @@ def checker(tmp_path_factory):
 
 @pytest.mark.parametrize("title", PROJECTS)
 def test_just_the_marked_names_are_excused_or_accused(checker, project, title):
-    [(name, text), *_] = PROJECTS[title].items()
-    path = project(PROJECTS[title]) / name
+    assert_marks(checker, project, PROJECTS[title])
+
+
+@pytest.mark.parametrize("title", WITH_PYTEST)
+def test_just_the_marked_fixtures_are_excused_or_accused(project, title):
+    with Checker("self") as checker:
+        assert_marks(checker, project, WITH_PYTEST[title])
+
+
+def assert_marks(checker, project, files):
+    [(name, text), *_] = files.items()
+    path = project(files) / name
     lines = enumerate(text.split("\n"), 1)
     marks = [(number, *found.groups()) for number, line in lines if (found := MARK.search(line))]
     findings = [(each.span.line, each.kind) for each in checker.check(path).findings]
