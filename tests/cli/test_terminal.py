@@ -35,14 +35,12 @@ def test_a_finding_shows_its_place_owner_and_action(project, refute):
     assert rest[-1] == "1 fabrication (50 per 100 lines)."
 
 
-def test_the_shipped_example_shows_names_and_a_broken_example(refute):
-    done = refute("check", "--format=concise", "app.py", cwd=EXAMPLE)
-    assert [line.split()[:2] for line in done.stdout.splitlines()[:-1]] == [
-        ["app.py:13:9:", "CONTRACT"],
-        ["app.py:20:32:", "KWARG"],
-        ["app.py:21:28:", "ATTR"],
-        ["app.py:24:21:", "ATTR"],
-    ]
+def test_the_readme_shows_what_its_example_gives(refute):
+    shown = refute("check", "--run", "--format=concise", "app.py", cwd=EXAMPLE).stdout
+    *findings, _verdict = shown.splitlines()
+    assert [line.split()[1] for line in findings] == ["CONTRACT", "REGEX", "ATTR", "MOCK"]
+    readme = (EXAMPLE.parents[1] / "README.md").read_text(encoding="utf-8")
+    assert "\n".join(line.partition(" [")[0] for line in findings) in readme
 
 
 def test_a_clean_run_claims_no_more_than_it_knows(project, refute):

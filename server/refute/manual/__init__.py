@@ -30,8 +30,12 @@ def kinds() -> list[str]:
     return [topic for topic in topics() if topic != "NO_CONTRACT"]
 
 
+def source(topic: str) -> Path:
+    return _files()[topic]
+
+
 def page(topic: str) -> str:
-    path = _files()[topic]
+    path = source(topic)
     text = path.read_text(encoding="utf-8")
     return text if path.suffix == ".md" else f"# {ast.get_docstring(ast.parse(text))}\n"
 
