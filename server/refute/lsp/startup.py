@@ -8,20 +8,12 @@ from typing import NoReturn
 
 from refute.commands.workers.process import Worker
 
-FIRST_CHECK = (
-    "refute.lsp.tasks.names",
-    "refute.session.engine",
-    "refute.syntax.lowering",
-    "refute.libraries",
-)
-"""What nearly every first check loads."""
-
 
 def start() -> NoReturn:
     wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray `print` must not reach the editor
     worker = Worker()
-    worker.start(preload=FIRST_CHECK)
+    worker.start(preload=["refute.lsp.tasks.first_check"])
     gc.disable()
     _import_protocol_types()
     from refute.lsp.app import serve

@@ -57,7 +57,10 @@ def visible_scopes(at: Frame) -> list[Scope]:
 
 
 def binder(at: Frame, name: str) -> Scope | None:
-    return next((scope for scope in visible_scopes(at) if name in scope.unit.bound), None)
+    for scope in visible_scopes(at):
+        if name in scope.unit.bound:
+            return scope
+    return None
 
 
 def binding(at: Frame, site: NameSite) -> Held | Unknown | Unbound:

@@ -249,14 +249,16 @@ Term = (
 
 def operands(term: Term) -> tuple[Ref, ...]:
     """The terms that `term` is computed from."""
+    if type(term) is Attribute:
+        return (term.receiver,)
+    if type(term) is Call:
+        return (term.callee, *term.arguments, *[value for _, value in term.keywords])
     match term:
         case Opaque(parts) | Truth(parts) | Merge(parts) | Display(_, parts):
             return parts
-        case Call(callee, arguments, keywords):
-            return (callee, *arguments, *(value for _, value in keywords))
         case Index(left, right) | Operation(_, left, right):
             return (left, right) if right != NOTHING else (left,)
-        case Attribute(one) | NotNone(one) | Tested(one) | Narrowed(one) | Loop(one) | Item(one):
+        case NotNone(one) | Tested(one) | Narrowed(one) | Loop(one) | Item(one):
             return (one,)
         case Suspected(one) | Assigned(one):
             return (one,)
@@ -274,8 +276,14 @@ def is_comparison(term: Term) -> bool:
 
 def last_name(terms: list[Term], ref: Ref) -> str:
     """What a decorator or an annotation is called, without asking what it is."""
-    match terms[ref] if ref > 0 else None:
-        case Name(name) | Attribute(_, name) | Starred(name) | Held(name):
+    term = terms[ref] if ref > 0 else None
+    # Class patterns are slow, so the commonest cases come before them.
+    if type(term) is Call and term.callee > 0:
+        term = terms[term.callee]
+    if type(term) is Attribute or type(term) is Name:
+        return term.name
+    match term:
+        case Starred(name) | Held(name):
             return name
         case Imported(module, name):
             return name or module

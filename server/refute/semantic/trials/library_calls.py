@@ -91,16 +91,23 @@ class LibraryCall:
         )
 
 
+def may_be_one(call: Call) -> bool:
+    """The cheap part of `of`, which spares a look at the arguments of most calls."""
+    at, callees = call.model.frame, call.callee.receivers
+    if callees != (ANY,):
+        callee = only(callees)
+        if callee is None or not at.env.installed.has(labels.top_package(at, callee)):
+            return False
+    return not call.spreads and not call.unpacks
+
+
 def of(call: Call) -> LibraryCall | None:
     """None if it may call anything else, or has arguments that are not written out."""
-    at, callees = call.model.frame, call.callee.receivers
-    if call.spreads or call.unpacks:
+    if not may_be_one(call):
         return None
+    callees = call.callee.receivers
     if callees == (ANY,):
         found = LibraryCall(call, None)
         return found if found.written.module and found.written.is_exact else None
-    callee = only(callees)
-    if callee is None or not at.env.installed.has(labels.top_package(at, callee)):
-        return None
-    found = LibraryCall(call, callee)
+    found = LibraryCall(call, callees[0])
     return found if found.written.module else None

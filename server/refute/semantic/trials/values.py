@@ -26,6 +26,8 @@ LEFT_TO_OTHERS = {"ImportError", "FileNotFoundError", "PermissionError", "Warnin
 
 
 def tried_values(call: Call) -> Iterator[Refuted | Unknown]:
+    if not library_calls.may_be_one(call):
+        return
     given: list[tuple[int | str, Expression]] = [
         *enumerate(call.positional),
         *call.keywords.items(),

@@ -1,0 +1,9 @@
+"""Importing this loads what nearly every first check needs, while the server is still starting."""
+
+import importlib
+
+from refute.rules import all_rules
+
+for name in ("lsp.tasks.names", "session.engine", "syntax.lowering", "libraries"):
+    importlib.import_module(f"refute.{name}")
+all_rules()
