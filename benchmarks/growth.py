@@ -74,8 +74,12 @@ def main(shape, *sizes):
             per_file = BLOCKS_PER_FILE if shape == "project" else lines // BLOCK.count("\n")
             faults = write(Path(root), lines, per_file)
             (cold, memory, found), (again, _, _) = measure(root, cache), measure(root, cache)
+            with Path(root, "part0", "file0.py").open("a") as imported_by_all:
+                imported_by_all.write("\n\ndef added():\n    return 1\n")
+            edited, _, _ = measure(root, cache)
             print(
                 f"{lines:>9,} lines: cold {cold:.1f} s, again {again:.1f} s, "
+                f"with one more function {edited:.1f} s, "
                 f"largest process {memory:.0f} MB, {found} of {faults} faults found"
             )
 

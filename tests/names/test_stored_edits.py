@@ -2,6 +2,7 @@
 
 import pytest
 
+from refute.cli.main import main
 from refute.session.engine import Engine
 from refute.session.session import Checker
 
@@ -88,3 +89,17 @@ def test_only_who_can_tell_is_checked_again(project, monkeypatch, old, new, spar
         assert reports == list(map(plain.check, paths))
     (root / "tools.py").write_text(TOOLS)
     assert stored() == first
+
+
+def test_cleaning_removes_the_kept_texts(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "cache"))
+    with Checker("self") as checker:
+        list(checker.check_many(project(FILES).glob("*.py")))
+
+    def copies():
+        files = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+        return [path for path in files if TOOLS.encode() in path.read_bytes()]
+
+    assert copies()
+    assert main(["clean"]) == 0
+    assert not copies()

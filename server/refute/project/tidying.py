@@ -11,6 +11,7 @@ from refute.project.cache import MAX_BYTES, OWN_FOLDER, cache_folder, file_stamp
 FOLDERS = (
     "facts",
     "summaries",
+    "texts",
     "reports",
     "registries",
     "hooks",

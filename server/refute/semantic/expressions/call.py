@@ -30,6 +30,7 @@ class Call(Expression, of=t.Call):
     is_discarded = False
     """It is a statement, so nothing gets its result."""
     _callee: Expression | None = None
+    _callee_names: set[str] | None = None
 
     @property
     def callee(self) -> Expression:
