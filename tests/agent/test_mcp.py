@@ -77,7 +77,8 @@ async def test_check_follows_the_disk_and_agrees_with_the_command_line(project, 
     root = project({"app.py": FAULTY, "clean.py": "import json", "broken.py": "def ("})
     async with served(root) as client:
         said = await call(client, "check", path=".")
-        assert (list(said["files"]), said["files_checked"]) == (["app.py", "broken.py"], 2)
+        assert (list(said["files"]), said["files_checked"]) == (["broken.py", "app.py"], 2)
+        assert kinds(said["files"]["broken.py"]) == ["SYNTAX"]
         assert kinds(said["files"]["app.py"]) == ["ATTR"]
         assert "1 file could not be checked" in said["summary"]
         printed = json.loads(refute("check", "--json", "--no-run", cwd=root).stdout)
