@@ -41,7 +41,7 @@ def test_the_help_leads_with_check_and_lists_every_command(run):
 def test_a_command_with_json_has_all_the_output_flags(run, name):
     status, text = run(name, "--help")
     flags = {flag in text for flag in ("--json", "--format", "--quiet")}
-    silent = name in ("explain", "server", "mcp", "hook", "init", "clean")
+    silent = name in ("explain", "server", "mcp", "hook", "init", "clean", "baseline")
     assert (status, flags) == (0, {not silent})
 
 
