@@ -130,3 +130,7 @@ def test_the_command_line_names_the_cell(project, refute):
     assert done.returncode == 1
     assert "dumsp" in done.stdout
     assert "syntax error on line 1 of cell 4" in done.stdout
+    refute("baseline", cwd=root)
+    done = refute("check", cwd=root)
+    assert (done.returncode, "dumsp" in done.stdout) == (2, False)
+    assert "syntax error on line 1 of cell 4" in done.stdout

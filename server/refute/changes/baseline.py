@@ -72,7 +72,7 @@ def without_baseline(results: Results) -> Results:
         keeping(report, kept[report.path])
         for report in results.reports
         # A syntax error that is listed also accounts for its file being unreadable.
-        if kept[report.path] or not (report.unreadable and report.findings)
+        if kept[report.path] or not report.is_unreadable_by_finding
     )
     return replace(results, reports=reports, old=len(listed))
 

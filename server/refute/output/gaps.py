@@ -21,7 +21,7 @@ class Gap:
 
 
 def gaps(results: Results, report: FileReport) -> Iterator[Gap]:
-    if report.unreadable and not report.findings:
+    if report.unreadable and not report.is_unreadable_by_finding:
         yield Gap("UNREADABLE", report.unreadable, report.unreadable_at, fails=True)
     fails = report.path in results.strict
     for item in report.not_checked:

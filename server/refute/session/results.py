@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refute.examples.results import Contracts
-from refute.finding import Finding, NotChecked, Span
+from refute.finding import Finding, Kind, NotChecked, Span
 from refute.project.interpreters import Interpreter
 
 
@@ -27,6 +27,13 @@ class FileReport:
     undecided_in_cells: tuple[tuple[int, int], ...] = ()
     """The same for a notebook, as (cell, line)."""
     contracts: Contracts | None = None
+
+    @property
+    def is_unreadable_by_finding(self) -> bool:
+        """Whether a finding says why it is unreadable. None does for a notebook's cell."""
+        return bool(self.unreadable) and any(
+            each.kind == Kind.SYNTAX and not each.cell for each in self.findings
+        )
 
     @property
     def rate(self) -> float:
