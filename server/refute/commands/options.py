@@ -73,10 +73,11 @@ Python = Annotated[
 RunExamples = Annotated[
     bool | None,
     Option(
-        "whether to run docstring examples, in the sandbox (default: run them)", flags=["--run"]
+        "whether to run docstring examples, in the sandbox (default: where the kernel enforces it)",
+        flags=["--run"],
     ),
 ]
-Timeout = Annotated[float | None, timeout_option("one file's examples", 15)]
+Timeout = Annotated[float | None, timeout_option("a file's import, or one docstring,", 15)]
 Memory = Annotated[int | None, memory_option("the project's code", 512)]
 Online = Annotated[
     bool, Option("ask your package index whether the packages that are not installed exist")
