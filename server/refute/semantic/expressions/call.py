@@ -41,9 +41,11 @@ class Call(Expression, of=t.Call):
     @property
     def callee_names(self) -> set[str]:
         """Its last name here and, since a bare name can be an alias, at its origin."""
-        callee = self.callee
-        is_method = type(callee.term) is t.Attribute
-        return {callee.name} if is_method else {callee.name, callee.origin.name}
+        if self._callee_names is None:
+            callee = self.callee
+            origin = callee if type(callee.term) is t.Attribute else callee.origin
+            self._callee_names = {callee.name, origin.name}
+        return self._callee_names
 
     @property
     def positional(self) -> list[Expression]:
@@ -156,9 +158,10 @@ class Call(Expression, of=t.Call):
     @property
     def _first_spread(self) -> int | None:
         terms = self.model.frame.terms
-        return next(
-            (n for n, r in enumerate(self.term.arguments) if type(terms[r]) is t.Spread), None
-        )
+        for number, ref in enumerate(self.term.arguments):
+            if type(terms[ref]) is t.Spread:
+                return number
+        return None
 
     def _answer(self, without: list[str]) -> Answer:
         answers = [self._answer_in(view, without) for view in self.model.views]
