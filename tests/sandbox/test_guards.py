@@ -106,7 +106,12 @@ def test_of_a_project_only_code_and_what_git_keeps_is_readable(box):
     for name in (*needed, *secret):
         (box.project / name).parent.mkdir(parents=True, exist_ok=True)
         (box.project / name).write_text("# text")
-    (box.project / ".gitignore").write_text("*.log\nbuild/\nprivate\n_version.py\n")
+    for name in ("local.py", "instance/config.py", "__pycache__/local.pyc"):
+        (box.project / name).parent.mkdir(exist_ok=True)
+        (box.project / name).write_text("SECRET_KEY = 'made-up'")
+        secret.append(name)
+    ignored = "*.log build/ private _version.py local.py instance/ __pycache__/"
+    (box.project / ".gitignore").write_text(ignored.replace(" ", "\n"))
     (box.project / "link").symlink_to("a.log")
     for command in (["init", "-q"], ["add", "-f", ".env.test", "forced.log"]):
         subprocess.run(["git", "-c", "safe.directory=*", *command], cwd=box.project, check=True)

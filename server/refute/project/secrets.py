@@ -21,6 +21,12 @@ ALWAYS = frozenset({".git", ".hg", ".svn", ".jj", ".env"})
 CREDENTIALS = frozenset(
     {".envrc", ".netrc", ".pypirc", ".npmrc", ".git-credentials", ".pgpass", ".ssh", ".aws"}
 )
+# What tells a module of private settings from a generated one.
+HOLDS_SECRET = re.compile(
+    rb"""(?i)(secret|passw(or)?d|token|credentials?|_key|apikey|dsn)\w*["']?\s*(:\s*str\s*)?[=:,]"""
+    rb"""\s*[bru]?["'][^"'\s]|://[^/\s:"']*:[^/\s@"']+@"""
+)
+LARGEST_SETTINGS = 64 * 1024
 METADATA = (".egg-info", ".dist-info")
 # An ignored folder may hold millions of files of data; code is looked for among this many.
 MOST_IGNORED_ENTRIES = 20_000
@@ -123,6 +129,8 @@ class _Survey:
                 self._watch(entry.path)
             if entry.is_symlink():  # where it leads decides
                 has_links = True
+            elif entry.name == "__pycache__" and any(each.endswith(".py") for each in secret):
+                secret.append(entry.path)
             else:
                 (plain if self._is_needed(entry, is_ignored) else secret).append(entry.path)
         if secret and not plain and not has_links:
@@ -135,6 +143,19 @@ class _Survey:
             self.secrets.hidden.update(secret)
         return True
 
+    def _is_settings(self, entry: os.DirEntry[str]) -> bool:
+        """Of an ignored module. Those in an ignored package were built or copied there."""
+        folder = os.path.dirname(entry.path)
+        is_built = folder not in self._kept and os.path.exists(os.path.join(folder, "__init__.py"))
+        if not entry.name.endswith(".py") or not entry.is_file() or is_built:
+            return False
+        self._watch(entry.path)
+        try:
+            with open(entry.path, "rb") as file:
+                return bool(HOLDS_SECRET.search(file.read(LARGEST_SETTINGS)))
+        except OSError:
+            return True
+
     def _is_needed(self, entry: os.DirEntry[str], is_in_ignored: bool) -> bool:
         name, path = entry.name, entry.path
         if name in ALWAYS or (name in CREDENTIALS and path not in self._tracked):
@@ -142,7 +163,7 @@ class _Survey:
         if not entry.is_dir():
             if DOTENV.fullmatch(name):
                 return path in self._tracked
-            return path in self._kept or bool(CODE.search(name))
+            return path in self._kept or (bool(CODE.search(name)) and not self._is_settings(entry))
         if name == "__pycache__" or name.endswith(METADATA):
             return True
         if path in self._kept:
