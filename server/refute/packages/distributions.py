@@ -77,6 +77,10 @@ def resembles(distribution: str, module: str) -> bool:
     return len(top) >= SHORTEST_LIKENESS and any(tail.startswith(top) for tail in tails)
 
 
+def is_in_table(distribution: str) -> bool:
+    return any(distribution in names for names in _table().values())
+
+
 def is_often_brought_along(module: str) -> bool:
     """Whether many projects get it only as a dependency of another package."""
     text = Path(__file__).with_name("common_dependencies.txt").read_text(encoding="utf-8")

@@ -140,6 +140,9 @@ class PythonPackages:
         is_unresolved = not self.declared.locked and self.declared.for_running & {*self._absent}
         if is_unresolved and distributions.is_often_brought_along(module):
             return "it may come with a declared package that is not installed either"
+        is_known = distributions.known_distributions(module) or standard_versions(top)
+        if not (is_known or distributions.is_often_brought_along(module)) and self._unaccounted:
+            return f"it may come from `{self._unaccounted}`"
         return ""
 
     def of_requirement(self, found: Requirement) -> Mention:
@@ -221,6 +224,15 @@ class PythonPackages:
     def _absent(self) -> list[str]:
         present = self._installed | self.declared.own
         return [name for name in self.declared.where if name not in present]
+
+    @cached_property
+    def _unaccounted(self) -> str:
+        """An absent requirement that nothing imports by its name may have a module of any name."""
+        for name in self._absent:
+            is_open = name in self.declared.for_running and not distributions.is_in_table(name)
+            if is_open and not any(distributions.provides(name, m) for m in self.nearby.imported):
+                return name
+        return ""
 
     @cached_property
     def _installed(self) -> set[str]:

@@ -84,6 +84,11 @@ class PythonRepository(Nearby):
             found = dict.fromkeys(map(normalised, NAME.findall(self._text(path))), path) | found
         return found
 
+    @cached_property
+    def imported(self) -> set[str]:
+        texts = map(self._text, self._named(r".*\.py"))
+        return {module for text in texts for module in IMPORTED.findall(text)}
+
     def may_supply(self, top: str, path: Path, source: Source) -> str:
         """Why the module `top`, imported by this file, may be the project's own; else empty."""
         if holder := self._modules.get(top) or self._source_of(top):
