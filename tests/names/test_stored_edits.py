@@ -1,8 +1,11 @@
 """After an edit, a new process checks again just the files that can tell the difference."""
 
+import time
+
 import pytest
 
 from refute.cli.main import main
+from refute.project.cache import file_stamp
 from refute.session.engine import Engine
 from refute.session.session import Checker
 
@@ -103,3 +106,15 @@ def test_cleaning_removes_the_kept_texts(project, tmp_path, monkeypatch):
     assert copies()
     assert main(["clean"]) == 0
     assert not copies()
+
+
+def test_one_more_link_to_a_shared_file_is_no_edit(tmp_path):
+    cached, installed = tmp_path / "cached.py", tmp_path / "installed.py"
+    cached.write_text("size = 1\n")
+    installed.hardlink_to(cached)
+    before = file_stamp(installed)
+    time.sleep(0.02)  # the file system's clock is coarse
+    (tmp_path / "elsewhere.py").hardlink_to(cached)
+    assert file_stamp(installed) == before
+    installed.write_text("size = 2\n")
+    assert file_stamp(installed) != before

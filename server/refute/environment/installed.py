@@ -136,7 +136,8 @@ def installation_stamp(interpreter: Interpreter) -> int:
 def package_stamp(interpreter: Interpreter, top: str) -> int:
     """Changes when a file in a package's folder is added, edited or removed."""
     seen = []
-    folders = [os.path.join(site, top) for site in interpreter.site_paths]
+    # An empty name would stand for all that is installed.
+    folders = [os.path.join(site, top) for site in interpreter.site_paths if top]
     for folder in folders:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:

@@ -5,6 +5,7 @@ import functools
 import hashlib
 import os
 import pickle
+import stat
 import sys
 import zlib
 from pathlib import Path
@@ -69,7 +70,9 @@ def file_stamp(path: str | Path) -> tuple[int, ...]:
         status = os.stat(path)
     except (OSError, ValueError):
         return ()
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    # uv links one file into many environments, and each new link changes its `ctime`.
+    is_shared = status.st_nlink > 1 and stat.S_ISREG(status.st_mode)
+    return status.st_mtime_ns, status.st_ino if is_shared else status.st_ctime_ns, status.st_size
 
 
 @functools.cache
