@@ -192,7 +192,8 @@ def test_with_no_room_for_a_scratch_folder_the_check_cannot_pass(on_small_disk):
 def test_a_run_that_fills_the_disk_is_still_reported(on_small_disk, tmp_path):
     examples = ">>> os.write(os.open('big', os.O_CREAT | os.O_WRONLY), bytes(2**21)); os._exit(7)"
     (tmp_path / "m.py").write_text(stating(examples, "import os"))
-    assert on_small_disk('TMPDIR="$DISK" run')["error"].endswith("exited with status 7")
+    done = on_small_disk('TMPDIR="$DISK" run')
+    assert json.loads(done.stdout)["m.py"]["contracts"]["error"].endswith("exited with status 7")
 
 
 def test_a_dependency_is_compiled_once_and_again_if_its_entry_was_cut(
