@@ -14,12 +14,15 @@ import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any, NamedTuple
 
 ERRORS = r"(Attribute|Name|Import|ModuleNotFound|Type|UnboundLocal|Key|Syntax|Field)Error"
 AGENT = re.compile(r"claude|copilot|codex|cursor|devin|gemini|jules", re.IGNORECASE)
-MOST_FILES = 3
+MOST_FILES, OPENING = 3, 500
+NEEDED = (".py", ".pyi", ".toml", ".cfg", ".ini", "requirements.txt")
 
 
 class Report(NamedTuple):
@@ -87,20 +90,40 @@ def findings(projects: list[Path], size: int, draw: random.Random) -> None:
 
 
 def crash_fixes(project: Path) -> Iterator[tuple[Path, str, list[str]]]:
-    """An agent's commits that name one of Python's errors, and change a few modules."""
-    search = ["git", "log", "--no-merges", "-E", f"--grep={ERRORS}", "--format=%H %an %B%x00"]
+    """An agent's fixes that name one of Python's errors early on, and change a few modules."""
+    search = ["git", "log", "--no-merges", "-E", f"--grep={ERRORS}", "--format=%H %s%n%b%n%an%x00"]
     for entry in filter(AGENT.search, output(project, *search).split("\0")):
-        commit = entry.split()[0]
+        commit, _, message = entry.lstrip().partition(" ")
+        if not (message.lower().startswith("fix") and re.search(ERRORS, message[:OPENING])):
+            continue
         show = ["git", "diff", "--relative", "--name-only", "--diff-filter=M", f"{commit}^", commit]
         files = output(project, *show, "--", "*.py").splitlines()
         if 0 < len(files) <= MOST_FILES:
             yield project, commit, files
 
 
+@cache
+def repository(project: Path) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(["git", "cat-file", "--batch"], cwd=project, stdin=PIPE, stdout=PIPE)
+
+
+def blob(project: Path, name: str) -> bytes:
+    git = repository(project)
+    assert git.stdin
+    assert git.stdout
+    git.stdin.write(f"{name}\n".encode())
+    git.stdin.flush()
+    size = git.stdout.readline().split()[-1]
+    return b"" if size == b"missing" else git.stdout.read(int(size) + 1)[:-1]
+
+
 def reports_at(project: Path, commit: str, files: list[str]) -> list[Counter[tuple[str, str]]]:
     with tempfile.TemporaryDirectory() as scratch:
-        tree = subprocess.check_output(["git", "archive", commit, "."], cwd=project)
-        subprocess.run(["tar", "-x", "-C", scratch], input=tree, check=True)
+        for entry in output(project, "git", "ls-tree", "-rz", commit).split("\0"):
+            facts, _, name = entry.partition("\t")
+            if name.endswith(NEEDED):
+                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(scratch, name).write_bytes(blob(project, facts.split()[2]))
         found = (tool(Path(scratch), project / ".venv", files) for tool in TOOLS)
         return [Counter((each.path, each.text) for each in reports) for reports in found]
 
