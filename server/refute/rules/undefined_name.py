@@ -69,6 +69,10 @@ WORDS = {
     Unbound.AFTER_HANDLER: ("has no value once the `except` block above has run",),
     Unbound.AFTER_OWN_HANDLER: ("is deleted at the end of its `except` block",),
 }
+# Of other versions of Python. No other undefined name can depend on the environment.
+OTHER_BUILTINS = {"unicode", "basestring", "unichr", "long", "xrange", "raw_input", "file", "cmp"}
+OTHER_BUILTINS |= {"reload", "reduce", "execfile", "intern", "buffer", "apply", "StandardError"}
+OTHER_BUILTINS |= {"ExceptionGroup", "BaseExceptionGroup", "aiter", "anext", "EncodingWarning"}
 LOCAL_ERRORS = ("NameError", "UnboundLocalError")
 
 
@@ -82,7 +86,8 @@ def check(read: NameRead, model: Model) -> Iterator[Verdict]:
 
     found = read.binding
     if found is Unbound.NOWHERE:
-        yield Refuted(read.where, f"`{name}` is not defined", suggest=suggest)
+        varies = Varies.ANYHOW if name in OTHER_BUILTINS else Varies.NEVER
+        yield Refuted(read.where, f"`{name}` is not defined", suggest=suggest, varies=varies)
     elif isinstance(found, Unbound):
         problem, *evidence = WORDS[found]
         detail = f"`{name}` {problem}"

@@ -74,6 +74,8 @@ def _excuse(
         return CAUGHT_BY_RUNNER
     if failure.varies and _is_skipped(at, scope):
         return ENVIRONMENT_TEST
+    if failure.varies is Varies.NEVER and not callees and is_hidden(scope, guard):
+        return None  # the error never gets as far as a caller's handler
     assert scope.parent
     calls = at.read_whole(scope.file).calls(call_sites.call_name(scope))
     callers = [(caller, site.guard) for caller, site in calls]
