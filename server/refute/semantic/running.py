@@ -27,9 +27,10 @@ def is_bound_later(unit: Unit, name: str, moment: t.Ref) -> bool:
 
 
 def always_reached(scope: Scope) -> list[Site]:
-    return [
-        s for s in scope.unit.sites if nesting.is_unconditional(scope, s.guard, for_each_call=True)
-    ]
+    sites = scope.unit.sites
+    guards = {site.guard for site in sites}
+    passed = {each for each in guards if nesting.is_unconditional(scope, each, for_each_call=True)}
+    return [site for site in sites if site.guard in passed]
 
 
 def run_by(at: Frame, scope: Scope, call: t.Ref, depth: int = 1) -> Iterator[tuple[Scope, Site]]:
