@@ -21,7 +21,9 @@ def codes(editor, name):
 
 
 async def test_an_action_asks_once(index, start_editor, project, environment):
-    root = project({"app.py": TEXT, "requirements-dev.txt": "phantomlib\n"})
+    # A requirement that nothing imports could be the source of the other modules.
+    declared = {"requirements-dev.txt": "phantomlib\n", "tool.py": "import phantomlib\n"}
+    root = project({"app.py": TEXT, **declared})
     install = environment(root / ".venv")
     editor = await start_editor(root)
     editor.open("app.py")

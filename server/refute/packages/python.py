@@ -141,9 +141,11 @@ class PythonPackages:
         if is_unresolved and distributions.is_often_brought_along(module):
             return "it may come with a declared package that is not installed either"
         is_known = distributions.known_distributions(module) or standard_versions(top)
-        if not (is_known or distributions.is_often_brought_along(module)) and self._unaccounted:
-            return f"it may come from `{self._unaccounted}`"
-        return ""
+        if is_known or distributions.is_often_brought_along(module):
+            return ""
+        # The text may be unsaved, or a notebook, and so have imports that the repository lacks.
+        suspects = [name for name in self._unaccounted if _is_unexplained(name, top, text)]
+        return f"it may come from `{suspects[0]}`" if suspects else ""
 
     def of_requirement(self, found: Requirement) -> Mention:
         name = normalised(found.name)
@@ -226,13 +228,15 @@ class PythonPackages:
         return [name for name in self.declared.where if name not in present]
 
     @cached_property
-    def _unaccounted(self) -> str:
+    def _unaccounted(self) -> list[str]:
         """An absent requirement that nothing imports by its name may have a module of any name."""
-        for name in self._absent:
-            is_open = name in self.declared.for_running and not distributions.is_in_table(name)
-            if is_open and not any(distributions.provides(name, m) for m in self.nearby.imported):
-                return name
-        return ""
+        return [
+            name
+            for name in self._absent
+            if name in self.declared.for_running
+            and not distributions.is_in_table(name)
+            and not any(distributions.provides(name, m) for m in self.nearby.imported)
+        ]
 
     @cached_property
     def _installed(self) -> set[str]:
