@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 
 ERRORS = r"(Attribute|Name|Import|ModuleNotFound|Type|UnboundLocal|Key|Syntax|Field)Error"
 AGENT = re.compile(r"claude|copilot|codex|cursor|devin|gemini|jules", re.IGNORECASE)
+PYTHON = ".venv/bin/python"
 MOST_FILES, OPENING = 3, 500
 NEEDED = (".py", ".pyi", ".toml", ".cfg", ".ini", "requirements.txt")
 
@@ -80,7 +81,7 @@ def findings(projects: list[Path], size: int, draw: random.Random) -> None:
         distinct = {
             (project, report.text): report
             for project in projects
-            for report in sorted(tool(project, project / ".venv", []), reverse=True)
+            for report in sorted(tool(project, project / PYTHON, []), reverse=True)
         }
         print(f"\n{tool.__name__}: {len(distinct)} distinct findings", flush=True)
         for key in sorted(draw.sample(sorted(distinct), min(size, len(distinct)))):
@@ -124,7 +125,7 @@ def reports_at(project: Path, commit: str, files: list[str]) -> list[Counter[tup
             if name.endswith(NEEDED):
                 Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(scratch, name).write_bytes(blob(project, facts.split()[2]))
-        found = (tool(Path(scratch), project / ".venv", files) for tool in TOOLS)
+        found = (tool(Path(scratch), project / PYTHON, files) for tool in TOOLS)
         return [Counter((each.path, each.text) for each in reports) for reports in found]
 
 
