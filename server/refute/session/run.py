@@ -93,9 +93,7 @@ class _Run:
         for path in files:
             if is_notebook(path):
                 yield _contained(path, partial(self._notebook, path))
-            elif path.name == PYPROJECT:
-                yield _contained(path, partial(self._pyproject, path))
-            elif _names_packages(path):
+            elif path.name != PYPROJECT and _names_packages(path):
                 yield _contained(path, partial(self._packages.check, path))
             else:
                 python.append(path)
@@ -108,9 +106,9 @@ class _Run:
         unrun = Contracts(Status.SKIPPED, reason="examples in notebooks are not run")
         return replace(self._refined(check_notebook(self._checker, path)), contracts=unrun)
 
-    def _pyproject(self, path: Path) -> FileReport:
+    def _pyproject(self, own: FileReport) -> FileReport:
         """Its requirements count only where they were asked for, or can be judged."""
-        own = self._checker.check(path)
+        path = own.path
         if not (self._options.online or path in self._named):
             return own
         listed = self._packages.check(path)
@@ -123,6 +121,8 @@ class _Run:
         )
 
     def _completed(self, report: FileReport) -> FileReport:
+        if report.path.name == PYPROJECT:
+            return self._pyproject(report)
         if report.unreadable or is_document(report.path):
             return report
         return replace(self._refined(report), contracts=self._contracts(report.path))
