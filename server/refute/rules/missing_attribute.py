@@ -56,6 +56,7 @@ RULE.fixes(_rewrites.offers)
 FOR_TYPE_CHECKERS = reason(
     "lazy-annotation", "the annotation is never evaluated, and a stub may have the name"
 )
+REPLACED_CLASS = reason("replaced-class", "the test patches the class that would make the object")
 DEFERRED = "The annotation is evaluated only on demand, as by `get_type_hints`, and then fails."
 NO_FIELD = "A pydantic model raises `ValueError` when a name that is no field is assigned."
 NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned."
@@ -70,6 +71,8 @@ def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
         yield tried_attribute(attribute, found) if isinstance(found, Unknown) else found
     elif attribute.is_deferred and not all(model.no_stub_has(each, name) for each in receivers):
         yield FOR_TYPE_CHECKERS
+    elif model.is_sceptical and any(map(model.is_class_patched, receivers)):
+        yield REPLACED_CLASS
     elif not is_coroutine(attribute.receiver):  # AWAIT reports that
         refuted = found.refuted(attribute.where, evidence=(DEFERRED,) * attribute.is_deferred)
         yield _rewrites.with_rewrites(refuted, attribute.call, model)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from refute.finding import Suggestion
 from refute.semantic import (
     absence,
+    bindings,
     class_rules,
     dotted_paths,
     labels,
@@ -72,6 +73,14 @@ class ValueQuestions:
 
     def attribute_names(self, value: Value) -> list[str]:
         return listing.names(self.frame, value)
+
+    def is_class_patched(self, value: Value) -> bool:
+        """Whether this test file patches the object's class, and never names that class itself."""
+        at = self.frame
+        if not at.file.is_test or type(value) is not Instance:
+            return False
+        name = value.cls.name
+        return name in at.notes(at.file).patched and not bindings.binder(at, name)
 
     def cannot_store(self, value: Value, name: str) -> bool:
         """Whether it has no `__dict__`, and no slot for the attribute."""

@@ -11,7 +11,6 @@ CREATED = reason("created-by-patch", "a patch that may create the name puts a mo
 MAY_BE_MOCK = reason(
     "may-be-mock", "an annotation or a patch leaves room for a mock, which has the name"
 )
-REPLACED_CLASS = reason("replaced-class", "the test patches the class that would make the object")
 OF_INSTANCES = ("method_calls", "await_count")
 
 
@@ -21,8 +20,6 @@ def by_mock(at: Frame, value: Value, name: str) -> Unknown | None:
     owner = value.receiver if isinstance(value, Function | LiveFunction) else value
     if type(owner) is not Instance:
         return None
-    if at.file.is_test and outside_stores.is_patched(at, owner.cls.name):
-        return REPLACED_CLASS
     if not owner.basis and not at.notes(at.file).patched:
         return None
     if not at.file.is_test and at.notes(at.file).imports.isdisjoint(("unittest", "mock")):
