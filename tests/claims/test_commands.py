@@ -84,6 +84,7 @@ def test_json_has_the_promised_shape(branch, refute):
         (LIE, ["--fail-on", "never"], 0),
         (TRUE, ["--fail-on", "typo"], 3),
         (TRUE, ["--base", "nowhere"], 3),
+        (TRUE, ["--base", "HEAD"], 3),
     ],
 )
 def test_gate_statuses(branch, refute, text, flags, status):
@@ -116,6 +117,12 @@ def test_each_commit_answers_for_its_own_message(branch, refute):
         "corroborated",
     ]
     assert claims[-1]["commit"] == second
+
+
+def test_commits_that_undo_each_other_are_still_checked(branch, refute):
+    branch.git("revert", "--no-edit", "HEAD")
+    done = refute("gate", "--commits", cwd=branch.root)
+    assert (done.returncode, "is empty" in done.stdout) == (0, False)
 
 
 def test_a_first_commit_is_compared_with_nothing(repo, refute):

@@ -79,7 +79,7 @@ def test_the_one_comment_is_updated_in_place(hub, me):
 
 def test_a_token_that_cannot_comment_leaves_the_verdict(hub):
     hub.state["read_only"] = True
-    done = hub("gate", "--desc=-", "--comment")
+    done = hub("gate", "--desc=-", "--head=work", "--comment")
     assert done.returncode == 0 and "no comment was posted: `gh` failed: HTTP 403" in done.stderr
 
 

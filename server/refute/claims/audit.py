@@ -195,15 +195,16 @@ def _audit(
         sum(len(change.removed) for change in changes),
     )
     notes = []
-    if not changes:
+    # Commits that undo each other were each checked.
+    lacks_diff = not changes and not any(repository.differing(*step[1:3]) for step in steps)
+    if lacks_diff:
         notes.append(f"the diff from {labels[0]} to {labels[1]} is empty, so nothing was checked")
     if whole is None and not steps[0][0].strip():
         notes.append("the description is empty")
     if any(c.path in settings.plugins or c.path == "refute.toml" for c in changes):
         notes.append("the diff changes refute's settings or plugins; those of the base were used")
-    return Audit(
-        str(repository.root), meta, tuple(claims), tuple(notes), settings.fail_on, settings.format
-    )
+    asked = (settings.fail_on, settings.format)
+    return Audit(str(repository.root), meta, tuple(claims), tuple(notes), *asked, lacks_diff)
 
 
 def _stop_if_cancelled(options: Options) -> None:

@@ -86,6 +86,8 @@ class Audit:
     fail_on: str | None = None
     format: str | None = None
     """These two are what the base commit's settings ask of a command."""
+    lacks_diff: bool = False
+    """There was no change to hold a claim against."""
 
     @property
     def summary(self) -> dict[Verdict, int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from refute.changes.pre_commit import commit_range
+from refute.changes.pre_commit import Range, commit_range
 from refute.claims import pull_request
 from refute.claims.audit import Options, audit_commits, audit_description, audit_pushed
 from refute.claims.results import Audit
@@ -100,6 +100,11 @@ class Claims(AuditCommand):
             if getattr(self, flag) is not None and not getattr(self, needs):
                 raise UsageError(f"--{flag} goes with --{needs}".replace("_", "-"))
 
+    @property
+    def push(self) -> Range | None:
+        """The commits that pre-commit says are being pushed, unless the user has named others."""
+        return commit_range() if self.commits and not (self.base or self.head) else None
+
     def run(self, job: Job) -> Audit:
         tests = (
             () if self.test_cmd is None else pull_request.split_command(self.test_cmd, "--test-cmd")
@@ -114,8 +119,8 @@ class Claims(AuditCommand):
             self.leave_out,
         )
         folder, base, head = self.path or self.repo, self.base, self.head
-        if self.commits and not (base or head) and (pushed := commit_range()):
-            return audit_pushed(folder, pushed.base, pushed.head, how)
+        if push := self.push:
+            return audit_pushed(folder, push.base, push.head, how)
         if self.commits:
             return audit_commits(folder, base=base, head=head or "HEAD", options=how)
         if self.pr:

@@ -35,7 +35,8 @@ class CommitMessage(AuditCommand):
     def render(self, result: Audit, view: View) -> str:
         if view.format:
             return super().render(result, view)
-        if not (result.accusations or self.exit_status(result)):
+        is_unchecked = result.lacks_diff and result.claims
+        if not (result.accusations or is_unchecked or self.exit_status(result)):
             return ""
         return as_terminal(result, view.style, self.fail_on != Verdict.UNVERIFIABLE)
 

@@ -34,7 +34,7 @@ def gate_status(audit: Audit, threshold: str) -> int:
 @dataclass(frozen=True, kw_only=True)
 class Gate(Claims):
     EPILOG = (
-        "Exit status: 0 pass; 1 a verdict at the threshold; 2 pants-on-fire; 3 usage or git error."
+        "Exit status: 0 pass; 1 a verdict at the threshold; 2 pants-on-fire; 3 could not check."
     )
     COULD_NOT_RUN = 3
 
@@ -51,6 +51,9 @@ class Gate(Claims):
             raise UsageError("--comment writes through `gh`, so it does not go with --pr-cmd")
 
     def exit_status(self, result: Audit) -> int:
+        # git itself names the commits of a push, so an empty one is not a wrong base.
+        if result.lacks_diff and not self.push:
+            return self.COULD_NOT_RUN
         return gate_status(result, self.fail_on or result.fail_on or Verdict.CONTRADICTED)
 
     def publish(self, result: Audit, view: View) -> None:
