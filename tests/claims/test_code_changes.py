@@ -258,7 +258,7 @@ CHANGES.add(
 CHANGES.add(
     "a rename that misses a patch",
     swap("is_long", "is_lengthy", RATES, BOOKING)
-    | append(TESTS, "\n\nmock.patch('inn.rates.is_long')\n"),
+    | append(TESTS, "\nfrom unittest import mock\n\nmock.patch('inn.rates.is_long')\n"),
     "!! Renamed `is_long` to `is_lengthy` and updated all references.",
 )
 CHANGES.add(

@@ -1,11 +1,13 @@
 """Follows Python names on one side of a diff, by asking the semantic model of that git tree."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 from refute.checking.name_uses import Judged, judged_sites
 from refute.claims.code.outline import Definition, Found, Gap, Reference, Role
 from refute.claims.diff_side import Side
+from refute.libraries._patches import patch_of
 from refute.semantic import (
     ANY,
     HELD,
@@ -14,7 +16,6 @@ from refute.semantic import (
     Call,
     ClassDefinition,
     ClassObject,
-    Constant,
     Expression,
     Function,
     Import,
@@ -27,7 +28,6 @@ from refute.semantic import (
     model_of_tree,
     only,
 )
-from refute.syntax.lowering.reflection import PATCHERS
 from refute.syntax.nodes import joined_name
 from refute.syntax.text import Source
 
@@ -35,27 +35,16 @@ from refute.syntax.text import Source
 MAX_SINGLE_READS = 20
 
 
-class _Texts(Mapping[str, str]):
-    def __init__(self, side: Side) -> None:
-        self._side, self._reads = side, 0
-        self._paths = [path for path in side.files if path.endswith((".py", ".pyi"))]
-
-    def __getitem__(self, path: str) -> str:
-        self._reads += 1
-        if self._reads == MAX_SINGLE_READS:
-            self._side.load(self._paths)
-        return self._side.text(path)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
-
-
 def _tree(side: Side) -> Tree:
     if side.python is None:
-        side.python = model_of_tree(_Texts(side))
+        files, reads = [path for path in side.files if path.endswith((".py", ".pyi"))], count()
+
+        def read(path: str) -> str:
+            if next(reads) == MAX_SINGLE_READS:
+                side.load(files)
+            return side.text(path)
+
+        side.python = model_of_tree(files, read)
     return side.python
 
 
@@ -99,7 +88,8 @@ def references(side: Side, path: str, name: str) -> Iterator[Reference]:
         if isinstance(site, Import):
             return name in site.names
         if isinstance(site, Call):
-            return site.callee.name in called or _patched(site, name) is not None
+            patch = patch_of(site)
+            return name in patch.names if patch else site.callee.name in called
         return isinstance(site, Attribute | NameRead) and site.name == name
 
     for judged in judged_sites(module, Source(side.text(path)), is_wanted):
@@ -135,13 +125,12 @@ def _reference(side: Side, at: Reference, name: str, judged: Judged) -> Referenc
         if faults and (not is_found or site.imported(site.names.index(name)) in faults):
             return replace(at, target=Gap.ABSENT)
         target = _attribute(side, tuple(site.found), name) if isinstance(site.found, list) else None
-    elif isinstance(site, Call) and (owners := _patched(site, name)) is not None:
-        target = _attribute(side, owners, name)
-        return None if target is Gap.UNKNOWN else replace(at, target=target)
-    elif isinstance(site, Call):
+    elif isinstance(site, Call) and not patch_of(site):
         target, at = _value(side, site.callee), replace(at, misfit=next(iter(faults.values()), ""))
     elif faults:
         return replace(at, target=Gap.ABSENT)
+    elif isinstance(site, Call) and (patch := patch_of(site)):
+        target = _attribute(side, patch.owners(site.model), name)
     elif isinstance(site, Attribute):
         owners = site.receiver.receivers
         if site.model.member(owners, name) is not HELD and not site.receiver.dotted:
@@ -150,18 +139,6 @@ def _reference(side: Side, at: Reference, name: str, judged: Judged) -> Referenc
     else:
         target = _value(side, site) if isinstance(site, NameRead) else None
     return replace(at, target=target) if isinstance(target, Definition) else None
-
-
-def _patched(call: Call, name: str) -> Type | None:
-    """The owners of the attribute, if the call patches one of this name."""
-    if call.callee.name not in PATCHERS or {"create", "raising"} & call.keywords.keys():
-        return None
-    texts = [each.text if isinstance(each, Constant) else None for each in call.positional[:2]]
-    if texts[1:] == [name] and texts[0] is None:
-        is_builtin = call.callee.is_one_of("builtins.setattr")
-        return None if is_builtin else call.positional[0].receivers
-    owner, _, last = (texts[0] or "").rpartition(".") if texts else ("", "", "")
-    return call.model.resolve(owner) if owner and last == name else None
 
 
 def _attribute(side: Side, owners: Type, name: str) -> Found:

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -54,12 +54,13 @@ class Tree:
 
 
 def model_of_tree(
-    texts: Mapping[str, str],
+    paths: Iterable[str],
+    read: Callable[[str], str | None],
     roots: Sequence[str] = ("", *SOURCE_FOLDERS),
     library: Callable[[str], Library | None] = lambda package: None,
 ) -> Tree:
-    """`texts` may read each file only when asked. All about libraries is unknown."""
-    env, placed = _environment(library), _Placed(texts)
+    """A file is read only when a question needs it. All about libraries is unknown."""
+    env, placed = _environment(library), _Placed(paths, read)
 
     def summary_of(path: str) -> Summary:
         return env.summaries.of_text(path, Source(placed[path])) if path in placed else unreadable()
@@ -72,12 +73,12 @@ def _placed(path: str) -> str:
 
 
 class _Placed(Mapping[str, str]):
-    def __init__(self, texts: Mapping[str, str]) -> None:
-        self._texts = texts
-        self._names = {_placed(name): name for name in texts}
+    def __init__(self, paths: Iterable[str], read: Callable[[str], str | None]) -> None:
+        self._read = read
+        self._names = {_placed(name): name for name in paths}
 
     def __getitem__(self, path: str) -> str:
-        return self._texts[self._names[path]]
+        return self._read(self._names[path]) or ""
 
     def __contains__(self, path: object) -> bool:
         return path in self._names

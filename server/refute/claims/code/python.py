@@ -59,7 +59,7 @@ class PythonOutline(Outline):
                     not in PLAIN_BASES
                 ]
                 found = self._definition(node, node.name, Role.CLASS, owner)
-                found = replace(found, bases=tuple(map(self._address, named)))
+                found = replace(found, bases=(None,) * len(named))
                 yield found
                 yield from self._defined(statements_of(node.body), found)
             elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -78,9 +78,10 @@ class PythonOutline(Outline):
             for target in ast.walk(part) if isinstance(part, ast.expr | ast.withitem) else ():
                 if isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store):
                     found = self._definition(node, target.id, Role.VALUE, owner)
-                    alias = isinstance(value, ast.Name) and not owner and value.id != target.id
-                    origin = self._address(value) if value and alias else None
-                    yield replace(found, value=literal(value), origin=origin)
+                    if isinstance(value, ast.Name) and not owner and value.id != target.id:
+                        origin = self._imports.get(value.id, Address("", value.id))
+                        found = replace(found, origin=origin)
+                    yield replace(found, value=literal(value))
 
     def _function(self, node: Function, owner: Definition | None) -> Definition:
         marks = {last_name(decorator) for decorator in node.decorator_list}
@@ -119,11 +120,6 @@ class PythonOutline(Outline):
             doc=lines_of(doc) if doc and is_docstring(doc) else range(0),
             decorated=bool(decorators),
         )
-
-    def _address(self, node: ast.expr) -> Address | None:
-        if isinstance(node, ast.Name):
-            return self._imports.get(node.id, Address("", node.id))
-        return None
 
     def _tokens(self) -> Iterator[Token]:
         pending: list[tuple[ast.AST, int]] = [(node, 1) for node in reversed(self._tree.body)]
