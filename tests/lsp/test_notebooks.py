@@ -1,6 +1,7 @@
 """Notebooks, in the editor and on the command line."""
 
 import json
+import re
 
 import pytest
 from lsprotocol import types
@@ -86,8 +87,10 @@ async def test_cells_share_names_in_order(editor):
 async def test_a_syntax_error_costs_only_its_cell_and_closing_clears_it(editor):
     broken = ("python", "import math\njson = load()\ndef f(:")
     book = OpenNotebook(editor, [*CELLS, broken, ("python", "json.anything, f\nmath.sqrtt")])
-    [found] = await editor.shows(book.cells[3], ("NOT_CHECKED", "def f(:"))
-    assert "line 3 of cell 4" in found.message
+    await editor.shows(book.cells[3], ("SYNTAX", ":"))
+    assert list(await editor.actions(book.cells[3], "def f")) == [
+        "Copy the finding with its evidence"
+    ]
     await editor.shows(book.cells[2], ("ATTR", "dumsp"))
     await editor.shows(book.cells[4], ("ATTR", "sqrtt"))
     assert "Rewrite: `sqrtt` to `sqrt`" in await editor.actions(book.cells[4], "sqrtt")
@@ -124,13 +127,19 @@ def test_the_command_line_names_the_cell(project, refute):
     done = refute("check", "--json", cwd=root)
     [found] = json.loads(done.stdout)["book.ipynb"]["findings"]
     assert (done.returncode, found["cell"], found["line"], found["column"]) == (1, 3, 2, 6)
-    cells.append({"cell_type": "code", "source": "def f(:"})
-    project({"book.ipynb": json.dumps({"cells": cells})})
-    done = refute("check", cwd=root)
-    assert done.returncode == 1
-    assert "dumsp" in done.stdout
-    assert "syntax error on line 1 of cell 4" in done.stdout
+
+
+def test_a_cell_that_does_not_parse_is_a_finding_unless_ipython_may_run_it(project, refute):
+    faulty = ["%ls\nif 1:\nx = 1", "def f(:", "x = (1 2)"]
+    doubtful = ["autoreload 2", "/print 1", "In [1]: import os", "f(:  # refute: ignore[SYNTAX]"]
+    cells = [{"cell_type": "code", "source": text} for text in faulty + doubtful]
+    root = project({"book.ipynb": json.dumps({"cells": cells})})
+    done = refute("check", "--json", cwd=root)
+    report = json.loads(done.stdout)["book.ipynb"]
+    places = [(each["kind"], each["cell"], each["line"]) for each in report["findings"]]
+    assert (done.returncode, places) == (1, [("SYNTAX", 1, 3), ("SYNTAX", 2, 1), ("SYNTAX", 3, 1)])
+    assert report["findings"][0]["detail"].endswith("statement on line 2 of cell 1")
+    assert re.findall(r"line 1 of cell (\d)", report["reason"]) == ["4", "5", "6", "7"]
     refute("baseline", cwd=root)
     done = refute("check", cwd=root)
-    assert (done.returncode, "dumsp" in done.stdout) == (2, False)
-    assert "syntax error on line 1 of cell 4" in done.stdout
+    assert (done.returncode, "SYNTAX" in done.stdout) == (2, False)

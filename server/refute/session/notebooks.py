@@ -1,5 +1,6 @@
 """Checks a notebook's cells as one script, and puts each result back in its cell."""
 
+import keyword
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +8,21 @@ from typing import TypeVar
 
 from refute.finding import Finding, NotChecked, Span
 from refute.session.results import FileReport
-from refute.session.session import Checker
+from refute.session.session import Checker, Project
+from refute.session.suppress import without_ignored
+from refute.session.syntax_errors import syntax_findings
 from refute.syntax.notebook import Notebook, read_notebook
-from refute.syntax.text import Unreadable
+from refute.syntax.text import Source, Unreadable
 
 LINE_END = 10_000
+LINE_NUMBER = re.compile(r"(?<=line )\d+")
+# IPython may run these though Python cannot: any magic without its `%` in a cell of one line,
+# a call escape, and a pasted prompt.
+IPYTHON_MAY_RUN = re.compile(
+    rf"\A\s*(?!(?:{'|'.join(keyword.kwlist)})\b)\w+[ \t]+[^\s=].*\s*\Z"
+    r"|^[ \t]*(?:[/,;]\w|In \[\d*\]:|>>>)",
+    re.MULTILINE,
+)
 Placed = TypeVar("Placed", Finding, NotChecked)
 
 
@@ -36,22 +47,43 @@ def check_notebook(checker: Checker, path: Path) -> FileReport:
 def check_script(
     checker: Checker, path: Path, notebook: Notebook, patience: float | None = None
 ) -> tuple[FileReport, str, list[NotChecked]]:
-    """The report, the script that it is of, and the cells left out because they do not parse."""
+    """The report, the script that it is of, and the cells that were left out without a finding.
+
+    The script lacks each cell that does not parse.
+    """
     report = checker.check_text(path, notebook.script, patience)
     if report.unreadable_at is None:
         return report, notebook.script, []
     broken = {}
     for cell in range(1, len(notebook.cells) + 1):
+        source = checker.source(path, notebook.script_of(cell))
         try:
-            checker.source(path, notebook.script_of(cell)).tree  # noqa: B018
+            source.tree  # noqa: B018
         except Unreadable as error:
-            lines = notebook.code_of(cell)
-            line = min(max(error.span.line if error.span else 0, lines.start + 2), lines.stop)
-            inside = f"line {line - lines.start - 1} of cell {cell}"
-            reason = re.sub(r"line \d+", inside, str(error), count=1)
-            broken[cell] = NotChecked(Span(line, 1, line, LINE_END), f"cell {cell}", reason)
+            broken[cell] = _verdict(checker.project(path), notebook, cell, source, error)
     script = notebook.script_without(broken)
-    return checker.check_text(path, script, patience), script, list(broken.values())
+    report = checker.check_text(path, script, patience)
+    found = [*report.findings, *(each for each in broken.values() if isinstance(each, Finding))]
+    report = replace(report, findings=tuple(sorted(found, key=lambda each: each.span)))
+    return report, script, [each for each in broken.values() if isinstance(each, NotChecked)]
+
+
+def _verdict(
+    project: Project, notebook: Notebook, cell: int, source: Source, error: Unreadable
+) -> Finding | NotChecked:
+    """Of a cell that does not parse. `source` is the script with only that cell."""
+    lines, python = notebook.code_of(cell), project.interpreter.label
+
+    def in_cell(text: str) -> str:
+        return LINE_NUMBER.sub(lambda n: f"{int(n[0]) - lines.start - 1} of cell {cell}", text)
+
+    if not IPYTHON_MAY_RUN.search(notebook.cells[cell - 1].text):
+        found = syntax_findings(error, source, python)
+        for finding in without_ignored(found, source, project.settings):
+            evidence = (f"{python} refuses the cell, so none of it runs.",)
+            return replace(finding, detail=in_cell(finding.detail), evidence=evidence)
+    line = min(max(error.span.line if error.span else 0, lines.start + 2), lines.stop)
+    return NotChecked(Span(line, 1, line, LINE_END), f"cell {cell}", in_cell(str(error)))
 
 
 def _in_cell(item: Placed, notebook: Notebook) -> Placed:

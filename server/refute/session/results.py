@@ -30,7 +30,7 @@ class FileReport:
 
     @property
     def is_unreadable_by_finding(self) -> bool:
-        """Whether a finding says why it is unreadable. None does for a notebook's cell."""
+        """Whether a finding says why it is unreadable. A cell with one is not unreadable."""
         return bool(self.unreadable) and any(
             each.kind == Kind.SYNTAX and not each.cell for each in self.findings
         )

@@ -8,7 +8,7 @@ from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
 from refute.edits.text import Fix
-from refute.finding import Finding, RefuteError
+from refute.finding import Finding, Kind, RefuteError
 from refute.lsp.annotations import Annotation
 from refute.lsp.commands import Call, Commands
 from refute.lsp.diagnostics import diagnostic
@@ -26,8 +26,8 @@ COPY = "refute.copyFinding"
 FIX_ALL = "source.fixAll.refute"
 KINDS = (CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL)
 DEFINITION = re.compile(r"\s*(async\s+)?def\s")
-MOST_MARKS = 5
-"""Of a long selection. Each of an annotation's fixes costs a check of the file."""
+MOST_ANNOTATIONS = 5
+"""How many in a selection get actions. Each fix costs a check of the file."""
 
 
 class Actions:
@@ -50,17 +50,11 @@ class Actions:
         wanted = [kind for kind in KINDS if not only or kind.startswith(tuple(only))]
         actions: list[types.CodeAction] = []
         if CodeActionKind.QuickFix in wanted:
-            annotations = [
-                annotation
-                for annotation in server.diagnostics.visible(document.path)
-                if annotation.severity
-            ]
+            shown = [each for each in server.diagnostics.visible(document.path) if each.severity]
             # People ask from anywhere on the line that has the squiggle.
-            chosen = [annotation for annotation in annotations if annotation.touches(span)]
-            chosen = chosen or [
-                annotation for annotation in annotations if annotation.span.line == span.line
-            ]
-            for annotation in chosen[:MOST_MARKS]:
+            chosen = [each for each in shown if each.touches(span)]
+            chosen = chosen or [each for each in shown if each.span.line == span.line]
+            for annotation in chosen[:MOST_ANNOTATIONS]:
                 actions += await self._for_annotation(document, annotation)
         if CodeActionKind.RefactorRewrite in wanted:
             examples = self._examples(document, span.line)
@@ -87,18 +81,12 @@ class Actions:
         return known[annotation]
 
     async def _fixes(self, document: Document, annotation: Annotation) -> AsyncIterator[Fix]:
-        report, finding, text = (
-            self._names.report(document),
-            annotation.finding,
-            self._names.checked_text(document),
-        )
-        if (
-            not report
-            or report.unreadable
-            or annotation.stale
-            or not (finding or annotation.code in SMELLS)
-        ):
+        report, finding = self._names.report(document), annotation.finding
+        if not report or annotation.stale or not (finding or annotation.code in SMELLS):
             return
+        if report.unreadable or (document.notebook and annotation.code == Kind.SYNTAX):
+            return  # the line was not part of the text that was checked
+        text = self._names.checked_text(document)
         ask, choice = self._server.foreground.ask, self._server.choice(document.path)
         if finding:
             for fix in await ask(
