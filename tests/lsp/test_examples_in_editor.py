@@ -67,6 +67,21 @@ async def test_a_lens_runs_the_unsaved_text_and_shows_the_result(editor):
     assert "but gave `3`" in await editor.hover("pages.py", "pages_needed(10")
 
 
+async def test_a_lens_tells_of_a_run_that_could_not_start(editor):
+    editor.open("pages.py", PAGES)
+    lens, _ = await editor.lenses("pages.py")
+    editor.type("pages.py", f"{PAGES}def unfinished(\n")
+    for _ in range(2):
+        assert (await editor.click(lens))["status"] == "unchecked"
+    assert (await titles(editor, "pages.py"))[0] == "Run 3 examples (the last run could not start)"
+    assert [each.code for each in editor.diagnostics("pages.py")].count("NOT_CHECKED") == 1
+
+    editor.type("pages.py", PAGES)
+    await editor.click(lens)
+    await editor.shows("pages.py", BROKEN)
+    assert await titles(editor, "pages.py") == ["1 of 3 examples did not hold", "Run 1 example"]
+
+
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [

@@ -31,9 +31,10 @@ class RunResults:
         basis: Basis,
         function: str | None = None,
     ) -> None:
-        """Replaces the annotations of one function, or of the whole file."""
+        """Replaces all of the file's annotations. With `function`, those of others stay."""
         diagnostics, path = self._server.diagnostics, document.path
-        kept = [a for a in diagnostics.of(path, feature) if function not in (None, a.function)]
+        earlier = diagnostics.of(path, feature) if function else []
+        kept = [each for each in earlier if each.function not in ("", function)]
         made = (replace(each.anchored(document.source), basis=basis) for each in annotations)
         diagnostics.show(document, feature, made)
         diagnostics.revise(path, feature, [*kept, *diagnostics.of(path, feature)])

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from refute.commands.workers.pool import Listener
-from refute.examples.results import Status
+from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.lsp.annotations import TOP, Annotation, finding_annotation, not_checked_annotation
 from refute.lsp.commands import Call, Commands
@@ -90,7 +90,7 @@ def _annotations(ran: tasks.Ran) -> Iterator[Annotation]:
     """One for each example, which hover and the lenses read."""
     contracts = ran.contracts
     yield from (finding_annotation(finding, ran.interpreter) for finding in contracts.findings)
-    if contracts.status is Status.UNCHECKED and not contracts.outcomes:
+    if _did_not_start(contracts):
         yield not_checked_annotation(TOP, "Each example of this file", contracts.reason)
     for outcome in contracts.outcomes:
         if outcome.status is Status.UNCHECKED:
@@ -100,6 +100,10 @@ def _annotations(ran: tasks.Ran) -> Iterator[Annotation]:
             said = "held when it was last run" if outcome.status is Status.OK else "was skipped"
             message = f"This example {said}" + (f": {outcome.detail}" if outcome.detail else "")
             yield Annotation(outcome.span, outcome.status, message, None, function=outcome.function)
+
+
+def _did_not_start(result: Contracts) -> bool:
+    return not result.outcomes and result.status is not Status.NO_CONTRACT
 
 
 def tally(counts: Counter[str]) -> str:
@@ -116,7 +120,7 @@ def tally(counts: Counter[str]) -> str:
 def _answer(runs: Sequence[tasks.Ran], subject: str) -> Answer:
     results = [ran.contracts for ran in runs]
     counts = Counter[str](outcome.status for result in results for outcome in result.outcomes)
-    unrun = [r for r in results if not r.outcomes and r.status is not Status.NO_CONTRACT]
+    unrun = [r for r in results if _did_not_start(r)]
     if not counts and not unrun:
         return Answer("unchecked", f"{subject} states no example, so nothing was run")
     parts = [tally(counts), f"{count(len(unrun), 'file')} not run" if unrun else ""]

@@ -72,10 +72,11 @@ class Lenses:
         return places
 
     def _title(self, path: Path, place: Annotation) -> str:
-        results = self._server.diagnostics.of(path, place.code)
-        results = [annotation for annotation in results if annotation.function == place.function]
+        of_file = self._server.diagnostics.of(path, place.code)
+        results = [annotation for annotation in of_file if annotation.function == place.function]
         if not results:
-            return place.message
+            failed = any(not annotation.function and not annotation.stale for annotation in of_file)
+            return f"{place.message} (the last run could not start)" if failed else place.message
         if any(annotation.stale for annotation in results):
             return f"{place.message} again (changed since the last run)"
         if place.code == examples.EXAMPLES:
