@@ -44,6 +44,20 @@ async def test_an_action_asks_once(index, start_editor, project, environment):
     await editor.shows("requirements-dev.txt", ("PACKAGE", "phantomlib"))
 
 
+async def test_the_action_is_offered_while_a_requirement_may_supply_the_import(
+    index, start_editor, project, environment
+):
+    root = project({"app.py": "import ghostlib\n", "requirements.txt": "humane\n"})
+    environment(root / ".venv")
+    editor = await start_editor(root)
+    editor.open("app.py")
+    [unsure] = await editor.shows("app.py", ("NOT_CHECKED", "ghostlib"))
+    assert "may come from `humane`" in unsure.message
+    ask = (await editor.actions("app.py", "ghostlib"))["Ask the package index about `ghostlib`"]
+    await editor.click(ask.command)
+    await editor.shows("app.py", ("PACKAGE", "ghostlib"))
+
+
 async def test_the_setting_asks_for_open_and_closed_files(index, start_editor, project):
     editor = await start_editor(project({"app.py": TEXT, "closed.py": TEXT}), online=True)
     editor.open("app.py")
