@@ -222,3 +222,27 @@ def test_text_that_is_not_saved_is_part_of_the_change(project, commit):
         checker.set_text(root / "a.py", FAULTY + "json.typed\n")
         results = check_changes(checker, changes_since("HEAD", [root]), [root], Options(run=False))
     assert [finding.token for finding in results.reports[0].findings] == ["json.typed"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "form"),
+    [
+        ("requirements.txt", "Plots=={}\nrows==1\n"),
+        ("pyproject.toml", '[project]\nname = "a"\ndependencies = ["plots>={}", "rows"]\n'),
+        ("pyproject.toml", '[tool.poetry.dependencies]\nplots = {{version = "^{}"}}\n'),
+        ("uv.lock", '[[package]]\nname = "plots"\nversion = "{}"\n'),
+        ("Pipfile.lock", '{{"default": {{"plots": {{"version": "=={}"}}}}}}'),
+    ],
+)
+def test_what_an_upgrade_may_have_broken_is_new(
+    project, commit, environment, found, manifest, form
+):
+    code = "import json, plots, rows\nplots.line\nfrom plots import bar\nrows.absent, json.absent\n"
+    root = project({"app.py": code, manifest: form.format("1.0"), ".gitignore": ".venv\n"})
+    install = environment(root / ".venv")
+    install("plots", version="2.0")
+    install("rows")
+    commit(root)
+    project({manifest: form.format("2.0")})
+    cause = f"the version of `plots` was changed in {manifest}"
+    assert found("--diff", "HEAD") == {"app.py:2": cause, "app.py:3": cause}

@@ -15,10 +15,11 @@ from refute.changes.edits import MODULES, Text, callees, edits, module_name, ren
 from refute.changes.identity import Identity, false_name, identities, pair_off
 from refute.changes.narrowing import keeping, new_lines, on_lines
 from refute.changes.reach import Reach
+from refute.changes.upgrades import upgrades
 from refute.changes.versions import Change, Version
-from refute.finding import Finding, Kind
+from refute.finding import Cause, Finding, Kind
 from refute.project.files import is_notebook
-from refute.project.manifests.requirements import is_requirements_file
+from refute.project.manifests.requirements import is_requirements_file, normalised
 from refute.project.projects import MARKERS
 from refute.session.results import FileReport
 from refute.session.run import Options, check_paths
@@ -59,6 +60,11 @@ class _Check:
         self._changed = frozenset(change.files)
         self._followed = [p for p in change.files if change.only is None or p in change.only]
         self._edits = list(edits([(self._old(path), self._new(path)) for path in self._followed]))
+        self._upgrades = {
+            path: found
+            for path in self._followed
+            if (found := upgrades(self._old(path), self._new(path)))
+        }
         self._holders = cache(self._find_holders)
         self._gone = {module_name(path) for path in change.files if not change.new.has(path)}
         self._new_lines = cache(self._find_new_lines)
@@ -84,6 +90,8 @@ class _Check:
         before = self._before(found, unrun)
         unrun &= {report.path for report in before.reports if has_unchecked_examples(report)}
         old = self._old_ones(found, before)
+        upgraded = {each: cause for each in old if (cause := self._upgrade(each.path, found[each]))}
+        old -= upgraded.keys()
         groups = [each for each in found if each in old], [e for e in found if e not in old]
         listed = Baselines().listed(*groups) if use_baseline else set()
         fresh = {each: found[each] for each in found if each not in old and each not in listed}
@@ -92,7 +100,7 @@ class _Check:
         for each, finding in fresh.items():
             lines = now.lines(each.path, finding.cell)
             cause = causes(each.path).of(finding, lines, self._is_on_new_line(each.path, finding))
-            kept[each.path][finding] = replace(finding, cause=cause)
+            kept[each.path][finding] = replace(finding, cause=upgraded.get(each, cause))
         reports = [keeping(r, kept[r.path], was_unrun=r.path in unrun) for r in now.reports]
         reports = list(filter(None, map(self._narrowed, reports)))
         return replace(
@@ -125,14 +133,23 @@ class _Check:
         return reach.defining(set[str]().union(*names))
 
     def _under_manifests(self, files: Sequence[Path]) -> list[Path]:
-        """Any import may have rested on a word that a manifest has lost."""
-        folders = {
-            self._checker.project(path).root
+        """Any file may have relied on a version, or on a word, that a manifest has lost."""
+        shrunk = [
+            path
             for path in self._followed
             if (path.name in MARKERS or is_requirements_file(path))
             and _words(self._old(path)) - _words(self._new(path))
-        }
+        ]
+        folders = {self._checker.project(path).root for path in (*shrunk, *self._upgrades)}
         return [file for file in files if folders and not folders.isdisjoint(file.parents)]
+
+    def _upgrade(self, path: Path, finding: Finding) -> Cause | None:
+        """The change of version, in the file's project, of the package that a finding is about."""
+        name = normalised(finding.package.partition(" ")[0])
+        for manifest, causes in self._upgrades.items():
+            if name in causes and self._checker.project(manifest).root in path.parents:
+                return causes[name]
+        return None
 
     def _before(self, found: Iterable[Identity], unrun: set[Path]) -> Results:
         """The old version is checked only in the files that may have had the same results."""

@@ -96,7 +96,9 @@ def parse_lock(text: str, folder: Path) -> Manifest:
     document = parse_toml(text)
     packages = map(table, items(document.get("package") or document.get("packages")))
     requirements = [
-        Requirement(name, direct=_is_direct([package, package.get("source")]))
+        Requirement(
+            name, version=_version(package), direct=_is_direct([package, package.get("source")])
+        )
         for package in packages
         for name in strings(package.get("name"))
     ]
@@ -115,7 +117,8 @@ def _requirements(document: Table, places: "_Places") -> Iterator[Requirement]:
                 if name.lower() != "python":
                     found = places.of(keys, name, r"""(?<![\w-])(NAME)["']?\s*[.=\]]""")
                     is_conda = tables is CONDA_TABLES
-                    yield replace(found, direct=is_conda or _is_direct(source), is_conda=is_conda)
+                    direct = is_conda or _is_direct(source)
+                    yield replace(found, version=_version(source), direct=direct, is_conda=is_conda)
 
 
 def _indexes(document: Table, folder: Path) -> Indexes:
@@ -137,6 +140,10 @@ def _indexes(document: Table, folder: Path) -> Indexes:
             Indexes(pins=tuple(pins)),
         ]
     )
+
+
+def _version(entry: object) -> str:
+    return " ".join(strings(table(entry).get("version", entry)))
 
 
 def _is_direct(source: object) -> bool:

@@ -129,8 +129,13 @@ def _parse_pipfile_lock(text: str, folder: Path) -> Manifest:
         groups = table(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise BadManifest(f"not valid JSON: {error}") from error
-    names = [name for group in groups if group != "_meta" for name in table(groups, group)]
-    return Manifest([Requirement(name) for name in names], locked=True)
+    requirements = [
+        Requirement(name, version=str(table(entry).get("version", "")))
+        for group in groups
+        if group != "_meta"
+        for name, entry in table(groups, group).items()
+    ]
+    return Manifest(requirements, locked=True)
 
 
 def _parse_setup_cfg(text: str, folder: Path) -> Manifest:

@@ -32,6 +32,8 @@ def normalised(name: str) -> str:
 class Requirement:
     name: str
     span: Span = NOWHERE
+    version: str = ""
+    """What is said of its version, in the manifest's own form."""
     direct: bool = False
     """It comes from a path, an address or conda, so an index need not know it."""
     is_conda: bool = False
@@ -70,7 +72,7 @@ def requirement(text: str, line: int = 1, column: int = 1) -> Requirement:
         word = NAME.match(text)
         return Requirement(word[0] if word else text[:1], span, problem=cause)
     span = Span(line, column, line, column + len(parsed.name))
-    return Requirement(parsed.name, span, direct=bool(parsed.url))
+    return Requirement(parsed.name, span, str(parsed.specifier), direct=bool(parsed.url))
 
 
 def parse_requirements(text: str, folder: Path) -> Manifest:
