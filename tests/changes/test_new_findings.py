@@ -246,3 +246,10 @@ def test_what_an_upgrade_may_have_broken_is_new(
     project({manifest: form.format("2.0")})
     cause = f"the version of `plots` was changed in {manifest}"
     assert found("--diff", "HEAD") == {"app.py:2": cause, "app.py:3": cause}
+
+
+def test_the_summary_fits_a_change_with_no_line_to_count(project, commit, run):
+    commit(project({"a.py": FAULTY}))
+    assert run("check", "--diff", "HEAD") == (0, "The change touches no code to check.\n")
+    project({"b.py": "def f(:"})
+    assert run("check", "b.py")[1].endswith("\n1 fabrication; 1 file could not be checked.\n")

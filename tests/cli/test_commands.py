@@ -35,6 +35,7 @@ def run(project, monkeypatch, capsys):
 def test_the_help_leads_with_check_and_lists_every_command(run):
     listed = [line.split()[0] for line in run("--help")[1].splitlines() if line.startswith("  ")]
     assert (listed[0], listed) == ("check", list(COMMANDS))
+    assert (run("help"), run("help", "check")) == (run("--help"), run("check", "--help"))
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -90,6 +90,8 @@ def main(argv: list[str] | None = None) -> int:
         # A name that the terminal's encoding lacks must not cost the whole result.
         sys.stdout.reconfigure(errors="backslashreplace")
     name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
+    if name == "help":
+        name, *rest = [*rest, "--help"]
     name = ALIASES.get(name, name)
     if name in ("-h", "--help", "-V", "--version"):
         print(usage() if name in ("-h", "--help") else f"refute {__version__}")

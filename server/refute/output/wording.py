@@ -101,7 +101,7 @@ def examples(totals: Totals) -> str:
 def defects(totals: Totals, with_rate: bool = True) -> list[str]:
     found = []
     if totals.fabrications:
-        rate = f" ({totals.rate:g} per 100 lines)" if with_rate else ""
+        rate = f" ({totals.rate:g} per 100 lines)" if with_rate and totals.lines else ""
         found.append(f"{count(totals.fabrications, 'fabrication')}{rate}")
     if totals.broken:
         found.append(count(totals.broken, "broken example"))
@@ -136,7 +136,8 @@ def verdict(results: Results) -> str:
         found.append(f"{count(results.old, 'finding')} {source} left out")
     if stopped := sum(map(is_cut_short, results.reports)):
         found.append(f"the examples of {count(stopped, 'file')} could not all be run")
-    sentence = "; ".join(found) or "no file to check"
+    nothing = "the change touches no code to check" if results.is_of_change else "no file to check"
+    sentence = "; ".join(found) or nothing
     if results.strict:
         sentence += ", which strict mode fails"
     return f"{sentence[0].upper()}{sentence[1:]}."
