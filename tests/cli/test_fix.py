@@ -166,3 +166,11 @@ def test_a_read_only_file_is_left(project, fix):
 def test_options_that_make_no_sense_are_refused(refute, options):
     done = refute("check", *options)
     assert (done.returncode, "--fix" in done.stderr.splitlines()[-1]) == (2, True)
+
+
+def test_each_fix_is_listed_on_its_line_of_the_fixed_file(project, refute):
+    root = project({"a.py": "import json\n[].push(1)\nsys.argv\nos.getcwd()\n"})
+    listed = refute("check", "--fix", cwd=root).stderr.splitlines()
+    lines = (root / "a.py").read_text().splitlines()
+    fixed = [lines[int(row.split(":")[1]) - 1] for row in listed]
+    assert fixed == ["[].append(1)", "sys.argv", "os.getcwd()"]

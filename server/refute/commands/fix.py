@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import tokenize
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -51,9 +51,23 @@ def write_fixes(job: Job, results: Results) -> bool:
         else:
             write_bytes(change.path, change.after)
             is_changed = True
-            for fix in reversed(change.applied):
-                _tell(f"fixed {shown(change.path)}:{fix.resolves[0].span.line}: {fix.title}")
+            for line, title in _final_lines(change.applied):
+                _tell(f"fixed {shown(change.path)}:{line}: {title}")
     return is_changed
+
+
+def _final_lines(applied: Sequence[Fix]) -> list[tuple[int, str]]:
+    """Each fix's title, and its line once it and the later ones have added or removed others."""
+    rows: list[tuple[int, str]] = []
+    for fix in applied:
+        rows.insert(0, (fix.resolves[0].span.line, fix.title))
+        rows = [(line + _lines_added(fix, line), title) for line, title in rows]
+    return sorted(rows, key=lambda row: row[0])
+
+
+def _lines_added(fix: Fix, above: int) -> int:
+    edits = (each for each in fix.edits if (each.span.end_line, each.span.end_column) <= (above, 1))
+    return sum(each.text.count("\n") - (each.span.end_line - each.span.line) for each in edits)
 
 
 def _tell(text: str) -> None:
