@@ -32,6 +32,11 @@ def test_the_settings_change_nothing_until_they_are_uncommented(refute, tmp_path
     assert load_settings(tmp_path).base == "origin/main"
 
 
+def test_it_says_what_the_agent_needs_before_it_runs_the_hook(tmp_path, capsys):
+    main([str(tmp_path), "--agent", "codex", "--agent", "cursor"])
+    assert capsys.readouterr().out.splitlines()[-1].startswith("Approve the hooks in Codex")
+
+
 def test_settings_in_pyproject_are_not_hidden(project):
     root = project({"pyproject.toml": "[tool.refute]\nstrict = true"})
     with pytest.raises(RefuteError, match="would hide"):

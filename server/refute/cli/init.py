@@ -11,7 +11,7 @@ from refute.commands.command import Command, Option, UsageError
 from refute.commands.job import Job
 from refute.commands.writing import require_inside, write_file
 from refute.finding import RefuteError
-from refute.hooks.install import AGENTS, planned
+from refute.hooks.install import AGENTS, NEXT_STEPS, planned
 from refute.output.style import printable, shown
 from refute.project.manifests.reading import BadManifest, parse_toml, read_manifest, table
 
@@ -87,6 +87,8 @@ class Init(Command[None]):
                 write_file(path, text, announce=False)
             done = f"kept {shown(path)} as it is" if text is None else f"wrote {shown(path)}"
             print(printable(done))
+        for step in dict.fromkeys(filter(None, map(NEXT_STEPS.get, self.agent))):
+            print(step)
 
 
 def _settings(root: Path) -> dict[Path, str | None]:

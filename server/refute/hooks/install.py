@@ -183,3 +183,10 @@ AGENTS = {
     "gemini": _gemini,
     "opencode": _opencode,
 }
+# Until this is done, the agent skips the hook in silence.
+NEXT_STEPS = {
+    "claude": "Start Claude Code in this folder: in a subfolder it reads other settings.",
+    "codex": "Approve the hooks in Codex's interactive client: until then it skips them.",
+    "copilot": "Trust this folder in Copilot: until then it skips the hooks.",
+    "gemini": "Trust this folder in Gemini CLI: until then it skips the hooks.",
+}
