@@ -192,7 +192,9 @@ async def test_the_suites_tools_agree_with_their_commands(project, refute):
 async def test_what_cannot_be_done_is_an_error_and_the_server_goes_on(project):
     root = project({"empty/notes.md": "", "odd/refute.toml": "strcit = true", "odd/a.py": ""})
     async with served(root) as client:
-        assert "give `path`, `code` or both" in await refusal(client, "check")
+        assert "give `path`, `code` or both" in await refusal(client, "contracts")
+        unknown = await refusal(client, "contracts", code=HALF, function="halve")
+        assert unknown == "no function `halve`; did you mean `half`?"
         assert f"start from {root}" in await refusal(client, "check", path="gone.py")
         assert "no Python file" in await refusal(client, "check", path="empty")
         assert "strcit" in await refusal(client, "check", path="odd")
@@ -203,6 +205,7 @@ async def test_what_cannot_be_done_is_an_error_and_the_server_goes_on(project):
         assert "`pth`" in await refusal(client, "testlint", pth="empty")
         assert "above 0" in await refusal(client, "clones", min_lines=0)
         assert "`description`" in await refusal(client, "claims")
+        assert "strcit" in await refusal(client, "check")  # it reads the whole project
         assert (await call(client, "check", code="1", path=None, diff=None))["files_checked"] == 1
 
 

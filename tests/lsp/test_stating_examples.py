@@ -7,12 +7,13 @@ import pytest
 
 from refute.edits.text import Editable
 from refute.finding import Finding, Kind, Span
-from refute.session.fixes.docstrings import add_repro, functions, state_example
+from refute.session.fixes.docstrings import add_repro, state_example
+from refute.syntax.examples import reachable
 
 
 def stated(text, fixes):
     [fix] = fixes
-    [(_, function)] = functions(ast.parse(Editable(text).edited(fix.edits)))
+    *_, (_, function) = reachable(ast.parse(Editable(text).edited(fix.edits)))
     examples = doctest.DocTestParser().get_examples(ast.get_docstring(function))
     return [example.source.strip() for example in examples]
 

@@ -13,7 +13,7 @@ from refute.output.json import Json, contracts_json
 from refute.session.examples import run_examples
 from refute.session.results import FileReport
 from refute.session.summary import Totals
-from refute.syntax.examples import find_docstrings
+from refute.syntax.examples import find_docstrings, reachable
 from refute.syntax.text import Unreadable
 
 
@@ -24,9 +24,15 @@ class RunExamples(Command[Contracts]):
 
     def run(self, job: Job) -> Contracts:
         try:
-            stated = find_docstrings(job.checker.source(self.path))
+            stated = find_docstrings(source := job.checker.source(self.path))
         except Unreadable:
             stated = []  # the run gives the reason
+        else:
+            owners = [each.owner for each in stated]
+            if self.function and self.function not in [*owners, *dict(reachable(source.tree))]:
+                from refute.session.probe import NoSuchFunction
+
+                raise NoSuchFunction(self.function, owners)
         total = sum(len(each.examples) for each in stated if self.function in (None, each.owner))
         done = itertools.count(1)
         return run_examples(

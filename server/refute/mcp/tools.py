@@ -83,8 +83,8 @@ TOOLS = {
     "check": Tool(
         Check,
         "Find made-up packages, modules, attributes and arguments in Python.\n\n"
-        "Asks the project's interpreter, and runs none of the project's code. Give `path`, `code` "
-        "or both. What is under `not_checked` is neither upheld nor refuted.",
+        "Asks the project's interpreter, and runs none of the project's code. By default it "
+        "checks the whole project. What is under `not_checked` is neither upheld nor refuted.",
         {
             "path": "A file or folder. With `code`: the file that it stands for.",
             "code": CODE,
@@ -155,8 +155,9 @@ TOOLS = {
 def call(job: Job, name: str, arguments: dict[str, Any], online: bool) -> Json:
     """Runs in a worker process."""
     tool, options = TOOLS[name], dict(arguments)
-    path = options.pop("path", "" if "code" in tool.arguments else ".")
-    with _subject(job, path, options.pop("code", "")) as subject:
+    code = options.pop("code", "")
+    path = options.pop("path", "" if code or tool.runs_code else ".")
+    with _subject(job, path, code) as subject:
         _require_in_reach(subject, tool.runs_code)
         if tool.runs_code and os.path.isdir(subject):
             raise RefuteError(f"{path} is a folder; name one file")

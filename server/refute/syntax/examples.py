@@ -101,6 +101,12 @@ def public_functions(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def reachable(tree: ast.Module) -> Iterator[tuple[str, Definition]]:
+    """The functions, classes and methods that an example can call, by qualified name."""
+    found = _definitions(tree, "", local=False, in_branch=False)
+    return ((name, node) for name, node, local, _ in found if not local)
+
+
 def _literals(tree: ast.Module) -> Iterator[tuple[str, int, ast.Constant, bool, bool]]:
     definitions = list(_definitions(tree, "", local=False, in_branch=False))
     assigned = list(_assigned(tree.body, MODULE))

@@ -6,38 +6,31 @@ from collections.abc import Iterator
 
 from refute.edits.text import Editable, Fix, first_line
 from refute.finding import Edit, Finding
-from refute.syntax.examples import UNSTATED
+from refute.syntax.examples import PROMPT, UNSTATED, reachable
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 OPENING_QUOTES = re.compile(r"""([rRuU]?)("{3}|'{3}|"|')""")
 TRIPLE = '"""'
 
 
-def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]:
-    """The functions and methods that an example can call, by qualified name."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, Function):
-            yield prefix + child.name, child
-        elif isinstance(child, ast.ClassDef):
-            yield from functions(child, f"{prefix}{child.name}.")
-        elif not isinstance(child, ast.expr):
-            yield from functions(child, prefix)
-
-
 def state_example(source: Editable, line: int) -> Iterator[Fix]:
     """For the function whose `def` is on `line`, if it states nothing."""
-    for name, function in functions(source.tree):
-        if function.lineno != line or ">>>" in (ast.get_docstring(function) or ""):
+    for name, function in reachable(source.tree):
+        if function.lineno != line or not isinstance(function, Function) or _has(function, PROMPT):
             continue
         if edits := _with_example(source, function, _call_template(name, function)):
             yield Fix("State an example", edits)
 
 
 def add_repro(source: Editable, finding: Finding) -> Iterator[Fix]:
-    function = dict(functions(source.tree)).get(finding.function)
-    if function and finding.repro not in (ast.get_docstring(function) or ""):
+    function = dict(reachable(source.tree)).get(finding.function)
+    if isinstance(function, Function) and not _has(function, finding.repro):
         edits = _with_example(source, function, finding.repro)
         yield Fix("Add the failing call as an example", edits)
+
+
+def _has(function: Function, text: str) -> bool:
+    return text in (ast.get_docstring(function) or "")
 
 
 def _call_template(name: str, function: Function) -> str:
