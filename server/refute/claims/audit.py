@@ -17,7 +17,6 @@ from refute.claims.prose.extract import extract
 from refute.claims.results import Audit, JudgedClaim, Meta
 from refute.finding import RefuteError
 from refute.project.git import (
-    DEFAULT_BASES,
     INDEX,
     WORKTREE,
     Commit,
@@ -135,10 +134,10 @@ def audit_message(
     return _audit(repository, [(message, old, INDEX, "")], old, labels, options)
 
 
-def default_base(repository: Repository) -> str:
+def default_base(repository: Repository, preferred: Sequence[str] = ()) -> str:
     """The `base` of the main branch's settings: the change itself has no say in it."""
-    main = next(filter(repository.find, (*DEFAULT_BASES, "origin/HEAD")), None)
-    return repository.default_base(main and (settings_at(repository, main).base or main))
+    main = repository.main_branch(preferred)
+    return settings_at(repository, main).base or main
 
 
 def settings_at(repository: Repository, commit: str) -> Settings:

@@ -14,7 +14,10 @@ from refute.finding import RefuteError
 from refute.project.git_programs import LIST_SETTINGS, without_programs
 from refute.project.programs import program
 
-DEFAULT_BASES = ("origin/main", "origin/master", "main", "master")
+MAIN_BRANCHES = (
+    *("origin/main", "origin/master", "main", "master", "origin/HEAD"),
+    *("origin/develop", "develop", "origin/trunk", "trunk"),
+)
 REGULAR_FILE_MODES = (b"100644", b"100755")
 DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 PATCH = ("--raw", "--patch", "--unified=0", "--find-renames", "--ignore-submodules=dirty")
@@ -153,13 +156,13 @@ class Repository:
             raise GitError(f"`{ref}` names no commit: the repository has none yet")
         raise GitError(f"`{ref}` names no commit in {self.root}")
 
-    def default_base(self, configured: str | None = None) -> str:
-        """The ref to compare with when the user gave none."""
-        if base := configured or next(filter(self.find, DEFAULT_BASES), None):
-            return base
+    def main_branch(self, preferred: Sequence[str] = ()) -> str:
+        """The first that exists of `preferred` and the usual names."""
+        if name := next(filter(self.find, (*preferred, *MAIN_BRANCHES)), None):
+            return name
         hint = f" (this clone is shallow; {DEEPEN})" if self.is_shallow else ""
         raise GitError(
-            f"found none of {', '.join(DEFAULT_BASES)}; name a base to compare with{hint}"
+            f"found none of {', '.join(MAIN_BRANCHES)}; name a base to compare with{hint}"
         )
 
     def merge_base(self, base: str, head: str = "HEAD") -> str:

@@ -1,14 +1,14 @@
 """Judges a description against its diff."""
 
+import contextlib
 from pathlib import Path
 
 from refute.claims.results import Audit
 from refute.commands.job import Job
 from refute.project.cache import file_stamp
-from refute.project.git import DEFAULT_BASES, GitError, Repository
+from refute.project.git import GitError, Repository
 
 UNCOMMITTED = "HEAD"
-OTHER_DEFAULTS = ("origin/develop", "develop", "origin/trunk", "trunk")
 BRANCHES_OFFERED = 3
 
 
@@ -29,16 +29,15 @@ def of_description(job: Job, folder: Path, path: Path, text: str, base: str | No
 
 def likely_bases(job: Job, folder: Path) -> list[str]:
     """One if git tells which is the default branch; else those to ask about."""
-    from refute.claims.audit import settings_at
+    from refute.claims.audit import default_base
 
     repository = Repository(folder)
     names = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:short)")
     remotes = repository.text(
         "for-each-ref", "--format=%(symref:short)", "refs/remotes/origin/HEAD"
     )
-    defaults = (*remotes.split(), *DEFAULT_BASES, *OTHER_DEFAULTS)
-    if main := next(filter(repository.find, defaults), None):
-        return [settings_at(repository, main).base or main]
+    with contextlib.suppress(GitError):
+        return [default_base(repository, preferred=remotes.split())]
     current = repository.text("branch", "--show-current")
     others = [name for name in repository.text(*names, "refs/heads").split() if name != current]
     return [*others[:BRANCHES_OFFERED], UNCOMMITTED]
