@@ -1,4 +1,4 @@
-"""The vocabulary that every engine and every door shares."""
+"""The vocabulary that every engine and every front end shares."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum

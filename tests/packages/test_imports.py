@@ -10,7 +10,7 @@ import pytest
 from refute.environment.discovery import Interpreters
 from refute.finding import Span
 from refute.packages.distributions import provides
-from refute.packages.standard import standard_elsewhere
+from refute.packages.standard_library import standard_elsewhere
 
 UNDECLARED = "neither installed nor declared"
 

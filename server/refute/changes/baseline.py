@@ -105,14 +105,8 @@ def baseline_text(path: Path, entries: Collection[Identity]) -> str:
         (e.path.relative_to(path.parent).as_posix(), e.scope, e.kind, e.token, e.code)
         for e in entries
     )
-    lines = [{VERSION_KEY: VERSION}]
-    return "".join(
-        f"{json.dumps(line)}\n"
-        for line in (
-            *lines,
-            *({k: v for k, v in zip(FIELDS, row, strict=True) if v} for row in rows),
-        )
-    )
+    findings = ({k: v for k, v in zip(FIELDS, row, strict=True) if v} for row in rows)
+    return "".join(f"{json.dumps(line)}\n" for line in ({VERSION_KEY: VERSION}, *findings))
 
 
 def _entry(path: Path, number: int, line: str) -> Identity | None:

@@ -11,7 +11,7 @@ from refute.changes.baseline import Baselines
 from refute.changes.causes import Causes
 from refute.changes.copies import Checkable, Progress, checkable
 from refute.changes.definitions import WORD
-from refute.changes.edits import MODULES, Text, callees, edits, module_name, renamed_files
+from refute.changes.edits import MODULES, FileVersion, callees, edits, module_name, renamed_files
 from refute.changes.identity import Identity, false_name, identities, pair_off
 from refute.changes.narrowing import keeping, new_lines, on_lines
 from refute.changes.reach import Reach
@@ -55,8 +55,8 @@ def check_changes(
 class _Check:
     def __init__(self, checker: Checker, change: Change, options: Options) -> None:
         self._checker, self._change, self._options = checker, change, options
-        self._old = cache(partial(Text, change.old, checker.source))
-        self._new = cache(partial(Text, change.new, checker.source))
+        self._old = cache(partial(FileVersion, change.old, checker.source))
+        self._new = cache(partial(FileVersion, change.new, checker.source))
         self._changed = frozenset(change.files)
         self._followed = [p for p in change.files if change.only is None or p in change.only]
         self._edits = list(edits([(self._old(path), self._new(path)) for path in self._followed]))
@@ -65,7 +65,7 @@ class _Check:
             for path in self._followed
             if (found := upgrades(self._old(path), self._new(path)))
         }
-        self._holders = cache(self._find_holders)
+        self._files_with = cache(self._find_files_with)
         self._gone = {module_name(path) for path in change.files if not change.new.has(path)}
         self._new_lines = cache(self._find_new_lines)
         self._new_texts = cache(self._find_new_texts)
@@ -84,7 +84,7 @@ class _Check:
             by_run = reach.of_behaviour(self._edits) if stating and options.run is not False else {}
             whole = {*self._followed, *by_run.keys() & stating}
             reached = {*by_name, *self._callees(reach), *self._under_manifests(files)} - whole
-            now = self._check_both_ways(new, files, whole, reached, on_progress)
+            now = self._check_files(new, files, whole, reached, on_progress)
         found = identities(now)
         unrun = {r.path for r in now.reports if has_unchecked_examples(r)} - self._changed
         before = self._before(found, unrun)
@@ -111,7 +111,7 @@ class _Check:
             old=len(found) - len(fresh),
         )
 
-    def _check_both_ways(
+    def _check_files(
         self,
         version: Checkable,
         files: Iterable[Path],
@@ -160,7 +160,7 @@ class _Check:
             return merged([])
         with_data = self._options.online or bool(whole)
         with checkable(self._checker, self._change.old, with_data) as version:
-            return self._check_both_ways(version, files, whole, set(files) - whole)
+            return self._check_files(version, files, whole, set(files) - whole)
 
     def _old_ones(self, found: dict[Identity, Finding], before: Results) -> set[Identity]:
         # Mending a syntax error brings out what the file already had.
@@ -178,9 +178,9 @@ class _Check:
             return [path]
         own = {path} if self._old(path).exists else set()
         is_spelled_out = name.isidentifier() and name.encode() in self._new(path).content
-        return self._holders(name) | (set() if is_spelled_out else own)
+        return self._files_with(name) | (set() if is_spelled_out else own)
 
-    def _find_holders(self, name: str) -> set[Path]:
+    def _find_files_with(self, name: str) -> set[Path]:
         """The changed files that had the name, in the old version."""
         word = max(WORD.findall(name), key=len, default="").encode()
         kinds = {path.suffix for path in self._changed if self._new(path).exists}
@@ -232,7 +232,7 @@ def _with_unsaved(change: Change, unsaved: Mapping[Path, str]) -> Change:
     return replace(change, old=Version(root, old), new=Version(root, new))
 
 
-def _words(text: Text) -> Counter[str]:
+def _words(text: FileVersion) -> Counter[str]:
     return Counter(WORD.findall(text.content.decode(errors="replace")))
 
 

@@ -76,7 +76,7 @@ def checkable(checker: Checker, version: Version, with_data: bool) -> Iterator[C
             _write(version, copy, ("",) if with_data else READ_FOR_NAMES)
         except OSError as error:
             raise RefuteError(f"cannot copy {root} to compare with: {error}") from error
-        yield Checkable(stack.enter_context(_CopyChecker(checker._make, root, copy)), root, copy)
+        yield Checkable(stack.enter_context(_CopyChecker(checker.factory, root, copy)), root, copy)
 
 
 class _CopyChecker(Checker):
@@ -85,7 +85,7 @@ class _CopyChecker(Checker):
     def __init__(self, make: Callable[[], Checker], root: Path, copy: Path) -> None:
         super().__init__(follows_edits=False)
         copy_checker: Callable[..., Checker] = _CopyChecker
-        self._make = partial(copy_checker, make, root, copy)
+        self.factory = partial(copy_checker, make, root, copy)
         self._original, self._root, self._copy = make(), root, copy
         self._copied: dict[Project, Project] = {}
 
@@ -160,7 +160,8 @@ def _copy_file(path: Path, target: Path, root: Path, copy: Path) -> None:
 
 def _ignored_modules(listed: Sequence[Path]) -> Iterator[Path]:
     """Generated and built modules beside the code. No version has them, and each needs them."""
-    known = {*listed, *(folder for parent in {p.parent for p in listed} for folder in _up(parent))}
+    folders = {path.parent for path in listed}
+    known = {*listed, *folders, *(above for folder in folders for above in folder.parents)}
     for folder in {path.parent for path in listed if path.suffix in PYTHON}:
         for entry in set(folder.iterdir()) - known:
             if entry.suffix in MODULES:
@@ -168,7 +169,3 @@ def _ignored_modules(listed: Sequence[Path]) -> Iterator[Path]:
             elif entry.name.isidentifier() and entry.name not in SKIPPED_FOLDERS:
                 is_package = not entry.is_symlink() and any(entry.glob("*.py"))
                 yield from walk(entry, MODULES) if is_package else ()
-
-
-def _up(folder: Path) -> tuple[Path, ...]:
-    return (folder, *folder.parents)

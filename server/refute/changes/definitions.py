@@ -1,4 +1,4 @@
-"""What a module defines, and which words each definition depends on. It errs towards too many."""
+"""What a module defines, and which words each definition depends on. If unsure, it lists more."""
 
 import ast
 import re

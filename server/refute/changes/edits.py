@@ -19,7 +19,7 @@ Key = tuple[str, str]
 """A definition's owner and name."""
 
 
-class Text:
+class FileVersion:
     """One version of one file. It is empty where there is no file, or no text in it."""
 
     def __init__(self, version: Version, source: Callable[[Path, str], Source], path: Path) -> None:
@@ -79,7 +79,7 @@ class Edit:
     """Whether it is of a file that only running code reads."""
 
 
-def edits(files: Sequence[tuple[Text, Text]]) -> Iterator[Edit]:
+def edits(files: Sequence[tuple[FileVersion, FileVersion]]) -> Iterator[Edit]:
     """`files` holds the old and the new text of each changed file."""
     arrivals = {
         key: (new.path, found[0])
@@ -105,7 +105,7 @@ def edits(files: Sequence[tuple[Text, Text]]) -> Iterator[Edit]:
             yield from _of_strings(old, new)
 
 
-def renamed_files(files: Sequence[tuple[Text, Text]]) -> dict[Path, Path]:
+def renamed_files(files: Sequence[tuple[FileVersion, FileVersion]]) -> dict[Path, Path]:
     """A deleted file was renamed to the added one that has more than half of its lines."""
     deleted = [old for old, new in files if not new.exists]
     suffixes = {old.path.suffix for old in deleted}
@@ -126,7 +126,7 @@ def renamed_files(files: Sequence[tuple[Text, Text]]) -> dict[Path, Path]:
     return renamed
 
 
-def callees(old: Text, new: Text) -> set[str]:
+def callees(old: FileVersion, new: FileVersion) -> set[str]:
     """The functions and classes that are now given other arguments."""
     return {name for name, _ in _calls(old) ^ _calls(new)} if new.tree else set()
 
@@ -146,7 +146,7 @@ def is_special(name: str) -> bool:
 
 
 def _of_definitions(
-    old: Text, new: Text, arrivals: dict[Key, tuple[Path, Definition]]
+    old: FileVersion, new: FileVersion, arrivals: dict[Key, tuple[Path, Definition]]
 ) -> Iterator[Edit]:
     path, before, after = new.path, old.by_key, new.by_key
     renames = _renames(old, new)
@@ -197,7 +197,7 @@ def _differ(was: Sequence[Definition], now: Sequence[Definition]) -> bool:
     return {each.signature for each in was} != {each.signature for each in now}
 
 
-def _renames(old: Text, new: Text) -> dict[Key, Definition]:
+def _renames(old: FileVersion, new: FileVersion) -> dict[Key, Definition]:
     """A definition was renamed if a new one has its code, or else its place and signature."""
     gone = [found[0] for key, found in old.by_key.items() if key not in new.by_key]
     come = [found[0] for key, found in new.by_key.items() if key not in old.by_key]
@@ -222,7 +222,7 @@ def _renames(old: Text, new: Text) -> dict[Key, Definition]:
     return renames
 
 
-def _places(text: Text) -> dict[Key, Key]:
+def _places(text: FileVersion) -> dict[Key, Key]:
     """The definition that comes before each."""
     return dict(zip(text.by_key, [("", ""), *text.by_key], strict=False))
 
@@ -253,7 +253,7 @@ def _alteration(was: Sequence[Definition], now: Sequence[Definition], path: Path
     return Cause(f"the signature of `{name}` was changed", path, new.line)
 
 
-def _of_strings(old: Text, new: Text) -> Iterator[Edit]:
+def _of_strings(old: FileVersion, new: FileVersion) -> Iterator[Edit]:
     """Strings declare names too: routes, slots, `__all__`, columns and keys."""
     before, after = _string_names(old), _string_names(new)
     for word in sorted(before.keys() - after.keys()) if new.exists else ():
@@ -261,7 +261,7 @@ def _of_strings(old: Text, new: Text) -> Iterator[Edit]:
         yield Edit(word, cause, is_member=True)
 
 
-def _string_names(text: Text) -> dict[str, int]:
+def _string_names(text: FileVersion) -> dict[str, int]:
     return {
         word: node.lineno
         for node in text.nodes
@@ -270,7 +270,7 @@ def _string_names(text: Text) -> dict[str, int]:
     }
 
 
-def _calls(text: Text) -> set[tuple[str, str]]:
+def _calls(text: FileVersion) -> set[tuple[str, str]]:
     """Each callee, with each line on which one of its arguments starts."""
     found, lines = set[tuple[str, str]](), text.source.lines
     for node in text.nodes:

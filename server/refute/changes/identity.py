@@ -34,7 +34,7 @@ class Identity:
         return self.kind, false_name(self.token)
 
 
-# From the surest likeness to the weakest.
+# What two findings must share to be the same one, from the surest match to the weakest.
 IN_ONE_FILE: tuple[Callable[[Identity], object], ...] = (
     lambda each: (each.path, each.code, each.scope, each.neighbours),
     lambda each: (each.path, each.code, each.scope),
@@ -84,7 +84,7 @@ def false_name(token: str) -> str:
 
 
 def digest(*lines: str) -> str:
-    """Whatever their spacing."""
+    """A short hash that ignores white space."""
     text = "\n".join("".join(line.split()) for line in lines)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 

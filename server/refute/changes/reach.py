@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from refute.changes.definitions import Definition, Form, Spread
-from refute.changes.edits import Edit, Text, home_of, is_special, module_name
+from refute.changes.edits import Edit, FileVersion, home_of, is_special, module_name
 from refute.project.files import is_notebook
 from refute.syntax.word_roles import words_of
 
@@ -21,7 +21,7 @@ Reached = dict[Path, list[Edit]]
 
 
 class Reach:
-    def __init__(self, files: Iterable[Path], text: Callable[[Path], Text]) -> None:
+    def __init__(self, files: Iterable[Path], text: Callable[[Path], FileVersion]) -> None:
         self._text = text
         self._words = {path: words_of(_plain(text(path))) for path in files}
         self._having = cache(self._search)
@@ -126,7 +126,7 @@ class Reach:
         return [path for path, words in self._words.items() if encoded in words]
 
 
-def _plain(text: Text) -> bytes:
+def _plain(text: FileVersion) -> bytes:
     """In a notebook's JSON, the first word of a line follows a backslash and an `n`."""
     return text.content.replace(b"\\n", b"\n") if is_notebook(text.path) else text.content
 

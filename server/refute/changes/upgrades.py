@@ -7,14 +7,14 @@ broke shows in both. Only the manifest can tell that it may be new.
 import contextlib
 from collections import defaultdict
 
-from refute.changes.edits import Text
+from refute.changes.edits import FileVersion
 from refute.finding import Cause
 from refute.project.manifests.python import parser_for
 from refute.project.manifests.reading import BadManifest
 from refute.project.manifests.requirements import normalised
 
 
-def upgrades(old: Text, new: Text) -> dict[str, Cause]:
+def upgrades(old: FileVersion, new: FileVersion) -> dict[str, Cause]:
     """By normalised name. Empty unless the file is a manifest or a lock file."""
     before, after = _versions(old), _versions(new)
     return {
@@ -24,7 +24,7 @@ def upgrades(old: Text, new: Text) -> dict[str, Cause]:
     }
 
 
-def _versions(text: Text) -> dict[str, set[str]]:
+def _versions(text: FileVersion) -> dict[str, set[str]]:
     versions = defaultdict[str, set[str]](set)
     if parse := parser_for(text.path):
         with contextlib.suppress(BadManifest):

@@ -34,8 +34,8 @@ class Version:
         ours, theirs = ((each.read(path) or b"")[:MAX_BYTES] for each in (self, other))
         return ours.replace(b"\r\n", b"\n") != theirs.replace(b"\r\n", b"\n")
 
-    def without_disk(self) -> "Version":
-        """Less the differences that are none."""
+    def minimal(self) -> "Version":
+        """Without the entries that equal the file on disk."""
         disk, held = Version(self.root), self.differences.items()
         return Version(self.root, {path: data for path, data in held if self.differs(path, disk)})
 
@@ -90,7 +90,7 @@ def version_at(repository: Repository, revision: Revision, root: Path) -> Versio
         for path, content in _differences(repository, revision)
         if path.is_relative_to(real) and not is_skipped(path.parent)
     }
-    return Version(root, differences).without_disk()
+    return Version(root, differences).minimal()
 
 
 def root_of(repository: Repository, path: Path) -> Path:

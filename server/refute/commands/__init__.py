@@ -1,4 +1,4 @@
 """What refute can be asked to do. The CLI, the language server and MCP are adapters over these.
 
-Nothing is imported here, so that a door loads only the command that runs.
+Nothing is imported here, so that a front end loads only the command that runs.
 """

@@ -12,8 +12,7 @@ from refute.commands import options
 from refute.commands.command import Command, Option, View
 from refute.commands.job import Job
 from refute.commands.writing import write_file
-from refute.examples.results import Status
-from refute.finding import Kind, RefuteError
+from refute.finding import RefuteError
 from refute.output.gaps import gaps
 from refute.output.style import count, printable, shown
 from refute.session.results import FileReport
@@ -79,12 +78,7 @@ class RecordBaseline(Command[Recorded]):
         """An entry stays if this run could not have found it."""
         if report is None:
             return not os.path.lexists(entry.path)
-        if entry.kind == Kind.CONTRACT:
-            unrun = (Status.SKIPPED, Status.UNCHECKED)
-            return bool(report.contracts and report.contracts.status not in unrun)
-        if report.unreadable:
-            return any(finding.kind == entry.kind for finding in report.findings)
-        return self.online or entry.kind != Kind.PACKAGE
+        return report.could_have(entry.kind, self.online)
 
 
 def _one_baseline(paths: Sequence[Path]) -> Path:

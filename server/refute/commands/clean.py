@@ -3,7 +3,7 @@
 from refute.commands.command import Command
 from refute.commands.job import Job
 from refute.project.cache import cache_folder
-from refute.project.tidying import empty
+from refute.project.cache_cleanup import empty
 
 
 class Clean(Command[str]):

@@ -17,8 +17,8 @@ from refute.finding import RefuteError
 from refute.output.json import Json
 from refute.output.style import Style, printable, shown
 from refute.project.cache import cache_folder
+from refute.project.cache_cleanup import total_bytes
 from refute.project.settings import KEYS, Settings, settings_file
-from refute.project.tidying import total_bytes
 from refute.sandbox import Level, Policy, level_in_force, run_command
 from refute.sandbox.levels import obstacle
 from refute.session.projects import Project, Projects

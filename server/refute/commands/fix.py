@@ -17,7 +17,7 @@ from refute.edits.text import Fix
 from refute.finding import RefuteError
 from refute.output.style import printable, shown
 from refute.project.files import is_notebook
-from refute.session.fixes.mending import mend
+from refute.session.fixes.sure_fixes import apply_sure_fixes
 from refute.session.summary import Results
 from refute.syntax.text import decode
 
@@ -33,11 +33,13 @@ def changes(job: Job, results: Results) -> Iterator[Change]:
     for report in results.reports:
         if report.findings and not report.unreadable and not is_notebook(report.path):
             before = report.path.read_bytes()
-            mended = mend(job.checker, report.path, text := decode(before), report.findings)
+            fixed = apply_sure_fixes(
+                job.checker, report.path, text := decode(before), report.findings
+            )
             encoding = tokenize.detect_encoding(io.BytesIO(before).readline)[0]
             # A few encodings write one character in several ways.
-            if mended.applied and text.encode(encoding) == before:
-                yield Change(report.path, before, mended.text.encode(encoding), mended.applied)
+            if fixed.applied and text.encode(encoding) == before:
+                yield Change(report.path, before, fixed.text.encode(encoding), fixed.applied)
 
 
 def write_fixes(job: Job, results: Results) -> bool:

@@ -1,4 +1,4 @@
-"""What a running command gets from its door: a checker, progress and cancellation."""
+"""What a running command gets from its front end: a checker, progress and cancellation."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ class Step(NamedTuple):
 class Job:
     open_checker: "Callable[[], Checker]"
     send: Callable[[object], None] = lambda item: None
-    """Hands the door a `Step`, or a part of the result that is ready."""
+    """Hands the front end a `Step`, or a part of the result that is ready."""
     cancel: threading.Event = field(default_factory=threading.Event)
     """Set when nobody waits for the result any more."""
 

@@ -43,7 +43,7 @@ def _replace(target: Path, data: bytes) -> None:
     draft.touch(0o600 if old else 0o666, exist_ok=False)
     try:
         draft.write_bytes(data)
-        if old is None or (old.st_nlink == 1 and _passes_for(draft, target, old)):
+        if old is None or (old.st_nlink == 1 and _copy_attributes(draft, target, old)):
             draft.replace(target)
         else:  # the draft has shown that there is room
             target.write_bytes(data)
@@ -51,7 +51,7 @@ def _replace(target: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _passes_for(draft: Path, target: Path, old: os.stat_result) -> bool:
+def _copy_attributes(draft: Path, target: Path, old: os.stat_result) -> bool:
     """Whether the draft could be given the target's owner, permissions and extended attributes."""
     try:
         if sys.platform != "win32":

@@ -30,7 +30,7 @@ class Moment(Enum):
     OTHER = auto()
 
 
-MOMENTS = {
+EVENT_NAMES = {
     Moment.START: (
         *("SessionStart", "UserPromptSubmit", "BeforeAgent"),
         *("sessionStart", "beforeSubmitPrompt"),
@@ -73,7 +73,7 @@ def parse_event(data: bytes) -> Event:
         raise RefuteError(f"expected an agent's JSON on standard input: {error}") from error
     if not isinstance(name := payload.get("hook_event_name"), str):
         raise RefuteError("the JSON on standard input has no `hook_event_name`")
-    moment = next((each for each, names in MOMENTS.items() if name in names), Moment.OTHER)
+    moment = next((each for each, names in EVENT_NAMES.items() if name in names), Moment.OTHER)
     if payload.get("source") == "compact":  # a SessionStart in the middle of a turn
         moment = Moment.OTHER
     folders = strings(payload.get("workspace_roots") or payload.get("cwd")) or [os.getcwd()]

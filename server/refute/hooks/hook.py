@@ -37,13 +37,13 @@ class Hook:
             work.begin_turn()
         elif event.moment is Moment.WRITE and event.written:
             return self._after_write(event, work, memory)
-        elif event.moment is Moment.STOP and replies.is_heard(event):
+        elif event.moment is Moment.STOP and replies.can_reply(event):
             return self._at_stop(event, work, memory)
         return replies.nothing(event)
 
     def _after_write(self, event: Event, work: Work, memory: Memory) -> Table:
         work.note_writes()
-        if not replies.is_heard(event) or not any(map(self._may_matter, event.written)):
+        if not replies.can_reply(event) or not any(map(self._may_matter, event.written)):
             return {}
         # An agent that also runs Claude Code's hooks sends one write twice.
         if not memory.is_first(event.call, event.written, *map(file_stamp, event.written)):

@@ -54,8 +54,8 @@ class Notice:
         return not (self._faults or self._claims or self._unchecked)
 
     def has_news(self, occasion: str) -> bool:
-        known_by = [*self._faults.values(), *self._claims.values()]
-        news = [self._memory.is_first(occasion, each) for each in known_by]
+        keys = [*self._faults.values(), *self._claims.values()]
+        news = [self._memory.is_first(occasion, each) for each in keys]
         return any(news)
 
     def text(self, advise: bool = True) -> str:
@@ -79,8 +79,8 @@ class Notice:
         for report in self._results.reports:
             for finding in all_findings(report):
                 signature = f" The signature is `{finding.signature}`." if finding.signature else ""
-                known_by = (report.path.resolve(), finding.kind, finding.token)
-                yield finding_line(report.path, finding) + signature, known_by
+                key = (report.path.resolve(), finding.kind, finding.token)
+                yield finding_line(report.path, finding) + signature, key
 
     def _new_gaps(self) -> Iterator[str]:
         """What could not be checked, and has not been mentioned yet."""

@@ -4,7 +4,7 @@ from refute.hooks.events import Client, Event, Moment
 from refute.project.manifests.reading import Table
 
 
-def is_heard(event: Event) -> bool:
+def can_reply(event: Event) -> bool:
     """Whether a reply can reach the agent or its user."""
     if event.moment is Moment.STOP:
         return event.may_continue or event.client is not Client.CURSOR

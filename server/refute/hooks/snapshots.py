@@ -51,7 +51,7 @@ class Snapshot:
             if file_stamp(path) == stamp:
                 differences.pop(path, None)
         changed = {p: t for p, t in self.texts.items() if file_stamp(p) != self.stamps.get(p)}
-        return Version(self.root, differences | changed).without_disk()
+        return Version(self.root, differences | changed).minimal()
 
     def _committed(self, repository: Repository, commit: str) -> dict[Path, bytes | None]:
         differences = dict(version_at(repository, commit, self.root).differences)

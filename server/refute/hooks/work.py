@@ -71,9 +71,9 @@ class Work:
 
     def _snapshots(self, folders: Iterable[Path]) -> list[Snapshot]:
         known = self._memory.get(TURN)
-        return [known.get(root) or self._late(root) for root in self._roots(folders)]
+        return [known.get(root) or self._late_snapshot(root) for root in self._roots(folders)]
 
-    def _late(self, root: Path) -> Snapshot:
+    def _late_snapshot(self, root: Path) -> Snapshot:
         """Of a folder that the agent has come to since the turn began, or with no known start."""
         began = self._memory.get(BEGAN).get(Path())
         written = set(self.written)

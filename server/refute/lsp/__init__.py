@@ -1,1 +1,1 @@
-"""The editor's door: the only package that knows the protocol."""
+"""The editor's front end: the only package that knows the protocol."""

@@ -94,7 +94,7 @@ def caveats(standings: Sequence[Standing]) -> list[str]:
         said.append(PARTLY)
     if any(standing.totals.examples_not_checked for standing in standings):
         said.append(UNRUN)
-    if asked := wording.authority([each for standing in standings for each in standing.asked]):
+    if asked := wording.who_was_asked([each for standing in standings for each in standing.asked]):
         said.append(asked)
     return said
 

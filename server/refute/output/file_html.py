@@ -152,7 +152,7 @@ def _code(line: Line, classes: list[str]) -> str:
 
 def _card(number: int, finding: Finding) -> str:
     rows = "".join(
-        f"<dt>{label}</dt><dd>{sentence(said)}</dd>" for label, said in wording.particulars(finding)
+        f"<dt>{label}</dt><dd>{sentence(said)}</dd>" for label, said in wording.details(finding)
     )
     return (
         f'<div class="card" id="finding-{number}"><p><span class="key">{number}</span>'

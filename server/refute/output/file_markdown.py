@@ -32,7 +32,7 @@ def render(results: Results) -> str:
 
 def _finding(number: int, finding: Finding) -> str:
     where = wording.line(finding.span, finding.cell)
-    rows = [f"{label}: {text}" for label, text in wording.particulars(finding)]
+    rows = [f"{label}: {text}" for label, text in wording.details(finding)]
     indent = " " * len(f"{number}. ")
     return "\n".join(
         [

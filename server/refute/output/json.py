@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from refute.examples.results import Contracts, Status
-from refute.finding import Cause, Finding, NotChecked, Span
+from refute.finding import Cause, Finding, NotChecked
 from refute.output import wording
 from refute.output.style import shown
 from refute.session.results import FileReport
@@ -51,7 +52,7 @@ def finding_json(finding: Finding) -> Json:
     }
     return {
         "kind": str(finding.kind),
-        **_span_json(finding.span),
+        **asdict(finding.span),
         "token": finding.token,
         "detail": finding.detail,
         "action": finding.action,
@@ -87,18 +88,9 @@ def _cause_json(cause: Cause) -> Json:
 
 def _not_checked_json(item: NotChecked) -> Json:
     return {
-        **_span_json(item.span),
+        **asdict(item.span),
         "name": item.name,
         "reason": item.reason,
         "guarded": item.guarded,
         **({"cell": item.cell} if item.cell else {}),
-    }
-
-
-def _span_json(span: Span) -> Json:
-    return {
-        "line": span.line,
-        "column": span.column,
-        "end_line": span.end_line,
-        "end_column": span.end_column,
     }

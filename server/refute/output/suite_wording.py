@@ -1,4 +1,4 @@
-"""The one-line summaries of the suite's four commands, which every door shows."""
+"""The one-line summaries of the suite's four commands, which every front end shows."""
 
 from collections import Counter
 

@@ -46,7 +46,7 @@ def finding_block(path: Path, finding: Finding, lines: Sequence[str], style: Sty
             *excerpt(lines, finding.span, style),
             *(
                 f"{INDENT}{style.dim(f'= {label}:')} {printable(text)}"
-                for label, text in wording.particulars(finding)
+                for label, text in wording.details(finding)
             ),
             f"{INDENT}{style.dim('=')} {style.accent(wording.advice(finding))}",
         ]
@@ -114,7 +114,7 @@ def _summary(results: Results, style: Style) -> list[str]:
 
 def _in_brief(results: Results, style: Style) -> str:
     """All that a clean run has to say besides its verdict."""
-    totals, asked = results.totals, wording.authority(interpreters(results.reports))
+    totals, asked = results.totals, wording.who_was_asked(interpreters(results.reports))
     examples = f"{count(totals.held, 'example')} held" if totals.held else "no example run"
     facts = [count(totals.files + results.reached, "file"), wording.coverage(totals), examples]
     return style.dim(f"{', '.join(facts)}. {asked}".strip())

@@ -43,7 +43,7 @@ def cause(cause: Cause) -> str:
     return f"{cause.what} in {place}" + (f" (now `{cause.new_name}`)" if cause.new_name else "")
 
 
-def particulars(finding: Finding) -> list[tuple[str, str]]:
+def details(finding: Finding) -> list[tuple[str, str]]:
     """What backs a finding up, as (label, text)."""
     owner = f"`{finding.owner}`" if finding.owner else ""
     rows = [
@@ -57,7 +57,7 @@ def particulars(finding: Finding) -> list[tuple[str, str]]:
 
 def message(finding: Finding) -> str:
     """A finding in full, for a format that has one text field for it."""
-    rows = [f"{label}: {text}" for label, text in particulars(finding)]
+    rows = [f"{label}: {text}" for label, text in details(finding)]
     return "\n".join([finding.detail, *rows, advice(finding)])
 
 
@@ -71,7 +71,7 @@ def passed_over(chosen: Sequence[Interpreter]) -> list[str]:
     return list(dict.fromkeys(note for interpreter in chosen for note in interpreter.notes))
 
 
-def authority(chosen: Sequence[Interpreter]) -> str:
+def who_was_asked(chosen: Sequence[Interpreter]) -> str:
     """Who was asked and who was passed over, for a format that has no row for either."""
     names = list(dict.fromkeys(map(asked, chosen)))
     if not names:
@@ -81,7 +81,7 @@ def authority(chosen: Sequence[Interpreter]) -> str:
 
 def conclusion(results: Results) -> str:
     """The verdict, and whose it is."""
-    return f"{verdict(results)} {authority(interpreters(results.reports))}".rstrip()
+    return f"{verdict(results)} {who_was_asked(interpreters(results.reports))}".rstrip()
 
 
 def coverage(totals: Totals) -> str:

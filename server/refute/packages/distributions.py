@@ -59,7 +59,7 @@ def candidates(module: str, is_namespace: bool = False) -> tuple[str, ...]:
     return tuple(dict.fromkeys(normalised(name) for name in names if NAME.fullmatch(name)))
 
 
-def relatives(module: str) -> list[str]:
+def similar_names(module: str) -> list[str]:
     """Distributions that are named somewhat like a module. Only their contents can tell."""
     top = normalised(module.partition(".")[0])
     respelled = [re.sub(pattern, replacement, top) for pattern, replacement in RESPELLINGS]
@@ -81,7 +81,7 @@ def is_in_table(distribution: str) -> bool:
     return any(distribution in names for names in _table().values())
 
 
-def is_often_brought_along(module: str) -> bool:
+def is_common_dependency(module: str) -> bool:
     """Whether many projects get it only as a dependency of another package."""
     text = Path(__file__).with_name("common_dependencies.txt").read_text(encoding="utf-8")
     return module.partition(".")[0] in re.sub(r"#.*", "", text).split()

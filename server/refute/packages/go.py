@@ -46,7 +46,7 @@ class GoPackages:
             mention,
             reason=UNDECLARED,
             candidates=tuple("/".join(parts[:end]) for end in range(len(parts), 0, -1)),
-            withhold=lambda: "no go.mod names the project's own module" * (not project.local),
+            why_private=lambda: "no go.mod names the project's own module" * (not project.local),
         )
         return undeclared(mention, project.unread)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.finding import Span
-from refute.packages.nearby import Nearby
+from refute.packages.repository import RepositoryFiles
 from refute.packages.verdicts import DECLARED, UNDECLARED, Mention, undeclared
 from refute.project.manifests.node import NodeProject
 from refute.project.manifests.reading import BadManifest, read_manifest
@@ -44,7 +44,7 @@ CONFIGURATION = re.compile(
 )
 
 
-class NodeRepository(Nearby):
+class NodeRepository(RepositoryFiles):
     """Also knows what the files of all its packages define."""
 
     @cached_property
@@ -69,7 +69,7 @@ class NodeRepository(Nearby):
 @dataclass
 class NodePackages:
     project: NodeProject
-    nearby: NodeRepository
+    repository: NodeRepository
     registry: Callable[[], Registry]
 
     def mentions(self, path: Path, tree: Tree) -> Iterator[Mention]:
@@ -100,7 +100,7 @@ class NodePackages:
                 mention,
                 reason=UNDECLARED,
                 candidates=(name, _types(name)),
-                withhold=lambda: self._why_local(name),
+                why_private=lambda: self._why_local(name),
             )
             return undeclared(mention, self.project.unread)
         listed = dependencies[key]
@@ -110,21 +110,21 @@ class NodePackages:
             reason=f"{DECLARED} (`{key}` in package.json)",
             candidates=(listed,) if listed and PACKAGE.fullmatch(listed) else (),
             listing_suffices=True,
-            withhold=lambda: OWN * (name in self.nearby.own_packages),
-            doubt=lambda: "a private package looks the same without a login" * scoped,
+            why_private=lambda: OWN * (name in self.repository.own_packages),
+            why_maybe_real=lambda: "a private package looks the same without a login" * scoped,
         )
 
     def _why_local(self, name: str) -> str:
-        if name in self.nearby.own_packages:
+        if name in self.repository.own_packages:
             return OWN
         head = name.partition("/")[0]
         whole, first = re.escape(name), re.escape(head)
         # As a string, as a key, or as the start of a pattern.
         alias = re.compile(rf"""["'^]({whole}["'/$(]|{first}(["']|/[(*"']))|\b{first}\s*:""")
-        for path, content in self.nearby.configurations.items():
+        for path, content in self.repository.configurations.items():
             if not path.endswith("package.json") and alias.search(content):
-                return f"{os.path.relpath(path, self.nearby.top)} may give it a meaning"
-        return self.nearby.holds(head.removeprefix("@"))
+                return f"{os.path.relpath(path, self.repository.top)} may give it a meaning"
+        return self.repository.holds(head.removeprefix("@"))
 
 
 def _specifiers(root: Node) -> Iterator[Node]:

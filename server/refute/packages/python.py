@@ -19,7 +19,7 @@ from refute.packages.python_repository import (
     installed_by,
     requirement_names,
 )
-from refute.packages.standard import other_pythons, standard_elsewhere, standard_versions
+from refute.packages.standard_library import other_pythons, standard_elsewhere, standard_versions
 from refute.packages.verdicts import (
     DECLARED,
     UNDECLARED,
@@ -56,7 +56,7 @@ class PythonPackages:
 
     declared: Declared
     interpreter: Interpreter
-    nearby: PythonRepository
+    repository: PythonRepository
     index: Callable[[], PythonIndex]
 
     def of_import(self, missing: NotChecked, path: Path, source: Source, text: str) -> Mention:
@@ -82,7 +82,9 @@ class PythonPackages:
                 reason=reason,
                 candidates=tuple(dict.fromkeys([name, *distributions.candidates(module)])),
                 provider=lambda: self._provider(module, text),
-                doubt=lambda: declared.doubt() or self._doubt(module, text),
+                why_maybe_real=lambda: (
+                    declared.why_maybe_real() or self._why_maybe_real(module, text)
+                ),
             )
         if host := distributions.host_of(module):
             return replace(mention, reason=f"{UNDECLARED} (it comes with {host})")
@@ -103,9 +105,9 @@ class PythonPackages:
                 mention,
                 reason=UNDECLARED + usual,
                 candidates=distributions.candidates(module, shared),
-                withhold=lambda: self._why_private(top, text),
+                why_private=lambda: self._why_private(top, text),
                 provider=lambda: self._provider(module, text),
-                doubt=lambda: self._doubt(module, text),
+                why_maybe_real=lambda: self._why_maybe_real(module, text),
             )
             detail = f"`{module if shared else top}` is {mention.reason}"
             fault = Finding(Kind.DEPENDENCY, span, top, detail, missing=True)
@@ -121,12 +123,12 @@ class PythonPackages:
             return f"the program that runs {path.name} supplies it"
         if any(distributions.provides(own, top) for own in self.declared.own):
             return "it is the project's own name"
-        if reason := self.nearby.may_supply(top, path, source):
+        if reason := self.repository.may_supply(top, path, source):
             return reason
         asked = installed_by(text)
         if any("/" in word for word in asked) or (is_notebook(path) and FETCHES_CODE.search(text)):
             return "the file fetches code"
-        requested = dict.fromkeys(requirement_names(asked), path) | self.nearby.requested
+        requested = dict.fromkeys(requirement_names(asked), path) | self.repository.requested
         for name, where in (requested | self.declared.where).items():
             is_like = distributions.provides(name, module) or distributions.resembles(name, module)
             if is_like and name not in self._installed and name not in self.declared.own:
@@ -138,10 +140,10 @@ class PythonPackages:
         if suspects:
             return f"it may come from `{suspects[0]}`"
         is_unresolved = not self.declared.locked and self.declared.for_running & {*self._absent}
-        if is_unresolved and distributions.is_often_brought_along(module):
+        if is_unresolved and distributions.is_common_dependency(module):
             return "it may come with a declared package that is not installed either"
         is_known = distributions.known_distributions(module) or standard_versions(top)
-        if is_known or distributions.is_often_brought_along(module):
+        if is_known or distributions.is_common_dependency(module):
             return ""
         # The text may be unsaved, or a notebook, and so have imports that the repository lacks.
         suspects = [name for name in self._unaccounted if _is_unexplained(name, top, text)]
@@ -167,11 +169,11 @@ class PythonPackages:
         return replace(
             mention,
             candidates=(name,),
-            withhold=lambda: DIRECT * (name in self.declared.direct),
-            doubt=lambda: (
+            why_private=lambda: DIRECT * (name in self.declared.direct),
+            why_maybe_real=lambda: (
                 f"{lock.name} once found it"
                 if lock
-                else unread_manifest(self.declared.unread) or self.nearby.holds(name)
+                else unread_manifest(self.declared.unread) or self.repository.holds(name)
             ),
         )
 
@@ -182,9 +184,9 @@ class PythonPackages:
             return "the file changes where imports are found"
         if any(distributions.provides(own, top) for own in self.declared.own):
             return "it is the project's own name"
-        return self.nearby.holds(top)
+        return self.repository.holds(top)
 
-    def _doubt(self, module: str, text: str) -> str:
+    def _why_maybe_real(self, module: str, text: str) -> str:
         if distributions.is_shared_namespace(module) or self._is_installed(module.split(".")[0]):
             return "many distributions share that namespace"
         if distributions.known_distributions(module):
@@ -195,7 +197,7 @@ class PythonPackages:
         direct = [name for name in self._absent if name in self.declared.direct]
         if name := next((name for name in direct if _is_unexplained(name, top, text)), None):
             return f"it may come from `{name}`, which is not installed"
-        contents = self._contents([*self._wanted(text), *distributions.relatives(module)])
+        contents = self._contents([*self._wanted(text), *distributions.similar_names(module)])
         if provider := _holder(contents, top):
             return provider
         unlisted = (name for name, modules in contents.items() if modules is None)
@@ -210,7 +212,7 @@ class PythonPackages:
         return _holder(self._contents(self._wanted(text)), module.partition(".")[0])
 
     def _wanted(self, text: str) -> list[str]:
-        elsewhere = [name for name in self.nearby.declared if name not in self._installed]
+        elsewhere = [name for name in self.repository.declared if name not in self._installed]
         in_text = requirement_names([word for word in installed_by(text) if "/" not in word])
         return [*self._absent, *elsewhere, *in_text]
 
@@ -235,7 +237,7 @@ class PythonPackages:
             for name in self._absent
             if name in self.declared.for_running
             and not distributions.is_in_table(name)
-            and not any(distributions.provides(name, m) for m in self.nearby.imported)
+            and not any(distributions.provides(name, m) for m in self.repository.imported)
         ]
 
     @cached_property

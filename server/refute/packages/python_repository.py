@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from refute.packages.nearby import Nearby
 from refute.packages.path_edits import may_lead_outside
+from refute.packages.repository import RepositoryFiles
 from refute.project.cache import file_stamp
 from refute.project.manifests.indexes import Indexes
 from refute.project.manifests.python import Declared, parser_for
@@ -51,7 +51,7 @@ def requirement_names(words: list[str]) -> list[str]:
     return [normalised(named[0]) for word in words if (named := NAME.match(word.strip("\"'")))]
 
 
-class PythonRepository(Nearby):
+class PythonRepository(RepositoryFiles):
     """It reads each thing once, so keep it only until `has_changed`."""
 
     def __init__(self, top: Path) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from refute.packages.nearby import Nearby
+from refute.packages.repository import RepositoryFiles
 from refute.packages.verdicts import DECLARED, UNDECLARED, Mention, undeclared
 from refute.project.manifests.cargo import DEFAULT_REGISTRY, CargoProject
 from refute.syntax.languages import Tree, ancestors, descendants, text
@@ -27,7 +27,7 @@ DEFINED = re.compile(r"\b(?:mod|as|fn|enum|macro_rules!)\s+(\w+)")
 @dataclass
 class RustPackages:
     project: CargoProject
-    nearby: Nearby
+    repository: RepositoryFiles
     registry: Callable[[str], Registry]
 
     def mentions(self, tree: Tree) -> Iterator[Mention]:
@@ -77,10 +77,10 @@ class RustPackages:
             reason=UNDECLARED,
             candidates=(name,),
             registry=lambda: self.registry(DEFAULT_REGISTRY),
-            withhold=lambda: (
-                self.nearby.holds(name) or "a `use` with `*` may bring it in" * globbed
+            why_private=lambda: (
+                self.repository.holds(name) or "a `use` with `*` may bring it in" * globbed
             ),
-            doubt=lambda: self._namesake(name),
+            why_maybe_real=lambda: self._namesake(name),
         )
 
     def _namesake(self, name: str) -> str:

@@ -33,9 +33,9 @@ class Mention:
     registry: Callable[[], Registry] | None = None
     listing_suffices: bool = False
     """The project chose it, and all that is claimed here is that it exists."""
-    withhold: Callable[[], str] = str
+    why_private: Callable[[], str] = str
     """Tells why the name is the project's own business, and must not leave the machine."""
-    doubt: Callable[[], str] = str
+    why_maybe_real: Callable[[], str] = str
     """Tells why it may be real though the registry lacks it."""
     guarded: bool = False
     hint: str = ""
@@ -59,17 +59,19 @@ def undeclared(mention: Mention, unread: Mapping[Path, str]) -> Mention:
 
 
 def settle(mentions: Sequence[Mention], online: bool) -> list[Verdict]:
-    verdicts: list[Verdict] = [_open(mention) if mention.reason else None for mention in mentions]
+    verdicts: list[Verdict] = [
+        _offline_verdict(mention) if mention.reason else None for mention in mentions
+    ]
     asked: dict[Registry, list[int]] = {}
     for place, mention in enumerate(mentions):
         if online and mention.candidates and mention.registry and not mention.guarded:
-            if private := mention.withhold():
-                verdicts[place] = _open(mention, f"not looked up: {private}")
+            if private := mention.why_private():
+                verdicts[place] = _offline_verdict(mention, f"not looked up: {private}")
                 continue
             try:
                 asked.setdefault(mention.registry(), []).append(place)
             except (ImportError, RefuteError) as error:
-                verdicts[place] = _open(mention, f"not looked up: {error}")
+                verdicts[place] = _offline_verdict(mention, f"not looked up: {error}")
     for registry, places in asked.items():
         registry.ask(mentions[place].candidates[0] for place in places)
         for place in places:
@@ -84,19 +86,21 @@ def _judge(mention: Mention, registry: Registry) -> Verdict:
         answers = registry.ask(mention.candidates)
     for name, answer in answers.items():
         if answer.published:
-            if caution := _caution(answer):
+            if caution := _why_suspect(answer):
                 warning = "people register invented names"
-                return _open(mention, f"`{name}` is published, but {caution}: {warning}")
+                return _offline_verdict(mention, f"`{name}` is published, but {caution}: {warning}")
             if mention.listing_suffices:
                 return None
-            return _open(mention, f"`{name}` is published")
+            return _offline_verdict(mention, f"`{name}` is published")
     if failure := next(filter(None, (answer.failure for answer in answers.values())), ""):
-        return _open(mention, failure)
+        return _offline_verdict(mention, failure)
     label = registry.label(first)
     if provider := mention.provider():
-        return _open(replace(mention, fault=None), f"{label} has no `{first}`, but {provider}")
-    if doubt := mention.doubt():
-        return _open(mention, f"{label} has no `{first}`, but {doubt}")
+        return _offline_verdict(
+            replace(mention, fault=None), f"{label} has no `{first}`, but {provider}"
+        )
+    if doubt := mention.why_maybe_real():
+        return _offline_verdict(mention, f"{label} has no `{first}`, but {doubt}")
     asked = f"{label} answered that it has no {', '.join(f'`{name}`' for name in answers)}"
     return Finding(
         Kind.PACKAGE,
@@ -108,7 +112,7 @@ def _judge(mention: Mention, registry: Registry) -> Verdict:
     )
 
 
-def _caution(answer: Answer) -> str:
+def _why_suspect(answer: Answer) -> str:
     from datetime import UTC, datetime
 
     if answer.empty:
@@ -120,7 +124,7 @@ def _caution(answer: Answer) -> str:
     return f"is very new (first released on {answer.first_release[:10]})" * (days < NEW_DAYS)
 
 
-def _open(mention: Mention, addition: str = "") -> Finding | NotChecked:
+def _offline_verdict(mention: Mention, addition: str = "") -> Finding | NotChecked:
     if fault := mention.fault:
         return replace(fault, evidence=tuple(filter(None, (addition, *fault.evidence))))
     reason = "; ".join(filter(None, (mention.reason, addition)))

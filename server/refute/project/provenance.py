@@ -13,7 +13,7 @@ NO_PROGRAMS = ("-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit
 # git sets these for its hooks, and they would lead to another repository than the folder's.
 REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
 # The files in which the tool that made an environment notes where it did so.
-BIRTH_RECORDS = ("bin/activate", "Scripts/activate.bat", "conda-meta/history", "conda-meta/pixi")
+CREATION_RECORDS = ("bin/activate", "Scripts/activate.bat", "conda-meta/history", "conda-meta/pixi")
 PLACEHOLDERS = (".gitignore", ".gitkeep")
 
 
@@ -56,7 +56,7 @@ def is_environment(folder: Path) -> bool:
 def _was_made_in(environment: Path, checkout: Path) -> bool:
     paths = (environment, environment.resolve(), os.path.join(checkout.resolve(), ""))
     places = [os.fsencode(str(path)) for path in paths]
-    for name in BIRTH_RECORDS:
+    for name in CREATION_RECORDS:
         with contextlib.suppress(OSError):
             record = (environment / name).read_bytes()
             if any(place in record for place in places):

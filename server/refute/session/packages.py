@@ -21,7 +21,7 @@ from refute.syntax.ignores import is_silenced
 from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
-    from refute.packages.survey import Survey
+    from refute.packages.lookup import PackageLookup
     from refute.packages.verdicts import Verdict
     from refute.session.session import Checker
 
@@ -81,7 +81,7 @@ class Packages:
         except Unreadable:
             return report
         typed = "\n".join(source.text for source in sources.values())
-        verdicts = self._survey.imports(path, script, typed, missing, report.interpreter)
+        verdicts = self._lookup.imports(path, script, typed, missing, report.interpreter)
         ignored = self._checker.project(path).settings.ignore
         settled = {
             item: _despite_ignores(item, verdict, sources.get(item.cell, Source("")), ignored)
@@ -102,11 +102,11 @@ class Packages:
         try:
             source = self._source(path)
             if languages.language_of(path):
-                verdicts = self._survey.foreign(path, source.text)
+                verdicts = self._lookup.other_language(path, source.text)
             else:
                 report = replace(report, interpreter=self._checker.project(path).interpreter)
                 assert report.interpreter is not None
-                verdicts = self._survey.requirements(path, source.text, report.interpreter)
+                verdicts = self._lookup.requirements(path, source.text, report.interpreter)
         except (Unreadable, BadManifest) as error:
             return replace(report, unreadable=str(error))
         not_checked = tuple(verdict for verdict in verdicts if isinstance(verdict, NotChecked))
@@ -138,7 +138,7 @@ class Packages:
         )
 
     @cached_property
-    def _survey(self) -> Survey:
-        from refute.packages.survey import Survey
+    def _lookup(self) -> PackageLookup:
+        from refute.packages.lookup import PackageLookup
 
-        return Survey(self._online, self._checker.repositories)
+        return PackageLookup(self._online, self._checker.repositories)

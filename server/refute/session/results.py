@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from refute.examples.results import Contracts
+from refute.examples.results import Contracts, Status
 from refute.finding import Finding, Kind, NotChecked, Span
 from refute.project.interpreters import Interpreter
 
@@ -34,6 +34,15 @@ class FileReport:
         return bool(self.unreadable) and any(
             each.kind == Kind.SYNTAX and not each.cell for each in self.findings
         )
+
+    def could_have(self, kind: str, online: bool) -> bool:
+        """Whether the check that made it was able to find that kind."""
+        if kind == Kind.CONTRACT:
+            unrun = (Status.SKIPPED, Status.UNCHECKED)
+            return bool(self.contracts and self.contracts.status not in unrun)
+        if self.unreadable:
+            return any(finding.kind == kind for finding in self.findings)
+        return online or kind != Kind.PACKAGE
 
     @property
     def rate(self) -> float:

@@ -1,4 +1,4 @@
-"""The checker that every door holds: it keeps what it learned, and knows what has gone stale."""
+"""The checker of every front end: it keeps what it learned, and knows what has gone stale."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from refute.checking.results import Description, Explanation
 from refute.finding import RefuteError
-from refute.project.tidying import trim_now_and_then
+from refute.project.cache_cleanup import trim_now_and_then
 from refute.session.projects import Project, Projects
 from refute.session.results import FileReport
 from refute.syntax.newer import NewerParser
@@ -43,7 +43,8 @@ class Checker:
         typed: bool = True,
         follows_edits: bool = True,
     ) -> None:
-        self._make = partial(Checker, python, base, typed, follows_edits=False)
+        self.factory = partial(Checker, python, base, typed, follows_edits=False)
+        """Makes another checker with the same choices, as for a worker process."""
         self._follows_edits = follows_edits
         self._projects = Projects(python, base, typed)
         self._unsaved: dict[str, str] = {}
@@ -275,7 +276,7 @@ class Checker:
         count = 0 if self._engines or not parallel else worth_starting(len(paths))
         checking: Iterator[FileReport] = map(self.check, paths)
         if count:
-            checking = check_in_parallel(self._make, self.unsaved, paths, count, graphs.append)
+            checking = check_in_parallel(self.factory, self.unsaved, paths, count, graphs.append)
         for report in checking:
             reports.append(report)
             yield report

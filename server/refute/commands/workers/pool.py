@@ -32,7 +32,7 @@ class Listener:
             self.on_part(item)
 
 
-DEAF = Listener()
+NO_LISTENER = Listener()
 
 
 class Queue:
@@ -48,7 +48,7 @@ class Queue:
     async def ask(
         self, choice: Choice, task: Callable[Concatenate[Job, P], T], *args: P.args, **_: P.kwargs
     ) -> T:
-        result: T = await self.send(Request(choice, task, args), DEAF)
+        result: T = await self.send(Request(choice, task, args), NO_LISTENER)
         return result
 
     async def send(self, request: Request, listener: Listener) -> Any:

@@ -80,10 +80,6 @@ def _include(found: Urls, call: Call, what: Expression) -> None:
     found.namespaces += [(p, what.text or "") for each in stated if each for p in each.spellings]
 
 
-def namespaces_of(urls: Urls, every: list[Urls]) -> list[str]:
-    return [name for each in every for name, module in each.namespaces if module == urls.module]
-
-
 def is_sealed(model: Model, urls: Urls, every: list[Urls]) -> bool:
     """Whether its names can be reached only through its namespace."""
     if not urls.app_name or not any(urls.module in each.included for each in every):

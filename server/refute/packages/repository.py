@@ -9,7 +9,7 @@ from refute.project.files import ENVIRONMENT_MARKERS, SKIPPED_FOLDERS
 MAX_ENTRIES = 300_000
 
 
-class Nearby:
+class RepositoryFiles:
     """Includes what git ignores, since generated code is imported too."""
 
     def __init__(self, top: Path) -> None:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from refute.finding import NotChecked
 from refute.packages.go import GoPackages
 from refute.packages.javascript import NodePackages, NodeRepository
-from refute.packages.nearby import Nearby
 from refute.packages.python import PythonPackages
 from refute.packages.python_repository import PythonRepository
+from refute.packages.repository import RepositoryFiles
 from refute.packages.rust import RustPackages
 from refute.packages.verdicts import Verdict, settle
 from refute.project.interpreters import Interpreter
@@ -33,11 +33,11 @@ if TYPE_CHECKING:
     from refute.environment.registries.registry import Registry
 
 
-class Survey:
+class PackageLookup:
     def __init__(self, online: bool, repositories: dict[Path, PythonRepository]) -> None:
-        """`repositories` may last from one survey to the next, and is added to."""
+        """`repositories` may last from one check to the next, and is added to."""
         self._online = online
-        self._nearby = cache(Nearby)
+        self._repository = cache(RepositoryFiles)
         self._repositories = repositories
         self._node_repository = cache(NodeRepository)
         self._index = cache(_python_index)
@@ -79,7 +79,7 @@ class Survey:
         packages = self._python(path, declared, interpreter)
         return settle(list(map(packages.of_requirement, manifest.requirements)), self._online)
 
-    def foreign(self, path: Path, text: str) -> list[Verdict]:
+    def other_language(self, path: Path, text: str) -> list[Verdict]:
         tree, folders = languages.parse(path, text), tuple(folders_above(path))
         if tree.language == "go":
             mentions = self._go(folders).mentions(path, tree)
@@ -105,12 +105,14 @@ class Survey:
 
     def _node_packages(self, folders: Sequence[Path]) -> NodePackages:
         home = next(existing(folders, ".npmrc"), folders[-1] / ".npmrc").parent
-        nearby = self._node_repository(folders[-1])
-        return NodePackages(node_project(folders), nearby, lambda: self._npm(home))
+        repository = self._node_repository(folders[-1])
+        return NodePackages(node_project(folders), repository, lambda: self._npm(home))
 
     def _rust_packages(self, folders: Sequence[Path]) -> RustPackages:
-        project, nearby = cargo_project(folders), self._nearby(folders[-1])
-        return RustPackages(project, nearby, lambda name: self._cargo(name, (*project.settings,)))
+        project, repository = cargo_project(folders), self._repository(folders[-1])
+        return RustPackages(
+            project, repository, lambda name: self._cargo(name, (*project.settings,))
+        )
 
     def _go_packages(self, folders: Sequence[Path]) -> GoPackages:
         return GoPackages(go_project(folders), self._go_proxy)

@@ -1,7 +1,7 @@
 import os
 
 from refute.project.cache import cache_folder, entry_path, load_entry, store_entry
-from refute.project.tidying import trim
+from refute.project.cache_cleanup import trim
 
 
 def test_the_oldest_entries_go_first(tmp_path, monkeypatch):

@@ -45,14 +45,15 @@ def editable(path: PurePath, text: str) -> Editable:
 def proposals(source: Editable, finding: Finding, others: Sequence[Finding]) -> Iterator[Fix]:
     """Unverified fixes, the likeliest first. `others` holds all of the file's findings."""
     alike = sorted((f for f in others if mistake(f) == mistake(finding)), key=lambda f: f.span)
-    yield from (fix for fix in _remedies(source, finding, alike) if fix.edits)
+    yield from (fix for fix in _candidates(source, finding, alike) if fix.edits)
 
 
 def mistake(finding: Finding) -> tuple[str, str]:
+    """What stays the same of a finding when an edit moves it."""
     return finding.kind, finding.detail
 
 
-def _remedies(source: Editable, finding: Finding, alike: list[Finding]) -> Iterable[Fix]:
+def _candidates(source: Editable, finding: Finding, alike: list[Finding]) -> Iterable[Fix]:
     is_outside_tree = isinstance(source, DocumentText) and not source.code[finding.span.line - 1]
     if is_outside_tree and finding.kind != "DOTTED":
         return renames.offers(source, finding, [finding])
@@ -71,13 +72,17 @@ def holds(checker: "Checker", before: FileReport, text: str, fix: Fix) -> bool:
     return is_no_worse(before, recheck(checker, before.path, Editable(text).edited(fix.edits)), fix)
 
 
+def unexpected(before: FileReport, after: FileReport, fix: Fix) -> Counter[tuple[str, str]]:
+    """The mistakes that the fix should have removed and has not, and those that are new."""
+    allowed = Counter(map(mistake, before.findings)) - Counter(map(mistake, fix.resolves))
+    return Counter(map(mistake, after.findings)) - allowed
+
+
 def is_no_worse(before: FileReport, after: FileReport, fix: Fix) -> bool:
     """Whether the edited text parses, and has lost the fix's findings and gained nothing."""
-    allowed = Counter(map(mistake, before.findings))
-    allowed.subtract(map(mistake, fix.resolves))
     return (
         not after.unreadable
-        and Counter(map(mistake, after.findings)) <= allowed
+        and not unexpected(before, after, fix)
         # A name that moves to a module which cannot be checked is hidden, not mended.
         and len(after.not_checked) <= len(before.not_checked)
     )
