@@ -40,6 +40,7 @@ from refute.semantic import (
     Model,
     Module,
     Refuted,
+    Varies,
     Verdict,
     is_coroutine,
 )
@@ -74,7 +75,9 @@ def check(call: Call, model: Model) -> Iterator[Verdict]:
             f"`{name}` is {what}, which cannot be called" if name else f"{what} cannot be called"
         )
         evidence = (NO_METHOD,) * isinstance(callee, Attribute)
-        yield Refuted(call.where, detail, evidence, about=values)
+        # No version or platform makes a string or a list callable.
+        varies = Varies.NEVER if callee.is_builtin else None
+        yield Refuted(call.where, detail, evidence, about=values, varies=varies)
 
 
 def _is_callable(model: Model, module: Module, name: str) -> bool:

@@ -12,7 +12,8 @@ re.sub("a", "b", "banana", greedy=True)
 
 The finding shows the real signature. When the target passes `**kwargs` on, refute follows them to
 the function that finally refuses the keyword. A click option counts as a keyword that its command's
-function gets.
+function gets. A function that one branch defines, such as a fallback, has to take the calls that
+follow all branches.
 
 ## When it stays quiet
 

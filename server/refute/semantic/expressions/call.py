@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from refute.finding import Kind
 from refute.semantic import bindings, running, unknown_values
 from refute.semantic.answers import Answer, Refusal, Refuted, Varies, Where
 from refute.semantic.calls import refusals, signatures
 from refute.semantic.expressions.base import Expression
-from refute.semantic.guards import nesting
+from refute.semantic.guards import environment_tests, nesting
 from refute.semantic.inference import namespaces, outside_stores
 from refute.semantic.inference.arguments import Arguments, written
 from refute.semantic.inference.frames import Frame
-from refute.semantic.inference.values import (
-    ANY,
-)
+from refute.semantic.inference.values import ANY
 from refute.semantic.suggestions import ranking
 from refute.syntax import terms as t
 from refute.syntax.summary import UNGUARDED
 
-if TYPE_CHECKING:
-    pass
+IN_A_BRANCH = "That is how one branch above defines it, so the call fails whenever that is taken."
 
 
 class Call(Expression, of=t.Call):
@@ -168,11 +165,31 @@ class Call(Expression, of=t.Call):
         return answers[0] if len(answers) == 1 else refusals.united(answers)
 
     def _answer_in(self, view: Frame, without: list[str]) -> Answer:
-        term = self.term
+        term, at = self.term, self.model.frame
         callees = namespaces.receivers(view.value(term.callee))
-        if not callees or ANY in callees:
+        is_known = bool(callees) and ANY not in callees
+        in_branches = self._defined_in_branches() if type(at.terms[term.callee]) is t.Merge else []
+        if not is_known and not in_branches:
             return unknown_values.cause(view, term.callee)
         arguments = written(view, term)
         for keyword in without:
             arguments.keywords.pop(keyword, None)
-        return signatures.judge(self.model.frame, callees, arguments)
+        for ref in in_branches:
+            if type(answer := signatures.judge(at, view.value(ref), arguments)) is Refusal:
+                return replace(answer, evidence=(*answer.evidence, IN_A_BRANCH))
+        if not is_known:
+            return unknown_values.cause(view, term.callee)
+        return signatures.judge(at, callees, arguments)
+
+    def _defined_in_branches(self) -> list[t.Ref]:
+        """The callee's `def`s that stand in a branch which the call is sure to follow."""
+        at, found = self.model.frame, []
+        unit = at.scope.unit
+        for option in (each for each in self.callee.options if type(each.term) is t.FunctionDef):
+            guard, tests = unit.conditional.get(option.ref, UNGUARDED), []
+            while guard > self._guard:
+                guard, test = unit.guards[guard][:2]
+                tests.append(test)
+            is_dead = any(environment_tests.is_never(at, at.scope, n) for n in tests if n > 0)
+            found += [option.ref] * (bool(tests) and guard == self._guard and not is_dead)
+        return found
