@@ -1,6 +1,7 @@
 """Whether a function that a test patches in can take the calls that are going to reach it."""
 
 import os
+import re
 from collections.abc import Iterator
 from inspect import Parameter as Kinds
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from refute.libraries._patches import Patch, patch_of
 from refute.semantic import (
     ANY,
     HELD,
+    NO_LITERAL,
     Answer,
     Attribute,
     AttributeStore,
     Call,
     ClassObject,
     Definition,
+    Display,
     Expression,
     Function,
     FunctionDefinition,
@@ -23,8 +26,10 @@ from refute.semantic import (
     Lambda,
     Model,
     Module,
+    Operation,
     Refusal,
     Refuted,
+    Subscript,
     Type,
     Value,
     Varies,
@@ -36,6 +41,8 @@ from refute.semantic import (
 
 NOT_REACHED = reason("stand-in-not-reached", "no call was found that surely reaches the stand-in")
 MOST_FUNCTIONS = 100
+ASSERTS_A_CALL = re.compile(r"assert_(?:called|awaited|any_)")
+FILLING = ("append", "add", "extend", "update")
 
 
 class StandIn(NamedTuple):
@@ -97,7 +104,7 @@ def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
                 yield call, _answer(stand_in, call, owners, model)
 
     # A test may put in a stand-in for a branch that it means to stay out of.
-    call, refusal = next(answers(through_branches=False), (None, None))
+    call, refusal = next(answers(_is_counted_on(stand_in, test)), (None, None))
     if call is None:
         return NOT_REACHED
     if not isinstance(refusal, Refusal):
@@ -113,6 +120,39 @@ def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
         raises=("TypeError",),
         varies=Varies.NEVER,
     )
+
+
+def _is_counted_on(stand_in: StandIn, test: Definition) -> bool:
+    """Whether the test also fails if the stand-in is never called."""
+    for read in test.sites(Attribute):
+        mock = mock_of(read.receiver) if ASSERTS_A_CALL.match(read.name) else None
+        if mock and not mock.path and mock.made.ref == stand_in.patch.call.ref:
+            return True
+    function = test.model.defined_by(stand_in.given)
+    if function is None or function.parent != test:
+        return False
+    others = [each for each in test.walk() if each != function]
+    records = _filled_by(function).difference(*map(_filled_by, others))
+    return any(each.name in records for each in _taken_for_filled(test))
+
+
+def _filled_by(function: Definition) -> set[str]:
+    """The names of the containers that it puts something into."""
+    names = {each.receiver.name for each in function.sites(Attribute) if each.name in FILLING}
+    return names | {each.receiver.name for each in function.sites(Subscript) if each.is_stored}
+
+
+def _taken_for_filled(test: Definition) -> Iterator[Expression]:
+    """The containers that start empty, and that it indexes or compares with something fuller."""
+    found = [each.receiver for each in test.sites(Subscript)]
+    for each in test.expressions:
+        if isinstance(each, Operation) and each.method == "eq":
+            left, right = each.left, each.right
+            if isinstance(left, Call) and left.name == "len":
+                found += left.positional if right.literal not in (0, NO_LITERAL) else []
+            elif isinstance(right, Display) and right.items:
+                found.append(left)
+    return (each for each in found if isinstance(each.origin, Display) and not each.origin.items)
 
 
 def _may_refuse(given: Expression, model: Model) -> bool:

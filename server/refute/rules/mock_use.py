@@ -28,8 +28,8 @@ refute finds:
 - It is not known which mock it is, or what that stands for.
 - The tests assign the name to the mock, or the code under test may.
 - The real thing may have the name, for a reason that ATTR lists.
-- One of the calls that the test can reach fits the stand-in, each stands inside an `if`, or the
-  stand-in only raises.
+- One of the calls that the test can reach fits the stand-in, or the stand-in only raises.
+- Each of those calls stands behind an `if`, and the test does not assert that one is made.
 
 ## What to do
 
