@@ -20,6 +20,7 @@ It is reported where:
 ## When it stays quiet
 
 - Some path assigns it, and no `except` block is the reason that another does not.
+- A `with` block binds it and then raises, which its manager may swallow.
 - A `from … import *` may bind the name, or the module fills its own `globals()`.
 - Other code assigns it to the module or to `builtins`, or runs the file with names of its own.
 - It is bound for another platform or version, or is read under a test of those or of `locals()`.

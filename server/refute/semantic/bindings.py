@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 INJECTED = reason("injected-name", "other code puts the name into the module or into `builtins`")
 NAME_TESTED = reason("name-tested", "a test of which names exist stands before it")
+SWALLOWED = reason("bound-in-with", "a `with` binds it, and may swallow the error that follows")
 IN_CLASS_BODY = {"__module__", "__qualname__", "__class__"}
 # `site` and Windows add these, so the oracle may not show them.
 ADDED_BUILTINS = {"exit", "quit", "help", "copyright", "credits", "license", "WindowsError"}
@@ -122,6 +123,8 @@ def _binding(at: Frame, site: NameSite) -> Held | Unknown | Unbound:
             return HELD
         elif scope is at.scope and _is_deleted(scope, site):
             why = Unbound.DELETED
+        elif scope is at.scope and _may_outlast_an_error(at, site):
+            return SWALLOWED
         elif scope.is_function:
             hides = any(name in each.unit.bound for each in scopes[1:]) or name in _builtins(at)
             why = Unbound.SHADOWED if hides and scope is at.scope else Unbound.LOCAL
@@ -143,6 +146,15 @@ def _is_ahead_of(at: Frame, outer: Scope, name: str) -> bool:
 def _is_deleted(scope: Scope, site: NameSite) -> bool:
     earlier = [scope.unit.terms[ref] for ref in scope.unit.bound[site.name] if ref < site.term]
     return any(type(term) is t.Name and term.name == site.name for term in earlier)
+
+
+def _may_outlast_an_error(at: Frame, site: NameSite) -> bool:
+    """Whether an earlier `with` binds the name, and may swallow the error that ends its block."""
+    scope = at.scope
+    earlier = [ref for ref in scope.unit.bound[site.name] if ref < site.term]
+    around = [nesting.chain(scope, scope.unit.conditional.get(ref, 0)) for ref in earlier]
+    managers = [g.runner for each in around for where, g in each if where is scope and g.runner > 0]
+    return any(t.last_name(scope.unit.terms, ref) != "open" for ref in managers)
 
 
 def _otherwise_bound(at: Frame, name: str, is_too_early: bool) -> Held | Unknown | None:
