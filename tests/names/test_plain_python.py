@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from refute.edits.text import Editable
-from refute.session.fixes import offers
+from refute.session.fixes import proposals
 from refute.session.run import Options, check_paths
 from refute.session.session import Checker
 
@@ -24,6 +24,7 @@ class Report:
 """
 NARROW = "class Short(Report):\n    def render(self, rows): ...\n"
 FOR_TYPE_CHECKERS = "import typing\nif typing.TYPE_CHECKING:\n    from decimal import Decimal\n"
+MAIN = "def main():\n    report()\nif __name__ == '__main__':\n    main()\n    status = 0\n"
 SHAPES = {
     "forms/base.py": "class Form: ...\nfrom forms.ring import Ring\n",
     "forms/ring.py": "from forms.base import Form\nclass Ring(Form): ...\n",
@@ -56,6 +57,19 @@ FAILING = {
             "teams.py": "def lead():\n    from users import User\nTeam = lead()\n",
         },
         ["teams.py:2 CYCLE"],
+    ),
+    "through a try": (
+        {
+            "app.py": "import users",
+            "users.py": USERS,
+            "teams.py": "try:\n    from clubs import Team\nexcept KeyError:\n    pass\n",
+            "clubs.py": TEAMS,
+        },
+        ["clubs.py:1 CYCLE", "teams.py:2 CYCLE", "users.py:1 CYCLE"],
+    ),
+    "defined below the main block": (
+        {"app.py": f"{MAIN}def report(): ...\n"},
+        ["app.py:4 NAME"],
     ),
     "__all__": (
         {"app.py": "from shop import *", "shop.py": "buy = 1\n__all__ = ['buy', 'sell']\n"},
@@ -104,6 +118,7 @@ WORKING = {
         "app.py": "from shop import Decimal",
         "shop.py": f"{FOR_TYPE_CHECKERS}def __getattr__(name):\n    return 1\n",
     },
+    "defined above the main block": {"app.py": f"def report(): ...\n{MAIN}"},
     "one order works": {"app.py": "import forms.base", **SHAPES},
     "__init__ sets the order": {
         "app.py": "import forms.ring",
@@ -237,8 +252,8 @@ def test_the_preferred_fix_makes_the_program_work(checker, project, text):
     root = project({"app.py": text})
     report = checker.check(root / "app.py")
     [finding], source = report.findings, Editable(text)
-    [fix] = [each for each in offers.proposals(source, finding, [finding]) if each.preferred]
-    assert offers.holds(checker, report, text, fix)
+    [fix] = [each for each in proposals.proposals(source, finding, [finding]) if each.preferred]
+    assert proposals.holds(checker, report, text, fix)
     (root / "app.py").write_text(source.edited(fix.edits))
     assert runs(root)
 

@@ -28,7 +28,7 @@ is imported. Each statement that fails for some order is reported.
 - Some order works, as when a package's `__init__.py` sets it, or the import stands below the name.
 - The import is in a function that is called later, or under `TYPE_CHECKING` or a `__main__` test.
 - `import module` is used, and its attributes are read only later.
-- A `try` catches the error, or the cycle passes through an indented import in another module.
+- A `try` catches the error, or the cycle passes through another module's `if` or function.
 
 ## What to do
 

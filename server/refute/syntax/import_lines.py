@@ -1,4 +1,4 @@
-"""Which of a project's files lead to which by their unindented imports, read without parsing.
+"""Which of a project's files lead to which by their outermost imports, read without parsing.
 
 It only picks the few imports for which a cycle is worth working out.
 """
@@ -13,12 +13,15 @@ from refute.syntax.modules import SOURCE_FOLDERS, locate
 STATEMENT = re.compile(
     rb"^(?:from +([.\w]+) +import *(\([^)]*|(?:\\\r?\n|.)*)|import +(.*))", re.MULTILINE
 )
+TRIED = re.compile(rb"\ntry:.*(?:\n(?:[ \t\r].*)?)*")
+INDENT = re.compile(rb"\n[ \t]+")
 DOTTED = re.compile(rb"[.\w]+")
 
 
 def imported_names(text: bytes) -> frozenset[str]:
     """`from a import b` gives `a` and `a.b`."""
     found = set[bytes]()
+    text = TRIED.sub(lambda block: INDENT.sub(b"\n", block[0]), b"\n" + text)
     for module, names, plain in STATEMENT.findall(text):
         found.update(DOTTED.findall(plain or module))
         start = module if module.endswith(b".") else module + b"."

@@ -61,7 +61,7 @@ class Index:
         return self._read(reader, FILES)
 
     def leads_to(self, reader: Node, start: str, goal: str) -> bool:
-        """Whether unindented imports lead from one file to the other."""
+        """Whether outermost imports, also inside a `try`, lead from one file to the other."""
         return bool(self._read(reader, f"{LEADS_TO}{start}\0{goal}"))
 
     def answer(self, question: str) -> frozenset[str]:
