@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from refute.semantic import (
     ANY,
+    UNKNOWN,
     Attribute,
     Call,
     Class,
@@ -126,15 +127,54 @@ def related_classes(relation: Call, owner: ClassDefinition) -> Type:
         return tuple(ClassObject(each.cls) for each in found)
     if given and relation.name == "relationship":
         return _classes([given]) or ()
-    fields = owner.fields.items()
-    names = [name for name, (_, value) in fields if value and value.ref == relation.ref]
-    values = model.plain_attribute(Instance(owner.cls), names[0]) if names else ()
+    values = _annotated(relation, owner)
     held = [item for v in values if type(v) is Instance for item in (v.args or [(v,)])[-1]]
     return tuple(
         ClassObject(each.cls)
         for each in held
         if type(each) is Instance and is_mapped(model, each.cls)
     )
+
+
+def _annotated(relation: Call, owner: ClassDefinition) -> Type:
+    """What the annotation of a relationship says that a row has there."""
+    fields = owner.fields.items()
+    names = [name for name, (_, value) in fields if value and value.ref == relation.ref]
+    stated = owner.bindings[names[0]][-1].receivers if names else ()
+    outer = only(stated)
+    is_wrapped = type(outer) is Instance and outer.cls.name == "Mapped" and outer.args
+    return outer.args[0] if type(outer) is Instance and is_wrapped else stated
+
+
+def related_rows(relation: Call, owner: ClassDefinition) -> Type:
+    """What a row has in the place of a `relationship`: another row, or a list of them."""
+    model, other = relation.model, only(related_classes(relation, owner))
+    lazy = relation.argument(-1, "lazy")
+    is_query = lazy is not None and (lazy.text or "dynamic") in ("dynamic", "write_only")
+    if type(other) is not ClassObject or is_query or relation.argument(-1, "collection_class"):
+        return UNKNOWN
+    row = (Instance(other.cls, False),)
+    rows = (Instance(model.library_class("builtins", "list"), False, (row,)),)
+    if stated := relation.argument(-1, "uselist"):
+        return rows if stated.literal is True else row if stated.literal is False else UNKNOWN
+    if annotated := [each for each in _annotated(relation, owner) if type(each) is Instance]:
+        names = {each.cls.name for each in annotated}
+        return rows if names == {"list"} else row if names == {other.cls.name} else UNKNOWN
+    if relation.argument(1, "secondary"):
+        return rows
+    is_parent = _refers_to(model, other.cls, owner.cls)
+    if is_parent == _refers_to(model, owner.cls, other.cls) or relation.argument(-1, "primaryjoin"):
+        return UNKNOWN
+    return rows if is_parent else row
+
+
+def _refers_to(model: Model, cls: Class, other: Class) -> bool:
+    """Whether it has a `ForeignKey` to the other's table."""
+    names = (own.final("__tablename__") for own in model.own_classes(other))
+    tables = {each.text for each in names if each and each.text}
+    calls = (call for own in model.own_classes(cls) for call in own.calls)
+    targets = (e.text for call in calls if call.name == "ForeignKey" for e in call.positional[:1])
+    return any(text and text.rpartition(".")[0] in tables for text in targets)
 
 
 def table_names(model: Model, wanted: str) -> list[str] | None:

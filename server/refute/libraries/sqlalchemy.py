@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from refute.finding import Kind
 from refute.libraries import _selects
-from refute.libraries._mappers import is_added_by_mapper
+from refute.libraries._mappers import is_added_by_mapper, related_rows
 from refute.libraries.flask_sqlalchemy import BASE as FLASK_BASE
 from refute.semantic import (
+    ANY,
     HELD,
     UNKNOWN,
     Answer,
     Arguments,
+    Call,
     Class,
     ClassObject,
     Instance,
@@ -121,15 +123,23 @@ class Sqlalchemy(Library):
         ):
             rows, paging = (Instance(value.cls, False),), model.library_class(*FLASK_QUERY)
             return (Instance(model.library_class(*QUERY), False, (rows,), proxy=paging),)
-        if type(value) is ClassObject and type(holder) is SourceClass:
-            written = (source := model.definition(holder)) and source.final(name)
-            if written and written.origin.name in ("Column", "mapped_column"):
+        own = model.own_classes(holder)[0] if type(holder) is SourceClass else None
+        written = (bound := own and own.final(name)) and bound.origin
+        if own and isinstance(written, Call):
+            if type(value) is ClassObject and written.name in ("Column", "mapped_column"):
                 return (Instance(model.library_class(*MAPPED_COLUMN)),)
+            if type(value) is Instance and written.name == "relationship":
+                return related_rows(written, own)
         if holder is None and _is(model, value.cls, "DeclarativeBase"):
             return model.plain_attribute(value, name) or UNKNOWN  # such as a backref
         return None
 
     def result(self, model: Model, callee: Value, arguments: Arguments) -> Type | None:
+        if type(callee) is ClassObject and callee.cls.name == "sessionmaker":
+            # Its annotations do not allow the `AsyncSession` that many pass.
+            given = arguments.keywords.get("class_", tuple)()
+            made = tuple(Instance(v.cls) if type(v) is ClassObject else ANY for v in given)
+            return (Instance(callee.cls, True, (made,)),) if made else None
         if type(callee) is not LiveFunction:
             return None
         if callee.name != "declarative_base":

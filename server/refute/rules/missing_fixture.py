@@ -91,6 +91,10 @@ PLUGINS = {
     "pytest-asyncio": "event_loop event_loop_policy unused_tcp_port unused_tcp_port_factory",
     "pytest-benchmark": "benchmark",
     "pytest-cov": "cov no_cover",
+    "pytest-django": "db transactional_db client async_client admin_client admin_user rf async_rf "
+    "settings live_server mailoutbox django_user_model django_username_field django_db_setup "
+    "django_db_blocker django_assert_num_queries django_assert_max_num_queries "
+    "django_capture_on_commit_callbacks django_db_reset_sequences django_db_serialized_rollback",
     "pytest-httpx": "httpx_mock",
     "pytest-mock": "mocker class_mocker module_mocker package_mocker session_mocker",
     "pytest-randomly": "",

@@ -14,6 +14,7 @@ from refute.semantic import (
     Answer,
     Arguments,
     Class,
+    ClassDefinition,
     ClassObject,
     Instance,
     Library,
@@ -35,11 +36,15 @@ DATE_FIELD = "django.db.models.fields.DateField"
 
 class Django(Library):
     knows_reflection = True
-    metaclasses = ("ModelBase",)
+    metaclasses = ("ModelBase", "ChoicesType", "ChoicesMeta")
 
     def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
         is_known = apps.is_model(model, base) or base.name in CLOSED
         return Openness.CLOSED if is_known else None
+
+    def has_other_state(self, model: Model) -> bool:
+        # A trial has none of the project's apps, commands, routes or templates.
+        return True
 
     def given_names(self, model: Model, value: Instance | ClassObject) -> Iterator[str]:
         if not apps.is_model(model, value.cls):
@@ -133,18 +138,21 @@ def queried(model: Model, value: Value | None, method: str) -> queries.Query | N
 
 def _of_model(model: Model, value: Instance | ClassObject, name: str) -> Type | None:
     cls = value.cls
+    holder = model.holder(cls, name)
+    own = model.own_classes(holder)[0] if holder and not holder.package else None
+    inner = own.child(name) if own and name != "Meta" else None
+    if isinstance(inner, ClassDefinition) and tables.has_rows(model, cls):
+        return UNKNOWN if inner.decorators else (ClassObject(inner.cls),)
     if type(value) is ClassObject:
         return queries.manager(model, value, "" if name == "_default_manager" else name)
     field = tables.table(model, cls).fields.get(name)
     if field is None or field.accessor != name:
-        if model.holder(cls, name) or name[0] == "_":
+        if holder or name[0] == "_":
             return model.plain_attribute(value, name) or UNKNOWN
         field = tables.on_row(model, cls, name)
     if field is None:
         return model.plain_attribute(value, name) or UNKNOWN
-    holder = model.holder(cls, name)
-    is_replaced = holder and not holder.package and model.own_classes(holder)[0].child(name)
-    other = tables.target(model, field) if field.cls and not is_replaced else None
+    other = tables.target(model, field) if field.cls and not inner else None
     if other is None:
         return UNKNOWN
     return queries.related_manager(model, other) if field.is_many else (Instance(other, False),)
