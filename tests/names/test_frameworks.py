@@ -110,8 +110,21 @@ async def page(newest):
     async for album in found:
         album.owner_name  # expect: ATTR owner_name
 """,
+    "apps/music/access.py": """
+from django.contrib.auth.mixins import AccessMixin
+from django.contrib.auth.backends import BaseBackend
+class StaffOnly(AccessMixin):
+    def dispatch(self, request):
+        return self.request.user.is_staff and super().dispatch(request)
+class Tokens(BaseBackend):
+    def authenticate(self, request):
+        return self.request  # expect: ATTR request
+""",
+    "apps/music/management/commands/seed_albums.py": "",
     "apps/music/tests.py": """
 from django.contrib.auth.models import Group
+from django.core.management import call_command
+call_command("seed_albums", verbosity=0)
 from django.test import TestCase
 class Tests(TestCase):
     @classmethod
@@ -160,15 +173,21 @@ Order.query.first().total  # expect: ATTR total
     "store/later.py": """
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import sessionmaker
 from store.orders import Order
 async def first(session: AsyncSession):
     result = await session.execute(select(Order))
     result.scalars().first().line  # expect: ATTR line lines
     (await session.scalar(select(Order))).line  # expect: ATTR line lines
+async def second(engine):
+    async with sessionmaker(engine, class_=AsyncSession)() as session:
+        session.query(Order)  # expect: ATTR query
 """,
 }
 
 COMMANDS = {
+    "flask/__init__.py": "",
+    "flask/serve.py": "from flask import Flask, Flusk  # expect: IMPORT Flusk\n",
     "tool.py": """
 import click
 @click.group()
@@ -234,13 +253,21 @@ parser.parse_args().depth  # quiet: added-by-library
 }
 
 WITHOUT_THE_LIBRARY = {
+    "jobs/__init__.py": "",
+    "jobs/folds.py": "def run_fold(): ...\n",
+    "jobs/queue_that_is_absent.py": "import queue_that_is_absent\n",
+    "jobs/report.py": """
+from folds import run_folds  # expect: IMPORT run_folds run_fold
+from queue_that_is_absent import Worker
+run_folds(Worker)
+""",
     "app.py": """
 from orm_that_is_absent import Table
 class Post(Table, table=True):
     views: int = 0
 Post.views.desc()
 Post().views.desc()  # expect: ATTR desc
-"""
+""",
 }
 
 

@@ -223,7 +223,8 @@ def _may_pass_on(value: Expression) -> bool:
         return False
     functions = functions_run(made[0])
     callees = made[0].callee.receivers
-    if not functions:
+    # A decorator's wrapper hides what the function inside it returns.
+    if not functions or any("wrapped" in getattr(each, "entry", ()) for each in callees):
         return any(type(each) is not LiveFunction or "code" in each.entry for each in callees)
     # Overloads may tell the two apart by the class of `self`.
     stated = [f for each in callees if type(each) is LiveFunction for f in value.model.stated(each)]

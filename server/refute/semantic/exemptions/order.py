@@ -51,6 +51,8 @@ def exemption(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | 
         return ADDED_BY_LIBRARY
     if type(value) is LiveFunction and "code" in value.entry:
         return ADDED_BY_LIBRARY if library_additions.to_function(at, value, name) else None
+    if type(value) is Super and subclasses.is_unused_mixin(at, value.after, name):
+        return SUBCLASS
     if type(value) is Instance or type(value) is ClassObject:
         return _of_object(at, value, name, is_called)
     return None

@@ -9,7 +9,7 @@ from refute.semantic import mentions, surveys
 from refute.semantic.attributes.presence import presence
 from refute.semantic.exemptions import library_subclasses
 from refute.semantic.inference import hierarchy, namespaces, outside_stores, overrides
-from refute.semantic.inference.classes import Class, SourceClass
+from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
     ANY,
@@ -132,14 +132,33 @@ def _is_never_made(at: Frame, cls: SourceClass) -> bool:
     return not any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
 
 
+def is_unused_mixin(at: Frame, cls: Class, name: str) -> bool:
+    if type(cls) is not SourceClass or cls.package or hierarchy.subclasses(at, cls):
+        return False
+    return _is_never_made(at, cls) and _is_mixin(at, cls, name, True)
+
+
 def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
     """Whether it sets nothing up, and may be combined, unseen, with a class that has the name."""
     order = hierarchy.mro(at, cls)[:-1]
-    if any(each.package not in ("", "abc") for each in order) or cls.definition.decorators:
+    if namespaces.holder_of(at, order, "__init__") or cls.definition.decorators:
         return False
-    if namespaces.holder_of(at, order, "__init__"):
+    of_libraries = [each for each in order if each.package not in ("", "abc")]
+    if of_libraries and not any(_counts_on_others(at, each) for each in of_libraries):
         return False
     return bool(overrides.classes_having(at, name)) or (is_alone and _is_in_library(at, name, ""))
+
+
+def _counts_on_others(at: Frame, cls: Class) -> bool:
+    """Whether the methods of a library's class use an attribute of `self` that it lacks."""
+    source = cls.source if type(cls) is LiveClass else None
+    return source is not None and any(
+        type(term) is t.Attribute
+        and namespaces.is_receiver(scope, term.receiver, source.scope)
+        and not presence(at, Instance(cls), term.name)
+        for scope in source.scope.walk()
+        for term in scope.unit.terms
+    )
 
 
 def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:

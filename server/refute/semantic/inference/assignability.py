@@ -21,6 +21,7 @@ from refute.semantic.inference.values import (
     join,
     unspecific,
 )
+from refute.syntax.terms import Declared
 
 if TYPE_CHECKING:
     from refute.semantic.inference.frames import Frame
@@ -165,7 +166,12 @@ def _fit_protocol(
         is_sure = value.exact or value.cls.package == "builtins"
         return NO if is_sure and value.cls.static else _unsure(form, found)
     if not form.args:
-        return YES
+        # Two protocols may differ only in the value of an attribute.
+        home = hierarchy.home(at, protocol)
+        fields = [(name, home.terms[ref]) for name, ref in home.scope.unit.fields.items()]
+        stated = [(name, home.value(t.annotation)) for name, t in fields if type(t) is Declared]
+        fits = (fit(at, want, at.member(value, name), {}, depth + 1) for name, want in stated)
+        return min(fits, default=YES)
     if len(form.args) == 1 and len(names) == 1 and names < {"__next__", "__abs__", "__anext__"}:
         gives = at.method_result(value, names.pop())
         return fit(at, form.args[0], gives, found, depth + 1) or _unsure(form, found)

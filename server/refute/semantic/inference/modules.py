@@ -20,6 +20,7 @@ from refute.semantic.inference.values import (
 )
 from refute.syntax import terms as t
 from refute.syntax.modules import Location, absolute_name, locate
+from refute.syntax.summary import CallSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import File
@@ -48,9 +49,20 @@ def _top_level(at: Frame, name: str) -> list[Module]:
             break
     usual = _on_the_path(at, name, folders)
     if not usual:
-        return []
+        return _beside_a_script(at, name)
     others = _in_projects_above(at, name, folders) + _in_packages_above(at, name, folders, usual)
     return list(dict.fromkeys(usual + others))
+
+
+def _beside_a_script(at: Frame, name: str) -> list[Module]:
+    """Unless the module there imports that name itself, and so only wraps an absent library."""
+    world, unit = at.file.world, at.scope.unit
+    found = locate(name, [os.path.dirname(at.file.path)], world.listing(at))
+    if not found or not found.file or found.file == at.file.path:
+        return []
+    is_script = unit.as_script or any(type(s) is CallSite and s.discarded for s in unit.sites)
+    is_meant = is_script and name not in at.notes(world.file(found.file)).imports
+    return [_local(world, name, found)] if is_meant else []
 
 
 def _in_projects_above(at: Frame, name: str, folders: list[str]) -> list[Module]:
@@ -97,12 +109,22 @@ def _on_the_path(at: Frame, name: str, folders: list[str]) -> list[Module]:
         place = os.path.dirname(found.folders[0] if found.folders else found.file or "")
         is_sure = place in world.roots and not installed.is_standard(name)
         is_sure |= place == beside and found.file != file.path and place in world.roots
+        is_sure &= not (is_installed and _is_in_namesake(at, name, found))
         return [own] if is_sure or not is_installed else [own, library]
     if is_installed:
         place_installed = at.env.location(name)
         is_shared = found and place_installed and place_installed.is_namespace
         return [Module(name, None, found.folders, True) if found and is_shared else library]
     return _elsewhere(at, name, found, starts)
+
+
+def _is_in_namesake(at: Frame, name: str, own: Location) -> bool:
+    """Whether the file lies in a folder that is named after a library, and is no copy of it."""
+    if not own.folders or not at.file.path.startswith(os.path.join(own.folders[0], "")):
+        return False
+    entry = os.path.relpath(at.file.path, own.folders[0]).partition(os.sep)[0]
+    library = at.env.location(name)
+    return bool(library and not any(entry in at.env.listing(each) for each in library.folders))
 
 
 def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str]) -> list[Module]:

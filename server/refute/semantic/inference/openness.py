@@ -261,12 +261,18 @@ def _own_openness(at: Frame, cls: Class) -> Openness:
             return Openness.OPEN
     dynamic = _dynamic_methods(at, source)
     methods = dynamic.keys() - COPIERS
-    makers = {name for name in methods if not dynamic[name]}
+    makers = {name for name in methods if not dynamic[name] or _binds_methods(at, source)}
     if makers & CONSTRUCTORS or _constructor_calls(at, source, makers):
         return Openness.OPEN
     if methods or cls.qualified in FILLED_FROM_OUTSIDE:
         return Openness.DATA
     return Openness.SPELLED if "__setstate__" in dynamic and not cls.package else Openness.CLOSED
+
+
+def _binds_methods(at: Frame, cls: SourceClass) -> bool:
+    """Whether it makes bound methods by hand, so that what its setters are given is no data."""
+    terms = (term for scope in cls.scope.walk() for term in at.visit(scope, TRUSTING).terms)
+    return any(type(x) is t.Attribute and x.name in ("__get__", "MethodType") for x in terms)
 
 
 def _only_refuses(at: Frame, cls: SourceClass) -> bool:
@@ -282,9 +288,14 @@ def _only_refuses(at: Frame, cls: SourceClass) -> bool:
 
 def _constructor_calls(at: Frame, cls: SourceClass, methods: set[str]) -> bool:
     scopes = [cls.scope.child(n) for n in range(len(cls.scope.unit.bodies))] if methods else []
-    starts = [s for s in scopes if s.definition and s.definition.name in CONSTRUCTORS]
-    terms = [term for scope in starts for term in at.visit(scope).terms]
-    return any(type(term) is t.Attribute and term.name in methods for term in terms)
+    named = {scope.definition.name: scope for scope in scopes if scope.definition}
+    reached = sorted(CONSTRUCTORS & named.keys())
+    for name in reached:
+        used = {term.name for term in at.visit(named[name]).terms if type(term) is t.Attribute}
+        if used & methods:
+            return True
+        reached += sorted((used & named.keys()).difference(reached))
+    return False
 
 
 def _is_live_open(at: Frame, cls: LiveClass) -> bool:
