@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from refute.syntax.bodies import unit_of
 from refute.syntax.summaries import Summaries
-from refute.syntax.summary import Body, CallSite, ImportSite, Place, Site, Summary, Unit
+from refute.syntax.summary import Body, CallSite, ImportSite, Place, Site, Summary, Target, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
 from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
     from refute.syntax.lowering import Functions
+    from refute.syntax.lowering.builder import Lowered
 
 
 class Draft:
@@ -45,9 +47,6 @@ class Draft:
         return found
 
     def _patched(self, old: Source, new: Source) -> Summary | None:
-        from refute.syntax.lowering.deferring import function_in
-        from refute.syntax.lowering.definitions import lower_function
-
         before, after = old.lines, new.lines
         pairs = zip(before, after, strict=False)
         first = next((n for n, (one, other) in enumerate(pairs) if one != other), None)
@@ -63,25 +62,42 @@ class Draft:
         last, growth = top + outer.bodies[number].length, len(after) - len(before)
         if len(before) - kept > last:
             return None
-        class_name = _class_around(route)
-        versions = (before[top - 1 : last], after[top - 1 : last + growth])
-        old_node, new_node = map(function_in, versions)
-        if not (old_node and new_node and _have_one_header(old_node, new_node, versions)):
-            return None
-        if any("global" in line for lines in versions for line in lines):
-            return None
-        context = self._summaries.target, self.summary.has_lazy_annotations, class_name
-        was = lower_function(old_node, ["", *versions[0]], *context)
-        now = lower_function(new_node, ["", *versions[1]], *context)
-        if was._replace(content=None) != now._replace(content=None):
+        texts = "\n".join(before[top - 1 : last]), "\n".join(after[top - 1 : last + growth])
+        context = self._summaries.target, self.summary.has_lazy_annotations, _class_around(route)
+        was, now = (_function(text, *context) for text in texts)
+        if not (was and now and was.outside == now.outside):
             return None
         if self._uncompiled is not None:
-            opening = "if 1:" * versions[1][0][:1].isspace()
-            self._uncompiled.append(Source("\n".join([opening, *versions[1], ""])))
-        unit = now.unit
+            self._uncompiled.append(Source(f"{'if 1:' * texts[1][:1].isspace()}\n{texts[1]}\n"))
+        unit = now.lowered.unit
         for outer, number, _ in reversed(route):
             unit = _with_body(outer, number, unit, growth)
-        return replace(self.summary, unit=unit)
+        words = " ".join([*texts, *now.lowered.stored])
+        return replace(self.summary, unit=unit, edit=(self.summary.unit, words))
+
+
+class _Function(NamedTuple):
+    lowered: Lowered
+    outside: object
+    """All that the scopes around it can see of it."""
+
+
+@lru_cache(2)  # the new version of one edit is the old one of the next
+def _function(text: str, target: Target, is_lazy: bool, class_name: str) -> _Function | None:
+    """None if it cannot be lowered by itself."""
+    from refute.syntax.lowering.deferring import function_in
+    from refute.syntax.lowering.definitions import lower_function
+
+    lines = text.split("\n")
+    node = None if "global" in text else function_in(lines)
+    if node is None:
+        return None
+    parts = [*ast.iter_child_nodes(node), *ast.iter_child_nodes(node.args)]
+    ends = [getattr(part, "end_lineno", 0) for part in parts if not isinstance(part, ast.stmt)]
+    # A `/` has no node, and may stand on a later line.
+    header = lines[: max(node.lineno, *ends) - 1], len(node.args.posonlyargs)
+    lowered = lower_function(node, ["", *lines], target, is_lazy, class_name)
+    return _Function(lowered, (header, lowered._replace(content=None)))
 
 
 def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:
@@ -102,19 +118,6 @@ def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:
 def _class_around(route: list[tuple[Unit, int, int]]) -> str:
     owners = [unit.terms[unit.bodies[number].definition] for unit, number, _ in route[-2:-1]]
     return next((owner.name for owner in owners if type(owner) is ClassDef), "")
-
-
-def _have_one_header(
-    one: ast.FunctionDef | ast.AsyncFunctionDef,
-    other: ast.FunctionDef | ast.AsyncFunctionDef,
-    versions: tuple[list[str], list[str]],
-) -> bool:
-    count = min(one.body[0].lineno, other.body[0].lineno) - 2
-    headers = [
-        [*node.decorator_list, node.args, *filter(None, [node.returns])] for node in (one, other)
-    ]
-    dumps = [[ast.dump(part, include_attributes=True) for part in parts] for parts in headers]
-    return count > 0 and versions[0][:count] == versions[1][:count] and dumps[0] == dumps[1]
 
 
 def _with_body(outer: Unit, number: int, unit: Unit, growth: int) -> Unit:

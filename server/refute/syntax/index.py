@@ -13,10 +13,14 @@ from refute.syntax.import_lines import ImportLines
 from refute.syntax.modules import folder_names
 from refute.syntax.reads import Node, invalidate
 from refute.syntax.text import MAX_BYTES
-from refute.syntax.word_roles import FileWords, Role, words_in_role, words_of
+from refute.syntax.word_roles import (
+    SEARCHES_BEFORE_SPLITTING,
+    FileWords,
+    Role,
+    words_in_role,
+    words_of,
+)
 
-# Searching the text is quicker than splitting it, for the few words that one file asks about.
-SEARCHES_BEFORE_INVERTING = 25
 FOLDER, FILES, LEADS_TO = "folder:", "files:", "leads to:"
 
 
@@ -172,7 +176,7 @@ class Index:
         if not self._searches:
             self._texts = {path: self.text(path) for path in self.answer(FILES)}
         self._searches += 1
-        if self._searches > SEARCHES_BEFORE_INVERTING and self._inverted is None:
+        if self._searches > SEARCHES_BEFORE_SPLITTING and self._inverted is None:
             self._inverted = defaultdict(list)
             while self._texts:
                 path, text = self._texts.popitem()

@@ -256,3 +256,5 @@ class Summary:
     notes: Notes
     is_stub: bool = False
     has_lazy_annotations: bool = False
+    edit: tuple[Unit, str] | None = None
+    """If only one function differs from an earlier version: that, and all words of the function."""

@@ -167,7 +167,7 @@ class Source:
 
     @property
     def non_blank_lines(self) -> int:
-        return sum(1 for line in self.lines if line and not line.isspace())
+        return len(self.lines) - self.lines.count("") - sum(map(str.isspace, self.lines))
 
     def column(self, line: int, byte_offset: int) -> int:
         text = self.lines[line - 1]

@@ -29,6 +29,8 @@ FIRST_ARGUMENT = r"\((?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))*+,"
 CLASS_BY_CALL = re.compile(rf"type{FIRST_ARGUMENT}")
 LITERAL_SETATTR = re.compile(rf"""setattr{FIRST_ARGUMENT}\s*+["']\w++["']\s*+,|\.setattr\(""")
 WORDS = re.compile(r"\w+")
+# Searching a text is quicker than splitting it, for the few words that one file asks about.
+SEARCHES_BEFORE_SPLITTING = 25
 
 
 class Role(StrEnum):
@@ -97,15 +99,26 @@ class FileWords:
 
     def __init__(self, text: bytes) -> None:
         self._text = text
+        self._spaced = b" %s " % text.translate(NOT_IN_WORDS)
+        self._searches = 0
         self._roles: dict[Role, frozenset[str] | None] = {}
 
     @cached_property
     def _words(self) -> set[bytes]:
-        return words_of(self._text)
+        return set(self._spaced.split())
+
+    def _has(self, word: bytes) -> bool:
+        self._searches += 1
+        if self._searches > SEARCHES_BEFORE_SPLITTING:
+            return word in self._words
+        return word.translate(NOT_IN_WORDS).split() == [word] and b" %s " % word in self._spaced
 
     def finds(self, role: Role, word: str) -> bool:
-        if word.encode() not in self._words:
+        if not self._has(word.encode()):
             return False
+        if role is Role.BARE and self._searches <= SEARCHES_BEFORE_SPLITTING:
+            lines = [line for line in self._text.split(b"\n") if word.encode() in line]
+            return word in (words_in_role(b"\n".join(lines), role) or ())
         if role not in self._roles:
             self._roles[role] = words_in_role(self._text, role)
         return (words := self._roles[role]) is None or word in words

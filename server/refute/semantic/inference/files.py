@@ -133,7 +133,9 @@ class File:
 
     def update(self, summary: Summary) -> None:
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
-        invalidate(self._words.values())
+        before, words = summary.edit or (None, "")
+        is_local = before is self.scope.unit
+        invalidate([node for word, node in self._words.items() if not is_local or word in words])
         self.notes, self._calls, self._classes, self._stores = summary.notes, None, None, {}
         self.scope.update(_body(summary))
 
