@@ -91,20 +91,27 @@ def _all_checks(kind: type) -> list[Check]:
 
 
 @cache
-def _checks(kind: type, name: str | None, callees: frozenset[str]) -> list[Check]:
+def _names(kind: type) -> frozenset[str]:
+    """Those for which some check is meant."""
+    return frozenset().union(*(each.named | _last_names(each.to) for each in _all_checks(kind)))
+
+
+@cache
+def _checks(kind: type, name: str = "", callees: frozenset[str] = frozenset()) -> list[Check]:
     """Those that may apply to a site of this name, or to a call that goes by one of `callees`."""
     named = [check for check in _all_checks(kind) if not check.named or name in check.named]
     return [check for check in named if not check.to or callees & _last_names(check.to)]
 
 
-@cache
-def _names(kind: type) -> frozenset[str]:
-    return frozenset().union(*(check.named for check in _all_checks(kind)))
-
-
-@cache
-def _callee_names() -> frozenset[str]:
-    return frozenset().union(*(_last_names(check.to) for check in _all_checks(Call)))
+def _checks_of(site: Site | Definition) -> list[Check]:
+    kind: type = type(site)
+    if not (names := _names(kind)):
+        return _checks(kind)
+    known = names & (site.callee_names if type(site) is Call else {getattr(site, "name", "")})
+    if not known:
+        return _checks(kind)
+    name = getattr(site, "name", "")
+    return _checks(kind, name if name in known else "", known)
 
 
 def _last_names(targets: tuple[str, ...]) -> frozenset[str]:
@@ -123,9 +130,13 @@ class Judge:
     def all_sites(self) -> Verdicts:
         found, raws = Verdicts(), self.scope.unit.sites
         for number in self.numbers():
+            if not (rulings := self.rulings(number)):
+                continue
             is_counted = number != DEFINITION and sites.kind_of(raws[number]) in COUNTED
-            for ruling in self.rulings(number):
+            for ruling in rulings:
                 found.total += is_counted or type(ruling) is Accusation
+                if ruling is HELD:
+                    continue
                 if type(ruling) is Accusation:
                     found.refuted.append((number, ruling))
                 elif type(ruling) is Unavailable:
@@ -138,6 +149,8 @@ class Judge:
         """For any call of the scope; where that leaves a doubt, for the calls that are seen."""
         try:
             found = self._in_view(number, self.general, None)
+            if not found or (len(found) == 1 and found[0] is HELD):
+                return found
             kinds = set(map(type, found))
             if Unknown in kinds and Accusation not in kinds and number != DEFINITION:
                 for calls in self._callers(number):
@@ -155,11 +168,8 @@ class Judge:
 
     def _in_view(self, number: int, model: Model, calls: dict[Route, Frame] | None) -> list[Ruling]:
         site = self.site(number, model)
-        kind: type = type(site)
-        name = getattr(site, "name", "") if (names := _names(kind)) else None
         found: list[Ruling] = []
-        callees = _callee_names() & site.callee_names if type(site) is Call else frozenset()
-        for check in _checks(kind, name if name in names else None, callees):
+        for check in _checks_of(site):
             if check.to and not (type(site) is Call and site.callee.is_one_of(*check.to)):
                 continue
             if not (verdicts := [*check.test(site, model)]):
@@ -250,6 +260,8 @@ class Judge:
     def _callers(self, number: int) -> Iterator[dict[Route, Frame]]:
         """Groups of the calls that are seen. A site is refuted if it fails in all of one group."""
         unit, guard = self.scope.unit, self._guard(number)
+        if not self.scope.is_function:
+            return
         given = _passed_in(unit.terms, sites.subject_of(unit.sites[number], unit))
         if not given or not nesting.is_unconditional(self.scope, guard, given=given):
             return

@@ -33,6 +33,8 @@ BY_TERM: dict[type, type[Expression]] = {}
 
 
 class Expression:
+    _receivers: Type | None = None
+
     def __init_subclass__(cls, of: type | None = None) -> None:
         """`of` is the kind of term for which `expression` makes this subclass."""
         if of:
@@ -56,7 +58,9 @@ class Expression:
     @property
     def receivers(self) -> Type:
         """Without None and sentinels, which working code rules out in ways not followed."""
-        return namespaces.receivers(self.values)
+        if self._receivers is None:
+            self._receivers = namespaces.receivers(self.values)
+        return self._receivers
 
     @property
     def why_unknown(self) -> Unknown:
