@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from lsp_support import until
 from processes_support import still_running
+from refute.lsp.tasks.names import REPORTS_WORTH_A_NEW_PROCESS
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -27,6 +28,20 @@ async def test_closed_files_are_checked_with_progress(editor, project):
     await until(lambda: any(bar and bar[-1].kind == "end" for bar in bars.values()))
     editor.use_folders()
     await editor.shows("pkg/m0.py")
+
+
+async def test_after_many_files_a_new_process_goes_on_from_the_stored_reports(editor, project):
+    def in_background():
+        return {each for each in editor.process.children() if each.nice() > editor.process.nice()}
+
+    files = {f"m{number}.py": USER for number in range(REPORTS_WORTH_A_NEW_PROCESS)}
+    first = await until(in_background)
+    project({"tools.py": "def fetch(): ...\n", "last.py": FAULT, **files})
+    await editor.shows("last.py", SQUIGGLE)
+    await until(lambda: in_background() - first and not still_running(first))
+    project({"tools.py": "def fetch(url): ...\n"})
+    await editor.shows("m7.py", ("ARITY", "fetch"))
+    await editor.shows("last.py", SQUIGGLE)
 
 
 async def test_open_files_only_leaves_closed_files_until_asked(editor, project):

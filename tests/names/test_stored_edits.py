@@ -49,6 +49,7 @@ FILES = {
 ACCUSED = {"late", "color", "typo"}
 
 
+@pytest.mark.parametrize("is_saved", [True, False])
 @pytest.mark.parametrize(
     ("old", "new", "spared"),
     [
@@ -69,29 +70,50 @@ ACCUSED = {"late", "color", "typo"}
         ("def make", "def make(", ""),
     ],
 )
-def test_only_who_can_tell_is_checked_again(project, monkeypatch, old, new, spared):
+def test_only_who_can_tell_is_checked_again(project, monkeypatch, old, new, spared, is_saved):
     root = project(FILES)
     paths, checked, check = sorted(root.glob("*.py")), set(), Engine.check
 
-    def stored():
+    def stored(text):
         with Checker("self", follows_edits=False) as checker:
+            if is_saved:
+                (root / "tools.py").write_text(text)
+            else:
+                checker.set_text(root / "tools.py", text)
             return sorted(checker.check_many(paths), key=lambda report: report.path)
 
     def noting(engine, path):
         checked.add(path)
         return check(engine, path)
 
-    first = stored()
+    first = stored(TOOLS)
     assert {report.path.stem for report in first if report.findings} == ACCUSED
     assert old in TOOLS
-    (root / "tools.py").write_text(TOOLS.replace(old, new))
     monkeypatch.setattr(Engine, "check", noting)
-    reports = stored()
+    reports = stored(TOOLS.replace(old, new))
     assert checked.isdisjoint(str(root / f"{name}.py") for name in ["alone", *spared.split()])
     with Checker("self") as plain:
+        plain.set_text(root / "tools.py", TOOLS.replace(old, new))
         assert reports == list(map(plain.check, paths))
-    (root / "tools.py").write_text(TOOLS)
-    assert stored() == first
+    assert stored(TOOLS) == first
+
+
+def test_the_same_unsaved_text_is_not_checked_again_nor_kept(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "cache"))
+    root = project(FILES)
+
+    def checked_afresh(*secrets):
+        with Checker("self") as checker:
+            for secret in secrets:
+                checker.set_text(root / "tools.py", TOOLS.replace("return 1", f"return {secret!r}"))
+                list(checker.check_many(root.glob("*.py")))
+            return checker.stored_in_memory
+
+    assert checked_afresh("hunter2") == len(FILES)
+    assert checked_afresh("hunter2") == 0
+    assert 0 < checked_afresh("hunter2", "hunter3") < len(FILES) / 2
+    files = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert not any(b"hunter" in path.read_bytes() for path in files)
 
 
 def test_cleaning_removes_the_kept_texts(project, tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from refute.project.documents import PYPROJECT, is_document
 from refute.semantic.inference.environment import Environment
 from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.world import World
-from refute.session.graph import Graph, reads_of
+from refute.session.graph import UNSETTLED, Graph, reads_of, unsaved_stamp
 from refute.session.projects import Project
 from refute.session.results import FileReport
 from refute.session.suppress import without_ignored
@@ -140,7 +140,9 @@ class Engine:
         return explain(self.world.file(path), self._source(path), lines)
 
     def graph(self) -> Graph:
-        graph = Graph(reads_of(self.kept.values()), dict(self._stamps))
+        typed = (self._unsaved.keys() & self._stamps.keys()) - self._changed.keys()
+        stamps = self._stamps | {path: unsaved_stamp(path, self._unsaved[path]) for path in typed}
+        graph = Graph(reads_of(self.kept.values()), stamps)
         graph.answers = {question: fact.answer for question, fact in self.index.facts.items()}
         graph.add(self._earlier)
         return graph
@@ -162,8 +164,7 @@ class Engine:
         return None
 
     def _stamp(self, path: str) -> None:
-        # An unsaved text matches no state of the disk.
-        self._stamps[path] = (0,) if path in self._unsaved else file_stamp(path)
+        self._stamps[path] = UNSETTLED if path in self._unsaved else file_stamp(path)
 
     def _summary(self, path: str) -> Summary:
         self._problems.pop(path, None)

@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from refute.environment.oracle import Grounds
+from refute.project.cache import file_stamp
 from refute.syntax.reads import Node, file_of
+from refute.syntax.text import Unreadable, read_text
+
+UNSETTLED = (0,)
+"""The stamp of a file that counts as changed, whatever state it is in."""
+
+
+def unsaved_stamp(path: str, text: str) -> tuple[int, ...]:
+    """That of the file, while an editor holds just what is saved."""
+    stamp = file_stamp(path)
+    with contextlib.suppress(Unreadable):
+        if read_text(Path(path)) == text:
+            return stamp
+    return 0, int.from_bytes(hashlib.blake2b(text.encode(errors="replace")).digest()[:12])
 
 
 def reads_of(reports: Iterable[Node]) -> dict[str, set[str]]:
@@ -47,7 +64,7 @@ class Graph:
             self.reads.setdefault(node, set()).update(reads)
         for path, stamp in other.stamps.items():
             # A file that was seen in two states counts as changed.
-            self.stamps[path] = stamp if self.stamps.get(path, stamp) == stamp else (0,)
+            self.stamps[path] = stamp if self.stamps.get(path, stamp) == stamp else UNSETTLED
         self.answers |= other.answers
         # The older stamp stays, so that a package that was seen in two states counts as changed.
         self.grounds.packages = other.grounds.packages | self.grounds.packages

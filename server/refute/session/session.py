@@ -220,6 +220,12 @@ class Checker:
             for project, engine in self._engines.items()
         }
 
+    @property
+    def stored_in_memory(self) -> int:
+        """How many reports it holds the workings of, that a new checker would find on disk."""
+        pairs = ((self._engines.get(project), stored) for project, stored in self._stored.items())
+        return sum(len(engine.kept.keys() & stored.reports) for engine, stored in pairs if engine)
+
     def _changed(self, path: str, existed: bool) -> None:
         self._is_edited = True
         for engine in self._engines.values():

@@ -7,20 +7,19 @@ import os
 import pickle
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refute.environment.installed import Installed
 from refute.environment.oracle import Oracle
 from refute.project.cache import entry_path, file_stamp, load_entry, store_entry
-from refute.session.graph import Graph
+from refute.session.graph import UNSETTLED, Graph, unsaved_stamp
 from refute.session.projects import Project
 from refute.session.results import FileReport
 from refute.syntax.import_lines import imported_names
 from refute.syntax.index import FILES, LEADS_TO, Index, about_word
 from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD
-from refute.syntax.summary import Target
 from refute.syntax.text import Source, Unreadable, read_text
 from refute.syntax.word_roles import FileWords
 
@@ -51,6 +50,8 @@ class Stored:
         self._outline: Graph
         """The graph without its reads, which are many, and are unpacked only after a change."""
         self._kept_texts: Stamps
+        self._seen: dict[str, tuple[tuple[int, ...], str]] = {}
+        """The unsaved texts as they last were, with their stamps. They never go to the disk."""
         stored = load_entry(self._path)
         if not stored or not self._oracle.holds(stored[2].grounds):
             stored = {}, {}, Graph(), pickle.dumps({})
@@ -68,12 +69,12 @@ class Stored:
     def validate(self) -> set[str]:
         """Drops the reports that the disk or an unsaved text has outdated; gives their paths."""
         graph, index = self._outline, Index(self._project.root, self._unsaved)
-        now = index.stamps | dict.fromkeys(self._unsaved, (0,))
-        edited = {path for path, _ in now.items() ^ self._indexed.items()} | self._unsaved.keys()
+        now = index.stamps | {p: unsaved_stamp(p, text) for p, text in self._unsaved.items()}
+        edited = {path for path, _ in now.items() ^ self._indexed.items()}
         changed = [
             p
             for p, stamp in graph.stamps.items()
-            if (now.get(p) or file_stamp(p)) != stamp or stamp == (0,)
+            if (now.get(p) or file_stamp(p)) != stamp or stamp == UNSETTLED
         ]
         indexed = index.answer(FILES) if edited and graph.answers else frozenset()
         words = {p: FileWords(index.text(p) if p in indexed else b"") for p in edited if indexed}
@@ -87,16 +88,17 @@ class Stored:
                 is_same = index.answer(question) == answer
             questions += [] if is_same else [question]
         self.saw_change, self._indexed = now != self._indexed, now
-        if not changed and not questions:
-            return set()
-        outdated = self._outdated_by(changed, questions, index)
-        self._graph.remove(outdated)
+        outdated = set[str]()
+        if changed or questions:
+            outdated = self._outdated_by(changed, questions, index)
+            self._graph.remove(outdated)
+        self._seen = {path: (now[path], text) for path, text in self._unsaved.items()}
         return {path for path in outdated if self.reports.pop(path, None)}
 
     def _outdated_by(self, paths: list[str], questions: list[str], index: Index) -> set[str]:
         graph, parts, grown = self._graph, set(questions), dict[str, set[str]]()
         for path in paths:
-            stamp, now = graph.stamps.pop(path), file_stamp(path)
+            stamp, now = graph.stamps.pop(path), self._indexed.get(path) or file_stamp(path)
             found = self._revision(path, stamp) if len(paths) <= MOST_FILES_TO_COMPARE else None
             if found is None:
                 parts |= graph.parts_of(path)
@@ -123,11 +125,12 @@ class Stored:
 
     def _versions(self, path: str, stamp: tuple[int, ...] | None) -> tuple[str, str] | None:
         """The text that had this stamp, and the one that is there now."""
-        kept = load_entry(self._text_entry(path))
-        if not kept or kept[0] != stamp or path in self._unsaved:
+        kept = self._seen.get(path)
+        kept = kept if kept and kept[0] == stamp else load_entry(self._text_entry(path))
+        if not kept or kept[0] != stamp:
             return None
         try:
-            return kept[1], read_text(Path(path))
+            return kept[1], self._unsaved[path] if path in self._unsaved else read_text(Path(path))
         except Unreadable:
             return None
 
@@ -137,10 +140,16 @@ class Stored:
 
     def _revision(self, path: str, stamp: tuple[int, ...]) -> Revision | None:
         from refute.syntax.revisions import revision
+        from refute.syntax.summaries import Summaries
 
-        texts, interpreter = self._versions(path, stamp), self._project.interpreter
-        target = Target(interpreter.version[:2], interpreter.platform)
-        return texts and revision(Source(texts[0]), Source(texts[1]), target)
+        if not (texts := self._versions(path, stamp)):
+            return None
+        summaries, is_typed = Summaries(self._oracle), path in self._unsaved or path in self._seen
+        # The old summary is on disk, and the check that follows finds the new one there.
+        summary = partial(summaries.of_text if is_typed else summaries.of_saved, path)
+        found = revision(Source(texts[0]), Source(texts[1]), summaries.target, summary)
+        self._oracle.rest()  # it parses what is too new for refute's own Python
+        return found
 
     def _text_entry(self, path: str) -> Path:
         return entry_path("texts", path)

@@ -1,6 +1,7 @@
 """Which parts of a file an edit has changed, as far as other files can tell."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from refute.syntax.bodies import unit_of
@@ -22,12 +23,14 @@ class Revision:
     changes_notes: bool = False
 
 
-def revision(old: Source, new: Source, target: Target) -> Revision | None:
+def revision(
+    old: Source, new: Source, target: Target, summary: Callable[[Source, Functions], Summary]
+) -> Revision | None:
     """None if the module's own code has changed, apart from getting plain new functions."""
     functions: Functions = {}
     try:
-        before = summarise(old, target, False, False, functions)
-        after = rest = summarise(new, target, False, False, functions)
+        before = summary(old, functions)
+        after = rest = summary(new, functions)
         known = _words(old.text)
         added = [n for n in new.tree.body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
         added = [node for node in added if node.name not in known and _is_plain(node)]

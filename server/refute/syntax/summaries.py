@@ -30,9 +30,9 @@ class Summaries:
         self._installed.use_file(path)
         return self._stored(path, file_stamp(path), None)
 
-    def of_saved(self, path: str, source: Source) -> Summary:
+    def of_saved(self, path: str, source: Source, functions: "Functions | None" = None) -> Summary:
         digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=12).digest()
-        return self._stored(path, digest, source)
+        return self._stored(path, digest, source, functions)
 
     def of_text(
         self,
@@ -46,12 +46,14 @@ class Summaries:
         self.parse(source)
         return summarise(source, self.target, path.endswith(".pyi"), is_library, functions)
 
-    def _stored(self, path: str, stamp: object, source: Source | None) -> Summary:
+    def _stored(
+        self, path: str, stamp: object, source: Source | None, functions: "Functions | None" = None
+    ) -> Summary:
         entry = entry_path("summaries", path, *self.target, source is None)
         stored = load_entry(entry)
         if stored and stored[0] == stamp:
             return Summary(unpack(stored[1]), *stored[2:])
-        made = self.of_text(path, source or _library_source(path), None, source is None)
+        made = self.of_text(path, source or _library_source(path), functions, source is None)
         store_entry(
             entry, (stamp, pack(made.unit), made.notes, made.is_stub, made.has_lazy_annotations)
         )

@@ -40,6 +40,8 @@ class Workspace:
         self._unreadable: set[str] = set()
         self._asked_for_all = False
         self._losses = 0
+        self._is_successor = False
+        """The process has just taken over. If the cache cannot be written, it has to stay."""
         server.closed.listen(self._closed)
         server.configured.listen(self._configured)
         server.started.listen(lambda: server.scheduler.repeat(self._keep_up))
@@ -54,10 +56,10 @@ class Workspace:
         self._fresh = set()
         self._asked_for_all = False
 
-    def _start_over(self) -> None:
+    def _replace_worker(self) -> None:
         self._server.pool.retire(self._queue)
         self._queue, self._losses = self._server.pool.add(Worker(NICENESS)), 0
-        self._configured()
+        self._fresh = set()
 
     async def _keep_up(self) -> bool:
         await self._names.settled()
@@ -74,8 +76,11 @@ class Workspace:
                         progress(self._server, "checking the workspace")
                     )
                 await self._check(due, report)
-            for folder in (folder for folder, names in due.items() if names):
-                await self._queue.ask(folder.choice, tasks.rest)
+            checked = [folder for folder, names in due.items() if names]
+            heavy = [await self._queue.ask(folder.choice, tasks.rest) for folder in checked]
+            self._is_successor = any(heavy) and not self._is_successor
+            if self._is_successor:
+                self._replace_worker()
         return any(due.values()) and self._losses == self._queue.worker.losses
 
     async def _check_all(self, call: Call) -> Answer:
@@ -85,7 +90,8 @@ class Workspace:
             try:
                 tally = await self._check(await self._due(), call.report)
             except asyncio.CancelledError:
-                self._start_over()
+                self._replace_worker()
+                self._asked_for_all = False
                 raise
         self._server.scheduler.wake()
         reasons: list[str] = []

@@ -15,6 +15,7 @@ from refute.syntax.notebook import Notebook
 from refute.syntax.text import Unreadable
 
 TURN_SECONDS = 0.2
+REPORTS_WORTH_A_NEW_PROCESS = 50
 
 
 def check(job: Job, path: Path, text: str | None) -> FileReport | None:
@@ -77,8 +78,10 @@ def look_again(job: Job) -> tuple[bool, set[Path]]:
     return job.checker.refresh(), job.checker.stale()
 
 
-def rest(job: Job) -> None:
+def rest(job: Job) -> bool:
+    """True if a new process would go on from the stored reports with much less memory."""
     job.checker.rest()
+    return job.checker.stored_in_memory >= REPORTS_WORTH_A_NEW_PROCESS
 
 
 def list_files(job: Job, folder: Path, folders: Sequence[Path]) -> frozenset[str]:
