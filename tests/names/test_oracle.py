@@ -44,6 +44,13 @@ def test_a_noisy_import_is_still_checked_and_leaves_no_process(accused, install,
     assert set(psutil.Process().children(recursive=True)) <= before
 
 
+def test_an_import_that_lacked_a_module_works_once_that_is_installed(check, install):
+    python = install({"unruly.py": "import ghostlib", "tame.py": ""})
+    assert check({"app.py": APP}, python=python).not_checked
+    report = check({"app.py": APP}, python=install({"ghostlib.py": ""}))
+    assert [finding.token for finding in report.findings] == ["unruly.anything", "tame.missing"]
+
+
 def test_no_secret_reaches_a_dependency(accused, install, monkeypatch):
     monkeypatch.setenv("SERVICE_TOKEN", "secret")
     code = "import os\nglobals().update(os.environ)"

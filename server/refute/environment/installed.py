@@ -15,7 +15,8 @@ from refute.project.interpreters import Interpreter
 
 RECORDED_TOP = re.compile(r"^([A-Za-z_]\w*)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
 REQUIRED = re.compile(r"^Requires-Dist: *([\w.-]+)", re.MULTILINE)
-UNREAD_FOLDERS = ("__pycache__", "LC_MESSAGES")
+UNREAD_FOLDERS = ("__pycache__", "LC_MESSAGES", "tests")
+CODE = (".py", ".pyi", ".so", ".pyd")
 
 
 class Distribution(NamedTuple):
@@ -134,18 +135,20 @@ def installation_stamp(interpreter: Interpreter) -> int:
 
 
 def package_stamp(interpreter: Interpreter, top: str) -> int:
-    """Changes when a file in a package's folder is added, edited or removed."""
-    seen = []
+    """Changes when a file in a package's folder is added or removed, or its code is edited."""
+    seen: list[object] = []
     # An empty name would stand for all that is installed.
     folders = [os.path.join(site, top) for site in interpreter.site_paths if top]
     for folder in folders:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    seen.append((entry.path, file_stamp(entry.path)))
-                elif entry.name not in UNREAD_FOLDERS:
-                    folders.append(entry.path)
-    return _digest(sorted(seen))
+            for name, entry in sorted((entry.name, entry) for entry in entries):
+                if name.endswith(CODE):
+                    seen += name, file_stamp(entry.path)
+                elif name not in UNREAD_FOLDERS:
+                    seen.append(name)
+                    if name.isidentifier() and entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+    return _digest(seen)
 
 
 def _digest(seen: object) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +26,8 @@ SECONDS = 60.0
 MEMORY_MB = 4096
 MOST_GUESTS = 16
 STANDARD = ""
+# Only a change to what is installed can mend these failures, and answers are keyed by that.
+BY_INSTALLATION = re.compile(r"ModuleNotFoundError: No module named|^not a class|^AttributeError")
 # A long-lived process tries a failed import again ever more rarely, down to this often.
 LONGEST_PAUSE_SECONDS = 120.0
 
@@ -63,6 +66,8 @@ class Oracle:
         self._closed = False
 
     def module(self, name: str) -> ModuleTable:
+        if not name:
+            return {"absent": name}
         parent = name.rpartition(".")[0]
         # A package that hangs would hang again for each of its modules.
         if parent and "members" not in (above := self.module(parent)):
@@ -193,7 +198,7 @@ class Oracle:
             return answer
         answer["loaded"] = list(filter(self.installed.has, answer["loaded"]))
         stamps = self._stamps(module, answer)
-        if "failure" not in answer:
+        if "failure" not in answer or BY_INSTALLATION.search(answer["failure"]):
             store_entry(self._entry_path(question), (answer, stamps))
         elif question[0] == "module":
             self._failures[module] = answer["failure"]
