@@ -34,8 +34,9 @@ def complaint(message: object) -> str:
 
 def shown(path: Path) -> str:
     """A path as the user would type it: relative if it lies below the working folder."""
-    absolute, here = Path(os.path.abspath(path)), Path.cwd()
-    return (absolute.relative_to(here) if absolute.is_relative_to(here) else absolute).as_posix()
+    absolute, here = os.path.abspath(path), os.path.join(os.getcwd(), "")
+    is_below = os.path.normcase(os.path.join(absolute, "")).startswith(os.path.normcase(here))
+    return ((absolute[len(here) :] or os.curdir) if is_below else absolute).replace(os.sep, "/")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -21,7 +21,7 @@ from refute.project.manifests.cargo import cargo_project
 from refute.project.manifests.go import go_project
 from refute.project.manifests.indexes import Indexes, combined, users_indexes
 from refute.project.manifests.node import node_project
-from refute.project.manifests.pyproject import parse_pyproject, parse_script
+from refute.project.manifests.pyproject import parse_pyproject, parse_script, script_metadata
 from refute.project.manifests.python import Declared
 from refute.project.manifests.reading import BadManifest, existing, folders_above
 from refute.project.manifests.requirements import parse_requirements
@@ -39,6 +39,7 @@ class PackageLookup:
         self._online = online
         self._repository = cache(RepositoryFiles)
         self._repositories = repositories
+        self._of_place: dict[tuple[Path, Interpreter], PythonPackages] = {}
         self._node_repository = cache(NodeRepository)
         self._index = cache(_python_index)
         self._npm = cache(_npm)
@@ -62,7 +63,12 @@ class PackageLookup:
             declared.add(path, parse_script(text, path.parent))
         except BadManifest as error:
             declared.unread[path] = f"its inline metadata is {error}"
-        packages = self._python(path, declared, interpreter)
+        # Files in one folder share their manifests, unless one has its own inline.
+        place = path.parent if script_metadata(text) is None else path
+        if (packages := self._of_place.get((place, interpreter))) is None:
+            packages = self._python(path, declared, interpreter)
+            self._of_place[place, interpreter] = packages
+        packages.repository.readers.add(str(path))
         mentions = [packages.of_import(item, path, source, text) for item in missing]
         verdicts = settle(mentions, self._online)
         return [

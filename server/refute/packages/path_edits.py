@@ -8,7 +8,8 @@ from pathlib import Path
 from refute.syntax.nodes import dotted_name, imported_names
 from refute.syntax.text import Source, Unreadable
 
-MAY_EDIT = re.compile(r"\bpath\b.*\b(insert|append|extend)\b|sys\.path|addsitedir|meta_path")
+# It starts with plain text, which is many times quicker to find than a choice.
+MAY_EDIT = re.compile(r"path(?:(?<=sys\.path)|(?<=meta_path)|\b.*\b(?:insert|append|extend)\b)")
 SAME_PATH = {"str", "fspath", "abspath", "realpath", "normpath", "resolve", "absolute", "as_posix"}
 JOINED = {"Path", "PurePath", "join", "joinpath"}
 DEEPEST = 40
@@ -16,7 +17,7 @@ DEEPEST = 40
 
 def may_lead_outside(source: Source, path: Path, top: Path) -> bool:
     """False if each folder that the file adds can be worked out, and exists below `top`."""
-    if not MAY_EDIT.search(source.text):
+    if "addsitedir" not in source.text and not MAY_EDIT.search(source.text):
         return False
     try:
         edits = _Edits(list(ast.walk(source.tree)), path)

@@ -242,13 +242,14 @@ class PythonPackages:
 
     @cached_property
     def _installed(self) -> set[str]:
-        return {
-            normalised(os.path.splitext(entry)[0].partition("-")[0])
-            for folder in self.interpreter.site_paths
-            if folder.is_dir()
-            for entry in os.listdir(folder)
-            if entry.endswith((".dist-info", ".egg-info", ".egg-link"))
-        }
+        folders = [folder for folder in self.interpreter.site_paths if folder.is_dir()]
+        return _distributions(tuple(entry for each in folders for entry in os.listdir(each)))
+
+
+@lru_cache(4)
+def _distributions(entries: tuple[str, ...]) -> set[str]:
+    records = (each for each in entries if each.endswith((".dist-info", ".egg-info", ".egg-link")))
+    return {normalised(os.path.splitext(each)[0].partition("-")[0]) for each in records}
 
 
 def _holder(contents: dict[str, list[str] | None], top: str) -> str:

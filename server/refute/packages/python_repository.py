@@ -44,6 +44,8 @@ LARGEST_READ = 2**20
 
 def installed_by(text: str) -> list[str]:
     """The words that follow commands such as `pip install`."""
+    if not any(word in text for word in (" install ", "uv add ", " --with ")):
+        return []
     return [word for command in INSTALL_COMMAND.findall(text) for word in command.split()]
 
 
@@ -97,9 +99,9 @@ class PythonRepository(RepositoryFiles):
             return "git ignores a module of that name"
         if self._absent_submodule:
             return f"the git submodule {self._absent_submodule} is not checked out"
-        quoted = re.compile(rf"""["']{top}["'.]""")
+        quoted = rf"""["']{top}["'.]"""
         for file, code in [(path, source), *self._run_before(path, source)]:
-            is_served = "sys.modules" in code.text and quoted.search(code.text)
+            is_served = "sys.modules" in code.text and re.search(quoted, code.text)
             if is_served or self._leads_outside(file, code):
                 return f"{file.name} changes where imports are found"
         return self.why_incomplete
@@ -110,7 +112,7 @@ class PythonRepository(RepositoryFiles):
         return self._edits.get(file, ("", False))[1]
 
     def _run_before(self, path: Path, source: Source) -> Iterator[tuple[Path, Source]]:
-        folders = [folder for folder in path.parents if folder.is_relative_to(self.top)]
+        folders = path.parents[: len(path.parts) - len(self.top.parts)]
         names = ("conftest.py", "__init__.py", "sitecustomize.py")
         files = [folder / name for folder in folders for name in names]
         lasts = {module.rpartition(".")[2] for module in IMPORTED.findall(source.text)}

@@ -50,8 +50,8 @@ def homes() -> set[str]:
 
 def holds_home(folder: Path | str) -> bool:
     """Whether it is a home folder, or lies above one."""
-    real = os.path.realpath(folder)
-    return any(Path(home).is_relative_to(real) for home in homes())
+    start = os.path.normcase(os.path.join(os.path.realpath(folder), ""))
+    return any(os.path.normcase(os.path.join(home, "")).startswith(start) for home in homes())
 
 
 def _marks(folder: Path, marker: str) -> bool:

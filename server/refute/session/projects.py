@@ -4,12 +4,12 @@ import contextlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from refute.environment.discovery import Interpreters, Requirements, script_requirements
+from refute.environment.discovery import Interpreters, Requirements, may_decide, script_requirements
 from refute.finding import RefuteError
 from refute.project.cache import file_stamp
 from refute.project.files import PYTHON
 from refute.project.interpreters import Interpreter
-from refute.project.projects import project_root
+from refute.project.projects import is_project_root, project_root
 from refute.project.settings import Settings, load_settings
 from refute.syntax.modules import SOURCE_FOLDERS, package_parent
 
@@ -78,6 +78,9 @@ class Projects:
         return gone
 
     def _find(self, folder: Path) -> Project:
+        above = self.by_folder.get(folder.parent)
+        if above and not may_decide(folder) and is_project_root(above.root):
+            return above
         root = project_root(next(f for f in (folder, *folder.parents) if f.is_dir()))
         if root not in self._settings:
             self._settings[root] = load_settings(root)

@@ -52,7 +52,7 @@ class Interpreters:
             return self._named(named, start, base or Path.cwd(), typed)
         folders = _searched(start)
         # Most folders hold nothing that bears on the choice, and share their parent's.
-        while folders[1:] and not _may_decide(folders[0]):
+        while folders[1:] and not may_decide(folders[0]):
             del folders[0]
         if folders[0] not in self._chosen:
             wanted = project_requirements(folders)
@@ -155,7 +155,7 @@ def _searched(start: Path) -> list[Path]:
     return folders
 
 
-def _may_decide(folder: Path) -> bool:
+def may_decide(folder: Path) -> bool:
     try:
         names = os.listdir(folder)
     except OSError:

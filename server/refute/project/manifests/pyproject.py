@@ -85,6 +85,8 @@ def parse_script(text: str, folder: Path) -> Manifest:
 
 def script_metadata(text: str) -> str | None:
     """A script's inline block as TOML, each character where it stands in the script."""
+    if "/// script" not in text:
+        return None
     text = with_plain_newlines(text)
     if not (block := SCRIPT_BLOCK.search(text)):
         return None

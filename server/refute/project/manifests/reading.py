@@ -63,7 +63,7 @@ def folders_above(path: Path) -> list[Path]:
     """From a file's folder up to its repository's root or, outside one, its project's."""
     top = next((folder for folder in path.parents if (folder / ".git").exists()), None)
     top = top or _outermost_project(path)
-    return [folder for folder in path.parents if folder.is_relative_to(top)]
+    return list(path.parents[: len(path.parts) - len(top.parts)])
 
 
 def _outermost_project(path: Path) -> Path:
