@@ -4,15 +4,19 @@ import os
 import select
 import socket
 import subprocess
+import sys
 import textwrap
+import types
 
 import pytest
 
 from refute.environment.oracle import Oracle, StillImporting
+from refute.guest.oracle import generated_signatures
 from refute.session.session import Checker
 
 GAUGES = """
 import os
+from typing import cast
 
 STYLES = {"needle": 1, "digits": 2}
 
@@ -37,6 +41,13 @@ def annotate(**options):
 def draw(dial, style="needle"):
     if style not in STYLES:
         raise ValueError(f"unknown style {style!r}")
+
+def add_style(name, number):
+    STYLES[name] = number
+
+def load_styles(table):
+    for name, number in table.items():
+        add_style(name, number)
 
 def export(engine="text"):
     if engine != "text":
@@ -81,6 +92,28 @@ class Record:
         if name in object.__getattribute__(self, "_fields"):
             return self._fields[name]
         raise AttributeError(f"Record has no {name}")
+
+class Sheet(Record):
+    def __init__(self, fields, source=None):
+        self._fields = {**fields, **(os.environ if source else {})}
+
+    def __setitem__(self, name, value):
+        self._fields[name] = value
+
+    def add(self, name, suffix=""):
+        self._fields[name + suffix] = 0
+
+def current_sheet():
+    return Sheet({})
+
+class Needle:
+    def point(self): ...
+
+def needle(title) -> Needle:
+    return Dial(title)
+
+def mounted(parts) -> Needle:
+    return cast(Needle, Dial(parts.title()[9]))
 
 class _Units(type):
     def __getattribute__(cls, name):
@@ -164,6 +197,67 @@ def test_a_word_that_a_stand_in_rejects_as_data_is_left_undecided(install, proje
     with Checker(str(install(LIBRARY))) as checker:
         explained = checker.explain(project(app(text)) / "app.py", {4})
     assert "trial-data" in {each.reason for each in explained}
+
+
+@pytest.mark.parametrize(
+    ("setup", "is_quiet"),
+    [
+        ("gauges.add_style(name, 3)", True),
+        ("gauges.load_styles(json.loads(text))", True),
+        ("gauges.STYLES[name] = 3", True),
+        ("gauges.STYLES.update(json.loads(text))", True),
+        ("gauges.add_style('brass', number)", False),
+        ("print(gauges.STYLES[name], gauges.make(name))", False),
+    ],
+)
+def test_an_option_may_be_registered_from_data(install, accused, setup, is_quiet):
+    files = app("gauges.draw(None, style='copper')")
+    files["theme.py"] = f"import gauges, json\ndef set_up(name, number, text):\n    {setup}"
+    expected = [] if is_quiet else ["VALUE 'copper'"]
+    assert accused(files, python=install(LIBRARY)) == expected
+
+
+def test_the_calls_before_a_place_are_repeated_only_if_all_can_be(install, accused):
+    files = app("""
+        def repeated():
+            sheet = gauges.Sheet({"oil": [1] * 2})
+            sheet["gas"] = 2
+            sheet.add("tyre", "_left")
+            return sheet.gas, sheet.tyre_left, sheet.tyre_right
+
+        def handed_on(fill):
+            sheet = gauges.Sheet({})
+            fill(sheet)
+            return sheet.water
+
+        def in_a_branch(wanted):
+            sheet = gauges.Sheet({})
+            if wanted:
+                sheet.add("fan", "_low")
+            return sheet.fan_high
+
+        def in_a_loop():
+            sheet = gauges.Sheet({})
+            for turn in range(2):
+                if turn:
+                    print(sheet.air_in)
+                sheet.add("air", "_in")
+
+        def from_outside():
+            return gauges.Sheet({}, source="environment").steam, gauges.current_sheet().smoke
+    """)
+    assert accused(files, python=install(LIBRARY)) == ["ATTR tyre_right"]
+
+
+def test_a_librarys_wrong_annotation_accuses_no_one(install, accused):
+    files = app("""
+        def read(parts):
+            gauges.needle("oil").reading()  # quiet: has-it-when-tried
+            gauges.needle("oil").bend()
+            gauges.mounted(parts).reading()
+            gauges.mounted(parts).snap()
+    """)
+    assert accused(files, python=install(LIBRARY)) == ["ATTR bend", "ATTR snap"]
 
 
 def test_older_and_newer_interpreters_are_tried_alike(other_python, accused, tmp_path):
@@ -294,18 +388,34 @@ def test_suggestions_come_from_the_librarys_own_text_and_its_family(install, che
     library = {
         "kiln/__init__.py": 'def fire(heat=0, rest=0):\n """\n :param heat: in degrees\n """\n'
         "# `bake` was removed; use `fire` instead.",
+        "kiln/shelf.py": 'def stack():\n """Formerly `pile`."""\nRENAMED = {"lift": "stack"}',
+        "kiln/rack.py": "raise ModuleNotFoundError('it is kiln.shelf now', name=__name__)",
         "kiln_glazes.py": "class Celadon: ...",
     }
     files = {"app.py": "import kiln\nkiln.bake()\nkiln.fire(degrees=900)\nfrom kiln import Celadon"}
+    files["app.py"] += "\nfrom kiln.shelf import pile, lift\nimport kiln.rack"
     findings = check(files, python=install(library)).findings
     offered = [list(map(str, each.suggestions)) for each in findings]
-    assert offered == [["fire"], ["heat"], ["kiln_glazes.Celadon"]]
+    assert offered == [["fire"], ["heat"], ["kiln_glazes.Celadon"], ["stack"], ["stack"], ["shelf"]]
 
 
 def test_a_generated_signature_is_read_without_a_trial(accused, monkeypatch):
     monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
     text = "\n".join(["import contourpy._contourpy as c", "c.max_threads()", "c.max_threads(2)"])
     assert accused({"app.py": text}) == ["ARITY max_threads"]
+
+
+@pytest.mark.parametrize("is_embedded", [True, False])
+def test_cythons_signatures_are_read_and_those_written_by_hand_are_not(monkeypatch, is_embedded):
+    added = types.SimpleNamespace(__doc__="Box.__reduce_cython__(self)" if is_embedded else None)
+    module = types.ModuleType(f"boxes_{is_embedded}")
+    module.Box = type("Box", (), {"__module__": module.__name__, "__reduce__": added})
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    doc = "Box.grow(self, double[:, ::1] by, *, str unit: str = 'm, cm') -> Box\n\nGrows."
+    grow = types.SimpleNamespace(__name__="grow", __doc__=doc, __objclass__=module.Box)
+    parameters = [["self", 1, None], ["by", 1, None], ["unit", 3, "..."]]
+    expected = (parameters, module.Box) if is_embedded else (None, None)
+    assert generated_signatures.read(grow) == expected
 
 
 def test_stubs_beside_a_package_and_inside_it_are_read(install, accused):

@@ -38,6 +38,7 @@ from refute.libraries._pydantic_models import refuses_store
 from refute.rules import Rule, _rewrites
 from refute.semantic import (
     ANY,
+    HAS_IT_WHEN_TRIED,
     Absent,
     Attribute,
     AttributeStore,
@@ -47,6 +48,7 @@ from refute.semantic import (
     Varies,
     Verdict,
     is_coroutine,
+    is_misdescribed,
     reason,
     tried_attribute,
 )
@@ -65,6 +67,8 @@ NO_DICT = "Its instances have no `__dict__`, so no new attribute can be assigned
 @RULE.checks(Attribute)
 def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
     receivers, name = attribute.receiver.receivers, attribute.name
+    if ANY in receivers or model.is_sceptical:
+        receivers = attribute.first_receiver.receivers
     if not receivers or ANY in receivers:
         yield tried_attribute(attribute, attribute.receiver.why_unknown)
     elif not isinstance(found := model.member(receivers, name, attribute.is_called), Absent):
@@ -73,6 +77,8 @@ def read(attribute: Attribute, model: Model) -> Iterator[Verdict]:
         yield FOR_TYPE_CHECKERS
     elif model.is_sceptical and any(map(model.is_class_patched, receivers)):
         yield REPLACED_CLASS
+    elif model.is_sceptical and is_misdescribed(attribute):
+        yield HAS_IT_WHEN_TRIED
     elif not is_coroutine(attribute.receiver):  # AWAIT reports that
         refuted = found.refuted(attribute.where, evidence=(DEFERRED,) * attribute.is_deferred)
         yield _rewrites.with_rewrites(refuted, attribute.call, model)

@@ -90,12 +90,13 @@ from refute.semantic.sites import (
     Updating,
 )
 from refute.semantic.trees import Tree, model_of_tree
-from refute.semantic.trials.attributes import tried_attribute
+from refute.semantic.trials.attributes import HAS_IT_WHEN_TRIED, is_misdescribed, tried_attribute
 from refute.semantic.trials.keywords import tried_keywords
 from refute.semantic.trials.values import standard_value, tried_values
 
 __all__ = [
     "ANY",
+    "HAS_IT_WHEN_TRIED",
     "HELD",
     "NEVER",
     "NONE",
@@ -169,6 +170,7 @@ __all__ = [
     "cycle_at",
     "functions_run",
     "is_coroutine",
+    "is_misdescribed",
     "is_placeholder",
     "join",
     "listed",

@@ -54,7 +54,7 @@ class NoSubmodule:
 
     def similar(self, wanted: list[str]) -> tuple[Suggestion, ...]:
         """`wanted` are the names that were to be imported from it."""
-        return ranking.for_submodule(self._at, self.parent, self.name, wanted)
+        return ranking.for_submodule(self._at, self.parent, self.name, wanted, self.message)
 
 
 Found = list[Module] | NoSubmodule | Unavailable | Unknown

@@ -91,3 +91,25 @@ def is_only_looked_at(scope: Scope, made: t.Ref) -> bool:
     if any(type(term) is t.Namespace for term in unit.terms):
         return False
     return all(type(term) is t.Opaque or t.is_comparison(term) for term in found)
+
+
+def before_loop(terms: list[t.Term], read: t.Attribute) -> t.Ref:
+    """The receiver's first value, if a loop changes it only by calling this very method."""
+    ref, loops = read.receiver, set[t.Ref]()
+
+    def is_own_result(each: t.Ref) -> bool:
+        match terms[each]:
+            case t.Merge(options):
+                return all(map(is_own_result, options))
+            case t.Held(_, inner) | t.Call(inner):
+                return is_own_result(inner)
+            case t.Attribute(inner, read.name):
+                return is_own_result(inner)
+        return each in loops
+
+    while type(loop := terms[ref]) is t.Loop:
+        loops.add(ref)
+        if not is_own_result(loop.again):
+            break
+        ref = loop.entry
+    return ref

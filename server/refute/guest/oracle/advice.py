@@ -8,15 +8,17 @@ import re
 from . import importing
 from .objects import Path, follow
 
-CHANGE = re.compile(r"deprecat|renamed|removed|replaced|instead|no longer|in favou?r", re.I)
+CHANGE = re.compile(r"deprecat|rename|removed|replaced|instead|no longer|in favou?r", re.I)
+FORMERLY = re.compile(r"(?:formerly|previously|renamed from|replaces)(?: [\w:]+){0,2}\W*$", re.I)
 BEFORE, AFTER, MOST_PASSAGES = 120, 200, 4
 NOT_LIBRARY_CODE = ("test", "tests", "__pycache__")
 HEADING = re.compile(r"^ *(?::param +(?:\w+ )?|[-*] +)?[`*]*(\w+)[`*]*(?: \(.*\))? ?:(?!:)", re.M)
 
 
 def passages(package: str, name: str) -> dict[str, list[str]]:
-    """The text after each mention of the name in which the library speaks of a change."""
+    """The text after each mention of a change to the name, and the functions that once had it."""
     found: list[str] = []
+    heirs: list[str] = []
     mention = re.compile(
         rf"""[`'".]{re.escape(name)}(?:\(\))?[`'"]|\b{re.escape(name)} (?:is|has|was) """
     )
@@ -24,9 +26,11 @@ def passages(package: str, name: str) -> dict[str, list[str]]:
         with open(path, encoding="utf-8", errors="replace") as file:
             text = file.read()
         for each in mention.finditer(text) if name in text else ():
-            if CHANGE.search(text, max(each.start() - BEFORE, 0), each.end() + BEFORE):
+            if FORMERLY.search(text, max(each.start() - BEFORE, 0), each.start()):
+                heirs += re.findall(r"\b(?:def|class) (\w+)", text[: each.start()])[-1:]
+            elif CHANGE.search(text, max(each.start() - BEFORE, 0), each.end() + BEFORE):
                 found.append(text[each.end() : each.end() + AFTER].partition("\n\n")[0])
-    return {"passages": found[:MOST_PASSAGES]}
+    return {"passages": found[:MOST_PASSAGES], "heirs": heirs[:MOST_PASSAGES]}
 
 
 def _sources(package: str) -> list[str]:

@@ -167,10 +167,8 @@ def _function(value: Any, path: Path, depth: int) -> Entry:
         parameters, returned = generated_signatures.read(value)
         if is_class(returned):
             found["returns"] = class_path(returned, [])
-        return {
-            **found,
-            "parameters": stated_parameters(value) if parameters is None else parameters,
-        }
+        stated = stated_parameters(value)
+        return {**found, "parameters": parameters if stated is None else stated}
     code = value.__code__
     # The code's own parameters: `inspect` believes `__wrapped__`, which may take others.
     found["parameters"] = _parameters(value)

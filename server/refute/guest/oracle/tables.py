@@ -6,7 +6,7 @@ import os
 import sys
 import types
 
-from . import importing
+from . import generated_signatures, importing
 from .objects import (
     TYPE,
     Entry,
@@ -132,9 +132,16 @@ def _table(cls: type, paths: dict[int, Path]) -> dict[str, Any]:
         "has_dict": bool(cls.__dictoffset__),
         "is_compiled": is_compiled,
         "abstract": sorted(map(str, abstract)) if isinstance(abstract, frozenset) else [],
-        "parameters": stated_parameters(cls) if is_compiled else None,
+        "parameters": _constructor(cls) if is_compiled else None,
         "doc": first_sentence(namespace.get("__doc__")),
     }
+
+
+def _constructor(cls: type) -> list[list[Any]] | None:
+    stated = stated_parameters(cls)
+    # Cython writes the signature of `__init__` into the docstring of its class.
+    is_written = stated is None and type(own(cls).get("__init__")) in SLOTS
+    return generated_signatures.read(cls)[0] if is_written else stated
 
 
 def _annotations(namespace: dict[str, Any]) -> list[object]:

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import codecs
 import contextlib
-import encodings.aliases
+import encodings
 import logging
+import pkgutil
 
 MODES = ["r", "w", "a", "x", "rb", "wb", "ab", "r+", "w+", "a+"]
+ENCODINGS = [each.name.replace("_", "-") for each in pkgutil.iter_modules(encodings.__path__)]
 LEVELS = ["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"]
 
 
 def refusal(option: str, text: str) -> dict[str, object]:
-    check, usual = CHECKS[option]
+    check, usual, ways_in = CHECKS[option]
     try:
         check(text)
     except (LookupError, ValueError) as error:
         errors = [cls.__name__ for cls in type(error).__mro__[:-1]]
-        return {"errors": errors, "message": str(error), "usual": usual}
+        return {"errors": errors, "message": str(error), "usual": usual, "ways_in": ways_in}
     return {}
 
 
@@ -28,7 +30,7 @@ def _check_mode(mode: str) -> None:
 
 
 CHECKS = {
-    "encoding": (codecs.lookup, ["utf-8", "latin-1", *sorted(encodings.aliases.aliases.values())]),
-    "mode": (_check_mode, MODES),
-    "level": (lambda level: logging.NullHandler().setLevel(level), LEVELS),
+    "encoding": (codecs.lookup, ENCODINGS, []),
+    "mode": (_check_mode, MODES, []),
+    "level": (lambda level: logging.NullHandler().setLevel(level), LEVELS, ["addLevelName"]),
 }

@@ -71,6 +71,11 @@ class Attribute(Expression, of=t.Attribute):
         return self._receiver
 
     @property
+    def first_receiver(self) -> Expression:
+        """Where a loop has only `rows = rows.add(…)`, what `rows` is before it."""
+        return self.part(value_uses.before_loop(self.model.frame.terms, self.term), "value")
+
+    @property
     def call(self) -> Call | None:
         """The call whose callee it is."""
         terms = self.model.frame.terms

@@ -15,6 +15,8 @@ ADVISED = re.compile(
     r"""(?: the)?[\s:`'"~.]+(?:(?:func|meth|class|attr):[`~.]+)?(?:[\w.]+\.)?(\w+)""",
     re.IGNORECASE,
 )
+# What follows the old name in `renamed("old", "new")`, or in a table of such names.
+PAIRED = re.compile(r"""[,:]\s*(?:\w+=)?["'](\w+)["']""")
 MOST_PARAMETERS = 2
 
 
@@ -22,13 +24,19 @@ def in_message(message: str) -> list[str]:
     return QUOTED.findall(message) + ADVISED.findall(message)
 
 
+def modules_in(message: str, parent: str) -> list[str]:
+    """The submodules of `parent` that it names."""
+    return re.findall(rf"\b{re.escape(parent)}\.(\w+)", message)
+
+
 def in_source(at: Frame, owner: Value, name: str) -> list[str]:
     """From its deprecation notes, which often outlast the name."""
     package = labels.top_package(at, owner)
     if not at.env.installed.has(package):
         return []
-    passages = at.env.oracle.ask(package, "advice.passages", package, name).get("passages", [])
-    return [found[1] for each in passages if (found := ADVISED.search(each))]
+    answer = at.env.oracle.ask(package, "advice.passages", package, name)
+    found = (ADVISED.search(each) or PAIRED.match(each) for each in answer.get("passages", []))
+    return [*answer.get("heirs", []), *(each[1] for each in found if each)]
 
 
 def in_docstring(at: Frame, callee: Value, keyword: str) -> list[str]:

@@ -78,7 +78,9 @@ def for_attribute(
     )
     ranked += [(BY_HABIT, each) for each in usual if each in real]
     found = [(score, Suggestion(each, doc=_doc(at, owner, each))) for score, each in ranked]
-    moved = list(_moved(at, owner, [each for each in usual if "." in each]))
+    # `datetime.timedelta` is not in the class that `from datetime import datetime` gives.
+    beside = [f"{labels.top_package(at, owner)}.{name}"] * (type(owner) is ClassObject)
+    moved = list(_moved(at, owner, [each for each in usual if "." in each] + beside))
     # Where a function has taken a method's place, a method of a like name means something else.
     found = moved if moved and type(owner) is not Module else found + moved
     found += _successors(at, owners, name, real)
@@ -108,7 +110,7 @@ def _lineage(at: Frame, owner: Value) -> list[str]:
 
 
 def for_submodule(
-    at: Frame, parent: Module, name: str, wanted: list[str]
+    at: Frame, parent: Module, name: str, wanted: list[str], message: str
 ) -> tuple[Suggestion, ...]:
     """A sibling module, or else the module that has what is imported from this one."""
     folders = at.env.oracle.module(parent.name).get("folders", []) if parent.is_live else []
@@ -117,6 +119,8 @@ def for_submodule(
     ranked = nearest(name, real)
     usual = habits.usual(habits.ATTRIBUTES, _lineage(at, parent), name)
     ranked += [(BY_HABIT, n) for n in (*usual, *advice.in_source(at, parent, name)) if n in real]
+    said = advice.modules_in(message, parent.name)
+    ranked += [(NAMED_BY_LIBRARY, n) for n in said if n in real and n != name]
     found = [(score, Suggestion(each)) for score, each in ranked]
     for first in wanted[:1]:
         is_in_parent = presence.presence(at, parent, first) is HELD

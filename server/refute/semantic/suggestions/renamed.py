@@ -3,7 +3,10 @@
 An entry is applied unseen, so it must take the same arguments and give the same result.
 """
 
+from collections.abc import Container
 from functools import cache
+
+from refute.semantic.suggestions.spelling import plain
 
 # Each line is `owners: false=real …`. An owner is a module, a class or, for keywords, a callee.
 _TABLE = """
@@ -57,7 +60,6 @@ sklearn.ensemble.AdaBoostClassifier sklearn.ensemble.AdaBoostRegressor: base_est
 sklearn.ensemble.BaggingClassifier sklearn.ensemble.BaggingRegressor: base_estimator=estimator
 sklearn.calibration.CalibratedClassifierCV: base_estimator=estimator
 sklearn.manifold.TSNE: n_iter=max_iter
-subprocess.run subprocess.Popen: working_dir=cwd workdir=cwd environment=env
 httpx.get httpx.post httpx.Client httpx.AsyncClient: allow_redirects=follow_redirects
 requests.get requests.post: follow_redirects=allow_redirects
 concurrent.futures.ThreadPoolExecutor: workers=max_workers num_workers=max_workers
@@ -78,3 +80,9 @@ def _entries() -> dict[str, dict[str, str]]:
 def successors(name: str) -> dict[str, str]:
     """By owner."""
     return _entries().get(name, {})
+
+
+def in_packages(packages: Container[str], name: str) -> list[str]:
+    """For any owner in one of them, and any spelling of the name. These are not sure."""
+    rows = [owners for false, owners in _entries().items() if plain(false) == plain(name)]
+    return [real for row in rows for owner, real in row.items() if owner.split(".")[0] in packages]

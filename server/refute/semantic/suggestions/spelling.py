@@ -23,7 +23,12 @@ get find fetch load read retrieve lookup from
 put insert add save store create set write
 delete remove drop
 register include add mount
-run execute start call
+run execute start call invoke
+find search
+many multiple bulk batch
+clear purge truncate reset
+middle center centre
+indent pretty
 query execute
 stop cancel close disconnect terminate shutdown
 num number count n total
@@ -33,6 +38,7 @@ digits decimals precision
 degrees angle rotation
 position location loc
 mean loc mu
+mean average avg
 std scale sigma
 available free
 mandatory required
@@ -178,7 +184,7 @@ def _is_same_word(word: str, other: str) -> bool:
     if word == other or word[:1] != other[:1]:
         return word == other
     short, long = sorted((word, other), key=len)
-    stem = re.sub("ys?$|(?<=....)e$", "", short)
+    stem = re.sub("ys?$|(?<=....)e$|(?<=...)s$", "", short)
     return len(short) >= 3 and long.startswith(stem) and len(long) <= 4 * len(short)
 
 

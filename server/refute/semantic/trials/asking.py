@@ -34,10 +34,9 @@ def ask(at: Frame, question: str, recipe: Recipe, *more: object, is_final: bool 
 
 
 def evidence(recipe: Recipe, answer: Answer, control: str) -> tuple[str, ...]:
-    return (
-        f"Tried in the sandbox: `{shortened(recipes.shown(recipe.steps))}`. {control}",
-        library_says(answer),
-    )
+    code = shortened(recipes.shown(recipe.steps))
+    before = ", after the calls that lead up to it" * (recipe.steps[0] == "after")
+    return f"Tried in the sandbox: `{code}`{before}. {control}", library_says(answer)
 
 
 def library_says(answer: Answer) -> str:
@@ -72,6 +71,12 @@ def is_taught(at: Frame, word: str, uses: str) -> bool:
         if any(whole.search(line) and not re.search(uses, line) for line in code):
             return True
     return False
+
+
+def may_differ(at: Frame, recipe: Recipe) -> bool:
+    """Whether the library may be in another state in the program than in a trial."""
+    library = at.env.library(recipe.package)
+    return bool(library and library.has_other_state(at.model))
 
 
 def is_substituted(at: Frame, answer: Answer) -> bool:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refute.semantic import absence, labels
+from refute.semantic import absence, call_results, labels, mentions
 from refute.semantic.absence import Absent
-from refute.semantic.answers import HELD, Held, Refuted, Unknown
+from refute.semantic.answers import HELD, Held, Refuted, Unknown, reason
 from refute.semantic.attributes.presence import NAMED_BY_DATA, OPEN_CLASS
-from refute.semantic.exemptions.order import exemption
-from refute.semantic.expressions import Attribute
+from refute.semantic.exemptions.order import ADDED_BY_LIBRARY, exemption
+from refute.semantic.expressions import Attribute, Call
 from refute.semantic.inference import openness
 from refute.semantic.inference.frames import Frame, only
+from refute.semantic.inference.outside_stores import may_be_alike
 from refute.semantic.inference.values import ANY, Instance
 from refute.semantic.suggestions import ranking
-from refute.semantic.trials import asking, recipes
+from refute.semantic.trials import asking, recipes, replays
 from refute.semantic.trials.recipes import Recipe
 
+HAS_IT_WHEN_TRIED = reason(
+    "has-it-when-tried", "its stated class lacks it, but the object that a trial makes has it"
+)
 COMMON_NAMES = frozenset().union(*map(dir, (str, bytes, list, dict, set, float, int)))
 
 
@@ -25,12 +29,58 @@ def tried_attribute(attribute: Attribute, doubt: Unknown) -> Held | Refuted | Un
     at, receivers = attribute.model.frame, attribute.receiver.receivers
     if attribute.name.startswith("_") or not receivers:
         return doubt
+    found, value = None, only(receivers)
     if ANY in receivers:
-        return _on_result(at, attribute) or doubt
-    value = only(receivers)
-    if doubt not in (OPEN_CLASS, NAMED_BY_DATA) or type(value) is not Instance:
-        return doubt
-    return _on_open_class(at, attribute, value) or doubt
+        found = _on_result(at, attribute)
+    elif doubt in (OPEN_CLASS, NAMED_BY_DATA) and type(value) is Instance:
+        found = _on_open_class(at, attribute, value)
+    if found is None or type(found) is Unknown:
+        return _on_replay(at, attribute) or found or doubt
+    return found
+
+
+def is_misdescribed(attribute: Attribute) -> bool:
+    """Whether a library gives an object that has the name, against its own annotation."""
+    at, values = attribute.model.frame, attribute.receiver.receivers
+    if not any(type(each) is Instance and each.basis and each.cls.package for each in values):
+        return False
+    if _is_miscast(attribute):
+        return True
+    recipe = replays.of(attribute) or recipes.of(attribute.receiver)
+    is_made = recipe.module and recipe.steps[0] != "sample"
+    return bool(is_made and asking.ask(at, "attribute", recipe, attribute.name).get("resolves"))
+
+
+def _is_miscast(attribute: Attribute) -> bool:
+    """Whether the function that gave it casts an unrelated object, which may have the name."""
+    at, made = attribute.model.frame, call_results.maker(attribute.receiver)
+    results = (
+        [r.origin for f in call_results.functions_run(made[0]) for r in f.results] if made else []
+    )
+    casts = [r for r in results if isinstance(r, Call) and r.callee.dotted == "typing.cast"]
+    actual = [v for cast in casts for each in cast.positional[1:] for v in each.receivers]
+    return any(
+        type(each) is Instance
+        and not any(may_be_alike(at, each, stated) for stated in attribute.receiver.receivers)
+        and not isinstance(absence.member(at, (each,), attribute.name, attribute.is_called), Absent)
+        for each in actual
+    )
+
+
+def _on_replay(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | None:
+    """The very object decides, whatever its class or a subclass may have at other times."""
+    recipe = replays.of(attribute)
+    if recipe is None or not replays.starts_afresh(attribute) or asking.may_differ(at, recipe):
+        return None
+    if mentions.is_named_in(at, at.file, attribute.name):
+        return None  # as a column is; no trial could then accuse it
+    answer = asking.ask(at, "attribute", recipe, attribute.name, is_final=True)
+    if answer.get("resolves"):
+        return HAS_IT_WHEN_TRIED if at.is_sceptical else HELD
+    if not answer.get("class") or answer["has_looked"] or "None" in answer["class"]:
+        return None
+    cls = at.env.live_class(*answer["class"]).live
+    return _lacking(at, attribute, Instance(cls), recipe, answer) if cls else None
 
 
 def _on_result(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | None:
@@ -87,8 +137,17 @@ def _on_open_class(
         return HELD
     if "message" not in answer or not (recipe.is_exact or answer["is_by_class"]):
         return None
+    return _lacking(at, attribute, value, recipe, answer)
+
+
+def _lacking(
+    at: Frame, attribute: Attribute, value: Instance, recipe: Recipe, answer: asking.Answer
+) -> Refuted | Unknown:
+    name, is_replay = attribute.name, recipe.steps[0] == "after"
     if at.is_sceptical:
-        if found := exemption(at, value, name, attribute.is_called):
+        found = exemption(at, value, name, attribute.is_called)
+        # A library gives an object its data in the calls that were repeated; a method, at any time.
+        if found and not (found is ADDED_BY_LIBRARY and is_replay and not attribute.is_called):
             return found
         if asking.is_taught(at, name, rf"\.{name}\b"):
             return asking.MAY_BE_REGISTERED

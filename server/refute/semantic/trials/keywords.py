@@ -88,9 +88,14 @@ def _among(target: LibraryCall, path: Path, keys: dict[str, Where]) -> Iterator[
         if "message" in nonsense:
             is_suspect = "message" in _general(target, (*path, key), is_close)
         else:
-            is_suspect = not nonsense.get("accepted") and target.written.is_exact
+            is_suspect = not nonsense.get("accepted") and _fails_as_written(target)
         if is_suspect and (found := _at_this_call(target, (*path, key), where)):
             yield found
+
+
+def _fails_as_written(target: LibraryCall) -> bool:
+    recipe = target.replayed
+    return recipe.is_exact and not asking.ask(target.at, "succeeds", recipe).get("accepted", True)
 
 
 def _nonsense(target: LibraryCall, path: Path) -> tuple[asking.Answer, bool]:
@@ -110,15 +115,15 @@ def _general(target: LibraryCall, path: Path, is_close: bool) -> asking.Answer:
 
 
 def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Unknown | None:
-    at, call, recipe, key = target.at, target.call, target.written, path[-1]
+    at, call, recipe, key = target.at, target.call, target.replayed, path[-1]
     answer = asking.ask(at, "keyword", recipe, path, is_final=True)
     if "message" not in answer:
         return None
     callee, message = only(call.callee.receivers), answer["message"]
-    heading = message.strip().partition("\n")[0].replace(key, "")
+    heading = re.sub(rf"\b{key}\b", "", message.strip().partition("\n")[0])
     is_constructor = type(callee) is ClassObject
     is_plain = OF_INTERFACE.search(heading) or (is_constructor and OF_CONSTRUCTOR.search(heading))
-    if target.may_differ or (not is_plain and (len(path) > 1 or not recipe.is_exact)):
+    if asking.may_differ(at, recipe) or (not is_plain and (len(path) > 1 or not recipe.is_exact)):
         return asking.MAY_BE_DATA
     if not recipe.is_exact and _subclass_has(target, key):
         return asking.MAY_BE_DATA
@@ -135,7 +140,9 @@ def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Un
     free = [each for each in accepted if each != key and (path[1:] or each not in call.keywords)]
     problem = f"key `{key}` in `{'.'.join(path[:-1])}`" if path[1:] else f"keyword `{key}`"
     control = f"Without `{key}`, that error does not come."
-    refuted = target.refuted(where, f"takes no {problem}", answer, control)
+    refuted = target.refuted(
+        where, f"takes no {problem}", asking.evidence(recipe, answer, control), answer
+    )
     refusal, said = (
         Refusal(Kind.KWARG, problem, key, callee=refuted.owner),
         asking.library_says(answer),

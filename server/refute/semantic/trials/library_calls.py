@@ -12,7 +12,7 @@ from refute.semantic.inference import live_values
 from refute.semantic.inference.arguments import defining, parameters_of
 from refute.semantic.inference.frames import only
 from refute.semantic.inference.values import ANY, ClassObject, Instance, LiveFunction, Value
-from refute.semantic.trials import asking, recipes
+from refute.semantic.trials import asking, recipes, replays
 from refute.semantic.trials.recipes import Recipe
 from refute.syntax.terms import EITHER, KEYWORD_ONLY
 
@@ -25,6 +25,11 @@ class LibraryCall:
     @cached_property
     def written(self) -> Recipe:
         return recipes.of_call(self.call)
+
+    @cached_property
+    def replayed(self) -> Recipe:
+        """As exact as it can be made, which may cost the trial more."""
+        return self.written if self.written.is_exact else replays.of(self.call) or self.written
 
     @cached_property
     def parameters(self) -> list[LiveParameter]:
@@ -43,12 +48,6 @@ class LibraryCall:
         """The keywords that it states."""
         stated = [name for name, kind, _ in self.parameters if kind in (EITHER, KEYWORD_ONLY)]
         return [name for name in stated if name not in ("self", "cls")]
-
-    @property
-    def may_differ(self) -> bool:
-        """Whether the library may be in another state in the program than in a trial."""
-        library = self.at.env.library(self.written.package)
-        return bool(library and library.has_other_state(self.call.model))
 
     @cached_property
     def documented_words(self) -> list[str]:
@@ -76,13 +75,15 @@ class LibraryCall:
         callee = (recipes.general if self.callee and not is_close else recipes.of)(call.callee)
         return recipes.called(callee, positional, keywords)
 
-    def refuted(self, where: Where, problem: str, answer: asking.Answer, control: str) -> Refuted:
+    def refuted(
+        self, where: Where, problem: str, evidence: tuple[str, ...], answer: asking.Answer
+    ) -> Refuted:
         at, callee = self.at, self.callee
         label = labels.label(at, callee) if callee else self.call.name
         return Refuted(
             where,
             f"`{label}` {problem}",
-            asking.evidence(self.written, answer, control),
+            evidence,
             about=(callee,) if callee else (),
             raises=asking.errors(answer),
             varies=Varies.ANYHOW,
@@ -105,9 +106,6 @@ def of(call: Call) -> LibraryCall | None:
     """None if it may call anything else, or has arguments that are not written out."""
     if not may_be_one(call):
         return None
-    callees = call.callee.receivers
-    if callees == (ANY,):
-        found = LibraryCall(call, None)
-        return found if found.written.module and found.written.is_exact else None
-    found = LibraryCall(call, callees[0])
-    return found if found.written.module else None
+    callee = call.callee.receivers[0]
+    found = LibraryCall(call, None if callee is ANY else callee)
+    return found if found.written.module and (found.callee or found.replayed.is_exact) else None

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -26,7 +27,7 @@ from refute.semantic.inference.values import (
 from refute.syntax import terms as t
 
 Steps = tuple[Any, ...]
-DEEPEST, MOST_ITEMS, LARGEST_NUMBER = 10, 24, 10**6
+DEEPEST, MOST_ITEMS, LARGEST_NUMBER = 10, 64, 10**6
 # A library may run such a text as code, or read that file and quote it in its error.
 CODE_OR_FAR_PATH = re.compile(r"\(|__|\.\.[/\\]|(?:^|[\s'\"=:])[/~]")
 USUAL_NUMBERS = {"int": 1, "float": 1.0}
@@ -46,6 +47,11 @@ class Recipe(NamedTuple):
         return self.module.partition(".")[0]
 
     @property
+    def is_import(self) -> bool:
+        """Whether it only reads an attribute of a library's module or class."""
+        return bool(self.steps[0] == "get" and self.steps[1][0] == "at")
+
+    @property
     def inexact(self) -> Recipe:
         return self._replace(is_exact=False)
 
@@ -55,8 +61,8 @@ ANYTHING = Recipe(("any",), is_guess=True)
 
 def of(expression: Expression, depth: int = 0) -> Recipe:
     at, value = expression.model.frame, only(expression.receivers)
-    if named := _named(at, value):
-        return named
+    if found := named(at, value):
+        return found
     found = _as_written(expression, depth + 1) if depth < DEEPEST else ANYTHING
     if found.is_guess and (by_value := _by_value(expression, value)):
         return by_value
@@ -67,32 +73,32 @@ def of(expression: Expression, depth: int = 0) -> Recipe:
 def general(expression: Expression) -> Recipe:
     """One that many places have in common, so that they share a trial."""
     at, value = expression.model.frame, only(expression.receivers)
-    if named := _named(at, value):
-        return named
+    if found := named(at, value):
+        return found
     if type(value) is LiveFunction and isinstance(expression, Attribute):
         owner = general(expression.receiver)
         return made_of(("get", owner.steps, expression.name), owner) if owner.module else ANYTHING
-    if (found := of(expression)).steps[0] == "get" and found.steps[1][0] == "at":
+    if (found := of(expression)).is_import:
         return found
     return sample(at, value) or ANYTHING
 
 
 def called(callee: Recipe, positional: list[Recipe], keywords: dict[str, Recipe]) -> Recipe:
-    named = tuple((name, each.steps) for name, each in keywords.items())
-    steps = ("call", callee.steps, tuple(each.steps for each in positional), named)
+    pairs = tuple((name, each.steps) for name, each in keywords.items())
+    steps = ("call", callee.steps, tuple(each.steps for each in positional), pairs)
     return made_of(steps, callee, *positional, *keywords.values())
 
 
-def of_call(call: Call, depth: int = 0) -> Recipe:
+def of_call(call: Call, part: Callable[[Expression], Recipe] = of) -> Recipe:
     if call.spreads or call.unpacks:
         return ANYTHING
     if (entries := dict_entries(call)) is not None:
-        return of_dict({key: of(each, depth) for key, each in entries.items()})
-    callee = of(call.callee, depth)
+        return of_dict({key: part(each) for key, each in entries.items()})
+    callee = part(call.callee)
     if not callee.module:
         return ANYTHING
-    keywords = {name: of(each, depth) for name, each in call.keywords.items()}
-    return called(callee, [of(each, depth) for each in call.positional], keywords)
+    keywords = {name: part(each) for name, each in call.keywords.items()}
+    return called(callee, list(map(part, call.positional)), keywords)
 
 
 def dict_entries(expression: Expression) -> dict[str, Expression] | None:
@@ -138,7 +144,7 @@ def _data(steps: Steps, parts: Iterable[Recipe]) -> Recipe:
     return Recipe(steps, "", all(p.is_exact for p in every), any(p.is_guess for p in every))
 
 
-def _named(at: Frame, value: Value | None) -> Recipe | None:
+def named(at: Frame, value: Value | None) -> Recipe | None:
     path: Steps = ()
     if type(value) is Module and value.is_live:
         path = (value.name,)
@@ -169,14 +175,14 @@ def _as_written(expression: Expression, depth: int) -> Recipe:
         is_local = isinstance(term, t.Held | t.Declared) and not expression.may_have_changed
         return found if is_local or found.steps[0] == "literal" else found.inexact
     if isinstance(expression, Call):
-        return of_call(expression, depth)
+        return of_call(expression, partial(of, depth=depth))
     if isinstance(expression, Display):
-        return _of_display(expression, depth)
+        return of_display(expression, partial(of, depth=depth))
     if isinstance(expression, Attribute):
         return _of_attribute(expression, depth)
     if type(term) is t.Imported and term.name:
         # A library's own object, which the whole program shares.
-        owner = _named(expression.model.frame, only(expression.model.resolve(term.module)))
+        owner = named(expression.model.frame, only(expression.model.resolve(term.module)))
         return made_of(("get", owner.steps, term.name), owner).inexact if owner else ANYTHING
     if isinstance(expression, Subscript):
         subject, key = of(expression.receiver, depth), of(expression.key, depth)
@@ -202,17 +208,17 @@ def _of_attribute(attribute: Attribute, depth: int) -> Recipe:
     return of(stored[0], depth).inexact if len(stored) == 1 else ANYTHING
 
 
-def _of_display(display: Display, depth: int) -> Recipe:
+def of_display(display: Display, part: Callable[[Expression], Recipe]) -> Recipe:
     if len(display.term.items) > MOST_ITEMS:
         return ANYTHING
     if display.kind == "dict":
-        entries = dict_entries(display)
-        return (
-            ANYTHING if entries is None else of_dict({k: of(v, depth) for k, v in entries.items()})
-        )
+        pairs = [(part(key), part(value)) for key, value in display.entries]
+        steps = ("dict", *((key.steps, value.steps) for key, value in pairs))
+        is_known = all(key.steps[0] == "literal" and key.is_exact for key, _ in pairs)
+        return _data(steps, (value for _, value in pairs)) if is_known else ANYTHING
     if display.kind not in ("list", "tuple", "set"):
         return ANYTHING
-    items = [of(each, depth) for each in display.items]
+    items = list(map(part, display.items))
     return _data((display.kind, *(each.steps for each in items)), items)
 
 
@@ -246,9 +252,13 @@ def shown(steps: Steps) -> str:
             return f"{shown(parts[0])}.{parts[1]}"
         case "item" | "nth":
             return f"{shown(parts[0])}[{shown(parts[1]) if step == 'item' else parts[1]}]"
+        case "after" | "made":
+            return shown(parts[1]) if step == "after" else str(parts[1])
+        case "operate":
+            return f"operator.{parts[0]}({', '.join(map(shown, parts[1:]))})"
         case "enter":
             return f"{shown(parts[0])}.__enter__()"
         case "call":
-            named = [f"{name}={shown(each)}" for name, each in parts[2]]
-            return f"{shown(parts[0])}({', '.join([*map(shown, parts[1]), *named])})"
+            keywords = [f"{name}={shown(each)}" for name, each in parts[2]]
+            return f"{shown(parts[0])}({', '.join([*map(shown, parts[1]), *keywords])})"
     return "…"

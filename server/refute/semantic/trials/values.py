@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from refute.finding import Suggestion
+from refute.semantic import mentions
 from refute.semantic.answers import Refusal, Refuted, Unknown, Varies
 from refute.semantic.calls.refusals import SUBSTITUTED
 from refute.semantic.expressions import Call, Expression
@@ -21,6 +22,9 @@ OF_OPTIONS = re.compile(
     r"must be|should be|one of|valid|unknown|support|expected|recogni[sz]ed|allowed|understood",
     re.IGNORECASE,
 )
+# After the name of a table, or of a function that fills one: a key that is not written out.
+ADDS = r"(?:\.(?:update|append|add|setdefault|extend))?"
+COMPUTED_KEY = rf"""(?:\[[^]"']+\] *=[^=]|{ADDS}\((?!\w+=\d)[^)"']+[()[])"""
 OF_ARGUMENTS = {"ValueError", "TypeError"}
 LEFT_TO_OTHERS = {"ImportError", "FileNotFoundError", "PermissionError", "Warning"}
 
@@ -46,7 +50,7 @@ def standard_value(call: Call, option: str, argument: Expression) -> Iterator[Re
     answer = at.env.oracle.ask("codecs", "validators.refusal", option, text)
     if "message" not in answer:
         return
-    if at.is_sceptical and option != "mode" and asking.is_taught(at, text, _uses(call, option)):
+    if at.is_sceptical and option != "mode" and _may_be_registered(call, option, text, answer):
         yield asking.MAY_BE_REGISTERED
         return
     yield Refuted(
@@ -87,20 +91,26 @@ def _at_this_call(
     is_of_options = not OF_ARGUMENTS.isdisjoint(answer["errors"]) and OF_OPTIONS.search(
         answer["message"]
     )
-    if target.may_differ or (not recipe.is_exact and not is_of_options):
+    if asking.may_differ(at, recipe) or (not recipe.is_exact and not is_of_options):
         yield asking.MAY_BE_DATA
     elif at.is_sceptical and asking.is_substituted(at, answer):
         yield SUBSTITUTED
-    elif at.is_sceptical and asking.is_taught(at, text, _uses(target.call, place)):
+    elif at.is_sceptical and _may_be_registered(target.call, place, text, answer):
         yield asking.MAY_BE_REGISTERED
     else:
         passing = answer["passing"]
         problem = f"rejects `{text}`" + (f" for `{place}`" if isinstance(place, str) else "")
         control = f"With `{passing[0]}` in its place, that error does not come."
-        refuted = target.refuted(argument.where, problem, answer, control)
+        refuted = target.refuted(
+            argument.where, problem, asking.evidence(recipe, answer, control), answer
+        )
         yield replace(refuted, suggest=lambda: map(Suggestion, answer["near"]))
 
 
-def _uses(call: Call, place: int | str) -> str:
-    """Matches the lines that pass the word as this call does, and so teach nothing."""
-    return rf"""\b{call.name}\(|\b{place} *=|^\s*["'][^"']*["'],?\s*$"""
+def _may_be_registered(call: Call, place: int | str, text: str, answer: asking.Answer) -> bool:
+    at = call.model.frame
+    # These lines pass the word as this call does, and so teach nothing.
+    uses = rf"""\b{call.name}\(|\b{place} *=|^\s*["'][^"']*["'],?\s*$"""
+    return asking.is_taught(at, text, uses) or any(
+        mentions.matches(at, name, rf"\b{name}{COMPUTED_KEY}") for name in answer["ways_in"]
+    )

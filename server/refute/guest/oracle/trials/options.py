@@ -5,15 +5,15 @@ from __future__ import annotations
 import difflib
 import inspect
 import re
-import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 
-from .outcomes import Outcome, is_own
+from . import registries
+from .outcomes import Outcome
 
 WORD = re.compile(r"\w[\w.+-]*\w|\w")
 QUOTED = re.compile(r"""['"`](\w[\w .+-]{0,38})['"`]""")
-MOST_TRIED, MOST_PASSING, LARGEST_TABLE = 8, 3, 5000
+MOST_TRIED, MOST_PASSING, SHORTEST_START = 8, 3, 3
 NEAR_ENOUGH = 0.6
 
 
@@ -22,8 +22,12 @@ def passing(
 ) -> tuple[list[str], list[str]]:
     """The nearest first; and those of them that are near enough to suggest."""
     stated = [*QUOTED.findall(rejection.message), *_documented(callee, place)]
-    known = {*stated, *WORD.findall(rejection.message), *_in_tables(rejection)} - {text}
+    known = {*stated, *WORD.findall(rejection.message), *registries.words(rejection)} - {text}
     near = difflib.get_close_matches(text, sorted(known), MOST_PASSING + 1, NEAR_ENOUGH)
+    # One may be short for the other, as `log` is.
+    near += [
+        each for each in dict.fromkeys(stated) if _starts_alike(each, text) and each not in near
+    ]
     tried = [each for each in dict.fromkeys([*near, *stated]) if each != text and each != "x"]
     found: list[str] = []
     for word in tried[:MOST_TRIED]:
@@ -35,12 +39,18 @@ def passing(
     return found, [word for word in found if word in near]
 
 
+def _starts_alike(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return len(short) >= SHORTEST_START and long.startswith(short)
+
+
 def keywords(
-    attempt: Callable[[str], Outcome], name: str, rejection: Outcome, control: Outcome
+    attempt: Callable[[str], Outcome], name: str, rejection: Outcome, control: Outcome, callee: Any
 ) -> list[str]:
     """Keywords like `name` that the call takes."""
     fields = Outcome(lambda: dir(control.value)).value or []
-    known = {*WORD.findall(rejection.message), *_in_tables(rejection), *fields} - {name}
+    known = {*WORD.findall(rejection.message), *registries.words(rejection), *fields}
+    known = {*known, *WORD.findall(getattr(callee, "__doc__", None) or "")} - {name}
     parted = [f"{word}_{name[len(word) :]}" for word in sorted(known) if name.startswith(word)]
     parted = [each for each in parted if "__" not in each]
     near = difflib.get_close_matches(name, sorted(known), MOST_TRIED, NEAR_ENOUGH)
@@ -56,20 +66,3 @@ def _documented(callee: Any, place: int | str) -> list[str]:
     name = place if isinstance(place, str) else [*list(parameters)[place:], ""][0]
     lines = re.search(rf"^\W*(?:param )?{name}\b.*(?:\n.*){{0,8}}", callee.__doc__ or "", re.M)
     return QUOTED.findall(f"{parameters.get(name, '')} {lines[0] if lines and name else ''}")
-
-
-def _in_tables(rejection: Outcome) -> Iterator[str]:
-    """The keys of the tables that the code on the way to the error has at hand."""
-    error = rejection.error
-    for frame, _ in traceback.walk_tb(error.__traceback__ if error else None):
-        if is_own(frame):
-            continue
-        values: list[Any] = [
-            *frame.f_locals.values(),
-            *map(frame.f_globals.get, frame.f_code.co_names),
-        ]
-        values += getattr(frame.f_locals.get("self"), "__dict__", {}).values()
-        for table in values:
-            is_table = issubclass(type(table), (Mapping, list, tuple, set, frozenset))
-            if is_table and len(table) <= LARGEST_TABLE:
-                yield from (each for each in table if type(each) is str)

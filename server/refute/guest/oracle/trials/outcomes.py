@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import sys
 import time
@@ -14,12 +15,14 @@ NONSENSE = "zqxjkv"
 """A name or value that no library knows."""
 OUTSIDE = {"socket.connect", "socket.getaddrinfo", "socket.bind", "subprocess.Popen", "os.system"}
 OUTSIDE |= {"os.fork", "os.exec", "os.posix_spawn", "urllib.Request", "http.client.connect"}
+LOOKS = {"open", "os.listdir", "os.scandir", "refute.look"}
 LONGEST_MESSAGE = 20_000
 COMPARED_AFTER, LONGEST_CHAIN = 8, 10
 LISTING = re.compile(r"""one of|(?:must be|should be|expected)(?: either| in)?\W+?['"]\w""", re.I)
 ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 _reaches: list[str] = []
+_looks: list[str] = []
 failed_imports: set[str] = set()
 """The modules that the library imported on its way, and that raised."""
 
@@ -38,8 +41,19 @@ def watch() -> None:
     def hear(event: str, _: object) -> None:
         if event in OUTSIDE and not _is_importing():
             stop()
+        if event in LOOKS and not _is_importing():
+            _looks.append(event)
+
+    def announced(function: Any) -> Any:
+        def look(*arguments: Any, **keywords: Any) -> Any:
+            sys.audit("refute.look")
+            return function(*arguments, **keywords)
+
+        return look
 
     sys.addaudithook(hear)
+    for owner, name in ((os, "stat"), (os._Environ, "__getitem__"), (os._Environ, "__iter__")):
+        setattr(owner, name, announced(getattr(owner, name)))
     time.sleep = stop
 
 
@@ -54,6 +68,7 @@ class Outcome:
         self.error: BaseException | None = None
         self.message = ""
         _reaches.clear()
+        looks = len(_looks)
         try:
             self.value = work()
         except BaseException as error:
@@ -66,6 +81,8 @@ class Outcome:
         is_refused = any(isinstance(each, (PermissionError, ImportError)) for each in causes)
         self.is_outside = bool(_reaches or failed or is_refused)
         """How it ended may come of the sandbox, or of an optional package that is not installed."""
+        self.has_looked = len(_looks) > looks
+        """At a file or an environment variable, which the real program may find otherwise."""
 
     @property
     def said(self) -> dict[str, Any]:

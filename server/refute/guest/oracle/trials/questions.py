@@ -13,7 +13,7 @@ from functools import partial, wraps
 from typing import Any
 
 from ..objects import class_path, is_class, mro, own
-from . import options
+from . import options, registries
 from .child import Answer, confined
 from .outcomes import NONSENSE, Outcome, whole
 from .recipes import Builder, Recipe, builders, modules_of
@@ -42,6 +42,11 @@ def result(recipe: Recipe) -> Answer:
 
 
 @_trial
+def succeeds(recipe: Recipe) -> Answer:
+    return {"accepted": Outcome(partial(next(builders()).build, recipe)).error is None}
+
+
+@_trial
 def attribute(recipe: Recipe, name: str) -> Answer:
     """Whether what the recipe gives has the name. The control is that it can be made and listed."""
     found: Answer = {}
@@ -58,6 +63,7 @@ def attribute(recipe: Recipe, name: str) -> Answer:
             return {}
         cls = type(made.value)
         found = {**read.said, "class": class_path(cls, []), "names": names.value}
+        found["has_looked"] = made.has_looked or read.has_looked
         found["is_by_class"] = _is_decided_by_class(cls, name)
     return found
 
@@ -119,14 +125,22 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
         if not is_pythons and (is_listed or not written.is_like(word, nonsense)):
             return {}
         control = attempt(None)
-        if not found and control.place != written.place:
-            found = {**written.said, "passing": options.keywords(attempt, name, written, control)}
+        # Another false keyword may fail at the same place.
+        if not found and (
+            control.place != written.place or (is_pythons and not control.names(name))
+        ):
+            passing = options.keywords(attempt, name, written, control, _callee(builder, call))
+            found = {**written.said, "passing": passing}
     return found
+
+
+def _callee(builder: Builder, call: Recipe) -> Any:
+    return Outcome(lambda: builder.call(call)[0]).value
 
 
 def _with_key(builder: Builder, call: Recipe, path: list[str], name: str | None) -> Outcome:
     def attempt() -> Any:
-        positional, keywords = builder.arguments(call)
+        callee, positional, keywords = builder.call(call)
         holder = keywords
         for key in path[:-1]:
             holder = holder[key]
@@ -134,7 +148,7 @@ def _with_key(builder: Builder, call: Recipe, path: list[str], name: str | None)
         value, others = holder.pop(path[-1]), copy.copy(holder)
         holder.clear()
         holder.update({name: value} if name else {}, **others)
-        return builder.build(call[1])(*positional, **keywords)
+        return callee(*positional, **keywords)
 
     return Outcome(attempt)
 
@@ -157,18 +171,20 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
         if not written.is_like(text, nonsense):
             return {}
         if not found:
-            callee = Outcome(partial(builder.build, call[1])).value
+            callee = _callee(builder, call)
             callee = callee.__init__ if is_class(callee) else callee
             passing, near = options.passing(attempt, text, written, callee, place)
-            found = {**written.said, "passing": passing, "near": near} if passing else {}
+            if passing:
+                found = {**written.said, "passing": passing, "near": near}
+                found["ways_in"] = registries.ways_in(written, passing[0])
     return found
 
 
 def _with_value(builder: Builder, call: Recipe, place: int | str, text: str) -> Outcome:
     def attempt() -> Any:
-        positional, keywords = builder.arguments(call)
+        callee, positional, keywords = builder.call(call)
         holder: Any = keywords if isinstance(place, str) else positional
         holder[place] = text
-        return builder.build(call[1])(*positional, **keywords)
+        return callee(*positional, **keywords)
 
     return Outcome(attempt)

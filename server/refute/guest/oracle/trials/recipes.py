@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import operator
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
@@ -29,6 +30,7 @@ STAND_INS = (
 class Builder:
     def __init__(self, stand_in: Any) -> None:
         self._stand_in = stand_in
+        self._made: dict[int, Any] = {}
         self.has_guessed = False
 
     def build(self, recipe: Recipe) -> Any:
@@ -48,6 +50,17 @@ class Builder:
             return self._stand_in()
         if step == "sample":
             return _sample_maker(follow(parts))()
+        if step == "after":
+            return self.build(self._last(recipe))
+        if step == "made":
+            return self._made[parts[0]]
+        if step == "assign":
+            return self._assign(*parts)
+        if step == "operate":
+            return _operate(parts[0], list(map(self.build, parts[1:])))
+        if step == "call":
+            callee, positional, keywords = self.call(recipe)
+            return callee(*positional, **keywords)
         subject = self.build(parts[0])
         if step == "get":
             return getattr(subject, parts[1])
@@ -55,14 +68,27 @@ class Builder:
             return subject[self.build(parts[1])]
         if step == "enter":
             return subject.__enter__()
-        if step == "nth":
-            return list(subject)[parts[1]]
-        positional, keywords = self.arguments(recipe)
-        return subject(*positional, **keywords)
+        return list(subject)[parts[1]]
 
-    def arguments(self, call: Recipe) -> tuple[list[Any], dict[str, Any]]:
-        keywords = {name: self._argument(each) for name, each in call[3]}
-        return list(map(self._argument, call[2])), keywords
+    def call(self, recipe: Recipe) -> tuple[Any, list[Any], dict[str, Any]]:
+        """The callee and its arguments."""
+        _, callee, positional, keywords = self._last(recipe)
+        named = {name: self._argument(each) for name, each in keywords}
+        return self.build(callee), list(map(self._argument, positional)), named
+
+    def _last(self, recipe: Recipe) -> Any:
+        """Does what comes before the recipe's last step."""
+        if recipe[0] != "after":
+            return recipe
+        for key, each in recipe[1]:
+            self._made[key] = self.build(each)
+        return recipe[2]
+
+    def _assign(self, place: Recipe, value: Recipe) -> None:
+        if place[0] == "get":
+            setattr(self.build(place[1]), place[2], self.build(value))
+        else:
+            self.build(place[1])[self.build(place[2])] = self.build(value)
 
     def _argument(self, recipe: Recipe) -> Any:
         """A stand-in takes the place of a sample that cannot be made."""
@@ -72,6 +98,13 @@ class Builder:
             return self.build(recipe)
         except Exception:
             return self.build(["any"])
+
+
+def _operate(method: str, operands: list[Any]) -> Any:
+    made = getattr(operator, f"__{method}__")(*operands)
+    if isinstance(made, (str, bytes)):
+        raise TypeError  # harmless texts may add up to code or a path
+    return made
 
 
 def builders() -> Iterator[Builder]:
