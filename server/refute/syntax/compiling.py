@@ -4,7 +4,8 @@ import sys
 import warnings
 
 from refute.environment.oracle import Oracle
-from refute.syntax.text import Source, Unreadable, syntax_error, without_tables
+from refute.syntax.tables import without_tables
+from refute.syntax.text import Source, Unreadable, syntax_error
 
 
 def compiles(text: str) -> bool:

@@ -14,15 +14,11 @@ from typing import Protocol
 
 from refute.finding import RefuteError, Span
 from refute.project.secrets import stray_link
+from refute.syntax.tables import without_tables
 
 MAX_BYTES = 4 * 2**20
 # Not `str.splitlines`, which also breaks at form feeds and U+2028; `ast` and editors do not.
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
-LARGE = 2**18
-NUMBER = (
-    r"\s*+-?+(?:0[xX][0-9a-fA-F]++|(?:0|[1-9][0-9]*+)(?:\.[0-9]*+)?+(?:[eE][-+]?[0-9]++)?+) *+,"
-)
-TABLE = rf"(?a)([\[({{](?:{NUMBER}){{1000}}+)((?:{NUMBER}){{1000,}}+)"
 
 
 class Unreadable(RefuteError):
@@ -110,16 +106,6 @@ def syntax_error(message: str, line: int | None, offset: int | None) -> Unreadab
     line, column = line or 1, max(offset or 1, 1)
     span = Span(line, column, line, column + 1)
     return Unreadable(f"syntax error on line {line}: {message}", span, message)
-
-
-def without_tables(text: str) -> str:
-    """With `*()` for the rest of each long run of numbers, which takes a kilobyte each to parse."""
-
-    def blanked(run: re.Match[str]) -> str:
-        first, *others = LINE_BREAK.split(run[2])
-        return run[1] + "\n".join(["*(),".ljust(len(first)), *(" " * len(each) for each in others)])
-
-    return re.sub(TABLE, blanked, text) if len(text) > LARGE else text
 
 
 def _own_parse(text: str) -> ast.Module:
