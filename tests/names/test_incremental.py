@@ -1,13 +1,17 @@
 """What is kept, in memory or on disk, always equals a fresh run."""
 
+import contextlib
+import json
 import random
 import shutil
 from pathlib import Path
 
 import pytest
 
+from refute.environment.oracle import StillWorking
 from refute.project.cache import cache_folder
 from refute.session.session import Checker
+from refute.syntax.tables import without_tables
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "names"
 LINES = ["import os; os.nope()", "x = [1]; x.push(2)", "return 'a'", "self.size = 1", "pass", "("]
@@ -158,3 +162,41 @@ def test_input_past_a_limit_is_refused(check, text, reason):
 
 def test_a_long_chain_of_assignments_is_survived(accused):
     assert accused({"app.py": "x = 1\n" + "x = x + 1\n" * 5000 + "x.a\n''.b"})[-1] == "ATTR b"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        repr([(n, f"é{n}", [1.5, None]) for n in range(20_000)]),
+        json.dumps({f"k{n}": {"sizes": [n, 2]} for n in range(20_000)}, indent=1),
+        repr([1] * 50_000 + ["a"] * 50_000),
+    ],
+    ids=["rows", "dict", "mixed"],
+)
+def test_a_huge_table_is_skimmed_and_misplaces_nothing(check, table):
+    text = f"import os\nTABLE = {table}; os.nope\n"
+    text += "TABLE['k19999']\n" if table[0] == "{" else "TABLE[-1].count('a')\n"
+    assert len(without_tables(text).replace(" ", "").replace("\n", "")) < len(table) / 10
+    [finding] = check({"app.py": text}).findings
+    assert text.split("\n")[finding.span.line - 1][finding.span.column - 1 :] == "nope"
+
+
+def test_a_large_file_shows_the_edit_first_and_never_passes_too_soon(project):
+    def in_turns(text):
+        checker.set_text(path, text)
+        for turns in range(1, 100):
+            with contextlib.suppress(StillWorking):
+                return turns, [each.token for each in checker.check(path, patience=60).findings]
+        raise AssertionError("it never finished")
+
+    path = project({}) / "app.py"
+    filler = "".join(f"def f{n}():\n    return {'json.dumps(1), ' * 50}\n" for n in range(30))
+    text = f"import json\ndef size(): ...\n{filler}def last():\n    return size()\n"
+    with Checker("self") as checker:
+        assert in_turns(text)[1] == []
+        broken = text.replace("size():", "size(unit):")
+        turns, tokens = in_turns(broken)
+        assert turns > 1 and tokens == ["size"]
+        assert in_turns(f"{text}json.nope\n") == (1, ["size", "json.nope"])
+        assert checker.refresh() and checker.stale() == {path}
+        assert in_turns(f"{text}json.nope\n")[1] == ["json.nope"]

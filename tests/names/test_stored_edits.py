@@ -82,9 +82,9 @@ def test_only_who_can_tell_is_checked_again(project, monkeypatch, old, new, spar
                 checker.set_text(root / "tools.py", text)
             return sorted(checker.check_many(paths), key=lambda report: report.path)
 
-    def noting(engine, path):
+    def noting(engine, path, pace):
         checked.add(path)
-        return check(engine, path)
+        return check(engine, path, pace)
 
     first = stored(TOOLS)
     assert {report.path.stem for report in first if report.findings} == ACCUSED

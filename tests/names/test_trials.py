@@ -10,7 +10,7 @@ import types
 
 import pytest
 
-from refute.environment.oracle import Oracle, StillImporting
+from refute.environment.oracle import Oracle, StillWorking
 from refute.guest.oracle import generated_signatures
 from refute.session.session import Checker
 
@@ -294,7 +294,7 @@ def test_an_editors_first_answer_waits_for_no_trial_and_a_known_one_is_not_run_a
         while True:
             try:
                 return [each.kind for each in checker.check(path, patience=5).findings]
-            except StillImporting:
+            except StillWorking:
                 continue
 
     with Checker(python) as checker:

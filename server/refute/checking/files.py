@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from refute.checking.judging import Accusation, verdicts_of
+from refute.checking.judging import Accusation, Verdicts
+from refute.checking.pacing import Pace, paced
 from refute.checking.placing import Placer
 from refute.finding import Finding, NotChecked
 from refute.semantic import Unknown, Where, reason
 from refute.semantic.inference.files import File, Scope
 from refute.semantic.inference.frames import JUDGING, frame_of
 from refute.syntax.reads import Node
+from refute.syntax.summary import Unit
 from refute.syntax.text import Source
 
 TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore")
@@ -29,16 +31,27 @@ class Names:
     total: int = 0
     undecided: list[int] = field(default_factory=list)
     """The line of each name that was neither upheld nor refuted."""
+    verdicts: dict[Unit, Verdicts] = field(default_factory=dict)
+    is_provisional: bool = False
+    """The code that was not edited has its earlier verdicts, and is still to be judged."""
 
 
-def check_file(file: File, source: Source, reader: Node) -> Names:
+def check_file(
+    file: File,
+    source: Source,
+    reader: Node,
+    pace: Pace = Pace.AT_ONCE,
+    earlier: dict[Unit, Verdicts] | None = None,
+) -> Names:
     """`reader` is invalidated when any verdict may have changed."""
-    found = Names()
     reader.read(file.whole)
-    for scope, placer in scopes(file, source):
-        frame = frame_of(scope, JUDGING)
+    placers = dict(scopes(file, source))
+    frames = [frame_of(scope, JUDGING) for scope in placers]
+    judged, is_provisional = paced(frames, earlier or {}, pace)
+    found = Names(is_provisional=is_provisional)
+    for frame, placer, verdicts in zip(frames, placers.values(), judged, strict=True):
         reader.read(frame.node)
-        verdicts = verdicts_of(frame)
+        found.verdicts[frame.scope.unit] = verdicts
         found.total += verdicts.total
         found.undecided += map(placer.line, verdicts.undecided)
         for number, accusation in verdicts.refuted:

@@ -78,6 +78,10 @@ class Verdicts:
 Ruling = Verdict | Accusation
 
 
+def is_judged(frame: Frame) -> bool:
+    return "verdicts" in frame.memo
+
+
 def verdicts_of(frame: Frame) -> Verdicts:
     found: Verdicts | None = frame.memo.get("verdicts")
     if found is None:

@@ -32,7 +32,7 @@ BY_INSTALLATION = re.compile(r"ModuleNotFoundError: No module named|^not a class
 LONGEST_PAUSE_SECONDS = 120.0
 
 
-class StillImporting(RefuteError):
+class StillWorking(RefuteError):
     """The asker's patience ran out. The question stands, so asking again loses no time."""
 
 
@@ -136,7 +136,7 @@ class Oracle:
     def waiting_at_most(
         self, seconds: float | None, postpones_trials: bool = False
     ) -> Iterator[None]:
-        """Meanwhile, a package that is slower to answer raises `StillImporting`."""
+        """Meanwhile, a package that is slower to answer raises `StillWorking`."""
         self._patience, self._postpones_trials = seconds, postpones_trials
         try:
             yield
@@ -185,7 +185,7 @@ class Oracle:
         if question not in self._standing:
             self._standing[question] = self._queues[package].submit(ask)
         if not wait([self._standing[question]], self._patience).done:
-            raise StillImporting(f"`{package}` is still being imported")
+            raise StillWorking(f"`{package}` is still being imported")
         return self._standing.pop(question).result()
 
     def _asked(self, package: str, module: str, question: tuple[object, ...]) -> Any:

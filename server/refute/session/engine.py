@@ -10,6 +10,8 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from refute.checking.files import Names, check_file
+from refute.checking.judging import Verdicts
+from refute.checking.pacing import Pace
 from refute.checking.results import Description, Explanation
 from refute.finding import Finding
 from refute.project.cache import file_stamp
@@ -26,7 +28,7 @@ from refute.syntax.drafts import Draft
 from refute.syntax.examples import PROMPT
 from refute.syntax.index import Index
 from refute.syntax.reads import Node, invalidate
-from refute.syntax.summary import Summary
+from refute.syntax.summary import Summary, Unit
 from refute.syntax.text import Source, Unreadable, falling_back_on, read_text
 
 if TYPE_CHECKING:
@@ -45,11 +47,13 @@ def _saved_source(path: str, stamp: tuple[int, ...]) -> Source:
 class Kept(Node):
     """A report, until something that it read changes."""
 
-    __slots__ = ("report",)
+    __slots__ = ("report", "verdicts")
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.report: FileReport | None = None
+        self.verdicts: dict[Unit, Verdicts] = {}
+        """Those of the last report, which outlast it."""
 
     def forget(self) -> None:
         self.report = None
@@ -111,7 +115,7 @@ class Engine:
                 file.update(self.world.summary(path))
             self.world.read_again(path)
 
-    def check(self, path: str) -> FileReport:
+    def check(self, path: str, pace: Pace = Pace.AT_ONCE) -> FileReport:
         is_python = not is_document(PurePath(path))
         if is_python and path in self._changed and (problem := self._problem_of_draft(path)):
             # A half-typed line must not undo all that was worked out before it.
@@ -119,7 +123,7 @@ class Engine:
         self.settle()
         kept = self.kept.get(path) or self.kept.setdefault(path, Kept(path))
         if kept.report is None and is_python:
-            kept.report = self._checked(self.world.file(path), kept)
+            kept.report = self._checked(self.world.file(path), kept, pace)
         elif kept.report is None:
             kept.report = self._checked_document(path, kept)
         return kept.report
@@ -205,18 +209,23 @@ class Engine:
             return self._drafts[path].compile_error()
         return self.env.summaries.compile_error(source)
 
-    def _checked(self, file: File, kept: Kept) -> FileReport:
+    def _checked(self, file: File, kept: Kept, pace: Pace) -> FileReport:
         try:
             source = self._source(file.path)
         except Unreadable as problem:
             self._problems[file.path] = problem
         if file.path not in self._unsaved and file_stamp(file.path) != self._stamps[file.path]:
             self.changed(file.path, existed=True)
-            return self.check(file.path)
+            return self.check(file.path, pace)
         kept.read(file.whole)
         if file.path in self._problems:
             return self._unreadable(file.path, self._problems[file.path])
-        names = check_file(file, source, kept)
+        names = check_file(file, source, kept, pace, kept.verdicts)
+        kept.verdicts = names.verdicts if pace is not Pace.AT_ONCE else {}
+        if names.is_provisional:
+            if not without_ignored(names.findings, source, self.project.settings):
+                return self._checked(file, kept, Pace.IN_TURNS)  # it would read as a pass
+            kept.read(self.env.postponed)
         found = self._syntax_findings(self._compile_error(file.path, source), source)
         found = sorted(found + names.findings, key=lambda each: each.span)
         if PROMPT in source.text:

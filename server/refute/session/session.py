@@ -109,10 +109,13 @@ class Checker:
         return NewerParser(lambda: self._environment(self.project(path)).oracle)
 
     def check(self, path: Path, patience: float | None = None) -> FileReport:
-        """Raises `StillImporting` if a package takes more than `patience` seconds to answer.
+        """With `patience`, raises `StillWorking` if a package takes more seconds to answer.
 
-        With a patience, the first report of a text waits for no trial. `refresh` then outdates it.
+        A large file then takes several turns too. The first report of a text waits for no trial,
+        and `refresh` outdates it.
         """
+        from refute.checking.pacing import Pace
+
         project = self.project(path)
         self._from_store.discard(str(path))
         self._outdated.discard(str(path))
@@ -120,10 +123,12 @@ class Checker:
             engine = self._engine(project)
             version = hash(self._unsaved.get(str(path)))
             is_hurried = patience is not None and self._answered.get(str(path)) != version
+            pace = Pace.EDIT_FIRST if is_hurried else Pace.IN_TURNS
             if patience is None:
+                pace = Pace.AT_ONCE
                 invalidate([engine.env.postponed])
             with engine.env.oracle.waiting_at_most(patience, postpones_trials=is_hurried):
-                report = engine.check(str(path))
+                report = engine.check(str(path), pace)
             self._answered[str(path)] = version
             return report
         except RefuteError:

@@ -77,7 +77,7 @@ class Names:
                 self._queue.add(document.path, urgent=False)
 
     async def _check(self, path: Path) -> bool:
-        """False if it has to wait for an import."""
+        """False if it needs another turn."""
         server = self._server
         await server.has_settings.wait()
         if not (document := server.documents.at(path)):

@@ -19,30 +19,30 @@ REPORTS_WORTH_A_NEW_PROCESS = 50
 
 
 def check(job: Job, path: Path, text: str | None) -> FileReport | None:
-    """None while a package is slow to import, so that other files can take their turn.
+    """None while a package is slow to import or a file is large, so that others get their turn.
 
     `text` is given for what no other file can import: an untitled buffer.
     """
-    from refute.environment.oracle import StillImporting
+    from refute.environment.oracle import StillWorking
 
     try:
         if text is None:
             report = job.checker.check(path, TURN_SECONDS)
         else:
             report = job.checker.check_text(path, text, TURN_SECONDS)
-    except StillImporting:
+    except StillWorking:
         return None
     return _with_packages(job, report, False, text)
 
 
 def check_cells(job: Job, path: Path, notebook: Notebook) -> tuple[FileReport, str] | None:
     """Also gives the script that was checked, which lacks the cells that do not parse."""
-    from refute.environment.oracle import StillImporting
+    from refute.environment.oracle import StillWorking
     from refute.session.notebooks import check_script
 
     try:
         report, script, broken = check_script(job.checker, path, notebook, TURN_SECONDS)
-    except StillImporting:
+    except StillWorking:
         return None
     report = _with_packages(job, report, False, script)
     return replace(report, not_checked=(*report.not_checked, *broken)), script

@@ -46,7 +46,7 @@ class Environment:
         self.summaries = Summaries(self.oracle)
         self.stack = Stack()
         self.postponed = Node("")
-        """Read by each verdict that went without a trial, so that the first answer came soon."""
+        """Read by each result that went without slow work, so that the first answer came soon."""
         self.listing = cache(folder_names)
         self.world = World(self)
         self.frame = Frame(File(self.world, "", "", unreadable()).scope, TRUSTING)
