@@ -42,7 +42,7 @@ class Document:
         found = Names(total=names.total)
         for finding in names.findings:
             span = self.script.locate(finding.span)
-            if span and not self._is_excused(finding):
+            if span and not self._is_excused(finding) and not self._is_listing(finding, reader):
                 found.findings.append(replace(finding, span=span))
             else:
                 found.total -= 1
@@ -63,6 +63,11 @@ class Document:
                 each = replace(each, outcome="unknown", why="a document need not show all of it")
             found += [replace(each, span=span)] if span else []
         return found
+
+    def _is_listing(self, finding: Finding, reader: Node) -> bool:
+        """The text of one of the project's files is a plan for it, or a copy of what is checked."""
+        folder, index = self.script.listed.get(finding.span.line), self._file.world.index
+        return bool(folder and index and folder in index.listing(reader, str(index.root)))
 
     def _is_excused(self, finding: Finding) -> bool:
         if self._file.path.endswith(PYPROJECT):

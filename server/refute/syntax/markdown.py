@@ -40,6 +40,8 @@ FOR_USE = re.compile(
     r"^\W*(?:after|new|now|good|correct|right|do|fix(?:ed)?|solution)\b|[✅✓✔]", re.I
 )
 ABOUT_THE_ABOVE = re.compile(rf"^\W*(?:this|that|the above)\b.{{0,40}}\b(?:{FAILS})", re.I)
+FILE = r"([\w-]+)/[\w/-]+\.py\b"
+FILE_IN_COMMENT, FILE_IN_LEAD = re.compile(rf"#[^/]*?{FILE}"), re.compile(rf"{FILE}\W*$")
 IGNORED = re.compile(r"<!--\s*refute:\s*ignore\s*-->", re.I)
 
 
@@ -53,10 +55,13 @@ class Line:
 
 def markdown_script(text: str) -> Script:
     script = Script()
-    for block, is_for_use in blocks(text):
+    for block, is_for_use, lead in blocks(text):
         tree = _parsed(block) if is_for_use else None
         if tree:
+            first = len(script.lines) + 1
             _add(script, _with_claims(block), tree)
+            if folder := _folder_of_listing(lead, block, tree):
+                script.listed |= dict.fromkeys(range(first, len(script.lines) + 1), folder)
         else:
             # Later blocks may mean what this one binds.
             for found in ASSIGNED.finditer("\n".join(line.code for line in block)):
@@ -68,15 +73,15 @@ def markdown_script(text: str) -> Script:
 def code_in_place(text: str) -> str:
     """The blocks that are Python just where they stand, with all other lines left empty."""
     lines = [""] * len(LINE_BREAK.split(text))
-    for block, is_for_use in blocks(text):
+    for block, is_for_use, _ in blocks(text):
         if is_for_use and not any(line.shift for line in block) and _parsed(block):
             for line in block:
                 lines[line.number - 1] = line.code
     return "\n".join(lines)
 
 
-def blocks(text: str) -> Iterator[tuple[list[Line], bool]]:
-    """Each Python block, and whether the text around it offers it for use."""
+def blocks(text: str) -> Iterator[tuple[list[Line], bool, str]]:
+    """Each Python block, whether the text around it offers it for use, and the text before it."""
     lines, tokens = LINE_BREAK.split(text), MarkdownIt().disable("inline").parse(text)
     headings: dict[str, str] = {}
     lead = ""
@@ -90,7 +95,7 @@ def blocks(text: str) -> Iterator[tuple[list[Line], bool]]:
             if LANGUAGE.match(token.info.strip()):
                 after = "".join(each.content for each in tokens[number + 2 : number + 3])
                 is_for_use = _is_for_use(f"{lead} {token.info}", list(headings.values()), after)
-                yield _lines(token.content, token.map[0] + 2, lines), is_for_use
+                yield _lines(token.content, token.map[0] + 2, lines), is_for_use, lead
             lead = ""
 
 
@@ -100,6 +105,14 @@ def _is_for_use(lead: str, headings: list[str], after: str) -> bool:
     if any(map(NOT_FOR_USE_BELOW.search, headings)):
         return False
     return bool(FOR_USE.search(lead)) or not any(map(OF_A_CHANGE.search, headings))
+
+
+def _folder_of_listing(lead: str, block: list[Line], tree: ast.Module) -> str:
+    """As for definitions after "Create `app/users.py`:", or under `# app/users.py`."""
+    if not any(isinstance(node, Function | ast.ClassDef) for node in tree.body):
+        return ""
+    found = FILE_IN_COMMENT.match(block[0].code) or FILE_IN_LEAD.search(lead)
+    return found[1] if found else ""
 
 
 def _lines(content: str, first: int, document: list[str]) -> list[Line]:

@@ -14,6 +14,8 @@ class Script:
     """The classes and functions that the document itself shows, often only in part."""
     abridged: set[int] = field(default_factory=set)
     """The lines of calls that leave arguments out."""
+    listed: dict[int, str] = field(default_factory=dict)
+    """The lines of blocks that give the definitions of a named file, each with its top folder."""
 
     def add(self, code: str, line: int = 0, shift: int = 0) -> None:
         self.lines.append(code)
