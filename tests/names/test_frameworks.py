@@ -169,6 +169,21 @@ class Buyer(db.Model):
 Order.query.filter_by(buyer=None).paginate()
 Order.query.filter_by(paid=True)  # expect: LOOKUP paid
 Order.query.first().total  # expect: ATTR total
+Order.query.get_or_404(1).total  # expect: ATTR total
+Order.query.filter_by(id=1).first_or_404().total  # expect: ATTR total
+""",
+    "store/routes.py": """
+from fastapi import APIRouter, Depends
+from store.orders import Buyer, Order
+router = APIRouter()
+async def current_buyer(token: str) -> Buyer: ...
+def open_order():
+    yield Order()
+@router.get("/")
+def basket(buyer=Depends(current_buyer), order=Depends(open_order), other=Depends()):
+    buyer.orders, order.lines, other.anything
+    buyer.is_admin  # expect: ATTR is_admin
+    order.total  # expect: ATTR total
 """,
     "store/later.py": """
 from sqlalchemy import select

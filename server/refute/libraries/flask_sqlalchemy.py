@@ -9,6 +9,15 @@ from sqlalchemy.orm import DeclarativeBase
 class Model(DeclarativeBase):
     query = query_class = unseen()
 """
+# Its `Query` does not say what these give.
+OR_404 = """
+from typing import Generic, TypeVar
+Row = TypeVar("Row")
+class Query(Generic[Row]):
+    def get_or_404(self, ident, description=None) -> Row: ...
+    def first_or_404(self, description=None) -> Row: ...
+    def one_or_404(self, description=None) -> Row: ...
+"""
 
 
 class FlaskSqlalchemy(Library):

@@ -6,6 +6,7 @@ from refute.finding import Kind
 from refute.libraries import _selects
 from refute.libraries._mappers import is_added_by_mapper, related_rows
 from refute.libraries.flask_sqlalchemy import BASE as FLASK_BASE
+from refute.libraries.flask_sqlalchemy import OR_404
 from refute.semantic import (
     ANY,
     HELD,
@@ -123,6 +124,9 @@ class Sqlalchemy(Library):
         ):
             rows, paging = (Instance(value.cls, False),), model.library_class(*FLASK_QUERY)
             return (Instance(model.library_class(*QUERY), False, (rows,), proxy=paging),)
+        if type(value) is Instance and value.proxy and name.endswith("_or_404"):
+            rows_of = Instance(model.made_class(OR_404), True, value.args)
+            return model.plain_attribute(rows_of, name) or None
         own = model.own_classes(holder)[0] if type(holder) is SourceClass else None
         written = (bound := own and own.final(name)) and bound.origin
         if own and isinstance(written, Call):

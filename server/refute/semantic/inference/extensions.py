@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from refute.semantic.inference.openness import Openness
     from refute.semantic.library import Library
 
-TEST_RUNNERS = ("pytest",)
-"""These call the functions of files that need not import them."""
+CALLERS = ("pytest", "fastapi")
+"""These call the project's functions, and choose the arguments."""
 
 
 def of_package(at: Frame, package: str) -> list[Library]:
@@ -94,7 +94,7 @@ def parameter(at: Frame, name: str) -> Type:
         return UNKNOWN
     model = at.in_mode(at.mode).model
     here = cast("FunctionDefinition", model.here)
-    libraries = [library for package in TEST_RUNNERS for library in of_package(at, package)]
+    libraries = [library for package in CALLERS for library in of_package(at, package)]
     return next(filter(None, (each.parameter(model, here, name) for each in libraries)), UNKNOWN)
 
 
