@@ -132,6 +132,7 @@ def test_the_command_line_names_the_cell(project, refute):
 def test_a_cell_that_does_not_parse_is_a_finding_unless_ipython_may_run_it(project, refute):
     faulty = ["%ls\nif 1:\nx = 1", "def f(:", "x = (1 2)"]
     doubtful = ["autoreload 2", "/print 1", "In [1]: import os", "f(:  # refute: ignore[SYNTAX]"]
+    doubtful += ["%time class A: pass", "  a = 1\nb = 2\n  c = 3"]
     cells = [{"cell_type": "code", "source": text} for text in faulty + doubtful]
     root = project({"book.ipynb": json.dumps({"cells": cells})})
     done = refute("check", "--json", cwd=root)
@@ -139,7 +140,7 @@ def test_a_cell_that_does_not_parse_is_a_finding_unless_ipython_may_run_it(proje
     places = [(each["kind"], each["cell"], each["line"]) for each in report["findings"]]
     assert (done.returncode, places) == (1, [("SYNTAX", 1, 3), ("SYNTAX", 2, 1), ("SYNTAX", 3, 1)])
     assert report["findings"][0]["detail"].endswith("statement on line 2 of cell 1")
-    assert re.findall(r"line 1 of cell (\d)", report["reason"]) == ["4", "5", "6", "7"]
+    assert re.findall(r"of cell (\d)", report["reason"]) == list("456789")
     refute("baseline", cwd=root)
     done = refute("check", cwd=root)
     assert (done.returncode, "SYNTAX" in done.stdout) == (2, False)

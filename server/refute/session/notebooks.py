@@ -17,10 +17,10 @@ from refute.syntax.text import Source, Unreadable
 LINE_END = 10_000
 LINE_NUMBER = re.compile(r"(?<=line )\d+")
 # IPython may run these though Python cannot: any magic without its `%` in a cell of one line,
-# a call escape, and a pasted prompt.
+# an indented cell, a call escape, and a pasted prompt.
 IPYTHON_MAY_RUN = re.compile(
     rf"\A\s*(?!(?:{'|'.join(keyword.kwlist)})\b)\w+[ \t]+[^\s=].*\s*\Z"
-    r"|^[ \t]*(?:[/,;]\w|In \[\d*\]:|>>>)",
+    r"|\A(?:\s*\n)?[ \t]+\S|^[ \t]*(?:[/,;]\w|In \[\d*\]:|>>>)",
     re.MULTILINE,
 )
 Placed = TypeVar("Placed", Finding, NotChecked)
@@ -77,12 +77,14 @@ def _verdict(
     def in_cell(text: str) -> str:
         return LINE_NUMBER.sub(lambda n: f"{int(n[0]) - lines.start - 1} of cell {cell}", text)
 
-    if not IPYTHON_MAY_RUN.search(notebook.cells[cell - 1].text):
+    line = min(max(error.span.line if error.span else 0, lines.start + 2), lines.stop)
+    typed = notebook.cells[cell - 1].text
+    # A line that was rewritten from a magic is refute's own text.
+    if source.lines[line - 1] in typed and not IPYTHON_MAY_RUN.search(typed):
         found = syntax_findings(error, source, python)
         for finding in without_ignored(found, source, project.settings):
             evidence = (f"{python} refuses the cell, so none of it runs.",)
             return replace(finding, detail=in_cell(finding.detail), evidence=evidence)
-    line = min(max(error.span.line if error.span else 0, lines.start + 2), lines.stop)
     return NotChecked(Span(line, 1, line, LINE_END), f"cell {cell}", in_cell(str(error)))
 
 
