@@ -94,6 +94,15 @@ def test_a_missing_part_of_a_namespace_package_is_not_refuted(check, install):
     ]
 
 
+def test_a_librarys_own_kind_of_version_tests_the_environment(accused, install):
+    classes = "class Release:\n    def __lt__(self, other): ...\nclass Pool: ...\n"
+    python = install({"wire/__init__.py": f"{classes}release, pool = Release(), Pool()"})
+    app = (
+        "import wire\nif wire.release < wire.Release():\n    wire.old\nif wire.pool:\n    wire.new"
+    )
+    assert accused({"app.py": app}, python=python) == ["ATTR new"]
+
+
 def test_a_missing_submodule_of_an_installed_package_is_refuted(check, install):
     moved = "raise ModuleNotFoundError('It is now `kit.new`.', name=__name__)"
     files = {"kit/__init__.py": "__version__ = '2'", "kit/old.py": moved}

@@ -6,9 +6,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.semantic.guards import catchers, nesting
-from refute.semantic.inference import call_sites, extensions, hierarchy, modules, namespaces
+from refute.semantic.inference import (
+    call_sites,
+    extensions,
+    hierarchy,
+    modules,
+    namespaces,
+    outside_stores,
+)
 from refute.semantic.inference.classes import SourceClass
-from refute.semantic.inference.frames import TRUSTING, Frame
+from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import (
     ANY,
     ClassObject,
@@ -26,21 +33,24 @@ from refute.syntax.terms import last_name
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
-PLATFORM, LIBRARY, OTHER = "platform", "library", "other"
-"""What a test can be about: the operating system, a library, or what may be Python itself."""
-OF_SYS = ["version", "version_info", "hexversion", "implementation", "frozen", "modules", "maxsize"]
+PLATFORM, LIBRARY, OBJECT, PYTHON = "platform", "library", "object", "python"
+"""What a test can be about. OBJECT is what some object, which is no part of Python, is like."""
+OF_SYS = ["version", "version_info", "hexversion", "implementation", "frozen", "maxsize"]
 OF_SYS += ["byteorder", "builtin_module_names", "pypy_version_info", "abiflags"]
+INSPECTORS = ("signature", "getfullargspec", "getmembers")
 STANDARD: dict[str, str] = {
     **dict.fromkeys(("sys.platform", "os.name", "os.uname", "os.sep"), PLATFORM),
     **{f"platform.{name}": PLATFORM for name in ("system", "platform", "mac_ver", "win32_ver")},
-    **{f"sys.{name}": OTHER for name in OF_SYS},
-    **{f"inspect.{name}": OTHER for name in ("signature", "getfullargspec", "getmembers")},
-    **dict.fromkeys(("typing.TYPE_CHECKING", "typing.get_type_hints", "unittest.SkipTest"), OTHER),
-    **dict.fromkeys(("importlib.util.find_spec", "pkgutil.find_loader"), OTHER),
+    **{f"sys.{name}": PYTHON for name in OF_SYS},
+    **{f"inspect.{name}": OBJECT for name in INSPECTORS},
+    **dict.fromkeys(("sys.modules", "typing.get_type_hints"), OBJECT),
+    **dict.fromkeys(("importlib.util.find_spec", "pkgutil.find_loader"), OBJECT),
+    "unittest.SkipTest": PYTHON,
 }
 """The standard library's names that tell of the environment."""
-WHOLE_MODULES = ("platform.", "sysconfig.", "importlib.metadata.", "importlib_metadata.")
-FLAG_CLASSES = ("builtins.bool", "builtins.tuple", "builtins.str", "packaging.version.Version")
+WHOLE_MODULES = {"platform": PYTHON, "sysconfig": PYTHON}
+WHOLE_MODULES |= dict.fromkeys(("importlib.metadata", "importlib_metadata"), LIBRARY)
+FLAG_CLASSES = ("builtins.bool", "builtins.tuple", "builtins.str")
 DATA = (t.Call, t.Attribute, t.Index, t.Item, t.Display)
 MOST_PLACES = 200
 Place = tuple["Scope", t.Ref]
@@ -58,7 +68,7 @@ def asks_for(at: Frame, scope: Scope, test: t.Ref, name: str) -> bool:
     search = _Search(at)
     search.look(scope, test, is_tested=True)
     terms = [where.unit.terms[ref] for where, ref in search.seen]
-    return OTHER in search.found and t.Constant(name, "str") in terms
+    return not search.found.isdisjoint((OBJECT, PYTHON)) and t.Constant(name, "str") in terms
 
 
 def is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
@@ -66,7 +76,7 @@ def is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
     terms = at.visit(scope, TRUSTING).terms
     if last_name(terms, ref) == "TYPE_CHECKING":
         return True
-    places = list(_bindings(at, scope, terms[ref])) or [(scope, ref)]
+    places = list(bindings(at, scope, terms[ref])) or [(scope, ref)]
     found = [where.unit.terms[each] for where, each in places]
     return all(type(term) is t.Constant and not term.value for term in found)
 
@@ -88,7 +98,7 @@ class _Search:
             self.found.add(subject)
             return
         if type(term) in (t.Constant, t.Imported, t.Merge):
-            self._where_set(scope, ref)
+            self._where_set(scope, ref, is_tested)
         if type(term) is t.FunctionDef:
             self._in_function(self.at.visit(scope.child(term.body), TRUSTING).scope)
             return
@@ -100,23 +110,25 @@ class _Search:
         for place in given:
             self.look(*place, is_tested=True)
         inner = [term.definition] if type(term) is t.Decorated else t.operands(term)
+        if type(term) is t.Declared:
+            inner = [term.value]
         if type(term) is t.Attribute and _is_object(frame, term.receiver):
             inner = []  # an object that was made from the environment says nothing of it
-        for place in (*((scope, each) for each in inner), *_bindings(self.at, scope, term)):
+        for place in (*((scope, each) for each in inner), *bindings(self.at, scope, term)):
             self.look(*place, is_tested and not isinstance(term, DATA))
 
-    def _where_set(self, scope: Scope, ref: t.Ref) -> None:
+    def _where_set(self, scope: Scope, ref: t.Ref, is_tested: bool) -> None:
         """A flag may have got this value inside a `try`, or a test of the environment."""
-        number = scope.unit.conditional.get(ref, 0)
-        for where, guard in nesting.chain(scope, number) if number else ():
-            if (
-                where is scope
-                and guard.test <= 0
-                and (guard.elsewhere or guard.may_catch_false_name)
-            ):
-                self.found.add(OTHER)
-            elif where is scope:
-                self.look(where, guard.test, is_tested=True)
+        before = set(self.found)
+        for where, guard in nesting.chain(scope, scope.unit.conditional.get(ref, 0)):
+            if where is not scope:
+                break
+            if guard.test <= 0 and (guard.elsewhere or guard.may_catch_false_name):
+                self.found.add(PYTHON)
+            self.look(where, guard.test, is_tested=True)
+        if not is_tested and self.found != before:
+            # What a function that was picked for this Python makes of data does not tell Python's.
+            self.found = before | {OBJECT}
 
     def _in_function(self, body: Scope) -> None:
         guards = [guard for guard in body.unit.guards if guard.may_catch_false_name or guard.hides]
@@ -124,7 +136,7 @@ class _Search:
         answers = [body.unit.terms[ref] for ref in body.unit.returns]
         is_probe = guards and not body.function.parameters and t.Constant(False, "bool") in answers
         if is_probe or caught & catchers.names_of("ImportError"):
-            self.found.add(OTHER)
+            self.found.add(OBJECT if body.function.parameters else PYTHON)
         for ref in body.unit.returns:
             self.look(body, ref, is_tested=True)
 
@@ -146,8 +158,10 @@ def _is_object(frame: Frame, ref: t.Ref) -> bool:
 def _source(frame: Frame, ref: t.Ref) -> str:
     """What of the environment this very term shows; empty if nothing."""
     term = frame.terms[ref]
-    if _inspects(frame, term) or last_name(frame.terms, ref) == "TYPE_CHECKING":
-        return OTHER
+    if last_name(frame.terms, ref) == "TYPE_CHECKING":
+        return OBJECT
+    if inspected := _inspected(frame, term):
+        return PYTHON if any(_is_standard(frame, each) for each in inspected) else OBJECT
     if type(term) is t.Call:
         return LIBRARY if _asks_library(frame, term, ref) else ""
     if type(term) is t.Imported and term.name:
@@ -158,14 +172,15 @@ def _source(frame: Frame, ref: t.Ref) -> str:
         return ""
     for owner in (each for each in owners if type(each) is Module and each.is_live):
         dotted = f"{owner.name}.{name}"
-        if dotted in STANDARD or dotted.startswith(WHOLE_MODULES):
-            return STANDARD.get(dotted, OTHER)
+        if subject := STANDARD.get(dotted) or WHOLE_MODULES.get(owner.name):
+            return subject
         # Such as `six.PY2`, `ssl.HAS_ALPN` and `django.VERSION`.
         is_standard = frame.env.installed.is_standard(dotted.partition(".")[0])
-        if _are(
-            frame.value(ref), ("builtins.bool", "builtins.tuple") if is_standard else FLAG_CLASSES
-        ):
-            return OTHER if _are(frame.value(ref), ("builtins.bool",)) else LIBRARY
+        values = frame.value(ref)
+        if _are(values, ("builtins.bool",)):
+            return PYTHON
+        if _are(values, ("builtins.tuple",)) if is_standard else _may_be_version(frame, values):
+            return LIBRARY
     if name == "__version__":
         return LIBRARY
     is_data = type(term) is t.Attribute and not any(
@@ -178,12 +193,20 @@ def _are(values: Type, classes: tuple[str, ...]) -> bool:
     return all(type(each) is Instance and each.cls.qualified in classes for each in values)
 
 
+def _may_be_version(frame: Frame, values: Type) -> bool:
+    """Whether it is plain, or a library's object that can be put in order."""
+    one = only(values)
+    order = hierarchy.mro(frame, one.cls) if type(one) is Instance else []
+    holder = namespaces.holder_of(frame, order, "__lt__")
+    return _are(values, FLAG_CLASSES) or bool(holder and frame.env.installed.has(holder.package))
+
+
 def _asks_library(frame: Frame, call: t.Call, ref: t.Ref) -> bool:
     """As `torch.cuda.is_available()` does. Any other argument makes it a question about data."""
     if last_name(frame.terms, call.callee) == "importorskip":
         return True
     callees = frame.value(call.callee)
-    if call.arguments or not (ANY in frame.value(ref) or _are(frame.value(ref), FLAG_CLASSES)):
+    if call.arguments or not (ANY in frame.value(ref) or _may_be_version(frame, frame.value(ref))):
         return False
     if ANY in callees:
         return _is_from_absent_package(frame, call.callee)
@@ -194,17 +217,17 @@ def _asks_library(frame: Frame, call: t.Call, ref: t.Ref) -> bool:
 def _is_from_absent_package(frame: Frame, ref: t.Ref) -> bool:
     while type(term := frame.terms[ref]) is t.Attribute:
         ref = term.receiver
-    bound = [scope.unit.terms[each] for scope, each in _bindings(frame, frame.scope, term)]
+    bound = [scope.unit.terms[each] for scope, each in bindings(frame, frame.scope, term)]
     return ANY in frame.value(ref) and any(type(each) is t.Imported for each in (term, *bound))
 
 
-def _inspects(frame: Frame, term: t.Term) -> bool:
-    """Whether the term looks into a module, class, function or library object for what it has."""
+def _inspected(frame: Frame, term: t.Term) -> list[Value]:
+    """The modules, classes, functions and library objects that the term looks into for names."""
     if type(term) is t.Call and term.arguments:
         subjects, name = frame.value(term.arguments[0]), last_name(frame.terms, term.callee)
         if name in ("hasattr", "dir") and any(map(_is_library_object, subjects)):
-            return True
-        if name not in ("hasattr", "getattr", "dir", "fields"):
+            return list(subjects)
+        if name not in ("hasattr", "getattr", "dir", "fields", *INSPECTORS):
             # A helper that is handed a library's class or function and a name looks for that name.
             names = [literal(frame.value(each)) for each in term.arguments[1:]]
             is_probe = any(isinstance(each, str) and each.isidentifier() for each in names)
@@ -213,12 +236,23 @@ def _inspects(frame: Frame, term: t.Term) -> bool:
         subjects = frame.value(term.receiver)
         if not term.name.startswith("__"):
             # A class's list of its fields.
-            return term.name.endswith("fields") and any(type(v) is ClassObject for v in subjects)
+            return [v for v in subjects if type(v) is ClassObject and term.name.endswith("fields")]
     elif type(term) is t.Namespace:
         subjects = frame.value(term.owner)
     else:
-        return False
-    return any(isinstance(v, Module | ClassObject | Function | LiveFunction) for v in subjects)
+        return []
+    return [v for v in subjects if isinstance(v, Module | ClassObject | Function | LiveFunction)]
+
+
+def _is_standard(frame: Frame, value: Value) -> bool:
+    """Whether it is a part of Python. What an interface stands for may be anything."""
+    if type(value) is Module:
+        package = value.name.partition(".")[0] if value.is_live else ""
+    elif type(value) is Instance or type(value) is ClassObject:
+        package = "" if outside_stores.is_abstract(frame, value.cls) else value.cls.package
+    else:
+        package = extensions.package_of(value) if type(value) is LiveFunction else ""
+    return frame.env.installed.is_standard(package)
 
 
 def _is_library_object(value: Value) -> bool:
@@ -231,7 +265,7 @@ def _is_library_code(value: Value) -> bool:
     return type(value) is LiveFunction or (type(value) is Module and value.is_live)
 
 
-def _bindings(at: Frame, scope: Scope, term: t.Term) -> Iterator[Place]:
+def bindings(at: Frame, scope: Scope, term: t.Term) -> Iterator[Place]:
     if type(term) is t.Name:
         outer = scope.parent or scope
         while outer.parent and (outer.is_class or term.name not in outer.unit.bound):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.semantic.answers import Unknown, Varies, reason
-from refute.semantic.guards import catchers, environment_tests, nesting
-from refute.semantic.guards.environment_tests import OTHER
+from refute.semantic.guards import catchers, environment_tests, nesting, outcomes
+from refute.semantic.guards.environment_tests import OBJECT, PYTHON
 from refute.semantic.inference import call_sites
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import Function
@@ -72,7 +72,7 @@ def _excuse(
         return None
     if catchers.decorator_catches(at, scope, failure.error):
         return CAUGHT_BY_RUNNER
-    if failure.varies and _is_skipped(at, scope):
+    if failure.varies and _is_skipped(at, scope, failure):
         return ENVIRONMENT_TEST
     if failure.varies is Varies.NEVER and not callees and is_hidden(scope, guard):
         return None  # the error never gets as far as a caller's handler
@@ -105,17 +105,24 @@ def _by_guard(
     if guard.test <= 0:
         return ELSEWHERE if guard.elsewhere and varies else None
     subjects = environment_tests.subjects(at, where, guard.test) if varies else set()
-    if subjects and OTHER not in subjects and varies is Varies.BY_VERSION:
-        return None  # what is tested cannot change what this part of Python has
+    if subjects and outcomes.outcome(at, where, guard.test) is guard.holds:
+        return None  # the test lets the code run here
     if guard.elsewhere:
-        return ELSEWHERE
+        return ELSEWHERE if not subjects or _bear_on(subjects, failure) else None
     if environment_tests.is_never(at, where, guard.test):
         return NEVER_RUNS
     is_asked = failure.name and environment_tests.asks_for(at, where, guard.test, failure.name)
-    return ENVIRONMENT_TEST if subjects or is_asked else None
+    return ENVIRONMENT_TEST if _bear_on(subjects, failure) or is_asked else None
 
 
-def _is_skipped(at: Frame, function: Scope) -> bool:
+def _bear_on(subjects: set[str], failure: Failure) -> bool:
+    """What a portable part of Python has depends on nothing but which Python it is."""
+    if failure.varies is not Varies.BY_VERSION:
+        return bool(subjects)
+    return PYTHON in subjects or (OBJECT in subjects and failure.exists_elsewhere)
+
+
+def _is_skipped(at: Frame, function: Scope, failure: Failure) -> bool:
     """Whether a decorator of it, or of its class, rests on a test of the environment."""
     scope: Scope | None = function
     while scope and scope.parent and scope.definition:
@@ -130,7 +137,7 @@ def _is_skipped(at: Frame, function: Scope) -> bool:
             tests += [(scope.parent, ref)] * (
                 bool(own) or type(term) in (t.Name, t.Held, t.Imported)
             )
-            if any(environment_tests.subjects(at, *each) for each in tests):
+            if any(_bear_on(environment_tests.subjects(at, *each), failure) for each in tests):
                 return True
         scope = scope.parent if scope.parent.is_class else None
     return False
