@@ -13,11 +13,12 @@ from refute.semantic.inference import (
     namespaces,
     openness,
     outside_stores,
+    overrides,
 )
 from refute.semantic.inference.arguments import written
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.computed_names import ANY_NAME
-from refute.semantic.inference.frames import TRUSTING, Frame
+from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import ClassObject, Function, Instance, Value
 from refute.syntax import terms as t
 from refute.syntax.summary import DYNAMIC, AttributeSite, Store
@@ -43,7 +44,7 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
         return None
     if _computes_itself(at, value.cls, name):
         return COMPUTED
-    if name.startswith("_") and _is_kept_by_helper(at, value.cls):
+    if name.startswith("_") and _is_kept_by_helper(at, value.cls, name):
         return KEPT_BY_HELPER
     return PARSED_INTO if _is_parsed_into(at, value) else None
 
@@ -84,6 +85,9 @@ def _may_compute(
     receivers = outside_stores.reached(at, writer, store, value)
     if not receivers or openness.copies_own_kind(writer, store):
         return False
+    given = only(writer.value(store.value)) if store.key == t.UNKNOWN else None
+    if type(given) is ClassObject and not _class_may_have(at, given, name, is_called):
+        return False  # `response.__class__ = cls` gives only the names of that class
     names = computed_names.of_store(writer, store)
     is_likely = computed_names.matches(names, name)
     if not is_likely and ANY_NAME not in names:
@@ -105,12 +109,18 @@ def _may_compute(
     return (gives_data and not is_copy and not is_builtin) or mentions.is_named(at, name)
 
 
+def _class_may_have(at: Frame, given: ClassObject, name: str, is_called: bool) -> bool:
+    below = [] if given.exact else overrides.project_subclasses(at, given.cls, name)
+    return any(presence(at, Instance(cls), name, is_called) for cls in (given.cls, *below))
+
+
 def _is_bag(at: Frame, value: Value) -> bool:
     """Whether its class is there only to be given attributes."""
     cls = value.cls if type(value) is Instance else None
     if type(cls) is not SourceClass or cls.package:
         return False
-    return not cls.scope.unit.bodies and len(hierarchy.mro(at, cls)) <= 2
+    unit = cls.scope.unit
+    return not unit.bodies and not unit.fields and len(hierarchy.mro(at, cls)) <= 2
 
 
 def _computes_itself(at: Frame, cls: Class, name: str) -> bool:
@@ -139,16 +149,29 @@ def _is_parsed_into(at: Frame, value: Instance | ClassObject) -> bool:
     return False
 
 
-def _is_kept_by_helper(at: Frame, cls: Class) -> bool:
-    """Whether a decorator or a descriptor may keep something on the instance, under a made name."""
+def _is_kept_by_helper(at: Frame, cls: Class, name: str) -> bool:
+    """Whether a decorator or a descriptor may make the name, from its member's or from a string."""
     for each in (each for each in hierarchy.mro(at, cls) if not each.package):
         frame = hierarchy.home(at, each)
-        refs = [ref for m in frame.terms if type(m) is t.FunctionDef for ref in m.decorators]
-        refs += [ref for ref, term in enumerate(frame.terms) if type(term) is t.Call]
-        makers = [call.callee if type(call := frame.terms[ref]) is t.Call else ref for ref in refs]
-        if any(_stores_made_names(at, value) for ref in makers for value in frame.value(ref)):
-            return True
+        for member, refs in frame.scope.unit.bound.items():
+            makers = [v for ref in refs for m in _makers(frame.terms, ref) for v in frame.value(m)]
+            if any(_stores_made_names(at, maker) for maker in makers) and (
+                member.strip("_").lower() in name.lower() or mentions.is_named(at, name)
+            ):
+                return True
     return False
+
+
+def _makers(terms: list[t.Term], ref: t.Ref) -> list[t.Ref]:
+    """The decorators of a member, or what is called to make it."""
+    match terms[max(ref, t.UNKNOWN)]:
+        case t.Held(_, inner) | t.Declared(_, inner) | t.Decorated(inner):
+            return _makers(terms, inner)
+        case t.FunctionDef() as function:
+            return [m for each in function.decorators for m in _makers(terms, each) or [each]]
+        case t.Call(callee, arguments):
+            return [callee, *(m for each in (callee, *arguments) for m in _makers(terms, each))]
+    return []
 
 
 def _stores_made_names(at: Frame, maker: Value) -> bool:

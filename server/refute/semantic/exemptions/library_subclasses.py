@@ -13,6 +13,7 @@ from refute.semantic.inference.values import (
 )
 
 GENERAL_PURPOSE = ("builtins", "collections", "enum")
+INTERFACES = ("collections", "typing")
 
 
 def may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
@@ -25,9 +26,13 @@ def may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
         bases += answer.get("names", [])
     for survey in surveys.imported_surveys(at, cls.package):
         for each in (each for base in bases for each in survey.subclasses(base)):
-            if cls.package == "builtins" and not _passes_for_builtin(at, each, value):
+            if cls.package == "builtins" and not _is_at_hand(at, each, value):
                 continue
-            if survey.inherits(each, name, known) or (each.has("__getattr__") and not is_compiled):
+            if survey.inherits(each, name, known):
+                return True
+            # Some library has a catch-all kind of `Mapping`, which says nothing of this one.
+            is_catch_all = each.has("__getattr__") and not is_compiled
+            if is_catch_all and (cls.package not in INTERFACES or _is_at_hand(at, each, value)):
                 return True
     if not at.env.installed.has(cls.package):
         return False
@@ -37,7 +42,7 @@ def may_have(at: Frame, value: Instance | ClassObject, name: str) -> bool:
     return any(namespaces.holder_of(at, hierarchy.mro(at, each), name) for each in below)
 
 
-def _passes_for_builtin(at: Frame, subclass: SurveyedClass, value: Instance | ClassObject) -> bool:
+def _is_at_hand(at: Frame, subclass: SurveyedClass, value: Instance | ClassObject) -> bool:
     """Few of the kinds of `list` that libraries define get out to stand for any list."""
     top = subclass.module.partition(".")[0]
     basis = (type(value) is Instance and value.basis) or Basis()

@@ -77,7 +77,8 @@ def may_have(
 
 def _is_near(at: Frame, base: Class, subclass: SourceClass, name: str) -> bool:
     """A project's catch-all subclass of `dict` says nothing of its other packages' dicts."""
-    if base.package != "builtins" or namespaces.holder_of(at, hierarchy.mro(at, subclass), name):
+    is_standard = at.env.installed.is_standard(base.package)
+    if not is_standard or namespaces.holder_of(at, hierarchy.mro(at, subclass), name):
         return True
     tops = [file.module.partition(".") for file in (subclass.scope.file, at.file)]
     return tops[0][0] == tops[1][0] or not tops[0][1] or tops[0][0] in at.notes(at.file).imports
