@@ -62,6 +62,7 @@ from refute.semantic import (
     may_call_mock,
     reason,
 )
+from refute.syntax.summary import OTHER_ERROR
 
 RULE = Rule("AWAIT", raises="TypeError")
 MAY_PASS_ON = reason("may-be-awaitable", "its annotation may describe the result once awaited")
@@ -160,7 +161,9 @@ def needed(value: Expression, need: Need, model: Model) -> Iterator[Verdict]:
     elif (other := OTHER_FORM.get(need)) and _only_supports(value, other, need):
         detail = f"{_needs.described(value)} needs `{KEYWORDS[other]}`, not `{KEYWORDS[need]}`"
         note = f"It has `{other.methods[0]}`, and only the `async` form can `await`."
-        errors = _needs.errors_of(need)
+        # An `__enter__` that is there only to refuse raises an error of its own choice.
+        refuses = model.special_method(value.receivers, *need.methods) is HELD
+        errors = (*_needs.errors_of(need), *[OTHER_ERROR] * refuses)
         yield Refuted(value.where, detail, (note,), about=value.receivers, raises=errors)
 
 

@@ -257,26 +257,22 @@ class Control(Statements, ABC):
         return flow
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
-        catches: list[str] = []
-        outer, only_suppresses = self.guard, True
-        for item in node.items:
-            manager = self.lower(item.context_expr)
-            self.use("enter", item.context_expr, manager, isinstance(node, ast.AsyncWith))
-            self.guard = self.add_guard(Guard(self.guard, validated=True, runner=manager))
-            if item.optional_vars:
-                entered = t.Entered(manager, isinstance(node, ast.AsyncWith))
-                self.assign(item.optional_vars, self.add(entered))
-            if isinstance(item.context_expr, ast.Call):
-                catches += expected_errors(item.context_expr)
-                only_suppresses &= last_name(item.context_expr.func) == "suppress" or not catches
-        inner = self.guard
-        if catches:
+        item, *rest = node.items
+        body = node.body
+        if rest:  # an item catches the errors of those after it too
+            body = [ast.copy_location(type(node)(rest, body), node)]
+        made, outer, is_async = item.context_expr, self.guard, isinstance(node, ast.AsyncWith)
+        manager = self.lower(made)
+        self.use("enter", made, manager, is_async)
+        inner = self.guard = self.add_guard(Guard(self.guard, validated=True, runner=manager))
+        if item.optional_vars:
+            self.assign(item.optional_vars, self.add(t.Entered(manager, is_async)))
+        if isinstance(made, ast.Call) and (catches := expected_errors(made)):
             guard = Guard(inner, catches=tuple(catches), is_try=True)
-            self._run_catching(
-                node.body, try_guards.suppressing(guard, node.body) if only_suppresses else guard
-            )
+            is_suppress = last_name(made.func) == "suppress"
+            self._run_catching(body, try_guards.suppressing(guard, body) if is_suppress else guard)
         else:
-            self.run(node.body)
+            self.run(body)
         if self.guard == inner:
             self.guard = outer
 

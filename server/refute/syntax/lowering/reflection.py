@@ -35,11 +35,13 @@ BOUND_BY_TEXT = (
     re.compile(r"""globals\(\)\.update\(\W*(\w+)"""),
     re.compile(r"""exec\(f?["']+\s*(\w+) *=(?!=)"""),
 )
+DEFINED_BY_TEXT = re.compile(r"""[(=]\s*[fr]?["']+[\s\\]*(?:async +)?(?:def|class) +(\w+)""")
 
 
 def rebound_by_text(text: str) -> set[str]:
     """The globals that a file assigns by their name in a string."""
-    return {name for pattern in BOUND_BY_TEXT for name in pattern.findall(text)}
+    patterns = (*BOUND_BY_TEXT, DEFINED_BY_TEXT) if "exec(" in text else BOUND_BY_TEXT
+    return {name for pattern in patterns for name in pattern.findall(text)}
 
 
 def store(builder: Builder, receiver: Ref, name: str, value: Ref, key: Ref = UNKNOWN) -> None:
