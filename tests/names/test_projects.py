@@ -141,6 +141,18 @@ def test_a_global_that_is_rebound_by_its_name_in_a_string_may_be_anything(accuse
     assert accused({"app.py": app}) == ["ATTR push"]
 
 
+def test_a_function_that_exec_defines_again_may_take_anything(accused):
+    functions = "def send(): ...\ndef kept(): ...\n"
+    app = f"{functions}code = 'def send(to): ...'\nexec(code, globals())\nsend(to=1)\nkept(by=1)"
+    assert accused({"app.py": app}) == ["KWARG by"]
+
+
+def test_a_module_that_hands_on_its_globals_keeps_the_built_in_classes(accused):
+    size = "def size(text: str):\n    sum(text.length, axis=0)"
+    app = f"from plugins import fill\nfill(globals())\n{size}"
+    assert accused({"app.py": app, "plugins.py": "def fill(names): ..."}) == ["ATTR length"]
+
+
 def test_a_descriptor_may_keep_its_value_under_a_private_name(accused):
     app = """
 class Stored:

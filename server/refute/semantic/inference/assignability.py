@@ -172,7 +172,9 @@ def _fit_protocol(
         stated = [(name, home.value(t.annotation)) for name, t in fields if type(t) is Declared]
         fits = (fit(at, want, at.member(value, name), {}, depth + 1) for name, want in stated)
         return min(fits, default=YES)
-    if len(form.args) == 1 and len(names) == 1 and names < {"__next__", "__abs__", "__anext__"}:
+    # The variable of `SupportsIter` is the iterator, and that of `Iterable` is its item.
+    is_result = names < {"__next__", "__abs__", "__anext__"} or protocol.name == "SupportsIter"
+    if len(form.args) == 1 and len(names) == 1 and is_result:
         gives = at.method_result(value, names.pop())
         return fit(at, form.args[0], gives, found, depth + 1) or _unsure(form, found)
     if names == {"__iter__"} and value.args:

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 
 PACKAGES = {"abc", "asyncio", "builtins", "collections", "contextlib", "dataclasses", "functools"}
 PACKAGES |= {"typing", "typing_extensions"}
+NOT_FOLLOWED = ["getattr", "field", "make_dataclass", "singledispatch", "singledispatchmethod"]
+NOT_FOLLOWED += ["partialmethod", "abstractproperty", "__import__"]
 Handler = Callable[[Frame, Arguments], Type | None]
 
 
@@ -158,6 +160,7 @@ HANDLERS: dict[str, Handler] = {
     "staticmethod": lambda at, arguments: _changed(arguments, binds=""),
     "classmethod": lambda at, arguments: _changed(arguments, binds="class"),
     "wraps": lambda at, arguments: (Wrapping(),),
+    "deprecated": lambda at, arguments: (Wrapping(),),
     "update_wrapper": lambda at, arguments: _changed(arguments, has_wrapper=True),
     "lru_cache": _cache,
     "cache": _cache,
@@ -166,18 +169,7 @@ HANDLERS: dict[str, Handler] = {
     "gather": _gather,
     **{name: _managing(name) for name in MANAGERS},
     **dict.fromkeys(HARMLESS - {"deprecated"}, lambda at, arguments: _first(arguments)),
-    **dict.fromkeys(
-        (
-            "getattr",
-            "field",
-            "make_dataclass",
-            "singledispatch",
-            "singledispatchmethod",
-            "deprecated",
-        ),
-        lambda at, arguments: UNKNOWN,
-    ),
-    **dict.fromkeys(("partialmethod", "abstractproperty", "__import__"), lambda at, _: UNKNOWN),
+    **dict.fromkeys(NOT_FOLLOWED, lambda at, arguments: UNKNOWN),
 }
 
 

@@ -64,7 +64,8 @@ def keeps_class(at: Frame, ref: t.Ref) -> bool:
     package, _, last = name.rpartition(".")
     if last in MARKERS and package in UNDERSTOOD | {"enum", "warnings"}:
         return True
-    return bool(record_style(at, name)) or (package == "unittest.case" and last.startswith("skip"))
+    is_skip = package == "unittest.case" and last.startswith("skip")
+    return is_skip or name == "abc.ABCMeta.register" or bool(record_style(at, name))
 
 
 def is_understood(decorator: Value) -> bool:

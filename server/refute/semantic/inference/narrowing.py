@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from refute.semantic.inference import extensions, hierarchy, live_values, namespaces, type_forms
+from refute.semantic.inference import (
+    extensions,
+    hierarchy,
+    live_values,
+    namespaces,
+    outside_stores,
+    type_forms,
+)
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, evaluates
 from refute.semantic.inference.values import (
@@ -13,6 +20,8 @@ from refute.semantic.inference.values import (
     Function,
     Instance,
     LiveFunction,
+    Module,
+    Signature,
     Type,
     Value,
     join,
@@ -83,9 +92,13 @@ def _is(at: Frame, value: Value, cls: Value) -> bool:
 def _may_be_both(at: Frame, value: Value, cls: ClassObject) -> bool:
     """Whether a subclass could inherit from each, so that the value keeps its own members too."""
     if type(value) is not Instance:
-        return value is not ANY and value is not NONE and cls.cls.package != "builtins"
+        is_vague = value is ANY or value is NONE or type(value) is Signature
+        return not is_vague and cls.cls.package != "builtins"
     if hierarchy.derives(at, cls.cls, value.cls):
         return False
+    if value.cls.package == "builtins" and not cls.cls.package:
+        # The subclasses of the project's own class are searched anyway.
+        return outside_stores.is_abstract(at, cls.cls)
     return not all(each.live and each.live.table["is_compiled"] for each in (value.cls, cls.cls))
 
 
@@ -111,6 +124,8 @@ def tested(at: Frame, term: t.Tested) -> Type:
 
 
 def _has(at: Frame, value: Value, name: str) -> bool:
+    if type(value) is Module and value.is_live:
+        return name in at.env.oracle.module(value.name).get("members", ())
     order = hierarchy.mro(at, value.cls) if type(value) is Instance else []
     own = [cls for cls in order if type(cls) is SourceClass]
     is_own = any(namespaces.states(at, c, name) or namespaces.self_stores(at, c, name) for c in own)

@@ -10,6 +10,7 @@ from refute.semantic.inference import (
     namespaces,
     openness,
     type_forms,
+    variables,
 )
 from refute.semantic.inference.arguments import Arguments
 from refute.semantic.inference.frames import Frame, evaluates
@@ -101,12 +102,29 @@ def _indexed(at: Frame, value: Value, key: t.Ref) -> Type:
     if type(value) is ClassObject or type(value) is Form:
         written = at.terms[key]
         refs = written.items if type(written) is t.Display and written.type == "tuple" else (key,)
-        return type_forms.subscripted(value, tuple([_type_argument(at, ref) for ref in refs]))
+        takes_types = _takes_only_types(value)
+        args = [(takes_types and _quoted(at, ref)) or _type_argument(at, ref) for ref in refs]
+        return type_forms.subscripted(value, tuple(args))
     if type(value) is Instance:
         items, position = items_of(at, value), literal(at.value(key))
         if items is not None and type(position) is int:
             return items[position] if -len(items) <= position < len(items) else UNKNOWN
     return at.method_result(value, "__getitem__", Arguments([lambda: at.value(key)]))
+
+
+def _takes_only_types(value: ClassObject | Form) -> bool:
+    if isinstance(value, Form):
+        return value.name in ("Union", "Optional")
+    return value.cls.package in ("builtins", "typing", "collections")
+
+
+def _quoted(at: Frame, ref: t.Ref) -> Type:
+    """The class that an alias names in a string, as in `Union[str, "Text"]`."""
+    written = at.terms[ref]
+    if type(written) is not t.Constant or not isinstance(written.value, str):
+        return NEVER
+    found = variables.name(at, t.Name(written.value, late=True))
+    return found if found and all(type(each) is ClassObject for each in found) else UNKNOWN
 
 
 def _type_argument(at: Frame, ref: t.Ref) -> Type:

@@ -24,11 +24,12 @@ from refute.semantic.inference.values import (
 from refute.syntax.word_roles import Role
 
 MOST_LIBRARY_SUBCLASSES = 40
+GIVE_ITEMS = ("__iter__", "__next__", "items", "keys", "values")
 
 
 def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
     """The attribute as subclasses have it."""
-    if value.exact:
+    if value.exact or (name in GIVE_ITEMS and _states_items(at, value)):
         return NEVER
     own = _overriders(at, value.cls, name)
     # Each override would be followed in turn, which deep in a chain of calls has no end.
@@ -48,6 +49,11 @@ def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
             )
     united = join(found)
     return REPLACED if ANY in united or len(united) == WIDEST_UNION else united
+
+
+def _states_items(at: Frame, value: Instance | ClassObject) -> bool:
+    """Whether it is like `Iterable[Row]`, whose items are rows whichever class gives them."""
+    return bool(value.args) and at.env.installed.is_standard(value.cls.package)
 
 
 def _overriders(at: Frame, cls: Class, name: str) -> list[SourceClass]:

@@ -127,8 +127,12 @@ def _unbound_global(module: Frame, word: str, stars: bool = False) -> Type:
         found = join([found, modules.starred(module, tuple(unit.stars), word)])
         # An example that only illustrates may use a function's name for some object of its own.
         return tuple(replace(v, has_wrapper=True) if type(v) is Function else v for v in found)
-    if unit.is_dynamic or word in unit.elsewhere:
+    if word in unit.elsewhere:
         return UNKNOWN
+    if unit.is_dynamic:
+        # Names that are bound out of sight may hide `sum` or `open`, but hardly `str`.
+        found = builtin(module, word) if not unit.stars else NEVER
+        return found if found and type(found[0]) is ClassObject else UNKNOWN
     starred = modules.starred(module, tuple(unit.stars), word) if stars else NEVER
     if starred and file.is_stub:
         return starred
@@ -142,6 +146,8 @@ def builtin(at: Frame, word: str) -> Type:
         if stub is None or word not in stub.scope.unit.final:
             return NEVER
         return at.visit(stub.scope).value(stub.scope.unit.final[word])
+    if word == "__spec__":
+        return (Instance(at.env.live_class("importlib.machinery", "ModuleSpec"), False), NONE)
     if word.startswith("__"):
         return at.env.instance("str") if word in ("__name__", "__file__") else NEVER
     if word not in at.env.oracle.module("builtins").get("members", ()):
@@ -217,7 +223,7 @@ def _receiver(at: Frame, parameter: t.Parameter) -> Type | None:
     cls = SourceClass.of(at.scope.parent)
     if kind == "class":
         return (ClassObject(cls, False, is_self=True),)
-    return (Instance(cls, False, is_self=True),) if parameter.name == "self" else None
+    return (Instance(cls, False, is_self=True),) if "self" in parameter.name else None
 
 
 def own_self(at: Frame) -> type_forms.Solution:
