@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from refute.semantic import call_results, mentions, value_uses
+from refute.semantic import call_results, mentions
 from refute.semantic.expressions import Attribute, Display, Expression
-from refute.semantic.inference import hierarchy, outside_stores
+from refute.semantic.inference import aliasing, hierarchy, outside_stores
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import NO_LITERAL, Instance
 from refute.syntax import terms as t
-from refute.syntax.summary import Unit, UseSite
+from refute.syntax.summary import Unit
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -95,7 +95,7 @@ class Search:
         scope = made.model.frame.scope
         if self._in_scope(scope, {made.ref}, set(), may_return):
             return True
-        names = value_uses.names_of(scope.unit, value_uses.aliases(scope.unit, {made.ref}))
+        names = aliasing.names_of(scope.unit, aliasing.aliases(scope.unit, {made.ref}))
         exported = names if scope.parent is None else ()
         return any(outside_stores.stores(self.at, n) or self.as_member(n, True) for n in exported)
 
@@ -110,20 +110,20 @@ class Search:
     def _in_scope(self, scope: Scope, refs: set[t.Ref], names: set[str], may_return: bool) -> bool:
         """`refs` are the dict in this scope, and `names` its variables further out."""
         unit = self.at.visit(scope, TRUSTING).scope.unit
-        refs = value_uses.aliases(unit, refs | self._reads(unit, names))
-        own = value_uses.names_of(unit, refs)
+        refs = aliasing.aliases(unit, refs | self._reads(unit, names))
+        own = aliasing.names_of(unit, refs)
         reads = self._reads(unit, names | own)
-        refs = value_uses.aliases(unit, refs | reads)
-        kept = {*value_uses.kept(unit), *self._stored_into(unit)}
+        refs = aliasing.aliases(unit, refs | reads)
+        kept = {*aliasing.kept(unit), *self._stored_into(unit)}
         if not refs.isdisjoint(kept if may_return else [*kept, *unit.returns]):
             return True
         if unit.mutated & (own | names) or (own and (scope.is_class or unit.is_dynamic)):
             return True
-        if not all(_only_reads(unit, each, refs) for each in value_uses.users(unit, refs)):
+        if not all(_only_reads(unit, each, refs) for each in aliasing.users(unit, refs)):
             return True
         # What a lambda gives leaves no term.
         late = {ref for ref in reads if type(term := unit.terms[ref]) is t.Name and term.late}
-        if late - {ref for term in unit.terms for ref in value_uses.inputs(term)}:
+        if late - {ref for term in unit.terms for ref in aliasing.inputs(term)}:
             return True
         outer = own | {name for name in names if scope.parent is None or name not in unit.bound}
         inner = map(scope.child, range(len(unit.bodies))) if outer or self.member else ()
@@ -138,9 +138,7 @@ class Search:
         }
 
     def _stored_into(self, unit: Unit) -> list[t.Ref]:
-        sites = (each for each in unit.sites if type(each) is UseSite and each.use == "subscript")
-        places = [t.operands(unit.terms[site.term]) for site in sites if site.detail]
-        keys = [(owner, unit.terms[key]) for owner, key in places]
+        keys = [(owner, unit.terms[key]) for owner, key in aliasing.stored_into(unit)]
         return [owner for owner, key in keys if type(key) is not t.Constant or key[0] == self.key]
 
 

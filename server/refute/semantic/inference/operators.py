@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from refute.semantic.inference import (
+    appended,
     extensions,
     generics,
     hierarchy,
@@ -152,7 +153,14 @@ def items_of(at: Frame, value: Instance) -> tuple[Type, ...] | None:
 
 @evaluates(t.Item)
 def item(at: Frame, term: t.Item) -> Type:
-    return at.each(namespaces.receivers(at.value(term.items)), _item, term)
+    found = at.each(namespaces.receivers(at.value(term.items)), _item, term)
+    if ANY not in found or term.position is not None:
+        return found
+    empty, others = appended.sources(at, term.items)
+    if not empty:
+        return found
+    of_others = [item(at, term._replace(items=ref)) for ref in others]
+    return join([appended.items(at, empty), *of_others])
 
 
 def _item(at: Frame, value: Value, term: t.Item) -> Type:
