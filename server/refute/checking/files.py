@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from refute.checking.judging import Accusation, Verdicts
-from refute.checking.pacing import Pace, paced
+from refute.checking.judging import Accusation
+from refute.checking.pacing import Earlier, Pace, paced, parts_of
 from refute.checking.placing import Placer
 from refute.finding import Finding, NotChecked
 from refute.semantic import Unknown, Where, reason
 from refute.semantic.inference.files import File, Scope
-from refute.semantic.inference.frames import JUDGING, frame_of
 from refute.syntax.reads import Node
-from refute.syntax.summary import Unit
 from refute.syntax.text import Source
 
 TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore")
@@ -31,7 +29,7 @@ class Names:
     total: int = 0
     undecided: list[int] = field(default_factory=list)
     """The line of each name that was neither upheld nor refuted."""
-    verdicts: dict[Unit, Verdicts] = field(default_factory=dict)
+    verdicts: Earlier = field(default_factory=dict)
     is_provisional: bool = False
     """The code that was not edited has its earlier verdicts, and is still to be judged."""
 
@@ -41,17 +39,18 @@ def check_file(
     source: Source,
     reader: Node,
     pace: Pace = Pace.AT_ONCE,
-    earlier: dict[Unit, Verdicts] | None = None,
+    earlier: Earlier | None = None,
 ) -> Names:
     """`reader` is invalidated when any verdict may have changed."""
     reader.read(file.whole)
     placers = dict(scopes(file, source))
-    frames = [frame_of(scope, JUDGING) for scope in placers]
-    judged, is_provisional = paced(frames, earlier or {}, pace)
+    parts = [part for scope in placers for part in parts_of(scope, pace)]
+    judged, is_provisional = paced(parts, earlier or {}, pace)
     found = Names(is_provisional=is_provisional)
-    for frame, placer, verdicts in zip(frames, placers.values(), judged, strict=True):
-        reader.read(frame.node)
-        found.verdicts[frame.scope.unit] = verdicts
+    for part, verdicts in zip(parts, judged, strict=True):
+        placer = placers[part.frame.scope]
+        reader.read(part.frame.node)
+        found.verdicts[part.key] = verdicts
         found.total += verdicts.total
         found.undecided += map(placer.line, verdicts.undecided)
         for number, accusation in verdicts.refuted:

@@ -38,6 +38,7 @@ from refute.semantic.calls.seen_calls import Route, seen_calls
 from refute.semantic.guards import excuses, nesting, shadowing
 from refute.semantic.guards.excuses import Failure
 from refute.semantic.guards.variation import variation
+from refute.semantic.inference.files import Scope
 from refute.semantic.inference.frames import SCEPTICAL, Frame
 from refute.syntax import terms as t
 from refute.syntax.summary import UNGUARDED, CallSite
@@ -78,15 +79,8 @@ class Verdicts:
 Ruling = Verdict | Accusation
 
 
-def is_judged(frame: Frame) -> bool:
-    return "verdicts" in frame.memo
-
-
-def verdicts_of(frame: Frame) -> Verdicts:
-    found: Verdicts | None = frame.memo.get("verdicts")
-    if found is None:
-        found = frame.memo["verdicts"] = Judge(frame).all_sites()
-    return found
+def site_numbers(scope: Scope) -> range:
+    return range(DEFINITION if scope.parent else 0, len(scope.unit.sites))
 
 
 @cache
@@ -128,12 +122,9 @@ class Judge:
         self.scope = at.scope
         self.general = Model(at, [at.visit(at.scope)])
 
-    def numbers(self) -> range:
-        return range(DEFINITION if self.scope.parent else 0, len(self.scope.unit.sites))
-
-    def all_sites(self) -> Verdicts:
+    def verdicts(self, numbers: range) -> Verdicts:
         found, raws = Verdicts(), self.scope.unit.sites
-        for number in self.numbers():
+        for number in numbers:
             if not (rulings := self.rulings(number)):
                 continue
             is_counted = number != DEFINITION and sites.kind_of(raws[number]) in COUNTED

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from refute.checking.files import scopes, withdrawn
-from refute.checking.judging import DEFINITION, TOO_DEEP, Accusation, Judge, Ruling
+from refute.checking.judging import DEFINITION, TOO_DEEP, Accusation, Judge, Ruling, site_numbers
 from refute.checking.placing import Placer
 from refute.checking.results import Explanation
 from refute.semantic import ANY, Call, Import, Instance, Unavailable, Unknown, Where, reason, sites
@@ -22,7 +22,7 @@ def explain(file: File, source: Source, lines: Container[int]) -> list[Explanati
     found: list[Explanation] = []
     for scope, placer in scopes(file, source):
         judge = Judge(frame_of(scope, JUDGING))
-        for number in judge.numbers():
+        for number in site_numbers(scope):
             if placer.line(number) in lines or number == DEFINITION:
                 found += _of_site(judge, number, placer, source)
     return sorted((each for each in found if each.span.line in lines), key=lambda each: each.span)

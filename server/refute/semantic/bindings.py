@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import os
+from collections.abc import Collection
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -102,7 +103,7 @@ def is_for_type_checkers(at: Frame, module: Value, name: str) -> bool:
 
 def names_in_scope(at: Frame) -> set[str]:
     own = {name for scope in visible_scopes(at) for name in scope.unit.bound}
-    return own | (_builtins(at) - ADDED_BUILTINS)
+    return own | (set(_builtins(at)) - ADDED_BUILTINS)
 
 
 def own_module(at: Frame) -> Module:
@@ -179,9 +180,9 @@ def _otherwise_bound(at: Frame, name: str, is_too_early: bool) -> Held | Unknown
     return INJECTED if is_given else None
 
 
-def _builtins(at: Frame) -> set[str]:
+def _builtins(at: Frame) -> Collection[str]:
     # Without an oracle, refute's own built-ins are near enough to tell that a name is none.
-    return set(at.env.oracle.module("builtins").get("members") or vars(builtins))
+    return at.env.oracle.module("builtins").get("members") or vars(builtins)
 
 
 def _is_implicit(at: Frame, name: str) -> bool:

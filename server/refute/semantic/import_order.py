@@ -96,8 +96,9 @@ class Play:
 
     def _run(self, step: Step) -> Cycle | None:
         frame = self.at.visit(step.scope, TRUSTING)
+        path: list[Module]
         if step.module:
-            path = _modules_on_path(frame, step.module)
+            path = frame.remember(("path", step.module), [], _modules_on_path, frame, step.module)
             owner = only(tuple(path[-1:]))
         else:
             path, owner = [], only(frame.value(t.operands(frame.terms[step.term])[0]))

@@ -9,10 +9,20 @@ from refute.semantic import call_results, running
 from refute.semantic.answers import HELD
 from refute.semantic.attributes.presence import presence
 from refute.semantic.expressions import Call, Constant, Expression
-from refute.semantic.inference import hierarchy, namespaces, outside_stores
+from refute.semantic.inference import hierarchy, namespaces, outside_stores, type_forms
+from refute.semantic.inference.arguments import defining
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
-from refute.semantic.inference.values import ANY, NONE, ClassObject, Function, Instance, Type, Value
+from refute.semantic.inference.values import (
+    ANY,
+    NONE,
+    ClassObject,
+    Function,
+    Instance,
+    Type,
+    Value,
+    known,
+)
 from refute.syntax import terms as t
 from refute.syntax.summary import AttributeSite, Site, UseSite
 
@@ -59,6 +69,11 @@ def misfits(call: Call) -> Iterator[Misfit]:
         argument = call.argument(place, parameter.name)
         given = _given_values(argument) if argument else ()
         if not argument or not given or ANY in given:
+            continue
+        # Most arguments fit, and then an edit of the function's body does not concern this call.
+        annotation = defining(at.in_mode(TRUSTING), callee).value(parameter.annotation)
+        stated = known(namespaces.receivers(type_forms.instances(at, annotation)))
+        if any(_fits(at, each, stated) for each in given):
             continue
         body = at.visit(callee.scope, TRUSTING)
         ref = body.scope.unit.bound[parameter.name][0]

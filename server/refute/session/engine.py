@@ -10,8 +10,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from refute.checking.files import Names, check_file
-from refute.checking.judging import Verdicts
-from refute.checking.pacing import Pace
+from refute.checking.pacing import Earlier, Pace
 from refute.checking.results import Description, Explanation
 from refute.finding import Finding
 from refute.project.cache import file_stamp
@@ -28,7 +27,7 @@ from refute.syntax.drafts import Draft
 from refute.syntax.examples import PROMPT
 from refute.syntax.index import Index
 from refute.syntax.reads import Node, invalidate
-from refute.syntax.summary import Summary, Unit
+from refute.syntax.summary import Summary
 from refute.syntax.text import Source, Unreadable, falling_back_on, read_text
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Kept(Node):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.report: FileReport | None = None
-        self.verdicts: dict[Unit, Verdicts] = {}
+        self.verdicts: Earlier = {}
         """Those of the last report, which outlast it."""
 
     def forget(self) -> None:
@@ -110,9 +109,9 @@ class Engine:
         while self._changed:
             path, existed = self._changed.popitem()
             self.world.drop_idle_searches()
-            self.index.text_changed(path, existed)
-            if file := self.world.files.get(path):
-                file.update(self.world.summary(path))
+            file = self.world.files.get(path)
+            edited = file.update(self.world.summary(path)) if file else None
+            self.index.text_changed(path, existed, edited)
             self.world.read_again(path)
 
     def check(self, path: str, pace: Pace = Pace.AT_ONCE) -> FileReport:

@@ -4,6 +4,14 @@ from refute.syntax.packing import unpack
 from refute.syntax.summary import Body, Deferred, Unit
 
 
+def may_have(body: Body, word: str) -> bool:
+    """Told without opening it."""
+    content = body.content
+    if type(content) is bytes:
+        return word.encode() in content
+    return type(content) is not Deferred or word in content.text
+
+
 def unit_of(body: Body) -> Unit:
     content = body.content
     if type(content) is Deferred:

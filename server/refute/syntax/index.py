@@ -14,6 +14,7 @@ from refute.syntax.modules import folder_names
 from refute.syntax.reads import Node, invalidate
 from refute.syntax.text import MAX_BYTES
 from refute.syntax.word_roles import (
+    LOCAL_ROLES,
     SEARCHES_BEFORE_SPLITTING,
     FileWords,
     Role,
@@ -88,12 +89,12 @@ class Index:
             self._stamps = self._walk()
         return self._stamps
 
-    def text_changed(self, path: str, existed: bool = True) -> None:
-        """A file was edited; without `existed`, it may also have come or gone."""
+    def text_changed(self, path: str, existed: bool = True, edited: str | None = None) -> None:
+        """Without `existed`, the file may have come or gone. `edited` has all changed lines."""
         if self._import_lines.take_edit(path) or not existed:
             self._list_again()
         if self._searches and (path in self.stamps or self._holds(path)):
-            self._note_words(path)
+            self._note_words(path, edited)
 
     def refresh(self) -> bool:
         """Looks at the disk again. True if a file that the index covers has changed."""
@@ -107,14 +108,17 @@ class Index:
         for fact in self.facts.values():
             fact.readers.clear()
 
-    def _note_words(self, path: str) -> None:
+    def _note_words(self, path: str, edited: str | None = None) -> None:
         is_there = path in self.stamps or self._is_unsaved_module(path)
         file_words = self._changed[path] = FileWords(self.text(path) if is_there else b"")
         for question, fact in list(self.facts.items()):
             if not fact.readers:
                 del self.facts[question]
-            elif fact.about and file_words.finds(*fact.about) != (path in fact.answer):
-                invalidate([self.facts.pop(question)])
+            elif fact.about:
+                role, word = fact.about
+                may_differ = edited is None or role not in LOCAL_ROLES or word in edited
+                if may_differ and file_words.finds(role, word) != (path in fact.answer):
+                    invalidate([self.facts.pop(question)])
 
     def _list_again(self) -> bool:
         self._import_lines.refresh()

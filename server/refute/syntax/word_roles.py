@@ -48,6 +48,10 @@ class Role(StrEnum):
     """As a class of which `type(name, bases, members)` makes a subclass."""
 
 
+LOCAL_ROLES = (Role.ANY, Role.BARE)
+"""Whether a word has one of these depends only on the lines that it stands in."""
+
+
 def words_of(text: bytes) -> set[bytes]:
     return set(text.translate(NOT_IN_WORDS).split())
 
@@ -116,9 +120,10 @@ class FileWords:
     def finds(self, role: Role, word: str) -> bool:
         if not self._has(word.encode()):
             return False
-        if role is Role.BARE and self._searches <= SEARCHES_BEFORE_SPLITTING:
-            lines = [line for line in self._text.split(b"\n") if word.encode() in line]
-            return word in (words_in_role(b"\n".join(lines), role) or ())
+        if role in (Role.BARE, Role.STORED) and role not in self._roles:
+            written = word.encode()
+            if self._text.count(written) == self._text.count(b".%s(" % written):
+                return False  # it is only ever called as a method
         if role not in self._roles:
             self._roles[role] = words_in_role(self._text, role)
         return (words := self._roles[role]) is None or word in words

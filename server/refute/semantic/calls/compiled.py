@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from refute.finding import Kind
 from refute.semantic import labels
 from refute.semantic.answers import HELD, Answer, Refusal, reason
@@ -39,9 +41,11 @@ def answer(
         refusal = bind(own, arguments.after((ANY,)) if hidden else arguments, hidden).refusal
         if refusal is None:
             return HELD
-    by_stub = [found for function in stated for found in _overloads(at, function, arguments)]
-    if any(each[0] is None for each in by_stub):
-        return NO_SIGNATURE if refusal else HELD
+    by_stub = []
+    for found in (each for function in stated for each in _overloads(at, function, arguments)):
+        if found[0] is None:
+            return NO_SIGNATURE if refusal else HELD
+        by_stub.append(found)
     if own is not None and refusal:
         # A library writes such a signature by hand, and may mark as keyword-only what is not.
         is_library = at.env.installed.has(labels.top_package(at, callee))
@@ -64,13 +68,13 @@ def answer(
 
 def _overloads(
     at: Frame, function: Function, arguments: Arguments
-) -> list[tuple[Refusal | None, Parameters, int]]:
+) -> Iterator[tuple[Refusal | None, Parameters, int]]:
     outer, hidden = defining(at, function), int(function.receiver is not None)
     passed = arguments.after((ANY,)) if hidden else arguments
-    lists = [parameters_of(outer, each) for each in overloads(outer, function.definition)]
-    if hidden:
-        lists = list(map(_with_unnamed_receiver, lists))
-    return [(bind(parameters, passed, hidden).refusal, parameters, hidden) for parameters in lists]
+    for each in overloads(outer, function.definition):
+        parameters = parameters_of(outer, each)
+        parameters = _with_unnamed_receiver(parameters) if hidden else parameters
+        yield bind(parameters, passed, hidden).refusal, parameters, hidden
 
 
 def _with_unnamed_receiver(parameters: Parameters) -> Parameters:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from refute.syntax.bodies import unit_of
+from refute.syntax.bodies import may_have, unit_of
 from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD, Node, invalidate
 from refute.syntax.summary import CLASS, Body, CallSite, Notes, Store, Summary, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 TEST_FILE = re.compile(r"[/\\](test_[^/\\]*|[^/\\]*_test|conftest|tests)\.py$")
+SEARCHES_BEFORE_OPENING_ALL = 3
 
 
 class Scope:
@@ -71,10 +72,12 @@ class Scope:
             found = self.children[number] = Scope(self.file, self, self.unit.bodies[number])
         return found
 
-    def walk(self) -> Iterator[Scope]:
+    def walk(self, word: str = "") -> Iterator[Scope]:
+        """Itself and all in it. Those that lack `word` may be left out."""
         yield self
-        for number in range(len(self.unit.bodies)):
-            yield from self.child(number).walk()
+        for number, body in enumerate(self.unit.bodies):
+            if may_have(body, word):
+                yield from self.child(number).walk(word)
 
     def storing(self, name: str) -> Iterator[Scope]:
         """This scope, and those in it that lead to an assignment to the attribute `name`."""
@@ -130,14 +133,17 @@ class File:
         self._classes: list[Scope] | None = None
         self._stores: dict[str, list[tuple[Scope, Store]]] = {}
         self._calls: dict[str, list[tuple[Scope, CallSite]]] | None = None
+        self._searches = 0
 
-    def update(self, summary: Summary) -> None:
+    def update(self, summary: Summary) -> str | None:
+        """Gives the words of the edited function, if all else is the same."""
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
         before, words = summary.edit or (None, "")
         is_local = before is self.scope.unit
         invalidate([node for word, node in self._words.items() if not is_local or word in words])
         self.notes, self._calls, self._classes, self._stores = summary.notes, None, None, {}
         self.scope.update(_body(summary))
+        return words if is_local else None
 
     def uses_of(self, word: str) -> Node:
         """Read by whatever no change to a function can concern, unless that has the word."""
@@ -163,12 +169,20 @@ class File:
     def calls(self, name: str) -> list[tuple[Scope, CallSite]]:
         """The calls whose callee ends in `name`."""
         if self._calls is None:
-            self._calls = {}
-            for scope in self.scope.walk():
-                for site in scope.unit.sites:
-                    if type(site) is CallSite:
-                        self._calls.setdefault(site.name, []).append((scope, site))
+            self._searches += 1
+            if self._searches <= SEARCHES_BEFORE_OPENING_ALL:
+                return _calls_in(self.scope.walk(name)).get(name, [])
+            self._calls = _calls_in(self.scope.walk())
         return self._calls.get(name, [])
+
+
+def _calls_in(scopes: Iterator[Scope]) -> dict[str, list[tuple[Scope, CallSite]]]:
+    found: dict[str, list[tuple[Scope, CallSite]]] = {}
+    for scope in scopes:
+        for site in scope.unit.sites:
+            if type(site) is CallSite:
+                found.setdefault(site.name, []).append((scope, site))
+    return found
 
 
 def unreadable() -> Summary:

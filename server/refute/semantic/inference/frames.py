@@ -30,7 +30,8 @@ TRUSTING = 0
 SCEPTICAL = 1
 """What the project's code passes, returns, overrides and assigns counts as well."""
 SEARCHING, JUDGING = 2, 3
-"""These read much, and have frames of their own so that inference outlasts what undoes them."""
+"""These read much, and have frames of their own so that inference outlasts what undoes them.
+Higher numbers are for judging a scope in parts."""
 NO_CYCLE = 1 << 30
 
 Result = TypeVar("Result")
@@ -230,7 +231,7 @@ class Frame(Node):
 
 def frame_of(scope: Scope, purpose: int) -> Frame:
     if (frame := scope.frames.get(purpose)) is None:
-        if purpose == JUDGING:
+        if purpose >= JUDGING:
             frame = Frame(scope, TRUSTING, scope.file.judge)
             frame.owner = scope.file.path
         else:

@@ -271,7 +271,7 @@ def _exported(module: Frame, name: str) -> Type:
 def rebound(module: Frame, name: str) -> Type:
     """What functions assign to a `global` name."""
     file = module.read_uses(module.file, name)
-    scopes = [scope for scope in file.scope.walk() if name in scope.unit.outer_stores]
+    scopes = [scope for scope in file.scope.walk(name) if name in scope.unit.outer_stores]
     return join([module.visit(scope).values(scope.unit.outer_stores[name]) for scope in scopes])
 
 

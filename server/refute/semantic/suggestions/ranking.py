@@ -66,8 +66,8 @@ def for_attribute(
     private = is_own or name[0] == "_"
     real = {each for value in owners for each in listing.names(at, value, private)}.union(served)
     shown = [n for n in real if n[:1] != "_" or (n[:2] != "__" and private)]
-    if type(owner) is Module:
-        shown = [each for each in shown if not _is_merely_imported(at, owner, each)]
+    if type(owner) is Module and owner.is_live:
+        shown = list(set(shown) - _merely_imported(at, owner))
     # Some underscores are part of a public name, as in a named tuple's `_asdict`.
     is_tuple = "_fields" in real and f"_{name}" in real
     ranked = [(1.0, f"_{name}")] if is_tuple else nearest(name, shown)
@@ -149,16 +149,15 @@ def _best(found: list[Scored], false: str, any_case: bool = False) -> tuple[Sugg
     return tuple(replace(each, is_sure=each.is_sure and is_clear and not n) for n, each in offers)
 
 
-def _is_merely_imported(at: Frame, module: Module, name: str) -> bool:
-    if not module.is_live:
-        return False
-    table = at.env.oracle.module(module.name)
-    entry, top = table.get("members", {}).get(name), module.name.partition(".")[0]
-    if entry is None or name in (table["all"] or ()):
-        return False
-    home = str(entry.get("path", [top])[0]) if entry["kind"] == "class" else top
-    is_foreign = entry["kind"] == "module" and not entry["name"].startswith(top)
-    return is_foreign or home in ("typing", "collections.abc")
+def _merely_imported(at: Frame, module: Module) -> set[str]:
+    table, top = at.env.oracle.module(module.name), module.name.partition(".")[0]
+    foreign = {
+        name
+        for name, entry in table.get("members", {}).items()
+        if (entry["kind"] == "module" and not entry["name"].startswith(top))
+        or (entry["kind"] == "class" and entry["path"][0] in ("typing", "collections.abc"))
+    }
+    return foreign.difference(table.get("all") or ())
 
 
 def _doc(at: Frame, owner: Value, name: str) -> str:

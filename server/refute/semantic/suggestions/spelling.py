@@ -64,11 +64,11 @@ def nearest(name: str, candidates: Iterable[str]) -> list[tuple[float, str]]:
     words = _words(name)
     starts, letters = _marks(name)
     # Most names share no word with it, and too few letters to be a slip of it.
-    starts |= {other[:1] for word in words for other in _synonyms(word)}
-    close = [
-        c for c in set(candidates) if starts & _marks(c)[0] or len(letters ^ _marks(c)[1]) <= 4
-    ]
-    scored = [(_score(name, words, each), each) for each in close if not _is_turned(name, each)]
+    starts |= _bits(other[0] for word in words for other in _synonyms(word))
+    marked = ((each, *_marks(each)) for each in set(candidates))
+    close = [each for each, its, has in marked if starts & its or (letters ^ has).bit_count() <= 4]
+    scored = [(_score(name, words, each), each) for each in close]
+    scored = [(n, each) for n, each in scored if n >= GOOD_ENOUGH and not _is_turned(name, each)]
     ranked = sorted(scored, key=lambda pair: (-pair[0], len(pair[1]), pair[1]))
     floor = max(GOOD_ENOUGH, ranked[0][0] - 0.2) if ranked else 0
     return [pair for pair in ranked if pair[0] >= floor]
@@ -130,8 +130,14 @@ def _is_turned(name: str, other: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _marks(name: str) -> tuple[frozenset[str], frozenset[str]]:
-    return frozenset(word[:1] for word in _words(name)), frozenset(plain(name))
+def _marks(name: str) -> tuple[int, int]:
+    """The first letters of its words, and all of its letters."""
+    return _bits(word[0] for word in _words(name)), _bits(plain(name))
+
+
+def _bits(letters: Iterable[str]) -> int:
+    """A set of letters as a number, which is much quicker to compare."""
+    return sum({1 << ord(letter) % 128 for letter in letters})
 
 
 def _words(name: str) -> list[str]:
@@ -175,6 +181,7 @@ def _shared_words(words: list[str], others: list[str]) -> float:
     return 0.9 * share + 0.05 * (words[-1] == others[-1])
 
 
+@lru_cache(maxsize=1000)
 def _synonyms(word: str) -> set[str]:
     return {other for group in SYNONYMS if word in group for other in group}
 
