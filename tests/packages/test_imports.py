@@ -133,6 +133,12 @@ def test_standard_modules_are_never_looked_up(verdicts, registry, module, verdic
     assert registry.requests == []
 
 
+@pytest.mark.parametrize(("version", "verdict"), [("3.14", "standard"), ("3.10", "MODPATH")])
+def test_a_function_may_say_which_python_it_needs(verdicts, version, verdict):
+    text = f"def hints():\n    'Needs Python {version} or newer.'\n    import annotationlib\n"
+    assert verdicts({"app.py": text})["annotationlib"].startswith(verdict)
+
+
 def test_a_module_of_a_later_python(tool, tmp_path):
     old = Interpreters().choose(tmp_path, str(tool("python3.9")))
     assert standard_elsewhere("tomllib", old).startswith(

@@ -19,7 +19,12 @@ from refute.packages.python_repository import (
     installed_by,
     requirement_names,
 )
-from refute.packages.standard_library import other_pythons, standard_elsewhere, standard_versions
+from refute.packages.standard_library import (
+    is_documented,
+    other_pythons,
+    standard_elsewhere,
+    standard_versions,
+)
 from refute.packages.verdicts import (
     DECLARED,
     UNDECLARED,
@@ -90,7 +95,7 @@ class PythonPackages:
             return replace(mention, reason=f"{UNDECLARED} (it comes with {host})")
         standard = standard_elsewhere(top, self.interpreter)
         others = other_pythons(top, self.interpreter)
-        if standard and not (known or others):
+        if standard and not known and (not others or is_documented(top, source, span.line)):
             return replace(mention, reason=standard)
         excuse = "" if guarded else self._excuse(module, path, source, text)
         if standard and not known:

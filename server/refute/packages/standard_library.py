@@ -1,8 +1,14 @@
 """Modules that are in the standard library of some Python, though not of this one."""
 
+import ast
+import re
+
 from refute.project.interpreters import Interpreter
+from refute.syntax.nodes import Function
+from refute.syntax.text import Source
 
 OLDEST = (2, 7)
+VERSION = re.compile(r"(?i)python\D{0,12}(\d\.\d+)")
 
 
 def standard_versions(module: str) -> list[str]:
@@ -27,6 +33,14 @@ def other_pythons(module: str, interpreter: Interpreter) -> str:
     if versions and version > _numbers(versions[-1]) and versions[-1] != stdlibs.KNOWN_VERSIONS[-1]:
         return f"Python {versions[-1]} and earlier"
     return ""
+
+
+def is_documented(module: str, source: Source, line: int) -> bool:
+    """Whether the docstring of a function around the line names a Python that has the module."""
+    functions = (node for node in ast.walk(source.tree) if isinstance(node, Function))
+    around = (each for each in functions if each.lineno < line <= (each.end_lineno or 0))
+    named = (v for each in around for v in VERSION.findall(ast.get_docstring(each) or ""))
+    return any(version in standard_versions(module) for version in named)
 
 
 def standard_elsewhere(module: str, interpreter: Interpreter) -> str:
