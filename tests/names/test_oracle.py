@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from refute.environment.oracle import Oracle
 from refute.session.session import Checker
 
 APP = "import unruly\nimport tame\nunruly.anything\ntame.missing\n"
@@ -49,6 +50,31 @@ def test_an_import_that_lacked_a_module_works_once_that_is_installed(check, inst
     assert check({"app.py": APP}, python=python).not_checked
     report = check({"app.py": APP}, python=install({"ghostlib.py": ""}))
     assert [finding.token for finding in report.findings] == ["unruly.anything", "tame.missing"]
+
+
+@pytest.mark.parametrize(
+    ("code", "asked_again"),
+    [
+        ("", False),
+        ("try:\n    from extra import turbo\nexcept ImportError:\n    pass", True),
+        ("from importlib.util import find_spec\nif find_spec('extra'):\n    turbo = 1", True),
+        ("import pkgutil\nif 'extra' in [m.name for m in pkgutil.iter_modules()]: turbo = 1", True),
+    ],
+)
+def test_an_install_costs_only_the_answers_that_it_can_change(
+    accused, install, monkeypatch, code, asked_again
+):
+    def noting(oracle, package, question):
+        asked.append(question)
+        return exchange(oracle, package, question)
+
+    app, asked, exchange = {"app.py": "import motor\nmotor.turbo\n"}, [], Oracle._exchange
+    python = install({"motor.py": f"exec({code!r})"})
+    assert accused(app, python=python) == ["ATTR turbo"]
+    monkeypatch.setattr(Oracle, "_exchange", noting)
+    found = accused(app, python=install({"extra.py": "turbo = 1"}))
+    assert found == ([] if asked_again else ["ATTR turbo"])
+    assert (("module", "motor") in asked) == asked_again
 
 
 def test_no_secret_reaches_a_dependency(accused, install, monkeypatch):

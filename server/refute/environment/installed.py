@@ -16,6 +16,9 @@ from refute.project.interpreters import Interpreter
 RECORDED_TOP = re.compile(r"^([A-Za-z_]\w*)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
 REQUIRED = re.compile(r"^Requires-Dist: *([\w.-]+)", re.MULTILINE)
 UNREAD_FOLDERS = ("__pycache__", "LC_MESSAGES", "tests")
+ALL_INSTALLED = "*"
+"""Stands among the packages that an answer rests on, if a library has listed them all."""
+RUN_AT_START = re.compile(r".*\.(pth|egg-link)|(site|user)customize\.py")
 CODE = (".py", ".pyi", ".so", ".pyd")
 
 
@@ -34,26 +37,39 @@ class Distribution(NamedTuple):
 class Installed:
     def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter = interpreter
-        self.stamp = installation_stamp(interpreter)
+        listed = _listed(interpreter)
+        self.stamp = _stamp_with(interpreter, listed)
+        at_start = [each for each in listed if RUN_AT_START.fullmatch(each[0])]
+        self.bare_stamp = _stamp_with(interpreter, at_start)
+        """The same without the packages, for what names those that it rests on."""
+        self._beside: dict[str, list[object]] = {ALL_INSTALLED: [self.stamp]}
+        for name, stamp in listed:
+            self._beside.setdefault(name.partition(".")[0], []).append((name, stamp))
         self.used: dict[str, int] = {}
         """The stamp of each top-level package that an answer so far rests on."""
 
     def use(self, top: str) -> int:
         """Notes that an answer rests on this package's files, and gives their stamp."""
         if top not in self.used:
-            self.used[top] = package_stamp(self.interpreter, top)
+            self.used[top] = self._package_stamp(top)
         return self.used[top]
 
     def has_stamp(self, top: str, stamp: int) -> bool:
         """Looks at the files again. A first use of the package then need not."""
-        now = package_stamp(self.interpreter, top)
+        now = self._package_stamp(top)
         self.used.setdefault(top, now)
         return now == stamp
+
+    def _package_stamp(self, top: str) -> int:
+        """Covers its folder, and such files as `six.py` and `numpy.libs`."""
+        if not top or top not in self._beside:
+            return 0
+        return _digest([self._beside[top], _folder_stamps(self.interpreter, top)])
 
     def use_file(self, path: str) -> None:
         for site in self.interpreter.site_paths:
             if path.startswith(start := os.path.join(site, "")):
-                self.use(path[len(start) :].partition(os.sep)[0])
+                self.use(path[len(start) :].partition(os.sep)[0].partition(".")[0])
 
     def has(self, top: str) -> bool:
         """Whether a site folder holds a top-level module of this name."""
@@ -123,22 +139,30 @@ class Installed:
 
 def installation_stamp(interpreter: Interpreter) -> int:
     """Changes when a package is installed, upgraded or removed, or may load other libraries."""
+    return _stamp_with(interpreter, _listed(interpreter))
+
+
+def _stamp_with(interpreter: Interpreter, listed: object) -> int:
     seen: list[object] = [str(interpreter.executable), file_stamp(interpreter.executable)]
-    seen += [interpreter.problem, bool(interpreter.site_paths)]
+    seen += [interpreter.problem, list(map(str, interpreter.site_paths))]
     seen += sorted(pair for pair in os.environ.items() if pair[0].endswith("_LIBRARY_PATH"))
+    return _digest([seen, listed])
+
+
+def _listed(interpreter: Interpreter) -> list[tuple[str, object]]:
+    seen: list[tuple[str, object]] = []
     for site in interpreter.site_paths:
         with contextlib.suppress(OSError):
             for name in sorted(set(os.listdir(site)) - {"__pycache__"}):
                 # A package's folder has no dot in its name, and has a stamp of its own.
                 seen.append((name, "." in name and file_stamp(os.path.join(site, name))))
-    return _digest(seen)
+    return seen
 
 
-def package_stamp(interpreter: Interpreter, top: str) -> int:
-    """Changes when a file in a package's folder is added or removed, or its code is edited."""
+def _folder_stamps(interpreter: Interpreter, top: str) -> list[object]:
+    """They change when a file in a package's folder is added or removed, or its code is edited."""
     seen: list[object] = []
-    # An empty name would stand for all that is installed.
-    folders = [os.path.join(site, top) for site in interpreter.site_paths if top]
+    folders = [os.path.join(site, top) for site in interpreter.site_paths]
     for folder in folders:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for name, entry in sorted((entry.name, entry) for entry in entries):
@@ -148,7 +172,7 @@ def package_stamp(interpreter: Interpreter, top: str) -> int:
                     seen.append(name)
                     if name.isidentifier() and entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
-    return _digest(seen)
+    return seen
 
 
 def _digest(seen: object) -> int:

@@ -26,7 +26,7 @@ SECONDS = 60.0
 MEMORY_MB = 4096
 MOST_GUESTS = 16
 STANDARD = ""
-# Only a change to what is installed can mend these failures, and answers are keyed by that.
+# Only a change to what is installed can mend these failures, and answers rest on that.
 BY_INSTALLATION = re.compile(r"ModuleNotFoundError: No module named|^not a class|^AttributeError")
 # A long-lived process tries a failed import again ever more rarely, down to this often.
 LONGEST_PAUSE_SECONDS = 120.0
@@ -155,7 +155,7 @@ class Oracle:
         self.rest()
 
     def _entry_path(self, question: tuple[object, ...]) -> Path:
-        return entry_path("facts", self.installed.stamp, question)
+        return entry_path("facts", self.installed.bare_stamp, question)
 
     def _stored(self, module: str, question: tuple[object, ...]) -> Any:
         answer, stamps = load_entry(self._entry_path(question)) or (None, None)
@@ -196,7 +196,7 @@ class Oracle:
             self.losses += 1
             self._hung[module] = answer["failure"]
             return answer
-        answer["loaded"] = list(filter(self.installed.has, answer["loaded"]))
+        answer["loaded"] = [top for top in answer["loaded"] if not self.installed.is_standard(top)]
         stamps = self._stamps(module, answer)
         if "failure" not in answer or BY_INSTALLATION.search(answer["failure"]):
             store_entry(self._entry_path(question), (answer, stamps))

@@ -110,7 +110,7 @@ class Survey:
 def survey(installed: Installed, tops: tuple[str, ...]) -> Survey:
     """Of the distribution with these top-level modules; with none, of the standard library."""
     key = (
-        (installed.stamp, tops, *map(installed.use, tops))
+        (installed.bare_stamp, tops, *map(installed.use, tops))
         if tops
         else installed.interpreter.stdlib_paths
     )

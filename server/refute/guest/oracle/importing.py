@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 UNCONFIGURED_DJANGO = ("ImproperlyConfigured", "AppRegistryNotReady")
+ALL_INSTALLED = "*"
+
+_sought: set[str] = set()
 
 
 class _Gatekeeper:
@@ -28,6 +31,7 @@ class _Gatekeeper:
             raise ImportError(f"{name} is a program, and importing it would run it")
         if name.startswith(__name__.partition(".")[0]):
             return None
+        _sought.add(name.partition(".")[0])
         if path is not None and all(os.fspath(p).startswith(self.allowed) for p in path):
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
@@ -50,6 +54,15 @@ def keep_out(source_trees: list[str]) -> None:
     sys.meta_path.insert(0, _Gatekeeper(tuple(os.path.join(p, "") for p in places)))
     sys.argv[:] = [""]
 
+    def note_listing(event: str, arguments: tuple[Any, ...]) -> None:
+        """A library that looks for plugins lists the folders of the import path itself."""
+        is_listing = event == "os.listdir" or event == "os.scandir"
+        is_of_path = is_listing and str(arguments[0]) in places
+        if is_of_path and sys._getframe(1).f_code.co_name != "_fill_cache":  # as `import` does
+            _sought.add(ALL_INSTALLED)
+
+    sys.addaudithook(note_listing)
+
 
 def load(name: str) -> ModuleType:
     if name.partition(".")[0] == "django":
@@ -63,5 +76,6 @@ def load(name: str) -> ModuleType:
 
 
 def loaded() -> list[str]:
-    """The top-level packages that have been imported."""
-    return sorted({name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)})
+    """The top-level packages that have been imported or looked for."""
+    names = [name for name in list(sys.modules) if isinstance(name, str)]
+    return sorted(_sought.union(name.partition(".")[0] for name in names))
