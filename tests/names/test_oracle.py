@@ -129,6 +129,14 @@ def test_a_librarys_own_kind_of_version_tests_the_environment(accused, install):
     assert accused({"app.py": app}, python=python) == ["ATTR new"]
 
 
+def test_a_package_that_only_extends_its_path_may_lack_a_part(check, install):
+    extend = "__path__ = __import__('pkgutil').extend_path(__path__, __name__)"
+    python = install({"ports/__init__.py": extend, "ports/tar.py": ""})
+    report = check({"app.py": "from ports import zipped"}, python=python)
+    assert not report.findings
+    assert [each.name for each in report.not_checked] == ["ports.zipped"]
+
+
 def test_a_missing_submodule_of_an_installed_package_is_refuted(check, install):
     moved = "raise ModuleNotFoundError('It is now `kit.new`.', name=__name__)"
     files = {"kit/__init__.py": "__version__ = '2'", "kit/old.py": moved}

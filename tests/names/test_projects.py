@@ -194,3 +194,52 @@ def test_dots_in_an_example_stand_for_any_arguments(accused):
 def test_a_missing_await_is_named(check):
     [finding] = check({"app.py": "async def rows():\n    return []\nrows().append(1)"}).findings
     assert (finding.kind, finding.detail[:18]) == ("AWAIT", "`await` is missing")
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [("sys.version_info < (3, 11)", []), ("sys.argv", ["ATTR coroutine"])],
+)
+def test_a_module_that_is_imported_only_for_another_python_is_excused(accused, test, expected):
+    main = f"import sys\nif {test}:\n    import app"
+    assert accused({"app.py": "import asyncio\nasyncio.coroutine", "main.py": main}) == expected
+
+
+def test_a_lambda_may_need_what_its_module_defines_later(accused):
+    app = "def area(): return SIDE\nlater = lambda: area()\narea()\nSIDE = 1"
+    assert accused({"app.py": app}) == ["NAME area"]
+
+
+@pytest.mark.parametrize(("asked", "expected"), [("samples", []), ("run", ["ATTR subject"])])
+def test_a_class_that_asks_what_subclasses_add_counts_on_them(accused, asked, expected):
+    app = f"""
+import unittest
+
+class Checks(unittest.TestCase):
+    def test_all(self):
+        if hasattr(self, "{asked}"):
+            pass
+        self.subject
+"""
+    assert accused({"app.py": app}) == expected
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [("'at' in inspect.signature(self.parse).parameters", []), ("self", ["OVERRIDE parse"])],
+)
+def test_an_override_need_not_take_a_call_that_its_signature_rules_out(accused, test, expected):
+    app = f"""
+import inspect
+
+class Field:
+    def parse(self, text, at=0): ...
+
+    def load(self, text):
+        if {test}:
+            return self.parse(text, at=1)
+
+class Flag(Field):
+    def parse(self, text): ...
+"""
+    assert accused({"app.py": app}) == expected

@@ -7,14 +7,22 @@ from dataclasses import dataclass
 
 from refute.finding import Suggestion
 from refute.semantic import labels
-from refute.semantic.answers import HELD, Held, Refuted, Unknown, Where, reason
+from refute.semantic.answers import HELD, Held, Refuted, Unknown, Varies, Where, reason
 from refute.semantic.attributes.presence import presence
 from refute.semantic.exemptions import library_additions
 from refute.semantic.exemptions.order import exemption
 from refute.semantic.inference import library_definitions, live_values
 from refute.semantic.inference.arguments import listed
 from refute.semantic.inference.frames import SCEPTICAL, Frame
-from refute.semantic.inference.values import ANY, REPLACED, ClassObject, Instance, Module, Type
+from refute.semantic.inference.values import (
+    ANY,
+    REPLACED,
+    ClassObject,
+    Function,
+    Instance,
+    Module,
+    Type,
+)
 from refute.semantic.suggestions import ranking
 from refute.semantic.unknown_values import UNKNOWN_VALUE
 
@@ -77,6 +85,8 @@ class Absent:
             self.similar,
             self.receivers,
             name=self.name,
+            # What a function has is up to Python, whoever wrote it.
+            varies=Varies.BY_VERSION if type(self.receivers[0]) is Function else None,
             changed_in=version,
         )
 

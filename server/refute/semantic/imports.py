@@ -90,7 +90,8 @@ def find_name(
             return NoSubmodule(at, owners[0], name, written.count(".") + 1)
         return Unavailable(dotted, failures[0], False) if all(failures) else HELD
     is_package = owners[0].is_live or bool(owners[0].folders)
-    if type(found) is Unknown and is_package and all(_is_namespace(at, written, o) for o in owners):
+    is_open = type(found) is Unknown or (owners[0].is_live and _is_empty(at, owners[0]))
+    if is_open and is_package and all(_is_namespace(at, written, o) for o in owners):
         if _is_class_below(at, owners[0], name):
             return Absent(at, tuple(owners), name)
         return Unavailable(dotted, NOT_INSTALLED, True)
@@ -160,6 +161,12 @@ def _is_own_package(at: Frame, folder: Module) -> bool:
     )
 
 
+def _is_empty(at: Frame, module: Module) -> bool:
+    """Whether it is a library's top-level package that has no names of its own."""
+    members = at.env.oracle.module(module.name).get("members", ())
+    return "." not in module.name and all(name[:2] == "__" for name in members)
+
+
 def _is_namespace(at: Frame, written: str, module: Module) -> bool:
     """Whether a distribution that is not installed could add to it."""
     if not module.is_live:
@@ -168,10 +175,9 @@ def _is_namespace(at: Frame, written: str, module: Module) -> bool:
     if module.folders or not table.get("folders") or not at.env.installed.has(top):
         return bool(module.folders)
     is_extended = not {"extend_path", "pkgutil"}.isdisjoint(table["members"])
-    is_empty = top == module.name and all(name[:2] == "__" for name in table["members"])
     if not (file := table["file"]) or is_extended:
         return True
-    if not is_empty or table["serves"]:
+    if not _is_empty(at, module) or table["serves"]:
         return False
     with contextlib.suppress(Unreadable):
         if "__import__" in read_text(Path(file)):  # the one-line forms of pkgutil and pkg_resources

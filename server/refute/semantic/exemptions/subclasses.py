@@ -18,6 +18,7 @@ from refute.semantic.inference.values import (
     Instance,
     Value,
     join,
+    literal,
 )
 from refute.syntax import terms as t
 from refute.syntax.summary import Unit
@@ -68,6 +69,7 @@ def may_have(
             and (
                 is_abstract_base(at, each)
                 or (value.is_self and _is_mixin(at, each, name, not below))
+                or (value.is_self and not below and _asks_what_subclasses_add(at, each))
             )
             for each in leaves
         )
@@ -127,6 +129,19 @@ def is_abstract_base(at: Frame, cls: SourceClass) -> bool:
 
 def _only_raises(unit: Unit) -> bool:
     return unit.ends_in_raise and not unit.returns and t.Name("NotImplementedError") in unit.terms
+
+
+def _asks_what_subclasses_add(at: Frame, cls: SourceClass) -> bool:
+    """Whether its methods test `self` for a name that neither it nor any other code gives it."""
+    for scope, site in at.read_uses(cls.scope.file, "hasattr").calls("hasattr"):
+        frame = at.visit(scope, TRUSTING)
+        given = t.operands(frame.terms[site.term])[1:]
+        if len(given) == 2 and namespaces.is_receiver(scope, given[0], cls.scope):
+            name = literal(frame.value(given[1]))
+            is_lacking = isinstance(name, str) and not presence(at, Instance(cls), name)
+            if is_lacking and not outside_stores.stores_from_outside(at, str(name)):
+                return True
+    return False
 
 
 def _is_never_made(at: Frame, cls: SourceClass) -> bool:

@@ -10,7 +10,7 @@ from refute.semantic import bindings, running, unknown_values
 from refute.semantic.answers import Answer, Refusal, Refuted, Varies, Where
 from refute.semantic.calls import refusals, signatures
 from refute.semantic.expressions.base import Expression
-from refute.semantic.guards import environment_tests, nesting
+from refute.semantic.guards import environment_tests, nesting, outcomes
 from refute.semantic.inference import namespaces, outside_stores
 from refute.semantic.inference.arguments import Arguments, written
 from refute.semantic.inference.frames import Frame
@@ -90,8 +90,11 @@ class Call(Expression, of=t.Call):
 
     @property
     def is_guarded(self) -> bool:
-        """Whether a handler is there for the `TypeError` of arguments that are refused."""
-        return nesting.is_caught(self.model.frame.scope, self._guard, "TypeError", False)
+        """Whether a handler, or a look at a signature, allows for arguments that are refused."""
+        at = self.model.frame
+        if nesting.is_caught(at.scope, self._guard, "TypeError", False):
+            return True
+        return environment_tests.OBJECT in environment_tests.around(at, at.scope, self._guard)
 
     @property
     def _guard(self) -> int:
@@ -102,7 +105,9 @@ class Call(Expression, of=t.Call):
     def read_too_early(self) -> list[str]:
         """For a call in a module's body: the names that it needs before the module binds them."""
         at = self.model.frame
-        return [] if at.scope.parent else bindings.read_too_early(at, self.ref)
+        names = [] if at.scope.parent else bindings.read_too_early(at, self.ref)
+        around = nesting.chain(at.scope, self._guard) if names else ()
+        return [] if any(guard.is_lambda for _, guard in around) else names
 
     def keyword(self, name: str) -> Where:
         """The place of a keyword's name; of the callee if it is not written out."""
@@ -188,8 +193,8 @@ class Call(Expression, of=t.Call):
         for option in (each for each in self.callee.options if type(each.term) is t.FunctionDef):
             guard, tests = unit.conditional.get(option.ref, UNGUARDED), []
             while guard > self._guard:
-                guard, test = unit.guards[guard][:2]
-                tests.append(test)
-            is_dead = any(environment_tests.is_never(at, at.scope, n) for n in tests if n > 0)
+                tests.append(unit.guards[guard])
+                guard = unit.guards[guard].outer
+            is_dead = any(outcomes.is_never(at, at.scope, each) for each in tests)
             found += [option.ref] * (bool(tests) and guard == self._guard and not is_dead)
         return found

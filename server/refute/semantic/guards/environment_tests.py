@@ -63,22 +63,18 @@ def subjects(at: Frame, scope: Scope, test: t.Ref) -> set[str]:
     return search.found
 
 
+def around(at: Frame, scope: Scope, guard: int) -> set[str]:
+    """The subjects of all the tests that stand before a place."""
+    chain = nesting.chain(scope, guard)
+    return {subject for where, each in chain for subject in subjects(at, where, each.test)}
+
+
 def asks_for(at: Frame, scope: Scope, test: t.Ref, name: str) -> bool:
     """Whether the test looks for this very name in a signature, a list of fields or the like."""
     search = _Search(at)
     search.look(scope, test, is_tested=True)
     terms = [where.unit.terms[ref] for where, ref in search.seen]
     return not search.found.isdisjoint((OBJECT, PYTHON)) and t.Constant(name, "str") in terms
-
-
-def is_never(at: Frame, scope: Scope, ref: t.Ref) -> bool:
-    """Whether the test is a flag that is switched off for good, or TYPE_CHECKING."""
-    terms = at.visit(scope, TRUSTING).terms
-    if last_name(terms, ref) == "TYPE_CHECKING":
-        return True
-    places = list(bindings(at, scope, terms[ref])) or [(scope, ref)]
-    found = [where.unit.terms[each] for where, each in places]
-    return all(type(term) is t.Constant and not term.value for term in found)
 
 
 class _Search:

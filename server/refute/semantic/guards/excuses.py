@@ -11,7 +11,7 @@ from refute.semantic.inference import call_sites
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import Function
 from refute.syntax import terms as t
-from refute.syntax.summary import CallSite, Guard
+from refute.syntax.summary import CallSite, Guard, ImportSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -20,7 +20,7 @@ CAUGHT = reason("caught", "a handler is there for its error, or tries another wa
 ATTEMPTED = reason("attempted", "it is only attempted, as code for several versions or classes is")
 CAUGHT_BY_RUNNER = reason("caught-by-runner", "a decorator or context manager catches its error")
 ELSEWHERE = reason("elsewhere", "the code is for another platform, version or environment")
-NEVER_RUNS = reason("never-runs", "the code stands under a condition that never holds")
+NEVER_RUNS = reason("never-runs", "the code stands under a condition that never holds here")
 ENVIRONMENT_TEST = reason("environment-test", "a test of the environment stands before it")
 GUARDED_CALLERS = reason("guarded-callers", "every call of its function is guarded")
 STRATEGY = reason("strategy", "its function is one of several that are tried in turn")
@@ -39,7 +39,10 @@ class Failure(NamedTuple):
 
 
 def excuse(at: Frame, guard: int, failure: Failure) -> Unknown | None:
-    return _excuse(at, at.scope, guard, failure, [])
+    found = _excuse(at, at.scope, guard, failure, [])
+    if not found and failure.exists_elsewhere and _is_imported_by_version(at):
+        return ELSEWHERE
+    return found
 
 
 def is_asked_for_error(scope: Scope, call: t.Ref) -> bool:
@@ -109,10 +112,23 @@ def _by_guard(
         return None  # the test lets the code run here
     if guard.elsewhere:
         return ELSEWHERE if not subjects or _bear_on(subjects, failure) else None
-    if environment_tests.is_never(at, where, guard.test):
+    if outcomes.is_never(at, where, guard):
         return NEVER_RUNS
     is_asked = failure.name and environment_tests.asks_for(at, where, guard.test, failure.name)
     return ENVIRONMENT_TEST if _bear_on(subjects, failure) or is_asked else None
+
+
+def _is_imported_by_version(at: Frame) -> bool:
+    """Whether the project imports this module, but only after a test of Python's version."""
+    word = at.file.module.rpartition(".")[2]
+    others = [file for file in at.file.world.mentioning(at, word) if file is not at.file]
+    imports = [
+        (file.scope, site.guard)
+        for file in others
+        for site in at.visit(file.scope, TRUSTING).scope.unit.sites
+        if type(site) is ImportSite and word in (*site.module.split("."), *dict(site.names))
+    ]
+    return bool(imports) and all(PYTHON in environment_tests.around(at, *each) for each in imports)
 
 
 def _bear_on(subjects: set[str], failure: Failure) -> bool:

@@ -1,4 +1,4 @@
-"""How a test of what is installed comes out in the project's environment."""
+"""How a test of a constant, or of what is installed, comes out in the project's environment."""
 
 from __future__ import annotations
 
@@ -10,23 +10,29 @@ from refute.semantic.inference import modules
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import NONE, Module, Type, literal
 from refute.syntax import terms as t
-from refute.syntax.summary import ImportSite, UseSite
+from refute.syntax.summary import Guard, ImportSite, UseSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
-DEEPEST = 8
+DEEPEST = 6
+
+
+def is_never(at: Frame, scope: Scope, guard: Guard) -> bool:
+    """Whether the guard keeps its code from running here, or tests TYPE_CHECKING."""
+    is_static = guard.test > 0 and t.last_name(scope.unit.terms, guard.test) == "TYPE_CHECKING"
+    return is_static or outcome(at, scope, guard.test) is (not guard.holds)
 
 
 def outcome(at: Frame, scope: Scope, ref: t.Ref, depth: int = 0) -> bool | None:
-    """None unless the imports that succeed here, or the names of a library's module, decide it."""
+    """None unless constants, imports that succeed or the names of a library's module decide it."""
     if ref <= 0 or depth > DEEPEST:
         return None
     frame = at.visit(scope, TRUSTING)
     places: list[Place] = []
     match term := frame.terms[ref]:
         case t.Constant(value):
-            return bool(value) if ref in scope.unit.conditional else None
+            return bool(value)
         case t.Truth((operand,), "Not"):
             inner = outcome(at, scope, operand, depth + 1)
             return None if inner is None else not inner
@@ -36,11 +42,17 @@ def outcome(at: Frame, scope: Scope, ref: t.Ref, depth: int = 0) -> bool | None:
             return literal(frame.value(name)) in _members(at, frame.value(owner)) or None
         case t.Imported() if _members(at, frame.value(ref)):
             return True
-        case t.Merge(options):  # also `and` and `or`, which come out as all their parts do
+        case t.Merge(options):
+            # One flag may settle an `and`, or an `or`, whose first part is marked as not None.
+            settles = type(frame.terms[options[0]]) is t.NotNone
+            flags = [each for each in options if each not in scope.unit.conditional]
+            flags = [each for each in flags if type(frame.terms[each]) is not t.Constant]
+            if any(outcome(at, scope, each, depth + 1) is settles for each in flags):
+                return settles
             places = [(scope, each) for each in options]
         case t.NotNone(inner_ref) | t.Held(_, inner_ref):
             places = [(scope, inner_ref)]
-        case t.Name() | t.Imported():
+        case t.Name() | t.Imported() | t.Attribute():
             places = list(bindings(at, scope, term))
     found = {outcome(at, *each, depth + 1) for each in places if not _is_unused_fallback(at, *each)}
     return found.pop() if len(found) == 1 else None
