@@ -16,6 +16,7 @@ from refute.syntax.tables import without_tables
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "names"
 LINES = ["import os; os.nope()", "x = [1]; x.push(2)", "return 'a'", "self.size = 1", "pass", "("]
 LINES += ["yield 1", "# a remark", "", "global counter", "setattr(self, name, 1)", "'''"]
+LINES += ["len(hal)", "os.getcwd(os)", "self.color = []"]
 MODULES = {f"user{n}.py": f"import tools\ntools.make().name{n % 2}\n" for n in range(30)}
 TOOLS = "class Thing:\n    name0 = 1\n\n\ndef make():\n    return Thing()\n"
 

@@ -44,9 +44,11 @@ FILES = {
     "late.py": "import relay\ndef go():\n    return relay.helper().size\n",
     "color.py": "import tools\ntools.Thing().color\n",
     "typo.py": "import tools\ntools.colect()\n",
+    "cyclic.py": "from tools import Other\nSIZE = 1\n",
+    "keyed.py": "import tools\ntools.ROWS['name']\n",
     "alone.py": "import json\njson.dumps({})\n",
 }
-ACCUSED = {"late", "color", "typo"}
+ACCUSED = {"late", "color", "typo", "keyed"}
 
 
 @pytest.mark.parametrize("is_saved", [True, False])
@@ -58,6 +60,17 @@ ACCUSED = {"late", "color", "typo"}
         ("def idle", "def collect():\n    pass\n\n\ndef idle", "maker twin other"),
         ("def idle", "def paint(x):\n    x.color = 1\n\n\ndef idle", ""),
         ("def idle", "def __getattr__(name):\n    return 1\n\n\ndef idle", ""),
+        ("class Thing", "import shutil\nclass Thing", "maker twin other"),
+        ("class Thing", "from json import loads as helper\nclass Thing", "maker twin other"),
+        ("class Thing", "from cyclic import SIZE\nclass Thing", "twin other"),
+        ("def idle", "helper = 3\ndef idle", "maker twin other"),
+        ("def idle", "class Third(Other):\n    color = 1\ndef idle", "maker twin"),
+        ("def idle", "class helper:\n    size = 1\ndef idle", "maker twin other"),
+        ("    pass", "    def paint(self):\n        self.color = 1", "maker twin"),
+        ("        return Thing()", "        self.color = 1\n        return Thing()", "other"),
+        ("return 1", "print(1); len(half_typ)", "maker twin other"),
+        ("return 1", "ROWS.update(name=1)", ""),
+        ("return 1", "make.__defaults__ = ()", "other"),
         ("return 1", "return 2", "maker twin other late"),
         ("return 1", "Thing.color = 1", ""),
         ("return 1", "return hasattr(make(), 'color')", "other"),

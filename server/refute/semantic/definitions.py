@@ -117,11 +117,11 @@ class Definition:
     @property
     def expressions(self) -> list[Expression]:
         """All in its own body, without the definitions in that."""
-        return [expression(self.model, ref) for ref in range(1, len(self.scope.unit.terms))]
+        return [expression(self.model, ref) for ref in range(1, len(self._listed().unit.terms))]
 
     @property
     def constants(self) -> set[object]:
-        return {term.value for term in self.scope.unit.terms if type(term) is t.Constant}
+        return {term.value for term in self._listed().unit.terms if type(term) is t.Constant}
 
     @property
     def calls(self) -> list[Call]:

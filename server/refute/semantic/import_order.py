@@ -163,6 +163,8 @@ def _steps(at: Frame, file: File) -> list[Step]:
 def _body_steps(at: Frame, scope: Scope) -> list[Step]:
     """Those of a module or a class, in order."""
     unit, found = at.visit(scope, TRUSTING).scope.unit, list[Step]()
+    for keyword in ("import", "class"):  # a new one is no change to the rest of the module
+        at.read_uses(scope.file, keyword)
 
     def on_import(moment: t.Ref) -> bool:
         return not any(first <= moment <= last for first, last in unit.as_script)

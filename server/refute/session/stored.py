@@ -106,10 +106,7 @@ class Stored:
             graph.stamps[path] = now
             parts |= {path, path + WHOLE, *[path + NOTES] * found.changes_notes}
             parts |= graph.named(*(path + SCOPE + name for name in found.scopes))
-            if found.words is None:
-                parts |= graph.named(path + WORD)
-            else:
-                parts.update(path + WORD + word for word in found.words)
+            parts.update(path + WORD + word for word in found.words)
             if found.added:
                 grown[path] = found.added
         outdated = graph.resting_on(parts)

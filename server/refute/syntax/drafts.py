@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from refute.syntax.bodies import unit_of
 from refute.syntax.summaries import Summaries
-from refute.syntax.summary import Body, CallSite, ImportSite, Place, Site, Summary, Target, Unit
+from refute.syntax.summary import (
+    Body,
+    CallSite,
+    ImportSite,
+    Place,
+    Site,
+    Summary,
+    Target,
+    Unit,
+    has_variable,
+)
 from refute.syntax.terms import ClassDef, FunctionDef
 from refute.syntax.text import Source, Unreadable
 
@@ -67,6 +77,9 @@ class Draft:
         was, now = (_function(text, *context) for text in texts)
         if not (was and now and was.outside == now.outside):
             return None
+        mutated = was.lowered.outer_mutated ^ now.lowered.outer_mutated
+        if has_variable([unit for unit, _, _ in route], mutated):
+            return None
         if self._uncompiled is not None:
             self._uncompiled.append(Source(f"{'if 1:' * texts[1][:1].isspace()}\n{texts[1]}\n"))
         unit = now.lowered.unit
@@ -79,7 +92,7 @@ class Draft:
 class _Function(NamedTuple):
     lowered: Lowered
     outside: object
-    """All that the scopes around it can see of it."""
+    """All that the scopes around it can see of it, but for the names that it mutates."""
 
 
 @lru_cache(2)  # the new version of one edit is the old one of the next
@@ -97,7 +110,7 @@ def _function(text: str, target: Target, is_lazy: bool, class_name: str) -> _Fun
     # A `/` has no node, and may stand on a later line.
     header = lines[: max(node.lineno, *ends) - 1], len(node.args.posonlyargs)
     lowered = lower_function(node, ["", *lines], target, is_lazy, class_name)
-    return _Function(lowered, (header, lowered._replace(content=None)))
+    return _Function(lowered, (header, lowered.stored, lowered.notes, lowered.is_generator))
 
 
 def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:

@@ -3,6 +3,7 @@
 A summary depends on nothing but the file's text and the Python version and platform.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -200,18 +201,36 @@ class Unit:
     lines: list[int] = field(default_factory=list)
     """Where each body starts, its decorators included, from the top of this scope."""
 
-    def means_the_same(self, other: "Unit") -> bool:
-        """Whether the two differ at most in positions and inside nested bodies."""
-        return self.terms is other.terms or self._meaning() == other._meaning()
+    def means_the_same(self, other: "Unit", module: "Unit") -> bool:
+        """Whether the two differ at most in positions and inside nested bodies.
+
+        `module` is that of `other`, or `other` itself. Who asks what the definitions of a module
+        assign must read those, or the uses of the word.
+        """
+        if self.terms is other.terms:
+            return True
+        is_module = other is module
+        stored = [[body.stored for body in each.bodies] for each in (self, other)]
+        return (
+            self._meaning() == other._meaning()
+            and (is_module or stored[0] == stored[1])
+            and not has_variable([other, module], self.mutated ^ other.mutated)
+        )
 
     def _meaning(self) -> list[object]:
-        positional = ("sites", "bodies", "lines")
+        apart = ("sites", "bodies", "lines", "mutated")
         return [
-            [getattr(self, name) for name in self.__slots__ if name not in positional],
+            [getattr(self, name) for name in self.__slots__ if name not in apart],
             list(map(type, self.terms)),
-            [(body.definition, body.guard, body.stored) for body in self.bodies],
+            [(body.definition, body.guard) for body in self.bodies],
             list(map(_claim, self.sites)),
         ]
+
+
+def has_variable(units: list[Unit], mutated: Iterable[str]) -> bool:
+    """Whether one of these names is bound in the units, as one that is half typed is not."""
+    names = [name.removesuffix(ITEMS) for name in mutated]
+    return any(unit.stars or name in unit.bound for unit in units for name in names)
 
 
 @dataclass(eq=False, slots=True)

@@ -176,7 +176,7 @@ def _makers(terms: list[t.Term], ref: t.Ref) -> list[t.Ref]:
 
 def _stores_made_names(at: Frame, maker: Value) -> bool:
     if type(maker) is Function:
-        return DYNAMIC in maker.scope.body.stored
+        return DYNAMIC in at.visit(maker.scope).scope.body.stored
     order = hierarchy.mro(at, maker.cls) if type(maker) is ClassObject else []
     sources = [each for each in order if type(each) is SourceClass]
     if not any(namespaces.holder_of(at, order, name) for name in ("__get__", "__set__")):

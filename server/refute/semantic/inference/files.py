@@ -95,7 +95,7 @@ class Scope:
         """Takes on a new version, and keeps what was worked out of the parts that mean the same."""
         old, new, self.body = self.unit, unit_of(body), body
         if old is not new:
-            if not old.means_the_same(new):
+            if not old.means_the_same(new, self.file.scope.unit):
                 self.discard()
             for number, child in self.children.items():
                 child.update(new.bodies[number])

@@ -263,9 +263,7 @@ def is_abstract(at: Frame, cls: Class) -> bool:
 
 def sets_defaults(at: Frame, file: File) -> bool:
     """Whether a file gives functions their default values after it has defined them."""
-    module = at.visit(file.scope, TRUSTING).scope.unit
-    stored = [{store.name for store in module.stores}, *(body.stored for body in module.bodies)]
-    return any("__defaults__" in names or "__kwdefaults__" in names for names in stored)
+    return any(at.read_uses(file, name).stores(name) for name in ("__defaults__", "__kwdefaults__"))
 
 
 def is_patched(at: Frame, name: str, is_created: bool = False) -> bool:
