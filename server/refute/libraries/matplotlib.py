@@ -27,6 +27,7 @@ from refute.syntax.terms import DOUBLE_STAR
 
 # These choose a class, which may take keywords of its own.
 OWN_CLASSES = {"FigureClass", "axes_class", "projection", "polar"}
+AXES = ("matplotlib.axes._axes", "Axes")
 
 
 @dataclass(unsafe_hash=True)
@@ -82,7 +83,7 @@ class Matplotlib(Library):
         if type(callee) is not LiveFunction or callee.qualified != "matplotlib.pyplot.subplots":
             return None
         is_plain = not arguments.unpacks and "subplot_kw" not in arguments.keywords
-        axes = Instance(model.library_class("matplotlib.axes._axes", "Axes"), is_plain)
+        axes = Instance(model.library_class(*AXES), is_plain)
         sizes = [arguments.get(place, name) for place, name in enumerate(("nrows", "ncols"))]
         counts = [1 if size is None else literal(size) for size in sizes]
         several = sum(type(count) is int and count > 1 for count in counts)
@@ -109,18 +110,24 @@ class Matplotlib(Library):
             owner, name = holder.path if type(holder) is LiveClass else (str(holder),), callee.name
         else:
             return None
-        if not OWN_CLASSES.isdisjoint(arguments.keywords):
-            return None
-        found = model.ask("matplotlib", "libraries.matplotlib.keywords", owner, name)
-        if "accepted" not in found:
-            return None
-        for keyword in arguments.keywords:
-            if keyword not in found["accepted"]:
-                why = f"Its other keywords set properties of a `{found['artist']}`; this is none."
-                why = why if found["artist"] else "The function inside its decorators refuses it."
-                return model.refuse_keyword(callee, keyword, found["offered"], why)
-        # What is only not ruled out is left to a trial, whose Axes are plain ones.
-        return HELD if set(arguments.keywords) <= {*found["offered"], *found["special"]} else None
+        return judged_keywords(model, callee, owner, name, arguments)
+
+
+def judged_keywords(
+    model: Model, callee: Value, owner: tuple[str | int, ...], name: str, arguments: Arguments
+) -> Answer | None:
+    if not OWN_CLASSES.isdisjoint(arguments.keywords):
+        return None
+    found = model.ask("matplotlib", "libraries.matplotlib.keywords", owner, name)
+    if "accepted" not in found:
+        return None
+    for keyword in arguments.keywords:
+        if keyword not in found["accepted"]:
+            why = f"Its other keywords set properties of a `{found['artist']}`; this is none."
+            why = why if found["artist"] else "The function inside its decorators refuses it."
+            return model.refuse_keyword(callee, keyword, found["offered"], why)
+    # What is only not ruled out is left to a trial, whose Axes are plain ones.
+    return HELD if set(arguments.keywords) <= {*found["offered"], *found["special"]} else None
 
 
 def _takes_any(function: LiveFunction) -> bool:

@@ -1,9 +1,8 @@
-"""networkx wraps its functions in a dispatcher, which takes more keywords only for a backend."""
+"""networkx wraps its functions in a dispatcher, which hides that they give a graph."""
 
 from __future__ import annotations
 
 from refute.semantic import (
-    Answer,
     Arguments,
     Instance,
     Library,
@@ -14,7 +13,6 @@ from refute.semantic import (
 )
 
 MAKE_GRAPHS = ("networkx.generators.", "networkx.convert")
-BACKEND_WORDS = ("backend", "backend_priority", "NETWORKX_BACKEND_PRIORITY")
 
 
 def _is_dispatched(function: LiveFunction) -> bool:
@@ -29,13 +27,6 @@ class Networkx(Library):
         if not is_maker or not _is_dispatched(callee) or "backend" in arguments.keywords:
             return None
         return (Instance(model.library_class("networkx", "Graph"), exact=False),)
-
-    def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
-        if type(callee) is not LiveFunction or not _is_dispatched(callee):
-            return None
-        refusal = model.refusal_inside(callee, arguments)
-        may_use_backend = refusal and any(model.modules_with("networkx", w) for w in BACKEND_WORDS)
-        return None if may_use_backend else refusal
 
 
 LIBRARY = Networkx()

@@ -55,10 +55,14 @@ def _selects_many(key: Type) -> bool:
     return bool(key) and all(type(each) is Instance and each.cls.name in MANY for each in key)
 
 
+def _has_other_backend(model: Model) -> bool:
+    return model.has_text("plotting", r"plotting\.backend")
+
+
 def _drawn(model: Model, arguments: Arguments) -> Type:
     """A plot's annotations name its accessor, but it gives whatever the backend draws."""
     is_plain = not arguments.unpacks and SHAPE_A_PLOT.isdisjoint(arguments.keywords)
-    if not is_plain or model.has_text("plotting", r"plotting\.backend"):
+    if not is_plain or _has_other_backend(model):
         return UNKNOWN
     return (Instance(model.library_class("matplotlib.axes._axes", "Axes"), exact=False),)
 
@@ -92,6 +96,9 @@ class Pandas(Library):
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         # tqdm and its like add these from wherever in the project they are set up.
         return name.startswith(("progress_", "parallel_"))
+
+    def has_other_state(self, model: Model) -> bool:
+        return _has_other_backend(model)
 
     def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
         kind = _kind(model, value)

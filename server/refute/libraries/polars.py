@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from refute.semantic import (
-    Answer,
-    Arguments,
     Class,
     ClassObject,
     Instance,
     Library,
     LiveClass,
-    LiveFunction,
     Model,
     Openness,
-    Value,
 )
 
 TABLES = ("DataFrame", "LazyFrame", "Series", "Expr")
@@ -37,16 +33,6 @@ class Polars(Library):
             return False
         answer = model.ask("polars", "libraries.polars.serves", cls.path, name)
         return bool(answer.get("serves", True))
-
-    def accepts(self, model: Model, callee: Value, arguments: Arguments) -> Answer | None:
-        # This decorator knows the removed parameters only in order to refuse them.
-        if type(callee) is not LiveFunction or "wrapped" not in callee.entry:
-            return None
-        inside = [cell for cell in callee.entry.get("closure", {}).values() if "code" in cell]
-        is_only = len(inside) == 1 and "wrapped" not in inside[0]
-        if not is_only or not callee.entry["code"][0].endswith("_utils.expired"):
-            return None
-        return model.refusal_inside(callee, arguments)
 
 
 LIBRARY = Polars()

@@ -34,6 +34,9 @@ class Sklearn(Library):
         # `set_output` may have made it give a DataFrame.
         return UNKNOWN if type(callee) is LiveFunction and "transform" in callee.name else None
 
+    def has_other_state(self, model: Model) -> bool:
+        return model.has_text("transform_output", "transform_output")
+
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         if not value.cls.package and ADDED_TO_SUBCLASSES.fullmatch(name):
             return True

@@ -17,7 +17,7 @@ from refute.semantic import (
 from refute.semantic.absence import Absent
 from refute.semantic.answers import Answer, Held, Refusal, Refuted, Unknown
 from refute.semantic.attributes import listing
-from refute.semantic.calls import refusals, signatures, wrappers
+from refute.semantic.calls import refusals, signatures
 from refute.semantic.exemptions import assignments, library_additions
 from refute.semantic.inference import (
     calls,
@@ -34,7 +34,6 @@ from refute.semantic.inference.openness import Openness
 from refute.semantic.inference.values import (
     ClassObject,
     Instance,
-    LiveFunction,
     Type,
     Value,
 )
@@ -182,12 +181,6 @@ class ValueQuestions:
     ) -> Refusal:
         """For a keyword that the callee takes in `**kwargs`, and then rejects."""
         return refusals.of_keyword(self.frame, callee, name, accepted, why)
-
-    def refusal_inside(self, wrapper: LiveFunction, arguments: Arguments) -> Refusal | None:
-        """Of a keyword that the function inside a library's decorator does not take."""
-        is_wrapper = "wrapped" in wrapper.entry
-        unknown = is_wrapper and wrappers.unknown_to_wrapped(wrapper, list(arguments.keywords))
-        return wrappers.refused_by_wrapped(self.frame, wrapper, unknown[0]) if unknown else None
 
     # Words
 

@@ -28,28 +28,19 @@ def answer(
     return _for_given_function(at, callee, stated[0], binding, judge) if len(stated) == 1 else None
 
 
-def refused_by_wrapped(at: Frame, callee: LiveFunction, keyword: str) -> Refusal:
-    refusal = refusals.of_keyword(at, callee, keyword, _wrapped_keywords(callee), BEHIND_DECORATORS)
-    is_method = int(callee.receiver is not None)
-    return refusals.described(at, refusal, callee, callee.entry["wrapped"], is_method)
-
-
 def _behind_decorators(at: Frame, callee: LiveFunction, keywords: list[str]) -> Answer | None:
-    unknown = unknown_to_wrapped(callee, keywords)
+    parameters = callee.entry["wrapped"]
+    own = [name for name, kind, _ in parameters if kind in (EITHER, KEYWORD_ONLY)]
+    unknown = [each for each in keywords if each not in own]
     if not unknown or not callee.holder:
         return None if unknown else HELD
     owner = callee.holder.path if type(callee.holder) is LiveClass else (callee.holder,)
     found = at.env.oracle.ask(str(owner[0]), "wrappers.known_words", owner, callee.name)
     refused = [each for each in unknown if "words" in found and each not in found["words"]]
-    return refused_by_wrapped(at, callee, refused[0]) if refused else None
-
-
-def unknown_to_wrapped(callee: LiveFunction, keywords: list[str]) -> list[str]:
-    return [each for each in keywords if each not in _wrapped_keywords(callee)]
-
-
-def _wrapped_keywords(callee: LiveFunction) -> list[str]:
-    return [name for name, kind, _ in callee.entry["wrapped"] if kind in (EITHER, KEYWORD_ONLY)]
+    if not refused:
+        return None
+    refusal = refusals.of_keyword(at, callee, refused[0], own, BEHIND_DECORATORS)
+    return refusals.described(at, refusal, callee, parameters, int(callee.receiver is not None))
 
 
 def _for_given_function(

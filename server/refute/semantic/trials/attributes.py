@@ -10,7 +10,7 @@ from refute.semantic.answers import HELD, Held, Refuted, Unknown, reason
 from refute.semantic.attributes.presence import NAMED_BY_DATA, OPEN_CLASS
 from refute.semantic.exemptions.order import ADDED_BY_LIBRARY, exemption
 from refute.semantic.expressions import Attribute, Call
-from refute.semantic.inference import openness
+from refute.semantic.inference import modules, openness
 from refute.semantic.inference.frames import Frame, only
 from refute.semantic.inference.outside_stores import may_be_alike
 from refute.semantic.inference.values import ANY, Instance
@@ -70,7 +70,7 @@ def _is_miscast(attribute: Attribute) -> bool:
 def _on_replay(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | None:
     """The very object decides, whatever its class or a subclass may have at other times."""
     recipe = replays.of(attribute)
-    if recipe is None or not replays.starts_afresh(attribute) or asking.may_differ(at, recipe):
+    if recipe is None or not replays.starts_afresh(attribute):
         return None
     if mentions.is_named_in(at, at.file, attribute.name):
         return None  # as a column is; no trial could then accuse it
@@ -79,6 +79,12 @@ def _on_replay(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | No
         return HAS_IT_WHEN_TRIED if at.is_sceptical else HELD
     if not answer.get("class") or answer["has_looked"] or "None" in answer["class"]:
         return None
+    # A package that is not installed here may be a plug-in that adds the name.
+    is_missing = not all(
+        modules.top_level(at, at.file, top) for top in at.notes(at.file).imports if top
+    )
+    if is_missing or asking.may_differ(at, recipe):
+        return asking.MAY_BE_DATA
     cls = at.env.live_class(*answer["class"]).live
     return _lacking(at, attribute, Instance(cls), recipe, answer) if cls else None
 
@@ -95,7 +101,10 @@ def _on_result(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | No
     if not isinstance(found, Absent):
         is_open = found in (OPEN_CLASS, NAMED_BY_DATA)
         return (_on_open_class(at, attribute, value) or found) if is_open else found
-    if at.is_sceptical and not recipe.is_exact and asking.is_taught(at, name, rf"\.{name}\b"):
+    is_taught = (
+        at.is_sceptical and not recipe.is_exact and asking.is_taught(at, name, rf"\.{name}\b")
+    )
+    if is_taught or asking.may_differ(at, recipe):
         return asking.MAY_BE_DATA
     return found.refuted(attribute.where, "", (gives(at, recipe, value),))
 

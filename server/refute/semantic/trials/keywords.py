@@ -115,7 +115,17 @@ def _general(target: LibraryCall, path: Path, is_close: bool) -> asking.Answer:
 
 
 def _at_this_call(target: LibraryCall, path: Path, where: Where) -> Refuted | Unknown | None:
-    at, call, recipe, key = target.at, target.call, target.replayed, path[-1]
+    """A replay settles what stand-ins leave open, but any call before this one may fail in it."""
+    found = _by_recipe(target, target.written, path, where)
+    if type(found) is Refuted or target.replayed is target.written:
+        return found
+    return _by_recipe(target, target.replayed, path, where) or found
+
+
+def _by_recipe(
+    target: LibraryCall, recipe: Recipe, path: Path, where: Where
+) -> Refuted | Unknown | None:
+    at, call, key = target.at, target.call, path[-1]
     answer = asking.ask(at, "keyword", recipe, path, is_final=True)
     if "message" not in answer:
         return None

@@ -17,7 +17,7 @@ from refute.syntax import terms as t
 from refute.syntax.summary import AttributeSite, CallSite, UseSite
 
 MOST_TERMS = 500
-RUN_OTHER_CODE = (t.Entered, t.Awaited, t.Decorated, t.ClassDef)
+RUN_OTHER_CODE = (t.Entered, t.Awaited, t.Decorated, t.ClassDef, t.Spread)
 LINKS = (t.Attribute, t.Call, t.Index, t.Held, t.Item, t.Operation, t.Assigned)
 
 
@@ -27,7 +27,7 @@ class _Unrepeatable(Exception):
 
 def of(site: Attribute | Call) -> Recipe | None:
     """Of a call, or of an attribute's receiver. None unless all before it can be repeated."""
-    if _maker(site) is None:
+    if _maker(site) is None or site.model.frame.scope.unit.yields:
         return None
     replay = _Replay(site)
     try:
@@ -121,7 +121,9 @@ class _Replay:
         while (ref := ref - 1) > min(self.done, default=ref):
             term, each = terms[ref], self.site.part(ref)
             # An operation that nothing uses is an update in place, as in `table["n"] += 1`.
-            if type(term) in RUN_OTHER_CODE or (type(term) is t.Operation and ref not in self.done):
+            is_update = type(term) is t.Operation and ref not in self.done
+            is_loop = type(term) is t.Item and term.position is None
+            if is_update or is_loop or type(term) in RUN_OTHER_CODE:
                 raise _Unrepeatable
             if type(term) is t.Assigned:
                 place, value = self.step(each.part(term.place)), self.part(each.part(term.value))
