@@ -75,7 +75,7 @@ def revision(
 
 def _taken_out(tree: ast.Module, names: set[str]) -> list[ast.stmt]:
     """Removes from the tree what does no more than bind one of the names, and gives that."""
-    found, kept = [], []
+    found, kept = list[ast.stmt](), list[ast.stmt]()
     for node in tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             others = [a for a in node.names if (a.asname or a.name).split(".")[0] not in names]
