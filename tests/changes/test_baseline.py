@@ -30,6 +30,14 @@ def test_recording_keeps_what_it_did_not_look_at_and_pruning_adds_nothing(projec
     assert "3 findings: 1 added, 0 removed" in run("baseline", "a.py")[1]
 
 
+def test_pruning_keeps_a_finding_whose_import_cannot_be_checked_now(project, run):
+    project({"tools.py": "", "a.py": "import json, tools\ntools.fetch()\njson.absent\n"})
+    run("baseline")
+    root = project({"requirements.txt": "tools\n", "a.py": "import tools\ntools.fetch()\n"})
+    (root / "tools.py").unlink()
+    assert "1 finding: 0 added, 1 removed" in run("baseline", "--prune")[1]
+
+
 def test_an_old_syntax_error_is_recorded_once_and_fails_only_a_change_to_its_file(
     project, commit, run
 ):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from refute.changes.baseline import baseline_for, baseline_text, read_baseline, without_baseline
-from refute.changes.identity import Identity, identities, pair_off
+from refute.changes.identity import Identity, digest, identities, pair_off
 from refute.commands import options
 from refute.commands.command import Command, Option, View
 from refute.commands.job import Job
@@ -17,6 +17,7 @@ from refute.output.gaps import gaps
 from refute.output.style import count, printable, shown
 from refute.session.results import FileReport
 from refute.session.run import Options, check_paths
+from refute.session.summary import Results
 
 
 class Recorded(NamedTuple):
@@ -52,7 +53,9 @@ class RecordBaseline(Command[Recorded]):
         if not results.reports:
             raise RefuteError(f"no Python file to check in {', '.join(map(shown, named))}")
         reports = {report.path: report for report in results.reports}
+        unjudged = _behind_missing_imports(results)
         judged = [entry for entry in before if self._was_judged(entry, reports.get(entry.path))]
+        judged = [entry for entry in judged if (entry.path, entry.code) not in unjudged]
         found = [each for each in identities(results) if baseline_for(each.path.parent) == path]
         still = pair_off(judged, found, lambda entry: True)
         entries = [*set(before) - set(judged), *(still if self.prune else found)]
@@ -79,6 +82,17 @@ class RecordBaseline(Command[Recorded]):
         if report is None:
             return not os.path.lexists(entry.path)
         return report.could_have(entry.kind, self.online)
+
+
+def _behind_missing_imports(results: Results) -> set[tuple[Path, str]]:
+    """The undecided lines without a finding, in the files with an import that was not checked."""
+    found = set()
+    for report in (each for each in results.reports if each.not_checked):
+        places = {(0, line) for line in report.undecided_lines}.union(report.undecided_in_cells)
+        places -= {(each.cell, each.span.line) for each in report.findings}
+        cells = results.cells(report.path)
+        found |= {(report.path, digest(*cells.get(c, ())[n - 1 : n])) for c, n in places}
+    return found
 
 
 def _one_baseline(paths: Sequence[Path]) -> Path:
