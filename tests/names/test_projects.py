@@ -197,12 +197,25 @@ def test_a_missing_await_is_named(check):
 
 
 @pytest.mark.parametrize(
-    ("test", "expected"),
-    [("sys.version_info < (3, 11)", []), ("sys.argv", ["ATTR coroutine"])],
+    ("branch", "expected"),
+    [
+        ("if sys.version_info < (3, 11):", []),
+        ("try: import json\nexcept ImportError:", []),
+        ("try: import fast_json\nexcept ImportError:", ["ATTR coroutine"]),
+        ("if sys.argv:", ["ATTR coroutine"]),
+    ],
 )
-def test_a_module_that_is_imported_only_for_another_python_is_excused(accused, test, expected):
-    main = f"import sys\nif {test}:\n    import app"
+def test_a_module_that_is_imported_only_for_another_python_is_excused(accused, branch, expected):
+    main = f"import sys\n{branch}\n    import app"
     assert accused({"app.py": "import asyncio\nasyncio.coroutine", "main.py": main}) == expected
+
+
+def test_a_mixin_is_not_made_by_a_call_of_its_namesake(accused):
+    app = (
+        "class Namespace:\n    def start(self): self.push()\nclass Stack:\n    def push(self): ..."
+    )
+    assert not accused({"app.py": app, "main.py": "import argparse\nargparse.Namespace()"})
+    assert accused({"app.py": app, "main.py": "import app\napp.Namespace()"}) == ["ATTR push"]
 
 
 def test_a_lambda_may_need_what_its_module_defines_later(accused):

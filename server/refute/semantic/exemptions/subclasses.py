@@ -73,7 +73,7 @@ def may_have(
             )
             for each in leaves
         )
-        return is_for_others or _is_extended_by_call(at, cls, name)
+        return is_for_others or any(_is_extended_by_call(at, c, name) for c in (cls, *below))
     return library_subclasses.may_have(at, value, name)
 
 
@@ -145,7 +145,15 @@ def _asks_what_subclasses_add(at: Frame, cls: SourceClass) -> bool:
 
 
 def _is_never_made(at: Frame, cls: SourceClass) -> bool:
-    return not any(file.calls(cls.name) for file in at.file.world.mentioning(at, cls.name))
+    files = at.file.world.mentioning(at, cls.name)
+    for scope, site in (call for file in files for call in file.calls(cls.name)):
+        frame = at.visit(scope, TRUSTING)
+        callees = frame.value(t.operands(frame.terms[site.term])[0])
+        if any(type(each) is ClassObject and each.cls is cls for each in callees):
+            return False
+        if ANY in callees and outside_stores.may_meet(at, scope.file, cls.scope.file):
+            return False
+    return True
 
 
 def is_unused_mixin(at: Frame, cls: Class, name: str) -> bool:
@@ -185,7 +193,12 @@ def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
             given = t.operands(frame.terms[site.term])[1:]
             listed = only(frame.value(given[1])) if len(given) == 3 else None
             bases = join(listed.items) if type(listed) is Instance and listed.items else UNKNOWN
-            is_base = any(v is ANY or (type(v) is ClassObject and v.cls is cls) for v in bases)
+            classes = [each.cls for each in bases if type(each) is ClassObject]
+            if cls in classes and (
+                ANY in bases or any(presence(at, Instance(each), name) for each in classes)
+            ):
+                return True
+            is_base = ANY in bases or cls in classes
             if len(given) == 3 and is_base and mentions.is_named_in(at, file, name):
                 return True
     return False

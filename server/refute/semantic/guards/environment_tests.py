@@ -156,6 +156,8 @@ def _source(frame: Frame, ref: t.Ref) -> str:
     term = frame.terms[ref]
     if last_name(frame.terms, ref) == "TYPE_CHECKING":
         return OBJECT
+    if {last_name(frame.terms, each) for each in t.operands(term)} == {"str", "bytes"}:
+        return PYTHON if isinstance(term, t.Truth | t.Operation) else ""  # one class in Python 2
     if inspected := _inspected(frame, term):
         return PYTHON if any(_is_standard(frame, each) for each in inspected) else OBJECT
     if type(term) is t.Call:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from refute.semantic.answers import Unknown, Varies, reason
 from refute.semantic.guards import catchers, environment_tests, nesting, outcomes
-from refute.semantic.guards.environment_tests import OBJECT, PYTHON
+from refute.semantic.guards.environment_tests import LIBRARY, OBJECT, PYTHON
 from refute.semantic.inference import call_sites
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import Function
@@ -40,7 +40,7 @@ class Failure(NamedTuple):
 
 def excuse(at: Frame, guard: int, failure: Failure) -> Unknown | None:
     found = _excuse(at, at.scope, guard, failure, [])
-    if not found and failure.exists_elsewhere and _is_imported_by_version(at):
+    if not found and failure.varies and not failure.is_own and _is_imported_elsewhere(at, failure):
         return ELSEWHERE
     return found
 
@@ -118,17 +118,25 @@ def _by_guard(
     return ENVIRONMENT_TEST if _bear_on(subjects, failure) or is_asked else None
 
 
-def _is_imported_by_version(at: Frame) -> bool:
-    """Whether the project imports this module, but only after a test of Python's version."""
-    word = at.file.module.rpartition(".")[2]
-    others = [file for file in at.file.world.mentioning(at, word) if file is not at.file]
-    imports = [
-        (file.scope, site.guard)
-        for file in others
-        for site in at.visit(file.scope, TRUSTING).scope.unit.sites
-        if type(site) is ImportSite and word in (*site.module.split("."), *dict(site.names))
-    ]
-    return bool(imports) and all(PYTHON in environment_tests.around(at, *each) for each in imports)
+def _is_imported_elsewhere(at: Frame, failure: Failure) -> bool:
+    """Whether the project imports this module, but only in code for another environment."""
+    world, word, found = at.file.world, at.file.module.rpartition(".")[2], False
+    # One file at a time, since the first plain import settles it.
+    for path in sorted(world.mentions(at, word) - {at.file.path}):
+        scope = at.visit(world.file(path).scope, TRUSTING).scope
+        imports = (site for site in scope.unit.sites if type(site) is ImportSite)
+        for site in (s for s in imports if word in (*s.module.split("."), *dict(s.names))):
+            if not (found := _is_for_another(at, scope, site.guard, failure)):
+                return False
+    return found
+
+
+def _is_for_another(at: Frame, scope: Scope, guard: int, failure: Failure) -> bool:
+    subjects = environment_tests.around(at, scope, guard)
+    is_ruled_out = any(each.elsewhere and each.test > 0 for _, each in nesting.chain(scope, guard))
+    if (is_ruled_out or failure.exists_elsewhere) and _bear_on(subjects - {LIBRARY}, failure):
+        return True
+    return outcomes.is_unused_handler(at, scope, guard)
 
 
 def _bear_on(subjects: set[str], failure: Failure) -> bool:

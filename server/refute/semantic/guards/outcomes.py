@@ -54,7 +54,10 @@ def outcome(at: Frame, scope: Scope, ref: t.Ref, depth: int = 0) -> bool | None:
             places = [(scope, inner_ref)]
         case t.Name() | t.Imported() | t.Attribute():
             places = list(bindings(at, scope, term))
-    found = {outcome(at, *each, depth + 1) for each in places if not _is_unused_fallback(at, *each)}
+    places = [
+        (s, r) for s, r in places if not is_unused_handler(at, s, s.unit.conditional.get(r, 0))
+    ]
+    found = {outcome(at, *each, depth + 1) for each in places}
     return found.pop() if len(found) == 1 else None
 
 
@@ -66,10 +69,9 @@ def _members(at: Frame, values: Type) -> Collection[str]:
     return at.env.oracle.module(module.name).get("members", ())
 
 
-def _is_unused_fallback(at: Frame, scope: Scope, ref: t.Ref) -> bool:
-    """Whether it is bound in the handler of a `try` that only imports, and does so with success."""
+def is_unused_handler(at: Frame, scope: Scope, number: int) -> bool:
+    """Whether the guard is a handler of a `try` that only imports, and does so with success."""
     frame, guards = at.visit(scope, TRUSTING), scope.unit.guards
-    number = scope.unit.conditional.get(ref, 0)
     handler = guards[number]
     if not handler.elsewhere or handler.test != t.UNKNOWN:
         return False

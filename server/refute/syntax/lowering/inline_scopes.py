@@ -68,7 +68,7 @@ class InlineScopes(Builder, ABC):
 
     def _bind_privately(self, target: ast.expr, value: Ref) -> None:
         if isinstance(target, ast.Name):
-            self.flow.names[target.id] = value
+            self.flow.names[self.mangled(target.id)] = value
             self.flow.names.update(dict.fromkeys(self.paths.get(target.id, ()), UNBOUND))
         elif isinstance(target, ast.Tuple | ast.List):
             for part, item in self.unpack(target, value):
@@ -92,7 +92,7 @@ class InlineScopes(Builder, ABC):
         for default in (*node.args.defaults, *node.args.kw_defaults):
             if default:
                 self.lower(default)
-        names = {n.arg for n in ast.walk(node.args) if isinstance(n, ast.arg)}
+        names = {self.mangled(n.arg) for n in ast.walk(node.args) if isinstance(n, ast.arg)}
         before = self.lambda_names, self.guard, self.shared
         outer = self.branch()
         self.lambda_names, self.shared = names | (self.lambda_names or set()), self.shared - names
