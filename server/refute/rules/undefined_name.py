@@ -86,13 +86,14 @@ def check(read: NameRead, model: Model) -> Iterator[Verdict]:
         return [*importable, *model.similar(name, model.names_in_scope())][:3]
 
     found = read.binding
+    is_global = found in (Unbound.NOWHERE, Unbound.LATER)
+    varies = Varies.ANYHOW if is_global and name in OTHER_BUILTINS else Varies.NEVER
     if found is Unbound.NOWHERE:
-        varies = Varies.ANYHOW if name in OTHER_BUILTINS else Varies.NEVER
         yield Refuted(read.where, f"`{name}` is not defined", suggest=suggest, varies=varies)
     elif isinstance(found, Unbound):
         problem, *evidence = WORDS[found]
         detail = f"`{name}` {problem}"
-        yield Refuted(read.where, detail, tuple(evidence), raises=LOCAL_ERRORS, varies=Varies.NEVER)
+        yield Refuted(read.where, detail, tuple(evidence), raises=LOCAL_ERRORS, varies=varies)
     elif found is not HELD:
         yield found
 

@@ -208,10 +208,9 @@ def _is_prepared(at: Frame) -> bool:
 def _is_tested(at: Frame, guard: int) -> bool:
     """Whether a condition around it looks at `locals()`, `dir()` or `TYPE_CHECKING`."""
     for scope, each in nesting.chain(at.scope, guard):
-        terms, pending = scope.unit.terms, [each.test] * (each.test > 0)
-        for ref in pending:
+        terms = scope.unit.terms
+        for ref in t.sources(terms, each.test):
             is_namespace = type(terms[ref]) is t.Namespace and terms[ref][0] == t.UNKNOWN
             if is_namespace or t.last_name(terms, ref) in ("dir", "TYPE_CHECKING"):
                 return True
-            pending += set(t.operands(terms[ref])).difference(pending)
     return False

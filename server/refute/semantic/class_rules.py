@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from refute.semantic import mentions
 from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.inference import (
@@ -114,6 +116,9 @@ def _read_only(at: Frame, cls: Class, name: str) -> str:
     found = _frozen(at, order, name) or _without_setter(at, order, name)
     if not found or not hierarchy.is_complete(order) or openness.made_openness(at, cls):
         return ""
+    own = takewhile(lambda each: not namespaces.holder_of(at, [each], name), order)
+    if any(name in (record_classes.slots(at, c) or ()) for c in own if type(c) is SourceClass):
+        return ""  # a slot hides the property of a base
     setter = namespaces.holder_of(at, order, "__setattr__")
     return found if type(setter) is LiveClass and setter.table["is_compiled"] else ""
 

@@ -267,6 +267,14 @@ def operands(term: Term) -> tuple[Ref, ...]:
     return ()
 
 
+def sources(terms: list[Term], ref: Ref) -> list[Ref]:
+    """The term and all that it is computed from, at any depth."""
+    found = [ref] * (ref > 0)
+    for each in found:
+        found += set(operands(terms[each])).difference(found)
+    return found
+
+
 def is_comparison(term: Term) -> bool:
     """`not`, `is`, `==` and their opposites, which take any value."""
     if type(term) is Truth:

@@ -31,6 +31,8 @@ def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame
             guard.catches or guard.tolerates or guard.elsewhere for guard in around
         ):
             continue
+        if any(_looks_at_class(where, g.test) for where, g in nesting.chain(caller, site.guard)):
+            continue
         is_followed = nesting.is_unconditional(caller, site.guard, for_each_call=True)
         above = seen_calls(at, caller, length + 1) if is_followed else {}
         for route, view in (above or {(): at.visit(caller)}).items():
@@ -38,6 +40,14 @@ def seen_calls(at: Frame, function: Scope, length: int = 1) -> dict[Route, Frame
             if binding and not binding.refusal and len(frames) < MOST_CALLS:
                 frames[(*route, (caller, site.term))] = at.enter(function, None, binding)
     return frames
+
+
+def _looks_at_class(scope: Scope, test: t.Ref) -> bool:
+    """Whether a test goes by the name of a class, which narrows in ways that are not followed."""
+    terms = scope.unit.terms
+    names = [term for ref in t.sources(terms, test) if type(term := terms[ref]) is t.Attribute]
+    owners = [each.receiver for each in names if each.name in ("__name__", "__qualname__")]
+    return any(t.last_name(terms, each) in ("__class__", "type") for each in owners)
 
 
 def _calls_by_name(at: Frame, function: Scope) -> list[tuple[Scope, CallSite]]:

@@ -12,7 +12,8 @@ from refute.semantic.exemptions import (
     subclasses,
     tests,
 )
-from refute.semantic.inference import extensions, namespaces, openness, outside_stores
+from refute.semantic.inference import extensions, hierarchy, namespaces, openness, outside_stores
+from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
     ClassObject,
@@ -72,12 +73,23 @@ def _is_probed(at: Frame, value: Value, name: str) -> bool:
     )
 
 
+def _is_holder(at: Frame, value: Value) -> bool:
+    """Whether its class has an empty body and no constructor, so that others must fill it."""
+    if type(value) is not Instance or type(value.cls) is not SourceClass or value.cls.package:
+        return False
+    unit, order = hierarchy.home(at, value.cls).scope.unit, hierarchy.mro(at, value.cls)[:-1]
+    is_plain = not any(each.package or hierarchy.home(at, each).scope.unit.fields for each in order)
+    return is_plain and not unit.bound and not namespaces.holder_of(at, order, "__init__")
+
+
 def _of_object(
     at: Frame, value: Instance | ClassObject, name: str, is_called: bool
 ) -> Unknown | None:
     cls = value.cls
     of = openness.of_instances if type(value) is Instance else openness.of_class_object
     if of(at, cls) and mentions.is_named(at, name):
+        return NAMED
+    if not is_called and _is_holder(at, value) and mentions.is_named_in(at, at.file, name, True):
         return NAMED
     if class_makers.may_add(at, cls, name):
         return ADDED_BY_MAKER

@@ -129,6 +129,10 @@ class Statements(Conditions, ABC):
         if node.value:
             value = self.lower(node.value)
             self._notice_setting(node.target, node.value, value)
+        elif isinstance(node.target, ast.Name) and self.kind != "class":
+            # `total: int` leaves a value that is there already.
+            earlier = self.flow.get(self.mangled(node.target.id))
+            value = t.NOTHING if earlier == UNBOUND else earlier
         declared = self.add(t.Declared(annotation, value))
         if isinstance(node.target, ast.Name) and self.kind == "class" and not self.not_taken:
             self.unit.fields[self.mangled(node.target.id)] = declared
