@@ -256,3 +256,8 @@ class Flag(Field):
     def parse(self, text): ...
 """
     assert accused({"app.py": app}) == expected
+
+
+def test_a_template_may_have_the_names_that_its_writer_replaces(accused):
+    writer = "text = open('app.py').read().replace('HOME_DIR', '1')"
+    assert accused({"app.py": "print(HOME_DIR, BIN_DIR)", "write.py": writer}) == ["NAME BIN_DIR"]

@@ -44,7 +44,15 @@ def is_injected(at: Frame, name: str) -> bool:
         return True
     if name == "snakemake" and any(each == "Snakefile" for each in _names_above(at)):
         return True
-    return _is_assigned(at, name) or _is_given_by_runner(at, name)
+    return _is_assigned(at, name) or _is_given_by_runner(at, name) or _is_filled_in(at, name)
+
+
+def _is_filled_in(at: Frame, name: str) -> bool:
+    """Whether the file is a template: others have both its name and this one in strings."""
+    path = PurePath(at.file.path)
+    wanted = ((name, name), (path.stem, re.escape(path.name)))
+    found = (mentions.matches(at, word, f"""["']{text}["']""") for word, text in wanted)
+    return all(any(each is not at.file and not each.is_test for each in files) for files in found)
 
 
 def _names_above(at: Frame) -> list[str]:

@@ -166,7 +166,10 @@ def _of_compiled(
     if type(holder) is not LiveClass or holder.package in LENIENT:
         return compiled.NO_SIGNATURE
     stated: list[Function] = []
+    installed = at.env.installed
     for cls in hierarchy.static_mro(at, callee.cls if callee.cls.package else holder)[:-1]:
+        if installed.has(holder.package) and installed.is_standard(cls.package):
+            break  # the stub of a base says nothing of a library's own constructor
         frame = at.visit(cls.scope)
         refs = [ref for n, ref in cls.scope.unit.final.items() if n in ("__new__", "__init__")]
         stated = [replace(f, receiver=callee) for f in frame.values(refs) if type(f) is Function]

@@ -97,6 +97,8 @@ def global_name(module: Frame, word: str) -> Type:
     found = [module.values(refs), modules.starred(module, tuple(unit.stars), word)]
     if word in unit.rebound:
         found.append(modules.rebound(module, word))
+    elif all(ref in unit.conditional for ref in refs):
+        found.append(builtin(module, word))  # it may only stand in where Python lacks that
     if module.is_sceptical:
         own = Module(file.module, file)
         is_import = all(type(unit.terms[ref]) is t.Imported for ref in refs)
