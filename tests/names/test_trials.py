@@ -1,5 +1,6 @@
 """A made-up library is tried for what only running it can tell, and can do no harm meanwhile."""
 
+import ctypes
 import os
 import select
 import socket
@@ -11,7 +12,7 @@ import types
 import pytest
 
 from refute.environment.oracle import Oracle, StillWorking
-from refute.guest.oracle import generated_signatures
+from refute.guest.oracle import generated_signatures, objects
 from refute.session.session import Checker
 
 GAUGES = """
@@ -416,6 +417,25 @@ def test_cythons_signatures_are_read_and_those_written_by_hand_are_not(monkeypat
     parameters = [["self", 1, None], ["by", 1, None], ["unit", 3, "..."]]
     expected = (parameters, module.Box) if is_embedded else (None, None)
     assert generated_signatures.read(grow) == expected
+
+
+class MethodDef(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("code", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+@pytest.mark.parametrize(("text", "names"), [("$self, by", ["self", "by"]), ("by", [])])
+def test_a_compiled_methods_signature_counts_only_if_it_has_the_receiver(text, names):
+    definition = MethodDef(b"grow", None, 1, f"grow({text})\n--\n\n".encode())
+    signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_void_p)
+    method = signature(("PyDescr_NewMethod", ctypes.pythonapi))(list, ctypes.addressof(definition))
+    stated = objects.stated_parameters(method)
+    del method  # it points into the definition
+    assert [each[0] for each in stated or ()] == names
 
 
 def test_stubs_beside_a_package_and_inside_it_are_read(install, accused):

@@ -27,12 +27,12 @@ IS_COROUTINE = 0x80
 DEEPEST_CLOSURE = 4
 MOST_LAYERS = 10
 HAS_STAR, HAS_DOUBLE_STAR = 4, 8
+C_METHODS = (types.MethodDescriptorType, types.ClassMethodDescriptorType)
 C_FUNCTIONS = (
+    *C_METHODS,
     types.BuiltinFunctionType,
-    types.MethodDescriptorType,
     types.WrapperDescriptorType,
     types.MethodWrapperType,
-    types.ClassMethodDescriptorType,
 )
 # Written in C, and call what they wrap with the arguments unchanged.
 TRANSPARENT = ("_lru_cache_wrapper", "_ArrayFunctionDispatcher")
@@ -226,6 +226,9 @@ def stated_parameters(compiled: Any) -> list[list[Any]] | None:
     """What a compiled callable says of itself, if anything."""
     text = getattr(compiled, "__text_signature__", None)
     if not text and not hasattr(compiled, "__code__"):
+        return None
+    # One that leaves out its receiver is written by hand, and often leaves out defaults too.
+    if type(compiled) in C_METHODS and not re.match(r"\((?:\$|self\b|cls\b)", text or ""):
         return None
     if type(compiled) not in C_FUNCTIONS:
         return _inspected(compiled)

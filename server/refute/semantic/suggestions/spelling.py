@@ -48,6 +48,7 @@ type class kind
 text content data message
 exit return status
 matrix array
+node vertex
 url uri
 contains includes in
 exceptions exception errors error exc

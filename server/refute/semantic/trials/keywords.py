@@ -22,7 +22,7 @@ Path = tuple[str, ...]
 # With stand-ins, the library must speak of its interface: the real data may have that key.
 OF_INTERFACE = re.compile(
     r"keyword arg|kwarg|(?:unexpected|unknown|unrecogni[sz]ed|invalid|unsupported|incompatible)"
-    r" (?:function )?(?:keyword|argument|option|propert)",
+    r" (?:function )?(?:keyword|argument|option|propert)|unexpected attribute",
     re.IGNORECASE,
 )
 OF_CONSTRUCTOR = re.compile(r"field|option|parameter|attribute|propert|argument", re.IGNORECASE)

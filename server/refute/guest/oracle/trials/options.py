@@ -55,7 +55,9 @@ def keywords(
     parted = [each for each in parted if "__" not in each]
     near = difflib.get_close_matches(name, sorted(known), MOST_TRIED, NEAR_ENOUGH)
     tried = [word for word in [*parted, *near] if word.isidentifier()]
-    return [word for word in tried if attempt(word).place == control.place][:MOST_PASSING]
+    ended = ((word, attempt(word)) for word in tried)
+    taken = [word for word, end in ended if end.place == control.place and not end.names(word)]
+    return taken[:MOST_PASSING]
 
 
 def _documented(callee: Any, place: int | str) -> list[str]:

@@ -18,7 +18,10 @@ OUTSIDE |= {"os.fork", "os.exec", "os.posix_spawn", "urllib.Request", "http.clie
 LOOKS = {"open", "os.listdir", "os.scandir", "refute.look"}
 LONGEST_MESSAGE = 20_000
 COMPARED_AFTER, LONGEST_CHAIN = 8, 10
-LISTING = re.compile(r"""one of|(?:must be|should be|expected)(?: either| in)?\W+?['"]\w""", re.I)
+LISTING = re.compile(
+    r"""one of|(?:must be|should be|expected)(?: either| in)?\W+?['"]\w|(?:['"`]\w+['"`], ){2}""",
+    re.I,
+)
 ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 _reaches: list[str] = []
