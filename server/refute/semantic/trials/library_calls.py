@@ -108,4 +108,7 @@ def of(call: Call) -> LibraryCall | None:
         return None
     callee = call.callee.receivers[0]
     found = LibraryCall(call, None if callee is ANY else callee)
-    return found if found.written.module and (found.callee or found.replayed.is_exact) else None
+    if found.written.module and found.callee is None:
+        # With stand-ins, the code before it might give a callee of another class.
+        found.written = found.replayed
+    return found if found.written.module and (found.callee or found.written.is_exact) else None

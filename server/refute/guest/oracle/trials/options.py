@@ -25,9 +25,7 @@ def passing(
     known = {*stated, *WORD.findall(rejection.message), *registries.words(rejection)} - {text}
     near = difflib.get_close_matches(text, sorted(known), MOST_PASSING + 1, NEAR_ENOUGH)
     # One may be short for the other, as `log` is.
-    near += [
-        each for each in dict.fromkeys(stated) if _starts_alike(each, text) and each not in near
-    ]
+    near += [each for each in stated if _starts_alike(each, text)]
     tried = [each for each in dict.fromkeys([*near, *stated]) if each != text and each != "x"]
     found: list[str] = []
     for word in tried[:MOST_TRIED]:

@@ -126,9 +126,8 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
             return {}
         control = attempt(None)
         # Another false keyword may fail at the same place.
-        if not found and (
-            control.place != written.place or (is_pythons and not control.names(name))
-        ):
+        is_gone = control.place != written.place or (is_pythons and not control.names(name))
+        if is_gone and not found:
             passing = options.keywords(attempt, name, written, control, _callee(builder, call))
             found = {**written.said, "passing": passing}
     return found
