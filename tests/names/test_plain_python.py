@@ -67,6 +67,10 @@ FAILING = {
         },
         ["clubs.py:1 CYCLE", "teams.py:2 CYCLE", "users.py:1 CYCLE"],
     ),
+    "bound later in the main block": (
+        {"app.py": MAIN.replace("report()", "print(status)")},
+        ["app.py:4 NAME"],
+    ),
     "defined below the main block": (
         {"app.py": f"{MAIN}def report(): ...\n"},
         ["app.py:4 NAME"],

@@ -72,10 +72,7 @@ def binding(at: Frame, site: NameSite) -> Held | Unknown | Unbound:
 
 def read_too_early(at: Frame, call: t.Ref) -> list[str]:
     """The module's names that one of its own calls needs, and that it binds only afterwards."""
-    unit = at.scope.unit
-    later = (first for refs in unit.bound.values() if refs and (first := min(refs)) >= call)
-    # Following each call of a main block would make every edit of a function judge it again.
-    if all(any(start <= ref <= end for start, end in unit.as_script) for ref in later):
+    if not any(refs and refs[0] >= call for refs in reversed(at.scope.unit.bound.values())):
         return []
     found = [
         site.name
