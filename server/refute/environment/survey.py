@@ -53,13 +53,16 @@ class Survey:
     members: set[str] = field(default_factory=set)
     keywords: set[str] = field(default_factory=set)
     """The keywords that stand on a line of their own in a call."""
+    _subclasses: dict[str, list[SurveyedClass]] = field(default_factory=dict)
 
     def subclasses(self, name: str) -> list[SurveyedClass]:
-        names = [name]
-        for known in names:
-            names += [n for n in dict.fromkeys(self.derived.get(known, ())) if n not in names]
-        found = [cls for each in names for cls in self.classes.get(each, ())]
-        return [cls for cls in found if not set(cls.bases).isdisjoint(names)]
+        if name not in self._subclasses:
+            names = [name]
+            for known in names:
+                names += [n for n in dict.fromkeys(self.derived.get(known, ())) if n not in names]
+            found = [cls for each in names for cls in self.classes.get(each, ())]
+            self._subclasses[name] = [c for c in found if not set(c.bases).isdisjoint(names)]
+        return self._subclasses[name]
 
     def inherits(self, cls: SurveyedClass, member: str, but_not_from: set[str]) -> bool:
         """Whether `cls`, or a class named like one of its ancestors, has `member`."""

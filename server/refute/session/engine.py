@@ -110,8 +110,8 @@ class Engine:
             path, existed = self._changed.popitem()
             self.world.drop_idle_searches()
             file = self.world.files.get(path)
-            edited = file.update(self.world.summary(path)) if file else None
-            self.index.text_changed(path, existed, edited)
+            edit = file.update(self.world.summary(path)) if file else None
+            self.index.text_changed(path, existed, edit)
             self.world.read_again(path)
 
     def check(self, path: str, pace: Pace = Pace.AT_ONCE) -> FileReport:

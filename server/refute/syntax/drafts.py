@@ -12,6 +12,7 @@ from refute.syntax.summaries import Summaries
 from refute.syntax.summary import (
     Body,
     CallSite,
+    Edit,
     ImportSite,
     Place,
     Site,
@@ -85,8 +86,9 @@ class Draft:
         unit = now.lowered.unit
         for outer, number, _ in reversed(route):
             unit = _with_body(outer, number, unit, growth)
-        words = " ".join([*texts, *now.lowered.stored])
-        return replace(self.summary, unit=unit, edit=(self.summary.unit, words))
+        lines = [*before[first : len(before) - kept], *after[first : len(after) - kept]]
+        edit = Edit(self.summary.unit, " ".join([*texts, *now.lowered.stored]), "\n".join(lines))
+        return replace(self.summary, unit=unit, edit=edit)
 
 
 class _Function(NamedTuple):

@@ -12,9 +12,9 @@ from refute.project.projects import is_project_root
 from refute.syntax.import_lines import ImportLines
 from refute.syntax.modules import folder_names
 from refute.syntax.reads import Node, invalidate
+from refute.syntax.summary import Edit
 from refute.syntax.text import MAX_BYTES
 from refute.syntax.word_roles import (
-    LOCAL_ROLES,
     SEARCHES_BEFORE_SPLITTING,
     FileWords,
     Role,
@@ -29,6 +29,13 @@ def about_word(question: str) -> tuple[Role, str] | None:
     """None for a question about which files there are, or how they import each other."""
     kind, colon, word = question.partition(":")
     return None if kind + colon in (FOLDER, FILES, LEADS_TO) else (Role(kind + colon), word)
+
+
+def _may_change(edit: Edit | None, role: Role, word: str) -> bool:
+    if edit is None or word in edit.lines:
+        return True
+    # A base may go by another name.
+    return role in (Role.BASE, Role.MAKER) and any(w in edit.function for w in ("class ", "type("))
 
 
 class Fact(Node):
@@ -89,12 +96,12 @@ class Index:
             self._stamps = self._walk()
         return self._stamps
 
-    def text_changed(self, path: str, existed: bool = True, edited: str | None = None) -> None:
-        """Without `existed`, the file may have come or gone. `edited` has all changed lines."""
+    def text_changed(self, path: str, existed: bool = True, edit: Edit | None = None) -> None:
+        """A file was edited; without `existed`, it may also have come or gone."""
         if self._import_lines.take_edit(path) or not existed:
             self._list_again()
         if self._searches and (path in self.stamps or self._holds(path)):
-            self._note_words(path, edited)
+            self._note_words(path, edit)
 
     def refresh(self) -> bool:
         """Looks at the disk again. True if a file that the index covers has changed."""
@@ -108,17 +115,15 @@ class Index:
         for fact in self.facts.values():
             fact.readers.clear()
 
-    def _note_words(self, path: str, edited: str | None = None) -> None:
+    def _note_words(self, path: str, edit: Edit | None = None) -> None:
         is_there = path in self.stamps or self._is_unsaved_module(path)
         file_words = self._changed[path] = FileWords(self.text(path) if is_there else b"")
         for question, fact in list(self.facts.items()):
             if not fact.readers:
                 del self.facts[question]
-            elif fact.about:
-                role, word = fact.about
-                may_differ = edited is None or role not in LOCAL_ROLES or word in edited
-                if may_differ and file_words.finds(role, word) != (path in fact.answer):
-                    invalidate([self.facts.pop(question)])
+            elif fact.about and _may_change(edit, *fact.about):
+                is_same = file_words.finds(*fact.about) == (path in fact.answer)
+                invalidate([] if is_same else [self.facts.pop(question)])
 
     def _list_again(self) -> bool:
         self._import_lines.refresh()

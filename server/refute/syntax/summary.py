@@ -269,11 +269,20 @@ class Notes:
         self.alters_imports |= other.alters_imports
 
 
+class Edit(NamedTuple):
+    """All that differs from the module `before` lies in one function, which assigns the same."""
+
+    before: Unit
+    function: str
+    """Has all words of both versions of that."""
+    lines: str
+    """Both versions of the lines that changed."""
+
+
 @dataclass(eq=False, slots=True)
 class Summary:
     unit: Unit
     notes: Notes
     is_stub: bool = False
     has_lazy_annotations: bool = False
-    edit: tuple[Unit, str] | None = None
-    """If only one function differs from an earlier version: that, and all words of the function."""
+    edit: Edit | None = None

@@ -48,10 +48,6 @@ class Role(StrEnum):
     """As a class of which `type(name, bases, members)` makes a subclass."""
 
 
-LOCAL_ROLES = (Role.ANY, Role.BARE)
-"""Whether a word has one of these depends only on the lines that it stands in."""
-
-
 def words_of(text: bytes) -> set[bytes]:
     return set(text.translate(NOT_IN_WORDS).split())
 

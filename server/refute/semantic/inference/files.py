@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from refute.syntax.bodies import may_have, unit_of
 from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD, Node, invalidate
-from refute.syntax.summary import CLASS, Body, CallSite, Notes, Store, Summary, Unit
+from refute.syntax.summary import CLASS, Body, CallSite, Edit, Notes, Store, Summary, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
 
 if TYPE_CHECKING:
@@ -135,15 +135,14 @@ class File:
         self._calls: dict[str, list[tuple[Scope, CallSite]]] | None = None
         self._searches = 0
 
-    def update(self, summary: Summary) -> str | None:
-        """Gives the words of the edited function, if all else is the same."""
+    def update(self, summary: Summary) -> Edit | None:
+        """Gives the summary's edit, if that is all that differs from the version held here."""
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
-        before, words = summary.edit or (None, "")
-        is_local = before is self.scope.unit
-        invalidate([node for word, node in self._words.items() if not is_local or word in words])
+        edit = summary.edit if summary.edit and summary.edit.before is self.scope.unit else None
+        invalidate([node for w, node in self._words.items() if not edit or w in edit.function])
         self.notes, self._calls, self._classes, self._stores = summary.notes, None, None, {}
         self.scope.update(_body(summary))
-        return words if is_local else None
+        return edit
 
     def uses_of(self, word: str) -> Node:
         """Read by whatever no change to a function can concern, unless that has the word."""

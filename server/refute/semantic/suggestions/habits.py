@@ -5,6 +5,7 @@ unseen are in `renamed.py`, and count here too, for any class of their owner's p
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 from refute.semantic.suggestions import renamed
 from refute.semantic.suggestions.spelling import plain
@@ -99,12 +100,20 @@ pandas | descending reverse reversed: ascending
 """
 
 
+@cache
+def _rows(table: str) -> dict[str, list[tuple[list[str], list[str]]]]:
+    """For each false name, its owners and the real names."""
+    found: dict[str, list[tuple[list[str], list[str]]]] = {}
+    for line in table.strip().splitlines():
+        holders, false, real = (part.split() for part in line.replace("|", ":").split(":"))
+        for name in set(map(plain, false)):
+            found.setdefault(name, []).append((holders, real))
+    return found
+
+
 def usual(table: str, owners: Iterable[str], name: str) -> list[str]:
     """`owners` are the dotted names of what lacks the name, and of its bases."""
     known = {".".join(each.split(".")[:count]) for each in owners for count in (1, 2, 3)}
-    found = []
-    for line in table.strip().splitlines():
-        holders, false, real = (part.split() for part in line.replace("|", ":").split(":"))
-        if not known.isdisjoint(holders) and plain(name) in map(plain, false):
-            found += real
+    rows = _rows(table).get(plain(name), [])
+    found = [each for holders, real in rows if not known.isdisjoint(holders) for each in real]
     return found if table is OPPOSITE_KEYWORDS else found + renamed.in_packages(known, name)
