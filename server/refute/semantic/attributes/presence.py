@@ -207,7 +207,7 @@ def _in_super(at: Frame, value: Super, name: str) -> Presence:
     order = namespaces.after(hierarchy.mro(at, value.receiver.cls), value.after)
     if namespaces.holder_of(at, order, name):
         return HELD
-    if openness.made_openness(at, value.receiver.cls) is not Openness.CLOSED or not order:
+    if openness.made_openness(at, value.receiver.cls) > Openness.SPELLED or not order:
         return UNKNOWN_BASE
     if _beyond_namespaces(at, order[0], order, name) is not None:
         return OF_INSTANCES

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from refute.semantic import mentions
 from refute.semantic.exemptions import library_additions
 from refute.semantic.inference import class_making, extensions, hierarchy, openness
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
@@ -22,7 +23,7 @@ def may_add(at: Frame, cls: Class, name: str) -> bool:
         return False
     for file in _files(at, cls):
         if not file.is_library and file.path in at.file.world.mentions(at, name):
-            if _defines(at.read_whole(file), name):
+            if _defines(at.read_whole(file), name) or mentions.is_named_in(at, file, name):
                 return True
         elif file.is_library and library_additions.has_text(file.path, rf"\b{re.escape(name)}\b"):
             return True

@@ -54,6 +54,8 @@ def exemption(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | 
         return ADDED_BY_LIBRARY if library_additions.to_function(at, value, name) else None
     if type(value) is Super and subclasses.is_unused_mixin(at, value.after, name):
         return SUBCLASS
+    if type(value) is Super and openness.made_openness(at, value.receiver.cls):
+        return _of_object(at, ClassObject(value.receiver.cls), name, is_called)
     if type(value) is Instance or type(value) is ClassObject:
         return _of_object(at, value, name, is_called)
     return None
@@ -87,7 +89,8 @@ def _of_object(
 ) -> Unknown | None:
     cls = value.cls
     of = openness.of_instances if type(value) is Instance else openness.of_class_object
-    if of(at, cls) and mentions.is_named(at, name):
+    # Only a class that stores its keywords can take a name from one.
+    if (found := of(at, cls)) and mentions.is_named(at, name, found is openness.Openness.SPELLED):
         return NAMED
     if not is_called and _is_holder(at, value) and mentions.is_named_in(at, at.file, name, True):
         return NAMED

@@ -99,7 +99,8 @@ def _implementer_may_have(at: Frame, cls: Class, name: str, lacks: Callable[[Val
     if cls.package:
         # A library's interface gives most of its methods itself, so one of its own is enough.
         having = overrides.classes_having(at, name)
-        return any(_has_any(at, each, wanted) for each in having)
+        near = [each for each in having if outside_stores.may_meet(at, each.scope.file)]
+        return any(_has_any(at, each, wanted) for each in near)
     candidates = overrides.classes_having(at, min(wanted)) if wanted else []
     others = [each for each in candidates if not outside_stores.is_abstract(at, each)]
     implementers = [each for each in others if all(presence(at, Instance(each), n) for n in wanted)]

@@ -115,12 +115,12 @@ class _Search:
 
     def _where_set(self, scope: Scope, ref: t.Ref, is_tested: bool) -> None:
         """A flag may have got this value inside a `try`, or a test of the environment."""
-        before = set(self.found)
-        for where, guard in nesting.chain(scope, scope.unit.conditional.get(ref, 0)):
+        before, number = set(self.found), scope.unit.conditional.get(ref, 0)
+        for where, guard in nesting.chain(scope, number):
             if where is not scope:
                 break
             if guard.test <= 0 and (guard.elsewhere or guard.may_catch_false_name):
-                self.found.add(PYTHON)
+                self.found.add(_subject_of_try(scope, number))
             self.look(where, guard.test, is_tested=True)
         if not is_tested and self.found != before:
             # What a function that was picked for this Python makes of data does not tell Python's.
@@ -143,6 +143,14 @@ class _Search:
         frame = self.at.visit(scope, TRUSTING)
         is_bool = all(type(v) is Instance and v.cls.name == "bool" for v in frame.value(ref))
         return is_bool or bool(_source(frame, term.callee if type(term) is t.Call else ref))
+
+
+def _subject_of_try(scope: Scope, guard: int) -> str:
+    import stdlibs  # slow to load, and seldom needed
+
+    tops = {site.module.partition(".")[0] for site in nesting.imports_tried(scope, guard)}
+    is_library = tops and tops.isdisjoint(stdlibs.stdlib_module_names(stdlibs.ALL))
+    return LIBRARY if is_library else PYTHON
 
 
 def _is_object(frame: Frame, ref: t.Ref) -> bool:

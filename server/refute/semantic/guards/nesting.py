@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from refute.semantic.guards import catchers
 from refute.syntax import terms as t
-from refute.syntax.summary import ANY_ERROR, OTHER_ERROR, Guard
+from refute.syntax.summary import ANY_ERROR, OTHER_ERROR, Guard, ImportSite, UseSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -21,6 +21,20 @@ def chain(scope: Scope, guard: int) -> Iterator[tuple[Scope, Guard]]:
             yield current, current.unit.guards[guard]
             guard = current.unit.guards[guard].outer
         guard, current = current.body.guard, current.parent
+
+
+def imports_tried(scope: Scope, number: int) -> list[ImportSite]:
+    """For a `try` or one of its handlers: its imports, if it does nothing else but set flags."""
+    guards, guard = scope.unit.guards, scope.unit.guards[number]
+    if guard.elsewhere and guard.test == t.UNKNOWN:
+        tries = (n for n in range(number) if guards[n].is_try and guards[n].outer == guard.outer)
+        number = max(tries, default=0)
+    if not guards[number].is_try or any(each.outer == number for each in guards):
+        return []
+    sites = [site for site in scope.unit.sites if site.guard == number]
+    sites = [site for site in sites if type(site) is not UseSite or site.use != "assign"]
+    imports = [site for site in sites if type(site) is ImportSite]
+    return imports if len(imports) == len(sites) else []
 
 
 def is_caught(scope: Scope, guard: int, error: str, by_catch_all: bool = True) -> bool:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from refute.semantic.guards import nesting
 from refute.semantic.guards.environment_tests import Place, bindings
 from refute.semantic.inference import modules
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import NONE, Module, Type, literal
 from refute.syntax import terms as t
-from refute.syntax.summary import Guard, ImportSite, UseSite
+from refute.syntax.summary import Guard, ImportSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -71,18 +72,8 @@ def _members(at: Frame, values: Type) -> Collection[str]:
 
 def is_unused_handler(at: Frame, scope: Scope, number: int) -> bool:
     """Whether the guard is a handler of a `try` that only imports, and does so with success."""
-    frame, guards = at.visit(scope, TRUSTING), scope.unit.guards
-    handler = guards[number]
-    if not handler.elsewhere or handler.test != t.UNKNOWN:
-        return False
-    tries = [n for n in range(number) if guards[n].is_try and guards[n].outer == handler.outer]
-    if not tries or any(guard.outer == tries[-1] for guard in guards):
-        return False
-    sites = [site for site in scope.unit.sites if site.guard == tries[-1]]
-    sites = [site for site in sites if type(site) is not UseSite or site.use != "assign"]
-    return bool(sites) and all(
-        type(site) is ImportSite and _succeeds(frame, site) for site in sites
-    )
+    imports = nesting.imports_tried(scope, number) if scope.unit.guards[number].elsewhere else []
+    return bool(imports) and all(_succeeds(at.visit(scope, TRUSTING), each) for each in imports)
 
 
 def _succeeds(frame: Frame, site: ImportSite) -> bool:

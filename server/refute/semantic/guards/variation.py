@@ -21,7 +21,7 @@ from refute.semantic.inference.values import (
 PORTABLE = {"builtins", "collections", "contextlib", "contextvars", "datetime", "decimal", "enum"}
 PORTABLE |= {"functools", "inspect", "itertools", "json", "logging", "re", "string", "typing"}
 PORTABLE |= {"argparse", "ast", "base64", "copy", "csv", "dataclasses", "operator", "posixpath"}
-PORTABLE |= {"random", "textwrap", "traceback", "warnings"}
+PORTABLE |= {"io", "random", "textwrap", "traceback", "warnings"}
 
 
 def variation(at: Frame, values: Type) -> Varies:

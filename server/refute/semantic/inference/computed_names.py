@@ -113,7 +113,7 @@ def of_key(frame: Frame, ref: t.Ref, depth: int = 0) -> Names:
             if method.name in CHANGE_CASE:
                 found = of_key(frame, method.receiver, deeper)
                 return [each if each == ANY_NAME else f"(?i:{each})" for each in found]
-        case t.Attribute(owner, "name" | "__name__"):
+        case t.Attribute(owner, "name" | "_name_" | "__name__"):
             return _own_names(frame, owner)
         case t.Item(items, None):
             return _members(frame, items, deeper)

@@ -125,7 +125,8 @@ def reached(at: Frame, writer: Frame, store: Store, target: Value) -> Type:
     if not found or found == sure(at, found):
         return found
     cls = target.cls if type(target) is Instance or type(target) is ClassObject else None
-    meets = may_meet(at, writer.file, *([cls.scope.file] if type(cls) is SourceClass else []))
+    homes = [cls.scope.file] if type(cls) is SourceClass and not cls.package else []
+    meets = may_meet(at, writer.file, *homes)
     if type(target) is Module:
         meets = meets and _may_be_module(writer, store.receiver, target)
     return found if meets else sure(at, found)

@@ -24,7 +24,7 @@ from refute.semantic.inference.values import (
 from refute.syntax.word_roles import Role
 
 MOST_LIBRARY_SUBCLASSES = 40
-GIVE_ITEMS = ("__iter__", "__next__", "items", "keys", "values")
+GIVE_ITEMS = ("__iter__", "__next__", "__getitem__", "items", "keys", "values")
 
 
 def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:

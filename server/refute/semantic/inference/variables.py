@@ -14,9 +14,9 @@ from refute.semantic.inference import (
     outside_stores,
     type_forms,
 )
-from refute.semantic.inference.arguments import Arguments
+from refute.semantic.inference.arguments import Arguments, defining
 from refute.semantic.inference.classes import SourceClass
-from refute.semantic.inference.frames import Frame, evaluates
+from refute.semantic.inference.frames import Frame, evaluates, only
 from refute.semantic.inference.values import (
     ANY,
     NEVER,
@@ -28,7 +28,9 @@ from refute.semantic.inference.values import (
     Instance,
     Module,
     Packed,
+    Signature,
     Type,
+    Value,
     Variable,
     join,
     known,
@@ -238,4 +240,17 @@ def own_self(at: Frame) -> type_forms.Solution:
 
 @evaluates(t.Handed)
 def handed(at: Frame, term: t.Handed) -> Type:
-    return at.each(at.value(term.callee), extensions.handed, term.keywords)
+    return at.each(at.value(term.callee), _handed, term.keywords)
+
+
+def _handed(at: Frame, callee: Value, keywords: tuple[str, ...]) -> Type:
+    """For one of the project's functions: what its only `Callable` parameter is said to get."""
+    if type(callee) is not Function or callee.scope.file.is_library:
+        return extensions.handed(at, callee, keywords)
+    outer, parameters = defining(at, callee), callee.definition.parameters
+    forms = [outer.value(each.annotation) for each in parameters[bool(callee.receiver) :]]
+    allowed = [value for form in forms for value in type_forms.instances(at, form)]
+    takers = [value for value in allowed if value is ANY or type(value) is Signature]
+    if type(taker := only(tuple(takers))) is not Signature or not taker.takes:
+        return UNKNOWN
+    return type_forms.instances(at, taker.takes[0], basis=Basis())
