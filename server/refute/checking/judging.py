@@ -195,8 +195,11 @@ class Judge:
     def _excuse(self, number: int, check: Check, refuted: Refuted) -> Unknown | None:
         at, about = self.at, refuted.about
         raw = self.scope.unit.sites[number] if number != DEFINITION else None
-        if type(raw) is CallSite and excuses.is_asked_for_error(self.scope, raw.term):
-            return excuses.CAUGHT
+        if type(raw) is CallSite:
+            if excuses.is_asked_for_error(self.scope, raw.term):
+                return excuses.CAUGHT
+            if refuted.signature and excuses.is_second_attempt(self.scope, raw):
+                return excuses.ATTEMPTED
         shown = variation(at, about) if about else Varies.NEVER
         varies = (shown if about else Varies.ANYHOW) if refuted.varies is None else refuted.varies
         for error in refuted.raises or (check.rule.raises,):

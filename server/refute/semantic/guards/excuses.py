@@ -58,6 +58,16 @@ def is_asked_for_error(scope: Scope, call: t.Ref) -> bool:
     )
 
 
+def is_second_attempt(scope: Scope, call: CallSite) -> bool:
+    """Whether it stands in a handler, and repeats a call whose arguments may have been refused."""
+    chain = nesting.chain(scope, call.guard)
+    if not call.name or not any(each.elsewhere and each.test == t.UNKNOWN for _, each in chain):
+        return False
+    earlier = [s for s in scope.unit.sites if type(s) is CallSite and s.term < call.term]
+    tried = [site.guard for site in earlier if site.name == call.name]
+    return any(nesting.is_caught(scope, guard, "TypeError", False) for guard in tried)
+
+
 def is_hidden(scope: Scope, guard: int) -> bool:
     """Whether a catch-all in the same function swallows the error."""
     return any(each.hides for where, each in nesting.chain(scope, guard) if where is scope)

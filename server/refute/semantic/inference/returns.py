@@ -230,8 +230,10 @@ def _body_result(frame: Frame) -> Type:
         if ANY in found[-1] or any(type(value) is Packed for value in found[-1]):
             return UNKNOWN
     returned = join(found)
-    # A body that returns nothing is often there to be overridden.
-    return returned if namespaces.receivers(returned) else UNKNOWN
+    # A body that returns nothing, or a method that gives just `[]`, is there to be overridden.
+    is_empty = all(type(x := unit.terms[r]) is t.Display and not x.items for r in unit.returns)
+    is_default = is_empty and namespaces.method_kind(frame.scope)
+    return returned if namespaces.receivers(returned) and not is_default else UNKNOWN
 
 
 def _gives_self(found: Type) -> bool:
