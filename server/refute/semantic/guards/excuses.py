@@ -133,7 +133,7 @@ def _is_imported_elsewhere(at: Frame, failure: Failure) -> bool:
     world, word, found = at.file.world, at.file.module.rpartition(".")[2], False
     # One file at a time, since the first plain import settles it.
     for path in sorted(world.mentions(at, word) - {at.file.path}):
-        scope = at.visit(world.file(path).scope, TRUSTING).scope
+        scope = at.visit(at.read_uses(world.file(path), word).scope, TRUSTING).scope
         imports = (site for site in scope.unit.sites if type(site) is ImportSite)
         for site in (s for s in imports if word in (*s.module.split("."), *dict(s.names))):
             if not (found := _is_for_another(at, scope, site.guard, failure)):
