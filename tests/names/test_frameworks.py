@@ -197,6 +197,9 @@ async def first(session: AsyncSession):
 async def second(engine):
     async with sessionmaker(engine, class_=AsyncSession)() as session:
         session.query(Order)  # expect: ATTR query
+async def third(engine, any_kind: sessionmaker):
+    async with any_kind(), sessionmaker(engine)():  # expect: AWAIT sessionmaker(engine)()
+        pass
 """,
 }
 

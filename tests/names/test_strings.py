@@ -99,6 +99,19 @@ def test_what_a_project_says_about_its_fixtures(checker, project, others, lackin
     assert reason in {"", *(each.reason for each in checker.explain(path, [1]))}
 
 
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("requirements.txt", "pytest-django==4.9\r\n".encode("utf-16")),
+        ("pytest.ini", b"[pytest]\nDJANGO_SETTINGS_MODULE = site.settings\n"),
+    ],
+)
+def test_an_absent_plugin_excuses_just_its_own_fixtures(checker, project, name, data):
+    root = project({"test_app.py": "def test_it(db, client, browser):\n    pass\n"})
+    (root / name).write_bytes(data)
+    assert [each.token for each in checker.check(root / "test_app.py").findings] == ["browser"]
+
+
 def test_without_pytest_no_fixture_is_missing_but_patches_are_checked(accused, install):
     test = "import json\ndef test_it(mocker, browser):\n    mocker.patch('json.parse')\n"
     assert accused({"test_app.py": test}, "test_app.py", install({})) == ["PATCH parse"]

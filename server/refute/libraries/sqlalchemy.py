@@ -144,6 +144,8 @@ class Sqlalchemy(Library):
             given = arguments.keywords.get("class_", tuple)()
             made = tuple(Instance(v.cls) if type(v) is ClassObject else ANY for v in given)
             return (Instance(callee.cls, True, (made,)),) if made else None
+        if type(callee) is Instance and callee.cls.name == "sessionmaker" and not callee.args:
+            return UNKNOWN
         if type(callee) is not LiveFunction:
             return None
         if callee.name != "declarative_base":

@@ -81,7 +81,7 @@ CALLED = reason("called-test", "the project calls the function itself, or keeps 
 PLUGIN_ABSENT = reason("plugin-absent", "a plugin that the project declares is not installed")
 BY_REQUESTER = reason("fixture-of-requester", "the test that uses the fixture may supply it")
 SCOPES = ["function", "class", "module", "package", "session"]
-MANIFEST = re.compile(r"pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|.*require.*\.(?:txt|in)")
+MANIFEST = re.compile(r"pyproject\.toml|setup\.(?:py|cfg)|\w+\.ini|Pipfile|.*require.*\.(?:txt|in)")
 PLUGIN_NAME = re.compile(r"(?im)(?:^\s*|[\"'])(pytest[-_][\w-]+)(?=\s*(?:$|[<>=~!\[;#\"']))")
 # The fixtures of common plugins, to name the one to install, and to know that it has no others.
 PLUGINS = {
@@ -284,7 +284,8 @@ def _may_be_in_absent_plugin(name: str, model: Model) -> bool:
         listed = os.path.join(folder, "requirements")
         paths += [os.path.join(listed, each) for each in model.listing(listed)]
         texts += [model.read(path) or "" for path in paths]
-    text = "\n".join(texts)
+    # That option is the plugin's own, so it declares it too.
+    text = "\n".join(texts).replace("DJANGO_SETTINGS_MODULE", "pytest-django")
     unknown = {_normal(each) for each in PLUGIN_NAME.findall(text)} - PLUGINS.keys()
     having = {plugin for plugin in PLUGINS if name in PLUGINS[plugin].split()}
     declared = unknown | {plugin for plugin in having if plugin in _normal(text)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Set
 from pathlib import Path
@@ -80,9 +81,8 @@ class World:
     def _read_text(self, path: str) -> str:
         assert self.index
         self.before_reading(path)
-        return (
-            "" if stray_link(Path(path)) else self.index.text(path).decode("utf-8-sig", "replace")
-        )
+        data = b"" if stray_link(Path(path)) else self.index.text(path)
+        return data.decode(json.detect_encoding(data), "replace")
 
     def module_name(self, path: str) -> str:
         holders = [root for root in self.roots if path.startswith(os.path.join(root, ""))]
