@@ -33,6 +33,8 @@ def test_the_terminal_shows_the_repro_and_what_was_not_probed(project, probe):
     assert "repro: first([])" in done.stdout
     assert "has no type hint for `x`" in done.stdout
     assert done.stdout.endswith("1 finding in 1 function; 1 not probed.\n")
+    line = probe("--format", "concise", "-q", cwd=project({})).stdout
+    assert line.startswith("a.py:2:12: CRASH") and line.endswith("[repro: first([])]\n")
 
 
 def test_a_clean_run_says_whether_any_promise_was_tested(project, probe):

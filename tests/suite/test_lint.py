@@ -294,6 +294,10 @@ def test_json_is_all_that_is_printed(project, refute):
         ({"test_a.py": "def test_a(): f()"}, ["--fail-on", "sleep, weak-assert"], 1, "no-assert"),
         ({"shop.py": SHOP}, [], 2, "no tests found"),
         ({"test_a.py": "def test_a(): f()", "test_b.py": "("}, [], 2, "test_b.py not checked"),
+        (FILES, ["shop.py"], 0, "no tests in these paths: 1 orphan-source"),
+        (FILES, ["--format", "concise", "-q"], 1, "tests/test_shop.py:4:21: vacuous test_vacuous"),
+        (FILES, ["--format", "github"], 1, "::error file=tests/test_shop.py,line=4,"),
+        (FILES, ["--format", "github"], 1, "::warning file=shop.py,line=3,"),
         (FILES, ["--fail-on", "vacous"], 2, "no kind 'vacous'"),
         (FILES, ["--fail-on", "weakened"], 2, "needs --base"),
         (FILES, ["--repo", "nowhere"], 2, "nowhere is not a folder"),
@@ -303,3 +307,9 @@ def test_exit_status(project, refute, files, words, status, said):
     done = refute("testlint", *words, cwd=project(files))
     assert done.returncode == status
     assert said in done.stdout + done.stderr
+
+
+def test_a_path_with_nothing_to_judge_is_no_pass(project, refute):
+    root = project(FILES)
+    for words in (["score", "shop.py"], ["clones", "pyproject.toml"]):
+        assert refute(*words, cwd=root).returncode == 2

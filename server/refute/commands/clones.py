@@ -1,18 +1,20 @@
 """`refute clones`: finds copied code."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated
 
 from refute.commands.command import Option, View
 from refute.commands.job import Job
 from refute.commands.options import positive_int
-from refute.commands.suite import SuiteCommand
+from refute.commands.suite import SuiteCommand, unchecked_rows
+from refute.finding import Span
 from refute.output.json import Json
+from refute.output.rows import Row
 from refute.output.suite_json import clones_json
 from refute.output.suite_terminal import clones_lines
 from refute.output.suite_wording import clones_summary
 from refute.suite.clones import MIN_LINES, Clones, find_clones
-from refute.suite.files import lies_within
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,17 +33,9 @@ class FindClones(SuiteCommand[Clones]):
     tests: Annotated[bool, Option("also list the copies that lie wholly in tests")] = False
 
     def run(self, job: Job) -> Clones:
-        """The whole project is read, since a copy of the named code may lie anywhere."""
-        within = self.within
-        found = find_clones(
-            self.root, self.min_lines, self.normalize_idents, job.progress, job.cancel
+        return find_clones(
+            self.root, self.min_lines, self.normalize_idents, job.progress, job.cancel, self.within
         )
-        clusters = tuple(
-            cluster
-            for cluster in found.clusters
-            if any(lies_within(found.root / site.path, within) for site in cluster.sites)
-        )
-        return replace(found, clusters=clusters)
 
     def exit_status(self, result: Clones) -> int:
         return 0 if result.files_scanned else 2
@@ -51,6 +45,17 @@ class FindClones(SuiteCommand[Clones]):
 
     def as_json(self, result: Clones) -> Json:
         return clones_json(result)
+
+    def as_rows(self, result: Clones) -> Iterator[Row]:
+        for cluster in (each for each in result.clusters if self.tests or not each.in_tests):
+            first, *others = cluster.sites
+            places = ", ".join(f"{site.path}:{site.line}" for site in others)
+            span, text = (
+                Span(first.line, 1, first.end_line, 1),
+                f"{cluster.lines} lines, also at {places}",
+            )
+            yield Row(result.root / first.path, span, "clone", text, False)
+        yield from unchecked_rows(result.root, result.unchecked, False)
 
     def as_text(self, result: Clones, view: View) -> str:
         return "\n".join(clones_lines(result, view.style, self.tests))

@@ -2,6 +2,7 @@
 
 import re
 import signal
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,9 +10,10 @@ from refute.commands import options
 from refute.commands.command import Option, View
 from refute.commands.job import Job
 from refute.commands.options import positive_int
-from refute.commands.suite import SuiteCommand
+from refute.commands.suite import SuiteCommand, unchecked_rows
 from refute.environment.discovery import Interpreters
 from refute.output.json import Json
+from refute.output.rows import Row
 from refute.output.suite_json import mutation_json
 from refute.output.suite_terminal import mutation_lines
 from refute.output.suite_wording import mutation_summary
@@ -79,6 +81,12 @@ class Mutate(SuiteCommand[Mutation]):
 
     def as_json(self, result: Mutation) -> Json:
         return mutation_json(result)
+
+    def as_rows(self, result: Mutation) -> Iterator[Row]:
+        for each in result.survivors:
+            path, span = result.root / each.mutant.path, each.mutant.span
+            yield Row(path, span, "survived", each.message, self.fail_on_survived)
+        yield from unchecked_rows(result.root, result.unchecked, True)
 
     def as_text(self, result: Mutation, view: View) -> str:
         return "\n".join(mutation_lines(result, view.style))

@@ -11,6 +11,7 @@ from refute.commands.job import Job
 from refute.examples.results import Status
 from refute.finding import RefuteError
 from refute.output import probe as output
+from refute.output import rows
 from refute.output.style import Style
 from refute.probe.catalogue import CATALOGUE
 from refute.probe.results import FileProbe
@@ -21,7 +22,7 @@ from refute.syntax.text import Source, read_text
 
 @dataclass(frozen=True, kw_only=True)
 class Probe(Command[list[FileProbe]]):
-    FORMATS = ("terminal", "json")
+    FORMATS = ("terminal", "json", *rows.FORMATS)
     ACTIVITY = "probing"
     EPILOG = (
         "properties:\n"
@@ -97,6 +98,9 @@ class Probe(Command[list[FileProbe]]):
     def render(self, result: list[FileProbe], view: View) -> str:
         if view.format == "json":
             return output.render_json(result)
+        if view.format in rows.FORMATS:
+            found = output.as_rows(result, is_blind=self.exit_status(result) == 2)
+            return rows.render(found, self.summary(result), view.format, view.quiet)
         return output.render(
             result, lambda path: Source(read_text(path)).lines, view.style, view.quiet
         )

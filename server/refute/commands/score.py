@@ -1,14 +1,16 @@
 """`refute score`: grades a test suite from 0 to 100."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from refute.commands.command import Option, UsageError, View
 from refute.commands.job import Job
-from refute.commands.suite import SuiteCommand
+from refute.commands.suite import SuiteCommand, unchecked_rows
 from refute.commands.writing import write_file
 from refute.finding import RefuteError
 from refute.output.json import Json
+from refute.output.rows import Row
 from refute.output.suite_json import score_json
 from refute.output.suite_terminal import score_lines
 from refute.output.suite_wording import score_summary
@@ -41,7 +43,10 @@ class ScoreTests(SuiteCommand[Score]):
             return score_suite(self.root, compares, job.progress, job.cancel)
         if self.save_baseline:
             raise UsageError("the baseline is of the whole project, so give no path to save it")
-        return Score(lint_suite(self.root, None, job.progress, job.cancel, self.within))
+        audit = lint_suite(self.root, None, job.progress, job.cancel, self.within)
+        if audit.tests_elsewhere and not audit.tests_total:
+            raise RefuteError("these paths hold none of the project's tests; name its tests too")
+        return Score(audit)
 
     def exit_status(self, result: Score) -> int:
         if result.regressions or result.value < (self.min or 0):
@@ -53,6 +58,13 @@ class ScoreTests(SuiteCommand[Score]):
 
     def as_json(self, result: Score) -> Json:
         return score_json(result)
+
+    def as_rows(self, result: Score) -> Iterator[Row]:
+        root = result.audit.root
+        yield from (Row(root / BASELINE_FILE, None, "worse", e, True) for e in result.regressions)
+        if result.value < (self.min or 0):
+            yield Row(root, None, "score", f"{result.value} is below {self.min}", True)
+        yield from unchecked_rows(root, result.audit.unchecked, True)
 
     def as_text(self, result: Score, view: View) -> str:
         return "\n".join(score_lines(result, self.min, view.style))

@@ -1,13 +1,15 @@
 """`refute testlint`: finds tests that cannot fail, and other smells."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 from refute.commands import options
 from refute.commands.command import Option, UsageError, View
 from refute.commands.job import Job
-from refute.commands.suite import SuiteCommand
+from refute.commands.suite import SuiteCommand, unchecked_rows
 from refute.output.json import Json
+from refute.output.rows import Row
 from refute.output.suite_json import audit_json
 from refute.output.suite_terminal import audit_lines
 from refute.output.suite_wording import audit_summary
@@ -56,13 +58,20 @@ class LintTests(SuiteCommand[Audit]):
     def exit_status(self, result: Audit) -> int:
         if any(smell.kind.named_by & self.fail_on for smell in result.smells):
             return 1
-        return 0 if result.tests_total and not result.missed_tests else 2
+        has_judged = result.tests_total or (result.tests_elsewhere and result.public_symbols)
+        return 0 if has_judged and not result.missed_tests else 2
 
     def summary(self, result: Audit) -> str:
         return audit_summary(result)
 
     def as_json(self, result: Audit) -> Json:
         return audit_json(result)
+
+    def as_rows(self, result: Audit) -> Iterator[Row]:
+        for smell in result.smells:
+            text, fails = f"{smell.test}: {smell.message}", bool(smell.kind.named_by & self.fail_on)
+            yield Row(result.root / smell.path, smell.span, smell.kind, text, fails)
+        yield from unchecked_rows(result.root, result.unchecked, result.missed_tests)
 
     def as_text(self, result: Audit, view: View) -> str:
         if view.quiet:

@@ -8,6 +8,7 @@ from pathlib import Path
 from refute.examples.results import Status
 from refute.output import wording
 from refute.output.json import Json, finding_json
+from refute.output.rows import Row
 from refute.output.style import Style, count, printable, shown
 from refute.output.terminal import INDENT, finding_block
 from refute.probe.results import FileProbe, FunctionProbe

@@ -12,7 +12,8 @@ from refute.suite.score import Score
 
 
 def audit_summary(audit: Audit) -> str:
-    said = count(audit.tests_total, "test") if audit.tests_total else "no tests found"
+    none = "no tests in these paths" if audit.tests_elsewhere else "no tests found"
+    said = count(audit.tests_total, "test") if audit.tests_total else none
     if audit.tests_skipped:
         said += f" ({audit.tests_skipped:,} more always skipped)"
     if found := [f"{number:,} {kind}" for kind, number in audit.counts.items() if number]:

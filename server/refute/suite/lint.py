@@ -37,6 +37,8 @@ class Audit:
     misnamed: tuple[str, ...] = ()
     """Production modules that are named like tests."""
     last_mutation: LastMutation | None = None
+    tests_elsewhere: int = 0
+    """Outside the paths that were asked about."""
 
     @property
     def counts(self) -> dict[SmellKind, int]:
@@ -81,6 +83,7 @@ def lint_suite(
         base,
         tuple(survey.misnamed),
         None if within else recall(files),
+        sum(len(found) for path, found in survey.tests.items() if not counts(path)),
     )
 
 

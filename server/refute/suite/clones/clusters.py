@@ -3,14 +3,14 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 from refute.finding import RefuteError
 from refute.suite.clones.lines import Line, code_lines
-from refute.suite.files import Files, Progress, Unchecked
+from refute.suite.files import Files, Progress, Unchecked, lies_within
 from refute.suite.layout import is_test_code
 from refute.syntax import languages
 from refute.syntax.newer import parsing_for
@@ -52,18 +52,24 @@ def find_clones(
     normalize_idents: bool = False,
     on_progress: Progress | None = None,
     cancel: threading.Event | None = None,
+    within: Sequence[Path] = (),
 ) -> Clones:
-    """Clusters in the source come before those in tests, and then those that waste most lines."""
+    """Clusters in the source come before those in tests, and then those that waste most lines.
+
+    The whole project is read, since a copy of the code `within` those paths may lie anywhere.
+    """
     if min_lines < 2:
         raise RefuteError(f"a clone has at least 2 lines, not {min_lines}")
     files = Files(root, (".py", *languages.SUFFIXES))
     with parsing_for(files.root):
         code = files.each(files.paths, code_lines, on_progress, cancel)
+    named = {path for path in code if lies_within(files.root / path, within)}
+    found = _Corpus(code, min_lines, normalize_idents).clusters()
     clusters = sorted(
-        _Corpus(code, min_lines, normalize_idents).clusters(),
+        (each for each in found if any(site.path in named for site in each.sites)),
         key=lambda each: (each.in_tests, -each.lines * (len(each.sites) - 1), each.sites),
     )
-    return Clones(files.root, len(code), tuple(clusters), files.unchecked)
+    return Clones(files.root, len(named), tuple(clusters), files.unchecked)
 
 
 class _Corpus:
