@@ -13,14 +13,14 @@ FIRST = "def first(xs: list[int]) -> int:\n    return xs[0]\n"
 
 
 SURROUNDED = """
-    import disk, random, socket
+    import disk, random
 
     def bare(x): return x
     def reads(name: str) -> str: return open(name).read()
     def reads_elsewhere(name: str) -> bool: return bool(disk.look(name))
     def rolls(n: int) -> float: return random.random() / n
     def _private(n: int) -> float: return 1 / n
-    def odd(peer: socket.socket) -> int: return peer.fileno()
+    def odd(view: memoryview) -> int: return view.nbytes
     def overwrites(flag: bool) -> int: return open(__file__ + ".out", "w").write("x")
     def refuses(n: int) -> int: return int(n) if n != n else _refuse()
     def _refuse(): raise ValueError("no")
@@ -31,10 +31,10 @@ def test_each_function_that_did_not_run_says_why(project):
     root = project({"disk.py": "def look(name):\n    return open(name + '.absent')"})
     said = {f.function: f"{f.status} {f.reason}" for f in probed(project, SURROUNDED).functions}
     assert said["bare"] == "SKIPPED has no type hint for `x`, and no call shows its type"
-    assert said["reads"].startswith("SKIPPED")
+    assert said["reads"] == "OK "
     assert said["rolls"] == "VIOLATED "
     assert said["_private"] == "SKIPPED is private, so its callers decide what it is given"
-    assert said["odd"].startswith("SKIPPED cannot build `peer`: `socket` is not a class")
+    assert said["odd"].startswith("SKIPPED cannot build `view`: `memoryview` is not a class")
     assert said["overwrites"].startswith("SKIPPED")
     assert said["refuses"] == "UNCHECKED it refused every input, as with ValueError: no"
     assert not list(root.glob("*.out"))

@@ -19,6 +19,9 @@ SUBJECT = '''
         """
         return tags[0]  # expect: CRASH first_tag([])
 
+    def initial(word):
+        return word[0]  # expect: CRASH initial('')
+
     def share(part, whole):
         return part / whole  # expect: CRASH share(3, 0)
 
@@ -75,6 +78,7 @@ PARTS = 3
 share(PARTS, 4)
 subject.deepest({"rows": [[-1.5, "a"]]})
 elsewhere.tolerant(1)
+subject.initial(f'{PARTS} parts')
 """
 
 
@@ -89,7 +93,7 @@ def test_examples_literals_and_recorded_calls_are_varied(project, environment, t
     said = {each.function: each.status for each in result.functions}
     assert (said["label"], said["tolerant"]) == ("OK", "SKIPPED")
     repro = result.findings[-2].repro
-    assert repro.endswith("asyncio.run(Till(printer=Mock(), rate=2).dearest([]))")
+    assert repro.endswith("asyncio.run(Till(printer=Mock()).dearest([]))")
     assert replay(result, result.findings[-2]).startswith("ValueError")
     assert {path.name for path in root.rglob("*")} == {
         *("pyproject.toml", "subject.py", "caller.py", "tests", "test_subject.py")
@@ -99,7 +103,7 @@ def test_examples_literals_and_recorded_calls_are_varied(project, environment, t
 def test_the_tests_do_not_run_if_that_is_not_wanted(project):
     project({"tests/test_subject.py": TESTS})
     result = only(project, SUBJECT, function="nickname", run_tests=False)
-    assert result.status == "SKIPPED"
+    assert (result.status, result.finding) == ("UNCHECKED", None)
 
 
 def test_a_loose_script_does_not_run_the_tests_of_folders_beside_it(project):
@@ -199,7 +203,8 @@ def test_surroundings_and_waits_are_not_blamed_on_the_function(project):
         """,
     )
     assert [(f.function, f.kind) for f in result.findings] == [("deadlock", "HANG")]
-    assert "OK" not in {each.status for each in result.functions}
+    passed = {each.function: each.stand_ins for each in result.functions if each.status == "OK"}
+    assert passed == {"setting": ("settings",)}
 
 
 def test_what_the_standard_library_defines_is_compared_with_it(project):

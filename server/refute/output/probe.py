@@ -39,9 +39,25 @@ def _function_json(probe: FunctionProbe) -> Json:
         "status": probe.status.value,
         "inputs": probe.inputs,
         "unfinished": probe.unfinished,
+        "statements": probe.statements,
+        "statements_run": probe.statements_run,
+        "stand_ins": list(probe.stand_ins),
         "properties": list(probe.properties),
         "reason": probe.reason or None,
     }
+
+
+def as_rows(probes: Sequence[FileProbe], is_blind: bool) -> Iterator[Row]:
+    for probe in probes:
+        if probe.unreadable:
+            yield Row(probe.path, None, "UNREADABLE", probe.unreadable, True)
+        for each in probe.functions:
+            if found := each.finding:
+                text = f"{found.detail} [repro: {found.repro}]"
+                yield Row(probe.path, found.span, found.kind, text, True)
+            elif each.status is Status.UNCHECKED:
+                text = f"{each.function}: {each.summary}"
+                yield Row(probe.path, each.span, each.status, text, is_blind)
 
 
 def render(

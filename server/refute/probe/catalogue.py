@@ -10,7 +10,7 @@ from typing import Any
 from refute.probe.conditions import UNCOMPARABLE, Condition, Range, Term, resolve
 from refute.probe.executor import Outcome
 from refute.probe.standard_library import STANDARD
-from refute.probe.values import Arguments, bare, datetimes, has_mock, parts
+from refute.probe.values import Arguments, bare, datetimes, parts
 
 CATALOGUE = {
     "sorted": "the result is in order; `sorted=ascending` or `sorted=descending` says which",
@@ -45,7 +45,6 @@ class Exemptions:
         texts = (part for part in parts(arguments) if isinstance(part, str))
         return (
             any(name in arguments for name in self.switches)
-            or has_mock(arguments)
             or any(each.tzinfo for each in datetimes(arguments))
             or any(all(each.holds(known) for each in case) for case in self.cases)
             or (() if result == [] else result) in self.sentinels

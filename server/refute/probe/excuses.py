@@ -10,7 +10,7 @@ from refute.probe.reading.implied_conditions import HANDLES_ODD_INPUT
 from refute.probe.shapes import RECEIVER
 from refute.probe.specification import Specification
 from refute.probe.targets import Target
-from refute.probe.values import Arguments, Built, datetimes, has_mock, magnitude, parts
+from refute.probe.values import Arguments, Built, datetimes, magnitude, parts
 from refute.syntax.nodes import keyword, last_name
 
 SMALL = 20
@@ -42,7 +42,7 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
         return True
     if not any(map(target.holds, outcome.lines)):
         return True  # it never got as far as the function's own code
-    if has_mock(arguments) and "Mock" in outcome.message:
+    if "Mock" in outcome.message or ("None" in outcome.message and _has_empty_row(arguments)):
         return True
     if "offset-naive" in outcome.message:
         return not _is_given_naive_time(arguments)
@@ -74,15 +74,21 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
 def for_misfit(spec: Specification, arguments: Arguments, outcome: Outcome) -> bool:
     if spec.target.is_wrapped:
         return True  # the annotation describes the function inside the wrapper
+    if _has_empty_row(arguments):
+        return True
     is_passed_on = outcome.misfit != "None" or None in parts(arguments)
-    return has_mock(arguments) or (is_passed_on and _is_loosely_typed(spec, arguments))
+    return (
+        outcome.is_mocked
+        or bool(outcome.files)
+        or (is_passed_on and _is_loosely_typed(spec, arguments))
+    )
 
 
 def looks_endless(target: Target, arguments: Arguments, outcome: Outcome) -> bool:
     """Only a loop that need not end can hang: recursion and `for` over a range are just slow."""
     if outcome.end not in (End.LONG, End.BUSY, End.WAITING) or magnitude(arguments) > MODEST:
         return False
-    if outcome.is_paced:
+    if outcome.is_paced or outcome.is_mocked:
         return False
     if outcome.end == End.WAITING:
         return not _waits_for_another(target, outcome)
@@ -122,6 +128,12 @@ def _is_open(loop: ast.While | ast.For) -> bool:
 
 def _holds(node: ast.stmt | ast.expr, lines: list[int]) -> bool:
     return any(node.lineno <= line <= (node.end_lineno or 0) for line in lines)
+
+
+def _has_empty_row(arguments: Arguments) -> bool:
+    """A class that takes only `**fields` is built with none, which no real one lacks."""
+    built = (part for part in parts(arguments) if isinstance(part, Built))
+    return any([p.passing for p in each.parameters] == ["var_keyword"] for each in built)
 
 
 def _has_saturated(target: Target, arguments: Arguments) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from refute.examples.subject import Subject
 from refute.probe.shapes import Signature
-from refute.sandbox import Guest, GuestLost, Limits
+from refute.sandbox import Guest, GuestLost, Limits, level_in_force
 
 Json = dict[str, Any]
 
@@ -61,6 +61,15 @@ class Outcome:
     """The missing keys that it looked for; see `guest/prober/asked_keys.py`."""
     stream: str = ""
     """`sync` or `async`, if the result had to be iterated over."""
+    # Of what stood in for its surroundings:
+    is_mocked: bool = False
+    """It used a mock: an argument, or one of the `patches`."""
+    patches: list[str] = field(default_factory=list)
+    """Statements."""
+    settings: list[str] = field(default_factory=list)
+    """The made-up environment variables that it read, or that its module did."""
+    files: list[str] = field(default_factory=list)
+    misses_files: bool = False
     # Of an exception:
     types: list[str] = field(default_factory=list)
     deliberate: bool = False
@@ -77,14 +86,25 @@ class Outcome:
     """For each argument, what the call changed it to; empty if it did not."""
     differences: dict[str, dict[str, str]] = field(default_factory=dict)
 
+    @property
+    def stand_ins(self) -> set[str]:
+        used = {"mocks": self.is_mocked, "files": self.files, "settings": self.settings}
+        return {kind for kind in used if used[kind]}
+
 
 class Executor:
     """Starts at once, so that the module is imported while refute does other work."""
 
     def __init__(
-        self, subject: Subject, timeout: float, memory: int, cancel: threading.Event | None
+        self,
+        subject: Subject,
+        timeout: float,
+        memory: int,
+        cancel: threading.Event | None,
+        samples: dict[str, str],
     ) -> None:
-        self._subject, self._memory = subject, memory
+        """`samples` holds, by suffix, the text of the files to make for a call."""
+        self._subject, self._memory, self._samples = subject, memory, samples
         self.timeout, self._cancel = timeout, cancel
         self._broken = ""
         self._classes: dict[str, list[tuple[str, ...]]] = {}
@@ -97,7 +117,7 @@ class Executor:
         self._guest.close()
 
     def fresh(self) -> "Executor":
-        other = Executor(self._subject, self.timeout, self._memory, self._cancel)
+        other = Executor(self._subject, self.timeout, self._memory, self._cancel, self._samples)
         other._classes = self._classes
         return other
 
@@ -128,7 +148,8 @@ class Executor:
 
     def _start(self) -> None:
         self._guest = Guest("prober", self._subject.policy(Limits(memory_mb=self._memory)))
-        self._guest.send(self._subject.loading())
+        terms = {"root": str(self._subject.root), "is_contained": level_in_force().has_loopback}
+        self._guest.send({**self._subject.loading(), **terms, "samples": self._samples})
         self._is_ready = self._is_lost = False
         self._signatures: dict[str, Signature] = {}
 

@@ -19,6 +19,12 @@ def finding_of(target: Target, failure: Failure, repro: str) -> Finding:
         evidence.append(f"raised on line {lines[-1]}: {target.source.lines[lines[-1] - 1].strip()}")
     if failure.kind is Kind.RETURN and target.node.returns and span.line <= target.header_end:
         evidence += ["it reaches its end without a `return`"] * (failure.outcome.shown == "None")
+    if files := failure.outcome.files:
+        evidence.append(f"with made-up files: {', '.join(files)}")
+    if settings := failure.outcome.settings:
+        evidence.append(f"with made-up environment variables: {', '.join(settings)}")
+    if patches := failure.outcome.patches:
+        repro = "; ".join(["from unittest import mock", *patches, repro])
     return Finding(
         failure.kind, span, target.name, detail, tuple(evidence), function=target.name, repro=repro
     )

@@ -28,7 +28,13 @@ class FunctionProbe:
     properties: tuple[str, ...] = ()
     """The catalogue checks that were put to the test."""
     unfinished: int = 0
-    """How many of the inputs took too long, or too much memory, to give a result."""
+    """How many of the inputs took too long, or too much memory, to give a result, or failed where
+    a stand-in may be the cause."""
+    stand_ins: tuple[str, ...] = ()
+    """What was made up for the calls that returned: `files`, `mocks` or `settings`."""
+    statements: int = 0
+    statements_run: int = 0
+    """By calls that returned."""
 
     @property
     def summary(self) -> str:
@@ -40,7 +46,10 @@ class FunctionProbe:
             tested = ", ".join(self.properties)
             checked = f"; promises tested: {tested}" if tested else "; no promise was tested"
             unfinished = f", of which {self.unfinished} did not finish" * bool(self.unfinished)
-            return f"nothing failed in {inputs}{unfinished}{checked}"
+            made_up = f", with made-up {' and '.join(self.stand_ins)}" * bool(self.stand_ins)
+            ran = f"; ran {self.statements_run} of {self.statements} statements"
+            ran *= self.statements_run < self.statements
+            return f"nothing failed in {inputs}{unfinished}{made_up}{ran}{checked}"
         if self.inputs and self.status is Status.UNCHECKED:
             return f"no verdict after {inputs}: {self.reason}"
         return self.reason

@@ -4,6 +4,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -12,12 +13,13 @@ from refute.probe.conditions import all_hold
 from refute.probe.excuses import SMALL
 from refute.probe.executor import End, Executor, Freedom, Halt, Outcome
 from refute.probe.inputs.drawing import Strategy, drawn_values, smallest
-from refute.probe.inputs.seeds import seeds_of
+from refute.probe.inputs.seeds import file_names, seeds_of
 from refute.probe.inputs.shrinking import simpler_arguments
 from refute.probe.inputs.strategies import Strategies
 from refute.probe.inputs.tables import Tables
 from refute.probe.inputs.variations import is_smaller, variations
 from refute.probe.inputs.varied_calls import emptied, grown, takes_dicts, varied
+from refute.probe.purity import IO
 from refute.probe.trials import Failure, Trial
 from refute.probe.unread_sentences import Blame
 from refute.probe.values import Arguments, defaults_of, magnitude
@@ -44,16 +46,28 @@ ALLOWANCE = 40
 
 class Search:
     def __init__(
-        self, trial: Trial, executor: Executor, seed: str, freedom: Freedom, deadline: float
+        self,
+        trial: Trial,
+        executor: Executor,
+        seed: str,
+        freedom: Freedom,
+        deadline: float,
+        is_furnished: bool = False,
     ) -> None:
-        self.trial = trial
+        """If it `is_furnished`, a call gets the files it looks for, and a prepared receiver."""
+        self.trial, self._returns = trial, trial.spec.target.returned
         self._executor, self._seed = executor, seed
         self._freedom, self._deadline = freedom, deadline
         self.seeds = seeds_of(trial.spec.target, trial.spec.signature, trial.spec.known_calls)
+        if is_furnished:
+            files, steps = file_names(trial.spec.target), trial.spec.signature.steps
+            self.seeds = replace(self.seeds, files=files, steps=steps)
         self.outcomes: dict[str, Outcome] = {}
         """By call."""
         self.doubt = ""
         """Why a failure was seen and is not reported."""
+        self.set_aside: dict[str, Arguments] = {}
+        """The failing calls, of which a mock or a made-up file may be the cause."""
         self._returned: list[Arguments] = []
         self._working: list[Arguments] = []
         """The project's own calls that return here too."""
@@ -71,7 +85,7 @@ class Search:
         with contextlib.suppress(_Enough):
             for known in spec.known_calls:
                 for arguments in [known] if required <= known.keys() else self._completed(known):
-                    if required <= arguments.keys() and self.returns(self._remembered(arguments)):
+                    if required <= arguments.keys() and self._returns(self._remembered(arguments)):
                         self._working.append(arguments)
                         break
         self._working.sort(key=lambda each: -len(self._remembered(each).reached))
@@ -81,12 +95,6 @@ class Search:
 
     def _completed(self, known: Arguments) -> list[Arguments]:
         return drawn_values(self._strategy(self._seed, False, known), 3, self._seed)
-
-    def returns(self, outcome: Outcome) -> bool:
-        """Whether a call ran the function's own code to its end, which a wrapper may not."""
-        return outcome.end == End.RETURNED and any(
-            map(self.trial.spec.target.holds, outcome.reached)
-        )
 
     def vary(self) -> Failure | None:
         """Varies the calls that worked, and adds the keys that the function looks for."""
@@ -101,6 +109,7 @@ class Search:
 
     def _varied(self) -> Iterator[Arguments]:
         trial, signature = self.trial, self.trial.spec.signature
+        yield from list(self.set_aside.values())  # A later call may have cleared their stand-ins.
         # A call that the project makes may break a promise, but its types are not in question.
         for arguments in self._working:
             failure = trial.judge(arguments, self._remembered(arguments))
@@ -168,7 +177,8 @@ class Search:
             others = drawn_values(self._strategy(self._seed, False), BLAMING_DRAWS, self._seed)
             for each in [*self._returned, *others]:
                 outcome = self._remembered(each)
-                if self.returns(outcome) and not self.trial.judge(each, outcome):
+                is_alike = not target.impurity.startswith(IO) or _passes(outcome, suspected.outcome)
+                if is_alike and self._returns(outcome) and not self.trial.judge(each, outcome):
                     return True
         return suspected.kind is Kind.RETURN and suspected.outcome.misfit != "None"
 
@@ -193,7 +203,7 @@ class Search:
         call = self.trial.call(arguments)
         if call not in self.outcomes:
             self.outcomes[call] = self._outcome(arguments)
-            if self.returns(self.outcomes[call]):
+            if self._returns(self.outcomes[call]):
                 self._returned.append(arguments)
         return self.outcomes[call]
 
@@ -238,9 +248,20 @@ class Search:
         failure = self.trial.judge(arguments, outcome)
         if failure and outcome.deed:
             self.doubt = f"`{call}` fails after it tried to {outcome.deed}, which the sandbox stops"
+        elif failure and self._may_be_due_to_stand_ins(failure):
+            self.set_aside[call] = arguments
         elif failure and (self._believes_hangs or failure.kind is not Kind.HANG):
             self._failures[call] = arguments, failure
         return call in self._failures
+
+    def _may_be_due_to_stand_ins(self, failure: Failure) -> bool:
+        """Unless a call with other arguments, and the same files, got past the failing line."""
+        failed = failure.outcome
+        if not (failed.is_mocked or failed.files) or failed.types[:1] == ["NameError"]:
+            return False
+        return not any(
+            self._returns(each) and _passes(each, failed) for each in self.outcomes.values()
+        )
 
     def _outcome(self, arguments: Arguments, notes_keys: bool = False) -> Outcome:
         if time.monotonic() > self._deadline:
@@ -249,7 +270,7 @@ class Search:
             raise _Enough("")
         if self._seconds > SEARCH_SECONDS * (5 if self._failures else 2 if self._returned else 1):
             raise _Enough("")
-        outcome = self._call(self._executor, arguments, STEPS, CALL_SECONDS, notes_keys)
+        outcome = self._call(self._executor, arguments, STEPS, CALL_SECONDS, notes_keys=notes_keys)
         self._seconds += outcome.seconds if outcome.end != End.BUSY else 0
         is_cheap_shrinking = self._failures and outcome.end == End.LONG
         self._spent += 0 if is_cheap_shrinking else COSTS.get(End(outcome.end), 0)
@@ -261,17 +282,18 @@ class Search:
         arguments: Arguments,
         steps: int,
         cpu: float,
-        notes_keys: bool = False,
+        **options: bool,
     ) -> Outcome:
-        limits = {"steps": steps, "seconds": cpu, "io": self._freedom, "notes_keys": notes_keys}
-        return executor.call({**self.trial.request(arguments), **limits}, cpu * PATIENCE)
+        limits = {"steps": steps, "seconds": cpu, "io": self._freedom, "files": self.seeds.files}
+        return executor.call({**self.trial.request(arguments), **limits, **options}, cpu * PATIENCE)
 
     def _replayed(self, arguments: Arguments, suspected: Failure) -> Failure | None:
         is_hang = suspected.kind is Kind.HANG
         if is_hang and not self._is_minimal and magnitude(arguments) > SMALL:
             return None  # only the smallest long run tells endless from slow
         with self._executor.fresh() as executor:
-            outcome = self._call(executor, arguments, 0 if is_hang else STEPS, HANG_SECONDS)
+            steps = 0 if is_hang else STEPS
+            outcome = self._call(executor, arguments, steps, HANG_SECONDS, is_replay=True)
         if is_hang:
             # A loop that never ends may fill the memory before its time is up.
             is_stuck = outcome.end in (End.BUSY, End.WAITING) or _is_exhausted(outcome)
@@ -282,6 +304,12 @@ class Search:
 
 class _Enough(Halt):
     """The search has used up its time, or with no reason, another of its allowances."""
+
+
+def _passes(control: Outcome, failed: Outcome) -> bool:
+    """Whether a call with the same files ran the lines at which the other one ended."""
+    is_alike = control is not failed and control.files == failed.files
+    return is_alike and {*failed.lines} <= {*control.reached}
 
 
 def _is_exhausted(outcome: Outcome) -> bool:

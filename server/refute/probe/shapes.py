@@ -17,7 +17,7 @@ SMALLEST_STEP = 0.01
 @dataclass(frozen=True)
 class Shape:
     kind: str
-    """One of the words above, or: bool, none, timedelta, uuid, path, any, callable, union, choice,
+    """One of the words above, or: bool, none, timedelta, uuid, path, any, mock, union, choice,
     fixed (a tuple of fixed length), record (a TypedDict), object, end (of recursion) or unknown."""
     items: tuple["Shape", ...] = ()
     fields: tuple["Parameter", ...] = ()
@@ -188,6 +188,8 @@ class Signature:
     """The attribute that holds the function, if a decorator has put an object in its place."""
     spellings: dict[str, str]
     """How to spell each class of the project's own calls, by `module:qualname`."""
+    steps: tuple[Shape, ...]
+    """Calls on its receiver, `it`, that may give that the state which it reads."""
 
     @property
     def arguments(self) -> tuple[Parameter, ...]:
@@ -209,4 +211,5 @@ class Signature:
             data["imports"],
             data["slot"],
             data["spellings"],
+            tuple(step for step in map(Shape.from_json, data["steps"]) if not step.obstacle),
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from refute.finding import Span
+from refute.probe.executor import End, Outcome
 from refute.probe.purity import impurity
 from refute.syntax.nodes import Function, last_name, name_span
 from refute.syntax.scopes import Scope, Scopes
@@ -16,6 +17,8 @@ TRANSPARENT_DECORATORS = frozenset(
     {"staticmethod", "classmethod", "property", "cached_property"}
     | {"cache", "lru_cache", "final", "override"}
 )
+# Click and pydantic know the types that they pass.
+TYPING_DECORATORS = frozenset({"option", "argument", "field_validator", "validator"})
 NO_BODY_DECORATORS = frozenset({"overload", "abstractmethod", "setter", "deleter"})
 
 
@@ -80,6 +83,10 @@ class Target:
     def holds(self, line: int) -> bool:
         return self.node.lineno <= line <= (self.node.end_lineno or 0)
 
+    def returned(self, outcome: Outcome) -> bool:
+        """Whether a call ran its own code to the end, which a wrapper may not."""
+        return outcome.end == End.RETURNED and any(map(self.holds, outcome.reached))
+
     def sibling(self, name: str) -> "Target | None":
         """Another function of the file, by its name in any case."""
         others = (each for each in _targets(self.source, self.scopes) if each.name != self.name)
@@ -100,6 +107,8 @@ class Target:
     @property
     def unhinted(self) -> str:
         """The first required parameter that has no type hint."""
+        if self.decorators & TYPING_DECORATORS:
+            return ""
         spec = self.node.args
         positional = [*spec.posonlyargs, *spec.args]
         required = positional[self.has_receiver : len(positional) - len(spec.defaults)]

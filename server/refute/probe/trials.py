@@ -25,6 +25,7 @@ from refute.probe.values import Arguments, Spelled, Speller, defaults_of, parts
 
 # The prober stops iterating here; see MOST_ITEMS in `guest/prober/values.py`.
 ITEMS_TAKEN = 1001
+CONTEXT_MANAGERS = {"contextmanager", "asynccontextmanager"}
 DRAIN_ALL = "async def drain(): return [x async for x in {}]"
 DRAIN_SOME = """async def drain():
  got = []
@@ -83,7 +84,9 @@ class Trial:
             return None
         if outcome.misfit and not excuses.for_misfit(spec, arguments, outcome):
             return Failure(Kind.RETURN, call, self._misfit(outcome), outcome)
-        return None if outcome.endless else next(self._broken(arguments, outcome), None)
+        if outcome.endless or outcome.is_mocked:
+            return None
+        return next(self._broken(arguments, outcome), None)
 
     def call(self, arguments: Arguments, outcome: Outcome | None = None) -> str:
         """With an outcome, the code also awaits or iterates as the prober had to."""
@@ -92,6 +95,7 @@ class Trial:
             return call
         target, helper = self.spec.target, self.speller.helper
         is_async = isinstance(target.node, ast.AsyncFunctionDef)
+        call += ".gen" * bool(target.decorators & CONTEXT_MANAGERS)
         if is_async and target.is_generator:
             definition = (DRAIN_SOME if outcome.endless else DRAIN_ALL).format(call, ITEMS_TAKEN)
             return f"exec({definition!r}); {helper('run')}(drain())"
@@ -185,7 +189,7 @@ class RaiseTrial(Trial):
 
     def judge(self, arguments: Arguments, outcome: Outcome) -> Failure | None:
         promise, spec = self._promise, self.spec
-        if outcome.end not in (End.RETURNED, End.RAISED):
+        if outcome.end not in (End.RETURNED, End.RAISED) or outcome.is_mocked:
             return None
         self.tested.add(promise)
         behaviour = _gives(outcome)
@@ -237,6 +241,8 @@ class InverseTrial(Trial):
 
     def judge(self, arguments: Arguments, outcome: Outcome) -> Failure | None:
         if outcome.end != End.RETURNED or outcome.endless or outcome.shown == "None":
+            return None
+        if outcome.is_mocked:
             return None
         self.tested.add(self._promise)
         round_trip = self._round_trip(arguments)

@@ -16,8 +16,6 @@ from refute.probe.shapes import RECEIVER, Parameter, Signature
 Arguments = dict[str, Any]
 """By parameter name. One that is left to its default is absent."""
 SHORTEST_REPEAT = 9
-MOCK = object()
-"""The `value` of a mock, which stands for a callable, or where a test passed one."""
 
 
 @dataclass(frozen=True, order=True)
@@ -37,12 +35,16 @@ class Built:
     arguments: Arguments = field(hash=False)
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A receiver after some calls of its methods."""
+
+    receiver: Any
+    steps: tuple[Built, ...]
+
+
 def moment(maker: str, value: datetime.date | datetime.time) -> Spelled:
     return Spelled(value, f"{maker}.fromisoformat({value.isoformat()!r})")
-
-
-def has_mock(arguments: Arguments) -> bool:
-    return any(part is MOCK for part in parts(arguments))
 
 
 def datetimes(value: Any) -> list[datetime.datetime]:
@@ -56,6 +58,8 @@ def bare(value: Any) -> Any:
 def parts(value: Any) -> Iterator[Any]:
     """A value and all that is inside it."""
     yield bare(value)
+    if isinstance(value, Prepared):
+        value = [value.receiver, *value.steps]
     if isinstance(value, Built):
         value = list(value.arguments.values())
     if isinstance(value, dict):
@@ -93,6 +97,8 @@ class Speller:
             return value.expression
         if isinstance(value, Built):
             return f"{value.maker}({self.arguments(value.parameters, value.arguments)})"
+        if isinstance(value, Prepared):
+            return f"[it := {', '.join(map(self.value, (value.receiver, *value.steps)))}][0]"
         if isinstance(value, dict):
             pairs = (f"{self.value(key)}: {self.value(item)}" for key, item in value.items())
             return f"{{{', '.join(pairs)}}}"
@@ -134,7 +140,8 @@ class Speller:
                 yield name, f"{name}={self.argument(parameter, given[name])}"
 
     def argument(self, parameter: Parameter, value: Any) -> str:
-        converter = parameter.shape.maker if isinstance(value, list | dict) else ""
+        is_converted = isinstance(value, list | dict) and parameter.shape.kind != "any"
+        converter = parameter.shape.maker if is_converted else ""
         return f"{converter}({self.value(value)})" if converter else self.value(value)
 
     def callee(self, function: str, given: Mapping[str, Any]) -> str:

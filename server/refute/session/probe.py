@@ -68,12 +68,13 @@ def probe_file(
     freedom = Freedom.SANDBOX if function else unasked
     reasons = {each: _why_not(each, freedom) for each in chosen}
     wanted = [target for target in chosen if not reasons[target]]
-    calls = {}
+    calls, samples = {}, {}
     if wanted:
         source_of_calls = ProjectCalls(
             subject, wanted, settings.exclude, run_tests and is_contained, cancel
         )
         calls = {target: source_of_calls.of(target) for target in wanted}
+        samples = source_of_calls.samples
     for target in wanted:
         if target.unhinted and not any(target.unhinted in call for call in calls[target]):
             reasons[target] = (
@@ -84,7 +85,7 @@ def probe_file(
     with ExitStack() as stack:
         if tried:
             limits = (timeout or settings.timeout, memory or settings.memory)
-            executor = stack.enter_context(Executor(subject, *limits, cancel))
+            executor = stack.enter_context(Executor(subject, *limits, cancel, samples))
             # Hypothesis is imported here, while the executor imports the module.
             from refute.probe.probing import Prober
         for done, target in enumerate(tried):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
+from refute.syntax.index import Index
 from refute.syntax.text import Unreadable, read_text
 
 # Gives the text of a file, by its path from the repository's root, or None.
@@ -68,6 +69,12 @@ def is_aside(path: str) -> bool:
     """Docs, examples, scripts and build files."""
     top = path.partition("/")[0]
     return top in TOP_FOLDERS or top.startswith(".") or bool(BUILD_FILE.fullmatch(top))
+
+
+def python_stamps(root: Path) -> dict[str, tuple[int, ...]]:
+    """By relative path. Beside a loose script, only packages are looked into."""
+    stamps = Index(root, {}).stamps
+    return {Path(path).relative_to(root).as_posix(): stamp for path, stamp in stamps.items()}
 
 
 def disk_reader(root: Path) -> Reader:

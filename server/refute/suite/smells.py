@@ -8,8 +8,7 @@ from pathlib import Path
 
 from refute.finding import Span
 from refute.suite.judge import Judge
-from refute.suite.layout import disk_reader, is_foreign
-from refute.suite.lazy_tree import project_files
+from refute.suite.layout import disk_reader, is_foreign, python_stamps
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.syntax.ignores import is_silenced
 from refute.syntax.text import Source
@@ -121,6 +120,6 @@ def file_smells(root: Path, path: Path, text: str) -> list[Smell]:
     if not path.is_relative_to(root):
         root = path.parent
     relative = path.relative_to(root).as_posix()
-    judge = Judge(disk_reader(root), lambda: project_files(root))
+    judge = Judge(disk_reader(root), lambda: python_stamps(root))
     tests = [] if is_foreign(relative) else judge.tests(relative, text)
     return Sniffer().smells(relative, text, tests)

@@ -17,9 +17,10 @@ from ..loading import load_module
 from .call_limits import Watch
 from .calling import Caller
 from .code_constants import constants
-from .hints import namespace_of, parse, signature
+from .hints import namespace_of, option_hints, parse, signature, validator_hints
 from .parameters import Describer
 from .spelling import Names
+from .stand_ins import StandIns
 from .values import shown
 
 Json = dict[str, Any]
@@ -32,26 +33,48 @@ def serve(channel: Channel) -> None:
         return
     warnings.simplefilter("ignore")
     watch = Watch(request["path"])  # before the module can bind the real `time.sleep`
+    request["last_roots"].append(os.path.dirname(request["path"]))  # as when it runs as a script
+    stand_ins = StandIns(request["roots"], request.pop("samples"), request.pop("is_contained"))
     try:
-        module = load_module(**request)
+        module = _load(request, request.pop("root"), stand_ins)
     except BaseException as error:
         channel.send({"error": f"raised {type(error).__name__}: {error}"[:300]})
         return
+    stand_ins.used_on_import = set(stand_ins.settings.used)
     # Collecting a large heap would count against whichever call it fell in.
     gc.freeze()
-    prober = Prober(module, request["path"], request["roots"], watch)
+    prober = Prober(module, request["path"], watch, stand_ins)
     channel.send({})
     for request in iter(channel.receive, None):
         channel.send(prober.answer(request))
 
 
+def _load(request: Json, root: str, stand_ins: StandIns) -> ModuleType:
+    """If the import fails, it is tried from the project's root, with only the required settings."""
+    try:
+        return load_module(**request)
+    except Exception as error:
+        if stand_ins.settings.supply(error):
+            return _load(request, root, stand_ins)
+        if isinstance(error, (ImportError, SyntaxError)) or not stand_ins.settings.withdraw():
+            raise
+    for name, module in list(sys.modules.items()):
+        if stand_ins.is_project_file(str(vars(module).get("__file__"))):
+            del sys.modules[name]
+    scratch = os.getcwd()
+    os.chdir(root)
+    try:
+        return _load(request, root, stand_ins)
+    finally:
+        os.chdir(scratch)
+
+
 class Prober:
-    def __init__(self, module: ModuleType, path: str, roots: list[str], watch: Watch) -> None:
+    def __init__(self, module: ModuleType, path: str, watch: Watch, stand_ins: StandIns) -> None:
         self._module, self._path = module, path
-        self._roots = tuple(os.path.join(root, "") for root in roots)
         self._names = Names(vars(module))
-        self._describer = Describer(self._names, self._is_project_file)
-        self._watch = watch
+        self._describer = Describer(self._names, stand_ins.is_project_file)
+        self._watch, self._stand_ins = watch, stand_ins
         self._callers: dict[str, Caller] = {}
 
     def answer(self, request: Json) -> Json:
@@ -62,9 +85,6 @@ class Prober:
         except Exception as error:  # the project's own `__eq__`, `__len__` or descriptor may raise
             return {"error": shown(error)}
 
-    def _is_project_file(self, file: str) -> bool:
-        return file.startswith(self._roots) and not file.startswith(sys.prefix + os.sep + "lib")
-
     def _describe(self, qualname: str, classes: list[list[str]]) -> Json:
         *owners, name = qualname.split(".")
         holder = functools.reduce(getattr, owners, self._module)
@@ -73,25 +93,29 @@ class Prober:
         inner = (getattr(member, slot, None) for slot in ("fget", "func", "__func__"))
         function = inspect.unwrap(next(filter(callable, inner), member))
         # A decorator may have replaced it with an object that keeps it, such as a tool.
-        is_kept = not owners and not inspect.isfunction(function)
+        is_kept = not owners and not inspect.isfunction(inspect.unwrap(member))
         slot = _slot_holding(member, name) if is_kept else ""
         function = inspect.unwrap(getattr(member, slot)) if slot else function
         if not inspect.isfunction(function) or function.__code__.co_filename != self._path:
             return {"error": "its name stands for something else once the module is imported"}
         owner = holder if isinstance(holder, type) else None
-        parameters = self._describer.parameters(function)
+        implied = option_hints(member) or validator_hints(owner, function)
+        if implied and slot and getattr(member, slot) is not function:
+            slot += ".__wrapped__"  # past `pass_context`, which needs a running command
+        parameters = self._describer.parameters(function, implied=implied)
         receiver = None
         if owner and not isinstance(member, staticmethod):
             del parameters[:1]
             if not isinstance(member, classmethod):
-                receiver = self._describer.shape(parse(owner, {}))
+                receiver = self._describer.receiver(owner)
         returns = parse(signature(function).return_annotation, namespace_of(function))
-        caller = Caller(function, returns, self._names.scope, self._watch)
+        caller = Caller(function, returns, self._names.scope, self._watch, self._stand_ins)
         self._callers[qualname] = caller
         helpers = [each for each in HELPERS if caller.is_async or each != "asyncio.run"]
         return {
             "parameters": parameters,
             "receiver": receiver,
+            "steps": self._describer.steps(owner, function) if owner and receiver else [],
             "returns": self._describer.result(returns),
             "is_property": is_property,
             "line": function.__code__.co_firstlineno,

@@ -6,6 +6,7 @@ import contextlib
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Iterator
 from types import CodeType, FrameType
 from typing import Any
@@ -22,12 +23,16 @@ OUTWARD_EVENTS = {
     ),
     "builtins.input": "ask for input",
 }
+# These run no Python code of their own, so no frame names them.
+BUILT_IN = ("builtins.input", "os.system", "os.kill", "os.killpg")
+FILE_DEEDS = ("change ", "read ", "look for ")
 # A call is waiting once it has used next to no CPU for this long, which no busy machine causes.
 WAITING_SECONDS = 1.5
 IDLE_CPU_SECONDS = 0.005
 # The probed code may swallow a Stop, so another follows.
 AGAIN_SECONDS = 0.02
 MOST_FRAMES = 20
+IMPORTER = "<frozen importlib"
 WAITERS = ("threading", "queue", "selectors", "concurrent", "subprocess", "multiprocessing")
 
 
@@ -52,6 +57,10 @@ class Watch:
         """What it tried that the sandbox forbids."""
         self.is_paced = False
         """It slept, or was stopped in a wait that has a time-out."""
+        self.outward: str | list[FrameType] = ""
+        """How it first tried to leave its process: a built-in's name, or the stack, inwards."""
+        self.coroutine: Any = None
+        """The one that the call awaits."""
         self._sleep, time.sleep = time.sleep, self._skip_sleep
         sys.addaudithook(self._audit)
         guard.install(self._note_deed)
@@ -61,6 +70,7 @@ class Watch:
         """`io` is a value of `Freedom`, in `probe/executor.py`."""
         self.stopped, self._io, self.is_paced = None, io, False
         self.lines, self.last_line, self.deed = set(), 0, ""
+        self.outward, self.coroutine = "", None
         try:
             self._cpu = time.process_time()
             self._set_timers(seconds, WAITING_SECONDS)
@@ -119,24 +129,39 @@ class Watch:
 
     def _note_deed(self, deed: str) -> None:
         self.deed = self.deed or deed
+        if not deed.startswith(FILE_DEEDS) and (self._io != "sandbox" or "program" not in deed):
+            self.outward = self.outward or self._stack()
         if self._active and self._io != "sandbox":
             self._stop(sys._getframe(1), {"end": "io", "message": f"tries to {deed}"})
 
     def _audit(self, event: str, _: Any) -> None:
+        if self._active and event in BUILT_IN:
+            self.outward = event
         if not self._active or self._io == "sandbox":
             return
         if event in OUTWARD_EVENTS:
+            self.outward = self.outward or self._stack()
             self._stop(
                 sys._getframe(1), {"end": "io", "message": f"tries to {OUTWARD_EVENTS[event]}"}
             )
         elif self._io == "none" and event.startswith(IO_EVENTS):
             self._stop(sys._getframe(1), {"end": "io", "message": f"does I/O (`{event}`)"})
 
+    def _stack(self) -> list[FrameType]:
+        """With the call's own task, if that waits for a library's. Empty in an import."""
+        awaited, frames = self.coroutine, []
+        while getattr(awaited, "cr_frame", None) and not awaited.cr_running:
+            frames.append(awaited.cr_frame)
+            awaited = awaited.cr_await
+        running = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+        is_importing = any(each.f_code.co_filename.startswith(IMPORTER) for each in running)
+        return [] if is_importing else frames + running[::-1]
+
     def _stop(self, frame: FrameType | None, outcome: dict[str, Any]) -> None:
         lines = []
         while frame is not None:
             file = frame.f_code.co_filename
-            if file.startswith("<frozen importlib"):
+            if file.startswith(IMPORTER):
                 # An import inside a function reads files and takes time, once.
                 if outcome["end"] == "busy":
                     signal.setitimer(signal.ITIMER_PROF, 10 * AGAIN_SECONDS, AGAIN_SECONDS)

@@ -11,14 +11,17 @@ import os
 import random
 import sys
 import time
-from types import TracebackType
+import traceback
+from types import FrameType, TracebackType
 from typing import Any
 
 from .. import guard
 from .asked_keys import Asked, watched
 from .call_limits import MOST_FRAMES, Stop, Watch
 from .hints import Hint
+from .mocks import Mock, Patches, library_entry
 from .return_types import misfit
+from .stand_ins import StandIns
 from .values import MOST_ITEMS, differ, plain, shown
 
 Json = dict[str, Any]
@@ -26,14 +29,21 @@ STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 STREAMS = (abc.Iterable, abc.Iterator, abc.Generator)
 ASYNC_STREAMS = (abc.AsyncIterable, abc.AsyncIterator, abc.AsyncGenerator)
 ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+GENERATOR = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+MOST_ATTEMPTS = 6
 RAISE = dis.opmap["RAISE_VARARGS"]
 
 
 class Caller:
-    def __init__(self, function: Any, returns: Hint, scope: Json, watch: Watch) -> None:
+    def __init__(
+        self, function: Any, returns: Hint, scope: Json, watch: Watch, stand_ins: StandIns
+    ) -> None:
+        self._stand_ins, self._patches = stand_ins, Patches()
+        self._mocks: Json = {}
         self._code = function.__code__
         self._returns, self._scope, self._watch = returns, scope, watch
         self._loop: Any = None
+        self._is_generator = bool(self._code.co_flags & GENERATOR)
         self.is_async = bool(self._code.co_flags & ASYNC)
         if self.is_async:
             from .event_loop import Loop
@@ -41,9 +51,34 @@ class Caller:
             self._loop = Loop()
 
     def call(self, request: Json) -> Json:
-        start = time.process_time()
-        outcome = self._call(request)
-        return {**outcome, "seconds": time.process_time() - start}
+        """Makes the call again with each setting or patch that it turns out to need."""
+        settings, files = self._stand_ins.settings, self._stand_ins.files
+        written = request["receiver"] + request["arguments"]
+        is_replay = request.get("is_replay", False)
+        self._mocks = {} if is_replay else dict.fromkeys(_mock_names(self._scope), Mock)
+        for _ in range(MOST_ATTEMPTS):
+            start, known, Mock.uses = time.process_time(), len(settings.made), 0
+            settings.used.clear()
+            with self._patches.applied(is_replay), files.provided(request["files"], written):
+                outcome = self._call(request)
+            _reopen_streams()
+            outward = self._watch.outward if request["io"] != "none" else ""
+            if not isinstance(outward, str):
+                outward = library_entry(outward, self._stand_ins.is_project_file)
+            has_failed = outcome["end"] != "returned"
+            if not self._patches.add(outward) and not (has_failed and len(settings.made) > known):
+                break
+        return {
+            **outcome,
+            "seconds": time.process_time() - start,
+            "is_mocked": bool(
+                Mock.uses or self._patches.used or "Mock" in outcome.get("message", "")
+            ),
+            "patches": self._patches.used,
+            "settings": sorted(settings.used | self._stand_ins.used_on_import),
+            "files": [os.path.relpath(path) for path in files.made],
+            "misses_files": files.missed,
+        }
 
     def _call(self, request: Json) -> Json:
         random.seed(0)
@@ -54,9 +89,12 @@ class Caller:
             try:
                 inputs = self._build(request)
             except (Exception, SystemExit) as error:
+                self._stand_ins.settings.supply(error)
+                if isinstance(error, FileNotFoundError) and not watch.outward:
+                    watch.outward = _frames_of_libraries(error)  # such as for its credentials
                 return watch.stopped or {"end": "unbuilt", "message": shown(error)}
             is_built = True
-            if request["notes_keys"]:
+            if request.get("notes_keys"):
                 inputs = _noting_keys(*inputs, asked)
             outcome = self._run(request, *inputs)
         if watch.stopped and not is_built and watch.stopped["end"] != "io":
@@ -72,7 +110,7 @@ class Caller:
         return (self._evaluate(request["receiver"] or "None"), *self._evaluate(collect))
 
     def _evaluate(self, expression: str) -> Any:
-        return eval(expression, self._scope)
+        return eval(expression, self._scope, self._mocks)
 
     def _run(self, request: Json, receiver: Any, args: tuple[Any, ...], kwargs: Json) -> Json:
         stream, name = "", request["callee"]
@@ -82,7 +120,13 @@ class Caller:
                 if not request["is_property"]:
                     value = value(*args, **kwargs)
                 if self._loop and inspect.isawaitable(value):
+                    self._watch.coroutine = value
                     value = self._loop.run_until_complete(value)
+                if (
+                    isinstance(value, contextlib._GeneratorContextManagerBase)
+                    and self._is_generator
+                ):
+                    value = value.gen
                 result = value
                 if self._loop and inspect.isasyncgen(value):
                     stream = "async"
@@ -93,6 +137,7 @@ class Caller:
         except Stop:
             raise
         except BaseException as error:
+            self._stand_ins.settings.supply(error)
             return {**self._raised(error), "stream": stream}
         endless = bool(stream) and len(value) > MOST_ITEMS
         outcome = {
@@ -158,6 +203,23 @@ class Caller:
             "lines": [step.tb_lineno for step in own[:MOST_FRAMES]],
             "positions": [_position(step) for step in own[:MOST_FRAMES]],
         }
+
+
+def _frames_of_libraries(error: BaseException) -> list[FrameType]:
+    """The frames that it passed through, if it was raised in an installed package."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return frames if "-packages" in frames[-1].f_code.co_filename else []
+
+
+def _reopen_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(getattr(sys, name), "closed", False):
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+
+
+def _mock_names(scope: Json) -> list[str]:
+    base = getattr(sys.modules.get("unittest.mock"), "Mock", ())
+    return [name for name, each in scope.items() if type(each) is type and issubclass(each, base)]
 
 
 def _noting_keys(

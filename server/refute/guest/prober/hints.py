@@ -16,8 +16,12 @@ from typing import Any, Union
 
 LIMITS = ("gt", "ge", "lt", "le", "min_length", "max_length", "multiple_of")
 WRAPPERS = ("Final", "ClassVar", "Required", "NotRequired", "ReadOnly")
+CLICK_TYPES: dict[str, type] = {"integer": int, "float": float, "boolean": bool}
+CLICK_TYPES.update(dict.fromkeys(("text", "path", "file", "directory"), str))
+ALTERNATIVES = re.compile(r"\^\((?:\?:)?([\w|-]+)\)\$")
 DEEPEST = 8
 UNION, LITERAL, ANY, VARIABLE, UNKNOWN = "union", "literal", "any", "variable", "unknown"
+MOCK = "mock"
 
 
 @dataclasses.dataclass
@@ -115,6 +119,33 @@ def parse(hint: Any, names: dict[str, Any], depth: int = 0) -> Hint:
     return Hint(origin or hint, items, variadic=variadic)
 
 
+def option_hints(command: Any) -> dict[str, Hint]:
+    """What a command of Click passes for each of its options and arguments."""
+    hints = {}
+    for option in command.params if hasattr(command, "make_context") else ():
+        choices = getattr(option.type, "choices", None)
+        hint = (
+            Hint(LITERAL, values=tuple(choices))
+            if choices
+            else Hint(CLICK_TYPES.get(option.type.name, UNKNOWN))
+        )
+        if option.multiple or option.nargs != 1:
+            hint = Hint(tuple, [hint], variadic=True)
+        hints[option.name] = hint
+    return hints
+
+
+def validator_hints(owner: Any, function: Any) -> dict[str, Hint]:
+    """What pydantic passes to a field's validator."""
+    declared = getattr(owner, "__pydantic_decorators__", None)
+    every = {**declared.validators, **declared.field_validators} if declared else {}
+    fields = every[function.__name__].info.fields if function.__name__ in every else ()
+    known = [owner.model_fields[name] for name in fields if name in owner.model_fields]
+    return {
+        name: parse(known[0].annotation, {}) for name in function.__code__.co_varnames[1:2] if known
+    }
+
+
 def keys_of(record: Any) -> dict[str, Hint] | None:
     """The keys of a TypedDict; None for any other class."""
     if not (issubclass(record, dict) and hasattr(record, "__required_keys__")):
@@ -137,6 +168,10 @@ def annotate(hint: Hint, metadata: Any) -> Hint:
         hint.notes += notes
         if isinstance(getattr(item, "metadata", None), list):  # pydantic's `Field`
             annotate(hint, item.metadata)
+        elif words := ALTERNATIVES.fullmatch(str(getattr(item, "pattern", ""))):
+            hint.origin, hint.values = LITERAL, tuple(words[1].split("|"))
+        elif hasattr(item, "dependency"):  # FastAPI's `Depends` excludes nothing.
+            hint.origin = MOCK if hint.origin is UNKNOWN else hint.origin
         elif not (limits or notes) or getattr(item, "pattern", None):
             hint.opaque = True
     return hint

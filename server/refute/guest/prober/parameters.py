@@ -16,6 +16,7 @@ from typing import Any, Callable
 from .hints import (
     ANY,
     LITERAL,
+    MOCK,
     UNION,
     VARIABLE,
     Hint,
@@ -25,6 +26,7 @@ from .hints import (
     parse,
     signature,
 )
+from .preparing import preparers
 from .spelling import Names
 
 Json = dict[str, Any]
@@ -71,8 +73,13 @@ class Describer:
         self._names = names
         self._is_project_file = is_project_file
 
-    def parameters(self, owner: Any, within: tuple[type, ...] = ()) -> list[Json]:
-        """Of a function, or of a class that is being built inside the classes `within`."""
+    def parameters(
+        self, owner: Any, within: tuple[type, ...] = (), implied: dict[str, Hint] | None = None
+    ) -> list[Json]:
+        """Of a function, or of a class that is being built inside the classes `within`.
+
+        `implied` holds the hints that a framework's decorators give.
+        """
         names = namespace_of(owner)
         described = []
         for parameter in signature(owner).parameters.values():
@@ -85,6 +92,10 @@ class Describer:
                 hint, default = annotate(hint, [default]), parameter.empty
             if within and type(default) in (int, float) and default > 0 and not hint.limits:
                 hint.limits["gt"] = 0  # nobody sets an object's rate, size or time-out to nothing
+            is_needed = default is parameter.empty and not parameter.kind.name.startswith("VAR")
+            if (within or implied) and is_needed and parameter.annotation is parameter.empty:
+                # A mock will do for what builds an argument, and for a framework's context.
+                hint = (implied or {}).get(parameter.name, Hint(MOCK))
             described.append(
                 {
                     "name": parameter.name,
@@ -98,7 +109,26 @@ class Describer:
             )
         return described
 
+    def receiver(self, owner: type) -> Json:
+        shape = self.shape(Hint(owner))
+        shape = shape["items"][0] if shape["kind"] == "union" else shape
+        return _unbuildable(owner) if shape["kind"] == "mock" else shape
+
+    def steps(self, owner: type, method: Any) -> list[Json]:
+        return [self._step(owner, *each) for each in preparers(owner, method).items()]
+
+    def _step(self, owner: type, name: str, method: Any) -> Json:
+        """A call of a method of `it`, as if that built an object."""
+        fields = self.parameters(method, (owner,))[1:]
+        call = {"kind": "object", "maker": f"it.{name}", "fields": fields, "doc": _own_doc(method)}
+        if not inspect.iscoroutinefunction(method):
+            return call
+        awaited = {"name": "main", "passing": "positional_only", "optional": False, "shape": call}
+        return {"kind": "object", "maker": f"{self._names.of('asyncio')}.run", "fields": [awaited]}
+
     def result(self, hint: Hint) -> Json:
+        if hint.origin is ANY:
+            return {"kind": ANY}
         if hint.origin in RESULTS_ONLY:
             hint = dataclasses.replace(hint, origin=list)
         return self.shape(hint, (object,) * DEEPEST_OBJECT, is_outermost=True)
@@ -112,13 +142,23 @@ class Describer:
     def _bare_shape(self, hint: Hint, within: tuple[type, ...], is_outermost: bool) -> Json:
         origin = hint.origin
         if origin is UNION:
-            return {"kind": "union", "items": [self.shape(each, within) for each in hint.args]}
+            return {
+                "kind": "union",
+                "items": [
+                    self.shape(each, within, is_outermost and each.origin is ANY)
+                    for each in hint.args
+                ],
+            }
         if origin is LITERAL:
             return self._choice(hint.values)
         if origin is VARIABLE and hint.args:
             # One type throughout, or two arguments of the same variable could disagree.
             first = hint.args[0]
             return self.shape(first.args[0] if first.origin is UNION else first, within)
+        if origin is MOCK:
+            return self._mock()
+        if origin is ANY and is_outermost:
+            return {**self._mock(), "kind": ANY}  # It may be data, or an object with methods.
         if origin in (ANY, VARIABLE):
             return {"kind": origin}
         if not isinstance(origin, type):
@@ -127,7 +167,7 @@ class Describer:
         if origin in SCALARS:
             return {"kind": SCALARS[origin]}
         if origin.__name__ == "Callable":
-            return {"kind": "callable", "maker": self._names.of("unittest.mock", "MagicMock")}
+            return self._mock()
         if origin.__module__ == "builtins" and issubclass(origin, BaseException):
             return {
                 "kind": "choice",
@@ -143,7 +183,15 @@ class Describer:
         try:
             return self._instance(origin, within)
         except (ValueError, TypeError, AttributeError, ImportError, NameError):
-            return _unknown(f"`{origin.__name__}` has no signature")
+            return self._mock_of(origin)
+
+    def _mock_of(self, origin: type) -> Json:
+        """An array or a frame is what a function works on, so a mock of one would test nothing."""
+        is_data = hasattr(origin, "__array__") or origin.__module__ in ("builtins", abc.__name__)
+        return _unbuildable(origin) if is_data else self._mock()
+
+    def _mock(self) -> Json:
+        return {"kind": "mock", "maker": self._names.of("unittest.mock", "MagicMock")}
 
     def _container(self, hint: Hint, within: tuple[type, ...]) -> Json:
         kind = CONTAINERS[hint.origin]
@@ -183,13 +231,16 @@ class Describer:
             ]
             return {"kind": "record", "fields": fields, "doc": _own_doc(origin)}
         if not self._is_buildable(origin):
-            return _unknown(f"`{origin.__name__}` is not a class that refute can build")
-        return {
+            return self._mock_of(origin)
+        built: Json = {
             "kind": "object",
             "maker": self._names.of(origin.__module__, origin.__qualname__),
             "fields": self.parameters(origin, (*within, origin)),
             "doc": "\n\n".join(map(_own_doc, [origin, vars(origin).get("__init__")])),
         }
+        # A row of an ORM is built empty, so a mock gets further.
+        is_hollow = [each["passing"] for each in built["fields"]] == ["var_keyword"]
+        return {"kind": "union", "items": [built, self._mock()]} if is_hollow else built
 
     def _is_buildable(self, origin: type) -> bool:
         """A library's class with no arguments, such as an empty DataFrame, is no meant input."""
@@ -200,6 +251,7 @@ class Describer:
             return True
         kinds = {parameter.kind for parameter in signature(origin).parameters.values()}
         takes_anything = kinds == {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
+        takes_anything &= not any(getattr(b, "_is_protocol", False) for b in origin.__mro__)
         file = getattr(sys.modules.get(origin.__module__), "__file__", None)
         return bool(file and self._is_project_file(file)) and not takes_anything
 
@@ -215,6 +267,10 @@ def _own_doc(owner: Any) -> str:
     if not isinstance(doc, str) or doc.startswith((f"{owner.__name__}(", "Method generated")):
         return ""
     return inspect.cleandoc(doc)
+
+
+def _unbuildable(origin: type) -> Json:
+    return _unknown(f"`{origin.__name__}` is not a class that refute can build")
 
 
 def _unknown(reason: str) -> Json:

@@ -8,6 +8,7 @@ import inspect
 import os
 import signal
 import sys
+import tempfile
 import threading
 import unittest
 from collections import Counter
@@ -23,6 +24,9 @@ MOST_CALLS = 6
 """Of one function from one test file."""
 MOST_TRIES = 30
 TEST_SECONDS = 5
+LARGEST_SAMPLE = 20_000
+SAMPLES = "<files>"
+"""In the place of a function's name, for the text of a file that its module read."""
 
 
 class TooSlow(BaseException):
@@ -33,6 +37,7 @@ def serve(channel: Channel) -> None:
     request = channel.receive()
     sys.path[:0] = request["roots"]
     recorder = Recorder(channel, set(request["watched"]))
+    sys.addaudithook(recorder.note_file)
     threading.settrace(recorder.trace)
     sys.settrace(recorder.trace)
     if importlib.util.find_spec("pytest"):
@@ -54,6 +59,7 @@ class Recorder(PlainRun):
         self._tries: Counter[CodeType] = Counter()
         self._kept: dict[CodeType, list[Any]] = {}
         self._unsent: list[Any] = []
+        self._scratch = os.path.realpath(tempfile.gettempdir())
 
     @hook(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
@@ -72,6 +78,24 @@ class Recorder(PlainRun):
             _set_alarm(0)
             self._channel.send({"test": path, "calls": self._unsent})
             self._unsent = []
+
+    def note_file(self, event: str, arguments: Any) -> None:
+        """Keeps what a test wrote for the project's code to read."""
+        if (
+            event != "open"
+            or arguments[1] != "r"
+            or not str(arguments[0]).startswith(self._scratch)
+        ):
+            return
+        path, reader = str(arguments[0]), sys._getframe(1)
+        while reader.f_back and reader.f_globals.get("__name__", "").startswith("pathlib"):
+            reader = reader.f_back
+        self._tries[reader.f_code] += 1
+        if reader.f_code.co_filename in self._watched and self._tries[reader.f_code] < MOST_TRIES:
+            with contextlib.suppress(OSError, ValueError), open(path, encoding="utf-8") as file:
+                if len(text := file.read(LARGEST_SAMPLE)) < LARGEST_SAMPLE:
+                    sample = {os.path.splitext(path)[1]: text}
+                    self._unsent.append([reader.f_code.co_filename, SAMPLES, sample])
 
     def trace(self, frame: FrameType, *_: Any) -> None:
         code = frame.f_code

@@ -94,7 +94,7 @@ class Recipes:
         elif home == "pathlib":
             name, rest = "Path", f"({self._test_folder.sub('.', str(value))!r})"
         elif kind.__module__ == "unittest.mock" and name in MOCKS:
-            return {"class": ["unittest.mock", name, ""], "mock": True}
+            home, rest = "unittest.mock", "()"
         else:
             return None
         return {"class": [home, name, ""], "rest": rest}

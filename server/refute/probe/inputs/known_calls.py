@@ -8,10 +8,11 @@ from typing import Any
 
 from refute.probe.inputs.recording import Recipes
 from refute.probe.shapes import Parameter, Shape, Signature
-from refute.probe.values import MOCK, Arguments, Built, Spelled, moment
+from refute.probe.values import Arguments, Built, Spelled, moment
 
 CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 UNKNOWN = Shape("unknown")
+GUESSED = frozenset({"any", "mock"})
 
 
 def classes_in(recipe: Any) -> Iterator[tuple[str, ...]]:
@@ -53,8 +54,6 @@ def _value(recipe: Recipes, spellings: dict[str, str]) -> Any:
         return CONTAINERS[recipe["container"]](_value(item, spellings) for item in recipe["items"])
     module, name, _ = recipe["class"]
     maker = spellings[f"{module}:{name}"]
-    if "mock" in recipe:
-        return Spelled(MOCK, f"{maker}()")
     if "moment" in recipe:
         return moment(maker, getattr(datetime, name).fromisoformat(recipe["moment"]))
     if "rest" in recipe:
@@ -68,7 +67,7 @@ def with_observed_types(signature: Signature, calls: Sequence[Arguments]) -> Sig
 
     def observed(parameter: Parameter) -> Parameter:
         passed = [call[parameter.name] for call in calls if parameter.name in call]
-        if not passed or not (parameter.shape.obstacle or parameter.shape.kind == "any"):
+        if not passed or not (parameter.shape.obstacle or parameter.shape.kinds & GUESSED):
             return parameter
         options = tuple(dict.fromkeys(map(_shape, passed)))
         shape = options[0] if len(options) == 1 else Shape("union", options)

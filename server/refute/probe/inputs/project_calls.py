@@ -14,10 +14,18 @@ from refute.probe.inputs.known_calls import CONTAINERS
 from refute.probe.inputs.recording import Recipes, recorded_calls
 from refute.probe.targets import Target
 from refute.project.files import is_excluded
-from refute.semantic import Constant, Display, Expression, Operation, Tree
+from refute.semantic import (
+    Constant,
+    Display,
+    Expression,
+    Instance,
+    Operation,
+    Tree,
+    model_of_tree,
+    only,
+)
 from refute.suite.judge import Judge
-from refute.suite.layout import disk_reader, is_among_tests, is_foreign
-from refute.suite.lazy_tree import project_files, tree_of
+from refute.suite.layout import disk_reader, is_among_tests, is_foreign, python_stamps
 from refute.syntax.nodes import last_name
 from refute.syntax.text import Unreadable, parse
 
@@ -25,6 +33,15 @@ MOST_CALLS = 12
 """Of one function, from each of the three sources."""
 MOST_TEST_FILES = 8
 DEEPEST = 6
+PLAIN_VALUES = {
+    "str": "'a'",
+    "int": "1",
+    "float": "1.0",
+    "bool": "True",
+    "list": "[]",
+    "dict": "{}",
+}
+SAMPLES = "<files>"  # See `guest/recorder`.
 
 
 class ProjectCalls:
@@ -38,7 +55,7 @@ class ProjectCalls:
     ) -> None:
         self._subject, self._runs_tests, self._cancel = subject, runs_tests, cancel
         self._names = {part for target in targets for part in target.name.split(".")}
-        root, stamps = subject.root, project_files(subject.root)
+        root, stamps = subject.root, python_stamps(subject.root)
         kept = (name for name in stamps if not is_excluded(root / name, exclude, root))
         self._files = {root / name: name for name in kept}
         self._stamps = tuple(stamps.values())
@@ -54,6 +71,12 @@ class ProjectCalls:
                 if call and call not in found and len(found) < most:
                     found.append(call)
         return found
+
+    @property
+    def samples(self) -> dict[str, str]:
+        """By suffix, the longest file that the tests wrote for this module to read."""
+        read = (pair for each in self._recorded.get(SAMPLES, ()) for pair in each.items())
+        return dict(sorted(read, key=lambda pair: len(pair[1])))
 
     @cached_property
     def _recorded(self) -> dict[str, list[Recipes]]:
@@ -85,6 +108,7 @@ class ProjectCalls:
 
     def _with_literals(self, target: Target) -> Iterator[Recipes]:
         tree, own = self._tree, self._files.get(self._subject.path)
+        recipe = _written_or_like if target.unhinted else _written
         for call in tree.model.calls_named(target.node.name):
             callees = filter(None, map(tree.model.definition, call.callee.receivers))
             homes = {tree.path(each) for each in callees}
@@ -92,14 +116,14 @@ class ProjectCalls:
             if (
                 own in homes or (not homes and (target.owner or target.is_wrapped))
             ) and not call.spreads:
-                keywords = {name: _written(each) for name, each in call.keywords.items()}
-                yield _bound(target, list(map(_written, call.positional)), keywords)
+                keywords = {name: recipe(each) for name, each in call.keywords.items()}
+                yield _bound(target, list(map(recipe, call.positional)), keywords)
 
 
 @lru_cache(maxsize=1)
 def _tree(root: Path, paths: tuple[str, ...], _stamps: object) -> Tree:
     """Kept for the project's next file, until one of them changes."""
-    return tree_of(paths, disk_reader(root))
+    return model_of_tree((path for path in paths if path.endswith(".py")), disk_reader(root))
 
 
 def _written(expression: Expression, depth: int = 0) -> Recipes | None:
@@ -123,6 +147,17 @@ def _written(expression: Expression, depth: int = 0) -> Recipes | None:
             for pair in zip(items[::2], items[1::2], strict=True)
         ]
     return {"container": origin.kind, "items": items} if all(items) else None
+
+
+def _written_or_like(expression: Expression) -> Recipes | None:
+    """Or else a plain value of the built-in class that the model infers for it."""
+    value = only(expression.receivers)
+    like = (
+        PLAIN_VALUES.get(value.cls.name)
+        if isinstance(value, Instance) and expression.is_builtin
+        else None
+    )
+    return _written(expression) or (_literal(like) if like else None)
 
 
 def _in_examples(target: Target) -> Iterator[Recipes]:

@@ -9,12 +9,15 @@ from typing import Any
 
 from refute.probe.reading.phrases import NUMBER, QUOTED
 from refute.probe.reading.sentences import sentences
-from refute.probe.shapes import RECEIVER, Signature
+from refute.probe.shapes import RECEIVER, Shape, Signature
 from refute.probe.targets import Target
 from refute.probe.values import Arguments, parts
 
 LARGEST_SEED = 10**15
 LONGEST_SEED = 60
+# The end of a file's name or of a pattern, or the module that parses such files.
+FORMAT = re.compile(r"""['"][\w/*-]*\.([a-z]{2,5})['"]|^(json|yaml|toml|csv)$""")
+MOST_FORMATS = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,18 @@ class Seeds:
     texts: tuple[str, ...] = ()
     examples: dict[str, list[Any]] = field(default_factory=dict)
     """Whole arguments, by parameter."""
+    files: tuple[str, ...] = ()
+    """If the files that a call looks for are made, their likeliest names."""
+    steps: tuple[Shape, ...] = ()
+    """If the receiver is prepared, the calls for that."""
+
+
+def file_names(target: Target) -> tuple[str, ...]:
+    """One for each format that its code mentions, or else that its module does."""
+    named = (node for node in target.reach if isinstance(node, ast.Constant | ast.Name))
+    texts = [*map(ast.unparse, named), target.source.text]
+    formats = dict.fromkeys(a or b for text in texts for a, b in FORMAT.findall(text))
+    return tuple(f"a.{each}" for each in [*formats, "txt"][:MOST_FORMATS])
 
 
 def seeds_of(target: Target, signature: Signature, calls: Sequence[Arguments]) -> Seeds:

@@ -1,6 +1,7 @@
 """Draws the arguments that a user might mean: small, finite, and near the function's constants."""
 
 import datetime
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -12,11 +13,12 @@ from refute.probe.inputs.drawing import Strategy, st
 from refute.probe.inputs.seeds import Seeds
 from refute.probe.inputs.tables import LONGEST, SHORT, Tables
 from refute.probe.reading.preconditions import class_domain
-from refute.probe.shapes import Parameter, Shape
-from refute.probe.values import MOCK, Arguments, Built, Spelled, defaults_of, literal, moment
+from refute.probe.shapes import RECEIVER, Parameter, Shape
+from refute.probe.values import Arguments, Built, Prepared, Spelled, defaults_of, literal, moment
 
 AWKWARD_DAYS = [(2000, 1, 1), (2001, 1, 31), (2001, 2, 28), (2001, 12, 31), (2004, 2, 29)]
 USUAL_PATHS = ("a", "a.txt", "a/b.tar.gz", "/a/b", ".a")
+PATH_NAME = re.compile("path|file|folder|dir|root")
 Draw = Callable[[Strategy], Any]
 
 
@@ -47,6 +49,14 @@ class Strategies:
                 values = _either(values, values, values, st.sampled_from(fitting))
             is_omitted = [st.just(...)] * parameter.optional
             drawn[parameter.name] = _either(*is_omitted, values, values) if is_omitted else values
+        if is_call and RECEIVER in drawn and self._seeds.steps:
+            step = _either(*(self._of(each, "") for each in self._seeds.steps))
+            drawn[RECEIVER] = (
+                st.builds(
+                    Prepared, drawn[RECEIVER], st.lists(step, min_size=1, max_size=2).map(tuple)
+                )
+                | drawn[RECEIVER]
+            )
         defaults = defaults_of(parameters)
 
         def mended(values: tuple[Any, ...]) -> Arguments:
@@ -67,13 +77,15 @@ class Strategies:
             case "bool":
                 return st.booleans()
             case "any":
-                return _either(
-                    _sampled(self._tables.integers(shape)), self._texts(shape, name, False)
-                )
+                mocks = [st.just(Spelled(None, f"{shape.maker}()"))] * bool(shape.maker)
+                numbers = _sampled(self._tables.integers(shape))
+                return _either(numbers, self._texts(shape, name, False), *mocks)
             case "int" | "variable":
                 return _sampled(self._tables.integers(shape))
             case "float":
                 return _sampled(self._tables.floats(shape))
+            case "str" if self._seeds.files and PATH_NAME.search(name):
+                return st.sampled_from(["a", *self._seeds.files])
             case "str":
                 return self._texts(shape, name, is_outermost)
             case "bytes":
@@ -84,8 +96,8 @@ class Strategies:
                 options = [each for each in shape.items if not each.obstacle]
                 options.sort(key=lambda option: option.kind != "none")
                 return _either(*(self._of(each, name, is_outermost) for each in options))
-            case "callable":
-                return st.just(Spelled(MOCK, f"{shape.maker}()"))
+            case "mock":
+                return st.just(Spelled(None, f"{shape.maker}()"))
             case "choice":
                 return st.sampled_from([Spelled(literal(each), each) for each in shape.choices])
             case "fixed":
@@ -170,7 +182,8 @@ class Strategies:
                 return st.builds(partial(_duration, shape.maker), units, st.integers(-100, 400))
             case "uuid":
                 return st.integers(0, 3).map(lambda n: Spelled(n, f"{shape.maker}(int={n})"))
-        return st.sampled_from(USUAL_PATHS).map(lambda path: made(path, path))
+        paths = ("a", *self._seeds.files) if self._seeds.files else USUAL_PATHS
+        return st.sampled_from(paths).map(lambda path: made(path, path))
 
 
 def _either(*options: Strategy) -> Strategy:

@@ -31,6 +31,7 @@ USUAL_TEXTS = {
     r"path|file": ("a.txt", "a/b.tar.gz", "/a/"),
     r"date|day|iso": ("2024-02-29",),
     r"time|duration|clock": ("12:30", "1:02:03", "1h30m"),
+    r"zone|^tz": ("UTC",),
     r"version": ("1.2.3", "1.10"),
     r"colou?r|hex": ("#ff8000", "fff"),
     r"^ip|address|host": ("10.0.0.1", "a.co:80"),

@@ -11,7 +11,6 @@ from pathlib import PurePosixPath
 
 from refute import semantic
 from refute.suite.layout import Lister, Reader, is_test_code
-from refute.suite.lazy_tree import tree_of
 from refute.syntax.nodes import (
     Function,
     definitions,
@@ -107,7 +106,8 @@ class Modules:
     @cached_property
     def _tree(self) -> semantic.Tree:
         """Production code is blank in it, since its logic is not needed."""
-        return tree_of(self._paths(), lambda path: self.read(path) if is_test_code(path) else "")
+        paths = (path for path in self._paths() if path.endswith(".py"))
+        return semantic.model_of_tree(paths, lambda p: self.read(p) if is_test_code(p) else "")
 
     def _imported(self, folder: str, dotted: str) -> list[semantic.Module]:
         """The repository's modules that an import in `folder` may mean."""

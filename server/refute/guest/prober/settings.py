@@ -1,0 +1,101 @@
+"""Makes up the environment variables that the project cannot do without. The sandbox has none."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import sys
+import traceback
+from typing import Any, Callable
+
+EXAMPLE_FILES = (".env.example", ".env.sample", ".env.template", "env.example")
+ASSIGNMENT = re.compile(r"""^(?:export +)?(\w+) *= *["']?([^\s"'#]*)""", re.MULTILINE)
+ACCESS = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|UR[LI]|ENDPOINT|HOST|USER|USERNAME|EMAIL|_ID)$")
+TO_FILL_IN = re.compile(r"your|here|change|xxx|\.\.\.|<", re.IGNORECASE)
+AUTHORITY = re.compile(r"(?<=://)[^/,]+")
+NOWHERE = "example.invalid"
+"""Takes the place of every host."""
+# By the end of the name. Digits pass for a number and for a key alike.
+PLACEHOLDERS = {
+    "UR[LI]|ENDPOINT": f"https://{NOWHERE}",
+    "HOST": NOWHERE,
+    "EMAIL": f"a@{NOWHERE}",
+    "KEY|TOKEN|SECRET|PASSWORD": "1" * 32,
+    "": "1",
+}
+
+
+class Settings:
+    def __init__(
+        self, roots: list[str], is_project_file: Callable[[str], bool], is_contained: bool
+    ) -> None:
+        """None is made unless the kernel contains the run: it could lead native code anywhere."""
+        self._is_contained = is_contained
+        self._optional: list[str] | None = []
+        """Those that were read with `get`; None once they have been withdrawn."""
+        self.made: list[str] = []
+        self.used: set[str] = set()
+        """Those of them that were read since this was cleared."""
+        self._is_project_file = is_project_file
+        self._examples: dict[str, str] = {}
+        for path in (os.path.join(root, name) for root in roots for name in EXAMPLE_FILES):
+            with contextlib.suppress(OSError, ValueError), open(path, encoding="utf-8") as file:
+                self._examples.update(ASSIGNMENT.findall(file.read()))
+        kind: Any = type(os.environ)
+        look_up = kind.__getitem__
+
+        def watched(environ: Any, name: str) -> Any:
+            try:
+                value = look_up(environ, name)
+            except KeyError:
+                if not self._is_needed(name):
+                    raise
+                value = self._make(name)
+            self.used.update({name}.intersection(self.made))
+            return value
+
+        kind.__getitem__ = watched
+
+    def supply(self, error: BaseException) -> bool:
+        """Whether a pydantic settings class lacked variables, which have now been set."""
+        before = len(self.made)
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            if frame.f_globals.get("__name__", "").startswith("pydantic") and self._is_contained:
+                config = getattr(type(frame.f_locals.get("self")), "model_config", {})
+                for each in getattr(error, "errors", list)() if "env_prefix" in config else ():
+                    if each["type"] == "missing":
+                        self._make(f"{each['loc'][0]}".upper(), config["env_prefix"].upper())
+        return len(self.made) > before
+
+    def withdraw(self) -> bool:
+        """Stops making those that the project may do without. False if that was done before."""
+        optional, self._optional = self._optional, None
+        for name in optional or ():
+            os.environ.pop(name, None)
+            self.used.discard(name)
+        return optional is not None
+
+    def _is_needed(self, name: str) -> bool:
+        """The project reads it with no default: by subscript, or as a setting or a credential."""
+        frame: Any = sys._getframe(2)
+        is_subscript = True
+        while frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
+            if frame.f_locals.get("default") or frame.f_code.co_name not in ("get", "getenv"):
+                return False
+            frame, is_subscript = frame.f_back, False
+        if not (self._is_contained and self._is_project_file(frame.f_code.co_filename)):
+            return False
+        if not is_subscript:
+            if self._optional is None or not (self._examples.get(name) or ACCESS.search(name)):
+                return False
+            self._optional.append(name)
+        return True
+
+    def _make(self, name: str, prefix: str = "") -> str:
+        placeholder = next(v for end, v in PLACEHOLDERS.items() if re.search(f"(?:{end})$", name))
+        example = AUTHORITY.sub(NOWHERE, self._examples.get(prefix + name, ""))
+        is_usable = example and not (TO_FILL_IN.search(example) or name.endswith("HOST"))
+        os.environ[prefix + name] = example if is_usable else placeholder
+        self.made += [prefix + name] * (prefix + name not in self.made)
+        return os.environ[prefix + name]

@@ -1,0 +1,153 @@
+"""Probes of functions that need files, settings, collaborators or an object with some state."""
+
+from probe_support import assert_as_marked, probed, replay
+
+
+def test_mocks_stand_in_for_collaborators_and_for_calls_that_leave_the_sandbox(project):
+    result = assert_as_marked(
+        project,
+        """
+        import asyncio, json, subprocess, sys
+        from typing import Protocol
+
+        class Store(Protocol):
+            def rows(self) -> list[int]: ...
+
+        def pages(store: Store, size: int) -> int:
+            count = len(store.rows())
+            return count // size  # expect: CRASH
+
+        def share(parts: int) -> float:
+            done = subprocess.run([sys.executable, "-V"], capture_output=True)
+            size = len(done.stdout)
+            return size / parts  # expect: CRASH
+
+        async def greeting(flag: bool) -> list[str]:
+            child = await asyncio.create_subprocess_exec(sys.executable, "-V")
+            printed, _ = await child.communicate()
+            reply = json.loads(printed)
+            return [name.upper() for name, _ in reply.items()]
+
+        def answer() -> str:
+            return input("Name? ").strip()
+        """,
+    )
+    assert [each.stand_ins for each in result.functions[-2:]] == [("mocks",), ("mocks",)]
+    assert "mock.patch('subprocess.run'" in result.findings[1].repro
+    for finding in result.findings:
+        assert replay(result, finding).startswith("ZeroDivisionError")
+
+
+def test_what_only_a_stand_in_breaks_is_no_finding_and_earns_no_verdict(project):
+    text = """
+        import json, sqlite3
+        from pathlib import Path
+
+        def price(db: sqlite3.Connection, cached: bool) -> int:
+            if cached:
+                return 0
+            code = db.execute("select code from prices").fetchone()[0]
+            amount = {"a": 1}[code]
+            return amount * 100
+
+        def port(path: Path) -> int:
+            return int(json.loads(path.read_text())["port"])
+        """
+    price, port = probed(project, text).functions
+    assert (price.status, port.status) == ("UNCHECKED", "UNCHECKED")
+    assert price.reason == "the calls that returned ran 1 of its 4 statements"
+
+
+def test_files_and_settings_are_like_the_project_s_own(project, commit):
+    root = project(
+        {
+            "tests/data/shop.json": '{"prices": [3, 4]}',
+            ".env.example": "SHOP_MODE=retail\n",
+            ".gitignore": "private/\n",
+            "private/test/shop.json": '{"prices": "hidden"}',
+        }
+    )
+    commit(root)
+    result = assert_as_marked(
+        project,
+        """
+        import json, os
+        from pathlib import Path
+
+        MARKUP = {"retail": 2}[os.environ["SHOP_MODE"]]
+
+        def each(folder: Path, buyers: int) -> float:
+            total = 0
+            for path in folder.glob("*.json"):
+                total += sum(json.loads(path.read_text())["prices"]) / buyers  # expect: CRASH
+            return total * MARKUP
+        """,
+    )
+    assert result.findings[0].evidence == (
+        "with made-up files: a",
+        "with made-up environment variables: SHOP_MODE",
+    )
+    assert not (root / "a").exists()
+
+
+def test_an_import_that_fails_is_tried_from_the_root_without_optional_settings(project):
+    project({"static/a.css": ""})
+    text = """
+        import os
+        assert os.listdir("static") and not os.getenv("CACHE_URL")
+        def host() -> str:
+            return os.environ["SHOP_URL"].split("//")[1]
+        """
+    (result,) = probed(project, text).functions
+    assert (result.status, result.stand_ins) == ("OK", ("settings",))
+
+
+def test_no_setting_is_made_up_without_the_kernel_s_sandbox(project, monkeypatch):
+    monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
+    text = "import os\nURL = os.environ['SHOP_URL']\ndef url() -> str:\n    return URL"
+    assert "KeyError" in probed(project, text).functions[0].reason
+
+
+def test_a_pydantic_model_takes_mocks_and_types_its_validators(project):
+    result = assert_as_marked(
+        project,
+        """
+        import sqlite3
+        from pydantic import BaseModel, field_validator
+
+        class User(BaseModel):
+            age: int
+
+            @field_validator("age")
+            @classmethod
+            def in_decades(cls, value):
+                return value // 10
+
+        def users(db: sqlite3.Connection) -> list[User]:
+            first = User(age=db.cursor().lastrowid)
+            return [first, *map(User.model_validate, db.cursor())]
+        """,
+    )
+    assert [(f.status, f.statements_run) for f in result.functions] == [("OK", 1), ("OK", 2)]
+
+
+def test_a_receiver_is_prepared_by_its_other_methods(project):
+    result = assert_as_marked(
+        project,
+        """
+        class Basket:
+            def __init__(self) -> None:
+                self.prices: list[int] = []
+
+            def add(self, price: int) -> None:
+                self.prices.append(price)
+
+            def spread(self) -> float:
+                if not self.prices:
+                    return 0.0
+                low = min(self.prices)
+                high = max(self.prices)
+                return high / low  # expect: CRASH [it := Basket(), it.add(0)][0].spread()
+        """,
+    )
+    assert replay(result, result.findings[0]).startswith("ZeroDivisionError")
