@@ -128,9 +128,19 @@ def _computes_itself(at: Frame, cls: Class, name: str) -> bool:
     sources = [c.source if type(c) is LiveClass else c for c in hierarchy.mro(at, cls)]
     return any(
         computed_names.matches(computed_names.of_store(frame, store), name)
+        or _is_registered(at, frame, name)
         for source in sources
         if type(source) is SourceClass
         for frame, store in openness.computed_stores(at, source)
+    )
+
+
+def _is_registered(at: Frame, writer: Frame, name: str) -> bool:
+    """Whether the project hands the name to a library's method that assigns computed ones."""
+    if not writer.file.is_library or not writer.scope.is_function:
+        return False
+    return bool(
+        mentions.matches(at, name, rf"""\.{writer.scope.function.name}\(\s*["']{name}["']""")
     )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from refute.semantic.answers import Unknown, Varies, reason
 from refute.semantic.guards import catchers, environment_tests, nesting, outcomes
-from refute.semantic.guards.environment_tests import LIBRARY, OBJECT, PYTHON
+from refute.semantic.guards.environment_tests import INSPECTORS, LIBRARY, OBJECT, PYTHON
 from refute.semantic.inference import call_sites
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import Function
@@ -58,7 +58,18 @@ def is_asked_for_error(scope: Scope, call: t.Ref) -> bool:
     )
 
 
-def is_second_attempt(scope: Scope, call: CallSite) -> bool:
+def is_for_other_signature(scope: Scope, call: CallSite) -> bool:
+    """Whether the code has found out that the callee, or an override, takes other arguments."""
+    terms = scope.unit.terms
+    tests = [guard.test for where, guard in nesting.chain(scope, call.guard) if where is scope]
+    parts = [terms[ref] for test in tests for ref in t.sources(terms, test)]
+    calls = [c for c in parts if type(c) is t.Call and t.last_name(terms, c.callee) in INSPECTORS]
+    inspected = [ref for each in calls for ref in each.arguments]
+    is_inspected = any(t.last_name(terms, each) == call.name for each in inspected)
+    return is_inspected or _is_second_attempt(scope, call)
+
+
+def _is_second_attempt(scope: Scope, call: CallSite) -> bool:
     """Whether it stands in a handler, and repeats a call whose arguments may have been refused."""
     chain = nesting.chain(scope, call.guard)
     if not call.name or not any(each.elsewhere and each.test == t.UNKNOWN for _, each in chain):
