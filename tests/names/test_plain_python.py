@@ -123,6 +123,11 @@ WORKING = {
         "shop.py": f"{FOR_TYPE_CHECKERS}def __getattr__(name):\n    return 1\n",
     },
     "defined above the main block": {"app.py": f"def report(): ...\n{MAIN}"},
+    "annotation for a later Python": {
+        "app.py": f"{FOR_TYPE_CHECKERS}import sys, unittest\n"
+        "@unittest.skipUnless(sys.version_info >= (3, 14), 'deferred')\n"
+        "def test():\n    class Till:\n        def add(self, amount: Decimal): ...\n"
+    },
     "one order works": {"app.py": "import forms.base", **SHAPES},
     "__init__ sets the order": {
         "app.py": "import forms.ring",

@@ -93,6 +93,8 @@ def check(read: NameRead, model: Model) -> Iterator[Verdict]:
     elif isinstance(found, Unbound):
         problem, *evidence = WORDS[found]
         detail = f"`{name}` {problem}"
+        # From 3.14 on, an annotation is evaluated only on demand.
+        varies = max(varies, Varies.BY_VERSION) if read.is_late else varies
         yield Refuted(read.where, detail, tuple(evidence), raises=LOCAL_ERRORS, varies=varies)
     elif found is not HELD:
         yield found

@@ -33,6 +33,11 @@ class NameRead(Expression):
         self.name, self._raw = raw.name, raw
 
     @property
+    def is_late(self) -> bool:
+        """Whether it stands in an annotation or a lambda."""
+        return type(self.term) is terms.Name and self.term.late
+
+    @property
     def binding(self) -> Held | Unknown | bindings.Unbound:
         return bindings.binding(self.model.frame, self._raw)
 
