@@ -90,16 +90,18 @@ def test_files_and_settings_are_like_the_project_s_own(project, commit):
     assert not (root / "a").exists()
 
 
-def test_an_import_that_fails_is_tried_from_the_root_without_optional_settings(project):
-    project({"static/a.css": ""})
+def test_an_import_that_fails_is_tried_beside_the_files_without_optional_settings(project):
+    root = project({"static/a.css": ""})
     text = """
         import os
-        assert os.listdir("static") and not os.getenv("CACHE_URL")
+        os.makedirs("uploads", exist_ok=True)
+        assert not os.getenv("CACHE_URL") and os.listdir("static")
         def host() -> str:
             return os.environ["SHOP_URL"].split("//")[1]
         """
     (result,) = probed(project, text).functions
     assert (result.status, result.stand_ins) == ("OK", ("settings",))
+    assert (root / "static/a.css").exists() and not (root / "uploads").exists()
 
 
 def test_no_setting_is_made_up_without_the_kernel_s_sandbox(project, monkeypatch):

@@ -17,6 +17,7 @@ from ..loading import load_module
 from .call_limits import Watch
 from .calling import Caller
 from .code_constants import constants
+from .files import link_entries
 from .hints import namespace_of, option_hints, parse, signature, validator_hints
 from .parameters import Describer
 from .spelling import Names
@@ -50,23 +51,18 @@ def serve(channel: Channel) -> None:
 
 
 def _load(request: Json, root: str, stand_ins: StandIns) -> ModuleType:
-    """If the import fails, it is tried from the project's root, with only the required settings."""
+    """A failed import is tried again beside the project's files, without optional settings."""
     try:
         return load_module(**request)
     except Exception as error:
-        if stand_ins.settings.supply(error):
-            return _load(request, root, stand_ins)
-        if isinstance(error, (ImportError, SyntaxError)) or not stand_ins.settings.withdraw():
-            raise
+        if not stand_ins.settings.supply(error):
+            if isinstance(error, (ImportError, SyntaxError)) or not stand_ins.settings.withdraw():
+                raise
+            link_entries(root)
     for name, module in list(sys.modules.items()):
-        if stand_ins.is_project_file(str(vars(module).get("__file__"))):
+        if stand_ins.is_project_file(str(getattr(module, "__dict__", {}).get("__file__"))):
             del sys.modules[name]
-    scratch = os.getcwd()
-    os.chdir(root)
-    try:
-        return _load(request, root, stand_ins)
-    finally:
-        os.chdir(scratch)
+    return _load(request, root, stand_ins)
 
 
 class Prober:

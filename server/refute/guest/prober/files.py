@@ -130,6 +130,14 @@ class Files:
                 file.write({**PLAIN_CONTENTS, **self._samples}.get(suffix, "a\n"))
 
 
+def link_entries(root: str) -> None:
+    """Makes the working folder look like the project's root, which cannot be written to."""
+    with contextlib.suppress(OSError):
+        for name in set(os.listdir(root)).difference(os.listdir()):
+            if not name.startswith("."):
+                os.symlink(os.path.join(root, name), name)
+
+
 def _shipped_files(roots: list[str]) -> dict[str, str]:
     """The project's small files by name, and those that are its test data by suffix too."""
     found: dict[str, str] = {}

@@ -32,7 +32,7 @@ class Settings:
     ) -> None:
         """None is made unless the kernel contains the run: it could lead native code anywhere."""
         self._is_contained = is_contained
-        self._optional: list[str] | None = []
+        self._optional: list[str] | None = [] if is_contained else None
         """Those that were read with `get`; None once they have been withdrawn."""
         self.made: list[str] = []
         self.used: set[str] = set()
