@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import resource
@@ -11,6 +12,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
 from typing import Any
 
 from .. import importing
@@ -30,7 +32,22 @@ def confined(work: Callable[[], Answer], modules: list[str], plugins: list[str])
     answer = _in_child(work, plugins)
     # Some modules write a file or run a program as they load, which the oracle itself may do.
     needed = answer.pop("failed_imports", None)
-    return _in_child(work, plugins + needed) if needed else answer
+    answer = _in_child(work, plugins + needed) if needed else answer
+    for path in answer.pop("sources", ()):
+        _compile(path)
+    return answer
+
+
+def _sources(modules: set[str]) -> list[str]:
+    specs = (getattr(sys.modules[name], "__spec__", None) for name in modules)
+    return [spec.origin for spec in specs if spec and isinstance(spec.loader, SourceFileLoader)]
+
+
+@functools.cache
+def _compile(path: str) -> None:
+    """A child cannot write bytecode, so each would compile what the library imports late."""
+    with contextlib.suppress(OSError, SyntaxError, ValueError):
+        SourceFileLoader("late", path).get_code("late")
 
 
 def _in_child(work: Callable[[], Answer], modules: list[str]) -> Answer:
@@ -41,7 +58,9 @@ def _in_child(work: Callable[[], Answer], modules: list[str]) -> Answer:
             for module in modules:
                 importing.load(module)
             _confine(writer)
+            before = set(sys.modules)
             answer = work()
+            answer.update(sources=_sources(sys.modules.keys() - before))
             answer.update(loaded=importing.loaded(), failed_imports=sorted(outcomes.failed_imports))
             with open(writer, "w") as pipe:
                 json.dump(answer, pipe)
