@@ -32,7 +32,7 @@ def outcome(at: Frame, scope: Scope, ref: t.Ref, depth: int = 0) -> bool | None:
     frame = at.visit(scope, TRUSTING)
     places: list[Place] = []
     match term := frame.terms[ref]:
-        case t.Constant(value):
+        case t.Constant(int(value)):  # None is a place that other code fills, and no flag
             return bool(value)
         case t.Truth((operand,), "Not"):
             inner = outcome(at, scope, operand, depth + 1)
