@@ -19,7 +19,8 @@ checks encodings, file modes and logging levels.
 - The value is not a short, literal word, or it is not known what is being called.
 - The project has the word elsewhere, or a file of that name, and so may have registered it. A
   plug-in that the project imports counts too.
-- The project adds options with computed names to the table in which the library looks the word up.
+- The project adds options with computed names to the table in which the library looks the word up,
+  replaces that table, or hands it to other code.
 - The word may name a part of the data, such as a column.
 - The kernel enforces no sandbox here, so no library is tried.
 - The call is guarded by a `try` that catches its error, or by a test of the platform or version.

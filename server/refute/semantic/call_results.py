@@ -5,9 +5,11 @@ from __future__ import annotations
 import builtins
 
 from refute.semantic.annotated_mocks import may_be_mock
-from refute.semantic.definitions import FunctionDefinition
-from refute.semantic.expressions import Call, Expression
-from refute.semantic.inference import operators, outside_stores
+from refute.semantic.definitions import FunctionDefinition, definition
+from refute.semantic.expressions import Attribute, Call, Expression
+from refute.semantic.expressions.base import expression
+from refute.semantic.inference import hierarchy, namespaces, operators, outside_stores
+from refute.semantic.inference.classes import LiveClass, SourceClass
 from refute.semantic.inference.values import (
     ANY,
     NONE,
@@ -21,6 +23,7 @@ from refute.syntax import terms as t
 
 COROUTINE = "types.CoroutineType"
 STATED_COROUTINES = ("typing.Coroutine", "collections.abc.Coroutine")
+DEEPEST_SOURCE = 5
 MAY_BE_MADE = frozenset({t.Call, t.Held, t.Awaited, t.Name, t.Declared})
 
 
@@ -50,6 +53,41 @@ def functions_run(call: Call) -> list[FunctionDefinition]:
             return []
         found.append(definition)
     return found
+
+
+def is_callers_choice(value: Expression, depth: int = DEEPEST_SOURCE) -> bool:
+    """Whether a library states its class, but got it from an argument that states none."""
+    sources = _library_sources(value.origin) if depth else []
+    return any(_is_unstated(each) or is_callers_choice(each, depth - 1) for each in sources)
+
+
+def _library_sources(value: Expression) -> list[Expression]:
+    """What a library's function or property returns, or what its class stores in the attribute."""
+    model, at = value.model, value.model.frame
+    if isinstance(value, Call):
+        return [r for f in functions_run(value) if f.scope.file.is_library for r in f.results]
+    found: list[Expression] = []
+    owners = value.receiver.receivers if isinstance(value, Attribute) else ()
+    for cls in (c for v in owners if type(v) is Instance for c in hierarchy.mro(at, v.cls)):
+        source = cls.source if type(cls) is LiveClass else cls
+        if type(source) is SourceClass and at.env.installed.has(cls.package):
+            stores = namespaces.self_stores(at, source, value.name)
+            found += [expression(definition(model, scope).model, ref) for scope, ref in stores]
+            getter = definition(model, source.scope).child(value.name)
+            found += getter.results if isinstance(getter, FunctionDefinition) else []
+    return found
+
+
+def _is_unstated(value: Expression, depth: int = DEEPEST_SOURCE) -> bool:
+    """Whether it is an argument of no stated class, or is taken out of one or made by one."""
+    origin = value.origin
+    if type(origin.term) is t.Argument:
+        parameter = origin.model.frame.scope.function.parameters[origin.term.position]
+        return parameter.kind == t.DOUBLE_STAR or ANY in origin.values
+    earlier = [origin.callee] if isinstance(origin, Call) else origin.options
+    if isinstance(origin, Attribute) and origin.name in ("get", "pop"):
+        earlier = [origin.receiver]
+    return depth > 0 and any(_is_unstated(each, depth - 1) for each in earlier)
 
 
 def may_call_mock(value: Expression) -> bool:

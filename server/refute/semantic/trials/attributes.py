@@ -19,7 +19,7 @@ from refute.semantic.trials import asking, recipes, replays
 from refute.semantic.trials.recipes import Recipe
 
 HAS_IT_WHEN_TRIED = reason(
-    "has-it-when-tried", "its stated class lacks it, but the object that a trial makes has it"
+    "has-it-when-tried", "its stated class lacks it, but the library gives objects that have it"
 )
 COMMON_NAMES = frozenset().union(*map(dir, (str, bytes, list, dict, set, float, int)))
 
@@ -44,7 +44,7 @@ def is_misdescribed(attribute: Attribute) -> bool:
     at, values = attribute.model.frame, attribute.receiver.receivers
     if not any(type(each) is Instance and each.basis and each.cls.package for each in values):
         return False
-    if _is_miscast(attribute):
+    if _is_miscast(attribute) or _may_be_callers_choice(attribute):
         return True
     recipe = replays.of(attribute) or recipes.of(attribute.receiver)
     is_made = recipe.module and recipe.steps[0] != "sample"
@@ -65,6 +65,16 @@ def _is_miscast(attribute: Attribute) -> bool:
         and not isinstance(absence.member(at, (each,), attribute.name, attribute.is_called), Absent)
         for each in actual
     )
+
+
+def _may_be_callers_choice(attribute: Attribute) -> bool:
+    """Whether the library keeps there whatever its caller chose, and some class has the name."""
+    at, name = attribute.model.frame, attribute.name
+    if not call_results.is_callers_choice(attribute.receiver):
+        return False
+    packages = {each.cls.package for each in attribute.receiver.receivers if type(each) is Instance}
+    is_in_library = any(name in at.env.survey(each).members for each in packages if each)
+    return is_in_library or asking.is_taught(at, name, rf"(?<!self)\.{name}\b")
 
 
 def _on_replay(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | None:

@@ -22,9 +22,20 @@ OF_OPTIONS = re.compile(
     r"must be|should be|one of|valid|unknown|support|expected|recogni[sz]ed|allowed|understood",
     re.IGNORECASE,
 )
-# After the name of a table, or of a function that fills one: a key that is not written out.
-ADDS = r"(?:\.(?:update|append|add|setdefault|extend))?"
-COMPUTED_KEY = rf"""(?:\[[^]"']+\] *=[^=]|{ADDS}\((?!\w+=\d)[^)"']+[()[])"""
+LITERAL = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+WRITTEN_OUT = rf"\s*(?:\)|(?:\w+=|\d+, )?{LITERAL}\s*[,)]|\w+=\d|\{{\s*{LITERAL}\s*:[^*{{}}]*\}})"
+ADDS = r"(?:\.(?:update|append|add|setdefault|extend|insert))?"
+# After the name of a table, or of a function that fills or gives one: a key that is computed.
+FILLS = rf"(?:\(\))?(?:\[(?!{LITERAL}\]).*\] *=[^=]| *[|+]=|{ADDS}\((?!{WRITTEN_OUT}))"
+ONLY_READ = "print|len|list|tuple|set|dict|sorted|enumerate|zip"
+# The table is filled under its own name or another, or it is replaced, or handed to other code.
+FILLINGS = (
+    rf"\bNAME{FILLS}",
+    rf"\b(\w+)(?:: .+)? = [\w.]*\bNAME(?:\(\))?\s[\s\S]*\b\1{FILLS}",
+    rf"\bNAME as (\w+)\b[\s\S]*\b\2{FILLS}",
+    r"(?<!self)\.NAME = ",
+    rf"\b(?!(?:{ONLY_READ})\()\w+\((?:[^()]*, *)?(?:[\w.]*\.NAME|[\w.]*\bNAME\(\))[,)]",
+)
 OF_ARGUMENTS = {"ValueError", "TypeError"}
 LEFT_TO_OTHERS = {"ImportError", "FileNotFoundError", "PermissionError", "Warning"}
 
@@ -50,7 +61,8 @@ def standard_value(call: Call, option: str, argument: Expression) -> Iterator[Re
     answer = at.env.oracle.ask("codecs", "validators.refusal", option, text)
     if "message" not in answer:
         return
-    if at.is_sceptical and option != "mode" and _may_be_registered(call, option, text, answer):
+    ways_in = answer["ways_in"]
+    if at.is_sceptical and option != "mode" and _may_be_registered(call, option, text, ways_in):
         yield asking.MAY_BE_REGISTERED
         return
     yield Refuted(
@@ -95,7 +107,7 @@ def _at_this_call(
         yield asking.MAY_BE_DATA
     elif at.is_sceptical and asking.is_substituted(at, answer):
         yield SUBSTITUTED
-    elif at.is_sceptical and _may_be_registered(target.call, place, text, answer):
+    elif at.is_sceptical and _may_be_taken(target, place, text, answer["passing"]):
         yield asking.MAY_BE_REGISTERED
     else:
         passing = answer["passing"]
@@ -107,10 +119,18 @@ def _at_this_call(
         yield replace(refuted, suggest=lambda: map(Suggestion, answer["near"]))
 
 
-def _may_be_registered(call: Call, place: int | str, text: str, answer: asking.Answer) -> bool:
+def _may_be_taken(target: LibraryCall, place: int | str, text: str, passing: list[str]) -> bool:
+    asked = (target.written, place, text, tuple(passing))
+    ways_in = asking.ask(target.at, "registering", *asked, is_final=True).get("ways_in")
+    return ways_in is None or _may_be_registered(target.call, place, text, ways_in)
+
+
+def _may_be_registered(call: Call, place: int | str, text: str, ways_in: list[str]) -> bool:
     at = call.model.frame
     # These lines pass the word as this call does, and so teach nothing.
     uses = rf"""\b{call.name}\(|\b{place} *=|^\s*["'][^"']*["'],?\s*$"""
+    filling = "|".join(FILLINGS)
     return asking.is_taught(at, text, uses) or any(
-        mentions.matches(at, name, rf"\b{name}{COMPUTED_KEY}") for name in answer["ways_in"]
+        mentions.matches(at, name.rpartition(".")[2], filling.replace("NAME", re.escape(name)))
+        for name in ways_in
     )

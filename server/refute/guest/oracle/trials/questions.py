@@ -175,8 +175,17 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
             passing, near = options.passing(attempt, text, written, callee, place)
             if passing:
                 found = {**written.said, "passing": passing, "near": near}
-                found["ways_in"] = registries.ways_in(written, passing[0])
     return found
+
+
+@_trial
+def registering(call: Recipe, place: int | str, text: str, passing: list[str]) -> Answer:
+    """The names through which a program could make the call take the `text` that it rejects."""
+    for builder in builders():
+        attempt = partial(_with_value, builder, call, place)
+        if (ways_in := registries.ways_in(attempt, text, passing)) is not None:
+            return {"ways_in": ways_in}
+    return {}
 
 
 def _with_value(builder: Builder, call: Recipe, place: int | str, text: str) -> Outcome:

@@ -7,15 +7,18 @@ import inspect
 import sys
 import traceback
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ..objects import is_class, own
-from .outcomes import Outcome, is_own
+from .outcomes import NONSENSE, Outcome, is_own
 
 LARGEST_TABLE = 5000
 ADDING = {"update", "append", "add", "setdefault", "extend", "insert"}
 STORE_ITEM = dis.opmap["STORE_SUBSCR"]
+PLAIN = (dict, list, set)
+FUNCTIONS = (types.FunctionType, classmethod, staticmethod, property)
 
 
 def words(rejection: Outcome) -> Iterator[str]:
@@ -25,39 +28,112 @@ def words(rejection: Outcome) -> Iterator[str]:
             yield from (each for each in table if type(each) is str)
 
 
-def ways_in(rejection: Outcome, option: str) -> list[str]:
-    """The names of the lasting tables that hold the option, and of the functions that fill them."""
-    frames, found = _frames(rejection), set[str]()
-    for frame in frames:
-        for name, table in _lasting(frame).items():
-            if _is_registry(table, option):
-                inner = getattr(table, "__dict__", {}).items()
-                names = {name, *(key for key, each in inner if _is_registry(each, option))}
-                modules = _modules(frame.f_globals.get("__name__", ""))
-                names |= {key for space in modules for key, each in space.items() if each is table}
-                owners = [type(table), type(frame.f_locals.get("self"))]
-                spaces = [frame.f_globals, *(own(base) for cls in owners for base in cls.__mro__)]
-                found |= names | _writers(names, spaces)
-    return sorted(found - {frame.f_code.co_name for frame in frames} - {"__init__"})
+def ways_in(attempt: Callable[[str], Outcome], word: str, options: list[str]) -> list[str] | None:
+    """The names of the lasting tables that decide on the word, and of what fills or gives them.
+
+    None unless the attempt rejects the word.
+    """
+    rejection, frames = _watched(partial(attempt, word), word)
+    if not rejection.names(word) and not rejection.lists_options:
+        return None
+    # What was handed the word, and yet let it be rejected, registers nothing.
+    rejecting = {code.co_name for code, has_word in frames if has_word}
+    rejecting |= {frame.f_code.co_name for frame in _frames(rejection)}
+    places = [
+        (table, name, frame)
+        for frame in frames.values()
+        for name, table in _lasting(frame).items()
+        if _is_registry(table, options)
+        or (isinstance(table, PLAIN) and _is_table(table) and frame.f_code.co_name in rejecting)
+    ]
+    plain = {id(table): table for table, _, _ in places if isinstance(table, PLAIN)}
+    deciding = {key for key, table in plain.items() if _lets_in(table, attempt, rejection)}
+    found = set[str]()
+    for table, name, frame in places:
+        # Where no trial tells, any table that holds an option may be the one.
+        is_untold = id(table) not in plain or not deciding
+        if id(table) in deciding or (is_untold and _is_registry(table, options)):
+            inner = getattr(table, "__dict__", {}).items()
+            names = {name, *(key for key, each in inner if _is_registry(each, options))}
+            found |= _ways_to(names, table, frame, rejecting)
+    return sorted(found - rejecting - {"__init__"})
 
 
-def _writers(tables: set[str], spaces: list[Any]) -> set[str]:
-    """Those that store into one of the tables, and those that call them."""
-    spaces = spaces + [own(each) for each in spaces[0].values() if is_class(each)]
-    members = [getattr(each, "__func__", each) for s in spaces for each in _callables(s)]
-    codes = [inspect.unwrap(each).__code__ for each in members if type(each) is types.FunctionType]
-    direct = {code.co_name for code in codes if _stores(code, tables)}
-    return direct | {code.co_name for code in codes if not direct.isdisjoint(code.co_names)}
+def _watched(
+    attempt: Callable[[], Outcome], word: str
+) -> tuple[Outcome, dict[tuple[types.CodeType, bool], types.FrameType]]:
+    """A frame of each function that runs, since a helper has returned by the time of the error."""
+    frames = {}
+
+    def note(frame: types.FrameType, event: str, _: object) -> None:
+        if event == "call" and frame.f_code.co_flags & inspect.CO_NEWLOCALS and not is_own(frame):
+            texts = (each.lower() for each in frame.f_locals.values() if type(each) is str)
+            frames[frame.f_code, word.lower() in texts] = frame
+
+    sys.setprofile(note)
+    try:
+        return attempt(), frames
+    finally:
+        sys.setprofile(None)
 
 
-def _callables(space: Any) -> list[Any]:
-    return [v for v in space.values() if type(v) in (types.FunctionType, classmethod, staticmethod)]
+def _lets_in(table: Any, attempt: Callable[[str], Outcome], rejection: Outcome) -> bool:
+    """Whether a word is no longer rejected once it is in the table, which may have been empty."""
+    word = f"{NONSENSE}{id(table)}"  # a new one, for the library may remember its answers
+
+    def ends_otherwise() -> bool:
+        before = table.copy()
+        put_in = table.extend if isinstance(table, list) else table.update
+        like_others = next(iter(table.values()), word) if isinstance(table, dict) else None
+        put_in(dict.fromkeys([word, word.upper()], like_others))
+        try:
+            return attempt(word).place != rejection.place == attempt(f"un{word}").place
+        finally:
+            table.clear()
+            put_in(before)
+
+    return bool(Outcome(ends_otherwise).value)
+
+
+def _ways_to(names: set[str], table: Any, frame: types.FrameType, rejecting: set[str]) -> set[str]:
+    """Its names, what gives it or stores into it, and what calls those that store."""
+    home, package = frame.f_globals, _modules(frame.f_globals.get("__name__", ""))
+    classes = [each for each in home.values() if is_class(each)]
+    held_as = {f"{c.__name__}.{key}" for c in classes for key, v in own(c).items() if v is table}
+    names |= {key for space in package for key, each in space.items() if each is table}
+    held = {id(table), id(sys.modules.get(home.get("__name__", ""), table))}
+    spaces = [home, *(space for space in package if not held.isdisjoint(map(id, space.values())))]
+    classes += [*type(table).__mro__, *type(frame.f_locals.get("self")).__mro__]
+    codes = [code for space in (*spaces, *map(own, classes)) for code in _codes(space)]
+    names |= {code.co_name for code in codes if _gives(code, names)}
+    storing = {code.co_name for code in codes if _stores(code, names)} - rejecting - {"__init__"}
+    calling = {code.co_name for code in codes if not storing.isdisjoint(code.co_names)}
+    return names | held_as | storing | calling
+
+
+def _codes(space: Any) -> Iterator[types.CodeType]:
+    for member in (each for each in space.values() if type(each) in FUNCTIONS):
+        function: Any = (
+            member.fget if type(member) is property else getattr(member, "__func__", member)
+        )
+        if code := getattr(inspect.unwrap(function), "__code__", None):
+            yield code
+
+
+def _gives(code: types.CodeType, tables: set[str]) -> bool:
+    steps = [] if tables.isdisjoint(_names(code)) else list(dis.get_instructions(code))
+    given = (step for step, after in zip(steps, steps[1:]) if after.opname == "RETURN_VALUE")
+    return any(type(step.argval) is str and step.argval in tables for step in given)
+
+
+def _names(code: types.CodeType) -> tuple[str, ...]:
+    return code.co_names + code.co_freevars
 
 
 def _stores(code: types.CodeType, tables: set[str]) -> bool:
     adds = STORE_ITEM in code.co_code[::2] or not ADDING.isdisjoint(code.co_names)
     inner = (each for each in code.co_consts if type(each) is types.CodeType)
-    is_own_store = adds and not tables.isdisjoint(code.co_names)
+    is_own_store = adds and not tables.isdisjoint(_names(code))
     return is_own_store or any(_stores(each, tables) for each in inner)
 
 
@@ -74,10 +150,11 @@ def _frames(rejection: Outcome) -> list[types.FrameType]:
 
 
 def _lasting(frame: types.FrameType) -> dict[str, Any]:
-    """What the frame's code may read of its receiver, its module, and the modules that it names."""
+    """What its code may read of its receiver, closure and module, and of the objects there."""
     names, receiver = frame.f_code.co_names, frame.f_locals.get("self", frame.f_locals.get("cls"))
     found = {name: frame.f_globals[name] for name in names if name in frame.f_globals}
-    for owner in (*(each for each in found.values() if type(each) is types.ModuleType), receiver):
+    found.update({name: frame.f_locals.get(name) for name in frame.f_code.co_freevars})
+    for owner in (*(each for each in found.values() if type(each) not in FUNCTIONS), receiver):
         held = {name: inspect.getattr_static(owner, name, None) for name in names}
         found.update({name: each for name, each in held.items() if _is_table(each)})
     return {**getattr(receiver, "__dict__", {}), **found}
@@ -88,5 +165,6 @@ def _is_table(value: Any) -> bool:
     return is_container and len(value) <= LARGEST_TABLE
 
 
-def _is_registry(value: Any, option: str) -> bool:
-    return _is_table(value) and not isinstance(value, (tuple, frozenset)) and option in value
+def _is_registry(value: Any, options: list[str]) -> bool:
+    is_mutable = _is_table(value) and not isinstance(value, (tuple, frozenset))
+    return is_mutable and bool(Outcome(lambda: any(each in value for each in options)).value)
