@@ -50,6 +50,21 @@ def load_styles(table):
     for name, number in table.items():
         add_style(name, number)
 
+_TINTS, _OWN_TINTS = {"amber": 1, "umber": 2}, {}
+
+def tints():
+    return _TINTS
+
+def add_tint(name, number):
+    _OWN_TINTS[name] = number
+
+def _is_tint(name):
+    return name in _TINTS or name in _OWN_TINTS
+
+def tint(dial, colour="amber"):
+    if not _is_tint(colour):
+        raise ValueError(f"unknown colour {colour!r}")
+
 def export(engine="text"):
     if engine != "text":
         try:
@@ -115,6 +130,16 @@ def needle(title) -> Needle:
 
 def mounted(parts) -> Needle:
     return cast(Needle, Dial(parts.title()[9]))
+
+class Rig:
+    def __init__(self, **options):
+        make = options.pop("pointer", Needle)
+        self._pointer: Needle = make()
+        self.spare: Needle = Needle()
+
+    @property
+    def pointer(self) -> Needle:
+        return self._pointer
 
 class _Units(type):
     def __getattribute__(cls, name):
@@ -201,21 +226,21 @@ def test_a_word_that_a_stand_in_rejects_as_data_is_left_undecided(install, proje
 
 
 @pytest.mark.parametrize(
-    ("setup", "is_quiet"),
+    ("setup", "rejected"),
     [
-        ("gauges.add_style(name, 3)", True),
-        ("gauges.load_styles(json.loads(text))", True),
-        ("gauges.STYLES[name] = 3", True),
-        ("gauges.STYLES.update(json.loads(text))", True),
-        ("gauges.add_style('brass', number)", False),
-        ("print(gauges.STYLES[name], gauges.make(name))", False),
+        ("gauges.add_style(name, 'x'); gauges.tints()[name] = 3", []),
+        ("gauges.load_styles(json.loads(text)); gauges.add_tint(f'my-{name}', 3)", []),
+        ("gauges.STYLES[text['name']] = 3; known = gauges.tints()\n    known |= text", []),
+        ("gauges.STYLES.update(json.loads(text))", ["teal"]),
+        ("number(gauges.tints())", ["copper"]),
+        ("gauges.add_style('brass', number); gauges.tints()['red'] = number", ["copper", "teal"]),
+        ("print(gauges.STYLES[name], gauges.make(name), gauges.tints())", ["copper", "teal"]),
     ],
 )
-def test_an_option_may_be_registered_from_data(install, accused, setup, is_quiet):
-    files = app("gauges.draw(None, style='copper')")
+def test_an_option_may_be_registered_from_data(install, accused, setup, rejected):
+    files = app("gauges.draw(None, style='copper')\ngauges.tint(None, colour='teal')")
     files["theme.py"] = f"import gauges, json\ndef set_up(name, number, text):\n    {setup}"
-    expected = [] if is_quiet else ["VALUE 'copper'"]
-    assert accused(files, python=install(LIBRARY)) == expected
+    assert accused(files, python=install(LIBRARY)) == [f"VALUE '{each}'" for each in rejected]
 
 
 def test_the_calls_before_a_place_are_repeated_only_if_all_can_be(install, accused):
@@ -257,8 +282,14 @@ def test_a_librarys_wrong_annotation_accuses_no_one(install, accused):
             gauges.needle("oil").bend()
             gauges.mounted(parts).reading()
             gauges.mounted(parts).snap()
+
+        def inspect(rig: gauges.Rig):
+            rig.pointer.reading()  # quiet: has-it-when-tried
+            rig.pointer.wobble()
+            rig.spare.order()
     """)
-    assert accused(files, python=install(LIBRARY)) == ["ATTR bend", "ATTR snap"]
+    expected = ["ATTR bend", "ATTR snap", "ATTR wobble", "ATTR order"]
+    assert accused(files, python=install(LIBRARY)) == expected
 
 
 def test_older_and_newer_interpreters_are_tried_alike(other_python, accused, tmp_path):
@@ -398,6 +429,27 @@ def test_suggestions_come_from_the_librarys_own_text_and_its_family(install, che
     findings = check(files, python=install(library)).findings
     offered = [list(map(str, each.suggestions)) for each in findings]
     assert offered == [["fire"], ["heat"], ["kiln_glazes.Celadon"], ["stack"], ["stack"], ["shelf"]]
+
+
+def test_suggestions_come_from_descriptions_short_forms_and_parts(install, check):
+    library = """
+        class Motor:
+            def __init__(self, voltage=0): ...
+        class Loom:
+            def __init__(self, motor: Motor = None, dims=()): ...
+            def tally(self):
+                "Gives the number of threads."
+            def to_punchcard(self): ...
+    """
+    text = """
+        from looms import Loom
+        Loom(voltage=1), Loom(dimensions=())
+        Loom().number_of_threads(), Loom().to_text(), Loom().get_weather()
+    """
+    python = install({"looms.py": textwrap.dedent(library)})
+    findings = check({"app.py": textwrap.dedent(text)}, python=python).findings
+    offered = [list(map(str, each.suggestions)) for each in findings]
+    assert offered == [["motor"], ["dims"], ["tally"], ["to_punchcard"], []]
 
 
 def test_a_generated_signature_is_read_without_a_trial(accused, monkeypatch):

@@ -6,13 +6,19 @@ import os
 import re
 
 from . import importing
-from .objects import Path, follow
+from .objects import Path, follow, is_class, layers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 CHANGE = re.compile(r"deprecat|rename|removed|replaced|instead|no longer|in favou?r", re.I)
 FORMERLY = re.compile(r"(?:formerly|previously|renamed from|replaces)(?: [\w:]+){0,2}\W*$", re.I)
 BEFORE, AFTER, MOST_PASSAGES = 120, 200, 4
 NOT_LIBRARY_CODE = ("test", "tests", "__pycache__")
-HEADING = re.compile(r"^ *(?::param +(?:\w+ )?|[-*] +)?[`*]*(\w+)[`*]*(?: \(.*\))? ?:(?!:)", re.M)
+HEADING = re.compile(
+    r"^ *(?:[:@]param +(?:\w+ )?|[-*] +)?[`*]*(\w+)[`*]*(?: \(.*\))? ?:(?!:)", re.M
+)
 
 
 def passages(package: str, name: str) -> dict[str, list[str]]:
@@ -44,9 +50,35 @@ def _sources(package: str) -> list[str]:
 
 def parameters_about(callee: Path, word: str) -> dict[str, list[str]]:
     """The parameters whose part of the docstring has the word."""
-    _, *parts = HEADING.split(follow(callee).__doc__ or "")
     has_word = re.compile(rf"\b{re.escape(word).replace('_', '[_ ]')}\b", re.I).search
-    return {"names": [name for name, text in zip(parts[::2], parts[1::2]) if has_word(text)]}
+    return {"names": [name for name, text in _described(follow(callee)) if has_word(text)]}
+
+
+def parameters(callee: Path, keyword: str) -> dict[str, object]:
+    """The start of each one's description, and those of a class that takes the keyword."""
+    found = follow(callee)
+    function = _function(found)
+    known = getattr(function, "__globals__", {})
+
+    def takes(name: str) -> bool:
+        cls = known.get(name)
+        code = getattr(_function(cls), "__code__", None) if is_class(cls) else None
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ()
+        return keyword in names
+
+    stated = getattr(function, "__annotations__", {}).items()
+    parts = [name for name, each in stated if any(map(takes, re.findall(r"\w+", str(each))))]
+    return {"docs": {name: text[:AFTER] for name, text in _described(found)}, "parts": parts}
+
+
+def _function(callee: Any) -> Any:
+    return layers(callee.__init__ if is_class(callee) else callee)[-1]
+
+
+def _described(callee: Any) -> list[tuple[str, str]]:
+    text = f"{callee.__doc__}\n{callee.__init__.__doc__ if is_class(callee) else ''}"
+    _, *parts = HEADING.split(text)
+    return list(zip(parts[::2], parts[1::2]))
 
 
 def quoted_words(callee: Path) -> dict[str, list[str]]:

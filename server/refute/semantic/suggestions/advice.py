@@ -46,3 +46,10 @@ def in_docstring(at: Frame, callee: Value, keyword: str) -> list[str]:
     answer = at.env.oracle.ask(str(path[0]), "advice.parameters_about", path, keyword)
     names: list[str] = answer.get("names", [])
     return names if len(names) <= MOST_PARAMETERS else []
+
+
+def of_parameters(at: Frame, callee: Value, keyword: str) -> tuple[dict[str, str], list[str]]:
+    """The description of each; and those that take an object which is made with the keyword."""
+    path = live_values.path_of(callee)
+    answer = at.env.oracle.ask(str(path[0]), "advice.parameters", path, keyword) if path else {}
+    return answer.get("docs", {}), answer.get("parts", [])

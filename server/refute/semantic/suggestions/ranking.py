@@ -16,7 +16,7 @@ from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import ClassObject, Instance, Module, Type, Value
 from refute.semantic.suggestions import advice, habits, renamed
-from refute.semantic.suggestions.spelling import is_respelling, nearest, sharing_a_stem
+from refute.semantic.suggestions.spelling import by_meaning, is_respelling, nearest, sharing_a_stem
 from refute.syntax import terms as t
 from refute.syntax.modules import submodule_names
 from refute.syntax.word_roles import Role
@@ -25,13 +25,20 @@ MOST = 3
 MOST_HOMES = 8
 RENAMED, NAMED_BY_LIBRARY, BY_HABIT, SAME_NAME_ELSEWHERE = 1.2, 1.1, 0.96, 0.93
 ONLY_ONE_MISSING = 0.9
-BY_DOCSTRING, BY_STEM = 0.6, 0.5
+CONVINCING = 0.8
+BY_DOCSTRING, BY_MEANING, BY_STEM = 0.6, 0.54, 0.5
 Scored = tuple[float, Suggestion]
 
 
 def for_keyword(
-    at: Frame, callees: Type, refusal: Refusal, accepted: Sequence[str], message: str = ""
+    at: Frame,
+    callees: Type,
+    refusal: Refusal,
+    accepted: Sequence[str],
+    message: str = "",
+    passing: Sequence[str] = (),
 ) -> tuple[Suggestion, ...]:
+    """`message` and `passing` are of a trial: the error, and like keywords that got through."""
     keyword, callee = refusal.keyword, refusal.callee
     if not keyword:
         return ()
@@ -41,14 +48,23 @@ def for_keyword(
     ranked += nearest(keyword, public)
     ranked += [(NAMED_BY_LIBRARY, name) for name in advice.in_message(message)]
     ranked += [(ONLY_ONE_MISSING, name) for name in refusal.needed if len(refusal.needed) == 1]
+    last = keyword.rpartition("_")[2]
+    ranked += [(CONVINCING, name) for name in passing if name.endswith(f"_{last}")]
+    parts: list[str] = []
     for each in callees[:1]:
         ranked += [(BY_HABIT, name) for name in advice.in_source(at, each, keyword)]
         ranked += [(BY_DOCSTRING, name) for name in advice.in_docstring(at, each, keyword)]
+        is_open = max((n for n, name in ranked if name in accepted), default=0) < CONVINCING
+        if is_open and at.env.installed.has(labels.top_package(at, each)):
+            docs, parts = advice.of_parameters(at, each, keyword)
+            docs = {name: docs.get(name, "") for name in public}
+            ranked += [(BY_MEANING, name) for name in by_meaning(keyword, docs)]
     ranked += [(BY_STEM, name) for name in sharing_a_stem(keyword, public)]
     ranked = [(score, name) for score, name in ranked if name in (*accepted, *refusal.needed)]
     opposite = habits.usual(habits.OPPOSITE_KEYWORDS, owners, keyword)
     found = [(score, Suggestion(name)) for score, name in ranked if name not in opposite]
     found += [(BY_HABIT, Suggestion(name, is_hint=True)) for name in opposite if name in accepted]
+    found += [(CONVINCING, Suggestion(name, is_hint=True)) for name in parts if name in accepted]
     if (successor := renamed.successors(keyword).get(callee)) in accepted and successor:
         found.append((RENAMED, Suggestion(successor, is_sure=True)))
     return _best(found, keyword, any_case=True)
@@ -77,6 +93,10 @@ def for_attribute(
         habits.ATTRIBUTES, (n for each in owners for n in _lineage(at, each)), name
     )
     ranked += [(BY_HABIT, each) for each in usual if each in real]
+    is_open = max(ranked, default=(0, ""))[0] < CONVINCING
+    if is_open and at.env.installed.has(labels.top_package(at, owner)):
+        docs = {each: _doc(at, owner, each) for each in sorted(shown)}
+        ranked += [(BY_MEANING, each) for each in by_meaning(name, docs)]
     found = [(score, Suggestion(each, doc=_doc(at, owner, each))) for score, each in ranked]
     # `datetime.timedelta` is not in the class that `from datetime import datetime` gives.
     beside = [f"{labels.top_package(at, owner)}.{name}"] * (type(owner) is ClassObject)

@@ -1,13 +1,15 @@
 """Ranks real names by how likely each is what a false one meant."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # A shared word of this kind says little.
 WEAK = {"get", "set", "to", "is", "by", "of", "as", "from", "with", "has", "on", "in", "all", "max"}
+CONVERTING = ("to", "from", "as")
 STEM = 5
+MOST_DESCRIBED, MOST_KIN, EVERYDAY_WORD, LONGEST_DESCRIPTION = 5, 3, 12, 16
 GOOD_ENOUGH, BY_CONTRACTION = 0.55, 0.7
 # Words that differ by these starts are spelled alike, and do the opposite or another job.
 TURNING_STARTS = [{"", "un"}, {"", "de"}, {"", "dis"}, {"en", "de"}, {"en", "dis"}, {"in", "de"}]
@@ -81,6 +83,48 @@ def sharing_a_stem(name: str, candidates: Iterable[str]) -> list[str]:
     runs = [letters[start : start + STEM] for start in range(len(letters) - STEM + 1)]
     sharing = {c for c in candidates if any(run in plain(c) for run in runs)}
     return sorted((c for c in sharing if not _is_turned(name, c)), key=lambda c: (len(c), c))
+
+
+def by_meaning(name: str, docs: Mapping[str, str]) -> list[str]:
+    """The members that its words single out, by their own names and descriptions; best first."""
+    words = _words(name)
+    shortest_first = sorted(docs, key=lambda each: (len(each), each))
+    named = {each: _words(each) for each in shortest_first if not _is_turned(name, each)}
+    is_conversion = len(words) > 1 and words[0] in CONVERTING
+    conversions = {e: own for e, own in named.items() if is_conversion and own[:1] == words[:1]}
+    named, told = conversions or named, {each: _words(doc) for each, doc in docs.items()}
+    strong = [word for word in words if word not in WEAK]
+    described = [each for each, own in named.items() if _describes(strong, own, told[each])]
+    found = [each for each in named if _is_shortened(words, plain(each))]
+    found += described if len(described) <= MOST_DESCRIBED else []
+    if found or len(words) < 2:
+        return found
+    # A word that few members have marks a family, unless many descriptions have it too.
+    telling = [w for w in strong if sum(w in each for each in told.values()) <= EVERYDAY_WORD]
+    alike = {each: own for each, own in named.items() if each[0].isupper() == name[0].isupper()}
+    families = [[each for each, own in alike.items() if word in own] for word in telling]
+    small = (each for each in (*families, list(conversions)) if 0 < len(each) <= MOST_KIN)
+    return min(small, key=len, default=[])
+
+
+def _describes(words: list[str], own: list[str], told: list[str]) -> bool:
+    """Whether a member has them all, in its `own` name or in what is `told` of it."""
+    missing = [word for word in words if not any(_is_same_word(word, each) for each in own)]
+    unsaid = [word for word in missing if not any(_is_same_word(word, each) for each in told)]
+    if not unsaid:
+        # A long description has many words by chance.
+        return bool(words) and (missing != words or len(told) <= LONGEST_DESCRIPTION)
+    if missing != words:
+        return all(not _synonyms(word).isdisjoint(own) for word in unsaid)
+    return all(not (_synonyms(word) - WEAK).isdisjoint(own) for word in words)
+
+
+def _is_shortened(words: list[str], candidate: str) -> bool:
+    """Whether it is made of their starts, as `maxiter` is, or has one letter before them."""
+    starts = ("|".join(w[:n] for n in range(len(w), min(len(w), 3) - 1, -1)) for w in words)
+    pattern = "".join(f"(?:{each})" for each in starts)
+    is_marked = len(candidate) > 3 and candidate[1:] == "".join(words)
+    return bool(words) and (is_marked or re.fullmatch(f"{pattern}s?", candidate) is not None)
 
 
 def is_respelling(false: str, real: str, any_case: bool) -> bool:

@@ -157,7 +157,9 @@ def _by_recipe(
         Refusal(Kind.KWARG, problem, key, callee=refuted.owner),
         asking.library_says(answer),
     )
-    suggest = partial(ranking.for_keyword, at, refuted.about, refusal, free, said)
+    suggest = partial(
+        ranking.for_keyword, at, refuted.about, refusal, free, said, answer["passing"]
+    )
     return replace(refuted, suggest=suggest, name=key)
 
 
