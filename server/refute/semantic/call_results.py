@@ -58,7 +58,9 @@ def functions_run(call: Call) -> list[FunctionDefinition]:
 def is_callers_choice(value: Expression, depth: int = DEEPEST_SOURCE) -> bool:
     """Whether a library states its class, but got it from an argument that states none."""
     sources = _library_sources(value.origin) if depth else []
-    return any(_is_unstated(each) or is_callers_choice(each, depth - 1) for each in sources)
+    # An argument that is only handed back has been followed from the call.
+    kept = [e for e in sources if type(e.term) is t.Declared or isinstance(e.origin, Call)]
+    return any(map(_is_unstated, kept)) or any(is_callers_choice(e, depth - 1) for e in sources)
 
 
 def _library_sources(value: Expression) -> list[Expression]:
