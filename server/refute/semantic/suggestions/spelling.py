@@ -88,8 +88,11 @@ def sharing_a_stem(name: str, candidates: Iterable[str]) -> list[str]:
 def by_meaning(name: str, docs: Mapping[str, str]) -> list[str]:
     """The members that its words single out, by their own names and descriptions; best first."""
     words = _words(name)
+    if not words:
+        return []
     shortest_first = sorted(docs, key=lambda each: (len(each), each))
     named = {each: _words(each) for each in shortest_first if not _is_turned(name, each)}
+    named = {each: own for each, own in named.items() if each[0].isupper() == name[0].isupper()}
     is_conversion = len(words) > 1 and words[0] in CONVERTING
     conversions = {e: own for e, own in named.items() if is_conversion and own[:1] == words[:1]}
     named, told = conversions or named, {each: _words(doc) for each, doc in docs.items()}
@@ -97,12 +100,14 @@ def by_meaning(name: str, docs: Mapping[str, str]) -> list[str]:
     described = [each for each, own in named.items() if _describes(strong, own, told[each])]
     found = [each for each in named if _is_shortened(words, plain(each))]
     found += described if len(described) <= MOST_DESCRIBED else []
-    if found or len(words) < 2:
+    if found:
         return found
+    if len(words) == 1:
+        akin = [each for each, own in named.items() if (_synonyms(words[0]) - WEAK) & {*own}]
+        return akin if len(akin) == 1 else []
     # A word that few members have marks a family, unless many descriptions have it too.
     telling = [w for w in strong if sum(w in each for each in told.values()) <= EVERYDAY_WORD]
-    alike = {each: own for each, own in named.items() if each[0].isupper() == name[0].isupper()}
-    families = [[each for each, own in alike.items() if word in own] for word in telling]
+    families = [[each for each, own in named.items() if word in own] for word in telling]
     small = (each for each in (*families, list(conversions)) if 0 < len(each) <= MOST_KIN)
     return min(small, key=len, default=[])
 
@@ -114,9 +119,7 @@ def _describes(words: list[str], own: list[str], told: list[str]) -> bool:
     if not unsaid:
         # A long description has many words by chance.
         return bool(words) and (missing != words or len(told) <= LONGEST_DESCRIPTION)
-    if missing != words:
-        return all(not _synonyms(word).isdisjoint(own) for word in unsaid)
-    return all(not (_synonyms(word) - WEAK).isdisjoint(own) for word in words)
+    return missing != words and all(not _synonyms(word).isdisjoint(own) for word in unsaid)
 
 
 def _is_shortened(words: list[str], candidate: str) -> bool:
@@ -124,7 +127,7 @@ def _is_shortened(words: list[str], candidate: str) -> bool:
     starts = ("|".join(w[:n] for n in range(len(w), min(len(w), 3) - 1, -1)) for w in words)
     pattern = "".join(f"(?:{each})" for each in starts)
     is_marked = len(candidate) > 3 and candidate[1:] == "".join(words)
-    return bool(words) and (is_marked or re.fullmatch(f"{pattern}s?", candidate) is not None)
+    return is_marked or re.fullmatch(f"{pattern}s?", candidate) is not None
 
 
 def is_respelling(false: str, real: str, any_case: bool) -> bool:
