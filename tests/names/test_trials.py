@@ -233,6 +233,8 @@ def test_a_word_that_a_stand_in_rejects_as_data_is_left_undecided(install, proje
         ("gauges.STYLES[text['name']] = 3; known = gauges.tints()\n    known |= text", []),
         ("gauges.STYLES.update(json.loads(text))", ["teal"]),
         ("number(gauges.tints())", ["copper"]),
+        ("class CopperDial(gauges.Dial): ...\n    @number\n    def make_teal(): ...", []),
+        ("class Brass(gauges.Dial): ...\n    class Teal: ...", ["copper", "teal"]),
         ("gauges.add_style('brass', number); gauges.tints()['red'] = number", ["copper", "teal"]),
         ("print(gauges.STYLES[name], gauges.make(name), gauges.tints())", ["copper", "teal"]),
     ],

@@ -21,6 +21,7 @@ checks encodings, file modes and logging levels.
   plug-in that the project imports counts too.
 - The project adds options with computed names to the table in which the library looks the word up,
   replaces that table, or hands it to other code.
+- A subclass or a decorated definition is named after the word, and so may have registered itself.
 - The word may name a part of the data, such as a column.
 - The kernel enforces no sandbox here, so no library is tried.
 - The call is guarded by a `try` that catches its error, or by a test of the platform or version.

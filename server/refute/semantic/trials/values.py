@@ -120,9 +120,21 @@ def _at_this_call(
 
 
 def _may_be_taken(target: LibraryCall, place: int | str, text: str, passing: list[str]) -> bool:
+    if _names_a_definition(target, text):
+        return True
     asked = (target.written, place, text, tuple(passing))
     ways_in = asking.ask(target.at, "registering", *asked, is_final=True).get("ways_in")
     return ways_in is None or _may_be_registered(target.call, place, text, ways_in)
+
+
+def _names_a_definition(target: LibraryCall, text: str) -> bool:
+    """Whether a subclass or a decorated definition may have registered under its own name."""
+    words = re.findall(r"[^\W_]+", text)
+    name = "_?".join(words)
+    start = r"(?:@.*\s+(?:async )?(?:def|class) |class (?=\w+\())"
+    pattern = rf"(?i){start}(?:{name}|\w*{name}\b)|\btype\([^()]+, *\("
+    spellings = (target.written.package, "".join(map(str.title, words)))
+    return any(mentions.matches(target.at, each, pattern) for each in spellings)
 
 
 def _may_be_registered(call: Call, place: int | str, text: str, ways_in: list[str]) -> bool:
