@@ -245,6 +245,19 @@ def test_an_option_may_be_registered_from_data(install, accused, setup, rejected
     assert accused(files, python=install(LIBRARY)) == [f"VALUE '{each}'" for each in rejected]
 
 
+def test_a_library_that_is_not_set_up_is_not_tried_at_each_call(install, accused, monkeypatch):
+    def noting(oracle, module, *question):
+        tried.add(question)
+        return trial(oracle, module, *question)
+
+    tried, trial = set(), Oracle.trial
+    monkeypatch.setattr(Oracle, "trial", noting)
+    python = install({"schema.py": "def drop(table):\n    return _session.drop(table)\n"})
+    calls = "".join(f"schema.drop('table{number}')\n" for number in range(5))
+    assert accused({"app.py": f"import schema\n{calls}"}, python=python) == []
+    assert len(tried) == 1
+
+
 def test_the_calls_before_a_place_are_repeated_only_if_all_can_be(install, accused):
     files = app("""
         def repeated():

@@ -33,6 +33,11 @@ def ask(at: Frame, question: str, recipe: Recipe, *more: object, is_final: bool 
     return found or {}
 
 
+def is_open(nonsense: Answer) -> bool:
+    """Whether the real arguments may yet show what a trial with nonsense did not."""
+    return nonsense.keys().isdisjoint(("message", "accepted", "is_unready"))
+
+
 def evidence(recipe: Recipe, answer: Answer, control: str) -> tuple[str, ...]:
     code = shortened(recipes.shown(recipe.steps))
     before = ", after the calls that lead up to it" * (recipe.steps[0] == "after")

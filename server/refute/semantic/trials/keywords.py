@@ -88,7 +88,7 @@ def _among(target: LibraryCall, path: Path, keys: dict[str, Where]) -> Iterator[
         if "message" in nonsense:
             is_suspect = "message" in _general(target, (*path, key), is_close)
         else:
-            is_suspect = not nonsense.get("accepted") and _fails_as_written(target)
+            is_suspect = asking.is_open(nonsense) and _fails_as_written(target)
         if is_suspect and (found := _at_this_call(target, (*path, key), where)):
             yield found
 
@@ -101,7 +101,7 @@ def _fails_as_written(target: LibraryCall) -> bool:
 def _nonsense(target: LibraryCall, path: Path) -> tuple[asking.Answer, bool]:
     """What becomes of any key there, and whether it took a close call to tell."""
     found = _general(target, (*path, asking.NONSENSE), False)
-    if "message" in found or "accepted" in found:
+    if not asking.is_open(found):
         return found, False
     return _general(target, (*path, asking.NONSENSE), True), True
 

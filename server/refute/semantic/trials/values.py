@@ -88,7 +88,7 @@ def _is_suspect(target: LibraryCall, place: int | str, text: str) -> bool:
     nonsense = general(asking.NONSENSE)
     if "message" in nonsense:
         return "message" in general(text)
-    return not nonsense.get("accepted") and target.written.is_exact
+    return asking.is_open(nonsense) and target.written.is_exact
 
 
 def _at_this_call(

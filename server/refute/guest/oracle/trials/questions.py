@@ -113,6 +113,8 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
         written = attempt(name)
         if written.error is None:
             return {"accepted": True}
+        if _is_unready(written, name):
+            return {"is_unready": True}
         # A library may read `marker_color` as a path, and name only the step that fails.
         named = [each for each in (name, *name.split("_")) if each and written.names(each)]
         if not named and not written.lists_options:
@@ -131,6 +133,11 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
             passing = options.keywords(attempt, name, written, control, _callee(builder, call))
             found = {**written.said, "passing": passing}
     return found
+
+
+def _is_unready(outcome: Outcome, word: str) -> bool:
+    """Whether the library lacks a global that only a running program sets, whatever it is given."""
+    return type(outcome.error) is NameError and not outcome.names(word)
 
 
 def _callee(builder: Builder, call: Recipe) -> Any:
@@ -164,6 +171,8 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
         written = attempt(text)
         if written.error is None:
             return {"accepted": True}
+        if _is_unready(written, text):
+            return {"is_unready": True}
         if not written.names(text) and not written.lists_options:
             continue
         nonsense = attempt(NONSENSE)
