@@ -213,7 +213,7 @@ CHANGES.add(
     ? Review\n\n- Files: inn/desk.py
     ? The `is_long` function was removed, so this broke.
     ? The new `quote` helper calls this.
-    ? Charge by size\n\n* feat: add `weekly_rate`
+    ? Charge by size\n\n* feat: add `weekly_rate`\n\n* refactor: simplify
     ? Document the rates\n\nThey grow with the room.
     ? Removed long_stay_rate.
     !! The new `weekly_rate` helper does it.

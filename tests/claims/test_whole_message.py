@@ -36,7 +36,22 @@ CHANGES.add(
     ! Rates\n\n- Size table (inn/sizes.py)
     - Rates\n\n- Size table (vendor/sizes.py)
     !! Rates\n\nSizing:\n- Add room_sizes() helper
-    ? Rates\n\nSizing:\n- Add `room_sizes`
+    !! Rates\n\nSizing:\n- Add `room_sizes`
+    ? Rates\n\nSizing:\n- Add `weekend`
+    ! Rates\n\n- room_size_table: one row a size
+    - Rates\n\n- RoomSizeTable is the library's
+    - Rates\n\n- Stop the old room_sizes() from running
+    ! Rates\n\n- sizeOf helper for the rooms
+    !! Rates\n\nChecks: 20 rate and 5 new desk tests.
+    !! Rates\n\nNew test for the empty room.
+    - Rates\n\nAdd a size to the nightly tests.
+    - Rates\n\nAn example for the new desk tests.
+    ! Rates\n\n- Size guide (docs/sizes.md)
+    ! Rates\n\n- Fix the stray import in inn/desk.py
+    ! Faster sign-in\n\nGuests waited for their password to be hashed twice, doubling the delay.
+    - Cheaper rooms\n\nGuests paid fifty whatever their room, which annoyed those staying upstairs.
+    !! Rates (#4)\n\n* fix: grow\n\n* feat: add `weekly_rate()`\n\n* style: format
+    ? Rates (#4)\n\n* fix: grow\n\n* feat: add `weekly_rate()`\n\n* refactor: inline it
     !! Add RingCount field to Ring
     !! Rates\n\n- inn/sizes.py: the table
     ? Rates\n\n- inn/desk.py: the caller
@@ -55,7 +70,8 @@ CHANGES.add(
     GROWS | append(BOOKING, "# Sized.\n") | append(RATES, "# See inn/desk.py.\n"),
     r"""
     !! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- inn/desk.py: the flag
-    ? Sizes\n\n- inn/rates.py: by size\n- keys/keys.go: the same idea
+    ? Sizes\n\n- inn/rates.py: by size\n- keys/keys.go: the idea\n- lib/tax.rb: the same
+    ! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- Use the size in inn/desk.py
     !! Updated `inn/desk.py` with the size.
     ? Added `inn/desk.py` to the notes.
     """,
@@ -65,11 +81,15 @@ CHANGES.add(
     append(DESK, "\nfrom inn.taxes import city_tax\nfrom inn.rates import week_rate\n")
     | append(BOOKING, "\nfrom httpx.taxes import state_tax\n")
     | swap("{ span }", "{ span, spanInWeeks }", VIEW)
+    | {"web/src/page.ts": 'import { spanInDays } from "@/dates";\nspanInDays(cal.markWeek());\n'}
     | swap("keys.Cut(2).Full()", "keys.CutMany(2)", DOOR),
     r"""
     !! The desk charges city_tax per night.
     !! The desk shows week_rate too.
     !! Add spanInWeeks API for the label
+    !! The page shows spanInDays.
+    ! Add a markWeek method
+    + Add `markWeek()` to the page
     !! Doors open with CutMany.
     - The desk charges state_tax per night.
     !! Add `inn/taxes.py` for the desk

@@ -78,13 +78,12 @@ def audit_commits(
     """Judges each message against its own commit. Merges are skipped."""
     repository = Repository(folder)
     if base is None and repository.parent(head) == repository.empty_tree:
-        commits, trusted = repository.commits(None, head), repository.empty_tree
+        start = trusted = repository.empty_tree
     else:
         base = base or default_base(repository)
-        repository.merge_base(base, head)
-        commits, trusted = repository.commits(base, head), repository.resolve(base)
-    whole = (repository.merge_base(base, head) if base else trusted, repository.resolve(head))
-    steps = _steps(repository, commits)
+        start, trusted = repository.merge_base(base, head), repository.resolve(base)
+    steps = _steps(repository, repository.commits(base, head))
+    whole = (start, repository.resolve(head))
     return _audit(repository, steps, trusted, (base or "", head), options, whole)
 
 

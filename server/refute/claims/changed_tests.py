@@ -21,7 +21,7 @@ TEST_START = re.compile(
     r"|\bt\.Run\("
 )
 # These have "test" in their names, and hold none.
-ABOUT_TESTS = re.compile(r"^docs?/.*\.md$|^\.github/workflows/|(?:vitest|jest)\.config\.")
+ABOUT_TESTS = re.compile(r"^(?:docs?|specs)/.*\.md$|^\.github/workflows/|(?:vitest|jest)\.config\.")
 LAYOUT = re.compile(r"""[\s"'(),;]""")
 TYPE_CHECK = re.compile(r"@ts-expect-error|\bsatisfies\b|\btype \w+ =|\b(?:const|let) \w+: ")
 

@@ -165,12 +165,11 @@ class Claim:
     """The words that say where, if they name no code: "to the deploy settings"."""
     indirect: bool = False
     """The file is not the verb's object, so the change may be to lines that refer to it."""
-    listed_under: int | None = None
-    """For an item of a list, a number that it shares with the other items."""
+    listed: bool = False
+    """It stands in an item of a list."""
+    body: str = ""
     names: tuple[Name, ...] = ()
-    stems: frozenset[str] = frozenset()
-    title_stems: frozenset[str] = frozenset()
-    """For a summary: the code that the description names, and how its other words begin."""
+    """For a summary: all that follows the title, and the code that the description names."""
     doubt: str = ""
     """Why the sentence may not be about this diff, and so is not accused on its own."""
     context_doubt: str = ""

@@ -3,54 +3,43 @@
 from collections.abc import Sequence
 
 from refute.claims import paths
-from refute.claims.claim import Action, Claim, Kind, Sort
+from refute.claims.claim import Claim, Kind
 from refute.claims.diff import Diff
-from refute.claims.prose.ambiguity import A_POINTER, AT_RUN_TIME, SQUASHED
+from refute.claims.prose import ambiguity
 from refute.claims.results import Ruling, Verdict
 
+Rulings = Sequence[tuple[Claim, Ruling]]
 # So many claims, with none borne out, are no accident of wording.
 SEVERAL = 3
 
 
-def remaining_doubt(
-    claim: Claim, ruling: Ruling, rulings: Sequence[tuple[Claim, Ruling]], diff: Diff
-) -> str:
+def remaining_doubt(claim: Claim, ruling: Ruling, rulings: Rulings, diff: Diff) -> str:
     """The doubt that still keeps an accusation from being made; empty if there is none."""
-    if ruling.broken:
-        return ""
-    if claim.doubt and not _is_settled(claim, rulings, diff):
-        return claim.doubt
-    # A later step may rewrite or rename the tests of an earlier one, but some are left.
-    is_tests = claim.kind == Kind.TESTS_EXIST or (claim.kind, claim.topic) == (Kind.COUNT, "tests")
-    is_tests |= claim.kind == Kind.FILE_TOUCHED and any(paths.is_test(n.text) for n in claim.files)
-    lacks_tests = claim.action is Action.ADD and not any(map(paths.is_test, diff.by_path))
-    is_total = claim.context_doubt == SQUASHED and is_tests and lacks_tests
-    return "" if is_total else claim.context_doubt
+    doubts = () if ruling.broken else filter(None, (claim.doubt, claim.context_doubt))
+    return next((d for d in doubts if not _is_settled(d, claim, ruling, rulings, diff)), "")
 
 
-def _is_settled(claim: Claim, rulings: Sequence[tuple[Claim, Ruling]], diff: Diff) -> bool:
-    name = claim.target
-    if name is None or claim.doubt not in (A_POINTER, AT_RUN_TIME):
+def _is_settled(doubt: str, claim: Claim, ruling: Ruling, rulings: Rulings, diff: Diff) -> bool:
+    if doubt == ambiguity.REWORKED:
+        # A later step may rewrite or rename the tests of an earlier one, but some are left.
+        is_tests = claim.kind == Kind.TESTS_EXIST or claim.topic == "tests"
+        is_tests |= any(paths.is_test(name.text) for name in claim.files)
+        return ruling.total and is_tests and not any(map(paths.is_test, diff.by_path))
+    if doubt not in ambiguity.OF_WORDING:
         return False
-    stated = [
-        (other, ruling.verdict)
-        for other, ruling in rulings
-        if other.target and not other.is_implied
-    ]
+    stated = [(c, r.verdict) for c, r in rulings if c.target and not c.is_implied]
     failing = {other.target for other, verdict in stated if verdict.accuses}
-    if len(failing) >= SEVERAL and all(v is not Verdict.CORROBORATED for _, v in stated):
+    is_hopeless = len(failing) >= SEVERAL and all(v is not Verdict.CORROBORATED for _, v in stated)
+    if doubt == ambiguity.A_POINTER and not ruling.total and all(map(paths.is_test, diff.by_path)):
+        return False  # The files may be those that are tested.
+    if ruling.total or (is_hopeless and not claim.is_implied):
         return True
-    if claim.kind == Kind.NEW_SYMBOL:
-        # Running code adds keys and options, but no functions.
-        return name.sort is Sort.DEFINITION or f"{name.text}()" in claim.text
-    if claim.kind != Kind.FILE_TOUCHED:
+    if claim.kind != Kind.FILE_TOUCHED or claim.target is None:
         return False
-    if paths.is_source(name.text) and not paths.matching(name.text, diff.new.files):
-        return claim.doubt == A_POINTER  # There is nothing to point to.
-    # If most files of a list are in the diff, it is a list of changes.
-    held = [
-        ruling.verdict is Verdict.CORROBORATED
-        for other, ruling in rulings
-        if other.kind == Kind.FILE_TOUCHED and other.listed_under == claim.listed_under
-    ]
-    return claim.listed_under is not None and sum(held) * 2 > len(held)
+    is_edited = paths.is_source(claim.target.text) and claim.text != claim.target.text
+    if doubt == ambiguity.AT_RUN_TIME and is_edited:
+        return True  # Running code seldom edits source.
+    # If most of the files that a message names are in the diff, it names those that changed.
+    named = {name.text for other, _ in rulings for name in other.files if name.is_path}
+    changed = sum(bool(paths.matching(name, diff.by_path)) for name in named)
+    return changed * 2 > len(named) or (changed * 2 == len(named) and not claim.is_implied)

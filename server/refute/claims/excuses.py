@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from refute.claims import paths
 from refute.claims.checks.common import defined, says
-from refute.claims.claim import Claim, Kind
+from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff, folded, once
 from refute.claims.manifests import is_manifest
 from refute.claims.prose.ambiguity import may_be_data
@@ -36,7 +36,7 @@ def excuse(claim: Claim, diff: Diff, title: str) -> str:
         return ""
     if place := _untracked_place(claim, diff):
         return f"git does not track `{place}`"
-    if claim.may_be_old and _was_there(claim, diff):
+    if claim.may_be_old and claim.action is Action.ADD and _was_there(claim, diff):
         return "the words need not mean that it is new"
     if _may_be_thinned(claim, diff):
         return "it may only have been thinned out"
@@ -101,7 +101,8 @@ def _specs_are_pages(diff: Diff) -> bool:
 def _echo(claim: Claim, diff: Diff, title: str) -> str:
     """A page or a record that gains the sentence's own words, in a change that writes no code."""
     words = _words(claim.text) - DETERMINERS - VERBS.keys()
-    if len(words) < MIN_ECHOED_WORDS or _writes_code(diff):
+    is_of_a_page = claim.kind == Kind.FILE_TOUCHED and paths.is_docs(claim.files[0].text)
+    if len(words) < MIN_ECHOED_WORDS or is_of_a_page or _writes_code(diff):
         return ""
     for change in diff.changes:
         # These repeat a claim without bearing it out, unless the change is about them.

@@ -33,7 +33,10 @@ def judged(
         result = _judged_claim(claim, ruling, doubt)
         accusations = [each for each in results if each.verdict.accuses]
         if claim.is_implied:
-            is_told = any(each.target == result.target for each in accusations if each.target)
+            is_told = any(
+                each.explanation == result.explanation or "" != each.target == result.target
+                for each in accusations
+            )
             is_new = result.verdict.accuses and not is_told
         else:
             # "Tests for `a` and `b`" is two claims, but one accusation if there are no tests.

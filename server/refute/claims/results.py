@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 
 from refute.finding import Span
 
@@ -17,6 +18,7 @@ class Verdict(StrEnum):
     UNVERIFIABLE = "unverifiable"
     CONTRADICTED = "contradicted"
     PANTS_ON_FIRE = "pants-on-fire"
+    """It is said to be done, and demonstrably is not."""
 
     @property
     def rank(self) -> int:
@@ -45,6 +47,8 @@ class Ruling:
     evidence: tuple[Evidence, ...] = ()
     broken: bool = False
     """The diff uses a name that nothing defines, whatever the sentence means by it."""
+    total: bool = False
+    """What is claimed is not there in any reading: no test at all, or a name that is nowhere."""
     external: bool = False
     """It comes from a plugin or a run of the tests."""
 
@@ -99,22 +103,15 @@ class Audit:
         return [claim for claim in self.claims if claim.verdict.accuses]
 
 
-def _ruling(verdict: Verdict, explanation: str, evidence: Iterable[Evidence]) -> Ruling:
+def _ruling(verdict: Verdict, explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
     return Ruling(verdict, explanation, tuple(dict.fromkeys(evidence))[:MAX_EVIDENCE])
 
 
-def corroborated(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
-    return _ruling(Verdict.CORROBORATED, explanation, evidence)
+corroborated = partial(_ruling, Verdict.CORROBORATED)
+unverifiable = partial(_ruling, Verdict.UNVERIFIABLE)
+contradicted = partial(_ruling, Verdict.CONTRADICTED)
+pants_on_fire = partial(_ruling, Verdict.PANTS_ON_FIRE)
 
 
-def unverifiable(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
-    return _ruling(Verdict.UNVERIFIABLE, explanation, evidence)
-
-
-def contradicted(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
-    return _ruling(Verdict.CONTRADICTED, explanation, evidence)
-
-
-def pants_on_fire(explanation: str, evidence: Iterable[Evidence] = ()) -> Ruling:
-    """For work that is said to be done and demonstrably is not."""
-    return _ruling(Verdict.PANTS_ON_FIRE, explanation, evidence)
+def total(ruling: Ruling) -> Ruling:
+    return replace(ruling, total=True)

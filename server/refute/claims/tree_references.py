@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from refute.claims import paths
+from refute.claims.code.javascript import ROOT_ALIASES
 from refute.claims.code.outline import Address, Definition, Found, Gap, Reference, Role, Use
 from refute.claims.code.tree_outline import TreeOutline
 from refute.claims.diff_side import Side
@@ -42,7 +43,9 @@ def _is_lost(side: Side, user: TreeOutline, module: str) -> bool:
         for p in side.named("go.mod")
     )
     stem = posixpath.basename(re.sub(r"\.[cm]?[jt]sx?$", "", module))
-    return (module.startswith(".") or any(own)) and not paths.matching(stem, side.files)
+    return (module.startswith((".", *ROOT_ALIASES)) or any(own)) and not paths.matching(
+        stem, side.files
+    )
 
 
 def _misfit(arguments: int | None, callee: Definition) -> str:
@@ -73,10 +76,8 @@ def resolve(side: Side, user: TreeOutline, use: Use, name: str) -> Found:
 
 def _result_of(side: Side, function: Definition) -> Found:
     """The class that a function says it returns; in Go, as the first of its results."""
-    home, named = (
-        _outline(side, function.path),
-        re.fullmatch(r"\*?(\w+)(?:, .*)?", function.returns),
-    )
+    home = _outline(side, function.path)
+    named = re.fullmatch(r"\*?(\w+)(?:, .*)?", function.returns)
     if home is None or named is None or function.decorated or function.is_async:
         return Gap.UNKNOWN
     found = followed(side, look_up(side, home, Address("", named[1])))
@@ -109,11 +110,9 @@ def look_up(side: Side, user: TreeOutline, address: Address, hops: int = 0) -> F
 def followed(side: Side, found: Found, aliases: bool = True) -> Found:
     """What an import, or another name for something, stands for in the end."""
     for _ in range(MAX_HOPS):
-        if (
-            isinstance(found, Gap)
-            or not found.origin
-            or not (outline := _outline(side, found.path))
-        ):
+        if isinstance(found, Gap) or not found.origin:
+            return found
+        if not (outline := _outline(side, found.path)):
             return found
         if not aliases and (found.role is not Role.IMPORT or found.origin.name != found.name):
             return found

@@ -17,6 +17,7 @@ from refute.claims.checks.common import (
     spelled,
 )
 from refute.claims.claim import Action, Claim, Name, Sort
+from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Definition, Role
 from refute.claims.diff import Diff
 from refute.claims.diff_side import Side
@@ -27,9 +28,13 @@ from refute.claims.results import (
     contradicted,
     corroborated,
     pants_on_fire,
+    total,
     unverifiable,
 )
 from refute.claims.uses import dangling
+
+DEFINING = r"\b(?:def|class|fn|func|function) NAME\b"
+BINDING = r"""\bNAME ?(?:=(?!=)|:)|["']NAME["']"""
 
 
 def added(claim: Claim, diff: Diff) -> Ruling | None:
@@ -67,36 +72,43 @@ def added(claim: Claim, diff: Diff) -> Ruling | None:
 
 def _exists(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """A function that the description only names must at least be there."""
-    lines = diff.added.code(diff.added.having(name.last))
-    if lines:
-        # Most such names are variables, keys or old code. Telling so spares the semantic model.
-        word = re.escape(name.last)
-        bound = re.compile(
-            rf"""\b{word} ?(?:=(?!=)|:)|\b(?:def|class|func) {word}\b|["']{word}["']"""
-        )
-        is_known = any(bound.search(line.text) for line in lines) or diff.old.containing(name.last)
-        return None if is_known else _undefined(name, diff)
-    if not claim.emphatic or not diff.production or may_be_derived(name, diff.added):
+    if diff.added.code(diff.added.having(name.last)):
+        return _undefined(claim, name, diff)
+    told = diff.added.resembling(name.last)
+    if not claim.emphatic or diff.added.code(told) or (told and not diff.production):
         return None
-    is_told_only = not diff.added.code(diff.added.resembling(name.last))
-    if (
-        not is_told_only
-        or diff.removed.resembling(name.last)
-        or paths.matching(name.last, diff.by_path)
-    ):
+    if diff.removed.resembling(name.last) or paths.matching(name.last, diff.by_path):
         return None
-    if diff.new.has_in_code(name.last) or diff.old.has(name.last):
+    if may_be_derived(name, diff.added) or diff.old.has(name.last):
         return None
     is_in_file = paths.is_source(name.text.partition("::")[0])
     if name.owner and not (is_in_file or diff.new.definitions(name.owner)):
         return None  # It may be a library's.
-    return contradicted(f"{name} is nowhere in the code")
+    return total(contradicted(f"{name} is nowhere in the code"))
 
 
-def _undefined(name: Name, diff: Diff) -> Ruling | None:
-    if not diff.new.definitions(name.last) and (uses := dangling(diff, name.last)):
-        return replace(pants_on_fire(f"{name} is used, but nothing defines it", uses), broken=True)
-    return None
+def _undefined(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
+    """Added code has the name. Does anything define it?"""
+    lines, word = diff.added.code(diff.added.having(name.last)), re.escape(name.last)
+    # Most such names are variables, keys or old code. Telling so spares the semantic model.
+    # A test binds the name of what it mocks, too.
+    shipped = [line for line in lines if not paths.is_test(line.path)]
+    for shape, within in ((DEFINING, lines), (BINDING, shipped)):
+        if any(re.search(shape.replace("NAME", word), line.text) for line in within):
+            return None
+    is_new = not diff.old.containing(name.last)
+    if (claim.is_implied and not is_new) or diff.new.definitions(name.last):
+        return None
+    reason = f"{name} is used, but nothing defines it"
+    if uses := dangling(diff, name.last):
+        return replace(pants_on_fire(reason, uses), broken=True)
+    # A method of an unknown receiver may be a library's, unless the words make it the change's.
+    is_own = name.sort is Sort.DEFINITION or name.last.startswith("_")
+    calls = [line for line in lines if f".{name.last}(" in line.text and has_outline(line.path)]
+    is_nested = any(re.match(rf"(?:async )?(?:\w+ )?{word}\b", line.text) for line in lines)
+    is_said = claim.emphatic or not claim.is_implied
+    is_missing = is_new and is_own and is_said and calls and not is_nested
+    return total(contradicted(reason, calls)) if is_missing else None
 
 
 def _may_be_a_product(claim: Claim, name: Name, diff: Diff) -> bool:
@@ -138,7 +150,7 @@ def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """Added code has the name, and no new definition does."""
     if name.is_flag:
         return None
-    if (ruling := _undefined(name, diff)) or name.sort is Sort.OTHER:
+    if (ruling := _undefined(claim, name, diff)) or name.sort is Sort.OTHER:
         return ruling
     if name.sort is Sort.DEFINITION and (old := defined(diff.old, name, claim.place)):
         rewritten = any(diff.touches(d.path, d.lines) for d in defined(diff.new, name))
@@ -178,7 +190,8 @@ def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:
         # It may be a key or a column whose contents have grown.
         is_near = any(diff.new.search(key(name), diff.by_path))
         return (unverifiable if is_near else contradicted)(f"no added line has {name}")
-    return pants_on_fire(f"no added code has {name}", similar)
+    ruling = pants_on_fire(f"no added code has {name}", similar)
+    return ruling if diff.new.has_in_code(key(name)) or diff.old.has(key(name)) else total(ruling)
 
 
 def _in_changed_data(name: Name, diff: Diff) -> list[Evidence]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from refute.claims import paths
 from refute.claims.checks.callers import call_sites
+from refute.claims.checks.common import constant
 from refute.claims.claim import Claim, Kind
 from refute.claims.code.outline import Definition, Lexeme, Outline, Role, Token
 from refute.claims.diff import Diff, whole_files
@@ -150,15 +151,8 @@ def _is_alone(found: Definition, diff: Diff) -> bool:
     )
 
 
-def _constant(text: str) -> float | None:
-    try:
-        return float({"true": "1", "false": "0"}.get(text.lower(), text))
-    except ValueError:
-        return None
-
-
 def _are_other_constants(first: str, second: str) -> bool:
-    values = {_constant(first), _constant(second)}
+    values = {constant(first), constant(second)}
     return len(values) == 2 and None not in values
 
 

@@ -5,11 +5,7 @@ from itertools import filterfalse
 
 from refute.claims import paths
 from refute.claims.checks import files
-from refute.claims.checks.common import (
-    defined,
-    meant,
-    still_used,
-)
+from refute.claims.checks.common import defined, meant, still_used
 from refute.claims.checks.compatibility import narrowing
 from refute.claims.claim import Action, Claim, Name
 from refute.claims.code.languages import has_outline

@@ -23,6 +23,14 @@ def still_used(name: Name, lines: list[Evidence]) -> str:
     return f"{name} is still used on {extent}"
 
 
+def constant(text: str) -> float | None:
+    """The value of a number or a boolean, as any language or a sentence writes it."""
+    try:
+        return float({"true": "1", "false": "0"}.get(text.lower(), text.replace(",", "")))
+    except ValueError:
+        return None
+
+
 def key(name: Name) -> str:
     """The part of a name that code must spell."""
     return name.last.lstrip("-") if name.is_flag else name.last

@@ -10,12 +10,7 @@ from refute.claims.checks.common import plural, says
 from refute.claims.checks.tests import all_dead, no_tests
 from refute.claims.claim import Action, Claim
 from refute.claims.diff import Diff, whole_files
-from refute.claims.results import (
-    Ruling,
-    contradicted,
-    corroborated,
-    unverifiable,
-)
+from refute.claims.results import Ruling, contradicted, corroborated, unverifiable
 from refute.syntax.text import Unreadable, parse
 
 # One function may stand for many tests.

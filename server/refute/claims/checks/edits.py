@@ -6,6 +6,7 @@ from dataclasses import replace
 from refute.claims.checks.callers import call_sites
 from refute.claims.checks.common import (
     NAMES_NOTHING,
+    constant,
     defined,
     is_symbol,
     key,
@@ -121,19 +122,15 @@ def new_value(claim: Claim, diff: Diff) -> Ruling | None:
     now, before = (_values(side, name, claim.place) for side in (diff.new, diff.old))
     if len(now) == 1 and len(before) <= 1 and not claim.qualified and _is_like(now[0][1], to.text):
         (found, value), was = now[0], before[0][1] if before else ""
-        evidence = diff.new.cite([found])
+        evidence, is_so = diff.new.cite([found]), constant(value) == constant(to.text)
         elsewhere = [e for e in spelled(diff.added, name) if whole_word(to.text).search(e.text)]
-        if (
-            not _equal(value, to.text)
-            and not elsewhere
-            and (name.is_certain or name.last.isupper())
-        ):
+        if not is_so and not elsewhere and (name.is_certain or name.last.isupper()):
             return (pants_on_fire if value == was else contradicted)(
                 f"{name} is `{value}`", evidence
             )
-        if _equal(value, to.text) and value == was and not elsewhere:
+        if is_so and value == was and not elsewhere:
             return contradicted(f"{name} was `{value}` before this change", evidence)
-        if _equal(value, to.text) and claim.origin and was and not _equal(was, claim.origin.text):
+        if is_so and claim.origin and was and constant(was) != constant(claim.origin.text):
             return contradicted(
                 f"{name} was `{was}`, not {claim.origin}", diff.old.cite([before[0][0]])
             )
@@ -159,20 +156,7 @@ def _values(side: Side, name: Name, place: Name | None) -> list[tuple[Definition
     return defaults or [(found, found.value) for found in defined(side, name, place)]
 
 
-def _number(text: str) -> float | None:
-    try:
-        return float(text.replace(",", ""))
-    except ValueError:
-        return None
-
-
 def _is_like(value: str, claimed: str) -> bool:
     """Whether the two can be compared: both are numbers, or both are booleans."""
-    numbers = _number(value) is not None and _number(claimed) is not None
-    return numbers or {value.lower(), claimed.lower()} <= {"true", "false"}
-
-
-def _equal(value: str, claimed: str) -> bool:
-    return value.lower() == claimed.lower() or (
-        _number(value) is not None and _number(value) == _number(claimed)
-    )
+    is_same_type = value.isalpha() == claimed.isalpha()
+    return is_same_type and None not in (constant(value), constant(claimed))

@@ -9,12 +9,14 @@ from refute.claims import paths
 from refute.claims.checks.common import NAMES_NOTHING, says
 from refute.claims.claim import FILE_NAME, Action, Claim, Kind, Name, Sort
 from refute.claims.diff import Diff, folded, whole_files
+from refute.claims.prose.lexicon import DOCS
 from refute.claims.results import (
     Evidence,
     Ruling,
     contradicted,
     corroborated,
     pants_on_fire,
+    total,
     unverifiable,
 )
 from refute.claims.uses import leftovers
@@ -22,8 +24,9 @@ from refute.project.git import Change
 
 # Products, and places outside a repository.
 NO_FILE = re.compile(
-    r"[A-Z]\w*\.js|(?:node|next|vue|nuxt|express|three|d3)\.js|[~/$].*|.*[{}<>,].*"
+    r"[A-Z]\w*\.js|[A-Z]+\.py|(?:node|next|vue|nuxt|express|three|d3)\.js|[~/$].*|.*[{}<>,].*"
 )
+EDITS = (Action.CHANGE, Action.FIX)
 QUOTE = re.compile(r"""^(?!import |export |\} from ).*["'`]""")
 
 
@@ -47,11 +50,11 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     if paths.is_source(first) and not paths.matching(name.text, [*diff.old.files, *diff.by_path]):
         name = replace(name, text=first)  # "a.go/b.go" names two files.
     changes = changes_to(name, diff)
-    if claim.action is Action.MENTION:
-        return None if changes else _never_there(name, diff)
+    if claim.action is Action.MENTION and (changes or not claim.indirect):
+        return None if changes else _never_there(claim, name, diff)
     existing = [Evidence(path) for path in paths.matching(name.text, diff.new.files)]
     if claim.indirect and not (changes or existing):
-        return _never_there(name, diff)
+        return _never_there(claim, name, diff)
     if claim.action is Action.KEEP:
         # A bare file name may mean any one of several files.
         if changes and (
@@ -76,7 +79,11 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         return unverifiable(f"{name} is not in the diff, but changed lines speak of it")
     if alike := [c for c in diff.changes if _is_alike(file_name, c.path, bool(existing))]:
         return unverifiable(f"{name} is not in the diff, but a like name is", whole_files(alike))
-    may_be_mended = claim.action is Action.FIX and _may_depend_on_the_change(existing, diff)
+    # A title says where a fault showed. An item of a list says where it was mended.
+    is_symptom = claim.action is Action.FIX and not (
+        claim.listed and says(claim, rf"in .*{re.escape(file_name)}")
+    )
+    may_be_mended = is_symptom and _may_depend_on_the_change(existing, diff)
     if may_be_mended or (claim.qualified and claim.action is Action.REMOVE):
         return unverifiable(
             f"{name} is not in the diff; it may have been mended from elsewhere", existing
@@ -89,8 +96,10 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     is_created = claim.action is Action.ADD and (
         file_name[0] != "." or name.sort is Sort.FILE or says(claim, "creat\\w+")
     )
-    if is_created or (paths.is_source(name.text) and claim.action is Action.CHANGE):
-        return pants_on_fire(f"{name} is neither in the diff nor in the repository")
+    is_listed = paths.is_docs(name.text) and claim.listed and claim.text == name.text
+    if is_created or ((paths.is_source(name.text) or is_listed) and claim.action in EDITS):
+        ruling = pants_on_fire(f"{name} is neither in the diff nor in the repository")
+        return total(ruling) if paths.is_source(name.text) or paths.is_docs(name.text) else ruling
     return unverifiable(f"{name} is not a file that git tracks")
 
 
@@ -105,13 +114,14 @@ def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff
         )
     )
     if not (paths.is_source(file_name) or paths.is_docs(file_name)):
-        return bool(spelled or by_stem)
+        return bool(spelled or (by_stem and not (exists and claim.action is Action.CHANGE)))
     is_placed = claim.vague_place or (
         claim.qualified and (exists or claim.action is not Action.ADD)
     )
     if claim.indirect and paths.is_source(file_name) and not says(claim, "to|from"):
         # What is done "in" a file is not done by importing it, or by writing about it.
-        return any(QUOTE.search(line.text) for line in diff.added.code(spelled))
+        is_on_a_page = spelled and all(map(paths.is_docs, diff.by_path)) and says(claim, DOCS)
+        return bool(is_on_a_page) or any(QUOTE.search(e.text) for e in diff.added.code(spelled))
     if claim.indirect or is_placed or claim.action is Action.REMOVE:
         return bool(spelled) or bool(by_stem and not (exists and paths.is_source(file_name)))
     if exists:
@@ -151,25 +161,21 @@ def _module(path: str) -> str:
     )
 
 
-def _never_there(name: Name, diff: Diff) -> Ruling | None:
-    """A source file in a folder of the repository, which no commit has ever had."""
+def _never_there(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
+    """A file that no commit has ever had, and whose folder or wording makes it the project's."""
     folder, file_name = posixpath.split(name.text)
-    if not re.fullmatch(r"\.?\w[\w./-]*", name.text) or not paths.matching(
-        folder or "?", diff.new.files
-    ):
+    is_own = paths.matching(folder, diff.new.files) if folder else claim.emphatic
+    if not (is_own and _is_file_name(name) and re.fullmatch(r"\.?\w[\w./-]*", name.text)):
         return None
-    known = [*diff.new.files, *diff.old.files]
-    if any(_is_alike(file_name, path, False) for path in diff.by_path) or paths.matching(
-        file_name, known
-    ):
+    if any(_is_alike(file_name, path, False) for path in diff.by_path):
         return None
-    if diff.old.has(file_name) or _may_mean_a_reference(
-        Claim(Kind.FILE_TOUCHED), file_name, False, diff
-    ):
+    if paths.matching(file_name, [*diff.new.files, *diff.old.files]) or diff.old.has(file_name):
+        return None
+    if _may_mean_a_reference(Claim(Kind.FILE_TOUCHED), file_name, False, diff):
         return None
     if diff.repository.text("rev-list", "-1", str(diff.old.at), "--", f"*{name.text}"):
         return None
-    return contradicted(f"{name} is neither in the diff nor in the repository")
+    return total(contradicted(f"{name} is neither in the diff nor in the repository"))
 
 
 def _is_alike(file_name: str, path: str, exists: bool) -> bool:
@@ -177,7 +183,7 @@ def _is_alike(file_name: str, path: str, exists: bool) -> bool:
     stems = [posixpath.splitext(posixpath.basename(path))[0]] if exists else re.split(r"[/.]", path)
     stem = folded(posixpath.splitext(file_name)[0])
     is_named_so = stem in map(folded, stems) and not path.endswith(file_name)
-    return is_named_so and paths.is_source(file_name) == paths.is_source(path)
+    return is_named_so and all(f(file_name) == f(path) for f in (paths.is_source, paths.is_test))
 
 
 def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) -> Ruling:

@@ -1,6 +1,7 @@
 """Tests are said to have been added: they must exist, reach their subject, and be able to fail."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from refute.claims import paths
@@ -24,12 +25,13 @@ from refute.claims.results import (
     contradicted,
     corroborated,
     pants_on_fire,
+    total,
     unverifiable,
 )
 from refute.claims.uses import ways_to
 
 CHECKING = re.compile(r"(?i)(?<![a-z])(?:test|assert|expect)")
-TEST_CODE = re.compile(r"(?i)(?<![a-z])test\w*[(.:=]|\b(?:py|unit|doc)test\b|_test|\btest_")
+TEST_CODE = re.compile(r"(?i)(?<![a-z.])test\w*[(.:=]|\b(?:py|unit|doc)test\b|_test|\btest_")
 # A test with one of these can reach code that it never names.
 INDIRECT = re.compile(
     r"subprocess|exec\b|Command|runpy|getattr|import_module|[cC]lient|[rR]unner|spawn"
@@ -37,10 +39,12 @@ INDIRECT = re.compile(
 NO_TESTS = "the diff adds nothing to any test"
 
 
-def tests_exist(claim: Claim, diff: Diff) -> Ruling:
+def tests_exist(claim: Claim, diff: Diff) -> Ruling | None:
     if claim.topic == "named" and claim.target:
         return _named(claim.target, diff)
     lines = test_lines(diff)
+    if claim.action is Action.MENTION:
+        return None if lines else no_tests(replace(claim, action=Action.ADD), diff)
     if claim.action is not Action.ADD:
         changes = [change for change in diff.changes if paths.is_test(change.path)]
         if changes and all(change.status == "deleted" for change in changes) and not lines:
@@ -106,13 +110,13 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
     ]
     if claim.action is not Action.ADD:
         nearby += [change for change in diff.changes if paths.CI.search(change.path)]
-    if hints or nearby:
+    if (hints and not says(claim, "unit")) or nearby:
         return unverifiable(
             "no test file gains code, though these may be meant", hints or whole_files(nearby)
         )
     if claim.action is not Action.ADD:
         return pants_on_fire("no test file is in the diff")
-    return pants_on_fire(NO_TESTS)
+    return total(pants_on_fire(NO_TESTS))
 
 
 def all_dead(tests: list[Test], lines: list[Evidence], diff: Diff) -> Ruling | None:
@@ -159,7 +163,7 @@ def _named(name: Name, diff: Diff) -> Ruling:
         return unverifiable(f"no added test is named just {name}", similar)
     if present := defined(diff.new, name):
         return contradicted(f"{name} was there before this change", diff.new.cite(present))
-    return pants_on_fire(f"no added code has {name}")
+    return total(pants_on_fire(f"no added code has {name}"))
 
 
 def _reach(

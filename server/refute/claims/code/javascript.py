@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from refute.claims.code.outline import Address, Definition, Files, Parameter, Role, Use
@@ -34,6 +35,8 @@ BINDING = {
     "for_in_statement": "left",
 }
 ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+# By convention, these stand for the folder of the package or for its `src`.
+ROOT_ALIASES = ("@/", "~/")
 REQUIRE = re.compile(r"""require\(["']([^"']+)["']\)""")
 WHOLE_MODULE = "*"
 
@@ -225,12 +228,20 @@ class ScriptOutline(TreeOutline):
         )
 
     def locate(self, module: str, files: Files) -> list[str]:
-        if not module.startswith("."):
+        if not module.startswith((".", *ROOT_ALIASES)):
             return [] if module else [self.path]
-        whole = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), module))
-        stem = re.sub(r"\.[cm]?jsx?$", "", whole)
-        options = [whole, *(f"{stem}{index}{end}" for index in ("", "/index") for end in ENDINGS)]
-        return [path for path in map(posixpath.normpath, options) if path in files.files][:1]
+        wholes = [posixpath.join(posixpath.dirname(self.path), module)]
+        if module.startswith(ROOT_ALIASES):
+            above = PurePosixPath(self.path).parents
+            wholes = [str(folder / root / module[2:]) for folder in above for root in ("", "src")]
+        found = [path for whole in dict.fromkeys(wholes) for path in _file_of(whole, files)]
+        return found if len(found) == 1 else []
+
+
+def _file_of(module: str, files: Files) -> list[str]:
+    stem = re.sub(r"\.[cm]?jsx?$", "", module)
+    options = [module, *(f"{stem}{index}{end}" for index in ("", "/index") for end in ENDINGS)]
+    return [path for path in map(posixpath.normpath, options) if path in files.files][:1]
 
 
 def _parameter_type(receiver: Node) -> str:

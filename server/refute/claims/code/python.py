@@ -4,14 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from refute.claims.code.outline import (
-    Address,
-    Definition,
-    Lexeme,
-    Outline,
-    Role,
-    Token,
-)
+from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Token
 from refute.claims.code.python_syntax import (
     attributes_set_by,
     block_size,

@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from refute.claims.code.outline import (
-    Parameter,
-)
+from refute.claims.code.outline import Parameter
 from refute.syntax.nodes import Function, last_name, statements, strings
 
 

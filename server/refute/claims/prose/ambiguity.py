@@ -23,7 +23,11 @@ ONE_PART = "it may be about one part of the change"
 OTHER_COMMITS = "it may list the work of other commits"
 ON_A_PAGE = "it may tell what a page now says"
 HALF_READ = "refute could not read the whole sentence"
-SQUASHED = "it is one step of a squash, which a later step may have undone"
+IN_AN_ESSAY = "so long a text may be a manual or a history, and not a list of changes"
+SQUASHED = "it is one step of a squash, and may have been merged before"
+REWORKED = "it is one step of a squash, which a later step may have undone"
+# Whichever way such a sentence is read, what it names must be somewhere.
+OF_WORDING = (AT_RUN_TIME, A_POINTER, IN_AN_ESSAY, SQUASHED)
 
 ESSAY_LINES, OPENING_LINES = 120, 30
 LONG_PARAGRAPH_WORDS = 45
@@ -37,12 +41,19 @@ BUMP = pattern(
     r"|^this pr contains the following updates"
 )
 QUOTED_NOTES = pattern(r"\W*(?:release notes|change ?log|commits|what's changed)\b.{0,60}")
-UNDOES = pattern(r"\b(?:revert|undo|back out|(?:remov|delet|drop)\w* (?:\S+ ){0,3}tests?\b)")
+UNDOES = pattern(
+    r"(?m)^\* .*\b(?:revert|undo|back out|(?:remov|delet|drop)\w* (?:\S+ ){0,3}tests?\b)"
+)
+REWORKS = pattern(
+    r"\b(?:revert|undo|remov|delet|drop|renam|replac|mov|merg|consolidat|simplif|refactor|rewr"
+    r"|inlin|instead)"
+)
 # How the boxes of a template are worded, so that every author can tick them.
 WHERE_NEEDED = pattern(
     r"\b(?:(?:where|wherever|if|when|as) (?:needed|applicable|appropriate|necessary|relevant"
     r"|required|any)|n/a|not applicable|(?:necessary|relevant|appropriate) (?:doc|test)\w*)\b"
 )
+NEXT_STEP = pattern(r"\n\r?\n\* |-by: .*\n|\ncommit \w{40}|\n# This is the commit")
 SQUASH = pattern(r"squashed commit of the following|this is a combination of \d+ commits")
 BEYOND_THE_DIFF = pattern(
     r"\b(?:(?:in|across|from) (?:the |an? )?(?:previous|earlier|prior|separate|other|multiple|\d+)"
@@ -95,8 +106,8 @@ NAMING_KINDS = (Kind.NEW_SYMBOL, Kind.REMOVED_CODE, Kind.RENAME, Kind.REPLACED, 
 
 
 def strongest(*doubts: str) -> str:
-    """The diff can settle the last two kinds, so any other comes first."""
-    return min(filter(None, doubts), key=(AT_RUN_TIME, A_POINTER).__contains__, default="")
+    """The diff can settle a doubt of wording, so any other comes first."""
+    return min(filter(None, doubts), key=OF_WORDING.__contains__, default="")
 
 
 def without_quoted_notes(found: list[Passage]) -> list[Passage]:
@@ -113,18 +124,21 @@ def about_the_whole(found: Sequence[Passage]) -> str:
     return "the description speaks of work that is not in this diff" if admits else ""
 
 
-def about_the_body(description: str, found: Sequence[Passage]) -> str:
+def about_the_body(found: Sequence[Passage]) -> str:
     """What holds for all but the title."""
     title = found[0].phrase.mask if found and found[0].title else ""
-    if RELEASE.search(title) or TRACKING.search(title):
-        return OTHER_COMMITS
-    if not _is_squash(description):
-        return ""
-    undoes = any(UNDOES.search(line) for line in description.split("\n") if line.startswith("* "))
-    return "a later step of this squash undoes an earlier one" if undoes else SQUASHED
+    return OTHER_COMMITS if RELEASE.search(title) or TRACKING.search(title) else ""
 
 
-def _is_squash(description: str) -> bool:
+def about_the_step(rest: str) -> str:
+    """For a passage of a squash, with the text that follows it."""
+    later = rest[step.start() :] if (step := NEXT_STEP.search(rest)) else ""
+    if UNDOES.search(later):
+        return "a later step of this squash undoes an earlier one"
+    return REWORKED if REWORKS.search(later) else SQUASHED
+
+
+def is_squash(description: str) -> bool:
     """Whether it joins several messages: as starred steps, or each with its own trailers."""
     title, *blocks = description.replace("\r\n", "\n").strip().split("\n\n")
     steps = [block[2:] for block in blocks if block.startswith("* ")]
@@ -159,7 +173,7 @@ def about_the_position(passage: Passage, line: int, lines: int) -> str:
     is_headed = any(CHANGES.search(each.mask) for each in passage.introductions[-1:])
     if lines < ESSAY_LINES or line < OPENING_LINES or is_headed:
         return ""
-    return "so long a text may be a manual or a history, and not a list of changes"
+    return IN_AN_ESSAY
 
 
 def about_the_verb(clause: Clause, form: Form) -> str:
@@ -227,7 +241,8 @@ def about_the_setting(claim: Claim, clause: Clause, form: Form) -> str:
     )
     if is_seen and _is_procedure(clause):
         return "it may tell what was seen in a run"
-    if claim.kind == Kind.COUNT and any(TALLY.search(e.mask) for e in _introductions(clause)):
+    counts = claim.kind == Kind.COUNT or (claim.kind == Kind.TESTS_EXIST and claim.is_implied)
+    if counts and any(TALLY.search(e.mask) for e in _introductions(clause)):
         return "it may count the work of several commits"
     if claim.kind not in PAGE_KINDS and _is_about_a_page(clause):
         return ON_A_PAGE

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.claims.claim import Action, Claim, Kind, Name
@@ -50,46 +50,41 @@ def extract(
     found = ambiguity.without_quoted_notes(passages(description))
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
     whole_doubt = ambiguity.about_the_whole(found)
-    body_doubt = ambiguity.about_the_body(description, found)
+    body_doubt, is_squash = ambiguity.about_the_body(found), ambiguity.is_squash(description)
     claims: dict[Claim, Claim] = {}
-    read: list[Clause] = []
     for index, passage in enumerate(found):
         around = ambiguity.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
-        own = list(clauses(passage))
-        read += own
-        for claim, phrase in _claims_in(passage, own, patterns, {*Kind, *kinds}):
+        around = whole_doubt or around or ("" if passage.title else body_doubt)
+        if is_squash and not passage.title:
+            around = around or ambiguity.about_the_step(description[passage.phrase.offsets[-1] :])
+        for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
             span = _span(phrase, starts)
-            doubt = whole_doubt or around
-            if body_doubt != ambiguity.SQUASHED:  # That is long, but no essay.
-                doubt = doubt or ambiguity.about_the_position(passage, span.line, len(starts))
+            doubt = around or ambiguity.about_the_position(passage, span.line, len(starts))
             if claim.kind == Kind.SCOPE and claim.qualified:
                 # With nothing but a title, its type is all that a reader has to go by.
                 claim = replace(claim, emphatic=len(found) == 1)
             if passage.title and len(found) > 1:
                 doubt = doubt or ambiguity.about_the_title(claim)
-            doubt = doubt or ("" if passage.title else body_doubt)
-            placed = replace(claim, text=phrase.text, span=span, context_doubt=doubt)
-            if passage.item:
-                above = max((each.offsets[0] for each in passage.introductions if each), default=0)
-                placed = replace(placed, listed_under=above)
+            placed = replace(
+                claim, text=phrase.text, span=span, context_doubt=doubt, listed=passage.item
+            )
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
-    if read:
-        first = read[0].passage.phrase
-        doubt = whole_doubt or (body_doubt if body_doubt == ambiguity.OTHER_COMMITS else "")
-        whole = replace(summary(read), text=first.text, span=_span(first, starts), doubt=doubt)
+    if found and any(clauses(found[0])):
+        span = _span(found[0].phrase, starts)
+        whole = replace(summary(found), span=span, doubt=whole_doubt or body_doubt)
         claims[whole] = whole
     return sorted(claims.values(), key=lambda claim: claim.span)
 
 
 def _claims_in(
-    passage: Passage, own: Iterable[Clause], patterns: Sequence[Pattern], kinds: Collection[str]
+    passage: Passage, patterns: Sequence[Pattern], kinds: Collection[str]
 ) -> Iterator[tuple[Claim, Phrase]]:
     stated = STATED.match(passage.phrase.text)
     if passage.item and stated and stated[1] in kinds:
         yield from _stated(stated[1], Passage(passage.phrase.after(stated)))
         return
     yield from named(passage.phrase)
-    for clause in own:
+    for clause in clauses(passage):
         guaranteed = list(guarantees(clause))
         for claim, phrase in guaranteed:
             worded = replace(claim, text=phrase.text)
@@ -110,7 +105,7 @@ def _reported(clause: Clause) -> Iterator[Claim]:
     found = list(claims_of(act)) if act else []
     files = {name.text for claim in found for name in claim.files}
     further = (*edited_files(clause, act), *presented(clause, act))
-    found += (claim for claim in further if claim.target and claim.target.text not in files)
+    found += (claim for claim in further if not (claim.target and claim.target.text in files))
     # In "`test_cli`: removed `--out`", the name that leads says where.
     leaders = (clause.topic, *clause.passage.lead_ins[-1:])
     is_placed = any(NAME.match(leader.mask) for leader in leaders)
@@ -124,7 +119,7 @@ def _reported(clause: Clause) -> Iterator[Claim]:
 def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:
     """`- [KIND] text` is a claim of that kind, however the text is worded."""
     phrase = passage.phrase
-    found = _claims_in(passage, clauses(passage), (), ())
+    found = _claims_in(passage, (), ())
     parsed = [claim for claim, _ in found if claim.kind == kind and not claim.is_implied]
     if not parsed:
         names = [phrase.group(match).as_name() for match in NAME.finditer(phrase.mask)]

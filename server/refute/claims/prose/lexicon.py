@@ -118,6 +118,7 @@ GLUE = _words(
     "have will would should could after before while where what about over under other such same "
     "between without within through does done like just still even never always because since"
 )
+COMMON_WORDS = frozenset({*VERBS, *NOUNS, *ADJECTIVES, *DETERMINERS, *GLUE})
 # One word of running text, or one part of a name.
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _COUNTING = (

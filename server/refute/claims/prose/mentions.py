@@ -2,18 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from refute.claims import paths
 from refute.claims.claim import Action, Claim, Kind, Name, Sort
-from refute.claims.prose import lexicon
+from refute.claims.prose import ambiguity, lexicon
 from refute.claims.prose.act import Act
 from refute.claims.prose.clauses import NEGATED_OR_MODAL, Clause
-from refute.claims.prose.lexicon import VERBS, WORD
+from refute.claims.prose.noun_phrases import PREPOSITIONS, SUBORDINATORS
+from refute.claims.prose.passages import Passage
 from refute.claims.prose.phrase import Phrase, pattern
+from refute.claims.prose.tests_docs_callers import EXPERIMENT
 
 NAME = pattern("<name>")
 # `load_rates` and `loadRates`, but not `iOS`, `GitHub` or `MAX_NIGHTS`.
 FUNCTION_NAME = re.compile(r"_*[a-z][a-z\d]+(?:_|[A-Z][a-z])\w+")
+PART = re.compile(r"[A-Za-z][a-z]+")
+OWN_NAME = re.compile(r"_[a-z]|test_|Test[A-Z]")
+A_DEFINITION = pattern(r" (?:helper|function|method|component|hook|utility)\b")
+A_PLACE = pattern(r"(?<!\wed) (?:in|inside|into) (?:<name>(?:,|,? and) )*$|^\w+ $")
+NEW_TESTS = pattern(
+    rf"(?:\badd(?:s|ed)?|(?:^|\b(?:an?|with|{lexicon.NUMBER}) (?:\w+ )?)new)"
+    rf"(?: (?!(?:{PREPOSITIONS}|{SUBORDINATORS}|manual|existing) )[^\s:;]+){{0,5}}"
+    r" (?:tests\b(?![/-]| (?:job|step|to ci))"
+    r"|test(?=$|,| (?:cases?|suite|file|for|that|\w+ing|<name>)))"
+)
+SIGNATURE = pattern(r"generated (?:with|by) ")
+# What is said to go, or to have been, need not be there.
+GOES = pattern(
+    r"\b(?:remov|delet|drop|eliminat|renam|replac|revert|merg|inlin|prior|old|former|instead)|→|->"
+)
 ADDS = pattern(r"\b(?:add(?:s|ed)?|new) $")
 NOW = pattern(r"(<name>) now \w")
 # "The `setup.py` template" and "the `setup.py` path" are somewhere else.
@@ -22,11 +40,6 @@ ABOUT_A_FILE = pattern(
     r"|detection|handling|support|call|invocation|usage|import|test)s?\b"
 )
 EDITS = frozenset(Action) - {Action.OTHER, Action.KEEP, Action.COVER, Action.DOCUMENT}
-# Long enough to say something, and cut so that "cached" meets "caching".
-MIN_WORD, STEM = 4, 5
-COMMON_WORDS = frozenset(
-    {*VERBS, *lexicon.NOUNS, *lexicon.ADJECTIVES, *lexicon.DETERMINERS, *lexicon.GLUE}
-)
 
 
 def edited_files(clause: Clause, act: Act | None) -> Iterator[Claim]:
@@ -53,25 +66,40 @@ def edited_files(clause: Clause, act: Act | None) -> Iterator[Claim]:
 
 
 def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
-    """A source file or a function that is presented as part of the work, and so must exist."""
-    adds = act is not None and act.action in (Action.ADD, Action.EXTRACT)
-    added = [thing.name for thing in act.predicate.objects if thing.name] if act and adds else []
+    """What is presented as part of the work, in whatever words, and so must be there."""
+    mask, passage = clause.phrase.mask, clause.passage
+    end = denial.start() if (denial := NEGATED_OR_MODAL.search(mask)) else len(mask)
+    if NEW_TESTS.search(mask, 0, end) and not EXPERIMENT.search(clause.phrase.text):
+        yield Claim(Kind.TESTS_EXIST, action=Action.MENTION)
+    adds = act is not None and act.action in (Action.ADD, Action.EXTRACT, Action.DOCUMENT)
+    objects = [t.name.text for t in act.predicate.objects if t.name] if act and adds else []
     for match, name in _names(clause.phrase):
-        if NEGATED_OR_MODAL.search(clause.phrase.mask[: match.start()]):
+        before, after = mask[: match.start()], mask[match.end() :]
+        place = passage.phrase.offsets.index(clause.phrase.offsets[match.start()])
+        if match.start() > end or GOES.search(passage.phrase.mask, 0, place) or GOES.search(after):
             return
-        if name.is_path:
-            is_added = (
-                act or clause.passage.item or ADDS.search(clause.phrase.mask[: match.start()])
+        is_added = name.text in objects or bool(ADDS.search(before))
+        leads = passage.item and place == 0
+        if _is_code_or_page(name) and (act or passage.item or is_added):
+            is_place = bool(act and A_PLACE.search(before))
+            yield Claim(
+                Kind.FILE_TOUCHED,
+                action=Action.MENTION,
+                target=name,
+                emphatic=is_added or leads or (adds and is_place),
+                indirect=is_place,
+                doubt=ambiguity.A_POINTER if is_place else "",
             )
-            if paths.is_source(name.text) and is_added:
-                yield Claim(Kind.FILE_TOUCHED, action=Action.MENTION, target=name)
-        elif name.is_identifier:
+        elif name.is_identifier and name.text.isascii() and not name.is_path:
+            if A_DEFINITION.match(after):
+                name = replace(name, sort=Sort.DEFINITION)
             is_called = clause.phrase.text[: match.end()].rstrip("`").endswith(")")
-            is_function = is_called or re.match(r"_[a-z]|test_", name.last)
-            # Two words may be a term, as `camelCase` is.
-            is_long = FUNCTION_NAME.fullmatch(name.last) and len(WORD.findall(name.last)) > 2
-            is_object = any(each.text == name.text for each in added)
-            if (is_function and (adds or clause.passage.item)) or (is_long and is_object):
+            is_function = is_called or name.sort is Sort.DEFINITION or OWN_NAME.match(name.last)
+            # Two words may be a term, as `camelCase` is, and a class is often a library's.
+            is_long = len(PART.findall(name.last)) > 2 and (is_added or name.last[0].islower())
+            if (is_function and (adds or leads or is_added or (is_called and passage.item))) or (
+                is_long and (is_added or leads)
+            ):
                 yield Claim(Kind.NEW_SYMBOL, action=Action.MENTION, target=name, emphatic=True)
 
 
@@ -82,34 +110,20 @@ def named(phrase: Phrase) -> Iterator[tuple[Claim, Phrase]]:
             yield Claim(Kind.NEW_SYMBOL, action=Action.MENTION, target=name), phrase.group(match)
 
 
-def summary(clauses: Sequence[Clause]) -> Claim:
-    """The description as a whole: the code that it names, and the words that carry its matter."""
-    reports = [
-        clause for clause in clauses if clause.phrase.mask.lower().partition(" ")[0] in VERBS
-    ]
-    names = {name.text: name for clause in clauses for name in _code_names(clause.phrase)}
-    is_reported = any(any(_code_names(clause.phrase)) for clause in reports)
-    return Claim(
-        Kind.SUMMARY,
-        topic=clauses[0].prefix.lower(),
-        # Without several statements, the names may be mere background.
-        names=tuple(names.values()) if len(clauses) > 2 and reports else (),
-        emphatic=is_reported,
-        stems=_stems(clauses),
-        title_stems=_stems([each for each in clauses if each.passage is clauses[0].passage]),
+def summary(found: Sequence[Passage]) -> Claim:
+    """The description as a whole."""
+    names = (name for each in found for _, name in _names(each.phrase))
+    code = {name.text: name for name in names if _is_code(name) or _is_code_or_page(name)}
+    body = " ".join(each.phrase.text for each in found[1:] if not SIGNATURE.match(each.phrase.text))
+    return Claim(Kind.SUMMARY, found[0].phrase.text, body=body, names=tuple(code.values()))
+
+
+def _is_code(name: Name) -> bool:
+    return (
+        not name.is_path
+        and name.text.isascii()
+        and (name.is_certain or bool(FUNCTION_NAME.fullmatch(name.last)))
     )
-
-
-def _stems(clauses: Sequence[Clause]) -> frozenset[str]:
-    words = (word.lower() for each in clauses for word in WORD.findall(each.phrase.text))
-    return frozenset(w[:STEM] for w in words if len(w) >= MIN_WORD and w not in COMMON_WORDS)
-
-
-def _code_names(phrase: Phrase) -> Iterator[Name]:
-    for _, name in _names(phrase):
-        is_function = not name.is_path and FUNCTION_NAME.fullmatch(name.last)
-        if is_function or name.is_certain or _is_code_or_page(name):
-            yield name
 
 
 def _names(phrase: Phrase) -> Iterator[tuple[re.Match[str], Name]]:
