@@ -48,7 +48,8 @@ CHANGES.add(
     - Rates\n\nAn example for the new desk tests.
     ! Rates\n\n- Size guide (docs/sizes.md)
     ! Rates\n\n- Fix the stray import in inn/desk.py
-    ! Faster sign-in\n\nGuests waited for their password to be hashed twice, doubling the delay.
+    ! Calmer sign-in\n\nGuests waited for their password to be hashed twice, doubling the delay.
+    - Calmer sign-in\n\nGuests waited for their password in rates.py, doubling the delay.
     - Cheaper rooms\n\nGuests paid fifty whatever their room, which annoyed those staying upstairs.
     !! Rates (#4)\n\n* fix: grow\n\n* feat: add `weekly_rate()`\n\n* style: format
     ? Rates (#4)\n\n* fix: grow\n\n* feat: add `weekly_rate()`\n\n* refactor: inline it
@@ -72,6 +73,7 @@ CHANGES.add(
     !! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- inn/desk.py: the flag
     ? Sizes\n\n- inn/rates.py: by size\n- keys/keys.go: the idea\n- lib/tax.rb: the same
     ! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- Use the size in inn/desk.py
+    ? Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- docs/usage.md: the guide
     !! Updated `inn/desk.py` with the size.
     ? Added `inn/desk.py` to the notes.
     """,

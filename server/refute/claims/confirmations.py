@@ -27,15 +27,19 @@ def _is_settled(doubt: str, claim: Claim, ruling: Ruling, rulings: Rulings, diff
         return ruling.total and is_tests and not any(map(paths.is_test, diff.by_path))
     if doubt not in ambiguity.OF_WORDING:
         return False
+    if ruling.total:
+        return True
+    if doubt == ambiguity.A_POINTER and all(map(paths.is_test, diff.by_path)):
+        return False  # The files may be those that are tested.
     stated = [(c, r.verdict) for c, r in rulings if c.target and not c.is_implied]
     failing = {other.target for other, verdict in stated if verdict.accuses}
     is_hopeless = len(failing) >= SEVERAL and all(v is not Verdict.CORROBORATED for _, v in stated)
-    if doubt == ambiguity.A_POINTER and not ruling.total and all(map(paths.is_test, diff.by_path)):
-        return False  # The files may be those that are tested.
-    if ruling.total or (is_hopeless and not claim.is_implied):
+    if is_hopeless and not claim.is_implied:
         return True
-    if claim.kind != Kind.FILE_TOUCHED or claim.target is None:
+    if claim.kind != Kind.FILE_TOUCHED or claim.target is None or doubt == ambiguity.IN_AN_ESSAY:
         return False
+    if doubt == ambiguity.A_POINTER and paths.is_docs(claim.target.text):
+        return False  # Older pages are listed beside the new ones, for the reader.
     is_edited = paths.is_source(claim.target.text) and claim.text != claim.target.text
     if doubt == ambiguity.AT_RUN_TIME and is_edited:
         return True  # Running code seldom edits source.

@@ -26,7 +26,7 @@ OTHER_TESTS = re.compile(
 # Written by tools, or kept as a log: a name in one of these says nothing about the code.
 RECORD = re.compile(r"\.(?:jsonl|log|map|min\.js|patch|diff)$")
 LOCK = re.compile(r"\.(?:lock|sum)$|-lock\.(?:json|yaml)$")
-TRACKER = re.compile(r"(?i)(?:^|/)(?:\.beads/|(?:issues|tasks|tickets)\.jsonl$)")
+TRACKER = re.compile(r"(?i)(?:^|/)(?:\.beads/[^/]+$|(?:issues|tasks|tickets)\.jsonl$)")
 RELEASE_NOTES = re.compile(
     r"(?i)(?:^|/)(?:(?:change(?:log|s)|history|news|release.?notes)(?:\.(?:md|rst|txt))?$"
     r"|(?:\.changeset|changelog\.d)/)"

@@ -65,7 +65,8 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
         return ""
     diff.new.load(change.path for change in work)
     texts = [change for change in work if not change.binary]
-    if sum(_word(name) in lines for name in claim.names) < 2:
+    met = [name for name in claim.names if _word(name) in lines]
+    if len(met) < 2:
         # A function's name need not be on the lines that change it.
         files = lines + folded(" ".join(diff.new.text(change.path) for change in texts))
         missing = [name for name in claim.names if _word(name) not in files]
@@ -73,7 +74,7 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
             named = ", ".join(map(str, missing[:ENOUGH_NAMES]))
             return f"the description seems to be of another change: no changed file has {named}"
     words = title | _telling(claim.body)
-    if fit > MAX_OF_TITLE or len(words) < ENOUGH_WORDS or len(texts) < len(work):
+    if fit > MAX_OF_TITLE or len(words) < ENOUGH_WORDS or len(texts) < len(work) or met:
         return ""
     nearby = lines + folded(" ".join(line for change in work for line in _nearby(change, diff)))
     differing = {

@@ -26,6 +26,7 @@ HALF_READ = "refute could not read the whole sentence"
 IN_AN_ESSAY = "so long a text may be a manual or a history, and not a list of changes"
 SQUASHED = "it is one step of a squash, and may have been merged before"
 REWORKED = "it is one step of a squash, which a later step may have undone"
+UNDONE = "a later step of this squash undoes an earlier one"
 # Whichever way such a sentence is read, what it names must be somewhere.
 OF_WORDING = (AT_RUN_TIME, A_POINTER, IN_AN_ESSAY, SQUASHED)
 
@@ -130,15 +131,19 @@ def about_the_body(found: Sequence[Passage]) -> str:
     return OTHER_COMMITS if RELEASE.search(title) or TRACKING.search(title) else ""
 
 
-def about_the_step(rest: str) -> str:
-    """For a passage of a squash, with the text that follows it."""
-    later = rest[step.start() :] if (step := NEXT_STEP.search(rest)) else ""
-    if UNDOES.search(later):
-        return "a later step of this squash undoes an earlier one"
-    return REWORKED if REWORKS.search(later) else SQUASHED
+def about_the_steps(description: str) -> list[tuple[int, str]]:
+    """Where each step of a squash ends, and what the later steps make of it."""
+    if not _is_squash(description):
+        return []
+    ends = [*(match.start() for match in NEXT_STEP.finditer(description)), len(description)]
+    undone, reworked = (
+        max((match.start() for match in words.finditer(description)), default=-1)
+        for words in (UNDOES, REWORKS)
+    )
+    return [(e, UNDONE if undone > e else REWORKED if reworked > e else SQUASHED) for e in ends]
 
 
-def is_squash(description: str) -> bool:
+def _is_squash(description: str) -> bool:
     """Whether it joins several messages: as starred steps, or each with its own trailers."""
     title, *blocks = description.replace("\r\n", "\n").strip().split("\n\n")
     steps = [block[2:] for block in blocks if block.startswith("* ")]

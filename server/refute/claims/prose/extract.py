@@ -50,13 +50,12 @@ def extract(
     found = ambiguity.without_quoted_notes(passages(description))
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
     whole_doubt = ambiguity.about_the_whole(found)
-    body_doubt, is_squash = ambiguity.about_the_body(found), ambiguity.is_squash(description)
+    body_doubt, steps = ambiguity.about_the_body(found), ambiguity.about_the_steps(description)
     claims: dict[Claim, Claim] = {}
     for index, passage in enumerate(found):
         around = ambiguity.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
-        around = whole_doubt or around or ("" if passage.title else body_doubt)
-        if is_squash and not passage.title:
-            around = around or ambiguity.about_the_step(description[passage.phrase.offsets[-1] :])
+        step = next((doubt for end, doubt in steps if end > passage.phrase.offsets[0]), "")
+        around = whole_doubt or around or ("" if passage.title else body_doubt or step)
         for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
             span = _span(phrase, starts)
             doubt = around or ambiguity.about_the_position(passage, span.line, len(starts))

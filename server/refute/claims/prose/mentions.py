@@ -1,8 +1,8 @@
-"""Finds the files and functions that a clause names without making them the object of its verb."""
+"""Finds the files, functions and tests that a description names, whatever its grammar."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from refute.claims import paths
 from refute.claims.claim import Action, Claim, Kind, Name, Sort
@@ -20,7 +20,7 @@ FUNCTION_NAME = re.compile(r"_*[a-z][a-z\d]+(?:_|[A-Z][a-z])\w+")
 PART = re.compile(r"[A-Za-z][a-z]+")
 OWN_NAME = re.compile(r"_[a-z]|test_|Test[A-Z]")
 A_DEFINITION = pattern(r" (?:helper|function|method|component|hook|utility)\b")
-A_PLACE = pattern(r"(?<!\wed) (?:in|inside|into) (?:<name>(?:,|,? and) )*$|^\w+ $")
+A_PLACE = pattern(r"(?<!\wed) (?:in|inside|into) (?:<name>(?:,|,? and) )*$")
 NEW_TESTS = pattern(
     rf"(?:\badd(?:s|ed)?|(?:^|\b(?:an?|with|{lexicon.NUMBER}) (?:\w+ )?)new)"
     rf"(?: (?!(?:{PREPOSITIONS}|{SUBORDINATORS}|manual|existing) )[^\s:;]+){{0,5}}"
@@ -32,6 +32,7 @@ SIGNATURE = pattern(r"generated (?:with|by) ")
 GOES = pattern(
     r"\b(?:remov|delet|drop|eliminat|renam|replac|revert|merg|inlin|prior|old|former|instead)|→|->"
 )
+CONTEXT = 300
 ADDS = pattern(r"\b(?:add(?:s|ed)?|new) $")
 NOW = pattern(r"(<name>) now \w")
 # "The `setup.py` template" and "the `setup.py` path" are somewhere else.
@@ -75,8 +76,9 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
     objects = [t.name.text for t in act.predicate.objects if t.name] if act and adds else []
     for match, name in _names(clause.phrase):
         before, after = mask[: match.start()], mask[match.end() :]
-        place = passage.phrase.offsets.index(clause.phrase.offsets[match.start()])
-        if match.start() > end or GOES.search(passage.phrase.mask, 0, place) or GOES.search(after):
+        place = bisect_left(passage.phrase.offsets, clause.phrase.offsets[match.start()])
+        context = passage.phrase.mask[max(place - CONTEXT, 0) : place] + after
+        if match.start() > end or GOES.search(context):
             return
         is_added = name.text in objects or bool(ADDS.search(before))
         leads = passage.item and place == 0
@@ -91,10 +93,8 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
                 doubt=ambiguity.A_POINTER if is_place else "",
             )
         elif name.is_identifier and name.text.isascii() and not name.is_path:
-            if A_DEFINITION.match(after):
-                name = replace(name, sort=Sort.DEFINITION)
             is_called = clause.phrase.text[: match.end()].rstrip("`").endswith(")")
-            is_function = is_called or name.sort is Sort.DEFINITION or OWN_NAME.match(name.last)
+            is_function = is_called or A_DEFINITION.match(after) or OWN_NAME.match(name.last)
             # Two words may be a term, as `camelCase` is, and a class is often a library's.
             is_long = len(PART.findall(name.last)) > 2 and (is_added or name.last[0].islower())
             if (is_function and (adds or leads or is_added or (is_called and passage.item))) or (
