@@ -6,7 +6,7 @@ from claims.sample import BASE, BOOKING, DESK, DOOR, RATES, TESTS, VIEW, append,
 from claims.table import Changes
 from refute.claims.audit import audit_description
 
-GROWS = swap("return 50", "return 50 * len(room)", RATES)
+GROWS = swap("return 50", "return 50 * len(room.beds) + room.cots", RATES)
 CHANGES = Changes()
 CHANGES.add(
     "the diff of another change",
@@ -46,7 +46,8 @@ CHANGES.add(
     !! Rates\n\nNew test for the empty room.
     - Rates\n\nAdd a size to the nightly tests.
     - Rates\n\nAn example for the new desk tests.
-    ! Rates\n\n- Size guide (docs/sizes.md)
+    ! Rates\n\n- Add a guide to sizes in docs/sizes.md
+    - Rates\n\n- Stage one of docs/plan.md
     ! Rates\n\n- Fix the stray import in inn/desk.py
     ! Calmer sign-in\n\nGuests waited for their password to be hashed twice, doubling the delay.
     - Calmer sign-in\n\nGuests waited for their password in rates.py, doubling the delay.
@@ -60,6 +61,7 @@ CHANGES.add(
     !! Removed docs/usage.md from the repository
     !! Rates (#4)\n\n* fix: grow\n\n- Add tests for sizes\n\n* style: format
     ? Rates (#4)\n\n* fix: grow\n\n- Add tests for sizes\n\n* chore: drop the flaky tests
+    ? Rates (#4)\n\n* fix: grow\n\n* fix: update inn/sizes.py
     ? - [x] I have added tests where needed
     ? - [x] Documentation updated (if applicable)
     ? - [x] Tests added (N/A)
@@ -118,6 +120,11 @@ CHANGES.add(
     !! Charge by size\n\n- Added tests of long stays
     ? Update the changelog\n\n- Added tests of long stays
     """,
+)
+CHANGES.add(
+    "only numbers",
+    swap("httpx>=0.27", "httpx>=0.27,<1", "pyproject.toml"),
+    r"- Cap everything\n\nUpper bounds lessen the danger from untested future majors arriving.",
 )
 CHANGES.add("only release notes", append("CHANGELOG.md", "Rates\n"), "- fix: typo")
 CHANGES.add(

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute.claims.checks.registry import Check
+from refute.claims.claim import Kind
 from refute.claims.diff import Diff
 from refute.claims.judge import judged
 from refute.claims.prose.extract import extract
@@ -102,8 +103,9 @@ def audit_pushed(folder: Path, base: str | None, head: str, options: Options = D
 
 
 def audit_trees(repository: Repository, description: str, old: str, new: str) -> Audit:
-    """Judges a description against the diff of two trees."""
-    return _audit(repository, [(description, old, new, "")], old, (old, new), DEFAULTS)
+    """Judges an agent's reply against the diff of two trees. It is not meant to sum that up."""
+    audit = _audit(repository, [(description, old, new, "")], old, (old, new), DEFAULTS)
+    return replace(audit, claims=tuple(c for c in audit.claims if c.kind != Kind.SUMMARY))
 
 
 def _steps(repository: Repository, commits: Sequence[Commit]) -> list[Step]:

@@ -21,7 +21,10 @@ TEST_START = re.compile(
     r"|\bt\.Run\("
 )
 # These have "test" in their names, and hold none.
-ABOUT_TESTS = re.compile(r"^(?:docs?|specs)/.*\.md$|^\.github/workflows/|(?:vitest|jest)\.config\.")
+ABOUT_TESTS = re.compile(
+    r"^(?!(?:.*/)?(?:test\w*|__tests__|e2e|evals?)/).*\.md$|^docs?/.*\.md$"
+    r"|^\.github/workflows/|(?:vitest|jest)\.config\."
+)
 LAYOUT = re.compile(r"""[\s"'(),;]""")
 TYPE_CHECK = re.compile(r"@ts-expect-error|\bsatisfies\b|\btype \w+ =|\b(?:const|let) \w+: ")
 

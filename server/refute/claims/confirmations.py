@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from refute.claims import paths
-from refute.claims.claim import Claim, Kind
+from refute.claims.changed_tests import test_lines
+from refute.claims.claim import Action, Claim, Kind
 from refute.claims.diff import Diff
 from refute.claims.prose import ambiguity
 from refute.claims.results import Ruling, Verdict
@@ -24,9 +25,12 @@ def _is_settled(doubt: str, claim: Claim, ruling: Ruling, rulings: Rulings, diff
         # A later step may rewrite or rename the tests of an earlier one, but some are left.
         is_tests = claim.kind == Kind.TESTS_EXIST or claim.topic == "tests"
         is_tests |= any(paths.is_test(name.text) for name in claim.files)
-        return ruling.total and is_tests and not any(map(paths.is_test, diff.by_path))
+        return ruling.total and is_tests and not test_lines(diff)
     if doubt not in ambiguity.OF_WORDING:
         return False
+    if doubt == ambiguity.SQUASHED:
+        # A step that was merged before has still left what it added.
+        return ruling.total and claim.action not in (Action.CHANGE, Action.FIX)
     if ruling.total:
         return True
     if doubt == ambiguity.A_POINTER and all(map(paths.is_test, diff.by_path)):

@@ -97,7 +97,10 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         file_name[0] != "." or name.sort is Sort.FILE or says(claim, "creat\\w+")
     )
     is_listed = paths.is_docs(name.text) and claim.listed and claim.text == name.text
-    if is_created or ((paths.is_source(name.text) or is_listed) and claim.action in EDITS):
+    is_edited = (paths.is_source(name.text) or is_listed) and claim.action in EDITS
+    # A changed script may be what writes the file.
+    writers = filter(paths.is_source, diff.by_path)
+    if is_created or (is_edited and not any(diff.new.search(file_name, writers))):
         ruling = pants_on_fire(f"{name} is neither in the diff nor in the repository")
         return total(ruling) if paths.is_source(name.text) or paths.is_docs(name.text) else ruling
     return unverifiable(f"{name} is not a file that git tracks")
@@ -165,6 +168,8 @@ def _never_there(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """A file that no commit has ever had, and whose folder or wording makes it the project's."""
     folder, file_name = posixpath.split(name.text)
     is_own = paths.matching(folder, diff.new.files) if folder else claim.emphatic
+    if paths.is_docs(file_name) and claim.is_implied and not claim.emphatic:
+        return None  # A plan that was followed is often left out of git.
     if not (is_own and _is_file_name(name) and re.fullmatch(r"\.?\w[\w./-]*", name.text)):
         return None
     if any(_is_alike(file_name, path, False) for path in diff.by_path):

@@ -15,10 +15,10 @@ from refute.project.git import Change
 
 # Words are cut so that "cached" meets "caching". The short ones are in any text by chance.
 STEM, MIN_LENGTH = 5, 4
-ENOUGH_WORDS, ENOUGH_NAMES = 8, 3
+ENOUGH_WORDS, ENOUGH_NAMES, ENOUGH_DIFFERING = 8, 3, 4
 NEARBY_LINES = 20
 # A description and a diff that share no more than this are of different changes.
-MAX_OF_TITLE, MAX_OF_WORDS, MAX_OF_DIFF = 0.2, 0.35, 0.2
+MAX_OF_WORDS, MAX_OF_DIFF = 0.35, 0.2
 CHANGES_CODE = frozenset({"feat", "feature", "fix", "bugfix", "perf", "refactor"})
 # Such a change is told by its effects, which lie in other commits or other projects.
 STANDS_FOR_OTHERS = re.compile(r"(?i)\b(?:releas|bump|upgrad|downgrad|revert|deps?\b)")
@@ -74,7 +74,7 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
             named = ", ".join(map(str, missing[:ENOUGH_NAMES]))
             return f"the description seems to be of another change: no changed file has {named}"
     words = title | _telling(claim.body)
-    if fit > MAX_OF_TITLE or len(words) < ENOUGH_WORDS or len(texts) < len(work) or met:
+    if fit or met or len(words) < ENOUGH_WORDS or len(texts) < len(work):
         return ""
     nearby = lines + folded(" ".join(line for change in work for line in _nearby(change, diff)))
     differing = {
@@ -82,8 +82,10 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
         for each in work
         for stem in _stems(each.added.values()) ^ _stems(each.removed.values())
     }
+    # A change of numbers or signs alone has no words to share.
+    is_wordy = sum(map(str.isalpha, differing)) >= ENOUGH_DIFFERING
     told = _share(differing, _stems([claim.text, claim.body]))
-    if _share(words, nearby) > MAX_OF_WORDS or told > MAX_OF_DIFF or not differing:
+    if not is_wordy or told > MAX_OF_DIFF or _share(words, nearby) > MAX_OF_WORDS:
         return ""
     return "the description seems to be of another change: it has few words in common with the diff"
 
