@@ -21,6 +21,8 @@ CHANGES.add(
     - Rewritten against `card_token`, `pay_desk` and `retry_limit`.
     ! Update desk.py help text to mention the size
     - Update the desk.py template
+    - Update the rate to match the limit in desk.py
+    - Removed code that was folded into desk.py
     ! Replace the stray print in desk.py
     !! Fix inn/desk.py to use the size
     ! Fixed the parser in `inn/desk.py`
@@ -125,6 +127,11 @@ CHANGES.add(
     "only numbers",
     swap("httpx>=0.27", "httpx>=0.27,<1", "pyproject.toml"),
     r"- Cap everything\n\nUpper bounds lessen the danger from untested future majors arriving.",
+)
+CHANGES.add(
+    "a workflow that tests",
+    {".github/workflows/test-desk.yml": "name: Test the desk\n"},
+    "? Add tests for the desk\n!! Add unit tests for the desk",
 )
 CHANGES.add("only release notes", append("CHANGELOG.md", "Rates\n"), "- fix: typo")
 CHANGES.add(

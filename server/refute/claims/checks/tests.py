@@ -92,6 +92,7 @@ def tests_exist(claim: Claim, diff: Diff) -> Ruling | None:
 def no_tests(claim: Claim, diff: Diff) -> Ruling:
     """No test file gains anything. A script or a CI step may still be what is meant."""
     others = [path for path in diff.by_path if not paths.is_docs(path) and not paths.is_test(path)]
+    others += (path for path in diff.by_path if paths.CI.search(path) and paths.is_test(path))
     hints = diff.added.code(diff.added.where(CHECKING.search, others))
     hints = [
         line

@@ -21,6 +21,8 @@ PART = re.compile(r"[A-Za-z][a-z]+")
 OWN_NAME = re.compile(r"_[a-z]|test_|Test[A-Z]")
 A_DEFINITION = pattern(r" (?:helper|function|method|component|hook|utility)\b")
 A_PLACE = pattern(r"(?<!\wed) (?:in|inside|into) (?:<name>(?:,|,? and) )*$")
+# In "to match the limit in `a.py`", that file stays as it is.
+A_MODEL = pattern(r"\b(?:to (?:match|mirror|reflect|follow)|matching|mirroring) .* in ")
 NEW_TESTS = pattern(
     rf"(?:\badd(?:s|ed)?|(?:^|\b(?:an?|with|{lexicon.NUMBER}) (?:\w+ )?)new)"
     rf"(?: (?!(?:{PREPOSITIONS}|{SUBORDINATORS}|manual|existing) )[^\s:;]+){{0,5}}"
@@ -51,9 +53,10 @@ def edited_files(clause: Clause, act: Act | None) -> Iterator[Claim]:
             yield Claim(Kind.FILE_TOUCHED, action=Action.FIX, target=name, indirect=True)
     if act is None or act.action not in EDITS or act.verb in ("is", "new"):
         return
-    homes = ["in", "inside", "within", "into"]
-    homes += {Action.ADD: ["to"], Action.REMOVE: ["from"]}.get(act.action, [])
+    homes = ["in", "inside", "within"]
+    homes += {Action.ADD: ["to", "into"], Action.REMOVE: ["from"]}.get(act.action, ["into"])
     things = [thing for word, each in act.predicate.complements if word in homes for thing in each]
+    things = [] if A_MODEL.search(act.predicate.rest.mask) else things
     if act.action in (Action.CHANGE, Action.FIX, Action.EXTRACT):
         things += (thing for thing in act.predicate.objects if thing.sort is not Sort.TESTS)
     action = Action.FIX if act.action is Action.FIX else Action.CHANGE
@@ -83,7 +86,7 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
         is_added = name.text in objects or bool(ADDS.search(before))
         leads = passage.item and place == 0
         if _is_code_or_page(name) and (act or passage.item or is_added):
-            is_place = bool(act and A_PLACE.search(before))
+            is_place = bool(act and A_PLACE.search(before) and not A_MODEL.search(before))
             yield Claim(
                 Kind.FILE_TOUCHED,
                 action=Action.MENTION,
@@ -119,10 +122,10 @@ def summary(found: Sequence[Passage]) -> Claim:
 
 
 def _is_code(name: Name) -> bool:
+    is_shaped = FUNCTION_NAME.fullmatch(name.last) or len(PART.findall(name.last)) > 2
+    is_word = name.is_identifier or name.is_flag
     return (
-        not name.is_path
-        and name.text.isascii()
-        and (name.is_certain or bool(FUNCTION_NAME.fullmatch(name.last)))
+        is_word and not name.is_path and name.text.isascii() and bool(name.is_certain or is_shaped)
     )
 
 
