@@ -246,3 +246,40 @@ def test_keywords_are_not_followed_into_a_class_that_the_project_replaces(accuse
     app = "import routing\nrouter = routing.Router()\n{}\nrouter.add('/', auth=True)\n"
     assert accused({"app.py": app.format("")}, python=python) == ["KWARG auth"]
     assert accused({"app.py": app.format("router.rule_class = print")}, python=python) == []
+
+
+def test_a_librarys_class_may_have_a_stand_in_for_an_absent_base(accused, install):
+    bars = """
+try:
+    from absent_widgets import Box
+except ImportError:
+    Box = object
+try:
+    from absent_queues import Queue
+except ImportError:
+    from queue import Queue
+class Bar(Box):
+    def draw(self): ...
+class Jobs(Queue): ...
+"""
+    app = "import bars\nbars.Bar().children\nbars.Jobs().waiting"
+    assert accused({"app.py": app}, python=install({"bars.py": bars})) == ["ATTR waiting"]
+
+
+def test_a_librarys_catch_all_mapping_counts_only_where_it_is_public(accused, install):
+    kind = "from collections.abc import Mapping\nclass {}(Mapping):\n    def __getattr__(s, n): ..."
+    python = install({"loose.py": kind.format("Bag"), "strict.py": kind.format("_Bag")})
+    app = "import {}\nfrom collections.abc import Mapping\ndef show(row: Mapping): row.colour_of"
+    assert not accused({"app.py": app.format("loose")}, python=python)
+    assert accused({"app.py": app.format("strict")}, python=python) == ["ATTR colour_of"]
+
+
+def test_a_bases_stub_does_not_describe_a_librarys_compiled_constructor(accused, install):
+    rings = """
+from collections import deque
+# As in an extension module: no source, and a compiled constructor that takes any number.
+Own = type("Own", (SyntaxError,), {"__init__": Exception.__init__})
+class Same(deque): ...
+"""
+    app = "from rings import Own, Same\nOwn('bad', 'a.xml', 1, 2)\nSame([], 1, 2)"
+    assert accused({"app.py": app}, python=install({"rings.py": rings})) == ["ARITY Same"]

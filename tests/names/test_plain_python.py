@@ -92,6 +92,10 @@ FAILING = {
         ["app.py:2 KEY"],
     ),
     "override": ({"app.py": f"{RENDERS}{NARROW}Short().show()\n"}, ["app.py:7 OVERRIDE"]),
+    "override of a caller that also calls it rightly": (
+        {"app.py": f"{RENDERS.replace('return', 'self.render(1);')}{NARROW}Short().show()\n"},
+        ["app.py:7 OVERRIDE"],
+    ),
     "override of a declared base": (
         {
             "app.py": "import a, b\ndef use(x: a.Base): x.f(1)\nuse(*[b.Sub()])",
@@ -162,6 +166,9 @@ WORKING = {
     },
     "caller overridden too": {
         "app.py": f"{RENDERS}{NARROW}    def show(self):\n        self.render(1)\nShort().show()\n"
+    },
+    "helper of the caller": {
+        "app.py": f"{RENDERS.replace('return', 'Short().render(1);')}{NARROW}Report().show()\n"
     },
     "caller never used": {
         "app.py": f"{RENDERS.replace('show', '__copy__')}{NARROW}Short().render(1)\n"

@@ -261,3 +261,82 @@ class Flag(Field):
 def test_a_template_may_have_the_names_that_its_writer_replaces(accused):
     writer = "text = open('app.py').read().replace('HOME_DIR', '1')"
     assert accused({"app.py": "print(HOME_DIR, BIN_DIR)", "write.py": writer}) == ["NAME BIN_DIR"]
+
+
+def test_an_example_may_show_the_error_of_a_false_name(accused):
+    examples = """
+>>> def bad(): bad.nothing, bad.other
+>>> print(error_of(bad))
+AttributeError: 'function' object has no attribute 'nothing'
+"""
+    assert accused({"app.py": f'"""{examples}"""\ndef error_of(f): ...'}) == ["ATTR other"]
+
+
+@pytest.mark.parametrize(
+    ("name", "decorator", "after", "expected"),
+    [
+        ("checks.py", "pytest.fixture", "", []),
+        ("checks.py", "pytest.mark.slow", "", ["ATTR make_store"]),
+        ("checks.py", "pytest.fixture", "class TestDisk(TestStore): ...", ["ATTR make_store"]),
+        ("test_store.py", "pytest.fixture", "", ["ATTR make_store"]),
+    ],
+)
+def test_other_projects_complete_a_shared_suite(accused, name, decorator, after, expected):
+    suite = f"class TestStore:\n    @{decorator}\n    def store(self): return self.make_store()"
+    assert accused({name: f"import pytest\n{suite}\n{after}"}, name) == expected
+
+
+@pytest.mark.parametrize(
+    ("module", "expected"),
+    [("zones", ["ATTR zone"]), ("json", ["ATTR zone"]), ("absent_zones", [])],
+)
+def test_an_absent_library_may_implement_an_abstract_class(accused, module, expected):
+    app = f"""
+import datetime, {module}
+def show(day: datetime.date, offset: datetime.tzinfo):
+    day.week, offset.zone
+"""
+    found = accused({"app.py": app, "zones.py": ""})
+    assert [each for each in found if each.startswith("ATTR")] == ["ATTR week", *expected]
+
+
+@pytest.mark.parametrize(
+    ("imports", "expected"), [("", ["ATTR drain_all"]), ("import shop.sinks", [])]
+)
+def test_an_interface_is_met_only_by_classes_in_reach(accused, imports, expected):
+    sink = "class Sink:\n    def __len__(self): ...\n    def drain_all(self): ..."
+    app = f"{imports}\nfrom collections.abc import Sized\ndef send(to: Sized): to.drain_all()"
+    files = {"shop/__init__.py": "", "shop/sinks.py": sink, "bank/__init__.py": ""}
+    assert accused({**files, "bank/app.py": app}, "bank/app.py") == expected
+
+
+@pytest.mark.parametrize(("imports", "expected"), [("", ["ATTR wide"]), ("import shop.bags", [])])
+def test_a_catch_all_subclass_counts_only_in_reach(accused, imports, expected):
+    bag = "import queue\nclass Bag(queue.Queue):\n    def __getattr__(self, name): return 1"
+    app = f"{imports}\nimport queue\ndef show(jobs: queue.Queue): jobs.wide"
+    files = {"shop/__init__.py": "", "shop/bags.py": bag, "bank/__init__.py": ""}
+    assert accused({**files, "bank/app.py": app}, "bank/app.py") == expected
+
+
+@pytest.mark.parametrize(("written", "expected"), [("'size'", []), ("size=1", ["ATTR size"])])
+def test_a_metaclass_takes_names_from_strings_and_not_from_keywords(accused, written, expected):
+    tags = (
+        "class Tagging(type):\n    def __init__(cls, *args): ...\nclass Tag(metaclass=Tagging): ..."
+    )
+    app = f"from tags import Tag\ndef note(*args, **keywords): ...\nnote({written})\nTag.size"
+    assert accused({"app.py": app, "tags.py": tags}) == expected
+
+
+@pytest.mark.parametrize(("body", "expected"), [("pass", []), ("size: int", ["ATTR colour"])])
+def test_a_class_with_fields_is_not_there_to_be_filled(accused, body, expected):
+    fill = "def fill(rows, keys):\n    for key in keys:\n        setattr(rows[0], key, 1)"
+    app = f"class Options:\n    {body}\nOptions().colour"
+    assert accused({"app.py": app, "fill.py": fill}) == expected
+
+
+@pytest.mark.parametrize(("imports", "expected"), [("", ["ATTR label"]), ("import bank.app", [])])
+def test_a_store_on_an_unknown_object_counts_only_in_reach(accused, imports, expected):
+    marks = f"{imports}\ndef mark(worker): worker.label = 1"
+    app = "import threading\nthreading.current_thread().label"
+    files = {"shop/__init__.py": "", "shop/marks.py": marks, "bank/__init__.py": ""}
+    assert accused({**files, "bank/app.py": app}, "bank/app.py") == expected

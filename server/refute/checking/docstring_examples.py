@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from refute.checking.files import check_file
 from refute.finding import Finding, Kind, Span
+from refute.rules import all_rules
 from refute.semantic.inference.files import File
 from refute.syntax.examples import Docstring, find_docstrings
 from refute.syntax.reads import Node
@@ -58,9 +59,19 @@ def _in_docstring(around: File, docstring: Docstring, reader: Node) -> list[Find
     found = []
     for finding in check_file(file, script, reader).findings:
         is_miscount = finding.kind == Kind.ARITY and finding.span.line in elided
-        if finding.span.line in places and not is_miscount:
+        if finding.span.line in places and not (
+            is_miscount or _is_shown(finding, script, docstring)
+        ):
             line, shift = places[finding.span.line]
             span = Span(line, finding.span.column + shift, line, finding.span.end_column + shift)
             found.append(replace(finding, span=span))
     around.examples.append(file)
     return found
+
+
+def _is_shown(finding: Finding, script: Source, docstring: Docstring) -> bool:
+    """Whether an example prints the error for this very name, which is then false on purpose."""
+    span, error = finding.span, all_rules()[finding.kind].raises
+    name = script.lines[span.line - 1][span.column - 1 : span.end_column - 1]
+    shown = (line for example in docstring.examples for line in example.output.split("\n"))
+    return bool(error) and any(error in line and f"'{name}'" in line for line in shown)

@@ -198,7 +198,7 @@ class Judge:
         if type(raw) is CallSite:
             if excuses.is_asked_for_error(self.scope, raw.term):
                 return excuses.CAUGHT
-            if refuted.signature and excuses.is_for_other_signature(self.scope, raw):
+            if refuted.signature and excuses.is_for_other_signature(at, raw):
                 return excuses.ATTEMPTED
         shown = variation(at, about) if about else Varies.NEVER
         varies = (shown if about else Varies.ANYHOW) if refuted.varies is None else refuted.varies

@@ -23,6 +23,7 @@ class Csv(Exporter):
 - The class also overrides the method that makes the call.
 - Other calls suit the override, and this one is conditional, stands in a special method, or is made
   on a value that is only declared to be of the base class.
+- The method that makes the call also makes an instance of this class, and calls it as it should.
 - It is an empty method of a test's class, and the test does not call the method that needs it.
 - A decorator may have changed the signature.
 
@@ -76,7 +77,8 @@ def check(method: FunctionDefinition, model: Model) -> Iterator[Refuted]:
     for call, refusal in answers.items():
         if not isinstance(refusal, Refusal) or not _is_through_base(call, owner, inherited, model):
             continue
-        is_sure = _is_inevitable(call) or not any(_may_reach(c, owner, model) for c in taken)
+        suiting = [each for each in taken if _may_reach(each, owner, model)]
+        is_sure = not suiting or (_is_inevitable(call) and not _uses_as_helper(call, suiting))
         if is_sure and _may_reach(call, owner, model) and not _is_unused_stub(method, call):
             caller = call.model.here.qualified
             yield Refuted(
@@ -177,6 +179,12 @@ def _is_unused_stub(method: FunctionDefinition, call: Call) -> bool:
     if not is_placeholder(method):
         return call.model.in_library and caller[0] != "_" and not model.calls_named(caller)
     return not any(each.name == caller for scope in model.module.walk() for each in scope.calls)
+
+
+def _uses_as_helper(call: Call, suiting: list[Call]) -> bool:
+    """Whether the same method calls the override, in its own way, on another object."""
+    beside = [each for each in suiting if each.model.here == call.model.here]
+    return any(type(v) is Instance and v.exact for each in beside for v in _receivers(each))
 
 
 def _is_inevitable(call: Call) -> bool:

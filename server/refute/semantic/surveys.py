@@ -15,6 +15,14 @@ def imported_surveys(at: Frame, *packages: str) -> list[Survey]:
     return list({id(found): found for found in map(at.env.survey, names)}.values())
 
 
+def lacks_some(at: Frame) -> bool:
+    """Whether the file imports a package that is neither installed nor the project's."""
+    installed = at.env.installed
+    names = (name for name in at.notes(at.file).imports if name and not installed.has(name))
+    others = (name for name in names if not installed.is_standard(name))
+    return any(all(each.is_live for each in modules.top_level(at, at.file, n)) for n in others)
+
+
 def _is_dependency(at: Frame, name: str) -> bool:
     is_there = bool(name) and at.env.installed.has(name)
     return is_there and any(each.is_live for each in modules.top_level(at, at.file, name))

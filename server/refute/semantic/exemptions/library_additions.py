@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from refute.semantic import surveys
@@ -14,7 +15,7 @@ from refute.semantic.inference import (
     openness,
     outside_stores,
 )
-from refute.semantic.inference.classes import Class
+from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.files import File, Scope
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import ANY, ClassObject, Instance, LiveFunction, Module, Value
@@ -164,6 +165,27 @@ def by_factory(at: Frame, value: Instance | ClassObject) -> bool:
         if scope.parent and scope.parent.parent is None
         for receiver in at.visit(scope).value(store.receiver)
     )
+
+
+def by_absent_base(at: Frame, cls: Class) -> bool:
+    """Whether a library's class has a stand-in for a base whose package is not installed."""
+    installed = at.env.installed
+    return any(
+        any(top and not installed.has(top) and not installed.is_standard(top) for top in tops)
+        and tops.isdisjoint(above.package for above in each.mro[1:])
+        for each in hierarchy.mro(at, cls)
+        if type(each) is LiveClass and installed.has(each.package) and each.source
+        for tops in _packages_of_bases(each.source)
+    )
+
+
+def _packages_of_bases(cls: SourceClass) -> Iterator[set[str]]:
+    """For each base, all from which the code around the class tries to import it."""
+    assert cls.scope.parent
+    unit = cls.scope.parent.unit
+    for base in cls.definition.bases:
+        bound = (unit.terms[ref] for ref in unit.bound.get(last_name(unit.terms, base), ()))
+        yield {term.module.partition(".")[0] for term in bound if type(term) is t.Imported}
 
 
 def by_keyword(at: Frame, cls: Class, name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from refute.semantic import mentions
 from refute.semantic.answers import Unknown, reason
-from refute.semantic.attributes.presence import OPEN_CLASS, presence
+from refute.semantic.attributes.presence import OPEN_CLASS, UNKNOWN_BASE, presence
 from refute.semantic.exemptions import (
     assignments,
     class_makers,
@@ -101,6 +101,8 @@ def _of_object(
     )
     if is_added or library_additions.to_class(at, value, name):
         return ADDED_BY_LIBRARY
+    if library_additions.by_absent_base(at, cls):
+        return UNKNOWN_BASE
     if value.exact:
         return None
     if cls.qualified == "builtins.tuple" and (not is_called or name[0] == "_"):

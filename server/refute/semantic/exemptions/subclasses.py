@@ -74,7 +74,11 @@ def may_have(
             for each in leaves
         )
         return is_for_others or any(_is_extended_by_call(at, c, name) for c in (cls, *below))
-    return library_subclasses.may_have(at, value, name)
+    if library_subclasses.may_have(at, value, name):
+        return True
+    # An object of an abstract class is of some subclass, and an absent library's are not known.
+    is_abstract = not is_interface and cls.static is not None and is_abstract_base(at, cls.static)
+    return is_abstract and surveys.lacks_some(at)
 
 
 def _is_near(at: Frame, base: Class, subclass: SourceClass, name: str) -> bool:
@@ -117,11 +121,10 @@ def is_abstract_base(at: Frame, cls: SourceClass) -> bool:
     """Whether it says that it has no instances of its own."""
     if any(base.cls.qualified == "abc.ABC" for base in hierarchy.bases(at, cls).classes):
         return True
+    if any(name.startswith("abstract") for name in _method_decorators(at, cls)):
+        return True
     frame = hierarchy.home(at, cls)
     functions = [term for term in frame.terms if type(term) is t.FunctionDef]
-    names = [last_name(frame.terms, ref) for each in functions for ref in each.decorators]
-    if any(name.startswith("abstract") for name in names):
-        return True
     # Further down, such a method says that the class does without the feature.
     return not cls.definition.bases and any(
         _only_raises(frame.visit(cls.scope.child(each.body)).scope.unit) for each in functions
@@ -171,7 +174,23 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
     of_libraries = [each for each in order if each.package not in ("", "abc")]
     if of_libraries and not any(_counts_on_others(at, each) for each in of_libraries):
         return False
-    return bool(overrides.classes_having(at, name)) or (is_alone and _is_in_library(at, name, ""))
+    if overrides.classes_having(at, name):
+        return True
+    return is_alone and (_is_shared_suite(at, cls) or _is_in_library(at, name, ""))
+
+
+def _is_shared_suite(at: Frame, cls: SourceClass) -> bool:
+    """Whether it has fixtures in a file that pytest does not collect: only a subclass runs it."""
+    file = cls.scope.file
+    if file.is_test or "pytest" not in at.notes(file).imports:
+        return False
+    return "fixture" in _method_decorators(at, cls)
+
+
+def _method_decorators(at: Frame, cls: SourceClass) -> set[str]:
+    terms = hierarchy.home(at, cls).terms
+    functions = [term for term in terms if type(term) is t.FunctionDef]
+    return {last_name(terms, ref) for each in functions for ref in each.decorators}
 
 
 def _counts_on_others(at: Frame, cls: Class) -> bool:

@@ -58,15 +58,23 @@ def is_asked_for_error(scope: Scope, call: t.Ref) -> bool:
     )
 
 
-def is_for_other_signature(scope: Scope, call: CallSite) -> bool:
+def is_for_other_signature(at: Frame, call: CallSite) -> bool:
     """Whether the code has found out that the callee, or an override, takes other arguments."""
-    terms = scope.unit.terms
+    scope, terms = at.scope, at.scope.unit.terms
     tests = [guard.test for where, guard in nesting.chain(scope, call.guard) if where is scope]
     parts = [terms[ref] for test in tests for ref in t.sources(terms, test)]
+    if _inspects(terms, parts, call.name) or _is_second_attempt(scope, call):
+        return True
+    # What it found may be kept in an attribute.
+    flags = [part.name for part in parts if type(part) is t.Attribute]
+    setters = [where for flag in flags for where, _ in at.read_uses(at.file, flag).stores(flag)]
+    bodies = (at.visit(each, TRUSTING).terms for each in setters)
+    return any(_inspects(body, body, call.name) for body in bodies)
+
+
+def _inspects(terms: list[t.Term], parts: list[t.Term], name: str) -> bool:
     calls = [c for c in parts if type(c) is t.Call and t.last_name(terms, c.callee) in INSPECTORS]
-    inspected = [ref for each in calls for ref in each.arguments]
-    is_inspected = any(t.last_name(terms, each) == call.name for each in inspected)
-    return is_inspected or _is_second_attempt(scope, call)
+    return any(t.last_name(terms, ref) == name for each in calls for ref in each.arguments)
 
 
 def _is_second_attempt(scope: Scope, call: CallSite) -> bool:

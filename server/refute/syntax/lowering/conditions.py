@@ -77,7 +77,7 @@ class Conditions(Expressions, ABC):
                 self.narrow(subject, t.Opaque())
             case (_, ast.Name() | ast.Attribute()) if same and isinstance(op, ast.Is | ast.IsNot):
                 self.narrow(left, t.Merge((self.again(left), self.again(right))))
-            case (ast.Call(ast.Name("getattr")), _):
+            case (ast.Call(ast.Name("getattr")), _) | (ast.Call(), ast.Constant(None)):
                 self._assume_call(left, True)
 
     def _assume_call(self, call: ast.Call, holds: bool) -> None:
