@@ -1,5 +1,7 @@
 """A dependency that misbehaves costs its own names, and nothing else."""
 
+import textwrap
+
 import psutil
 import pytest
 
@@ -283,3 +285,19 @@ class Same(deque): ...
 """
     app = "from rings import Own, Same\nOwn('bad', 'a.xml', 1, 2)\nSame([], 1, 2)"
     assert accused({"app.py": app}, python=install({"rings.py": rings})) == ["ARITY Same"]
+
+
+@pytest.mark.parametrize(("given", "expected"), [("self", []), ("other", ["ATTR query"])])
+def test_a_constructor_may_have_a_helper_give_it_methods(accused, install, given, expected):
+    library = f"""
+        import os
+        def _register(target):
+            for name in os.listdir():
+                setattr(target, name, print)
+        class Engine:
+            def __init__(self, other):
+                _register({given})
+    """
+    python = install({"remote.py": textwrap.dedent(library)})
+    app = "import remote\ndef ask(engine: remote.Engine):\n    engine.query()\n"
+    assert accused({"app.py": app}, python=python) == expected

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from refute.semantic.inference import (
+    aliasing,
     class_making,
     computed_names,
     extensions,
@@ -192,6 +193,8 @@ def _dynamic_methods(at: Frame, cls: SourceClass) -> dict[str, bool]:
             continue
         name = scope.definition.name if scope.definition else ""
         found[name] = found.get(name, True) and computed_names.is_data(frame, store)
+    if cls.package and _is_filled_by_helper(cls):
+        found["__init__"] = False
     return found
 
 
@@ -267,6 +270,31 @@ def _own_openness(at: Frame, cls: Class) -> Openness:
     if methods or cls.qualified in FILLED_FROM_OUTSIDE:
         return Openness.DATA
     return Openness.SPELLED if "__setstate__" in dynamic and not cls.package else Openness.CLOSED
+
+
+def _is_filled_by_helper(cls: SourceClass) -> bool:
+    """Whether a library's constructor hands `self` to a function that gives it computed names."""
+    module = cls.scope.file.scope
+    helpers = [module.child(n) for n, b in enumerate(module.unit.bodies) if DYNAMIC in b.stored]
+    filled = {
+        (helper.function.name, term.position)
+        for helper in helpers
+        if helper.is_function
+        for ref, term in enumerate(helper.unit.terms)
+        if type(term) is t.Argument
+        for store in helper.unit.stores
+        if store.name == DYNAMIC and store.receiver in aliasing.aliases(helper.unit, {ref})
+    }
+    methods = map(cls.scope.child, range(len(cls.scope.unit.bodies))) if filled else ()
+    return any(
+        (last_name(method.unit.terms, call.callee), position) in filled
+        and namespaces.is_receiver(method, ref, cls.scope)
+        for method in methods
+        if method.is_function and method.function.name in CONSTRUCTORS
+        for call in method.unit.terms
+        if type(call) is t.Call
+        for position, ref in enumerate(call.arguments)
+    )
 
 
 def _binds_methods(at: Frame, cls: SourceClass) -> bool:
