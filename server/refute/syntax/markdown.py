@@ -176,6 +176,11 @@ def _add(script: Script, block: list[Line], tree: ast.Module) -> None:
                 sketches.add(node.lineno)
         elif isinstance(node, ast.Call) and _is_abridged(node, block):
             abridged.update(range(node.lineno, (node.end_lineno or 0) + 1))
+    for node in tree.body:
+        if isinstance(node, Function) and [each.arg for each in node.args.args[:1]] == ["self"]:
+            # A method without its class is cut from some file, whose names are not the document's.
+            for line in block[node.lineno - 1 : node.end_lineno]:
+                line.is_claimed = False
     # A block that may leave the script must not hide the blocks after it.
     leaves = any(isinstance(node, ast.Return | ast.Raise | ast.While) for node in tree.body)
     indent = " " * leaves
