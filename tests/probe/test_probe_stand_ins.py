@@ -104,6 +104,39 @@ def test_an_import_that_fails_is_tried_beside_the_files_without_optional_setting
     assert (root / "static/a.css").exists() and not (root / "uploads").exists()
 
 
+def test_a_settings_class_is_built_again_with_the_variables_that_it_lacked(project, commit):
+    example = "SHOP_MODE=retail\nSHOP_DATABASE_URL=postgres://db.invalid/shop\n"
+    commit(project({".env.example": example}))
+    result = assert_as_marked(
+        project,
+        """
+        from pydantic_settings import BaseSettings, SettingsConfigDict
+
+        class Shop(BaseSettings):
+            model_config = SettingsConfigDict(env_prefix="shop_")
+            mode: str
+            database_url: str
+            markup: int = 2
+
+        class Mail(BaseSettings):
+            mail_port: int
+
+        SHOP = Shop()
+        assert SHOP.database_url == "postgres://example.invalid/shop"
+
+        def price(buyers: int) -> float:
+            return {"retail": SHOP.markup}[SHOP.mode] / buyers  # expect: CRASH
+
+        def port() -> int:
+            return Mail().mail_port
+        """,
+    )
+    assert result.findings[0].evidence == (
+        "with made-up environment variables: SHOP_DATABASE_URL, SHOP_MODE",
+    )
+    assert (result.functions[1].status, result.functions[1].stand_ins) == ("OK", ("settings",))
+
+
 def test_no_setting_is_made_up_without_the_kernel_s_sandbox(project, monkeypatch):
     monkeypatch.setenv("REFUTE_SANDBOX", "audit-hooks")
     text = "import os\nURL = os.environ['SHOP_URL']\ndef url() -> str:\n    return URL"
