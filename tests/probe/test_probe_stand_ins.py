@@ -110,6 +110,7 @@ def test_a_settings_class_is_built_again_with_the_variables_that_it_lacked(proje
     result = assert_as_marked(
         project,
         """
+        from pydantic import Field, v1
         from pydantic_settings import BaseSettings, SettingsConfigDict
 
         class Shop(BaseSettings):
@@ -119,7 +120,12 @@ def test_a_settings_class_is_built_again_with_the_variables_that_it_lacked(proje
             markup: int = 2
 
         class Mail(BaseSettings):
-            mail_port: int
+            model_config = SettingsConfigDict(env_prefix="mail_", case_sensitive=True)
+            port: int
+            retries: int = Field(alias="SMTP_RETRIES")
+
+        class Queue(v1.BaseSettings):
+            queue_size: int
 
         SHOP = Shop()
         assert SHOP.database_url == "postgres://example.invalid/shop"
@@ -128,7 +134,7 @@ def test_a_settings_class_is_built_again_with_the_variables_that_it_lacked(proje
             return {"retail": SHOP.markup}[SHOP.mode] / buyers  # expect: CRASH
 
         def port() -> int:
-            return Mail().mail_port
+            return Mail().port + Queue().queue_size
         """,
     )
     assert result.findings[0].evidence == (

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Iterator
 from typing import Any, Callable
 
 EXAMPLE_FILES = (".env.example", ".env.sample", ".env.template", "env.example")
@@ -60,12 +61,8 @@ class Settings:
     def supply(self, error: BaseException) -> bool:
         """Whether a pydantic settings class lacked variables, which have now been set."""
         before = len(self.made)
-        for frame, _ in traceback.walk_tb(error.__traceback__):
-            if frame.f_globals.get("__name__", "").startswith("pydantic") and self._is_contained:
-                config = getattr(type(frame.f_locals.get("self")), "model_config", {})
-                for each in getattr(error, "errors", list)() if "env_prefix" in config else ():
-                    if each["type"] == "missing":
-                        self._make(f"{each['loc'][0]}".upper(), config["env_prefix"].upper())
+        for name in _lacking(error) if self._is_contained else ():
+            self._make(name)
         return len(self.made) > before
 
     def withdraw(self) -> bool:
@@ -92,10 +89,33 @@ class Settings:
             self._optional.append(name)
         return True
 
-    def _make(self, name: str, prefix: str = "") -> str:
-        placeholder = next(v for end, v in PLACEHOLDERS.items() if re.search(f"(?:{end})$", name))
-        example = AUTHORITY.sub(NOWHERE, self._examples.get(prefix + name, ""))
-        is_usable = example and not (TO_FILL_IN.search(example) or name.endswith("HOST"))
-        os.environ[prefix + name] = example if is_usable else placeholder
-        self.made += [prefix + name] * (prefix + name not in self.made)
-        return os.environ[prefix + name]
+    def _make(self, name: str) -> str:
+        key = name.upper()
+        placeholder = next(v for end, v in PLACEHOLDERS.items() if re.search(f"(?:{end})$", key))
+        example = AUTHORITY.sub(NOWHERE, self._examples.get(name, ""))
+        is_usable = example and not (TO_FILL_IN.search(example) or key.endswith("HOST"))
+        os.environ[name] = example if is_usable else placeholder
+        self.made += [name] * (name not in self.made)
+        return os.environ[name]
+
+
+def _lacking(error: Any) -> Iterator[str]:
+    """The variables for want of which a pydantic settings class raised this."""
+    if not type(error).__module__.startswith("pydantic") or not hasattr(error, "errors"):
+        return
+    absent = (each for each in error.errors() if each["type"].endswith("missing"))
+    missing = [each["loc"][0] for each in absent if len(each["loc"]) == 1]
+    if hasattr(error, "model"):  # pydantic 1
+        for field in getattr(error.model, "__fields__", {}).values():
+            names = field.field_info.extra.get("env_names", ()) if field.alias in missing else ()
+            yield from (n if field.model_config.case_sensitive else n.upper() for n in names)
+        return
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    # The name of `self` differs between versions.
+    kinds: list[Any] = [type(each) for each in frame.f_locals.values()]
+    for kind in kinds:
+        config = getattr(kind, "model_config", {})
+        for name in missing if "env_prefix" in config else ():
+            field = kind.model_fields.get(name)
+            name = config["env_prefix"] + name if field and not field.validation_alias else name
+            yield name if config["case_sensitive"] else name.upper()
