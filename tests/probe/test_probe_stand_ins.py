@@ -38,6 +38,40 @@ def test_mocks_stand_in_for_collaborators_and_for_calls_that_leave_the_sandbox(p
         assert replay(result, finding).startswith("ZeroDivisionError")
 
 
+def test_an_empty_command_is_a_finding_only_if_the_function_made_it(project):
+    assert_as_marked(
+        project,
+        """
+        import subprocess
+
+        def status(words: list[str]) -> int:
+            return subprocess.run(words).returncode
+
+        def typed(line: str) -> int:
+            words = line.split()
+            return subprocess.run(words).returncode  # expect: CRASH typed('')
+        """,
+    )
+
+
+def test_a_typer_command_gets_the_values_that_its_options_allow(project):
+    text = """
+        from typing import Annotated
+        import typer
+
+        def split(parts: int = typer.Option(2, min=1), name: str = typer.Argument("")) -> float:
+            return len(name) / parts
+
+        def share(parts: Annotated[int, typer.Option(help="How many")] = 2) -> float:
+            return 1 / parts
+
+        def vetted(parts: int = typer.Option(2, callback=abs)) -> float:
+            return 1 / parts
+        """
+    statuses = [each.status for each in probed(project, text).functions]
+    assert statuses == ["OK", "VIOLATED", "SKIPPED"]
+
+
 def test_what_only_a_stand_in_breaks_is_no_finding_and_earns_no_verdict(project):
     text = """
         import json, sqlite3

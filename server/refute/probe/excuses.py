@@ -54,6 +54,8 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
         return True  # `strict=True` asks for it
     if types & {"ZeroDivisionError", "ValueError"} and _has_saturated(target, arguments):
         return True
+    if "IndexError" in types and _runs_no_command(target, arguments, outcome):
+        return True
     helpers = [each for each in target.helpers if _holds(each, outcome.lines)]
     if any(types & documented(ast.get_docstring(each) or "") for each in helpers):
         return True
@@ -140,6 +142,17 @@ def _has_saturated(target: Target, arguments: Arguments) -> bool:
     """`1 + exp(-37)` is exactly 1, which is a limit of floats and not of the function."""
     calls = {last_name(node.func) for node in target.reach if isinstance(node, ast.Call)}
     return bool(calls & {"exp", "tanh", "erf"}) and magnitude(arguments) > SMALL // 4
+
+
+def _runs_no_command(target: Target, arguments: Arguments, outcome: Outcome) -> bool:
+    """Whether it only passed on an empty list, which `subprocess` refuses with an IndexError."""
+    calls = (n for n in target.reach if isinstance(n, ast.Call) and _holds(n, outcome.lines[-1:]))
+    commands = (
+        call.args[0] if call.args else keyword(call, "args")
+        for call in calls
+        if (target.scopes.imported(call.func) or "").startswith("subprocess.")
+    )
+    return any(isinstance(c, ast.Name) and arguments.get(c.id) in ([], ()) for c in commands)
 
 
 def _is_loosely_typed(spec: Specification, arguments: Arguments) -> bool:

@@ -18,6 +18,7 @@ LIMITS = ("gt", "ge", "lt", "le", "min_length", "max_length", "multiple_of")
 WRAPPERS = ("Final", "ClassVar", "Required", "NotRequired", "ReadOnly")
 CLICK_TYPES: dict[str, type] = {"integer": int, "float": float, "boolean": bool}
 CLICK_TYPES.update(dict.fromkeys(("text", "path", "file", "directory"), str))
+TYPER_VALIDATORS = ("callback", "parser", "click_type")
 ALTERNATIVES = re.compile(r"\^\((?:\?:)?([\w|-]+)\)\$")
 DEEPEST = 8
 UNION, LITERAL, ANY, VARIABLE, UNKNOWN = "union", "literal", "any", "variable", "unknown"
@@ -170,6 +171,11 @@ def annotate(hint: Hint, metadata: Any) -> Hint:
             annotate(hint, item.metadata)
         elif words := ALTERNATIVES.fullmatch(str(getattr(item, "pattern", ""))):
             hint.origin, hint.values = LITERAL, tuple(words[1].split("|"))
+        elif type(item).__module__ == "typer.models":
+            bounds = {"ge": 0 if getattr(item, "count", False) else item.min, "le": item.max}
+            hint.limits.update({name: at for name, at in bounds.items() if at is not None})
+            hint.notes += filter(None, [item.help])
+            hint.opaque |= any(getattr(item, name, None) for name in TYPER_VALIDATORS)
         elif hasattr(item, "dependency"):  # FastAPI's `Depends` excludes nothing.
             hint.origin = MOCK if hint.origin is UNKNOWN else hint.origin
         elif not (limits or notes) or getattr(item, "pattern", None):
