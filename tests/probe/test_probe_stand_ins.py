@@ -1,5 +1,7 @@
 """Probes of functions that need files, settings, collaborators or an object with some state."""
 
+import pytest
+
 from probe_support import assert_as_marked, probed, replay
 
 
@@ -36,6 +38,33 @@ def test_mocks_stand_in_for_collaborators_and_for_calls_that_leave_the_sandbox(p
     assert "mock.patch('subprocess.run'" in result.findings[1].repro
     for finding in result.findings:
         assert replay(result, finding).startswith("ZeroDivisionError")
+
+
+def test_a_mock_stands_in_for_the_display(project):
+    pytest.importorskip("turtle")
+    result = assert_as_marked(
+        project,
+        """
+        import turtle
+
+        def banner(score: int) -> None:
+            turtle.Turtle().write(score)
+
+        class Ship:
+            def __init__(self) -> None:
+                self.pen = turtle.Turtle()
+
+            def glide(self, frames: int) -> None:
+                self.pen.forward(100 / frames)  # expect: CRASH
+        """,
+    )
+    assert result.functions[0].stand_ins == ("mocks",)
+
+
+def test_the_lack_of_a_terminal_is_no_finding(project):
+    text = "import termios\ndef mode(at: bool) -> object:\n    return termios.tcgetattr(0)[at]"
+    (result,) = probed(project, text).functions
+    assert result.status == "UNCHECKED" and "refused every input" in result.reason
 
 
 def test_an_empty_command_is_a_finding_only_if_the_function_made_it(project):

@@ -89,7 +89,7 @@ class Caller:
             try:
                 inputs = self._build(request)
             except (Exception, SystemExit) as error:
-                self._stand_ins.settings.supply(error)
+                self._note_needs(error)
                 if isinstance(error, FileNotFoundError) and not watch.outward:
                     watch.outward = _frames_of_libraries(error)  # such as for its credentials
                 return watch.stopped or {"end": "unbuilt", "message": shown(error)}
@@ -104,6 +104,12 @@ class Caller:
             self._loop.drop_tasks()
         seen = {"reached": sorted(watch.lines), "deed": deed, "is_paced": watch.is_paced}
         return {**(watch.stopped or outcome), **seen, "asked": asked}
+
+    def _note_needs(self, error: BaseException) -> None:
+        """So that the next attempt has the settings, or a mock for the screen, that this lacked."""
+        self._stand_ins.settings.supply(error)
+        if _is_of_screen(error):
+            self._watch.outward = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
 
     def _build(self, request: Json) -> tuple[Any, tuple[Any, ...], Json]:
         collect = f"(lambda *args, **kwargs: (args, kwargs))({request['arguments']})"
@@ -137,7 +143,7 @@ class Caller:
         except Stop:
             raise
         except BaseException as error:
-            self._stand_ins.settings.supply(error)
+            self._note_needs(error)
             return {**self._raised(error), "stream": stream}
         endless = bool(stream) and len(value) > MOST_ITEMS
         outcome = {
@@ -211,6 +217,11 @@ def _frames_of_libraries(error: BaseException) -> list[FrameType]:
     return frames if "-packages" in frames[-1].f_code.co_filename else []
 
 
+def _is_of_screen(error: BaseException) -> bool:
+    """The sandbox has no display and no terminal."""
+    return type(error).__module__ in ("_tkinter", "_curses", "termios")
+
+
 def _reopen_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(getattr(sys, name), "closed", False):
@@ -245,7 +256,7 @@ async def _drain(stream: Any) -> list[Any]:
 
 def _is_deliberate(error: BaseException, innermost: TracebackType) -> bool:
     """Raised by a `raise` or `assert` outside the standard library, or of a class made there."""
-    if not isinstance(error, Exception):
+    if not isinstance(error, Exception) or _is_of_screen(error):
         return True
     code = innermost.tb_frame.f_code
     if isinstance(error, ValueError) and code.co_filename == STANDARD_LIBRARY + "enum.py":
