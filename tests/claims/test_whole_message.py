@@ -21,6 +21,12 @@ CHANGES.add(
     - Rewritten against `card_token`, `pay_desk` and `retry_limit`.
     ! Update desk.py help text to mention the size
     - Update the desk.py template
+    - Rates\n\nChanges:\n- inn/desk.py: 97%
+    !! Rates\n\nChanges:\n- inn/desk.py: the new size
+    + Update 重构rates.py
+    !! Update 重构sizes.py
+    + Update rates/sizes.py
+    - Rates, the red phase\n\n- Unify the sizes with roomSizes()
     - Update the rate to match the limit in desk.py
     - Removed code that was folded into desk.py
     ! Replace the stray print in desk.py
@@ -173,6 +179,11 @@ CHANGES.add(
     + Added `café()`.
     + Added `résumé.md`.
     """,
+)
+CHANGES.add(
+    "a script grows",
+    {"verify.sh": "case $1 in rates) grep -q 50 inn/rates.py;; esac\n"},
+    "? Add a test case for the rates\n!! Add tests for the rates",
 )
 CHANGES.add(
     "an empty diff", {}, "? Added tests.\n? feat: add `weekly_rate`\n? No new dependencies."

@@ -42,13 +42,21 @@ def _is_file_name(name: Name) -> bool:
     )
 
 
+def _first_file(written: str, diff: Diff) -> str:
+    """Of `a.go/b.go`, `step1/2.py`, or a name that Chinese words lead up to with no space."""
+    first = re.split(r"(?<=\w\.\w\w)/|(?<=\w\.\w\w\w)/", written)[0]
+    shared = written.partition("/")[0] + posixpath.splitext(written)[1]
+    readings = (shared, re.sub(r"^[^\x00-\x7f]+(?=[A-Za-z])", "", written))
+    changed = (each for each in readings if paths.matching(each, diff.by_path))
+    return next(changed, first if paths.is_source(first) else written)
+
+
 def touched(claim: Claim, diff: Diff) -> Ruling | None:
     name = claim.target
     if name is None:
         return NAMES_NOTHING
-    first = re.split(r"(?<=\w\.\w\w)/|(?<=\w\.\w\w\w)/", name.text)[0]
-    if paths.is_source(first) and not paths.matching(name.text, [*diff.old.files, *diff.by_path]):
-        name = replace(name, text=first)  # "a.go/b.go" names two files.
+    if not paths.matching(name.text, [*diff.old.files, *diff.by_path]):
+        name = replace(name, text=_first_file(name.text, diff))
     changes = changes_to(name, diff)
     if claim.action is Action.MENTION and (changes or not claim.indirect):
         return None if changes else _never_there(claim, name, diff)

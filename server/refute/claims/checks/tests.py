@@ -106,6 +106,8 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
     if says(claim, "smoke|sanity|build-time|start-?up|self-test"):
         # Such a test is often a step of a build or a script.
         hints += diff.added.where(within=[path for path in others if not has_outline(path)])
+    elif says(claim, "cases?"):  # as of a script that verifies each step
+        hints += diff.added.where(within=[path for path in others if path.endswith(".sh")])
     nearby = [
         c for c in diff.changes if paths.is_test(c.path) and (c.binary or c.status == "renamed")
     ]

@@ -20,6 +20,8 @@ from refute.syntax.text import LINE_BREAK
 
 MAX_DESCRIPTION = 200_000
 MAX_DETAILS = 10
+# Such a commit names, and uses, code that is still to be written.
+TEST_FIRST = re.compile(r"(?i)\bred phase\b|\badd(?:s|ed)? failing tests?\b|n[o']t exist yet")
 STATED = re.compile(r"\[([a-z][a-z-]+)\] ")
 # The act that `- [KIND] text` implies, when the text has no verb that the grammar knows.
 IMPLIED = {
@@ -51,12 +53,15 @@ def extract(
     starts = [0, *(match.end() for match in LINE_BREAK.finditer(description))]
     whole_doubt = ambiguity.about_the_whole(found)
     body_doubt, steps = ambiguity.about_the_body(found), ambiguity.about_the_steps(description)
+    is_test_first = any(TEST_FIRST.search(each.phrase.text) for each in found)
     claims: dict[Claim, Claim] = {}
     for index, passage in enumerate(found):
         around = ambiguity.about_the_passage(passage, found[index + 1 : index + MAX_DETAILS])
         step = next((doubt for end, doubt in steps if end > passage.phrase.offsets[0]), "")
         around = whole_doubt or around or ("" if passage.title else body_doubt or step)
         for claim, phrase in _claims_in(passage, patterns, {*Kind, *kinds}):
+            if is_test_first and claim.kind == Kind.NEW_SYMBOL and claim.is_implied:
+                continue
             span = _span(phrase, starts)
             doubt = around or ambiguity.about_the_position(passage, span.line, len(starts))
             if claim.kind == Kind.SCOPE and claim.qualified:

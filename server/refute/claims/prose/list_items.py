@@ -18,6 +18,7 @@ LIST_OF = pattern(
 )
 ENDS_IN_A_STATE = pattern(r" (?:uses|needs|reads|keeps|follows|matches|see|relies on|depends on)$")
 DENIES = pattern(r"\b(?:no|not|without|zero|reused?|existing|related|relevant|reviewed)\b")
+WITH_A_SHARE = pattern(r"^\S+ ?[-:\u2013—]+ ?[\d.]+ ?%")  # as in a report of coverage
 MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
 
 
@@ -62,6 +63,8 @@ def _listed_files(
 ) -> Act | None:
     """Files are said to have changed by a heading that says so, or by the verb that follows."""
     passage = clause.passage
+    if WITH_A_SHARE.search(passage.phrase.text):
+        return None
     if "test" in phrase.text and any(MENDED.search(each.mask) for each in passage.introductions):
         return Act(Action.FIX, predicate)
     described = DESCRIBED.match(passage.phrase.mask, len(phrase.mask)) if clause.opens else None
