@@ -301,3 +301,24 @@ def test_a_constructor_may_have_a_helper_give_it_methods(accused, install, given
     python = install({"remote.py": textwrap.dedent(library)})
     app = "import remote\ndef ask(engine: remote.Engine):\n    engine.query()\n"
     assert accused({"app.py": app}, python=python) == expected
+
+
+def test_a_subclass_may_name_the_class_that_a_librarys_base_makes(accused, install):
+    library = """
+        class Client: ...
+        class Case:
+            client_class = Client
+            def __init__(self):
+                self.client = self.client_class()
+    """
+    plugin = """
+        from web import Case, Client as Plain
+        class ApiClient(Plain):
+            def log_in(self): ...
+        class ApiCase(Case):
+            client_class = ApiClient
+    """
+    python = install({"web.py": textwrap.dedent(library), "api.py": textwrap.dedent(plugin)})
+    app = "import api\nclass Login(api.ApiCase):\n    def run(self):\n"
+    app += "        self.client.log_in()\n        self.client.sign_up()\n"
+    assert accused({"app.py": app}, python=python) == ["ATTR sign_up"]

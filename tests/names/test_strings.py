@@ -130,3 +130,25 @@ def test_an_installed_plugin_is_read_and_not_imported(accused, install):
         }
     )
     assert accused({"test_app.py": USES_FIXTURES}, "test_app.py", python) == ["FIXTURE mocker"]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "parameters", "is_refused"),
+    [
+        ("classmethod", "cls, key", False),
+        ("classmethod", "key", True),
+        ("staticmethod", "key", False),
+        ("staticmethod", "cls, key", True),
+    ],
+)
+def test_a_stand_in_binds_as_its_wrapper_says(accused, wrapper, parameters, is_refused):
+    test = f"""from store import Store, use
+def test_it(monkeypatch):
+    def fake({parameters}):
+        return 2
+    monkeypatch.setattr(Store, "get", {wrapper}(fake))
+    assert use() == 2
+"""
+    store = "class Store:\n    @classmethod\n    def get(cls, key): ...\n"
+    store += "def use():\n    return Store().get(1)\n"
+    assert bool(accused({"test_app.py": test, "store.py": store}, "test_app.py")) == is_refused

@@ -18,7 +18,7 @@ from refute.syntax.reads import Node
 from refute.syntax.scripts import Script
 from refute.syntax.text import Source
 
-# An excerpt need not bind its names, or stand where its statements are allowed.
+# An excerpt need not bind its names or fixtures, or stand where its statements are allowed.
 OF_WHOLE_PROGRAMS = ("NameError", "UnboundLocalError", "SyntaxError")
 PLACEHOLDER = re.compile(
     r"(?:^|_)(?i:my|your|some|custom|example|sample|new|foo|bar|baz|xxx|xyz)(?![a-z])|_name$"
@@ -72,7 +72,7 @@ class Document:
     def _is_excused(self, finding: Finding) -> bool:
         if self._file.path.endswith(PYPROJECT):
             return False
-        if all_rules()[finding.kind].raises in OF_WHOLE_PROGRAMS:
+        if all_rules()[finding.kind].raises in OF_WHOLE_PROGRAMS or finding.kind == "FIXTURE":
             return True
         if finding.kind == Kind.ARITY and finding.span.line in self.script.abridged:
             return True

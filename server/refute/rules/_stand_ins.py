@@ -202,7 +202,10 @@ def _answer(stand_in: StandIn, call: Call, owners: Type, model: Model) -> Answer
         ):
             return None
         is_bound = autospec or (stand_in.is_direct and getattr(function, "receiver", None) is None)
-        if is_bound and all(type(each) is Instance for each in receivers):
+        binds = function.binds if is_bound and type(function) is Function else "instance"
+        if binds != "instance":  # it is wrapped in `classmethod` or `staticmethod`
+            arguments = arguments.after((ANY,)) if binds else arguments
+        elif is_bound and all(type(each) is Instance for each in receivers):
             arguments = arguments.after(receivers)
         elif is_bound and not all(type(each) is ClassObject for each in receivers):
             return None

@@ -150,13 +150,31 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
                     actual = known(join(_stored(at.in_mode(TRUSTING), order, name)))
                     found = join([found, call_sites.other_than(at, found, actual)])
                 return join([found, level, *stored]) if level and not _is_data(level) else found
-        stored += [_stored_value(at, scope, ref) for scope, ref in stores]
+        stored += [
+            _of_chosen_class(at, value, cls, scope, ref) or _stored_value(at, scope, ref)
+            for scope, ref in stores
+        ]
     if stored and class_making.converts(at, value.cls):
         return UNKNOWN
     found = join([level or NEVER, *stored])
     if at.is_sceptical and _is_data(found) and outside_stores.may_be_replaced(at, value, name):
         return REPLACED
     return found
+
+
+def _of_chosen_class(
+    at: Frame, value: Receiver, cls: SourceClass, scope: Scope, ref: t.Ref
+) -> Type:
+    """For a library's `self.client = self.client_class()`, where a subclass names another class."""
+    call = scope.unit.terms[ref]
+    maker = scope.unit.terms[call.callee] if cls.package and type(call) is t.Call else None
+    if type(maker) is not t.Attribute or not namespaces.is_receiver(scope, maker[0], cls.scope):
+        return NEVER
+    holder = namespaces.holder_of(at, hierarchy.mro(at, value.cls), maker.name)
+    is_chosen = holder is not None and holder.qualified != cls.qualified
+    chosen = lookup(at, value, maker.name) if is_chosen else NEVER
+    made = [Instance(each.cls, exact=False) for each in chosen if type(each) is ClassObject]
+    return tuple(made) if len(made) == len(chosen) else NEVER
 
 
 def _value(scope: Scope, ref: t.Ref) -> t.Ref:
