@@ -143,6 +143,31 @@ async def main():
     await Pool().held()  # expect: AWAIT
 """,
     },
+    "a test's own collaborator": {
+        "test_app.py": """
+import app
+
+class Recorder:
+    def __init__(self):
+        self.lines = []
+
+def test_job():
+    make = app.Job
+    make(Recorder()).output.lines  # quiet: stand-in
+    make(Recorder()).output.pages  # expect: ATTR
+    app.Printer().lines  # expect: ATTR
+""",
+        "app.py": """
+class Printer:
+    def write(self, text): ...
+
+class Job:
+    def __init__(self, output):
+        self.output = output
+
+Job(Printer())
+""",
+    },
     "a test's doubles": {
         "test_app.py": """
 import http.server

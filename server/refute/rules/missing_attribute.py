@@ -20,6 +20,7 @@ that has. Where the answer rests on an annotation, the finding says so.
 - A base class, a method's assignment, a stub or `__getattr__` supplies the name, or the project
   assigns it from outside.
 - The value is only declared to be of a class, and a known subclass has the name.
+- A test may have given a constructor an object of its own class, which has the name.
 - The name exists on another platform. A name from another Python version is reported.
 - The use is guarded by `hasattr`, `isinstance`, a `try` that catches its error, or a test of the
   platform or version.

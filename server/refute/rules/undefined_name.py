@@ -22,7 +22,8 @@ It is reported where:
 - Some path assigns it, and no `except` block is the reason that another does not.
 - A `with` block binds it and then raises, which its manager may swallow.
 - A `from … import *` may bind the name, or the module fills its own `globals()`.
-- Other code assigns it to the module or to `builtins`, or runs the file with names of its own.
+- Other code assigns it to the module or to `builtins`, or runs the file or the function with names
+  of its own.
 - It is bound for another platform or version, or is read under a test of those or of `locals()`.
 - A `try` catches `NameError`.
 - In a notebook, a later cell binds it, or a magic such as `%run` may.

@@ -8,9 +8,10 @@ from pathlib import PurePath
 from refute.semantic import mentions
 from refute.semantic.inference import computed_names, outside_stores
 from refute.semantic.inference.computed_names import ANY_NAME
-from refute.semantic.inference.frames import Frame
-from refute.semantic.inference.values import Module
-from refute.syntax.summary import DYNAMIC
+from refute.semantic.inference.frames import TRUSTING, Frame
+from refute.semantic.inference.values import Function, Module
+from refute.syntax import terms as t
+from refute.syntax.summary import DYNAMIC, CallSite
 
 FROM_GETTEXT = {"_", "gettext", "ngettext", "pgettext", "npgettext"}
 FROM_SPARK = {"spark", "sc", "sqlContext", "dbutils", "display", "displayHTML"}
@@ -44,7 +45,31 @@ def is_injected(at: Frame, name: str) -> bool:
         return True
     if name == "snakemake" and any(each == "Snakefile" for each in _names_above(at)):
         return True
+    if _is_run_afresh(at, name):
+        return True
     return _is_assigned(at, name) or _is_given_by_runner(at, name) or _is_filled_in(at, name)
+
+
+def _is_run_afresh(at: Frame, name: str) -> bool:
+    """Whether an inner function is only ever handed, with the name, to one that calls `exec`."""
+    parent = at.scope.parent
+    if not at.scope.is_function or not parent or not parent.is_function:
+        return False
+    outer, own = at.visit(parent, TRUSTING), at.scope.body.definition
+    uses = [term for term in outer.terms if own in t.operands(term)]
+    return bool(uses) and all(_runs_with(outer, use, name) for use in uses)
+
+
+def _runs_with(at: Frame, call: t.Term, name: str) -> bool:
+    if type(call) is not t.Call:
+        return False
+    given = [at.terms[ref] for each in t.operands(call)[1:] for ref in t.sources(at.terms, each)]
+    tables = [each for each in given if type(each) is t.Display and each.type == "dict"]
+    if not any(at.terms[key] == (name, "str") for each in tables for key in each.items[::2]):
+        return False
+    runners = [at.visit(each.scope) for each in at.value(call.callee) if type(each) is Function]
+    sites = [site for each in runners for site in each.scope.unit.sites]
+    return any(type(site) is CallSite and site.name == "exec" for site in sites)
 
 
 def _is_filled_in(at: Frame, name: str) -> bool:

@@ -83,6 +83,7 @@ class Operation(NamedTuple):
     method: str
     left: Ref
     right: Ref = NOTHING
+    in_place: bool = False
 
 
 class Truth(NamedTuple):

@@ -45,7 +45,7 @@ def operation(at: Frame, term: t.Operation) -> Type:
     right = at.value(term.right)
     if term.method == "or" and _are_types(left + right):
         return (Form("Union", (left, right)),)
-    return at.each(namespaces.receivers(left), _binary, term.method, namespaces.receivers(right))
+    return at.each(namespaces.receivers(left), _binary, term, namespaces.receivers(right))
 
 
 def _are_types(values: Type) -> bool:
@@ -54,11 +54,16 @@ def _are_types(values: Type) -> bool:
     )
 
 
-def _binary(at: Frame, left: Value, method: str, rights: Type) -> Type:
+def _binary(at: Frame, left: Value, term: t.Operation, rights: Type) -> Type:
     if type(left) is not Instance:
         return UNKNOWN
+    method = term.method
     if (known := extensions.operation(at, left, method, rights)) is not None:
         return known
+    # A built-in keeps its class either way, and the plain operator shows the items that it gains.
+    may_update = term.in_place and left.cls.package != "builtins"
+    if may_update and namespaces.holder_of(at, hierarchy.mro(at, left.cls), f"__i{method}__"):
+        return at.method_result(left, f"__i{method}__", Arguments.of(rights)) or UNKNOWN
     if method == "mod" and left.cls.qualified in ("builtins.str", "builtins.bytes"):
         return at.env.instance(left.cls.name)
     if method == "truediv" and left.cls.package == "pathlib":

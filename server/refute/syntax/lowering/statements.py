@@ -110,7 +110,7 @@ class Statements(Conditions, ABC):
             reflection.notice_change(self, node.target.value, t.UNKNOWN)
         added = self.lower(node.value)
         self._notice_setting(node.target, node.value, added)
-        value = self.add(t.Operation(OPERATORS[type(node.op)], before, added))
+        value = self.add(t.Operation(OPERATORS[type(node.op)], before, added, in_place=True))
         # An attribute that is updated in place already existed, and keeps its type.
         if isinstance(node.target, ast.Name):
             self.updates.append(node.target.id)
