@@ -285,6 +285,8 @@ class Checker:
         reports = []
         # A checker that has worked before is ahead of any new process.
         count = 0 if self._engines or not parallel else worth_starting(len(paths))
+        for project in storing.keys() - self._engines.keys() if not count else ():
+            storing[project].hand_answers_to(self._engine(project).index)
         checking: Iterator[FileReport] = map(self.check, paths)
         if count:
             checking = check_in_parallel(self.factory, self.unsaved, paths, count, graphs.append)

@@ -160,6 +160,11 @@ class Stored:
                     store_entry(self._text_entry(path), (stamp, text))
         self._kept_texts = dict(self._graph.stamps)
 
+    def hand_answers_to(self, index: Index) -> None:
+        """Just after `validate`. To find them again, it would read all of the project."""
+        if not self._unsaved:
+            index.start_from(self._outline.answers, self._indexed)
+
     def is_current(self) -> bool:
         return self._oracle.holds(self._outline.grounds)
 

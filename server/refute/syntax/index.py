@@ -61,7 +61,19 @@ class Index:
         self._changed: dict[str, FileWords] = {}
         """The files whose text is no longer what was first read."""
         self._searches = 0
+        self._known: dict[str, frozenset[str]] = {}
+        self._has_answered = False
+        """About a word, so that it must follow edits."""
         self._import_lines = ImportLines(str(root), self.text, lambda f: self.answer(FOLDER + f))
+
+    def start_from(
+        self, answers: Mapping[str, frozenset[str]], stamps: dict[str, tuple[int, ...]]
+    ) -> None:
+        """Takes over a store's answers, which hold for the files with these stamps."""
+        self._known = {
+            question: found for question, found in answers.items() if about_word(question)
+        }
+        self._stamps, self._has_answered = stamps, True
 
     def mentions(self, reader: Node, word: str, role: Role = Role.ANY) -> frozenset[str]:
         return self._read(reader, role + word)
@@ -80,6 +92,8 @@ class Index:
         if question.startswith(LEADS_TO):
             start, goal = question.removeprefix(LEADS_TO).split("\0")
             return frozenset([goal] if goal in self._import_lines.reached(start) else [])
+        if question in self._known:
+            return self._known[question]
         if about := about_word(question):
             return self._using(*about)
         if question == FILES:
@@ -100,14 +114,14 @@ class Index:
         """A file was edited; without `existed`, it may also have come or gone."""
         if self._import_lines.take_edit(path) or not existed:
             self._list_again()
-        if self._searches and (path in self.stamps or self._holds(path)):
+        if self._has_answered and (path in self.stamps or self._holds(path)):
             self._note_words(path, edit)
 
     def refresh(self) -> bool:
         """Looks at the disk again. True if a file that the index covers has changed."""
         before, self._stamps = self._stamps, None
         changed = {path for path, _ in before.items() ^ self.stamps.items()} if before else set()
-        for path in changed if self._searches else ():
+        for path in changed if self._has_answered else ():
             self._note_words(path)
         return self._list_again() or bool(changed)
 
@@ -116,6 +130,7 @@ class Index:
             fact.readers.clear()
 
     def _note_words(self, path: str, edit: Edit | None = None) -> None:
+        self._known = {}
         is_there = path in self.stamps or self._is_unsaved_module(path)
         file_words = self._changed[path] = FileWords(self.text(path) if is_there else b"")
         for question, fact in list(self.facts.items()):
@@ -184,7 +199,7 @@ class Index:
     def _having(self, word: bytes) -> list[str]:
         if not self._searches:
             self._texts = {path: self.text(path) for path in self.answer(FILES)}
-        self._searches += 1
+        self._searches, self._has_answered = self._searches + 1, True
         if self._searches > SEARCHES_BEFORE_SPLITTING and self._inverted is None:
             self._inverted = defaultdict(list)
             while self._texts:
