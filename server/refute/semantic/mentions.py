@@ -37,9 +37,12 @@ def is_named_in(at: Frame, file: File, name: str, as_text: bool = False) -> bool
 
 def matches(at: Frame, word: str, pattern: str) -> list[File]:
     """Those of the project's files with `word` whose text has the pattern."""
-    world, search = at.file.world, re.compile(pattern.encode()).search
-    files = dict.fromkeys([at.read_whole(at.file), *world.read(at, world.mentions(at, word))])
-    return [file for file in files if world.index and search(world.index.text(file.path))]
+    world = at.file.world
+    if not world.index:
+        return []
+    own = [at.file] * bool(re.search(pattern.encode(), world.index.text(at.file.path)))
+    others = world.index.matches(at.node, word, pattern) - {at.read_whole(at.file).path}
+    return own + world.read(at, others)
 
 
 def is_served(at: Frame, module: str) -> bool:

@@ -15,6 +15,7 @@ from refute.syntax.reads import Node, invalidate
 from refute.syntax.summary import Edit
 from refute.syntax.text import MAX_BYTES
 from refute.syntax.word_roles import (
+    BEFORE_PATTERN,
     SEARCHES_BEFORE_SPLITTING,
     FileWords,
     Role,
@@ -32,7 +33,7 @@ def about_word(question: str) -> tuple[Role, str] | None:
 
 
 def _may_change(edit: Edit | None, role: Role, word: str) -> bool:
-    if edit is None or word in edit.lines:
+    if edit is None or role is Role.MATCHING or word in edit.lines:
         return True
     # A base may go by another name.
     return role in (Role.BASE, Role.MAKER) and any(w in edit.function for w in ("class ", "type("))
@@ -77,6 +78,9 @@ class Index:
 
     def mentions(self, reader: Node, word: str, role: Role = Role.ANY) -> frozenset[str]:
         return self._read(reader, role + word)
+
+    def matches(self, reader: Node, word: str, pattern: str) -> frozenset[str]:
+        return self._read(reader, Role.MATCHING + word + BEFORE_PATTERN + pattern)
 
     def listing(self, reader: Node, folder: str) -> frozenset[str]:
         return self._read(reader, FOLDER + folder)
@@ -184,15 +188,18 @@ class Index:
             pass
         return b""
 
-    def _using(self, role: Role, word: str) -> frozenset[str]:
+    def _using(self, role: Role, wanted: str) -> frozenset[str]:
+        word, _, pattern = wanted.partition(BEFORE_PATTERN)
         found = [path for path in self._having(word.encode()) if path not in self._changed]
-        if role is not Role.ANY:
+        if role is Role.MATCHING:
+            found = [path for path in found if re.search(pattern.encode(), self.text(path))]
+        elif role is not Role.ANY:
             known = self._roles[role]
             for path in [path for path in found if path not in known]:
                 known[path] = words_in_role(self._texts.get(path) or self.text(path), role)
             found = [path for path in found if (words := known[path]) is None or word in words]
         changed = [
-            path for path, file_words in self._changed.items() if file_words.finds(role, word)
+            path for path, file_words in self._changed.items() if file_words.finds(role, wanted)
         ]
         return frozenset(found + changed)
 

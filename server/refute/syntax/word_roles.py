@@ -29,6 +29,7 @@ FIRST_ARGUMENT = r"\((?:[^(),]|\((?:[^()]|\([^()]*+\))*+\))*+,"
 CLASS_BY_CALL = re.compile(rf"type{FIRST_ARGUMENT}")
 LITERAL_SETATTR = re.compile(rf"""setattr{FIRST_ARGUMENT}\s*+["']\w++["']\s*+,|\.setattr\(""")
 WORDS = re.compile(r"\w+")
+BEFORE_PATTERN = "\0"
 # Searching a text is quicker than splitting it, for the few words that one file asks about.
 SEARCHES_BEFORE_SPLITTING = 25
 
@@ -46,6 +47,8 @@ class Role(StrEnum):
     BASE = "base:"
     MAKER = "maker:"
     """As a class of which `type(name, bases, members)` makes a subclass."""
+    MATCHING = "matching:"
+    """In a text that has a pattern too, which follows the word and `BEFORE_PATTERN`."""
 
 
 def words_of(text: bytes) -> set[bytes]:
@@ -114,6 +117,9 @@ class FileWords:
         return word.translate(NOT_IN_WORDS).split() == [word] and b" %s " % word in self._spaced
 
     def finds(self, role: Role, word: str) -> bool:
+        if role is Role.MATCHING:
+            word, _, pattern = word.partition(BEFORE_PATTERN)
+            return self._has(word.encode()) and bool(re.search(pattern.encode(), self._text))
         if not self._has(word.encode()):
             return False
         if role in (Role.BARE, Role.STORED) and role not in self._roles:
