@@ -7,6 +7,8 @@ import pytest
 from refute.cli.main import main
 from refute.project.cache import file_stamp
 from refute.session.engine import Engine
+from refute.session.packages import Packages
+from refute.session.run import Options, check_paths
 from refute.session.session import Checker
 
 TOOLS = """\
@@ -153,3 +155,45 @@ def test_one_more_link_to_a_shared_file_is_no_edit(tmp_path):
     assert file_stamp(installed) == before
     installed.write_text("size = 2\n")
     assert file_stamp(installed) != before
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"requirements.txt": "zzz-absent\n"},
+        {"more/extra.txt": "zzz-absent\n"},
+        {"lib/zzz_absent.py": ""},
+        {"conftest.py": "import sys\nsys.path.append('/nowhere/else')\n"},
+        {"needs.py": "import zzz_absent  # refute: ignore[DEPENDENCY]\n"},
+        {"pyproject.toml": "[tool.refute]\nignore = ['DEPENDENCY']\n"},
+    ],
+)
+def test_a_missing_import_is_judged_again_when_the_repository_changes(project, monkeypatch, change):
+    listed = {"requirements.txt": "-r more/extra.txt\n", "more/extra.txt": "", "conftest.py": "\n"}
+    root = project(FILES | listed | {"needs.py": "import zzz_absent\n"})
+
+    def kinds():
+        with Checker("self") as checker:
+            reports = check_paths(checker, [root], Options(run=False)).reports
+        return [each.kind for r in reports if r.path.stem == "needs" for each in r.findings]
+
+    assert kinds() == ["DEPENDENCY"]
+    with monkeypatch.context() as patch:
+        patch.delattr(Packages, "refine")
+        assert kinds() == ["DEPENDENCY"]
+    project(change)
+    assert kinds() == []
+
+
+def test_a_search_for_a_pattern_rests_only_on_the_files_that_have_it(project):
+    root = project(FILES | {"uses.py": "print(limit)\n", "sets.py": "__builtins__\n"})
+
+    def checked(text):
+        (root / "sets.py").write_text(text)
+        with Checker("self") as checker:
+            reports = {each.path.stem: each for each in checker.check_many(root.glob("*.py"))}
+            return len(reports["uses"].findings), checker.stored_in_memory
+
+    assert checked("__builtins__\n")[0] == 1
+    assert checked("__builtins__\n# A remark.\n") == (1, 1)
+    assert checked("__builtins__['limit'] = 1\n") == (0, 2)

@@ -60,7 +60,8 @@ class Baselines:
 
 def without_baseline(results: Results) -> Results:
     """The results less the findings that a baseline lists."""
-    if not any(map(baseline_above, {report.path.parent for report in results.reports})):
+    folders = {report.path.parent for report in results.reports}
+    if not any((each / FILE).is_file() for each in folders.union(*(f.parents for f in folders))):
         return results
     found = identities(results)
     listed = Baselines().listed(found)

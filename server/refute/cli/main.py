@@ -83,9 +83,6 @@ def _unknown(name: str) -> str:
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Most objects here live to the end; collecting them early and at exit slows a short run.
-    gc.set_threshold(50_000, 20, 100)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not cost the whole result.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -93,6 +90,9 @@ def main(argv: list[str] | None = None) -> int:
     if name == "help":
         name, *rest = [*rest, "--help"]
     name = ALIASES.get(name, name)
+    # Most objects here live to the end; collecting them early and at exit slows a short run.
+    gc.set_threshold(50_000 if name in ("server", "mcp") else 1_000_000, 20, 100)
+    atexit.register(gc.freeze)
     if name in ("-h", "--help", "-V", "--version"):
         print(usage() if name in ("-h", "--help") else f"refute {__version__}")
         return 0

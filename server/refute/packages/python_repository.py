@@ -62,6 +62,7 @@ class PythonRepository(RepositoryFiles):
         """The files that were judged by it."""
         self._stamps: dict[Path, tuple[int, ...]] = {}
         self._edits: dict[Path, tuple[str, bool]] = {}
+        self._sources: dict[Path, Source] = {}
 
     def watch(self, paths: Iterable[Path]) -> None:
         self._stamps = {path: file_stamp(path) for path in paths} | self._stamps
@@ -69,6 +70,12 @@ class PythonRepository(RepositoryFiles):
     def has_changed(self) -> bool:
         is_edited = any(file_stamp(path) != stamp for path, stamp in self._stamps.items())
         return is_edited or ("paths" in vars(self) and self.paths != self._listed())
+
+    def outline(self) -> "PythonRepository":
+        """A copy that holds only what `has_changed` needs."""
+        copy = PythonRepository(self.top)
+        copy.paths, copy.readers, copy._stamps = self.paths, self.readers, self._stamps
+        return copy
 
     @cached_property
     def declared(self) -> list[str]:
@@ -118,8 +125,10 @@ class PythonRepository(RepositoryFiles):
         lasts = {module.rpartition(".")[2] for module in IMPORTED.findall(source.text)}
         files += [Path(self._modules[name]) for name in sorted(lasts) if name in self._modules]
         for file in dict.fromkeys(files):
-            if file.suffix == ".py" and file != path and (text := self._text(file)):
-                yield file, Source(text, source.fallback)
+            if file.suffix == ".py" and file != path:
+                if file not in self._sources:
+                    self._sources[file] = Source(self._text(file), source.fallback)
+                yield file, self._sources[file]
 
     @cached_property
     def _manifests(self) -> list[Declared]:
@@ -129,6 +138,7 @@ class PythonRepository(RepositoryFiles):
                 self.watch([path])
                 found.append(Declared())
                 found[-1].read(path, parser, rules=True)
+                self.watch(found[-1].files)
         return found
 
     @cached_property

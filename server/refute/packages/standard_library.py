@@ -37,10 +37,14 @@ def other_pythons(module: str, interpreter: Interpreter) -> str:
 
 def is_documented(module: str, source: Source, line: int) -> bool:
     """Whether the docstring of a function around the line names a Python that has the module."""
+    versions = set(standard_versions(module))
+    above = "\n".join(each for each in source.lines[:line] if not each.lstrip().startswith("#"))
+    if versions.isdisjoint(VERSION.findall(above)):
+        return False  # without parsing it
     functions = (node for node in ast.walk(source.tree) if isinstance(node, Function))
     around = (each for each in functions if each.lineno < line <= (each.end_lineno or 0))
     named = (v for each in around for v in VERSION.findall(ast.get_docstring(each) or ""))
-    return any(version in standard_versions(module) for version in named)
+    return not versions.isdisjoint(named)
 
 
 def standard_elsewhere(module: str, interpreter: Interpreter) -> str:

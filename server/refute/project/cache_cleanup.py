@@ -13,6 +13,7 @@ FOLDERS = (
     "summaries",
     "texts",
     "reports",
+    "refined",
     "registries",
     "hooks",
     "bytecode",

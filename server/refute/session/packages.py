@@ -22,6 +22,7 @@ from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:
     from refute.packages.lookup import PackageLookup
+    from refute.packages.other_languages import OtherLanguages
     from refute.packages.verdicts import Verdict
     from refute.session.session import Checker
 
@@ -102,7 +103,7 @@ class Packages:
         try:
             source = self._source(path)
             if languages.language_of(path):
-                verdicts = self._lookup.other_language(path, source.text)
+                verdicts = self._other_languages.imports(path, source.text)
             else:
                 report = replace(report, interpreter=self._checker.project(path).interpreter)
                 assert report.interpreter is not None
@@ -142,3 +143,9 @@ class Packages:
         from refute.packages.lookup import PackageLookup
 
         return PackageLookup(self._online, self._checker.repositories)
+
+    @cached_property
+    def _other_languages(self) -> OtherLanguages:
+        from refute.packages.other_languages import OtherLanguages
+
+        return OtherLanguages(self._online)

@@ -36,6 +36,8 @@ class Projects:
         self._base = base
         self._interpreters = Interpreters()
         self._settings: dict[Path, Settings] = {}
+        self._marked: set[Path] = set()
+        """The roots that have a marker, and so hold all that lies below them."""
         self._scripts: dict[Path, tuple[object, Requirements | None]] = {}
         self._by_script: dict[tuple[Path, Requirements], Project] = {}
         self.by_folder: dict[Path, Project] = {}
@@ -65,7 +67,7 @@ class Projects:
     def refresh(self) -> set[Project]:
         """Finds each folder's project again, and gives those that no longer hold."""
         before, self.by_folder, self._settings = self.by_folder, {}, {}
-        scripts, self._by_script = self._by_script, {}
+        scripts, self._by_script, self._marked = self._by_script, {}, set()
         self._interpreters.look_again()
         for folder in before:
             # The next check of that folder reports the error.
@@ -79,11 +81,12 @@ class Projects:
 
     def _find(self, folder: Path) -> Project:
         above = self.by_folder.get(folder.parent)
-        if above and not may_decide(folder) and is_project_root(above.root):
+        if above and above.root in self._marked and not may_decide(folder):
             return above
         root = project_root(next(f for f in (folder, *folder.parents) if f.is_dir()))
         if root not in self._settings:
             self._settings[root] = load_settings(root)
+            self._marked |= {root} if is_project_root(root) else set()
         settings = self._settings[root]
         named, base = (self._python, self._base) if self._python else (settings.python, root)
         interpreter = self._interpreters.choose(folder, named, base, self._typed)

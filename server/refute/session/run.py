@@ -1,7 +1,7 @@
 """A whole check of files and folders, as the CLI, the board and agents ask for it."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -13,8 +13,9 @@ from refute.project.documents import DOCUMENTS, PYPROJECT, has_names, is_documen
 from refute.project.files import NOTEBOOK, PYTHON, is_excluded, is_notebook, walk
 from refute.project.projects import project_root
 from refute.project.settings import load_settings
+from refute.session.refined import Refined
 from refute.session.results import FileReport
-from refute.session.session import INTERNAL_ERROR, Checker
+from refute.session.session import FEWEST_TO_STORE, INTERNAL_ERROR, Checker
 from refute.session.summary import Results, has_gaps
 from refute.syntax.text import Source, Unreadable
 
@@ -83,13 +84,17 @@ def python_files(
 class _Run:
     """Gives each file to its engines, each of which is loaded only once a file needs it."""
 
-    def __init__(self, checker: Checker, options: Options, named: Container[Path]) -> None:
+    def __init__(self, checker: Checker, options: Options, named: Sequence[Path]) -> None:
         self._checker = checker
         self._named = named
         self._options = options
+        self._kept: Refined | None = None
 
-    def reports(self, files: Iterable[Path]) -> Iterator[FileReport]:
-        python = []
+    def reports(self, files: Sequence[Path]) -> Iterator[FileReport]:
+        checker, python = self._checker, []
+        is_plain = not (self._options.online or checker.unsaved or checker.repositories)
+        if is_plain and len(files) >= FEWEST_TO_STORE:
+            self._kept = Refined(checker, self._named, lambda each: self._packages.refine(each))
         for path in files:
             if is_notebook(path):
                 yield _contained(path, partial(self._notebook, path))
@@ -97,8 +102,10 @@ class _Run:
                 yield _contained(path, partial(self._packages.check, path))
             else:
                 python.append(path)
-        for report in self._checker.check_many(python):
+        for report in checker.check_many(python):
             yield _contained(report.path, partial(self._completed, report))
+        if self._kept:
+            self._kept.save()
 
     def _notebook(self, path: Path) -> FileReport:
         from refute.session.notebooks import check_notebook
@@ -128,7 +135,9 @@ class _Run:
         return replace(self._refined(report), contracts=self._contracts(report.path))
 
     def _refined(self, report: FileReport) -> FileReport:
-        return self._packages.refine(report) if report.not_checked else report
+        if not any(item.missing for item in report.not_checked):
+            return report
+        return self._kept.of(report) if self._kept else self._packages.refine(report)
 
     def _contracts(self, path: Path) -> Contracts:
         options = self._options

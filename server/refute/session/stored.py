@@ -18,7 +18,7 @@ from refute.session.graph import UNSETTLED, Graph, unsaved_stamp
 from refute.session.projects import Project
 from refute.session.results import FileReport
 from refute.syntax.import_lines import imported_names
-from refute.syntax.index import FILES, LEADS_TO, Index, about_word
+from refute.syntax.index import FILES, FOLDER, LEADS_TO, Index, about_word
 from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD
 from refute.syntax.text import Source, Unreadable, read_text
 from refute.syntax.word_roles import FileWords
@@ -48,19 +48,21 @@ class Stored:
         self._indexed: Stamps
         self._packed: bytes
         self._outline: Graph
-        """The graph without its reads, which are many, and are unpacked only after a change."""
+        """Of the graph, what tells whether anything has changed. The rest is unpacked only then."""
         self._kept_texts: Stamps
         self._seen: dict[str, tuple[tuple[int, ...], str]] = {}
         """The unsaved texts as they last were, with their stamps. They never go to the disk."""
         stored = load_entry(self._path)
         if not stored or not self._oracle.holds(stored[2].grounds):
-            stored = {}, {}, Graph(), pickle.dumps({})
+            stored = {}, {}, Graph(), pickle.dumps(({}, {}))
         self.reports, self._indexed, self._outline, self._packed = stored
         self._kept_texts = dict(self._outline.stamps)
 
     @cached_property
     def _graph(self) -> Graph:
-        return replace(self._outline, reads=pickle.loads(self._packed))
+        reads, answers = pickle.loads(self._packed)
+        self._outline.answers |= answers
+        return replace(self._outline, reads=reads)
 
     def get(self, path: str) -> FileReport | None:
         report = self.reports.get(path)
@@ -68,9 +70,10 @@ class Stored:
 
     def validate(self) -> set[str]:
         """Drops the reports that the disk or an unsaved text has outdated; gives their paths."""
-        graph, index = self._outline, Index(self._project.root, self._unsaved)
+        index = Index(self._project.root, self._unsaved)
         now = index.stamps | {p: unsaved_stamp(p, text) for p, text in self._unsaved.items()}
         edited = {path for path, _ in now.items() ^ self._indexed.items()}
+        graph = self._graph if edited else self._outline
         changed = [
             p
             for p, stamp in graph.stamps.items()
@@ -163,7 +166,7 @@ class Stored:
     def hand_answers_to(self, index: Index) -> None:
         """Just after `validate`. To find them again, it would read all of the project."""
         if not self._unsaved:
-            index.start_from(self._outline.answers, self._indexed)
+            index.start_from(self._graph.answers, self._indexed)
 
     def is_current(self) -> bool:
         return self._oracle.holds(self._outline.grounds)
@@ -173,5 +176,8 @@ class Stored:
         for graph in graphs:
             self._graph.add(graph)
         self._keep_texts()
-        packed = pickle.dumps(self._graph.reads, pickle.HIGHEST_PROTOCOL)
-        store_entry(self._path, (self.reports, self._indexed, self._outline, packed))
+        answers = dict(self._graph.answers)
+        listings = {each: answers.pop(each) for each in list(answers) if each.startswith(FOLDER)}
+        packed = pickle.dumps((self._graph.reads, answers), pickle.HIGHEST_PROTOCOL)
+        outline = replace(self._outline, answers=listings)
+        store_entry(self._path, (self.reports, self._indexed, outline, packed))

@@ -51,6 +51,11 @@ class Declared:
     """Manifests that could not be read, and why."""
     _seen: set[Path] = field(default_factory=set)
 
+    @property
+    def files(self) -> set[Path]:
+        """All that were read or tried."""
+        return self._seen | self.unread.keys()
+
     def add(self, path: Path, manifest: Manifest, rules: bool = True) -> None:
         """Only a manifest that `rules` may replace the user's index; the rest can add to it."""
         self._seen.add(path)
