@@ -1,5 +1,6 @@
 """Finds the files that a change can reach, by following the words that it changed."""
 
+import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -95,7 +96,9 @@ class Reach:
             return True
         if not {edit.word, "*"}.isdisjoint(self._imported(path, edit.module)):
             return True
-        module, word = (re.escape(each.encode()) for each in (module_name(edit.module), edit.word))
+        module, word = (
+            re.escape(os.fsencode(each)) for each in (module_name(edit.module), edit.word)
+        )
         if module not in self._words[path]:
             return False
         # As an attribute of the module or of an alias, or in a string.

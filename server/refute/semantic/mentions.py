@@ -25,7 +25,7 @@ def is_named(at: Frame, name: str, as_text: bool = False) -> bool:
 def is_named_in(at: Frame, file: File, name: str, as_text: bool = False) -> bool:
     index, word = file.world.index, outside_stores.spelling(name)
     text = index.text(at.read_uses(file, word).path) if index else b""
-    for found in re.finditer(re.escape(word.encode()) + rb"\b", text):
+    for found in re.finditer(re.escape(word.encode(errors="surrogatepass")) + rb"\b", text):
         before = text[max(found.start() - CONTEXT, 0) : found.start()][::-1]
         after = text[found.end() : found.end() + CONTEXT]
         if TEXT_AFTER.match(after) and TEXT_BEFORE.match(before):
@@ -40,7 +40,9 @@ def matches(at: Frame, word: str, pattern: str) -> list[File]:
     world = at.file.world
     if not world.index:
         return []
-    own = [at.file] * bool(re.search(pattern.encode(), world.index.text(at.file.path)))
+    own = [at.file] * bool(
+        re.search(pattern.encode(errors="surrogatepass"), world.index.text(at.file.path))
+    )
     others = world.index.matches(at.node, word, pattern) - {at.read_whole(at.file).path}
     return own + world.read(at, others)
 

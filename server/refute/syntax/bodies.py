@@ -8,7 +8,7 @@ def may_have(body: Body, word: str) -> bool:
     """Told without opening it."""
     content = body.content
     if type(content) is bytes:
-        return word.encode() in content
+        return word.encode(errors="surrogatepass") in content
     return type(content) is not Deferred or word in content.text
 
 

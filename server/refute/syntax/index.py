@@ -190,9 +190,17 @@ class Index:
 
     def _using(self, role: Role, wanted: str) -> frozenset[str]:
         word, _, pattern = wanted.partition(BEFORE_PATTERN)
-        found = [path for path in self._having(word.encode()) if path not in self._changed]
+        found = [
+            path
+            for path in self._having(word.encode(errors="surrogatepass"))
+            if path not in self._changed
+        ]
         if role is Role.MATCHING:
-            found = [path for path in found if re.search(pattern.encode(), self.text(path))]
+            found = [
+                path
+                for path in found
+                if re.search(pattern.encode(errors="surrogatepass"), self.text(path))
+            ]
         elif role is not Role.ANY:
             known = self._roles[role]
             for path in [path for path in found if path not in known]:

@@ -119,11 +119,13 @@ class FileWords:
     def finds(self, role: Role, word: str) -> bool:
         if role is Role.MATCHING:
             word, _, pattern = word.partition(BEFORE_PATTERN)
-            return self._has(word.encode()) and bool(re.search(pattern.encode(), self._text))
-        if not self._has(word.encode()):
+            return self._has(word.encode(errors="surrogatepass")) and bool(
+                re.search(pattern.encode(), self._text)
+            )
+        if not self._has(word.encode(errors="surrogatepass")):
             return False
         if role in (Role.BARE, Role.STORED) and role not in self._roles:
-            written = word.encode()
+            written = word.encode(errors="surrogatepass")
             if self._text.count(written) == self._text.count(b".%s(" % written):
                 return False  # it is only ever called as a method
         if role not in self._roles:

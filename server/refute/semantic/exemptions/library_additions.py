@@ -84,7 +84,7 @@ def _stub_defines(stub: File | None, name: str, depth: int = 0) -> bool:
 
 
 def has_text(path: str, pattern: str) -> bool:
-    return re.search(pattern.encode(), _read(path)) is not None
+    return re.search(pattern.encode(errors="surrogatepass"), _read(path)) is not None
 
 
 def written_elsewhere(at: Frame, cls: Class, name: str) -> str:
