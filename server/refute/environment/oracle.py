@@ -92,12 +92,12 @@ class Oracle:
 
     def trial(self, module: str, *question: object) -> Any:
         """Empty where the kernel enforces no sandbox. None if it is put off, and was never run."""
-        from refute.sandbox import level_in_force
-
         if question in self._answers:
             return self._answers[question]
         if (stored := self._stored(module, question)) is not None:
             return self._answers.setdefault(question, stored)
+        from refute.sandbox import level_in_force
+
         if self.installed.interpreter.problem or not level_in_force().is_enforced:
             return {}
         return None if self._postpones_trials else self.ask(module, *question)

@@ -14,6 +14,8 @@ from refute.project.cache import file_stamp
 from refute.syntax.reads import Node, file_of
 from refute.syntax.text import Unreadable, read_text
 
+Reads = dict[str, tuple[str, ...]]
+"""Not sets, which take twice as long to store and to load."""
 UNSETTLED = (0,)
 """The stamp of a file that counts as changed, whatever state it is in."""
 
@@ -27,7 +29,7 @@ def unsaved_stamp(path: str, text: str) -> tuple[int, ...]:
     return 0, int.from_bytes(hashlib.blake2b(text.encode(errors="replace")).digest()[:12])
 
 
-def reads_of(reports: Iterable[Node]) -> dict[str, set[str]]:
+def reads_of(reports: Iterable[Node]) -> Reads:
     """What only its own file reads counts as that file's report, which keeps the graph small."""
     nodes, shared = list(reports), list[Node]()
     files = {node: file_of(node.owner) for node in nodes}
@@ -47,21 +49,21 @@ def reads_of(reports: Iterable[Node]) -> dict[str, set[str]]:
     found = defaultdict[str, set[str]](set)
     for node, name in names.items():
         found[name].update(map(names.__getitem__, node.reads))
-    return dict(found)
+    return {name: tuple(reads) for name, reads in found.items()}
 
 
 @dataclass
 class Graph:
     """Its nodes are reports, parts of files, searches of the project and questions to the index."""
 
-    reads: dict[str, set[str]] = field(default_factory=dict)
+    reads: Reads = field(default_factory=dict)
     stamps: dict[str, tuple[int, ...]] = field(default_factory=dict)
     answers: dict[str, frozenset[str]] = field(default_factory=dict)
     grounds: Grounds = field(default_factory=Grounds)
 
     def add(self, other: Graph) -> None:
         for node, reads in other.reads.items():
-            self.reads.setdefault(node, set()).update(reads)
+            self.reads[node] = (*{*self.reads[node], *reads},) if node in self.reads else reads
         for path, stamp in other.stamps.items():
             # A file that was seen in two states counts as changed.
             self.stamps[path] = stamp if self.stamps.get(path, stamp) == stamp else UNSETTLED
@@ -82,7 +84,7 @@ class Graph:
         """These nodes, and all that read them at any remove."""
         found = latest = set(nodes)
         while latest:
-            latest = {n for n, reads in self.reads.items() if not reads.isdisjoint(latest)} - found
+            latest = {n for n, reads in self.reads.items() if not latest.isdisjoint(reads)} - found
             found |= latest
         return found
 

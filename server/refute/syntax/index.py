@@ -71,9 +71,8 @@ class Index:
         self, answers: Mapping[str, frozenset[str]], stamps: dict[str, tuple[int, ...]]
     ) -> None:
         """Takes over a store's answers, which hold for the files with these stamps."""
-        self._known = {
-            question: found for question, found in answers.items() if about_word(question)
-        }
+        listings = FOLDER, FILES
+        self._known = {q: found for q, found in answers.items() if not q.startswith(listings)}
         self._stamps, self._has_answered = stamps, True
 
     def mentions(self, reader: Node, word: str, role: Role = Role.ANY) -> frozenset[str]:
@@ -93,11 +92,11 @@ class Index:
         return bool(self._read(reader, f"{LEADS_TO}{start}\0{goal}"))
 
     def answer(self, question: str) -> frozenset[str]:
+        if question in self._known:
+            return self._known[question]
         if question.startswith(LEADS_TO):
             start, goal = question.removeprefix(LEADS_TO).split("\0")
             return frozenset([goal] if goal in self._import_lines.reached(start) else [])
-        if question in self._known:
-            return self._known[question]
         if about := about_word(question):
             return self._using(*about)
         if question == FILES:
@@ -116,7 +115,8 @@ class Index:
 
     def text_changed(self, path: str, existed: bool = True, edit: Edit | None = None) -> None:
         """A file was edited; without `existed`, it may also have come or gone."""
-        if self._import_lines.take_edit(path) or not existed:
+        had_known, self._known = bool(self._known), {}
+        if self._import_lines.take_edit(path) or not existed or had_known:
             self._list_again()
         if self._has_answered and (path in self.stamps or self._holds(path)):
             self._note_words(path, edit)
