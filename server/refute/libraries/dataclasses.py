@@ -34,8 +34,10 @@ class Records(Library):
             return None
         for name in arguments.keywords:
             if name not in fields:
-                problem = f"has no field `{name}` to replace"
-                return Refusal(Kind.KWARG, problem, name, accepted=fields, callee=cls.name)
+                problem = f"has no field `{name}` that can be replaced"
+                refusal = Refusal(Kind.KWARG, problem, name, accepted=fields, callee=cls.name)
+                refusal.is_type_error = False  # for one with `init=False`, it may be a ValueError
+                return refusal
         return HELD
 
 

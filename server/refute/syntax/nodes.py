@@ -92,3 +92,9 @@ def name_span(node: Function | ast.ClassDef, source: Source) -> Span:
     before = BEFORE_NAME.search(source.lines[node.lineno - 1])
     start = before.end() + 1 if before else 1
     return Span(node.lineno, start, node.lineno, start + len(node.name))
+
+
+def mangled(name: str, class_name: str) -> str:
+    """A private name as Python stores it, when it is written inside that class."""
+    is_private = name[:2] == "__" and name[-2:] != "__" and class_name.strip("_")
+    return f"_{class_name.lstrip('_')}{name}" if is_private else name

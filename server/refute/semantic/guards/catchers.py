@@ -35,6 +35,8 @@ def decorator_catches(at: Frame, function: Scope, error: str) -> bool:
 
 def catches(at: Frame, runner: t.Ref, error: str) -> bool:
     names, term = names_of(error), at.terms[runner]
+    if type(term) is t.Held:
+        return catches(at, term.value, error)
     if type(term) is t.Call:
         if _is_given(at, term, names):
             return True
@@ -51,6 +53,12 @@ def _is_given(at: Frame, call: t.Call, names: frozenset[str]) -> bool:
 
 def _has_handler(at: Frame, value: Value, names: frozenset[str]) -> bool:
     if type(value) is Function and not value.scope.file.is_library:
+        body = at.visit(value.scope, TRUSTING)
+        returned = [
+            call for ref in body.scope.unit.returns if type(call := body.terms[ref]) is t.Call
+        ]
+        if any(_is_given(body, call, names) for call in returned):
+            return True
         units = (at.visit(scope, TRUSTING).scope.unit for scope in value.scope.walk())
         return any(not names.isdisjoint(guard.catches) for unit in units for guard in unit.guards)
     if (type(value) is not Instance and type(value) is not ClassObject) or value.cls.package:

@@ -110,6 +110,7 @@ def _excuse(
         return None  # the error never gets as far as a caller's handler
     assert scope.parent
     calls = at.read_whole(scope.file).calls(call_sites.call_name(scope))
+    calls = [each for each in calls if _can_name(each[0], scope)] or calls
     callers = [(caller, site.guard) for caller, site in calls]
     if not callers and not failure.is_own and _is_tried_in_turn(at, scope):
         return STRATEGY
@@ -118,6 +119,16 @@ def _excuse(
         callers = [(scope.parent, alias)]
     are_guarded = all(_excuse(at, *each, failure, [*callees, scope]) for each in callers)
     return GUARDED_CALLERS if callers and are_guarded else None
+
+
+def _can_name(caller: Scope, function: Scope) -> bool:
+    """Outside the function that defines it, an inner function's name stands for another."""
+    home, around = function.parent, caller
+    while home and home.is_function and around is not home:
+        if around.parent is None:
+            return False
+        around = around.parent
+    return True
 
 
 def _by_guard(

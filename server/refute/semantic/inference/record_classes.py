@@ -17,6 +17,7 @@ from refute.semantic.inference.values import (
 )
 from refute.semantic.library import RecordStyle
 from refute.syntax import terms as t
+from refute.syntax.nodes import mangled
 from refute.syntax.terms import EITHER, KEYWORD_ONLY, last_name
 
 FIELD_MAKERS = ("field", "ib", "attrib", "attr")
@@ -162,4 +163,8 @@ def slots(at: Frame, cls: SourceClass) -> list[str] | None:
     else:
         items = [term]
     names = [item.value for item in items if type(item) is t.Constant]
-    return ["", *map(str, names)] if len(names) == len(items) else None
+    return (
+        ["", *(mangled(str(name), cls.name) for name in names)]
+        if len(names) == len(items)
+        else None
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from refute.syntax.lowering.flow import UNBOUND, Flow
+from refute.syntax.nodes import mangled
 from refute.syntax.summary import (
     LATER,
     UNGUARDED,
@@ -148,9 +149,7 @@ class Builder:
         return len(self.unit.guards) - 1
 
     def mangled(self, name: str) -> str:
-        if "__" in name and self.class_name and name[:2] == "__" and name[-2:] != "__":
-            return f"_{self.class_name.lstrip('_')}{name}"
-        return name
+        return mangled(name, self.class_name) if "__" in name else name
 
     def read(self, name: str) -> Ref:
         if self.lambda_names is not None and name not in self.lambda_names:

@@ -61,8 +61,7 @@ class InlineScopes(Builder, ABC):
             del inner.names[name]
         outer.join([inner, outer.since(outer)], self.merge)
         kind = type(node).__name__.removesuffix("Comp").removesuffix("Exp").lower()
-        awaits = any(type(term) is t.Awaited for term in self.terms[start:])
-        if kind == "generator" and (awaits or any(each.is_async for each in node.generators)):
+        if kind == "generator" and any(map(_awaits, self.terms[start:])):
             return UNKNOWN
         return self.add(t.Display(kind, lowered))
 
@@ -106,3 +105,7 @@ class InlineScopes(Builder, ABC):
         self.lambda_names, self.guard, self.shared = before
         parameters = [(a.arg, kind, bool(default)) for a, kind, default in parameters_of(node.args)]
         return self.add(t.Lambda(tuple(parameters)))
+
+
+def _awaits(term: t.Term) -> bool:
+    return type(term) is t.Awaited or (type(term) is t.Item and term.is_async)
