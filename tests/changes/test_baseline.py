@@ -10,7 +10,7 @@ FAULTY = "import json\ndef load():\n    json.absent\n"
 def test_only_new_findings_fail_whatever_moves(project, run, found):
     root = project({"a.py": FAULTY, "pkg/b.py": FAULTY.replace("absent", "lacking")})
     assert run("baseline") == (0, f"{FILE} lists 2 findings: 2 added, 0 removed.\n")
-    assert run("check")[1].count("No new fabricated names; 2 findings in the baseline") == 1
+    assert run("check")[1].count("No new findings; 2 findings in the baseline") == 1
     assert len(found("--no-baseline")) == 2
     (root / "pkg/b.py").rename(root / "pkg/c.py")
     project({"a.py": "def other():\n    json.absent\n" + FAULTY, "copy.py": FAULTY})

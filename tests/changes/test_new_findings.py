@@ -96,7 +96,7 @@ def test_only_what_the_change_can_reach_is_checked(project, commit, run):
     output = run("check", "--diff", "main")[1]
     assert "reached  3 unchanged files" in output
     assert f"= cause: {RENAMED}" in output
-    assert output.endswith("2 fabrications; 2 findings from before the change left out.\n")
+    assert output.endswith("2 findings; 2 findings from before the change left out.\n")
     [result, _] = json.loads(run("check", "--diff=main", "--format=sarif")[1])["runs"][0]["results"]
     assert result["relatedLocations"][0]["physicalLocation"]["region"] == {"startLine": 5}
 
@@ -252,4 +252,4 @@ def test_the_summary_fits_a_change_with_no_line_to_count(project, commit, run):
     commit(project({"a.py": FAULTY}))
     assert run("check", "--diff", "HEAD") == (0, "The change touches no code to check.\n")
     project({"b.py": "def f(:"})
-    assert run("check", "b.py")[1].endswith("\n1 fabrication; 1 file could not be checked.\n")
+    assert run("check", "b.py")[1].endswith("\n1 finding; 1 file could not be checked.\n")

@@ -76,7 +76,7 @@ def test_a_lone_unreadable_file_never_reads_as_clean(project, refute):
     done = refute("check", "-", cwd=project({}), input="\0")
     assert done.returncode == 2
     assert "binary" in done.stdout
-    assert "no fabricated" not in done.stdout.lower()
+    assert "no findings" not in done.stdout.lower()
 
 
 def test_output_survives_a_terminal_that_knows_only_ascii(project, refute):

@@ -46,6 +46,19 @@ def test_the_sarif_of_a_clean_run_fits_the_schema_too(project, refute, sarif_sch
     assert log["runs"][0]["results"] == []
 
 
+@pytest.mark.parametrize(
+    ("argv", "rule"),
+    [("testlint", "vacuous"), ("score --min 99", "score"), ("gate --commits", "contradicted")],
+)
+def test_other_commands_give_sarif_too(project, commit, refute, sarif_schema, argv, rule):
+    commit(root := project({"test_a.py": "def test_a():\n    assert True\n"}), "Add tests")
+    done = refute(*argv.split(), "--format=sarif", cwd=root)
+    jsonschema.validate(log := json.loads(done.stdout), sarif_schema)
+    [run] = log["runs"]
+    assert [(each["ruleId"], each["level"]) for each in run["results"]] == [(rule, "error")]
+    assert run["invocations"][0]["exitCode"] == done.returncode > 0
+
+
 def test_a_path_cannot_break_out_of_its_annotation(project, refute):
     root = project({"a,b\n::error::100%.py": FAULTY})
     error, warning, notice = refute("check", "--format=github", cwd=root).stdout.splitlines()
@@ -54,7 +67,7 @@ def test_a_path_cannot_break_out_of_its_annotation(project, refute):
         "line=2,endLine=2,col=6,endColumn=15,title=refute ATTR::"
     )
     assert warning.startswith("::warning ")
-    assert notice.startswith("::notice title=refute::1 fabrication")
+    assert notice.startswith("::notice title=refute::1 finding")
 
 
 def test_annotations_that_github_will_not_show_are_counted(project, refute):

@@ -8,6 +8,7 @@ import pytest
 
 from refute.cli.main import COMMANDS, main
 
+LISTING = ("check", "probe", "claims", "gate", "testlint", "score", "mutate", "clones")
 COPIED = "def f(x):\n" + "".join(f"    x = x * {n} + len(str(x))\n" for n in range(8))
 FILES = {
     "app/a.py": COPIED,
@@ -42,7 +43,7 @@ def test_the_help_leads_with_check_and_lists_every_command(run):
 def test_a_command_with_json_has_all_the_output_flags(run, name):
     status, text = run(name, "--help")
     flags = {flag in text for flag in ("--json", "--format", "--quiet")}
-    silent = name in ("explain", "server", "mcp", "hook", "init", "clean", "baseline")
+    silent = name in ("explain", "server", "mcp", "hook", "init", "clean")
     assert (status, flags) == (0, {not silent})
 
 
@@ -60,6 +61,39 @@ def test_the_suites_commands_keep_to_the_paths(run):
     assert run("score", "tests", "--save-baseline")[0] == 2
     assert len(said("clones", "app/a.py")["clusters"][0]["sites"]) == 2
     assert said("clones", "app/c.py")["clusters"] == []
+
+
+@pytest.mark.parametrize("name", LISTING)
+def test_a_command_that_lists_places_takes_paths_and_every_format(run, name):
+    text = run(name, "--help")[1]
+    assert "[PATH ...]" in text
+    assert "{terminal,concise,json,markdown,github,sarif}" in text
+
+
+def test_markdown_lists_the_rows_under_the_summary(run):
+    heading, _, row = run("testlint", "tests", "--format=markdown")[1].splitlines()
+    assert heading == "### refute: 2 tests: 1 vacuous"
+    assert row.startswith("- `tests/test_bad.py:2:5` **vacuous** test\\_bad: `assert True`")
+
+
+def test_the_gate_keeps_to_the_paths_and_points_at_its_evidence(run, project, commit):
+    commit(root := project({}))
+    commit(project({"app/c.py": "def h():\n    return 1\n", "other/d.py": ""}))
+    (root / "said.md").write_text("Renamed `g` to `h`, and updated all call sites.")
+    gate = ("gate", "--desc", "said.md", "--base", "HEAD~", "--format=concise")
+    status, text = run(*gate)
+    assert (status, text.split()[:2]) == (2, ["tests/test_good.py:1:1:", "contradicted"])
+    assert run(*gate, ".") == run(*gate, "tests/test_good.py") == (status, text)
+    status, text = run(*gate, "other")
+    assert (status, text.endswith("left out 2 claims about other paths\n")) == (0, True)
+    assert run(*gate, "absent")[0] == 3
+
+
+def test_the_baseline_says_what_it_recorded_as_json(run, project):
+    project({"app/d.py": "import json\njson.absent\n"})
+    recorded = json.loads(run("baseline", "--json")[1])
+    assert (recorded["path"], recorded["added"]) == (".refute-findings.jsonl", 1)
+    assert run("baseline", "-q") == (0, "")
 
 
 def test_a_command_loads_no_other_engine(tmp_path):

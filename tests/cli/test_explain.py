@@ -6,6 +6,8 @@ import pytest
 
 from refute import manual
 from refute.finding import Kind
+from refute.suite.lint import lint_suite
+from refute.suite.smells import SmellKind
 
 RAISES = {
     "MODPATH": "ModuleNotFoundError",
@@ -32,6 +34,16 @@ def test_each_pages_example_raises_what_the_page_says(kind):
     ran = subprocess.run([sys.executable, "-Ic", example(kind)], capture_output=True, text=True)
     assert ran.stderr.splitlines()[-1].startswith(RAISES[kind])
     assert f"`{RAISES[kind]}`" in manual.summary(kind)
+
+
+@pytest.mark.parametrize("kind", SmellKind)
+def test_each_smell_has_a_page_whose_example_has_it(project, kind):
+    if "## Example" in manual.page(kind):
+        test = f"import math, time\nfrom cart import total\n{example(kind)}"
+        root = project({"test_cart.py": test, "cart.py": "total = sum"})
+        assert [smell.kind for smell in lint_suite(root).smells] == [kind]
+    assert manual.title(kind)
+    assert kind not in manual.kinds()
 
 
 def test_every_kind_is_listed_with_its_title(refute):

@@ -32,7 +32,7 @@ def test_a_finding_shows_its_place_owner_and_action(project, refute):
     assert "rewrite: did you mean `print`" in said
     assert f"at {sys.executable} (activated, from VIRTUAL_ENV)" in said
     assert "names decided" in said
-    assert rest[-1] == "1 fabrication (50 per 100 lines)."
+    assert rest[-1] == "1 finding (50 per 100 lines)."
 
 
 def test_the_readme_shows_what_its_example_gives(refute):
@@ -48,7 +48,7 @@ def test_a_clean_run_claims_no_more_than_it_knows(project, refute):
     shown = refute("check", cwd=project(files | {"requirements.txt": "absent-package"})).stdout
     assert shown.count("NOT CHECKED `absent_package`") == 1
     assert "(also b.py:1:8)" in shown
-    assert shown.splitlines()[-1].startswith("No fabricated names; 1 import not checked. That does")
+    assert shown.splitlines()[-1].startswith("No findings; 1 import not checked. That does")
 
 
 def test_many_unchecked_examples_do_not_bury_the_verdict(project, refute):
@@ -70,7 +70,7 @@ def test_quiet_prints_only_what_fails_the_run(project, refute):
         }
     )
     assert refute("check", "-q", "clean.py", cwd=root).stdout == (
-        "No fabricated names; 1 import not checked.\n"
+        "No findings; 1 import not checked.\n"
     )
     shown = refute("check", "--quiet", cwd=root).stdout
     assert "ATTR" in shown
@@ -167,4 +167,4 @@ def test_a_clean_run_is_two_lines(project, refute):
     root = project({"a.py": "import json\ndef f(): ...", "b.py": '"""\n>>> 1\n1\n"""'})
     facts, verdict = refute("check", cwd=root).stdout.splitlines()
     assert facts.startswith("2 files, 1 of 1 name decided, 1 example held. Asked Python")
-    assert verdict == "No fabricated names. That does not show that the code is correct."
+    assert verdict == "No findings. That does not show that the code is correct."

@@ -21,7 +21,10 @@ GROUPS = {
         ),
         "probe": ("commands.probe.Probe", "find an input that breaks a signature or docstring"),
         "board": ("commands.board.Board", "rank folders by defects per 100 lines"),
-        "explain": ("commands.explain.Explain", "print the manual page of a kind of finding"),
+        "explain": (
+            "commands.explain.Explain",
+            "print the manual page of a finding or smell",
+        ),
     },
     "Check what is said about a change": {
         "claims": ("commands.claims.Claims", "check a description against its diff"),

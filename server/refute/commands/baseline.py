@@ -13,7 +13,8 @@ from refute.commands.command import Command, Option, View
 from refute.commands.job import Job
 from refute.commands.writing import write_file
 from refute.finding import RefuteError
-from refute.output.gaps import gaps
+from refute.output.check_rows import gaps
+from refute.output.json import Json
 from refute.output.style import count, printable, shown
 from refute.session.results import FileReport
 from refute.session.run import Options, check_paths
@@ -31,6 +32,7 @@ class Recorded(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class RecordBaseline(Command[Recorded]):
+    FORMATS = ("terminal", "json")
     ACTIVITY = "checking"
     EPILOG = "Commit the file. `refute check --no-baseline` shows what it lists."
 
@@ -64,6 +66,12 @@ class RecordBaseline(Command[Recorded]):
         failing = sum(any(gap.fails for gap in gaps(left, report)) for report in left.reports)
         added = 0 if self.prune else len(found) - len(still)
         return Recorded(path, len(entries), added, len(judged) - len(still), failing)
+
+    def left_out(self, result: Recorded) -> str:
+        return self.as_text(result, View()) if result.failing else ""
+
+    def as_json(self, result: Recorded) -> Json:
+        return {**result._asdict(), "path": shown(result.path)}
 
     def as_text(self, result: Recorded, view: View) -> str:
         text = (

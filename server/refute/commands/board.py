@@ -11,6 +11,7 @@ from refute.commands.job import Job
 from refute.commands.writing import write_file
 from refute.finding import RefuteError
 from refute.output import board, board_html
+from refute.output.json import Json
 from refute.sandbox import level_in_force
 from refute.session.board import Standing, rank_folders
 from refute.session.run import Options
@@ -53,12 +54,12 @@ class Board(Command[list[Standing]]):
             raise RefuteError(f"no folder could be checked ({causes})")
         return standings
 
-    def render(self, result: list[Standing], view: View) -> str:
-        match view.format:
-            case "json":
-                return board.as_json(result)
-            case "markdown":
-                return board.as_markdown(result)
+    def as_json(self, result: list[Standing]) -> Json:
+        return board.as_json(result)
+
+    def as_text(self, result: list[Standing], view: View) -> str:
+        if view.format == "markdown":
+            return board.as_markdown(result)
         return board.as_terminal(result, view.style)
 
     def publish(self, result: list[Standing], view: View) -> None:

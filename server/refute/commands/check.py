@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,13 +11,18 @@ from refute.changes.baseline import without_baseline
 from refute.commands import options
 from refute.commands.command import Command, Option, UsageError, View
 from refute.commands.job import Job
+from refute.commands.listing import ListingCommand
 from refute.commands.why import Why
 from refute.finding import RefuteError
-from refute.output import annotations, concise, json, terminal, wording
+from refute.output import terminal, wording
+from refute.output.check_rows import finding_row, gaps
+from refute.output.json import Json, file_json
+from refute.output.rows import Row
+from refute.output.style import shown
 from refute.project.files import is_notebook
 from refute.session.results import FileReport
 from refute.session.run import Options, check_paths
-from refute.session.summary import Results
+from refute.session.summary import Results, all_findings
 from refute.syntax.text import MAX_BYTES, Unreadable, decode
 
 STDIN = "-"
@@ -25,8 +30,7 @@ REPORTS = ("md", "html", "both")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check(Command[Results]):
-    FORMATS = ("terminal", "concise", "json", "sarif", "github")
+class Check(ListingCommand[Results]):
     ACTIVITY = "checking"
     EPILOG = (
         "Exit status: 0 nothing found; 1 findings; "
@@ -175,24 +179,24 @@ class Check(Command[Results]):
         summary = wording.verdict(result)
         if result.totals.files:
             summary += f" {wording.coverage(result.totals)}."
-            if not result.totals.fabrications:
+            if not result.totals.findings:
                 summary += f" {wording.CAVEAT}"
         elif result.reports:
             summary = f"{summary.removesuffix('.')}: {result.reports[0].unreadable}."
         return summary
 
-    def render(self, result: Results, view: View) -> str:
-        match view.format:
-            case "json":
-                return json.render(result.reports)
-            case "concise":
-                return concise.render(result, view.quiet)
-            case "github":
-                return annotations.render(result, view.quiet)
-            case "sarif":
-                from refute.output import sarif
+    def conclusion(self, result: Results) -> str:
+        return wording.conclusion(result)
 
-                return sarif.render(result)
+    def as_json(self, result: Results) -> Json:
+        return {shown(report.path): file_json(report) for report in result.reports}
+
+    def as_rows(self, result: Results) -> Iterator[Row]:
+        for report in result.reports:
+            yield from (finding_row(report.path, finding) for finding in all_findings(report))
+            yield from gaps(result, report)
+
+    def as_text(self, result: Results, view: View) -> str:
         return terminal.render(result, view.style, view.quiet)
 
     def publish(self, result: Results, view: View) -> None:

@@ -3,58 +3,69 @@
 import json
 import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 from refute.changes.pre_commit import Range, commit_range
 from refute.claims import pull_request
 from refute.claims.audit import Options, audit_commits, audit_description, audit_pushed
-from refute.claims.results import Audit
+from refute.claims.results import Audit, JudgedClaim, Verdict
 from refute.commands import options
-from refute.commands.command import Command, Option, UsageError, View
+from refute.commands.command import Option, UsageError, View
 from refute.commands.job import Job
+from refute.commands.listing import ListingCommand
+from refute.commands.project import ProjectCommand
 from refute.finding import RefuteError
 from refute.output import claims as output
 from refute.output.json import Json
-from refute.output.style import printable
+from refute.output.rows import Row
+from refute.output.style import count, printable
 from refute.project.git import DEEPEN, WORKTREE, GitError, Repository
 from refute.project.secrets import stray_link
 
 MAX_INPUT_MB = 64
-Repo = Annotated[Path, Option("the repository (default: the working folder)", "FOLDER")]
+FORMAT_SETTINGS = ("terminal", "markdown", "json")
 
 
-class AuditCommand(Command[Audit]):
+class AuditCommand(ListingCommand[Audit]):
     """A command whose result is claims with their verdicts."""
 
-    FORMATS = ("terminal", "markdown", "json")
+    def failing(self, result: Audit) -> list[Verdict]:
+        """The verdicts that fail the run."""
+        return []
 
     def summary(self, result: Audit) -> str:
         return output.tally(result)
 
+    def conclusion(self, result: Audit) -> str:
+        return "; ".join([output.tally(result), *result.notes])
+
     def as_json(self, result: Audit) -> Json:
         return output.as_json(result)
 
+    def as_rows(self, result: Audit) -> Iterator[Row]:
+        return output.as_rows(result, self.failing(result))
+
     def as_text(self, result: Audit, view: View) -> str:
-        if view.format == "markdown":
-            return output.as_markdown(result)
         return output.as_terminal(result, view.style, accusations_only=view.quiet)
 
     def render(self, result: Audit, view: View) -> str:
-        format = one_of(view.format or result.format or self.FORMATS[0], "format", *self.FORMATS)
+        format = view.format or one_of(result.format or "terminal", "format", *FORMAT_SETTINGS)
+        if format == "markdown":
+            return output.as_markdown(result)
         return super().render(result, view._replace(format=format))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Claims(AuditCommand):
+class Claims(AuditCommand, ProjectCommand[Audit]):
+    ACTIVITY = ""
     EPILOG = (
         "Also: `refute claims patterns`, `template`, `demo`, `calibrate` and `report`. "
         "Exit status: 0 whatever the verdicts (see `refute gate`); 2 could not run."
     )
 
-    path: Annotated[Path | None, Option("the same as --repo", "FOLDER", positional=True)] = None
-    repo: Repo = Path()
     base: Annotated[
         str | None,
         Option(
@@ -105,7 +116,14 @@ class Claims(AuditCommand):
         """The commits that pre-commit says are being pushed, unless the user has named others."""
         return commit_range() if self.commits and not (self.base or self.head) else None
 
+    def root_above(self, folder: Path) -> Path:
+        return Repository(self.repo or folder).root
+
     def run(self, job: Job) -> Audit:
+        within = self.within
+        return _about(self._audit(job), within)
+
+    def _audit(self, job: Job) -> Audit:
         tests = (
             () if self.test_cmd is None else pull_request.split_command(self.test_cmd, "--test-cmd")
         )
@@ -118,7 +136,7 @@ class Claims(AuditCommand):
             job.cancel,
             self.leave_out,
         )
-        folder, base, head = self.path or self.repo, self.base, self.head
+        folder, base, head = self.root, self.base, self.head
         if push := self.push:
             return audit_pushed(folder, push.base, push.head, how)
         if self.commits:
@@ -143,6 +161,21 @@ class Claims(AuditCommand):
             hint = DEEPEN if repository.is_shallow else f"run `gh pr checkout {number}`"
             raise GitError(f"the head of the pull request, {sha[:10]}, is not here; {hint}")
         return request.description, base, head or request.head_sha
+
+
+def _about(audit: Audit, places: list[Path]) -> Audit:
+    """Leaves out the claims whose evidence lies wholly elsewhere. No places stand for all."""
+    root = Path(os.path.realpath(audit.root))
+
+    def is_kept(claim: JudgedClaim) -> bool:
+        files = [root / each.path for each in claim.evidence]
+        return not files or any(file.is_relative_to(place) for file in files for place in places)
+
+    kept = tuple(filter(is_kept, audit.claims)) if places else audit.claims
+    if left_out := len(audit.claims) - len(kept):
+        note = f"left out {count(left_out, 'claim')} about other paths"
+        return replace(audit, claims=kept, notes=(*audit.notes, note))
+    return audit
 
 
 def read_input(name: str) -> str:

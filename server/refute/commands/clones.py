@@ -7,18 +7,18 @@ from typing import Annotated
 from refute.commands.command import Option, View
 from refute.commands.job import Job
 from refute.commands.options import positive_int
-from refute.commands.suite import SuiteCommand, unchecked_rows
+from refute.commands.project import ProjectCommand
 from refute.finding import Span
 from refute.output.json import Json
 from refute.output.rows import Row
 from refute.output.suite_json import clones_json
 from refute.output.suite_terminal import clones_lines
-from refute.output.suite_wording import clones_summary
+from refute.output.suite_wording import clones_summary, unchecked_rows
 from refute.suite.clones import MIN_LINES, Clones, find_clones
 
 
 @dataclass(frozen=True, kw_only=True)
-class FindClones(SuiteCommand[Clones]):
+class FindClones(ProjectCommand[Clones]):
     EPILOG = "Exit status: 0 whatever is found; 2 could not run, or found no source file."
 
     min_lines: Annotated[

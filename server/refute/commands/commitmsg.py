@@ -8,9 +8,9 @@ from typing import Annotated
 
 from refute.claims.audit import Options, audit_message
 from refute.claims.results import Audit, Verdict
-from refute.commands.claims import AuditCommand, Repo, read_input
+from refute.commands.claims import AuditCommand, read_input
 from refute.commands.command import Option, View
-from refute.commands.gate import Gate, gate_status, threshold_option
+from refute.commands.gate import Gate, failing_from, gate_status, threshold_option
 from refute.commands.job import Job
 from refute.output.claims import as_terminal
 from refute.output.style import printable
@@ -22,15 +22,18 @@ class CommitMessage(AuditCommand):
     COULD_NOT_RUN = Gate.COULD_NOT_RUN
 
     file: Annotated[str, Option("the message, or - for standard input", "FILE", positional=True)]
-    repo: Repo = Path()
+    repo: Annotated[Path, Option("the repository (default: the working folder)", "FOLDER")] = Path()
     fail_on: Annotated[str, threshold_option(Verdict.PANTS_ON_FIRE)] = Verdict.PANTS_ON_FIRE
 
     def run(self, job: Job) -> Audit:
         how = Options(plugins=True, cancel=job.cancel)
         return audit_message(self.repo, read_input(self.file), amend=_is_amending(), options=how)
 
+    def failing(self, result: Audit) -> list[Verdict]:
+        return failing_from(self.fail_on)
+
     def exit_status(self, result: Audit) -> int:
-        return gate_status(result, self.fail_on)
+        return gate_status(result, self.failing(result))
 
     def render(self, result: Audit, view: View) -> str:
         if view.format:

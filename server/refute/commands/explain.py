@@ -17,7 +17,7 @@ class Explain(Command[str | None]):
     FORMATS = ("terminal",)
 
     kind: Annotated[
-        str | None, Option("such as ATTR (default: list all)", "KIND", positional=True)
+        str | None, Option("such as ATTR or vacuous (default: list all)", "KIND", positional=True)
     ] = None
 
     def run(self, job: Job) -> str | None:

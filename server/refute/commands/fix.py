@@ -101,7 +101,7 @@ class Patch(Command[tuple[Results, list[Change]]]):
         else:
             sys.stdout.buffer.write(patch)
             sys.stdout.flush()
-        count, total = sum(len(change.applied) for change in found), results.totals.fabrications
+        count, total = sum(len(change.applied) for change in found), results.totals.findings
         _tell(f"Nothing was written. Findings: {total}. Sure fixes: {count}.")
 
 

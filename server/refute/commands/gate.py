@@ -22,13 +22,15 @@ def threshold_option(default: str) -> Option:
     return Option(f"the mildest verdict that fails (default: {default})", choices=THRESHOLDS)
 
 
-def gate_status(audit: Audit, threshold: str) -> int:
+def failing_from(threshold: str) -> list[Verdict]:
     if one_of(threshold, "fail_on", *THRESHOLDS) == NEVER:
-        return PASS
-    worst = max((claim.verdict.rank for claim in audit.claims), default=0)
-    if worst == Verdict.PANTS_ON_FIRE.rank:
-        return PANTS_ON_FIRE
-    return AT_THRESHOLD if worst >= Verdict(threshold).rank else PASS
+        return []
+    return list(Verdict)[Verdict(threshold).rank :]
+
+
+def gate_status(audit: Audit, failing: list[Verdict]) -> int:
+    found = {claim.verdict for claim in audit.claims}.intersection(failing)
+    return PANTS_ON_FIRE if Verdict.PANTS_ON_FIRE in found else AT_THRESHOLD if found else PASS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,11 +52,14 @@ class Gate(Claims):
         if self.comment and self.pr_cmd:
             raise UsageError("--comment writes through `gh`, so it does not go with --pr-cmd")
 
+    def failing(self, result: Audit) -> list[Verdict]:
+        return failing_from(self.fail_on or result.fail_on or Verdict.CONTRADICTED)
+
     def exit_status(self, result: Audit) -> int:
         # git itself names the commits of a push, so an empty one is not a wrong base.
         if result.lacks_diff and not self.push:
             return self.COULD_NOT_RUN
-        return gate_status(result, self.fail_on or result.fail_on or Verdict.CONTRADICTED)
+        return gate_status(result, self.failing(result))
 
     def publish(self, result: Audit, view: View) -> None:
         if self.comment:

@@ -10,13 +10,13 @@ from refute.commands import options
 from refute.commands.command import Option, View
 from refute.commands.job import Job
 from refute.commands.options import positive_int
-from refute.commands.suite import SuiteCommand, unchecked_rows
+from refute.commands.project import ProjectCommand
 from refute.environment.discovery import Interpreters
 from refute.output.json import Json
 from refute.output.rows import Row
 from refute.output.suite_json import mutation_json
 from refute.output.suite_terminal import mutation_lines
-from refute.output.suite_wording import mutation_summary
+from refute.output.suite_wording import mutation_summary, unchecked_rows
 from refute.suite.mutation import Mutation, Options, mutate
 
 
@@ -28,7 +28,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mutate(SuiteCommand[Mutation]):
+class Mutate(ProjectCommand[Mutation]):
     ACTIVITY = "mutating"
     EPILOG = (
         "Exit status: 0 finished; 1 a mutant survived, with --fail-on-survived; "

@@ -1,18 +1,20 @@
 """`refute probe`: finds an input on which a function breaks its signature or docstring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from refute.commands import options
-from refute.commands.command import Command, Option, View
+from refute.commands.command import Option, View
 from refute.commands.job import Job
+from refute.commands.listing import ListingCommand
 from refute.examples.results import Status
 from refute.finding import RefuteError
 from refute.output import probe as output
-from refute.output import rows
-from refute.output.style import Style
+from refute.output.json import Json
+from refute.output.rows import Row
+from refute.output.style import Style, shown
 from refute.probe.catalogue import CATALOGUE
 from refute.probe.results import FileProbe
 from refute.session.probe import NoSuchFunction, probe_file
@@ -21,8 +23,7 @@ from refute.syntax.text import Source, read_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Probe(Command[list[FileProbe]]):
-    FORMATS = ("terminal", "json", *rows.FORMATS)
+class Probe(ListingCommand[list[FileProbe]]):
     ACTIVITY = "probing"
     EPILOG = (
         "properties:\n"
@@ -95,12 +96,13 @@ class Probe(Command[list[FileProbe]]):
     def summary(self, result: list[FileProbe]) -> str:
         return output.verdict(result, Style())
 
-    def render(self, result: list[FileProbe], view: View) -> str:
-        if view.format == "json":
-            return output.render_json(result)
-        if view.format in rows.FORMATS:
-            found = output.as_rows(result, is_blind=self.exit_status(result) == 2)
-            return rows.render(found, self.summary(result), view.format, view.quiet)
+    def as_json(self, result: list[FileProbe]) -> Json:
+        return {shown(probe.path): output.file_json(probe) for probe in result}
+
+    def as_rows(self, result: list[FileProbe]) -> Iterator[Row]:
+        return output.as_rows(result, is_blind=self.exit_status(result) == 2)
+
+    def as_text(self, result: list[FileProbe], view: View) -> str:
         return output.render(
             result, lambda path: Source(read_text(path)).lines, view.style, view.quiet
         )

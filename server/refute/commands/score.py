@@ -6,14 +6,14 @@ from typing import Annotated
 
 from refute.commands.command import Option, UsageError, View
 from refute.commands.job import Job
-from refute.commands.suite import SuiteCommand, unchecked_rows
+from refute.commands.project import ProjectCommand
 from refute.commands.writing import write_file
 from refute.finding import RefuteError
 from refute.output.json import Json
 from refute.output.rows import Row
 from refute.output.suite_json import score_json
 from refute.output.suite_terminal import score_lines
-from refute.output.suite_wording import score_summary
+from refute.output.suite_wording import score_summary, unchecked_rows
 from refute.suite.lint import lint_suite
 from refute.suite.score import BASELINE_FILE, Score, score_suite
 
@@ -25,7 +25,7 @@ def _mark(text: str) -> int:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreTests(SuiteCommand[Score]):
+class ScoreTests(ProjectCommand[Score]):
     EPILOG = (
         "Exit status: 0 passed; 1 below --min, or worse than the baseline; "
         "2 could not run, or could not read a file."
@@ -35,7 +35,10 @@ class ScoreTests(SuiteCommand[Score]):
     save_baseline: Annotated[
         bool, Option(f"write {BASELINE_FILE}; once it exists, a run that is worse fails")
     ] = False
-    ignore_baseline: Annotated[bool, Option("do not compare with the baseline")] = False
+    ignore_baseline: Annotated[
+        bool,
+        Option("do not compare with the baseline", flags=("--no-baseline", "--ignore-baseline")),
+    ] = False
 
     def run(self, job: Job) -> Score:
         if not self.within:
@@ -61,7 +64,8 @@ class ScoreTests(SuiteCommand[Score]):
 
     def as_rows(self, result: Score) -> Iterator[Row]:
         root = result.audit.root
-        yield from (Row(root / BASELINE_FILE, None, "worse", e, True) for e in result.regressions)
+        for regression in result.regressions:
+            yield Row(root / BASELINE_FILE, None, "score", f"worse: {regression}", True)
         if result.value < (self.min or 0):
             yield Row(root, None, "score", f"{result.value} is below {self.min}", True)
         yield from unchecked_rows(root, result.audit.unchecked, True)

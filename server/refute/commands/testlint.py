@@ -7,12 +7,12 @@ from typing import Annotated
 from refute.commands import options
 from refute.commands.command import Option, UsageError, View
 from refute.commands.job import Job
-from refute.commands.suite import SuiteCommand, unchecked_rows
+from refute.commands.project import ProjectCommand
 from refute.output.json import Json
 from refute.output.rows import Row
 from refute.output.suite_json import audit_json
 from refute.output.suite_terminal import audit_lines
-from refute.output.suite_wording import audit_summary
+from refute.output.suite_wording import audit_summary, unchecked_rows
 from refute.suite.lint import Audit, lint_suite
 from refute.suite.smells import SmellKind
 
@@ -30,7 +30,7 @@ def _kinds(text: str) -> frozenset[SmellKind]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LintTests(SuiteCommand[Audit]):
+class LintTests(ProjectCommand[Audit]):
     EPILOG = (
         "Exit status: 0 passed; 1 a smell that --fail-on names; "
         "2 could not run, found no tests, or could not read a test file."

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from refute.hooks.launcher import shell_command
 from refute.hooks.memory import Memory
 from refute.output import wording
-from refute.output.concise import finding_line, gap_line
-from refute.output.gaps import gaps
+from refute.output.check_rows import finding_row, gaps
 from refute.output.style import count, printable
 from refute.session.summary import Results, all_findings
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 # Claude Code cuts a hook's text at 10,000 characters.
 MAX_ROWS, MAX_ROW_LENGTH = 20, 440
-# Fabrications per 100 lines above which the author is guessing at an API. One slip is not that.
+# Findings per 100 lines above which the author is guessing at an API. One slip is not that.
 GUESSING_RATE, GUESSING_COUNT = 3, 3
 
 FIX = "Fix these before you go on. If one is wrong, tell the user why; do not hide it."
@@ -80,7 +79,7 @@ class Notice:
             for finding in all_findings(report):
                 signature = f" The signature is `{finding.signature}`." if finding.signature else ""
                 key = (report.path.resolve(), finding.kind, finding.token)
-                yield finding_line(report.path, finding) + signature, key
+                yield finding_row(report.path, finding).as_line() + signature, key
 
     def _new_gaps(self) -> Iterator[str]:
         """What could not be checked, and has not been mentioned yet."""
@@ -88,7 +87,7 @@ class Notice:
             unguarded = tuple(item for item in report.not_checked if not item.guarded)
             for gap in gaps(self._results, replace(report, not_checked=unguarded)):
                 if self._memory.is_first(report.path, gap.text):
-                    yield gap_line(report.path, gap)
+                    yield gap.as_line()
 
     def _is_guessing(self) -> bool:
         """Callers that a change broke are no guesses."""

@@ -26,8 +26,8 @@ def topics() -> list[str]:
 
 
 def kinds() -> list[str]:
-    """The topics that a finding can have as its kind."""
-    return [topic for topic in topics() if topic != "NO_CONTRACT"]
+    """The topics that a finding can have as its kind. Those about tests are in lower case."""
+    return [topic for topic in topics() if topic.isupper() and topic != "NO_CONTRACT"]
 
 
 def source(topic: str) -> Path:

@@ -51,6 +51,8 @@ class Tool:
     required: tuple[str, ...] = ()
     """Besides those that the command requires."""
     fixed: Mapping[str, object] = field(default_factory=dict)
+    path_option: str = "paths"
+    """The command's option that gets the tool's `path`."""
     fields: Callable[[Any, Path], Json] | None = None
     """Makes the result's fields, where they are not the command's JSON."""
     runs_code: bool = False
@@ -99,12 +101,14 @@ TOOLS = {
         "The answer is for the version that the project has installed. Use it before you call an "
         "unfamiliar API, and after a finding.",
         {"name": None, "path": "A file or folder of the project whose interpreter is asked."},
+        path_option="path",
     ),
     "contracts": Tool(
         RunExamples,
         "Run the `>>>` examples in a file's docstrings, in a sandbox, and report those that fail."
         "\n\nGive `path`, `code` or both. `unstated` lists the functions that have no example.",
         {"path": FILE, "code": CODE, "function": None},
+        path_option="path",
         runs_code=True,
     ),
     "probe": Tool(
@@ -130,6 +134,7 @@ TOOLS = {
         },
         required=("description",),
         fixed={"plugins": False, "uncommitted": True},
+        path_option="repo",
         fields=_claims_fields,
     ),
     "testlint": Tool(
@@ -161,9 +166,9 @@ def call(job: Job, name: str, arguments: dict[str, Any], online: bool) -> Json:
         _require_in_reach(subject, tool.runs_code)
         if tool.runs_code and os.path.isdir(subject):
             raise RefuteError(f"{path} is a folder; name one file")
-        offered = {"path": subject, "paths": [str(subject)], "online": online}
-        known = {parameter.name for parameter in tool.command.parameters()}
-        options |= {name: value for name, value in offered.items() if name in known}
+        options[tool.path_option] = [str(subject)] if tool.path_option == "paths" else subject
+        if hasattr(tool.command, "online"):
+            options["online"] = online
         command = tool.command(**options, **tool.fixed)
         result = command.run(job)
     fields = tool.fields(result, subject) if tool.fields else command.as_json(result)

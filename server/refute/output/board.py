@@ -1,6 +1,5 @@
 """The board as a table: for the terminal, as Markdown and as JSON."""
 
-import json
 import textwrap
 from collections.abc import Sequence
 
@@ -15,7 +14,7 @@ COLUMNS = (
     "Rank",
     "Folder",
     "Per 100 lines",
-    "Made-up names",
+    "Findings",
     "Broken examples",
     "Lines",
     "Files",
@@ -41,7 +40,7 @@ def row(standing: Standing) -> list[str]:
         str(standing.rank),
         name,
         rate(standing),
-        f"{totals.fabrications:,}",
+        f"{totals.findings:,}",
         _broken(standing),
         f"{totals.lines:,}",
         f"{totals.files:,} of {all_files:,}" if totals.unreadable else f"{all_files:,}",
@@ -124,9 +123,8 @@ def as_markdown(standings: Sequence[Standing]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def as_json(standings: Sequence[Standing]) -> str:
-    board = {"folders": list(map(_standing_json, standings)), "caveats": caveats(standings)}
-    return json.dumps(board, indent=2)
+def as_json(standings: Sequence[Standing]) -> Json:
+    return {"folders": list(map(_standing_json, standings)), "caveats": caveats(standings)}
 
 
 def _standing_json(standing: Standing) -> Json:
@@ -139,7 +137,7 @@ def _standing_json(standing: Standing) -> Json:
         "reason": standing.failure or None,
         "rate": standing.rate if checked else None,
         "worst_rate": standing.worst_rate if checked and not standing.partly_checked else None,
-        "fabrications": totals.fabrications,
+        "fabrications": totals.findings,
         "broken_examples": totals.broken,
         "examples": totals.examples,
         "unchecked_examples": totals.examples_not_checked,

@@ -9,7 +9,7 @@ from refute.session.board import Standing
 from refute.session.summary import per_hundred
 
 LEGEND = {
-    "names": "made-up names",
+    "names": "findings",
     "examples": "broken examples",
     "unrun": "examples not checked",
     "partly": "folder only partly checked",
@@ -38,7 +38,7 @@ def _bars(standings: Sequence[Standing]) -> Iterator[str]:
     for standing in standings:
         totals = standing.totals
         counts = {
-            "names": totals.fabrications,
+            "names": totals.findings,
             "examples": totals.broken,
             "unrun": totals.examples_not_checked,
         }

@@ -1,11 +1,14 @@
 """An audit of a description: for a terminal, as Markdown, and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from refute.claims.results import Audit, Evidence, JudgedClaim, Verdict
+from refute.finding import Span
 from refute.output import markdown
+from refute.output.rows import Row
 from refute.output.style import Style, count, printable
 
 INDENT = " " * 4
@@ -35,6 +38,16 @@ def claim_json(claim: JudgedClaim) -> dict[str, Any]:
         "evidence": [asdict(evidence) for evidence in claim.evidence],
         **({"commit": claim.commit} if claim.commit else {}),
     }
+
+
+def as_rows(audit: Audit, failing: Collection[Verdict]) -> Iterator[Row]:
+    """The claims that do not hold, each at its first evidence, or else at the repository's root."""
+    for claim in (each for each in audit.claims if each.verdict is not Verdict.CORROBORATED):
+        first = next(iter(claim.evidence), Evidence(""))
+        span = Span(first.line, 1, first.line, 1) if first.line and first.side == "head" else None
+        text = f'[{claim.kind}] {_where(claim)}: "{claim.text}": {claim.explanation}'
+        fails, is_gap = claim.verdict in failing, not claim.verdict.accuses
+        yield Row(Path(audit.root, first.path), span, claim.verdict, text, fails, is_gap=is_gap)
 
 
 def as_terminal(audit: Audit, style: Style, accusations_only: bool = False) -> str:

@@ -8,7 +8,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_
 
 from refute.finding import Finding, Span
 from refute.output import wording
-from refute.output.gaps import gaps
+from refute.output.check_rows import gaps
 from refute.output.listing import Line, Mark, facts, listing
 from refute.output.page import page, sentence, text
 from refute.output.style import shown
@@ -50,11 +50,11 @@ def _figures(totals: Totals) -> str:
     judged = totals.held + totals.broken
     figures = [
         (
-            f"{totals.fabrications:,}",
-            "fabrication" if totals.fabrications == 1 else "fabrications",
-            totals.fabrications and "bad",
+            f"{totals.findings:,}",
+            "finding" if totals.findings == 1 else "findings",
+            totals.findings and "bad",
         ),
-        (f"{totals.rate:g}", "per 100 lines", totals.fabrications and "bad"),
+        (f"{totals.rate:g}", "per 100 lines", totals.findings and "bad"),
         (
             f"{totals.broken:,} of {judged:,}" if judged else "none",
             "examples broken" if judged else "examples checked",

@@ -1,7 +1,5 @@
 """The JSON of a check. Fields may be added, never removed or renamed."""
 
-import json
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -12,10 +10,6 @@ from refute.output.style import shown
 from refute.session.results import FileReport
 
 Json = dict[str, Any]
-
-
-def render(reports: Iterable[FileReport]) -> str:
-    return json.dumps({shown(report.path): file_json(report) for report in reports}, indent=2)
 
 
 def file_json(report: FileReport) -> Json:

@@ -1,6 +1,5 @@
 """A probe's results, for people and as JSON. Fields may be added, never removed or renamed."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,14 +7,10 @@ from pathlib import Path
 from refute.examples.results import Status
 from refute.output import wording
 from refute.output.json import Json, finding_json
-from refute.output.rows import Row
+from refute.output.rows import Row, unreadable
 from refute.output.style import Style, count, printable, shown
 from refute.output.terminal import INDENT, finding_block
 from refute.probe.results import FileProbe, FunctionProbe
-
-
-def render_json(probes: Sequence[FileProbe]) -> str:
-    return json.dumps({shown(probe.path): file_json(probe) for probe in probes}, indent=2)
 
 
 def file_json(probe: FileProbe) -> Json:
@@ -50,14 +45,14 @@ def _function_json(probe: FunctionProbe) -> Json:
 def as_rows(probes: Sequence[FileProbe], is_blind: bool) -> Iterator[Row]:
     for probe in probes:
         if probe.unreadable:
-            yield Row(probe.path, None, "UNREADABLE", probe.unreadable, True)
+            yield unreadable(probe.path, probe.unreadable)
         for each in probe.functions:
             if found := each.finding:
                 text = f"{found.detail} [repro: {found.repro}]"
                 yield Row(probe.path, found.span, found.kind, text, True)
             elif each.status is Status.UNCHECKED:
                 text = f"{each.function}: {each.summary}"
-                yield Row(probe.path, each.span, each.status, text, is_blind)
+                yield Row(probe.path, each.span, each.status, text, is_blind, is_gap=True)
 
 
 def render(
@@ -114,7 +109,7 @@ def _promises(tested: int, probed: int) -> str:
 def verdict(probes: Sequence[FileProbe], style: Style) -> str:
     statuses = Counter(function.status for probe in probes for function in probe.functions)
     found, probed = statuses[Status.VIOLATED], statuses[Status.VIOLATED] + statuses[Status.OK]
-    unreadable = sum(bool(probe.unreadable) for probe in probes)
+    unread = sum(bool(probe.unreadable) for probe in probes)
     outcome = (
         f"{count(found, 'finding') if found else 'Nothing failed'} in {count(probed, 'function')}"
     )
@@ -124,13 +119,13 @@ def verdict(probes: Sequence[FileProbe], style: Style) -> str:
     }
     parts = [outcome if probed else "No function was probed to a verdict"]
     parts += [f"{number:,} {label}" for label, number in gaps.items() if number]
-    if unreadable:
-        parts.append(f"{count(unreadable, 'file')} could not be read")
+    if unread:
+        parts.append(f"{count(unread, 'file')} could not be read")
     sentence = "; ".join(parts) + "."
     if not found and probed:
         tested = sum(bool(each.properties) for probe in probes for each in probe.functions)
         sentence += f" {_promises(tested, probed)}"
-    if found or unreadable:
+    if found or unread:
         return style.bad(sentence)
     if not probed:
         return style.unsure(sentence)

@@ -1,14 +1,13 @@
-"""`--format concise` and `--format github` for the probe and the suite: one line for each place."""
+"""A result as one row for each place to look at, which the line-based formats all print."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from refute.finding import Span
-from refute.output.github import annotation, repository_path
-from refute.output.style import printable, shown
+from refute.finding import Cause, Span
+from refute.output import markdown, wording
+from refute.output.style import printable
 
-FORMATS = ("concise", "github")
+UNREADABLE = "UNREADABLE"
 
 
 class Row(NamedTuple):
@@ -17,20 +16,25 @@ class Row(NamedTuple):
     label: str
     text: str
     fails: bool
+    """Whether it keeps the run from passing."""
+    cell: int = 0
+    is_gap: bool = False
+    """It tells of something that was not checked."""
+    in_full: str = ""
+    """Replaces `text` in the formats that have room for several lines."""
+    cause: Cause | None = None
+
+    @property
+    def place(self) -> str:
+        return wording.place(self.path, self.span, self.cell)
+
+    def as_line(self) -> str:
+        return printable(f"{self.place}: {self.label} {self.text}")
+
+    def as_markdown(self) -> str:
+        label = markdown.plain(self.label)
+        return f"- {markdown.code(self.place)} **{label}** {markdown.sentence(self.text)}"
 
 
-def render(rows: Iterable[Row], summary: str, format: str | None, quiet: bool) -> str:
-    """What fails the run comes first, since GitHub shows only so many."""
-    kept = sorted((row for row in rows if row.fails or not quiet), key=lambda row: not row.fails)
-    lines = map(_annotation if format == "github" else _line, kept)
-    return "\n".join(lines if quiet else [*lines, printable(summary)])
-
-
-def _line(row: Row) -> str:
-    place = f":{row.span.line}:{row.span.column}" if row.span else ""
-    return printable(f"{shown(row.path)}{place}: {row.label} {row.text}")
-
-
-def _annotation(row: Row) -> str:
-    level, file = "error" if row.fails else "warning", repository_path(row.path.absolute())
-    return annotation(level, f"refute {row.label}", row.text, file, row.span)
+def unreadable(path: Path, reason: str, fails: bool = True, span: Span | None = None) -> Row:
+    return Row(path, span, UNREADABLE, reason, fails, is_gap=True)

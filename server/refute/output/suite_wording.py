@@ -1,7 +1,10 @@
-"""The one-line summaries of the suite's four commands, which every front end shows."""
+"""The summaries of the suite's four commands, and what they left out, for every front end."""
 
 from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
 
+from refute.output.rows import Row, unreadable
 from refute.output.style import count
 from refute.suite.clones import Clones
 from refute.suite.files import Unchecked
@@ -55,6 +58,10 @@ def mutation_summary(mutation: Mutation) -> str:
     timed_out = f"{ends[Status.TIMEOUT]:,} timed out, " if ends[Status.TIMEOUT] else ""
     fates = f"{ends[Status.KILLED]:,} killed, {timed_out}{ends[Status.SURVIVED]:,} survived"
     return f"{mutants}: {fates}{_left_out(mutation.unchecked)}"
+
+
+def unchecked_rows(root: Path, unchecked: Iterable[Unchecked], fails: bool) -> list[Row]:
+    return [unreadable(root / each.path, each.reason, fails) for each in unchecked]
 
 
 def _left_out(unchecked: tuple[Unchecked, ...]) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 from refute.examples.results import Status
 from refute.finding import Finding
 from refute.output import wording
+from refute.output.check_rows import gaps
 from refute.output.excerpt import excerpt
-from refute.output.gaps import gaps
 from refute.output.style import Style, count, printable, shown, some
 from refute.session.summary import (
     NOTHING_FOUND,
@@ -59,7 +59,7 @@ def _gaps(results: Results, style: Style, quiet: bool) -> Iterator[str]:
     failing = []
     for report in results.reports:
         for gap in gaps(results, report):
-            where = wording.place(report.path, gap.span, gap.cell)
+            where = gap.place
             if gap.fails:
                 failing.append(f"{style.bold(where)} {style.bad(gap.label)} {printable(gap.text)}")
             elif not quiet:

@@ -100,9 +100,9 @@ def examples(totals: Totals) -> str:
 
 def defects(totals: Totals, with_rate: bool = True) -> list[str]:
     found = []
-    if totals.fabrications:
+    if totals.findings:
         rate = f" ({totals.rate:g} per 100 lines)" if with_rate and totals.lines else ""
-        found.append(f"{count(totals.fabrications, 'fabrication')}{rate}")
+        found.append(f"{count(totals.findings, 'finding')}{rate}")
     if totals.broken:
         found.append(count(totals.broken, "broken example"))
     return found
@@ -124,9 +124,10 @@ def verdict(results: Results) -> str:
         found.append(f"{count(totals.unreadable, 'file')} could not be checked")
     if results.interpreter_problems:
         found.append("the check is incomplete, as no interpreter could be asked")
-    elif (totals.files or results.reached) and not totals.fabrications:
+    elif (totals.files or results.reached) and not totals.findings:
         new = "new " if results.is_of_change or results.old else ""
-        found.append(f"no {new}fabricated names" + (" in the rest" if totals.unreadable else ""))
+        other = "other " if totals.broken else ""
+        found.append(f"no {other}{new}findings" + (" in the rest" if totals.unreadable else ""))
     if totals.unchecked_imports:
         found.append(f"{count(totals.unchecked_imports, 'import')} not checked")
     if totals.examples_not_checked:

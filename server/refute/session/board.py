@@ -32,12 +32,12 @@ class Standing:
 
     @property
     def rate(self) -> float:
-        return per_hundred(self.totals.fabrications + self.totals.broken, self.totals.lines)
+        return per_hundred(self.totals.findings + self.totals.broken, self.totals.lines)
 
     @property
     def worst_rate(self) -> float:
         """The rate if every example that was not checked were broken. It decides the rank."""
-        defects = self.totals.fabrications + self.totals.broken + self.totals.examples_not_checked
+        defects = self.totals.findings + self.totals.broken + self.totals.examples_not_checked
         return per_hundred(defects, self.totals.lines)
 
     @property

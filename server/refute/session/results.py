@@ -46,5 +46,5 @@ class FileReport:
 
     @property
     def rate(self) -> float:
-        """Fabrications per 100 non-blank lines."""
+        """Findings per 100 non-blank lines."""
         return round(100 * len(self.findings) / self.lines, 2) if self.lines else 0.0

@@ -15,7 +15,7 @@ NOTHING_FOUND, FOUND, COULD_NOT_CHECK = 0, 1, 2
 
 
 def all_findings(report: FileReport) -> list[Finding]:
-    """A file's fabrications and broken examples, in reading order."""
+    """A file's findings and broken examples, in reading order."""
     broken = report.contracts.findings if report.contracts else ()
     return sorted((*report.findings, *broken), key=lambda finding: (finding.cell, finding.span))
 
@@ -56,7 +56,8 @@ class Totals:
     """The files that were checked, in whole or in part."""
     unreadable: int
     lines: int
-    fabrications: int
+    findings: int
+    """Without the broken examples."""
     broken: int
     """Examples that did not hold."""
     held: int
@@ -79,7 +80,7 @@ class Totals:
             files=len(checked),
             unreadable=sum(bool(report.unreadable) for report in reports),
             lines=sum(report.lines for report in checked),
-            fabrications=sum(len(report.findings) for report in reports),
+            findings=sum(len(report.findings) for report in reports),
             broken=sum(len(each.findings) for each in contracts),
             held=outcomes[Status.OK],
             examples_not_checked=outcomes[Status.UNCHECKED],
@@ -90,7 +91,7 @@ class Totals:
 
     @property
     def rate(self) -> float:
-        return per_hundred(self.fabrications, self.lines)
+        return per_hundred(self.findings, self.lines)
 
     @property
     def examples(self) -> int:
@@ -134,7 +135,7 @@ class Results:
     def exit_status(self) -> int:
         if self.interpreter_problems:
             return COULD_NOT_CHECK
-        if self.totals.fabrications or self.totals.broken or self.strict:
+        if self.totals.findings or self.totals.broken or self.strict:
             return FOUND
         is_undone = self.totals.unreadable or any(map(is_cut_short, self.reports))
         return COULD_NOT_CHECK if is_undone else NOTHING_FOUND

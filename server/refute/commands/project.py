@@ -1,24 +1,22 @@
-"""What `testlint`, `score`, `clones` and `mutate` share: a project, and the part of it to judge."""
+"""A command that reads a whole project, and reports on the paths in it that the user names."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
 from refute.commands import options
-from refute.commands.command import Command, Option, Result, View
+from refute.commands.command import Option, Result
+from refute.commands.listing import ListingCommand
 from refute.finding import RefuteError
-from refute.output import rows
 from refute.output.style import shown
 from refute.project.projects import project_root
-from refute.suite.files import Unchecked
 
 
 @dataclass(frozen=True, kw_only=True)
-class SuiteCommand(Command[Result]):
-    FORMATS = ("terminal", "json", *rows.FORMATS)
+class ProjectCommand(ListingCommand[Result]):
     ACTIVITY = "reading"
 
     paths: Annotated[
@@ -29,21 +27,14 @@ class SuiteCommand(Command[Result]):
         Option("the project's root (default: found above the paths, or from here)", "FOLDER"),
     ] = None
 
-    def as_rows(self, result: Result) -> Iterable[rows.Row]:
-        raise NotImplementedError
-
-    def render(self, result: Result, view: View) -> str:
-        if view.format in rows.FORMATS:
-            return rows.render(self.as_rows(result), self.summary(result), view.format, view.quiet)
-        return super().render(result, view)
+    def root_above(self, folder: Path) -> Path:
+        return self.repo or project_root(folder)
 
     @cached_property
     def root(self) -> Path:
-        if self.repo:
-            return self.repo
         named = [path for path in options.expanded(self.paths) if path.exists()]
-        shared = os.path.commonpath([os.path.realpath(path) for path in named or [Path.cwd()]])
-        return project_root(Path(shared))
+        shared = Path(os.path.commonpath([os.path.realpath(each) for each in named or [Path()]]))
+        return self.root_above(shared if shared.is_dir() else shared.parent)
 
     @cached_property
     def within(self) -> list[Path]:
@@ -59,9 +50,3 @@ class SuiteCommand(Command[Result]):
                 )
             found.append(real)
         return [] if root in found else found
-
-
-def unchecked_rows(root: Path, unchecked: Iterable[Unchecked], fails: bool) -> list[rows.Row]:
-    return [
-        rows.Row(root / each.path, None, "UNREADABLE", each.reason, fails) for each in unchecked
-    ]
