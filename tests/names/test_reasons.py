@@ -1,18 +1,16 @@
 """The reasons to keep quiet that need several files or a library. Marks are as in the fixtures."""
 
-import re
 from pathlib import Path
 
 import pytest
 
 import refute.checking.why  # noqa: F401  (declares its reasons)
-from names_support import environment_in
+from names_support import MARK, assert_marks, environment_in
 from refute.rules import all_rules
 from refute.semantic.answers import REASONS
 from refute.session.session import Checker
 
 ROOT = Path(__file__).parents[2]
-MARK = re.compile(r"# (expect|quiet): ([\w-]+)")
 LIBRARY = {
     "gadgets/__init__.py": """
 def wrap(function):
@@ -393,18 +391,6 @@ def test_just_the_marked_names_are_excused_or_accused(checker, project, title):
 def test_just_the_marked_fixtures_are_excused_or_accused(project, title):
     with Checker("self") as checker:
         assert_marks(checker, project, WITH_PYTEST[title])
-
-
-def assert_marks(checker, project, files):
-    [(name, text), *_] = files.items()
-    path = project(files) / name
-    lines = enumerate(text.split("\n"), 1)
-    marks = [(number, *found.groups()) for number, line in lines if (found := MARK.search(line))]
-    findings = [(each.span.line, each.kind) for each in checker.check(path).findings]
-    assert findings == [(line, kind) for line, mark, kind in marks if mark == "expect"]
-    quiet = {(line, key) for line, mark, key in marks if mark == "quiet"}
-    reasons = {(each.span.line, each.reason) for each in checker.explain(path, dict(quiet))}
-    assert quiet <= reasons
 
 
 def test_every_reason_has_a_marked_line():
