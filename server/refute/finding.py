@@ -71,6 +71,12 @@ class Suggestion:
     """It does the same job, so it may be put in without anyone looking."""
     is_hint: bool = field(default=False, compare=False)
     """It is used in another way, so it cannot just take the false name's place."""
+    statement: str = field(default="", compare=False)
+    """The import that gives an undefined name this meaning."""
+
+    @property
+    def shown(self) -> str:
+        return self.statement or str(self)
 
     def __str__(self) -> str:
         return f"{self.module}.{self.name}" if self.module else self.name

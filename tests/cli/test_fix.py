@@ -55,6 +55,7 @@ MENDED = [
         "import textwrap\nx = textwrap.dedent(' a')",
         "x == 'a'",
     ),
+    ("import sys\n", "x = np.ones(2)", "import numpy as np\nx = np.ones(2)", "x.sum() == 2"),
     (
         "def f(max_retries): return max_retries\n",
         "x = f(maxRetries=2)",

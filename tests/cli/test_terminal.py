@@ -168,3 +168,10 @@ def test_a_clean_run_is_two_lines(project, refute):
     facts, verdict = refute("check", cwd=root).stdout.splitlines()
     assert facts.startswith("2 files, 1 of 1 name decided, 1 example held. Asked Python")
     assert verdict == "No findings. That does not show that the code is correct."
+
+
+def test_a_missing_import_is_shown_as_its_statement(project, refute):
+    root = project({"a.py": "math.sqrt(Path())\n"})
+    shown = refute("check", "--no-run", "--format=concise", cwd=root).stdout
+    assert "did you mean `import math`?" in shown
+    assert "did you mean `from pathlib import Path`?" in shown

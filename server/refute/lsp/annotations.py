@@ -70,7 +70,7 @@ class Annotation:
 def finding_annotation(finding: Finding, asked: Interpreter | None) -> Annotation:
     message = finding.detail
     if finding.suggestions:
-        message += f"; did you mean `{finding.suggestions[0]}`?"
+        message += f"; did you mean `{finding.suggestions[0].shown}`?"
     if finding.repro not in message:
         message += f"\n{finding.repro}"
     return Annotation(

@@ -31,7 +31,7 @@ def line(span: Span | None, cell: int = 0) -> str:
 
 def advice(finding: Finding) -> str:
     """The action, with the real names that were found for it."""
-    names = [f"`{suggestion}`" for suggestion in finding.suggestions]
+    names = [f"`{suggestion.shown}`" for suggestion in finding.suggestions]
     if not names:
         return finding.action
     choices = " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

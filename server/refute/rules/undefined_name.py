@@ -83,7 +83,10 @@ def check(read: NameRead, model: Model) -> Iterator[Verdict]:
     name = read.name
 
     def suggest() -> list[Suggestion]:
-        importable = model.importable(name)[:MOST_IMPORTS]
+        importable = [
+            replace(each, statement=imports.statement_for(each, name))
+            for each in model.importable(name)[:MOST_IMPORTS]
+        ]
         return [*importable, *model.similar(name, model.names_in_scope())][:3]
 
     found = read.binding
@@ -140,12 +143,11 @@ def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterato
         yield Fix(f"Remove the second import of `{finding.token}`", edits, tuple(alike), True)
     if NEVER_IMPORTED in finding.evidence:
         yield from _quoted_annotation(source, finding)
-    importable = [each for each in finding.suggestions if each.module or each.name == finding.token]
-    for real in importable if not finding.detail.startswith("`__all__`") else ():
-        statement = imports.statement_for(real, finding.token)
-        edit = imports.added(source, statement, alike[0].span.line)
+    importable = [each for each in finding.suggestions if each.statement]
+    for real in importable:
+        edit = imports.added(source, real.statement, alike[0].span.line)
         is_sure = real.is_sure and len(importable) == 1 and _is_used_as_import(source, alike)
-        yield Fix(f"Add `{statement}`", (edit,), tuple(alike), is_sure)
+        yield Fix(f"Add `{real.statement}`", (edit,), tuple(alike), is_sure)
     others = [each for each in finding.suggestions if each not in importable]
     others = [replace(each, is_sure=each.is_sure and not importable) for each in others]
     yield from renames.offers(source, finding, alike, among=others)

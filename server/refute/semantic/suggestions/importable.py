@@ -31,7 +31,7 @@ def candidates(at: Frame, name: str) -> list[Suggestion]:
         if installed.has(top) or installed.is_standard(top)
         else []
     )
-    found += ranking.own_definers(at, name)
+    found += ranking.own_definers(at, name) if len(name) > 1 else []
     homes = (m for m in EVERYDAY if name in (at.env.oracle.module(m).get("all") or _public(at, m)))
     found += [Suggestion(name, home, is_sure=True) for home in [next(homes, "")] if home]
     if not found:
