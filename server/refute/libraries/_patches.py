@@ -109,7 +109,8 @@ class Patch:
 
     def owners(self, model: Model) -> Type:
         if self.path is None:
-            return self.target.receivers if self.names_owner else UNKNOWN
+            is_computed_path = not self.attribute and self.target.is_builtin
+            return self.target.receivers if self.names_owner and not is_computed_path else UNKNOWN
         found = model.follow(self.path if self.names_owner else self.path.rpartition(".")[0])
         return found if isinstance(found, tuple) else UNKNOWN
 

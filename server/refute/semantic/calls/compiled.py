@@ -62,8 +62,17 @@ def answer(
     if refusal.mismatch and refusal.mismatch.missing and arguments.positional and "[" in doc:
         # Its own first line shows optional arguments, which a stub may insist on.
         return NO_SIGNATURE
+    if refusal.keyword and not arguments.positional and _may_name_first(refusal.keyword, refused):
+        return NO_SIGNATURE
     refusal.evidence = (BY_TYPESHED,)
     return refusals.described(at, refusal, callee, parameters, hidden)
+
+
+def _may_name_first(keyword: str, refused: list[tuple[Refusal, Parameters, int]]) -> bool:
+    """It parses keywords, and typeshed may not know that of its first: `bytes(source=…)`."""
+    given = [each for _, parameters, hidden in refused for each in parameters[hidden:]]
+    kinds = {kind for _, kind, _ in given}
+    return {POSITIONAL_ONLY, EITHER} <= kinds and all(name != keyword for name, _, _ in given)
 
 
 def _overloads(

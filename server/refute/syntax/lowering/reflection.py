@@ -10,11 +10,13 @@ from refute.syntax.terms import (
     Attribute,
     Call,
     Constant,
+    Display,
     Imported,
     Index,
     Item,
     Name,
     Namespace,
+    Operation,
     Ref,
 )
 
@@ -75,7 +77,7 @@ def notice_call(builder: Builder, node: ast.Call, name: str, call: Call) -> None
     elif len(arguments) == 3 and (name == "__setattr__" or _is_builtin(node.func, "setattr")):
         store(builder, arguments[0], texts[1], arguments[2], arguments[1])
     elif name in PATCHERS:
-        _notice_patch(builder, name, texts, call)
+        _notice_patch(builder, name, call)
 
 
 def _notice_filling(builder: Builder, owner: Ref, method: str, call: Call) -> None:
@@ -92,8 +94,9 @@ def _notice_filling(builder: Builder, owner: Ref, method: str, call: Call) -> No
         )
 
 
-def _notice_patch(builder: Builder, patcher: str, texts: list[str], call: Call) -> None:
-    names = [text.rpartition(".")[2] for text in texts[:2] if text]
+def _notice_patch(builder: Builder, patcher: str, call: Call) -> None:
+    texts = [_end_of_text(builder, argument) for argument in call.arguments[:2]]
+    names = [text.rpartition(".")[2] for text in texts if text]
     names += [keyword for keyword, _ in call.keywords if patcher == "multiple"]
     builder.notes.patched.update(names)
     if not {"create", "raising", ""}.isdisjoint(dict(call.keywords)) or len(call.arguments) > 3:
@@ -148,6 +151,14 @@ def _is_sys_modules(builder: Builder, term: Ref) -> bool:
         case Imported("sys", "modules") | Name("modules"):
             return True
     return False
+
+
+def _end_of_text(builder: Builder, term: Ref) -> str:
+    """All of a literal; of a text that is put together, the literal that it ends with."""
+    match builder.terms[term]:
+        case Display("str", (*_, last)) | Operation("add", _, last) | Operation("mod", last):
+            return _text(builder, last)
+    return _text(builder, term)
 
 
 def _text(builder: Builder, term: Ref) -> str:
