@@ -111,12 +111,13 @@ class Child:
             os._exit(0)
 
 
-def serve() -> None:
+def serve(niceness: str, runs_jobs: str, preload: str) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # not SIG_IGN, which children would inherit
     if sys.platform != "win32":
-        os.nice(int(sys.argv[1]))
+        os.nice(int(niceness))
     gc.set_threshold(*FEW_COLLECTIONS)
-    for module in sys.argv[3].split():
+    for module in preload.split():
         importlib.import_module(module)
     gc.freeze()
-    Child(runs_jobs=sys.argv[2] == "True").run()
+    gc.enable()
+    Child(runs_jobs=runs_jobs == "True").run()

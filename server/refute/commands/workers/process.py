@@ -4,19 +4,23 @@ Both ends are refute, so they exchange pickles. The child ends when its input do
 """
 
 import contextlib
+import gc
+import importlib
+import os
 import pickle
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from refute.finding import RefuteError
 
-BOOT = (
-    "import sys; sys.path[:] = sys.argv[4:]; import refute.commands.workers.child as c; c.serve()"
-)
+CHILD = "refute.commands.workers.child"
+BOOT = f"import sys; sys.path[:] = sys.argv[4:]; import {CHILD} as c; c.serve(*sys.argv[1:4])"
+OPEN_FILES = "/proc/self/fd"
 SECONDS_TO_END = 5
 
 
@@ -57,8 +61,11 @@ class Worker:
         self._closed = False
         self._starting = threading.Lock()
 
-    def start(self, preload: Sequence[str] = ()) -> "subprocess.Popen[bytes]":
-        """`preload` names modules for a new process to import before its first request."""
+    def start(self, preload: Sequence[str] = (), forks: bool = False) -> "subprocess.Popen[bytes]":
+        """`preload` names modules for a new process to import before its first request.
+
+        A fork keeps all that has been imported. It is for a caller that has only one thread.
+        """
         if self._process and self._process.poll() is not None:
             self._lose()
         with self._starting:
@@ -67,10 +74,13 @@ class Worker:
             if self._process is None:
                 flags = "-IS" if sys.flags.no_site else "-I"
                 arguments = [str(self._niceness), str(self._runs_jobs), " ".join(preload)]
+                forks = forks and sys.platform == "linux" and os.path.isdir(OPEN_FILES)
                 self._process = subprocess.Popen(
                     [sys.executable, flags, "-c", BOOT, *arguments, *sys.path],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
+                    preexec_fn=partial(_serve_in_fork, arguments) if forks else None,
+                    restore_signals=False,
                 )
             return self._process
 
@@ -115,6 +125,19 @@ class Worker:
                 process.kill()
             self._process = None
             self.losses += 1
+
+
+def _serve_in_fork(arguments: list[str]) -> NoReturn:
+    """Takes the place of the program that `Popen` is about to load."""
+    try:
+        # One of them is the pipe on which `Popen` waits for that.
+        os.closerange(3, max(map(int, os.listdir(OPEN_FILES))) + 1)
+        gc.disable()
+        importlib.import_module(CHILD).serve(*arguments)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(1)
 
 
 def _end_input(process: "subprocess.Popen[bytes] | None") -> None:
