@@ -6,6 +6,7 @@ pygls' own documents are not used: they also break lines at form feeds and U+202
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
@@ -15,8 +16,10 @@ from refute.edits.text import Editable
 from refute.finding import Edit, Span
 from refute.project.documents import is_document
 from refute.project.files import PYTHON
-from refute.syntax.notebook import Cell, Notebook
 from refute.syntax.text import read_text
+
+if TYPE_CHECKING:
+    from refute.syntax.notebook import Notebook
 
 
 def path_of(uri: str) -> Path | None:
@@ -84,8 +87,7 @@ class Document:
         self.uri, self.buffers = uri, tuple(buffers)
         self.path = path
         """Made up for a buffer that has no file."""
-        cells = (Cell(buffer.source.text, buffer.language == "python") for buffer in buffers)
-        self.notebook = Notebook(cells) if is_notebook else None
+        self.notebook = _notebook(buffers) if is_notebook else None
         self.source = Editable(self.notebook.script) if self.notebook else buffers[0].source
         self.is_python = path.suffix in PYTHON or is_notebook or buffers[0].language == "python"
         self.is_module = self.is_python and not is_notebook and uri.startswith("file:")
@@ -110,6 +112,12 @@ class Document:
             return self.buffers[0].to_span(range)
         index = [buffer.uri for buffer in self.buffers].index(uri)
         return self.buffers[index].to_span(range).moved(self.notebook.script_line(index + 1, 0))
+
+
+def _notebook(buffers: Sequence[Buffer]) -> "Notebook":
+    from refute.syntax.notebook import Cell, Notebook
+
+    return Notebook(Cell(buffer.source.text, buffer.language == "python") for buffer in buffers)
 
 
 class Documents:

@@ -1,8 +1,10 @@
 """Where pygls departs from the protocol's specification, this puts it right."""
 
 from enum import Enum
+from functools import cache
 from typing import Any
 
+import attrs
 from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import (
@@ -20,8 +22,29 @@ def converter() -> Converter:
     for kind in vars(types).values():
         if isinstance(kind, type) and issubclass(kind, Enum):
             made.register_structure_hook(kind, _member_or_value)
-            made.register_unstructure_hook(kind, lambda member: getattr(member, "value", member))
+    # The converter would compile a function for every class that a message can hold.
+    made.register_unstructure_hook_func(attrs.has, _as_object)
     return made
+
+
+def _as_object(message: Any) -> dict[str, object]:
+    """`json` comes back for each part that it cannot write."""
+    return {
+        key: value
+        for name, key, default in _fields(type(message))  # type: ignore[arg-type]
+        if (value := getattr(message, name)) != default
+    }
+
+
+@cache
+def _fields(kind: type) -> list[tuple[str, str, object]]:
+    """Each with its key in the protocol, and the value that is left out."""
+    found = []
+    for field in attrs.fields(kind):
+        first, *rest = field.name.split("_")
+        default = attrs.NOTHING if types.is_special_property(kind, field.name) else field.default
+        found.append((field.name, first + "".join(map(str.title, rest)), default))
+    return found
 
 
 def _member_or_value(value: object, kind: type[Enum]) -> Any:

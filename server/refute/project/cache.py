@@ -21,6 +21,10 @@ OWN_FOLDER = "refute-cache"
 def cache_folder() -> Path:
     if named := os.environ.get("REFUTE_CACHE_DIR"):
         return Path(named, OWN_FOLDER)
+    # The usual case, without platformdirs, which is slow to import and to ask.
+    usual = os.environ.get("XDG_CACHE_HOME", "").strip() or os.path.expanduser("~/.cache")
+    if sys.platform == "linux" and os.path.isabs(usual):
+        return Path(usual, "refute")
     import platformdirs
 
     return Path(platformdirs.user_cache_dir("refute"))
@@ -48,7 +52,7 @@ def write_entry(path: Path, data: bytes) -> None:
 def entry_path(kind: str, *key: object) -> Path:
     """Where the entry for `key` lies. Another version of refute looks elsewhere."""
     digest = hashlib.blake2b(repr((code_stamp(), key)).encode(), digest_size=12).hexdigest()
-    return cache_folder() / kind / digest[:2] / digest[2:]
+    return cache_folder().joinpath(f"{kind}/{digest[:2]}/{digest[2:]}")
 
 
 def load_entry(path: Path) -> Any:

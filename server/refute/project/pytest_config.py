@@ -1,9 +1,7 @@
 """pytest's collection settings, from the file that pytest itself would read."""
 
-import configparser
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
@@ -94,6 +92,9 @@ def config_in(folder: str, read: Callable[[str], str | None]) -> PytestConfig | 
 
 @lru_cache(16)
 def _table(name: str, text: str, place: str) -> dict[str, Any] | None:
+    import configparser
+    import tomllib
+
     try:
         if not name.endswith(".toml"):
             parser = configparser.ConfigParser(interpolation=None, strict=False)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,6 @@ from typing import Any
 
 from refute.environment.installed import Installed
 from refute.environment.oracle import Oracle
-from refute.guest.oracle import answer
 from refute.project.interpreters import Interpreter
 from refute.semantic.definitions import Definition
 from refute.semantic.inference.environment import Environment
@@ -94,6 +92,8 @@ class _LanguageOracle(Oracle):
     def ask(self, module: str, *question: Any) -> Any:
         if module.partition(".")[0] not in LANGUAGE:
             return {"failure": "not asked"}
+        from refute.guest.oracle import answer
+
         if question not in self._answers:
             # Its answers are read as they come from another process, with lists for tuples.
             try:
@@ -106,6 +106,8 @@ class _LanguageOracle(Oracle):
 
 @cache
 def _environment(library: Callable[[str], Library | None]) -> Environment:
+    import sysconfig
+
     standard, prefix = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
     own = Interpreter(
         Path(sys.executable), sys.version_info[:3], sys.platform, prefix, prefix, (standard,), ()

@@ -115,6 +115,7 @@ class Checker:
         and `refresh` outdates it.
         """
         from refute.checking.pacing import Pace
+        from refute.environment.survey import survey_ahead
 
         project = self.project(path)
         self._from_store.discard(str(path))
@@ -124,6 +125,8 @@ class Checker:
             version = hash(self._unsaved.get(str(path)))
             is_hurried = patience is not None and self._answered.get(str(path)) != version
             pace = Pace.EDIT_FIRST if is_hurried else Pace.IN_TURNS
+            if is_hurried and not self._answered:
+                survey_ahead(engine.env.installed)
             if patience is None:
                 pace = Pace.AT_ONCE
                 invalidate([engine.env.postponed])

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
-from refute.syntax.index import Index
 from refute.syntax.text import Unreadable, read_text
 
 # Gives the text of a file, by its path from the repository's root, or None.
@@ -73,6 +72,8 @@ def is_aside(path: str) -> bool:
 
 def python_stamps(root: Path) -> dict[str, tuple[int, ...]]:
     """By relative path. Beside a loose script, only packages are looked into."""
+    from refute.syntax.index import Index
+
     stamps = Index(root, {}).stamps
     return {Path(path).relative_to(root).as_posix(): stamp for path, stamp in stamps.items()}
 

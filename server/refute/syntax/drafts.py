@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.syntax.bodies import unit_of
@@ -22,7 +24,7 @@ from refute.syntax.summary import (
     has_variable,
 )
 from refute.syntax.terms import ClassDef, FunctionDef
-from refute.syntax.text import Source, Unreadable
+from refute.syntax.text import Source, Unreadable, read_text
 
 if TYPE_CHECKING:
     from refute.syntax.lowering import Functions
@@ -38,6 +40,12 @@ class Draft:
         self.summary: Summary
         self._uncompiled: list[Source] | None = None
         """The functions that were edited since the text last compiled; None for all of it."""
+        # An editor's text is the saved one, or nearly, and that has a summary on disk.
+        with contextlib.suppress(Unreadable):
+            if path.endswith(".py"):
+                saved = Source(read_text(Path(path)))
+                self.summary = summaries.of_saved(path, saved, self._functions)
+                self._source = saved
 
     def revise(self, text: str) -> Source:
         """Raises Unreadable, and then stays as it was."""

@@ -19,8 +19,10 @@ from refute.finding import RefuteError
 from refute.session.session import Checker
 
 SECONDS_TO_TIDY = 4
-FEW_COLLECTIONS = (50_000, 20, 100)
-"""A parse makes many objects and no cycles, so the default would collect in every check."""
+COLLECT_WHEN_IDLE = 50_000
+COLLECT_WHEN_BUSY = 400_000
+"""New objects. A check makes many and few cycles, so garbage is sought after the answer."""
+YOUNG_COLLECTIONS = 20
 
 
 class Checkers:
@@ -70,8 +72,13 @@ class Child:
 
     def run(self) -> None:
         threading.Thread(target=self._listen).start()
+        self._write(*self._answer(self._requests.get()))
+        gc.freeze()  # what the first answer has loaded is large, and stays
         while True:
             self._write(*self._answer(self._requests.get()))
+            new, collections, _ = gc.get_count()
+            if new > COLLECT_WHEN_IDLE:
+                gc.collect(1 if collections >= YOUNG_COLLECTIONS else 0)
 
     def _answer(self, request: Request) -> tuple[str, Any]:
         try:
@@ -115,7 +122,7 @@ def serve(niceness: str, runs_jobs: str, preload: str) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # not SIG_IGN, which children would inherit
     if sys.platform != "win32":
         os.nice(int(niceness))
-    gc.set_threshold(*FEW_COLLECTIONS)
+    gc.set_threshold(COLLECT_WHEN_BUSY, YOUNG_COLLECTIONS, 100)
     for module in preload.split():
         importlib.import_module(module)
     gc.freeze()

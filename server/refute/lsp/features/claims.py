@@ -1,15 +1,17 @@
 """Checks the claims of a commit message as it is typed, and of another buffer once asked to."""
 
+from __future__ import annotations
+
 import asyncio
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 from pygls.exceptions import JsonRpcException
 
-from refute.claims.results import Audit, Evidence, Verdict
 from refute.finding import RefuteError
 from refute.lsp.annotations import TOP, Annotation, not_checked_annotation
 from refute.lsp.commands import Call, Commands
@@ -21,9 +23,11 @@ from refute.lsp.tasks import claims as tasks
 from refute.lsp.tasks.answers import Answer, verdict
 from refute.output.style import count
 
+if TYPE_CHECKING:
+    from refute.claims.results import Audit, Evidence
+
 COMMIT_MESSAGE = "COMMIT_EDITMSG"
 UNCOMMITTED = "None: check uncommitted work"
-SEVERITIES = {Verdict.PANTS_ON_FIRE: Severity.Error, Verdict.CONTRADICTED: Severity.Warning}
 
 
 class Claims:
@@ -102,12 +106,15 @@ class Claims:
 
 def _annotations(audit: Audit) -> Iterator[Annotation]:
     """Claims that are not accused have no squiggle, but hover gives their verdict."""
+    from refute.claims.results import Verdict
+
+    severities = {Verdict.PANTS_ON_FIRE: Severity.Error, Verdict.CONTRADICTED: Severity.Warning}
     if not audit.meta.files_changed:
         if audit.claims:
             yield not_checked_annotation(TOP, "This description", _no_change(audit))
         return
     for claim in audit.claims:
-        severity = SEVERITIES.get(claim.verdict)
+        severity = severities.get(claim.verdict)
         message = claim.explanation if severity else f"{claim.verdict}: {claim.explanation}"
         related = tuple(_related(Path(audit.root), evidence) for evidence in claim.evidence)
         yield Annotation(claim.span, claim.verdict.value, message, severity, related=related)
@@ -125,6 +132,8 @@ def _no_change(audit: Audit) -> str:
 
 
 def _answer(audit: Audit) -> Answer:
+    from refute.claims.results import Verdict
+
     if not audit.meta.files_changed:
         return Answer("unchecked", f"the description was not checked: {_no_change(audit)}")
     change = f"{count(audit.meta.files_changed, 'file')} changed since {audit.meta.base_ref}"

@@ -1,7 +1,10 @@
 """Probes a function, or a file's functions, when asked."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from refute.examples.results import Status
 from refute.lsp.annotations import Annotation, finding_annotation
@@ -11,7 +14,9 @@ from refute.lsp.server import Server
 from refute.lsp.tasks import runs as tasks
 from refute.lsp.tasks.answers import Answer, Row, verdict
 from refute.output.style import count
-from refute.probe.results import FileProbe
+
+if TYPE_CHECKING:
+    from refute.probe.results import FileProbe
 
 PROBE = "probe"
 COMMAND = "refute.probe"

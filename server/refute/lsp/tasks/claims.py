@@ -1,12 +1,16 @@
 """Judges a description against its diff."""
 
+from __future__ import annotations
+
 import contextlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from refute.claims.results import Audit
 from refute.commands.job import Job
 from refute.project.cache import file_stamp
-from refute.project.git import GitError, Repository
+
+if TYPE_CHECKING:
+    from refute.claims.results import Audit
 
 UNCOMMITTED = "HEAD"
 BRANCHES_OFFERED = 3
@@ -30,6 +34,7 @@ def of_description(job: Job, folder: Path, path: Path, text: str, base: str | No
 def likely_bases(job: Job, folder: Path) -> list[str]:
     """One if git tells which is the default branch; else those to ask about."""
     from refute.claims.audit import default_base
+    from refute.project.git import GitError, Repository
 
     repository = Repository(folder)
     names = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:short)")
@@ -45,6 +50,8 @@ def likely_bases(job: Job, folder: Path) -> list[str]:
 
 def git_state(folder: Path) -> object:
     """Differs after a commit, a switch, a fetch, staging, or a write to the working tree."""
+    from refute.project.git import GitError, Repository
+
     try:
         repository = Repository(folder)
         status = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")

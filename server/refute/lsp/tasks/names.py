@@ -5,14 +5,17 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from refute.commands.job import Job
 from refute.finding import RefuteError
 from refute.project.documents import DOCUMENTS, has_names
 from refute.project.files import PYTHON, is_excluded, walk
 from refute.session.results import FileReport
-from refute.syntax.notebook import Notebook
 from refute.syntax.text import Unreadable
+
+if TYPE_CHECKING:
+    from refute.syntax.notebook import Notebook
 
 TURN_SECONDS = 0.2
 REPORTS_WORTH_A_NEW_PROCESS = 50
@@ -35,7 +38,7 @@ def check(job: Job, path: Path, text: str | None) -> FileReport | None:
     return _with_packages(job, report, False, text)
 
 
-def check_cells(job: Job, path: Path, notebook: Notebook) -> tuple[FileReport, str] | None:
+def check_cells(job: Job, path: Path, notebook: "Notebook") -> tuple[FileReport, str] | None:
     """Also gives the script that was checked, which lacks the cells that do not parse."""
     from refute.environment.oracle import StillWorking
     from refute.session.notebooks import check_script

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from refute.commands.job import Job
 from refute.edits.text import first_line
@@ -13,9 +13,11 @@ from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.lsp.tasks.basis import Basis, of_loaded, of_project
 from refute.lsp.tasks.names import list_files
-from refute.probe.results import FileProbe
 from refute.project.interpreters import Interpreter
 from refute.syntax.text import Source, Unreadable
+
+if TYPE_CHECKING:
+    from refute.probe.results import FileProbe
 
 PROMPT = ">>>"
 
@@ -94,7 +96,7 @@ def owner_at(source: Source, line: int) -> str | None:
 
 def probe(
     job: Job, path: Path, text: str, chosen: str | int | None
-) -> tuple[bool, FileProbe, Basis]:
+) -> tuple[bool, "FileProbe", Basis]:
     """Also says whether one function was picked, as opposed to the whole file."""
     from refute.commands.probe import Probe
     from refute.probe.targets import targets
