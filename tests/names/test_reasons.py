@@ -78,6 +78,7 @@ import package.made_up  # expect: MODPATH
         "package/__init__.py": "",
         "hooked/__init__.py": "import sys\nsys.meta_path.append(None)\non_disk = 1",
     },
+    "documents": {"README.md": "```python\nclient.close()  # quiet: excerpt\n```\n"},
     "libraries": {
         "app.py": """
 import gadgets

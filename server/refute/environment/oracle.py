@@ -5,6 +5,7 @@ import os
 import re
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -61,6 +62,8 @@ class Oracle:
         self._standing: dict[tuple[object, ...], Future[Any]] = {}
         self._answers: dict[tuple[object, ...], Any] = {}
         self._guests: dict[str, Guest] = {}
+        self._slowest = defaultdict[str, float](float)
+        """The seconds of each package's slowest answer, which is mostly its import."""
         self._hung: dict[str, str] = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -216,7 +219,9 @@ class Oracle:
             try:
                 guest = self._guest(package)
                 guest.send(question)
+                start = time.monotonic()
                 answer = guest.receive(self._seconds)
+                self._slowest[package] = max(self._slowest[package], time.monotonic() - start)
             except GuestLost as lost:
                 self._guests.pop(package, None)
                 if is_retry or lost.timed_out:
@@ -246,7 +251,8 @@ class Oracle:
             is_new = guest is None
             if guest is None:
                 if len(self._guests) >= MOST_GUESTS:
-                    self._guests.pop(next(iter(self._guests))).close()
+                    longest_idle = list(self._guests)[: MOST_GUESTS // 2]
+                    self._guests.pop(min(longest_idle, key=self._slowest.__getitem__)).close()
                 limits, cache = Limits(memory_mb=MEMORY_MB), cache_folder() / "libraries"
                 policy = Policy(self.installed.interpreter, limits=limits, cache=cache)
                 guest = Guest("oracle", policy)

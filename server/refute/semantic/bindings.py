@@ -8,6 +8,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from refute.project.documents import MARKDOWN
 from refute.semantic import injected_names, running
 from refute.semantic.answers import HELD, Held, Unknown, reason
 from refute.semantic.attributes.presence import BOUND_ELSEWHERE, DYNAMIC_MODULE, MODULE_ATTRIBUTES
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
 INJECTED = reason("injected-name", "other code puts the name into the module or into `builtins`")
+EXCERPT = reason("excerpt", "an example need not show where each of its names comes from")
 NAME_TESTED = reason("name-tested", "a test of which names exist stands before it")
 SWALLOWED = reason("bound-in-with", "a `with` binds it, and may swallow the error that follows")
 IN_CLASS_BODY = {"__module__", "__qualname__", "__class__"}
@@ -171,8 +173,8 @@ def _otherwise_bound(at: Frame, name: str, is_too_early: bool) -> Held | Unknown
     is_unordered = is_too_early and at.file.path.endswith(".ipynb")
     if is_unordered or any(scope.unit.is_dynamic for scope in scopes):
         return DYNAMIC_MODULE
-    if at.file.around:
-        return INJECTED  # by the runner of examples
+    if at.file.around or at.file.path.endswith(MARKDOWN):
+        return EXCERPT
     is_given = at.is_sceptical and (_is_prepared(at) or injected_names.is_injected(at, name))
     return INJECTED if is_given else None
 
