@@ -79,6 +79,37 @@ def secret(name):
     if name not in os.environ:
         raise ValueError(f"unknown variable {name}")
 
+def variable(name):
+    if name not in os.environ:
+        raise ValueError(f"unknown variable {name}, expected one of 'PATH', 'HOME'")
+
+def section(path, name):
+    known = open(path).read().split() if os.path.exists(path) else ["main"]
+    if name not in known:
+        raise ValueError(f"unknown section {name}, expected 'main'")
+
+def setting(name, default=None):
+    return eval("_SETTINGS").get(name, default)
+
+def current_dial():
+    return eval("_SETTINGS").setdefault("dial", Needle())
+
+_SETTINGS, OPTIONS = {}, {"bold": False}
+
+def add_options(**defaults):
+    OPTIONS.update(defaults)
+
+def label(text, **options):
+    for name in options:
+        if name not in OPTIONS:
+            raise ValueError(f"unknown option {name}")
+
+def _on_screen(bright=0): ...
+def _on_paper(margin=0): ...
+
+def show(medium, **options):
+    (_on_paper if medium == "paper" else _on_screen)(**dict(options))
+
 class Log:
     def __init__(self, columns=("when",)):
         self.columns = list(columns)
@@ -91,6 +122,15 @@ class Log:
     def order(self, by="when"):
         if by not in self.columns:
             raise KeyError(by)
+
+    def total(self, over="when"):
+        if over not in self.columns:
+            raise ValueError(f"unknown column {over}, expected one of {self.columns}")
+
+    def round(self, way="up"):
+        ways = ["up", "down"]
+        if way not in ways:
+            raise ValueError(f"unknown way {way}, expected one of {ways}")
 
 class Panel:
     width = 1
@@ -118,6 +158,13 @@ class Sheet(Record):
 
     def add(self, name, suffix=""):
         self._fields[name + suffix] = 0
+
+    def __add__(self, name):
+        return Sheet({})
+
+    def __iadd__(self, name):
+        self.add(name, "_added")
+        return self
 
 def current_sheet():
     return Sheet({})
@@ -233,6 +280,8 @@ def test_a_word_that_a_stand_in_rejects_as_data_is_left_undecided(install, proje
         ("gauges.STYLES[text['name']] = 3; known = gauges.tints()\n    known |= text", []),
         ("gauges.STYLES.update(json.loads(text))", ["teal"]),
         ("number(gauges.tints())", ["copper"]),
+        ("gauges.add_style(\n'copper',\n3)\n    gauges.add_tint(\n'red',\n3)", ["teal"]),
+        ("class Own:\n        style = 'copper'", ["teal"]),
         ("class CopperDial(gauges.Dial): ...\n    @number\n    def make_teal(): ...", []),
         ("class Brass(gauges.Dial): ...\n    class Teal: ...", ["copper", "teal"]),
         ("gauges.add_style('brass', number); gauges.tints()['red'] = number", ["copper", "teal"]),
@@ -243,6 +292,48 @@ def test_an_option_may_be_registered_from_data(install, accused, setup, rejected
     files = app("gauges.draw(None, style='copper')\ngauges.tint(None, colour='teal')")
     files["theme.py"] = f"import gauges, json\ndef set_up(name, number, text):\n    {setup}"
     assert accused(files, python=install(LIBRARY)) == [f"VALUE '{each}'" for each in rejected]
+
+
+@pytest.mark.parametrize(
+    ("setup", "rejected"),
+    [
+        ("gauges.OPTIONS.update(json.loads(text))", []),
+        ("gauges.add_options(slanted=True)", []),
+        ("gauges.add_options(size=1)", ["KWARG slanted"]),
+    ],
+)
+def test_a_keyword_may_be_registered(install, accused, setup, rejected):
+    files = app("gauges.label('oil', slanted=True)")
+    files["theme.py"] = f"import gauges, json\ndef set_up(text):\n    {setup}"
+    assert accused(files, python=install(LIBRARY)) == rejected
+
+
+def test_a_package_that_is_not_installed_may_register_an_option(install, accused):
+    files = app("import gauge_themes\ngauges.draw(None, style='copper')")
+    assert "VALUE 'copper'" not in accused(files, python=install(LIBRARY))
+
+
+def test_a_trial_accuses_nothing_that_rests_on_what_only_the_program_has(install, accused):
+    files = app("""
+        def from_outside():
+            gauges.variable("HOME_TOWN")
+            gauges.section("site.ini", "production")
+
+        def kept_by_the_library():
+            gauges.setting("database", {}).host
+            gauges.current_dial().reading()
+            gauges.current_dial().quiver()
+
+        def of_one_object(log: gauges.Log):
+            log.total(over="depth")
+            log.round(way="sideways")
+
+        def chosen(medium):
+            gauges.show(medium, margin=1)
+            gauges.show(medium, gutter=1)
+    """)
+    expected = ["ATTR quiver", 'VALUE "sideways"', "KWARG gutter"]
+    assert accused(files, python=install(LIBRARY)) == expected
 
 
 def test_a_library_that_is_not_set_up_is_not_tried_at_each_call(install, accused, monkeypatch):
@@ -266,6 +357,11 @@ def test_the_calls_before_a_place_are_repeated_only_if_all_can_be(install, accus
             sheet.add("tyre", "_left")
             return sheet.gas, sheet.tyre_left, sheet.tyre_right
 
+        def updated():
+            sheet = gauges.Sheet({})
+            sheet += "belt"
+            return sheet.belt_added, sheet.belt_worn
+
         def handed_on(fill):
             sheet = gauges.Sheet({})
             fill(sheet)
@@ -287,7 +383,7 @@ def test_the_calls_before_a_place_are_repeated_only_if_all_can_be(install, accus
         def from_outside():
             return gauges.Sheet({}, source="environment").steam, gauges.current_sheet().smoke
     """)
-    assert accused(files, python=install(LIBRARY)) == ["ATTR tyre_right"]
+    assert accused(files, python=install(LIBRARY)) == ["ATTR tyre_right", "ATTR belt_worn"]
 
 
 def test_a_librarys_wrong_annotation_accuses_no_one(install, accused):

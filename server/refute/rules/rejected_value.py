@@ -18,11 +18,13 @@ checks encodings, file modes and logging levels.
 
 - The value is not a short, literal word, or it is not known what is being called.
 - The project has the word elsewhere, or a file of that name, and so may have registered it. A
-  plug-in that the project imports counts too.
+  plug-in that the project imports counts too, and so does a package that is not installed.
 - The project adds options with computed names to the table in which the library looks the word up,
   replaces that table, or hands it to other code.
 - A subclass or a decorated definition is named after the word, and so may have registered itself.
-- The word may name a part of the data, such as a column.
+- The word may name a part of the data, such as a column, or the library looked for a file or an
+  environment variable that the call names.
+- An argument that is not known may choose other code, which takes the word.
 - The kernel enforces no sandbox here, so no library is tried.
 - The call is guarded by a `try` that catches its error, or by a test of the platform or version.
 

@@ -7,7 +7,6 @@ import re
 from typing import Any
 
 from refute.semantic.answers import reason
-from refute.semantic.inference import outside_stores
 from refute.semantic.inference.frames import Frame
 from refute.semantic.trials import recipes
 from refute.semantic.trials.recipes import Recipe
@@ -66,7 +65,8 @@ def is_taught(at: Frame, word: str, uses: str) -> bool:
     if world.index is None:
         return False
     folders = {str(world.index.root), os.path.dirname(at.file.path)}
-    if any(word in world.index.listing(at.node, folder) for folder in folders):
+    names = (name for folder in folders for name in world.index.listing(at.node, folder))
+    if any(name.partition(".")[0] == word and not name.endswith(".py") for name in names):
         return True
     key = max(re.findall(r"\w+", word), key=len, default=word)
     whole = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])")
@@ -84,9 +84,11 @@ def may_differ(at: Frame, recipe: Recipe) -> bool:
     return bool(library and library.has_other_state(at.model))
 
 
-def is_substituted(at: Frame, answer: Answer) -> bool:
-    """Whether the project replaces one of the functions on the way to the error."""
-    return any(outside_stores.stores_from_outside(at, name) for name in answer["through"])
+def tested(at: Frame, recipe: Recipe) -> Recipe:
+    """No longer exact, at second look, if the program may get another object from it."""
+    if not (at.is_sceptical and recipe.is_exact and recipe.module):
+        return recipe
+    return recipe if ask(at, "freshness", recipe).get("is_fresh") else recipe.inexact
 
 
 def _plugins(at: Frame, package: str) -> tuple[str, ...]:

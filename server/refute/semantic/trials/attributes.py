@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refute.semantic import absence, call_results, labels, mentions
+from refute.semantic import absence, call_results, labels, mentions, surveys
 from refute.semantic.absence import Absent
 from refute.semantic.answers import HELD, Held, Refuted, Unknown, reason
 from refute.semantic.attributes.presence import NAMED_BY_DATA, OPEN_CLASS
 from refute.semantic.exemptions.order import ADDED_BY_LIBRARY, exemption
 from refute.semantic.expressions import Attribute, Call
-from refute.semantic.inference import modules, openness
+from refute.semantic.inference import openness
 from refute.semantic.inference.frames import Frame, only
 from refute.semantic.inference.outside_stores import may_be_alike
 from refute.semantic.inference.values import ANY, Instance
@@ -90,17 +90,15 @@ def _on_replay(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | No
     if not answer.get("class") or answer["has_looked"] or "None" in answer["class"]:
         return None
     # A package that is not installed here may be a plug-in that adds the name.
-    is_missing = not all(
-        modules.top_level(at, at.file, top) for top in at.notes(at.file).imports if top
-    )
-    if is_missing or asking.may_differ(at, recipe):
+    is_other = surveys.lacks_some(at) or asking.may_differ(at, recipe)
+    if is_other or not asking.tested(at, recipe).is_exact:
         return asking.MAY_BE_DATA
     cls = at.env.live_class(*answer["class"]).live
     return _lacking(at, attribute, Instance(cls), recipe, answer) if cls else None
 
 
 def _on_result(at: Frame, attribute: Attribute) -> Held | Refuted | Unknown | None:
-    name, recipe = attribute.name, recipes.of(attribute.receiver)
+    name, recipe = attribute.name, asking.tested(at, recipes.of(attribute.receiver))
     if not recipe.module or not (recipe.is_exact or _is_worth_a_guess(at, recipe, name)):
         return None
     value = tried_instance(at, recipe)
@@ -147,7 +145,8 @@ def _on_open_class(
     name, recipe = attribute.name, recipes.sample(at, value)
     if recipe is None:
         return None
-    if attribute.is_called and (written := recipes.of(attribute.receiver)).is_exact:
+    written = recipes.of(attribute.receiver) if attribute.is_called else recipes.ANYTHING
+    if asking.tested(at, written).is_exact:
         recipe = written
     elif not _is_decided_by_class(at, attribute, value, recipe):
         return None

@@ -14,7 +14,7 @@ from refute.semantic.expressions import Attribute, Call, Display, Expression
 from refute.semantic.inference.frames import Frame, only
 from refute.semantic.inference.values import UNKNOWN, ClassObject, Instance, LiveFunction
 from refute.semantic.suggestions import ranking
-from refute.semantic.trials import asking, attributes, library_calls, recipes
+from refute.semantic.trials import asking, attributes, library_calls, recipes, rejections
 from refute.semantic.trials.library_calls import LibraryCall
 from refute.semantic.trials.recipes import ANYTHING, Recipe
 
@@ -54,7 +54,7 @@ def _by_tried_receiver(call: Call) -> Refuted | None:
     at, method = call.model.frame, call.callee
     if not isinstance(method, Attribute) or method.receiver.receivers != UNKNOWN:
         return None
-    recipe = recipes.of(method.receiver)
+    recipe = asking.tested(at, recipes.of(method.receiver))
     maker = method.receiver.origin
     made = only(maker.callee.receivers) if isinstance(maker, Call) else None
     named = made.cls.live if type(made) is ClassObject else None
@@ -133,19 +133,16 @@ def _by_recipe(
     heading = re.sub(rf"\b{key}\b", "", message.strip().partition("\n")[0])
     is_constructor = type(callee) is ClassObject
     is_plain = OF_INTERFACE.search(heading) or (is_constructor and OF_CONSTRUCTOR.search(heading))
-    if asking.may_differ(at, recipe) or (not is_plain and (len(path) > 1 or not recipe.is_exact)):
+    if not is_plain and (len(path) > 1 or not recipe.is_exact):
         return asking.MAY_BE_DATA
     if not recipe.is_exact and _subclass_has(target, key):
         return asking.MAY_BE_DATA
     is_pythons = answer["errors"][0] == "TypeError" and "keyword argument" in heading
     uses = rf"""\b{key} *=|["']{key}["'] *:|\.{key}\b|^[^"']*$"""
-    if at.is_sceptical and asking.is_substituted(at, answer):
-        return refusals.SUBSTITUTED
-    if at.is_sceptical and not is_pythons:
-        if asking.is_taught(at, key, uses):
-            return asking.MAY_BE_REGISTERED
-        if not recipe.is_exact and _is_field(at, key):
-            return asking.MAY_BE_DATA
+    if excuse := rejections.excuse(at, recipe, path, key, answer, "" if is_pythons else uses):
+        return excuse
+    if at.is_sceptical and not (is_pythons or recipe.is_exact) and _is_field(at, key):
+        return asking.MAY_BE_DATA
     accepted = [*(() if path[1:] else target.named), *answer["passing"]]
     free = [each for each in accepted if each != key and (path[1:] or each not in call.keywords)]
     problem = f"key `{key}` in `{'.'.join(path[:-1])}`" if path[1:] else f"keyword `{key}`"

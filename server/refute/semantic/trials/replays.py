@@ -108,7 +108,9 @@ class _Replay:
                 return recipes.made_of(("nth", subject.steps, position), subject)
             case t.Index() | t.Operation() as term:
                 parts = [self.part(expression.part(ref)) for ref in t.operands(term)]
-                start = ("operate", term.method) if type(term) is t.Operation else ("item",)
+                start: Steps = ("item",)
+                if type(term) is t.Operation:
+                    start = ("operate", "i" * term.in_place + term.method)
                 subject = max(parts, key=lambda each: bool(each.module))
                 return recipes.made_of((*start, *(each.steps for each in parts)), subject)
         found = recipes.of(expression)

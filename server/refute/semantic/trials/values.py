@@ -10,10 +10,9 @@ from functools import partial
 from refute.finding import Suggestion
 from refute.semantic import mentions
 from refute.semantic.answers import Refusal, Refuted, Unknown, Varies
-from refute.semantic.calls.refusals import SUBSTITUTED
 from refute.semantic.expressions import Call, Expression
 from refute.semantic.suggestions import ranking
-from refute.semantic.trials import asking, library_calls, recipes
+from refute.semantic.trials import asking, library_calls, recipes, rejections
 from refute.semantic.trials.library_calls import LibraryCall
 
 OPTION = re.compile(r"(?=.{1,40}$)(?=.*[A-Za-z])\w[\w+-]*(?: [\w+-]+)?")
@@ -21,20 +20,6 @@ OPTION = re.compile(r"(?=.{1,40}$)(?=.*[A-Za-z])\w[\w+-]*(?: [\w+-]+)?")
 OF_OPTIONS = re.compile(
     r"must be|should be|one of|valid|unknown|support|expected|recogni[sz]ed|allowed|understood",
     re.IGNORECASE,
-)
-LITERAL = r"""(?:"[^"\n]*"|'[^'\n]*')"""
-WRITTEN_OUT = rf"\s*(?:\)|(?:\w+=|\d+, )?{LITERAL}\s*[,)]|\w+=\d|\{{\s*{LITERAL}\s*:[^*{{}}]*\}})"
-ADDS = r"(?:\.(?:update|append|add|setdefault|extend|insert))?"
-# After the name of a table, or of a function that fills or gives one: a key that is computed.
-FILLS = rf"(?:\(\))?(?:\[(?!{LITERAL}\]).*\] *=[^=]| *[|+]=|{ADDS}\((?!{WRITTEN_OUT}))"
-ONLY_READ = "print|len|list|tuple|set|dict|sorted|enumerate|zip"
-# The table is filled under its own name or another, or it is replaced, or handed to other code.
-FILLINGS = (
-    rf"\bNAME{FILLS}",
-    rf"\b(\w+)(?:: .+)? = [\w.]*\bNAME(?:\(\))?\s[\s\S]*\b\1{FILLS}",
-    rf"\bNAME as (\w+)\b[\s\S]*\b\2{FILLS}",
-    r"(?<!self)\.NAME = ",
-    rf"\b(?!(?:{ONLY_READ})\()\w+\((?:[^()]*, *)?(?:[\w.]*\.NAME|[\w.]*\bNAME\(\))[,)]",
 )
 OF_ARGUMENTS = {"ValueError", "TypeError"}
 LEFT_TO_OTHERS = {"ImportError", "FileNotFoundError", "PermissionError", "Warning"}
@@ -61,8 +46,11 @@ def standard_value(call: Call, option: str, argument: Expression) -> Iterator[Re
     answer = at.env.oracle.ask("codecs", "validators.refusal", option, text)
     if "message" not in answer:
         return
-    ways_in = answer["ways_in"]
-    if at.is_sceptical and option != "mode" and _may_be_registered(call, option, text, ways_in):
+    if (
+        at.is_sceptical
+        and option != "mode"
+        and rejections.may_be_registered(at, text, _uses(call, option, argument), answer["ways_in"])
+    ):
         yield asking.MAY_BE_REGISTERED
         return
     yield Refuted(
@@ -103,11 +91,12 @@ def _at_this_call(
     is_of_options = not OF_ARGUMENTS.isdisjoint(answer["errors"]) and OF_OPTIONS.search(
         answer["message"]
     )
-    if asking.may_differ(at, recipe) or (not recipe.is_exact and not is_of_options):
+    uses = _uses(target.call, place, argument)
+    if not recipe.is_exact and not is_of_options:
         yield asking.MAY_BE_DATA
-    elif at.is_sceptical and asking.is_substituted(at, answer):
-        yield SUBSTITUTED
-    elif at.is_sceptical and _may_be_taken(target, place, text, answer["passing"]):
+    elif excuse := rejections.excuse(at, recipe, place, text, answer, uses):
+        yield excuse
+    elif at.is_sceptical and _names_a_definition(target, text):
         yield asking.MAY_BE_REGISTERED
     else:
         passing = answer["passing"]
@@ -117,14 +106,6 @@ def _at_this_call(
             argument.where, problem, asking.evidence(recipe, answer, control), answer
         )
         yield replace(refuted, suggest=lambda: map(Suggestion, answer["near"]))
-
-
-def _may_be_taken(target: LibraryCall, place: int | str, text: str, passing: list[str]) -> bool:
-    if _names_a_definition(target, text):
-        return True
-    asked = (target.written, place, text, tuple(passing))
-    ways_in = asking.ask(target.at, "registering", *asked, is_final=True).get("ways_in")
-    return ways_in is None or _may_be_registered(target.call, place, text, ways_in)
 
 
 def _names_a_definition(target: LibraryCall, text: str) -> bool:
@@ -137,12 +118,7 @@ def _names_a_definition(target: LibraryCall, text: str) -> bool:
     return any(mentions.matches(target.at, each, pattern) for each in spellings)
 
 
-def _may_be_registered(call: Call, place: int | str, text: str, ways_in: list[str]) -> bool:
-    at = call.model.frame
-    # These lines pass the word as this call does, and so teach nothing.
-    uses = rf"""\b{call.name}\(|\b{place} *=|^\s*["'][^"']*["'],?\s*$"""
-    filling = "|".join(FILLINGS)
-    return asking.is_taught(at, text, uses) or any(
-        mentions.matches(at, name.rpartition(".")[2], filling.replace("NAME", re.escape(name)))
-        for name in ways_in
-    )
+def _uses(call: Call, place: int | str, argument: Expression) -> str:
+    """Matches the lines that pass the word as this call does, and so teach nothing."""
+    spaces = "" if argument.origin is argument else " *"  # it may come through a variable
+    return rf"""\b{call.name}\(|\b{place}{spaces}=|^\s*["'][^"']*["'],?\s*$"""

@@ -15,7 +15,7 @@ NONSENSE = "zqxjkv"
 """A name or value that no library knows."""
 OUTSIDE = {"socket.connect", "socket.getaddrinfo", "socket.bind", "subprocess.Popen", "os.system"}
 OUTSIDE |= {"os.fork", "os.exec", "os.posix_spawn", "urllib.Request", "http.client.connect"}
-LOOKS = {"open", "os.listdir", "os.scandir", "refute.look"}
+LOOKS = {"open", "os.listdir", "os.scandir", "refute.file", "refute.variable"}
 LONGEST_MESSAGE = 20_000
 COMPARED_AFTER, LONGEST_CHAIN = 8, 10
 LISTING = re.compile(
@@ -25,7 +25,7 @@ LISTING = re.compile(
 ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 _reaches: list[str] = []
-_looks: list[str] = []
+_looks: list[tuple[str, str]] = []
 failed_imports: set[str] = set()
 """The modules that the library imported on its way, and that raised."""
 
@@ -41,22 +41,24 @@ def watch() -> None:
         _reaches.append("")
         raise Reached
 
-    def hear(event: str, _: object) -> None:
+    def hear(event: str, details: tuple[object, ...]) -> None:
         if event in OUTSIDE and not _is_importing():
             stop()
         if event in LOOKS and not _is_importing():
-            _looks.append(event)
+            named = (each for each in details if isinstance(each, (str, bytes, os.PathLike)))
+            _looks.append((event, os.fsdecode(next(named, ""))))
 
-    def announced(function: Any) -> Any:
+    def announced(function: Any, event: str) -> Any:
         def look(*arguments: Any, **keywords: Any) -> Any:
-            sys.audit("refute.look")
+            sys.audit(event, *arguments)
             return function(*arguments, **keywords)
 
         return look
 
     sys.addaudithook(hear)
-    for owner, name in ((os, "stat"), (os._Environ, "__getitem__"), (os._Environ, "__iter__")):
-        setattr(owner, name, announced(getattr(owner, name)))
+    os.stat = announced(os.stat, "refute.file")
+    for name in ("__getitem__", "__iter__"):
+        setattr(os._Environ, name, announced(getattr(os._Environ, name), "refute.variable"))
     time.sleep = stop
 
 
@@ -84,8 +86,9 @@ class Outcome:
         is_refused = any(isinstance(each, (PermissionError, ImportError)) for each in causes)
         self.is_outside = bool(_reaches or failed or is_refused)
         """How it ended may come of the sandbox, or of an optional package that is not installed."""
-        self.has_looked = len(_looks) > looks
-        """At a file or an environment variable, which the real program may find otherwise."""
+        self.files = [name for event, name in _looks[looks:] if event != "refute.variable"]
+        self.variables = [name for event, name in _looks[looks:] if event == "refute.variable"]
+        """Like `files`, those that it looked for. The real program may find them otherwise."""
 
     @property
     def said(self) -> dict[str, Any]:
@@ -110,6 +113,10 @@ class Outcome:
         """As `keep must be "first" or "last"` does, which leaves out what was given."""
         is_own_error = isinstance(self.error, ValueError) and not self.is_outside
         return is_own_error and LISTING.search(self.message) is not None
+
+    def rejects(self, word: str) -> bool:
+        """A library may read `marker_color` as a path, and name only the step that fails."""
+        return self.lists_options or any(self.names(e) for e in (word, *word.split("_")) if e)
 
     def is_like(self, word: str, nonsense: Outcome) -> bool:
         """Whether the library says of `word` what it says of nonsense in its place."""

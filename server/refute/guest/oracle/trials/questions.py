@@ -13,7 +13,7 @@ from functools import partial, wraps
 from typing import Any
 
 from ..objects import class_path, is_class, mro, own
-from . import options, registries
+from . import circumstances, options, registries
 from .child import Answer, confined
 from .outcomes import NONSENSE, Outcome, whole
 from .recipes import Builder, Recipe, builders, modules_of
@@ -42,6 +42,12 @@ def result(recipe: Recipe) -> Answer:
 
 
 @_trial
+def freshness(recipe: Recipe) -> Answer:
+    """Whether what an exact recipe gives depends on nothing but the recipe."""
+    return {"is_fresh": circumstances.is_made_anew(recipe, next(builders()))}
+
+
+@_trial
 def succeeds(recipe: Recipe) -> Answer:
     return {"accepted": Outcome(partial(next(builders()).build, recipe)).error is None}
 
@@ -63,7 +69,7 @@ def attribute(recipe: Recipe, name: str) -> Answer:
             return {}
         cls = type(made.value)
         found = {**read.said, "class": class_path(cls, []), "names": names.value}
-        found["has_looked"] = made.has_looked or read.has_looked
+        found["has_looked"] = any(each.files or each.variables for each in (made, read))
         found["is_by_class"] = _is_decided_by_class(cls, name)
     return found
 
@@ -109,16 +115,15 @@ def keyword(call: Recipe, path: list[str]) -> Answer:
     name = path[-1]
     found: Answer = {}
     for builder in builders():
-        attempt = partial(_with_key, builder, call, path)
+        attempt = partial(_with_key, call, path, builder)
         written = attempt(name)
         if written.error is None:
             return {"accepted": True}
         if _is_unready(written, name):
             return {"is_unready": True}
-        # A library may read `marker_color` as a path, and name only the step that fails.
-        named = [each for each in (name, *name.split("_")) if each and written.names(each)]
-        if not named and not written.lists_options:
+        if not written.rejects(name):
             continue
+        named = [each for each in (name, *name.split("_")) if each and written.names(each)]
         word = min(named or [name], key=lambda each: len(whole(each).split(written.message)[0]))
         nonsense = attempt(name.replace(word, NONSENSE, 1))
         # Compiled functions list their signatures, for a wrong type as for a wrong name.
@@ -144,7 +149,7 @@ def _callee(builder: Builder, call: Recipe) -> Any:
     return Outcome(lambda: builder.call(call)[0]).value
 
 
-def _with_key(builder: Builder, call: Recipe, path: list[str], name: str | None) -> Outcome:
+def _with_key(call: Recipe, path: list[str], builder: Builder, name: str | None) -> Outcome:
     def attempt() -> Any:
         callee, positional, keywords = builder.call(call)
         holder = keywords
@@ -167,7 +172,7 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
     """
     found: Answer = {}
     for builder in builders():
-        attempt = partial(_with_value, builder, call, place)
+        attempt = partial(_with_value, call, place, builder)
         written = attempt(text)
         if written.error is None:
             return {"accepted": True}
@@ -188,16 +193,24 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
 
 
 @_trial
-def registering(call: Recipe, place: int | str, text: str, passing: list[str]) -> Answer:
-    """The names through which a program could make the call take the `text` that it rejects."""
+def grounds(call: Recipe, place: int | str | list[str], word: str, passing: list[str]) -> Answer:
+    """What the rejection of a value at `place`, or of the key at that path, rests on."""
+    vary: Callable[..., Outcome] = _with_key if isinstance(place, list) else _with_value
     for builder in builders():
-        attempt = partial(_with_value, builder, call, place)
-        if (ways_in := registries.ways_in(attempt, text, passing)) is not None:
-            return {"ways_in": ways_in}
+        attempt = partial(vary, call, place, builder)
+        rejection, frames = registries.watched(attempt, word)
+        if rejection.rejects(word):
+            return {
+                "reads_input": circumstances.reads_input(rejection, call, word),
+                "is_of_one_object": circumstances.is_of_one_object(rejection, frames, passing),
+                "may_select": builder.has_guessed
+                and circumstances.may_select(partial(vary, call, place), word),
+                "ways_in": registries.ways_in(attempt, rejection, frames, passing),
+            }
     return {}
 
 
-def _with_value(builder: Builder, call: Recipe, place: int | str, text: str) -> Outcome:
+def _with_value(call: Recipe, place: int | str, builder: Builder, text: str) -> Outcome:
     def attempt() -> Any:
         callee, positional, keywords = builder.call(call)
         holder: Any = keywords if isinstance(place, str) else positional

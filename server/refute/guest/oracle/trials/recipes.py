@@ -32,6 +32,8 @@ class Builder:
         self._stand_in = stand_in
         self._made: dict[int, Any] = {}
         self.has_guessed = False
+        self.got_default = False
+        """Some call handed back plain data that it was given, as `get(key, default)` does."""
 
     def build(self, recipe: Recipe) -> Any:
         step, *parts = recipe
@@ -59,8 +61,7 @@ class Builder:
         if step == "operate":
             return _operate(parts[0], list(map(self.build, parts[1:])))
         if step == "call":
-            callee, positional, keywords = self.call(recipe)
-            return callee(*positional, **keywords)
+            return self._result(*self.call(recipe))
         subject = self.build(parts[0])
         if step == "get":
             return getattr(subject, parts[1])
@@ -75,6 +76,12 @@ class Builder:
         _, callee, positional, keywords = self._last(recipe)
         named = {name: self._argument(each) for name, each in keywords}
         return self.build(callee), list(map(self._argument, positional)), named
+
+    def _result(self, callee: Any, positional: list[Any], keywords: dict[str, Any]) -> Any:
+        made = callee(*positional, **keywords)
+        if made is not None and type(made).__module__ == "builtins":
+            self.got_default |= any(made is each for each in (*positional, *keywords.values()))
+        return made
 
     def _last(self, recipe: Recipe) -> Any:
         """Does what comes before the recipe's last step."""
@@ -129,6 +136,15 @@ def _sample_maker(cls: Any) -> Callable[[], Any]:
 
     makers = [partial(make, stand_in) for stand_in in STAND_INS if needed]
     return next((each for each in makers if not Outcome(each).error), partial(cls.__new__, cls))
+
+
+def texts_of(recipe: Any) -> list[str]:
+    """The strings that the program writes in it."""
+    if not isinstance(recipe, list):
+        return []
+    if recipe[:1] == ["literal"]:
+        return [each for each in recipe[1:2] if isinstance(each, str)]
+    return [text for part in recipe for text in texts_of(part)]
 
 
 def modules_of(recipe: Any) -> list[str]:

@@ -8,7 +8,6 @@ import sys
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from typing import Any
 
 from ..objects import is_class, own
@@ -19,23 +18,39 @@ ADDING = {"update", "append", "add", "setdefault", "extend", "insert"}
 STORE_ITEM = dis.opmap["STORE_SUBSCR"]
 PLAIN = (dict, list, set)
 FUNCTIONS = (types.FunctionType, classmethod, staticmethod, property)
+Frames = dict[tuple[types.CodeType, bool], types.FrameType]
+"""One for each function, and one more if it was handed the word."""
 
 
 def words(rejection: Outcome) -> Iterator[str]:
     """The keys of the tables that the code on the way to the error has at hand."""
     for frame in _frames(rejection):
-        for table in filter(_is_table, [*frame.f_locals.values(), *_lasting(frame).values()]):
-            yield from (each for each in table if type(each) is str)
+        yield from words_at(frame)
 
 
-def ways_in(attempt: Callable[[str], Outcome], word: str, options: list[str]) -> list[str] | None:
-    """The names of the lasting tables that decide on the word, and of what fills or gives them.
+def words_at(frame: types.FrameType) -> Iterator[str]:
+    return _keys([*frame.f_locals.values(), *_lasting(frame).values()])
 
-    None unless the attempt rejects the word.
-    """
-    rejection, frames = _watched(partial(attempt, word), word)
-    if not rejection.names(word) and not rejection.lists_options:
-        return None
+
+def fixed_words(frames: Frames) -> set[str]:
+    """Those that the code spells out, or keeps in tables that belong to no one object."""
+    found = set[str]()
+    for frame in frames.values():
+        receiver, constants = frame.f_locals.get("self"), frame.f_code.co_consts
+        of_object = () if is_class(receiver) else getattr(receiver, "__dict__", ())
+        tables = [each for name, each in _lasting(frame).items() if name not in of_object]
+        found.update(_keys([constants, *constants, *tables]))
+    return found
+
+
+def _keys(values: list[Any]) -> Iterator[str]:
+    return (each for table in filter(_is_table, values) for each in table if type(each) is str)
+
+
+def ways_in(
+    attempt: Callable[[str], Outcome], rejection: Outcome, frames: Frames, options: list[str]
+) -> list[str]:
+    """The names of the lasting tables that decide on the word, and of what fills or gives them."""
     # What was handed the word, and yet let it be rejected, registers nothing.
     rejecting = {code.co_name for code, has_word in frames if has_word}
     rejecting |= {frame.f_code.co_name for frame in _frames(rejection)}
@@ -59,9 +74,7 @@ def ways_in(attempt: Callable[[str], Outcome], word: str, options: list[str]) ->
     return sorted(found - rejecting - {"__init__"})
 
 
-def _watched(
-    attempt: Callable[[], Outcome], word: str
-) -> tuple[Outcome, dict[tuple[types.CodeType, bool], types.FrameType]]:
+def watched(attempt: Callable[[str], Outcome], word: str) -> tuple[Outcome, Frames]:
     """A frame of each function that runs, since a helper has returned by the time of the error."""
     frames = {}
 
@@ -72,7 +85,7 @@ def _watched(
 
     sys.setprofile(note)
     try:
-        return attempt(), frames
+        return attempt(word), frames
     finally:
         sys.setprofile(None)
 
