@@ -50,6 +50,30 @@ class Pool:
         yield 1
 """,
     "vendored.py": "old = 1",
+    "couriers.py": """
+class Parcel:
+    weight = 1
+
+class Courier:
+    def fetch(self) -> Parcel:
+        found = self.collect()
+        return found
+
+    def collect(self) -> Parcel:
+        return Parcel()
+
+class Catalogue:
+    kinds = {}
+
+    def base(self):
+        return Listed("Base", (), {"catalogue": self})
+
+class Listed(type):
+    def __init__(cls, name, bases, members):
+        catalogue = cls.catalogue
+        catalogue.kinds[name] = cls
+        setattr(catalogue, cls.__name__, cls)
+""",
 }
 PROJECTS = {
     "modules": {
@@ -101,6 +125,100 @@ def patch(wire: gadgets.Wire):
 
 gadgets.sender(cc=1)  # quiet: substituted
 gadgets.wrap(cc=1)  # expect: KWARG
+""",
+    },
+    "what the project gives to a library": {
+        "app.py": """
+import couriers
+
+class Unpacking(couriers.Courier):
+    def collect(self):
+        return {"weight": 1}
+
+class Counting(couriers.Courier):
+    def collect(self):
+        return super().collect()
+
+Unpacking().fetch().keys()  # quiet: contradicted
+Counting().fetch().keys()  # expect: ATTR
+
+catalogue = couriers.Catalogue()
+
+class Letter(catalogue.base()): ...
+
+catalogue.Letter  # quiet: computed
+catalogue.Postcard  # expect: ATTR
+couriers.Parcel().Letter  # expect: ATTR
+""",
+    },
+    "annotations that the author doubts": {
+        "app.py": """
+class Valve:
+    def __init__(self): ...
+
+class Pump:
+    outlet: Valve = Valve
+    inlet: Valve = Valve()
+
+    def __init__(self):
+        self.outlet()
+        self.inlet()  # expect: CALL
+        self.flush()  # type: ignore  # quiet: subclass
+        self.rinse()  # expect: ATTR
+
+class Tap(Valve):
+    def run(self):
+        self.flush()  # type: ignore  # expect: ATTR
+
+Tap()
+""",
+    },
+    "a module that puts an object in its place": {
+        "app.py": """
+import plain, proxied
+proxied.start()  # quiet: contradicted
+plain.start()  # expect: CALL
+""",
+        "plain.py": "import sys\nstart = 1\nsys.modules['other'] = sys",
+        "proxied.py": "import sys, mocks\nstart = 1\nsys.modules[__name__] = mocks.Module()",
+    },
+    "tests that others complete": {
+        "suites.py": """
+import unittest
+
+class Shared(unittest.TestCase):
+    def setUp(self):
+        self.lock = self.make_lock()  # quiet: subclass
+
+class Used(unittest.TestCase):
+    def setUp(self):
+        self.lock = self.make_latch()  # expect: ATTR
+""",
+        "test_locks.py": "from suites import Used\nclass TestLock(Used): ...",
+    },
+    "a submodule that a star hides later": {
+        "forms/fields.py": """
+from . import parser
+parser.own
+parser.neither  # expect: ATTR
+""",
+        "forms/__init__.py": "from . import fields\nfrom .parser import *",
+        "forms/parser.py": "from email import parser\nown = 1",
+    },
+    "a function that is registered for another version": {
+        "app.py": """
+import sys
+
+def for_newer():
+    from heapq import heapify_max  # quiet: guarded-callers
+
+def for_all():
+    from heapq import heapify_max  # expect: IMPORT
+
+def register(hooks):
+    hooks.append(for_all)
+    if sys.version_info >= (3, 99):
+        hooks.append(for_newer)
 """,
     },
     "what tests do": {

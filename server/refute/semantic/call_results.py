@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 
+from refute.semantic import mentions
 from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.definitions import FunctionDefinition, definition
 from refute.semantic.expressions import Attribute, Call, Expression
@@ -181,6 +182,8 @@ def is_placeholder(function: FunctionDefinition) -> bool:
 
 def tuple_lengths(value: Expression) -> set[int]:
     """All the lengths that it may have; none unless it is a tuple of which they are known."""
+    if value.model.is_sceptical and (_is_measured(value) or any(map(_is_extended, value.chain()))):
+        return set()
     made = maker(value)
     functions = functions_run(made[0]) if made else []
     is_own = bool(functions) and not any(each.scope.file.is_library for each in functions)
@@ -189,6 +192,20 @@ def tuple_lengths(value: Expression) -> set[int]:
     lengths = {_length(source, each) for source in sources for each in source.receivers}
     is_sure = all(_is_plain_tuple(each) or each is ANY for each in value.receivers)
     return set() if None in lengths or not is_sure else {n for n in lengths if n is not None}
+
+
+def _is_measured(value: Expression) -> bool:
+    """Whether a condition in its scope asks for its length, and so allows for several."""
+    unit = value.model.frame.scope.unit
+    parts = [unit.terms[ref] for guard in unit.guards for ref in t.sources(unit.terms, guard.test)]
+    calls = [c for c in parts if type(c) is t.Call and t.last_name(unit.terms, c.callee) == "len"]
+    return any(t.last_name(unit.terms, ref) == value.name for c in calls for ref in c.arguments)
+
+
+def _is_extended(value: Expression) -> bool:
+    """Whether it is an attribute that the project updates in place, which no term shows."""
+    at, name = value.model.frame, value.name
+    return isinstance(value, Attribute) and bool(mentions.matches(at, name, rf"\.{name} *[+*]="))
 
 
 def _is_plain_tuple(value: Value) -> bool:

@@ -42,8 +42,11 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
             return COMPUTED
     if type(value) is not Instance and type(value) is not ClassObject:
         return None
-    if _computes_itself(at, value.cls, name):
+    if _computes_itself(at, value.cls, name) or _is_filed_by_name(at, value, name):
         return COMPUTED
+    is_restored = at.scope.qualified.endswith(".__setstate__") and DYNAMIC in at.scope.body.stored
+    if is_restored and value.is_self and not is_called:
+        return COMPUTED  # an older version may have pickled the name
     if name.startswith("_") and _is_kept_by_helper(at, value.cls, name):
         return KEPT_BY_HELPER
     return PARSED_INTO if _is_parsed_into(at, value) else None
@@ -109,6 +112,11 @@ def _may_compute(
     return (gives_data and not is_copy and not is_builtin) or mentions.is_named(at, name)
 
 
+def _becomes_other_class(at: Frame, writer: Frame, store: Store, name: str) -> bool:
+    given = writer.value(store.value) if store.key == t.UNKNOWN else ()
+    return any(type(v) is ClassObject and _class_may_have(at, v, name, True) for v in given)
+
+
 def _class_may_have(at: Frame, given: ClassObject, name: str, is_called: bool) -> bool:
     below = [] if given.exact else overrides.project_subclasses(at, given.cls, name)
     return any(presence(at, Instance(cls), name, is_called) for cls in (given.cls, *below))
@@ -129,10 +137,28 @@ def _computes_itself(at: Frame, cls: Class, name: str) -> bool:
     return any(
         computed_names.matches(computed_names.of_store(frame, store), name)
         or _is_registered(at, frame, name)
+        or _becomes_other_class(at, frame, store, name)
         for source in sources
         if type(source) is SourceClass
         for frame, store in openness.computed_stores(at, source)
     )
+
+
+def _is_filed_by_name(at: Frame, value: Instance | ClassObject, name: str) -> bool:
+    """Whether `setattr(it, made.__name__, made)` may get a subclass or a decorated function."""
+    pattern = rf"@.*\s+(?:async )?def {name}\b|\bclass {name}\("
+    if not any(outside_stores.may_meet(at, each) for each in mentions.matches(at, name, pattern)):
+        return False
+    live = value.cls.live if at.env.installed.has(value.cls.package) else None
+    of_library = live.source.scope.file.stores(DYNAMIC) if live and live.source else []
+    stores = [(at.visit(scope), store) for scope, store in of_library]
+    for writer, store in stores + outside_stores.stores_from_outside(at, DYNAMIC):
+        key = writer.terms[store.key]
+        is_by_name = type(key) is t.Attribute and key.name == "__name__"
+        is_reached = is_by_name and outside_stores.reached(at, writer, store, value)
+        if is_reached and _fits(at, writer, store, value):
+            return True
+    return False
 
 
 def _is_registered(at: Frame, writer: Frame, name: str) -> bool:

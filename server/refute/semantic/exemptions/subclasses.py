@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -70,6 +71,7 @@ def may_have(
                 is_abstract_base(at, each)
                 or (value.is_self and _is_mixin(at, each, name, not below))
                 or (value.is_self and not below and _asks_what_subclasses_add(at, each))
+                or (value.is_self and _is_insisted_on(at, name))
             )
             for each in leaves
         )
@@ -148,6 +150,12 @@ def _asks_what_subclasses_add(at: Frame, cls: SourceClass) -> bool:
     return False
 
 
+def _is_insisted_on(at: Frame, name: str) -> bool:
+    """Whether the file tells a type checker that `self` has the name, as mixins must."""
+    comment = r"#.*\b(?:(?:type|pyright|pyrefly|ty): *ignore|no-member)"
+    return at.file in mentions.matches(at, name, rf"\b(?:self|cls)\.{name}\b.*{comment}")
+
+
 def _is_never_made(at: Frame, cls: SourceClass) -> bool:
     files = at.file.world.mentioning(at, cls.name)
     for scope, site in (call for file in files for call in file.calls(cls.name)):
@@ -169,6 +177,8 @@ def is_unused_mixin(at: Frame, cls: Class, name: str) -> bool:
 def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
     """Whether it sets nothing up, and may be combined, unseen, with a class that has the name."""
     order = hierarchy.mro(at, cls)[:-1]
+    if is_alone and _is_shared_suite(at, cls):
+        return True
     if namespaces.holder_of(at, order, "__init__") or cls.definition.decorators:
         return False
     of_libraries = [each for each in order if each.package not in ("", "abc")]
@@ -176,15 +186,17 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
         return False
     if overrides.classes_having(at, name):
         return True
-    return is_alone and (_is_shared_suite(at, cls) or _is_in_library(at, name, ""))
+    return is_alone and _is_in_library(at, name, "")
 
 
 def _is_shared_suite(at: Frame, cls: SourceClass) -> bool:
-    """Whether it has fixtures in a file that pytest does not collect: only a subclass runs it."""
+    """Whether it holds tests in a file that no runner collects, so that only a subclass runs it."""
     file = cls.scope.file
-    if file.is_test or "pytest" not in at.notes(file).imports:
+    if file.is_test or os.path.basename(file.path).startswith("test"):
         return False
-    return "fixture" in _method_decorators(at, cls)
+    if hierarchy.inherits(at, cls, "unittest.case.TestCase"):
+        return not at.visit(file.scope).scope.unit.as_script
+    return "pytest" in at.notes(file).imports and "fixture" in _method_decorators(at, cls)
 
 
 def _method_decorators(at: Frame, cls: SourceClass) -> set[str]:

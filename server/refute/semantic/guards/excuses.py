@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from refute.semantic.answers import Unknown, Varies, reason
 from refute.semantic.guards import catchers, environment_tests, nesting, outcomes
 from refute.semantic.guards.environment_tests import INSPECTORS, LIBRARY, OBJECT, PYTHON
-from refute.semantic.inference import call_sites
+from refute.semantic.inference import call_sites, namespaces
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import Function
 from refute.syntax import terms as t
-from refute.syntax.summary import CallSite, Guard, ImportSite
+from refute.syntax.summary import CallSite, Guard, ImportSite, NameSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -60,27 +60,55 @@ def is_asked_for_error(scope: Scope, call: t.Ref) -> bool:
 
 def is_for_other_signature(at: Frame, call: CallSite) -> bool:
     """Whether the code has found out that the callee, or an override, takes other arguments."""
+    if not call.name:
+        return False
     scope, terms = at.scope, at.scope.unit.terms
     tests = [guard.test for where, guard in nesting.chain(scope, call.guard) if where is scope]
     parts = [terms[ref] for test in tests for ref in t.sources(terms, test)]
-    if _inspects(terms, parts, call.name) or _is_second_attempt(scope, call):
+    if _looks_into(at, parts, call.name) or _is_second_attempt(scope, call):
         return True
-    # What it found may be kept in an attribute.
-    flags = [part.name for part in parts if type(part) is t.Attribute]
-    setters = [where for flag in flags for where, _ in at.read_uses(at.file, flag).stores(flag)]
-    bodies = (at.visit(each, TRUSTING).terms for each in setters)
-    return any(_inspects(body, body, call.name) for body in bodies)
+    # What it found may be kept in an attribute or a variable, or be given by a function.
+    flags = {part.name for part in parts if isinstance(part, t.Attribute | t.Name)}
+    scopes = at.read_uses(at.file, call.name).scope.walk(call.name) if flags else ()
+    return any(
+        _inspects(unit.terms, unit.terms, call.name) and not flags.isdisjoint(_given_by(each))
+        for each in scopes
+        for unit in [at.visit(each, TRUSTING).scope.unit]
+    )
+
+
+def _given_by(scope: Scope) -> list[str]:
+    own = [scope.function.name] if scope.is_function else scope.unit.bound
+    return [*own, *(store.name for store in scope.unit.stores)]
+
+
+def _looks_into(at: Frame, parts: list[t.Term], name: str) -> bool:
+    """Whether a condition reads the callee's code or signature, itself or by a helper."""
+    terms = at.terms
+    if _inspects(terms, parts, name):
+        return True
+    calls = [c for c in parts if type(c) is t.Call and name in _last_names(terms, c.arguments)]
+    helpers = [each for c in calls for each in at.value(c.callee) if type(each) is Function]
+    bodies = [at.visit(each.scope, TRUSTING).terms for each in helpers]
+    return any(_inspects(body, body, "") for body in bodies)
 
 
 def _inspects(terms: list[t.Term], parts: list[t.Term], name: str) -> bool:
+    """Any function at all, if `name` is empty."""
     calls = [c for c in parts if type(c) is t.Call and t.last_name(terms, c.callee) in INSPECTORS]
-    return any(t.last_name(terms, ref) == name for each in calls for ref in each.arguments)
+    codes = [each.receiver for each in parts if type(each) is t.Attribute and each[1] == "__code__"]
+    names = _last_names(terms, (*codes, *(ref for each in calls for ref in each.arguments)))
+    return name in names if name else bool(names)
+
+
+def _last_names(terms: list[t.Term], refs: tuple[t.Ref, ...]) -> list[str]:
+    return [t.last_name(terms, ref) for ref in refs]
 
 
 def _is_second_attempt(scope: Scope, call: CallSite) -> bool:
     """Whether it stands in a handler, and repeats a call whose arguments may have been refused."""
     chain = nesting.chain(scope, call.guard)
-    if not call.name or not any(each.elsewhere and each.test == t.UNKNOWN for _, each in chain):
+    if not any(each.elsewhere and each.test == t.UNKNOWN for _, each in chain):
         return False
     earlier = [s for s in scope.unit.sites if type(s) is CallSite and s.term < call.term]
     tried = [site.guard for site in earlier if site.name == call.name]
@@ -114,6 +142,8 @@ def _excuse(
     callers = [(caller, site.guard) for caller, site in calls]
     if not callers and not failure.is_own and _is_tried_in_turn(at, scope):
         return STRATEGY
+    if not callers and not failure.is_own:
+        callers = _handing_on(scope)
     if not callers and (alias := scope.parent.unit.conditional.get(scope.body.definition)):
         # It is chosen, under another name, in a branch for one environment.
         callers = [(scope.parent, alias)]
@@ -129,6 +159,14 @@ def _can_name(caller: Scope, function: Scope) -> bool:
             return False
         around = around.parent
     return True
+
+
+def _handing_on(function: Scope) -> list[tuple[Scope, int]]:
+    """The places in other functions of its file that name it, as to register it."""
+    name = function.function.name
+    scopes = function.file.scope.walk(name) if not namespaces.method_kind(function) else ()
+    sites = ((scope, site) for scope in scopes for site in scope.unit.sites)
+    return [(scope, s.guard) for scope, s in sites if type(s) is NameSite and s.name == name]
 
 
 def _by_guard(

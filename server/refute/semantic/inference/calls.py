@@ -10,6 +10,7 @@ from refute.semantic.inference import (
     live_values,
     members,
     namespaces,
+    overrides,
     returns,
     type_forms,
 )
@@ -19,7 +20,7 @@ from refute.semantic.inference.arguments import (
     written,
 )
 from refute.semantic.inference.assignability import Found
-from refute.semantic.inference.frames import Frame, evaluates, only
+from refute.semantic.inference.frames import SCEPTICAL, Frame, evaluates, only
 from refute.semantic.inference.values import (
     ANY,
     NONE,
@@ -35,6 +36,7 @@ from refute.semantic.inference.values import (
     Special,
     Type,
     Value,
+    join,
     known,
 )
 from refute.syntax import terms as t
@@ -52,7 +54,11 @@ def result(at: Frame, callee: Value, arguments: Arguments) -> Type:
     found = builtin_calls.result(at, callee, arguments)
     found = extensions.result(at, callee, arguments) if found is None else found
     found = plain_result(at, callee, arguments) if found is None else found
-    return known(found) if type(callee) is LiveFunction and callee.overrides else found
+    if type(callee) is not LiveFunction:
+        return found
+    if at.mode == SCEPTICAL:
+        found = join([found, overrides.handed_back(at, callee)])
+    return known(found) if callee.overrides else found
 
 
 def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:

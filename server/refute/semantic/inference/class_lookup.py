@@ -147,7 +147,10 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
                         for s, r in places + stores
                     ):
                         return REPLACED
-                    actual = known(join(_stored(at.in_mode(TRUSTING), order, name)))
+                    default = _stored_value(at.in_mode(TRUSTING), scope, term.value)
+                    is_field = type(scope.unit.terms[max(term.value, t.UNKNOWN)]) is t.Call
+                    actual = join(_stored(at.in_mode(TRUSTING), order, name))
+                    actual = known(actual if is_field else join([actual, default]))
                     found = join([found, call_sites.other_than(at, found, actual)])
                 return join([found, level, *stored]) if level and not _is_data(level) else found
         stored += [

@@ -44,7 +44,7 @@ def constructed(at: Frame, callee: ClassObject, arguments: Arguments) -> Type:
     if hierarchy.inherits(at, cls, "builtins.type") or intercepts_calls(at, cls):
         return UNKNOWN
     maker = namespaces.holder_of(at, order, "__new__")
-    if maker and _is_written_in_python(maker) and not hierarchy.has_form(at, cls, "NamedTuple"):
+    if maker and _has_own_new(maker) and not hierarchy.has_form(at, cls, "NamedTuple"):
         return _from_new(at, callee, arguments)
     static = cls.static
     if static is None:
@@ -72,11 +72,14 @@ def intercepts_calls(at: Frame, cls: Class) -> bool:
     return holder is not None and holder.qualified != "builtins.type"
 
 
-def _is_written_in_python(maker: Class) -> bool:
+def _has_own_new(maker: Class) -> bool:
+    """Whether its `__new__` was written by hand, in Python or in Cython."""
     if type(maker) is not LiveClass:
         return True
-    code = maker.table["members"]["__new__"].get("code")
-    return code is not None and code[1] != "<string>"
+    entry = maker.table["members"]["__new__"]
+    if code := entry.get("code"):
+        return code[1] != "<string>"
+    return entry.get("type_name") == "cython_function_or_method"
 
 
 def _from_new(at: Frame, callee: ClassObject, arguments: Arguments) -> Type:

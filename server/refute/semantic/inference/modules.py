@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from refute.semantic.inference import live_values, outside_stores, type_forms
+from refute.semantic.inference import aliasing, live_values, outside_stores, type_forms
 from refute.semantic.inference.frames import TRUSTING, Frame, evaluates
 from refute.semantic.inference.values import (
     ANY,
     NEVER,
     NONE,
+    REPLACED,
     UNKNOWN,
     Module,
     Type,
@@ -234,15 +235,29 @@ def member(at: Frame, module: Module, name: str, is_early: bool = False) -> Type
         found = exported(at, module.file, name)
         if not module.file.is_library:
             found = without_contents(found)
+            if found and name not in module.file.scope.unit.final:
+                # Until a later `import *` hides it, the name means the submodule.
+                found = join([found, tuple(filter(None, [submodule(at, module, name)]))])
     elif module.is_live:
         found = live_values.module_member(at, module.name, name)
     is_imported = module.file is None or _is_import(at, module.file, name)
     if not (found and is_imported and ANY not in found) and (below := submodule(at, module, name)):
         is_bound = module.file is None or name in module.file.scope.unit.final
         found = join([found, (below,)]) if is_bound else (below,)
+    if at.is_sceptical and module.file and _replaces_itself(at, module.file):
+        return REPLACED
     if at.is_sceptical and found:
         found = join([found, outside_stores.assigned(at, module, name, is_early=is_early)])
     return found or UNKNOWN
+
+
+def _replaces_itself(at: Frame, file: File) -> bool:
+    """Whether it assigns to `sys.modules[__name__]`, so that imports get another object."""
+    if file.is_library or not at.notes(file).alters_imports:
+        return False
+    unit = at.visit(file.scope).scope.unit
+    places = ([t.last_name(unit.terms, ref) for ref in each] for each in aliasing.stored_into(unit))
+    return outside_stores.OWN_MODULE in places
 
 
 def _is_import(at: Frame, file: File, name: str) -> bool:

@@ -14,6 +14,7 @@ from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, evaluates
 from refute.semantic.inference.values import (
     ANY,
+    NEVER,
     NONE,
     UNKNOWN,
     ClassObject,
@@ -72,6 +73,8 @@ def narrowed(at: Frame, term: t.Narrowed) -> Type:
     if not term.holds:
         sure = [cls for cls in classes if type(cls) is ClassObject and cls.exact]
         return tuple(value for value in values if not any(_is(at, value, cls) for cls in sure))
+    if at.is_sceptical and all(_is_ruled_out_before(at, term.value, cls) for cls in classes):
+        return NEVER
     found: list[Type] = [
         (value,) for value in values if any(_is(at, value, cls) for cls in classes)
     ]
@@ -81,6 +84,16 @@ def narrowed(at: Frame, term: t.Narrowed) -> Type:
             if type(cls) is ClassObject:
                 found.append(tuple(v for v in values if _may_be_both(at, v, cls)))
     return join(found)
+
+
+def _is_ruled_out_before(at: Frame, ref: t.Ref, cls: Value) -> bool:
+    """Whether an earlier branch took all of this class, as one for Python 2's `unicode` does."""
+    term, asked = at.terms[ref], _instance(cls)[0]
+    if type(term) is t.Narrowed and not term.holds:
+        taken = _classes(at.value(term.classes))
+        if any(_is(at, asked, each) for each in taken if type(each) is ClassObject and each.exact):
+            return True
+    return isinstance(term, t.Narrowed | t.Suspected) and _is_ruled_out_before(at, term.value, cls)
 
 
 def _is(at: Frame, value: Value, cls: Value) -> bool:

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from refute.semantic.inference import class_lookup, hierarchy, namespaces, outside_stores
+from refute.semantic.inference import (
+    aliasing,
+    class_lookup,
+    hierarchy,
+    live_values,
+    namespaces,
+    outside_stores,
+)
+from refute.semantic.inference.arguments import Arguments
 from refute.semantic.inference.classes import Class, SourceClass
+from refute.semantic.inference.files import Scope
 from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame
 from refute.semantic.inference.values import (
     ANY,
@@ -13,6 +23,7 @@ from refute.semantic.inference.values import (
     REPLACED,
     WIDEST_UNION,
     ClassObject,
+    Function,
     Instance,
     LiveFunction,
     Super,
@@ -20,10 +31,12 @@ from refute.semantic.inference.values import (
     Value,
     join,
     known,
+    replacing,
 )
+from refute.syntax import terms as t
 from refute.syntax.word_roles import Role
 
-MOST_LIBRARY_SUBCLASSES = 40
+MOST_LIBRARY_SUBCLASSES, LONGEST_HANDING = 40, 3
 GIVE_ITEMS = ("__iter__", "__next__", "__getitem__", "items", "keys", "values")
 
 
@@ -49,6 +62,37 @@ def overriding(at: Frame, value: Instance | ClassObject, name: str) -> Type:
             )
     united = join(found)
     return REPLACED if ANY in united or len(united) == WIDEST_UNION else united
+
+
+def handed_back(at: Frame, method: LiveFunction, steps: int = LONGEST_HANDING) -> Type:
+    """What the project's overrides give that a library's method calls and returns in its turn.
+
+    The library's annotation knows nothing of those.
+    """
+    receiver = method.receiver
+    if type(receiver) is not Instance or receiver.cls.package or "code" not in method.entry:
+        return NEVER
+    code, found = live_values.code_of(at, method.entry), []
+    for name in _returned_calls(code) if code and steps else ():
+        for each in class_lookup.lookup(at, receiver, name):
+            if type(each) is LiveFunction:
+                found.append(handed_back(at, each, steps - 1))
+            elif type(each) is Function and not each.scope.file.is_library:
+                found.append(replacing(at.result(each, Arguments(spreads=True, unpacks=True))))
+    return join(found)
+
+
+def _returned_calls(method: Scope) -> Iterator[str]:
+    """The methods of its own receiver whose result it returns."""
+    unit, owner = method.unit, method.parent
+    for ref, term in enumerate(unit.terms):
+        call = unit.terms[term.value] if type(term) is t.Awaited else term
+        callee = unit.terms[call.callee] if type(call) is t.Call else None
+        if type(callee) is not t.Attribute or owner is None:
+            continue
+        is_own = namespaces.is_receiver(method, callee.receiver, owner)
+        if is_own and not aliasing.aliases(unit, {ref}).isdisjoint(unit.returns):
+            yield callee.name
 
 
 def _states_items(at: Frame, value: Instance | ClassObject) -> bool:

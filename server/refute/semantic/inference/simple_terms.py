@@ -15,6 +15,7 @@ from refute.semantic.inference.values import (
     Function,
     Instance,
     Type,
+    Value,
     Variable,
     join,
     known,
@@ -78,7 +79,14 @@ def _untested(terms: list[t.Term], ref: t.Ref, options: tuple[t.Ref, ...]) -> t.
 @evaluates(t.NotNone)
 def not_none(at: Frame, term: t.NotNone) -> Type:
     values = at.value(term.value)
+    if at.binding and at.is_sceptical:
+        # An argument such as False or "" holds a place, as None does.
+        values = tuple(value for value in values if not _is_empty(value))
     return tuple(value for value in values if value is not NONE) if NONE in values else values
+
+
+def _is_empty(value: Value) -> bool:
+    return type(value) is Instance and (not value.literal or value.items == ())
 
 
 @evaluates(t.Attribute)
