@@ -375,6 +375,26 @@ def test_d(): audit(1)
     assert [test.verdict for test in tests] == ["sound", "sound", "sound", "weak"]
 
 
+def test_fixtures_and_mocks_are_known_as_the_checks_of_names_know_them():
+    files = {
+        "tests/conftest.py": "from kit import *",
+        "tests/kit.py": "import pytest\n@pytest.fixture\ndef cart():\n yield\n assert done()",
+    }
+    text = """
+from unittest import mock
+stub = mock.patch
+def test_a(cart): cart.close()
+@mock.patch("shop.send")
+class TestB:
+    def test_b(self, cart): cart.close()
+def test_c():
+    with stub("shop.total", return_value=3) as total:
+        assert total() == 3
+"""
+    tests = Judge(files.get, files.keys).tests("tests/test_a.py", text)
+    assert [test.verdict for test in tests] == ["sound", "weak", "vacuous"]
+
+
 def test_a_test_whose_name_is_taken_again_never_runs():
     first, second = Judge().tests(
         "test_a.py", "def test_a(): assert f(1)\ndef test_a(): assert f(2)"

@@ -130,11 +130,16 @@ def _generated(hook: FunctionDefinition) -> Provided:
 
 def providers(function: FunctionDefinition, model: Model) -> Iterator[Provided]:
     """All of the project's that the function can ask, the nearest first."""
+    yield from providers_above(function, model)
+    yield model.remembered(_of_plugins, model.module, Provided(is_open=True))
+
+
+def providers_above(function: FunctionDefinition, model: Model) -> Iterator[Provided]:
+    """Its classes, its module and the `conftest.py` files. These take no search of the project."""
     for cls in classes_around(function):
         yield from (provided_by(base, model) for base in model.own_classes(cls.cls))
     for module in dict.fromkeys([model.module, *conftests(model)]):
         yield provided_by(module, model)
-    yield model.remembered(_of_plugins, model.module, Provided(is_open=True))
 
 
 def _of_plugins(module: Definition) -> Provided:

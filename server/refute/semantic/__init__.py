@@ -73,6 +73,7 @@ from refute.semantic.inference.values import (
 from refute.semantic.key_sets import may_gain_key, typed_keys, written_keys
 from refute.semantic.library import Library, RecordStyle
 from refute.semantic.model import Model
+from refute.semantic.node_map import NodeMap
 from refute.semantic.parameter_uses import Demand, Misfit, misfits
 from refute.semantic.sites import (
     Assignment,
@@ -141,6 +142,7 @@ __all__ = [
     "Module",
     "NameRead",
     "NoSubmodule",
+    "NodeMap",
     "Openness",
     "Operation",
     "Parameter",

@@ -56,12 +56,16 @@ def model_of_tree(
     read: Callable[[str], str | None],
     roots: Sequence[str] = ("", *SOURCE_FOLDERS),
     library: Callable[[str], Library | None] = lambda package: None,
+    parsed: Callable[[str], Source] = Source,
 ) -> Tree:
-    """A file is read only when a question needs it. All about libraries is unknown."""
+    """A file is read only when a question needs it. All about libraries is unknown.
+
+    `parsed` is for a caller that needs the syntax trees too.
+    """
     env, placed = _environment(library), _Placed(paths, read)
 
     def summary_of(path: str) -> Summary:
-        return env.summaries.of_text(path, Source(placed[path])) if path in placed else unreadable()
+        return env.summaries.of_text(path, parsed(placed[path])) if path in placed else unreadable()
 
     return Tree(World(env, Index(Path(ROOT), placed), tuple(map(_placed, roots)), summary_of))
 

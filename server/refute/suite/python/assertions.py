@@ -40,7 +40,7 @@ class Record:
         self.definition, self.is_test = definition, bool(test_name)
         self.source = definition.module.source
         self.values = Values(definition)
-        self.mocks = Mocks(self.values)
+        self.mocks = Mocks(definition, self.values)
         subject = test_name or getattr(definition.node, "name", "")
         self.conditions = Conditions(self.values, self.mocks, subject)
         self.found = Effects()

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
+from refute.libraries._pytest_tests import fixture_decorator
 from refute.project.pytest_config import PytestConfig
-from refute.suite.python.modules import Definition, Module, Modules, fixture_mark
+from refute.suite.python.modules import Definition, Module, Modules
 from refute.syntax.nodes import Function, definitions, last_name, statements
 
 CASE_BASE = re.compile(r"TestCase|Test(s|Base)?$")
@@ -63,7 +64,8 @@ class Collector:
     def _is_test(self, node: Function, owner: Definition | None) -> bool:
         by_name = self.by_pytest and self.config.is_test_function(node.name)
         by_unittest = node.name.startswith("test") or node.name == "runTest"
-        if not (by_name or by_unittest) or fixture_mark(node):
+        function = (by_name or by_unittest) and Definition(self.module, node).function
+        if not function or fixture_decorator(function):
             return False
         if any(last_name(mark) in ("property", "nottest") for mark in node.decorator_list):
             return False

@@ -1,42 +1,47 @@
 """Judges each test of a Python module."""
 
 import ast
+import contextlib
 import posixpath
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from refute.finding import Span
 from refute.project.pytest_config import PytestConfig, config_in, is_below
-from refute.suite.layout import Lister, Reader, is_test_file
+from refute.suite.layout import Lister, Reader, is_test_code, is_test_file
 from refute.suite.python.collection import Collected, Collector
 from refute.suite.python.helpers import Helpers
-from refute.suite.python.modules import (
-    Definition,
-    Module,
-    Modules,
-    fixture_mark,
-    folders_up,
-    requested_fixtures,
-)
+from refute.suite.python.modules import Definition, Modules
 from refute.suite.python.production_use import PLAIN_BASES, Reach
 from refute.suite.python.statements import effects_of
 from refute.suite.verdicts import JudgedTest, Verdict
-from refute.syntax.nodes import Function, keyword, last_name, name_span, strings
+from refute.syntax.nodes import (
+    Function,
+    definitions,
+    keyword,
+    last_name,
+    name_span,
+    statements,
+    strings,
+)
 from refute.syntax.text import Source, Unreadable
 
 ALWAYS_SKIPS = frozenset({"skip"})
 MAY_SKIP = frozenset({"skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"})
 MODULE_SETUP = frozenset({"setUpModule", "setup_module", "setup_function", "pytest_generate_tests"})
+# After judging so many characters the model starts afresh, which bounds its memory.
+MOST_CHARACTERS = 1_000_000
 
 Wanted = Callable[[int, int], bool]
 
 
 class PythonJudge:
     def __init__(self, read: Reader, paths: Lister) -> None:
-        self.modules = Modules(read, paths)
-        self.helpers, self.reach = Helpers(self.modules, effects_of), Reach(self.modules)
-        self._config_in = cache(lambda folder: config_in(folder, self.modules.read))
+        self._read, self._list = cache(read), paths
+        self._config_in = cache(lambda folder: config_in(folder, self._read))
+        self._ignored_in = cache(self._find_ignored)
+        self._session: _Session | None = None
 
     def collects(self, path: str) -> bool:
         """Whether pytest or unittest would look for tests in this file."""
@@ -46,11 +51,26 @@ class PythonJudge:
 
     def tests(self, path: str, text: str, wanted: Wanted) -> list[JudgedTest]:
         try:
-            module = Module(path, Source(text))
-            collected = Collector(module, self.modules, self._config(path)).collect()
-            return [self._judge(test) for test in collected if wanted(*_lines(test))]
+            session = self._session_for(path, text)
+            module = session.modules.load(path)
+            collected = Collector(module, session.modules, self._config(path)).collect()
+            return [session.judge(test) for test in collected if wanted(*_lines(test))]
         except RecursionError as error:
             raise Unreadable("nested too deeply to follow") from error
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return {path for path in self._list() if path.endswith(".py")}
+
+    def _session_for(self, path: str, text: str) -> "_Session":
+        """A text that the repository does not hold as test code gets a model of its own."""
+        if not (is_test_code(path) and path in self._paths and self._read(path) == text):
+            paths = {*self._paths, path}
+            return _Session(Modules(lambda p: text if p == path else self._read(p), paths, path))
+        if not self._session or self._session.characters > MOST_CHARACTERS:
+            self._session = _Session(Modules(self._read, self._paths))
+        self._session.characters += len(text)
+        return self._session
 
     def _config(self, path: str) -> PytestConfig:
         found = map(self._config_in, folders_up(posixpath.dirname(path)))
@@ -61,14 +81,32 @@ class PythonJudge:
         for config in filter(None, map(self._config_in, folders_up(posixpath.dirname(path)))):
             if config.starts_above(path) and not config.searches(path):
                 return True
-        for conftest in self.modules.conftests(path):
-            file = PurePosixPath(path).relative_to(posixpath.dirname(conftest.path))
-            for name in conftest.definitions.keys() & {"collect_ignore", "collect_ignore_glob"}:
-                if any(is_below(file, pattern) for pattern in strings(conftest.definitions[name])):
-                    return True
-        return False
+        return any(
+            is_below(PurePosixPath(path).relative_to(folder), pattern)
+            for folder in folders_up(posixpath.dirname(path))
+            for pattern in self._ignored_in(folder)
+        )
 
-    def _judge(self, test: Collected) -> JudgedTest:
+    def _find_ignored(self, folder: str) -> list[str]:
+        """The patterns that the folder's `conftest.py` keeps pytest from collecting."""
+        text = self._read(posixpath.join(folder, "conftest.py")) or ""
+        with contextlib.suppress(Unreadable):
+            bound = definitions(
+                statements(Source(text).tree.body if "collect_ignore" in text else ())
+            )
+            names = bound.keys() & {"collect_ignore", "collect_ignore_glob"}
+            return [pattern for name in names for pattern in strings(bound[name])]
+        return []
+
+
+class _Session:
+    """Judges tests with one model of the repository, and keeps what it learns of their helpers."""
+
+    def __init__(self, modules: Modules) -> None:
+        self.modules, self.characters = modules, 0
+        self.helpers, self.reach = Helpers(modules, effects_of), Reach(modules)
+
+    def judge(self, test: Collected) -> JudgedTest:
         node, source = test.definition.node, test.definition.module.source
         assert isinstance(node, Function)
         effects = effects_of(test.definition, self.helpers, test.name)
@@ -102,15 +140,12 @@ class PythonJudge:
         parts = [node.args, *test.marks, *node.decorator_list, *body]
         names = {n.id for part in parts for n in ast.walk(part) if isinstance(n, ast.Name)}
         origins = {module.imports.get(name, "") for name in names}
-        fixtures = [
-            self.modules.fixture(test.definition, name) for name in requested_fixtures(node)
-        ]
-        marks = filter(None, map(fixture_mark, module.fixtures.values()))
+        fixtures = [self.modules.fixture(test.definition, n) for n in test.definition.fixture_names]
         is_local = (
             not names.isdisjoint(module.definitions)
             or not MODULE_SETUP.isdisjoint(module.definitions)
-            or module.starred
-            or any(keyword(mark, "autouse") for mark in marks)
+            or module.has_star
+            or "autouse" in module.source.text
         )
         setting = (
             module.path if is_local else posixpath.dirname(module.path),
@@ -129,6 +164,12 @@ class PythonJudge:
         plain = only_tests and len(known) == 1 and PLAIN_BASES.issuperset(foreign)
         is_base = getattr(owner.node, "name", "") in owner.module.base_names
         return None if plain and not is_base else (owner.module.path, owner.node.lineno)
+
+
+def folders_up(folder: str) -> list[str]:
+    """`folder` and those above it, down to the root, which is the empty string."""
+    path = PurePosixPath(folder)
+    return ["/".join(place.parts) for place in (path, *path.parents)]
 
 
 def _lines(test: Collected) -> tuple[int, int]:

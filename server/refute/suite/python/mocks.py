@@ -3,23 +3,27 @@
 import ast
 from functools import cached_property
 
+from refute.libraries._patches import api_name, patch_of
 from refute.suite.python.local_values import PURE_BUILTINS, Values
-from refute.suite.python.modules import requested_fixtures
+from refute.suite.python.modules import Definition
 from refute.syntax.nodes import Function, keyword, last_name
 
-LIBRARIES = ("unittest.mock.", "mock.", "mocker.")
 # With these, a mock runs or mirrors real code.
 REAL_BEHAVIOUR = frozenset({"wraps", "spec", "spec_set", "autospec"})
 
 
 class Mocks:
-    def __init__(self, values: Values) -> None:
-        self.values = values
-        self.calls = [
-            node
-            for node in values.nodes
-            if isinstance(node, ast.Call) and values.dotted(node.func).startswith(LIBRARIES)
-        ]
+    def __init__(self, definition: Definition, values: Values) -> None:
+        self.definition, self.values = definition, values
+        module = definition.module
+        nodes = values.nodes if "mock" in module.source.text else []
+        calls = ((node, module.nodes.call(node)) for node in nodes if isinstance(node, ast.Call))
+        self.calls = {
+            node: call
+            for node, call in calls
+            if call and api_name(call.callee).startswith(("mock.", "mocker."))
+        }
+        """Those of a mock library."""
 
     def echoes(self, left: ast.expr, right: ast.expr) -> bool:
         """Whether `left` is a mock's answer, and `right` is what it was told to answer."""
@@ -68,11 +72,10 @@ class Mocks:
     def _names(self, call: ast.Call) -> list[str]:
         """The names under which the mock that `call` makes can be reached."""
         names = []
-        match last_name(call), call.args:
-            case "patch", [ast.Constant(value=str(target)), *_]:
-                names = [target]
-            case "object", [owner, ast.Constant(value=str(name)), *_]:
-                names = [f"{self.values.dotted(owner)}.{name}"]
+        if (patch := patch_of(self.calls[call])) and patch.form == "patch":
+            names = [patch.path or ""]
+        elif patch and call.args:
+            names = [f"{self.values.dotted(call.args[0])}.{name}" for name in patch.names]
         match self.values.parents[call]:
             case ast.Assign(targets=[holder]) | ast.withitem(optional_vars=ast.expr() as holder):
                 names.append(self.values.dotted(holder))
@@ -84,7 +87,7 @@ class Mocks:
         test = self.values.function
         if not self.calls or not isinstance(test, Function):
             return False
-        if set(requested_fixtures(test)) - {"mocker"}:
+        if set(self.definition.fixture_names) - {"mocker"}:
             return False
         if any(mark not in self.calls for mark in test.decorator_list):
             return False
@@ -92,7 +95,7 @@ class Mocks:
             return False
         if any(last_name(call) in ("spy", "create_autospec", "dict") for call in self.calls):
             return False
-        patched = {name for call in self.calls for name in self._names(call)}
+        patched = {name for call in self.calls for name in self._names(call) if name}
         return all(
             self._is_staged(use, patched) for uses in self.values.uses.values() for use in uses
         )
@@ -107,9 +110,11 @@ class Mocks:
             name = self.values.dotted(node)
             if name in patched and not self._is_real(node):
                 return True
-            if name.startswith((*LIBRARIES, "self.assert", "pytest.raises")):
+            if name.startswith(("self.assert", "pytest.raises", "unittest.mock.")):
                 return True
             parent = self.values.parents[node]
             if not isinstance(parent, ast.Attribute):
-                return parent in self.calls and last_name(parent) == "object"
+                return parent in self.calls and (
+                    node is parent.func or last_name(parent) == "object"
+                )
             node = parent

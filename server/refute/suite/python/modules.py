@@ -1,48 +1,38 @@
-"""Test modules and their helpers: what each name is bound to, across files."""
+"""Test modules and their helpers, as syntax trees. The semantic model says what a name means."""
 
 import ast
-import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain
-from pathlib import PurePosixPath
+from itertools import pairwise
 
 from refute import semantic
-from refute.suite.layout import Lister, Reader, is_test_code
+from refute.libraries import _pytest_tests as pytest_tests
+from refute.libraries._pytest_fixtures import providers_above
+from refute.suite.layout import Reader, is_test_code
 from refute.syntax.nodes import (
     Function,
     definitions,
     dotted_name,
     imported_names,
-    joined_name,
-    keyword,
     last_name,
     statements,
-    strings,
 )
 from refute.syntax.scopes import Scopes
-from refute.syntax.text import Source, Unreadable
+from refute.syntax.text import Source
 
 RAISES = re.compile("raises|assertRaises")
 
 
 class Module:
-    def __init__(self, path: str, source: Source) -> None:
-        self.path, self.folder, self.source = path, posixpath.dirname(path), source
+    def __init__(self, path: str, source: Source, meaning: semantic.Definition) -> None:
+        self.path, self.source, self.meaning = path, source, meaning
+        self.nodes = semantic.NodeMap(meaning, source.tree)
         self.statements = list(statements(source.tree.body))
         self.imports = imported_names(self.statements)
         self.definitions = definitions(self.statements)
-        self.starred = [
-            "." * node.level + (node.module or "")
-            for node in self.statements
-            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
-        ]
-
-    @cached_property
-    def fixtures(self) -> dict[str, Function]:
-        return fixtures(self.statements)
+        self.has_star = "*" in self.imports
 
     @cached_property
     def validators(self) -> set[str]:
@@ -82,139 +72,115 @@ class Definition:
         """Those within it."""
         return Scopes(ast.Module([self.node], []))
 
+    @cached_property
+    def function(self) -> semantic.FunctionDefinition | None:
+        found = self.module.nodes.definition(self.node) if isinstance(self.node, Function) else None
+        return found if isinstance(found, semantic.FunctionDefinition) else None
+
+    @cached_property
+    def fixture_names(self) -> list[str]:
+        """The parameters that no decorator fills, and the names given to `usefixtures`."""
+        if not (function := self.function):
+            return []
+        names = [parameter.name for parameter in pytest_tests.requests(function)]
+        for mark, call in map(pytest_tests.applied, pytest_tests.marks(function, function.model)):
+            if call and mark.endswith(".usefixtures"):
+                names += filter(None, (each.text for each in call.positional))
+            elif call and mark.endswith(".parametrize") and "indirect" not in call.keywords:
+                filled = dict(pytest_tests.parametrized(call) or ())
+                names = [name for name in names if name not in filled]
+        return names
+
 
 class Modules:
     """Asks the semantic model what a name means, and gives the test code that it leads to."""
 
-    def __init__(self, read: Reader, paths: Lister) -> None:
-        self.read, self._paths = cache(read), paths
+    def __init__(self, read: Reader, paths: Iterable[str], also: str = "") -> None:
+        """Other files than test code, and the one that is `also` named, count as blank."""
+        self._read_any, self._also = read, also
+        self._parsed: Callable[[str], Source] = cache(Source)
+        self._tree = semantic.model_of_tree(paths, self._read, parsed=self._parsed)
         self.load = cache(self._load)
-        self.imported = cache(self._imported)
-        self._global = cache(self._find_global)
-        self.lineage = cache(self._lineage)
-        self.members = cache(self._all_members)
-        self._fixtures_of = cache(lambda holder: fixtures(_members(holder.node).values()))
-        self.conftests = cache(self._conftests)
+        self.lineage, self.members = cache(self._lineage), cache(self._members)
+        self.lookup = cache(self._lookup)
 
-    def _load(self, path: str) -> Module | None:
-        text = self.read(path) if is_test_code(path) else None
-        try:
-            return None if text is None else Module(path, Source(text))
-        except Unreadable:
+    def _read(self, path: str) -> str:
+        is_wanted = path == self._also or is_test_code(path)
+        return (self._read_any(path) or "") if is_wanted else ""
+
+    def _load(self, path: str) -> Module:
+        """Raises Unreadable."""
+        return Module(path, self._parsed(self._read(path)), self._tree.module(path))
+
+    def _of(
+        self, meaning: semantic.Definition, owner: Definition | None = None
+    ) -> Definition | None:
+        if meaning.model.in_library or meaning.parent is None:
             return None
+        module = self.load(self._tree.path(meaning))
+        return Definition(module, module.nodes.node(meaning), owner)
 
-    @cached_property
-    def _tree(self) -> semantic.Tree:
-        """Production code is blank in it, since its logic is not needed."""
-        paths = (path for path in self._paths() if path.endswith(".py"))
-        return semantic.model_of_tree(paths, lambda p: self.read(p) if is_test_code(p) else "")
-
-    def _imported(self, folder: str, dotted: str) -> list[semantic.Module]:
-        """The repository's modules that an import in `folder` may mean."""
-        # Any file of the folder would do, and one that does not exist need not be parsed.
-        importer = self._tree.module(posixpath.join(folder, "_.py")).model
-        found = semantic.Import(importer, dotted, []).found
-        return [each for each in found if not each.is_live] if isinstance(found, list) else []
+    def is_own(self, module: Module, dotted: str) -> bool:
+        """Whether an import of that name may mean one of the repository's modules."""
+        found = semantic.Import(module.meaning.model, dotted, []).found
+        return isinstance(found, list) and not all(each.is_live for each in found)
 
     def resolve(self, module: Module, node: ast.expr) -> Definition | None:
         """What a global, or an attribute of an imported module, is bound to in test code."""
-        if isinstance(node, ast.Name):
-            return self.lookup(module, node.id)
-        return self._global(module.folder, dotted_name(node, module.imports))
+        dotted = dotted_name(node, {})
+        is_imported = dotted.partition(".")[0] in module.imports
+        return self.lookup(module, dotted) if is_imported or "." not in dotted else None
 
-    def lookup(self, module: Module, name: str) -> Definition | None:
-        if name in module.definitions and name not in module.imports:
-            return Definition(module, module.definitions[name])
-        starred = [joined_name(star, name) for star in module.starred]
-        origins = [module.imports[name]] if name in module.imports else starred
-        return next(filter(None, (self._global(module.folder, each) for each in origins)), None)
+    def _lookup(self, module: Module, dotted: str) -> Definition | None:
+        model, (*steps, name) = module.meaning.model, dotted.split(".")
+        owners: semantic.Type = (module.meaning.module_value,)
+        for step in steps:
+            values = (value for owner in owners for value in model.attribute(owner, step))
+            owners = tuple(v for v in values if isinstance(v, semantic.Module) and v.file)
+        holders = filter(None, map(model.definition, owners))
+        return next(filter(None, (self._bound(holder, name) for holder in holders)), None)
 
-    def _find_global(self, folder: str, dotted: str) -> Definition | None:
-        name, model = dotted.rpartition(".")[2], self._tree.model
-        parent = re.sub(r"(?<=\w)\.$", "", dotted.removesuffix(name))
-        for owner in self.imported(folder, parent) if parent else ():
-            # A constant or a decorated function is found where it is bound, and others by value.
-            bound = (module := model.definition(owner)) and module.final(name)
-            homes = [(bound.origin.model.module, name)] if bound else []
-            made = filter(None, map(model.definition, model.attribute(owner, name)))
-            for home, own_name in chain(homes, ((each, each.name) for each in made)):
-                found = self.load(self._tree.path(home))
-                if found and own_name in found.definitions:
-                    return Definition(found, found.definitions[own_name])
-        return None
+    def _bound(self, holder: semantic.Definition, name: str) -> Definition | None:
+        model, bound = holder.model, holder.final(name)
+        if bound and (defined := model.defined_by(bound)):
+            return self._of(defined)
+        # A constant has no definition in the model, so it is sought where its value is written.
+        for reference, value in pairwise(bound.chain()) if bound else ():
+            if value.model.module != holder:
+                holder, name = value.model.module, reference.name
+        if bound and name not in (home := self.load(self._tree.path(holder))).imports:
+            return Definition(home, home.definitions[name]) if name in home.definitions else None
+        values = model.attribute(holder.module_value, name)
+        made = (v for v in values if isinstance(v, semantic.Function | semantic.ClassObject))
+        return next(filter(None, map(self._of, filter(None, map(model.definition, made)))), None)
 
     def _lineage(self, owner: Definition) -> tuple[list[Definition], list[str]]:
         """A class with its bases in test code, and the names of the bases that are elsewhere."""
-        known, foreign = [owner], []
-        for current in known:
-            assert isinstance(current.node, ast.ClassDef)
-            for base in current.node.bases:
-                found = self.resolve(current.module, base)
-                if not found or not isinstance(found.node, ast.ClassDef) or found == current:
-                    foreign.append(dotted_name(base, current.module.imports) or "?")
-                elif found not in known:
-                    known.append(found)
-        return known, [name for name in foreign if name not in ("object", "abc.ABC")]
+        assert isinstance(owner.node, ast.ClassDef)
+        meaning = owner.module.nodes.definition(owner.node)
+        assert isinstance(meaning, semantic.ClassDefinition)
+        classes = meaning.model.own_classes(meaning.cls)
+        bases = [base for cls in classes for base in cls.bases]
+        foreign = [
+            base.dotted or base.name or "?"
+            for base in bases
+            if not any(base.model.definition(value) in classes for value in base.values)
+        ]
+        known = list(filter(None, map(self._of, classes)))
+        return known, [name for name in foreign if name not in ("builtins.object", "abc.ABC")]
 
-    def _all_members(self, owner: Definition) -> dict[str, Definition]:
+    def _members(self, owner: Definition) -> dict[str, Definition]:
         return {
             name: Definition(holder.module, node, owner)
             for holder in reversed(self.lineage(owner)[0])
-            for name, node in _members(holder.node).items()
+            for name, node in definitions(statements(getattr(holder.node, "body", ()))).items()
         }
 
     def fixture(self, asker: Definition, name: str) -> Definition | None:
         """The fixture that pytest would hand to `asker`, if it is in the repository."""
-        for holder in self.lineage(asker.owner)[0] if asker.owner else []:
-            node = self._fixtures_of(holder).get(name)
-            if node and node is not asker.node:
-                return Definition(holder.module, node, asker.owner)
-        for module in (asker.module, *self.conftests(asker.module.path)):
-            if (node := module.fixtures.get(name)) and node is not asker.node:
-                return Definition(module, node)
-        return self.lookup(asker.module, name) if name in asker.module.imports else None
-
-    def _conftests(self, path: str) -> list[Module]:
-        paths = (posixpath.join(up, "conftest.py") for up in folders_up(posixpath.dirname(path)))
-        return [module for module in map(self.load, paths) if module]
-
-
-def _members(node: ast.stmt) -> dict[str, ast.stmt]:
-    return definitions(statements(node.body)) if isinstance(node, ast.ClassDef) else {}
-
-
-def folders_up(folder: str) -> list[str]:
-    """`folder` and those above it, down to the root, which is the empty string."""
-    path = PurePosixPath(folder)
-    return ["/".join(place.parts) for place in (path, *path.parents)]
-
-
-def fixture_mark(node: Function) -> ast.expr | None:
-    return next((mark for mark in node.decorator_list if last_name(mark) == "fixture"), None)
-
-
-def fixtures(nodes: Iterable[ast.stmt]) -> dict[str, Function]:
-    found = {}
-    for node in nodes:
-        if isinstance(node, Function) and (mark := fixture_mark(node)):
-            renamed = keyword(mark, "name")
-            found[str(renamed.value) if isinstance(renamed, ast.Constant) else node.name] = node
-    return found
-
-
-def requested_fixtures(node: Function) -> list[str]:
-    """The parameters that no decorator fills, and the names given to `usefixtures`."""
-    positional = node.args.args[: len(node.args.args) - len(node.args.defaults)]
-    names = [arg.arg for arg in (*positional, *node.args.kwonlyargs)]
-    names = [name for name in names if name not in ("self", "cls")]
-    for mark in node.decorator_list:
-        match last_name(mark), mark:
-            case "parametrize", ast.Call(args=[given, *_]) if not keyword(mark, "indirect"):
-                filled = ",".join(strings(given)).replace(" ", "").split(",")
-                names = [name for name in names if name not in filled]
-            case "usefixtures", _:
-                names += strings(mark)
-            case "patch" | "object", ast.Call(args=args) if not keyword(mark, "new"):
-                if len(args) == (1 if last_name(mark) == "patch" else 2):
-                    names = names[1:]
-    return names
+        function = asker.function
+        for provided in providers_above(function, function.model) if function else ():
+            # A fixture that asks for its own name gets the one that it overrides.
+            if provided.has(name) and (found := provided.fixtures[name]) != function:
+                return self._of(found, asker.owner if found.is_method else None) if found else None
+        return None

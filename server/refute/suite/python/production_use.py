@@ -7,7 +7,7 @@ import unittest
 from functools import cache
 
 from refute.suite.layout import is_among_tests
-from refute.suite.python.modules import Definition, Module, Modules, requested_fixtures
+from refute.suite.python.modules import Definition, Module, Modules
 from refute.suite.python.statements import INERT_FIXTURES
 from refute.syntax.nodes import Function, imported_names
 
@@ -52,7 +52,7 @@ class Reach:
             elif name in user.module.imports:
                 if self._is_beyond_tools(user.module, user.module.imports[name]):
                     return None
-            elif name in INDIRECT or user.module.starred or not hasattr(builtins, name):
+            elif name in INDIRECT or user.module.has_star or not hasattr(builtins, name):
                 return None
         for node in nodes:
             match node:
@@ -61,7 +61,7 @@ class Reach:
                 case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name) if user.owner:
                     used += self._state(user.owner, name)
         if isinstance(user.node, Function):
-            wanted = set(requested_fixtures(user.node)) - INERT_FIXTURES
+            wanted = set(user.fixture_names) - INERT_FIXTURES
             is_injected = user.node.name.startswith("test") or user.node.decorator_list
             used += [self.modules.fixture(user, name) for name in wanted if is_injected]
         return None if None in used else [found for found in used if found]
@@ -90,4 +90,4 @@ class Reach:
         top = dotted.partition(".")[0]
         if top in INDIRECT or (top not in TOOLS and top not in sys.stdlib_module_names):
             return True
-        return bool(self.modules.imported(module.folder, top))
+        return self.modules.is_own(module, top)

@@ -8,7 +8,7 @@ from refute.suite.python.conditions import ALWAYS, as_condition
 from refute.suite.python.expressions import INERT, SKIPS, Expressions
 from refute.suite.python.helpers import Helpers
 from refute.suite.python.local_values import UNKNOWN
-from refute.suite.python.modules import Definition, requested_fixtures
+from refute.suite.python.modules import Definition
 from refute.suite.verdicts import Effects
 from refute.syntax.nodes import Function, blocks, last_name, strings
 
@@ -52,7 +52,7 @@ class _Walker:
 
     def _surroundings(self, test: Function) -> None:
         """Fixtures, decorators and doctests can fail a test whose own body cannot."""
-        for name in set(requested_fixtures(test)) - INERT_FIXTURES:
+        for name in set(self.definition.fixture_names) - INERT_FIXTURES:
             self._uses(self.modules.fixture(self.definition, name))
         for mark in test.decorator_list:
             callee = mark.func if isinstance(mark, ast.Call) else mark
