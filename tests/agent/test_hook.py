@@ -11,7 +11,7 @@ import pytest
 
 from refute.cli.main import main
 from refute.hooks import events
-from refute.hooks.memory import Memory
+from refute.hooks.conversation import Memory
 from refute.hooks.snapshots import CLOCK_TICK
 
 FAULTY = "import json\njson.parse('1')\n"

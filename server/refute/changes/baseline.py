@@ -10,8 +10,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from refute.changes.identity import Identity, digest, identities, pair_off
-from refute.changes.narrowing import keeping
+from refute.changes.finding_identity import Identity, digest, identities, pair_off
+from refute.changes.new_only import keeping
 from refute.finding import Finding, RefuteError
 from refute.project.files import is_notebook
 from refute.project.projects import project_root, repository_root

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from refute.changes.definitions import WORD
 from refute.changes.edits import Edit, module_name
-from refute.changes.identity import false_name
+from refute.changes.finding_identity import false_name
 from refute.finding import Cause, Finding
 
 # How far around a finding a changed name is looked for.
@@ -13,7 +13,7 @@ NEARBY_LINES = 40
 
 
 class Causes:
-    """For one file."""
+    """Finds the cause of each new finding in one file."""
 
     def __init__(self, edits: Iterable[Edit]) -> None:
         self._by_word = defaultdict[str, list[Edit]](list)

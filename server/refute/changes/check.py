@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
+from refute.changes.affected_files import Reach
 from refute.changes.baseline import Baselines
 from refute.changes.causes import Causes
-from refute.changes.copies import Checkable, Progress, checkable
 from refute.changes.definitions import WORD
 from refute.changes.edits import MODULES, FileVersion, callees, edits, module_name, renamed_files
-from refute.changes.identity import Identity, false_name, identities, pair_off
-from refute.changes.narrowing import keeping, new_lines, on_lines
-from refute.changes.reach import Reach
+from refute.changes.finding_identity import Identity, false_name, identities, pair_off
+from refute.changes.new_only import keeping, new_lines, on_lines
+from refute.changes.scratch_copies import Checkable, Progress, checkable
 from refute.changes.upgrades import upgrades
 from refute.changes.versions import Change, Version
 from refute.finding import Cause, Finding, Kind
@@ -128,7 +128,7 @@ class _Check:
         return merged([replace(parts[0], reports=unasked), parts[1]])
 
     def _callees(self, reach: Reach) -> set[Path]:
-        """What a function is given can decide the names within it."""
+        """The files that define a function whose arguments changed: those decide its types."""
         names = (callees(self._old(path), self._new(path)) for path in self._followed)
         return reach.defining(set[str]().union(*names))
 
@@ -207,7 +207,7 @@ class _Check:
         return not self._new_texts(path).isdisjoint(lines)
 
     def _find_new_texts(self, path: Path) -> set[str]:
-        """Of two equal lines, either may be the new one."""
+        """The text of the new lines. Of two equal lines, either may be the new one."""
         return {self._new(path).source.lines[number - 1] for number in self._new_lines(path)}
 
     def _narrowed(self, report: FileReport) -> FileReport | None:

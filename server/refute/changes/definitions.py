@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from functools import cached_property
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from refute.syntax.nodes import Function
+
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 RESULTS = (ast.Return, ast.Yield, ast.YieldFrom)
 VAGUE = {"Any", ".Any", "object"}
@@ -141,7 +142,7 @@ def _typed_parts(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def names_in_string(text: str) -> list[str]:
-    """Those of a dotted path, a route or an annotation; none of a sentence."""
+    """The words of a dotted path, a route or an annotation. A sentence gives none."""
     return WORD.findall(text) if NAME_IN_STRING.fullmatch(text.replace(" | ", "|")) else []
 
 
@@ -221,7 +222,7 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, list[ast.AST]]]:
 
 
 def _results(function: Function) -> list[ast.AST]:
-    """What says what it returns: its annotation, or else its code."""
+    """The nodes that decide what a function returns: its annotation, or else its `return`s."""
     stated: list[ast.AST] = [*function.decorator_list, *filter(None, [function.returns])]
     if function.returns and VAGUE.isdisjoint(_words([function.returns])):
         return stated

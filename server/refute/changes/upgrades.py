@@ -15,7 +15,7 @@ from refute.project.manifests.requirements import normalised
 
 
 def upgrades(old: FileVersion, new: FileVersion) -> dict[str, Cause]:
-    """By normalised name. Empty unless the file is a manifest or a lock file."""
+    """The packages whose version differs, by normalised name. Empty but for a manifest."""
     before, after = _versions(old), _versions(new)
     return {
         name: Cause(f"the version of `{name}` was changed", new.path)

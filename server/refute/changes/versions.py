@@ -35,12 +35,12 @@ class Version:
         return ours.replace(b"\r\n", b"\n") != theirs.replace(b"\r\n", b"\n")
 
     def minimal(self) -> "Version":
-        """Without the entries that equal the file on disk."""
+        """The same version, without the entries that equal the file on disk."""
         disk, held = Version(self.root), self.differences.items()
         return Version(self.root, {path: data for path, data in held if self.differs(path, disk)})
 
     def files(self, suffixes: tuple[str, ...]) -> list[Path]:
-        """Without those that git ignores."""
+        """The version's files with these suffixes, except those that git ignores."""
         listed = dict.fromkeys([*files_on_disk(self.root, suffixes), *self.differences])
         wanted = (path for path in listed if path.name.endswith(suffixes))
         return [path for path in wanted if self.differences.get(path, b"") is not None]
@@ -114,7 +114,7 @@ def files_on_disk(root: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
 
 
 def on_disk(path: Path) -> bytes | None:
-    """Just enough of a larger file to tell that it is past the limit."""
+    """A file's bytes, cut one byte past the size limit; None if there is no file."""
     if not os.path.isfile(path):
         return None
     try:

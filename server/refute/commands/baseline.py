@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from refute.changes.baseline import baseline_for, baseline_text, read_baseline, without_baseline
-from refute.changes.identity import Identity, digest, identities, pair_off
+from refute.changes.finding_identity import Identity, digest, identities, pair_off
 from refute.commands import options
 from refute.commands.command import Command, Option, View
 from refute.commands.job import Job

@@ -34,7 +34,7 @@ class FindClones(ProjectCommand[Clones]):
 
     def run(self, job: Job) -> Clones:
         return find_clones(
-            self.root, self.min_lines, self.normalize_idents, job.progress, job.cancel, self.within
+            self.root, self.min_lines, self.normalize_idents, job.progress, self.within
         )
 
     def exit_status(self, result: Clones) -> int:

@@ -43,10 +43,10 @@ class ScoreTests(ProjectCommand[Score]):
     def run(self, job: Job) -> Score:
         if not self.within:
             compares = not (self.save_baseline or self.ignore_baseline)
-            return score_suite(self.root, compares, job.progress, job.cancel)
+            return score_suite(self.root, compares, job.progress)
         if self.save_baseline:
             raise UsageError("the baseline is of the whole project, so give no path to save it")
-        audit = lint_suite(self.root, None, job.progress, job.cancel, self.within)
+        audit = lint_suite(self.root, None, job.progress, self.within)
         if audit.tests_elsewhere and not audit.tests_total:
             raise RefuteError("these paths hold none of the project's tests; name its tests too")
         return Score(audit)

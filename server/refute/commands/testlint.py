@@ -53,7 +53,7 @@ class LintTests(ProjectCommand[Audit]):
             raise UsageError("--fail-on weakened needs --base")
 
     def run(self, job: Job) -> Audit:
-        return lint_suite(self.root, self.base, job.progress, job.cancel, self.within)
+        return lint_suite(self.root, self.base, job.progress, self.within)
 
     def exit_status(self, result: Audit) -> int:
         if any(smell.kind.named_by & self.fail_on for smell in result.smells):

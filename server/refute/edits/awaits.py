@@ -12,7 +12,7 @@ KEYWORD = re.compile(r"(?:await|async)\s*")
 
 
 def added(source: Editable, span: Span) -> Edits:
-    """Before the call at `span`, or the one that was assigned to the variable there."""
+    """Adds `await` to the call at `span`, or to the one assigned to the variable there."""
     around = source.nodes_around(span)
     function = _async_function(around)
     if function is None:
@@ -39,7 +39,7 @@ def added(source: Editable, span: Span) -> Edits:
 
 
 def removed(source: Editable, span: Span) -> Edits:
-    """Not before a function, which was meant to be called."""
+    """Removes the `await` at `span`, unless it precedes a bare name that may lack its call."""
     *_, outer, node = source.nodes_around(span)
     if not isinstance(outer, ast.Await) or not isinstance(node, ast.Call | ast.Attribute):
         return ()

@@ -2,8 +2,9 @@
 
 import ast
 
-from refute.edits.text import Editable, first_line
+from refute.edits.text import Editable
 from refute.finding import Edit, Span, Suggestion
+from refute.syntax.nodes import Function, first_line
 
 
 def statement_for(real: Suggestion, name: str) -> str:
@@ -13,7 +14,7 @@ def statement_for(real: Suggestion, name: str) -> str:
 
 
 def added(source: Editable, statement: str, needed_on: int) -> Edit:
-    """After the imports that stand before that line, or else before the first code."""
+    """Inserts the import after those above `needed_on`, or else before the first code."""
     above = [each for each in source.tree.body if first_line(each) <= needed_on]
     imports = [each for each in above[:-1] if isinstance(each, ast.Import | ast.ImportFrom)]
     if imports:
@@ -25,7 +26,7 @@ def added(source: Editable, statement: str, needed_on: int) -> Edit:
 def without_repeats(source: Editable, line: int, name: str) -> tuple[Edit, ...]:
     """Removes the imports of `name`, in the function around `line`, that the module has too."""
     around = source.nodes_around(Span(line, len(source.indent(line)) + 1, line, 1))
-    functions = [n for n in around if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
+    functions = [n for n in around if isinstance(n, Function)]
     usual = {each for statement in source.tree.body for each in _bindings(statement)}
     edits = []
     for node in ast.walk(functions[-1]) if functions else ():

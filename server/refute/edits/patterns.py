@@ -22,7 +22,7 @@ HOLDERS = (ast.stmt, ast.keyword, ast.List)
 
 
 def offers(source: Editable, finding: Finding) -> Iterator[Fix]:
-    """By the first of the finding's forms that fits."""
+    """Offers the first of the finding's rewrites that fits the code."""
     parents = {child: n for n in ast.walk(source.tree) for child in ast.iter_child_nodes(n)}
     for rewrite in finding.rewrites:
         for node in _candidates(source, finding):

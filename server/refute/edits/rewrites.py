@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from refute.edits import commas
 from refute.edits.imports import added
-from refute.edits.text import Editable, first_line
+from refute.edits.text import Editable
 from refute.finding import Edit, Finding, Kind, Suggestion
+from refute.syntax.nodes import first_line
 from refute.syntax.scopes import Scopes
 
 MODULE_OF_FROM = re.compile(r"from[\s\\]*([.\w]+)")

@@ -62,7 +62,7 @@ class Editable(Source):
         return start <= first and last <= end
 
     def nodes_around(self, span: Span) -> list[ast.expr | ast.stmt | ast.arg]:
-        """From the outermost."""
+        """The nodes that cover the span, from the outermost."""
         nodes = (n for n in ast.walk(self.tree) if isinstance(n, ast.expr | ast.stmt | ast.arg))
         return [n for n in nodes if n.lineno <= span.line and self.covers(n, span)]
 
@@ -97,9 +97,3 @@ class Editable(Source):
             parts += [self.text[done:start], edit.text]
             done = end
         return "".join(parts) + self.text[done:]
-
-
-def first_line(statement: ast.stmt) -> int:
-    """Where a statement starts, which for a definition is at its first decorator."""
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return (decorators[0] if decorators else statement).lineno

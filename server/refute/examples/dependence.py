@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from refute.syntax.nodes import Function
+from refute.syntax.nodes import Function, first_line
 
 # A step that reads a hidden file, as `load_dotenv()` does, may fill the environment from it.
 ENVIRONMENT = ("environ", "getenv")
@@ -66,7 +66,7 @@ class Dependence:
     def _index(self, path: str, tree: ast.Module) -> None:
         own = {name for node in tree.body for name in _bound(_running(node))}
         for node in _one_name_at_a_time(tree.body):
-            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+            first = first_line(node)
             lines, reads = range(first, (node.end_lineno or first) + 1), frozenset(_read(node))
             running = list(_running(node))
             changes = frozenset([*_bound(running), *own.intersection(_mutated(running))])

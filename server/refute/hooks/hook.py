@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from refute.changes.versions import Change
 from refute.finding import RefuteError
 from refute.hooks import replies
+from refute.hooks.agent_edits import Work
+from refute.hooks.conversation import Memory
 from refute.hooks.events import Event, Moment
-from refute.hooks.memory import Memory
 from refute.hooks.snapshots import KEPT_SUFFIXES
-from refute.hooks.work import Work
 from refute.project.cache import file_stamp
 from refute.project.files import NOTEBOOK, PYTHON, SKIPPED_FOLDERS
 from refute.project.manifests.reading import Table

@@ -10,8 +10,8 @@ from pathlib import Path
 from refute.changes.versions import Change, version_at
 from refute.claims.audit import audit_trees
 from refute.claims.results import JudgedClaim
+from refute.hooks.agent_edits import Work
 from refute.hooks.snapshots import KEPT_SUFFIXES, repository_of
-from refute.hooks.work import Work
 from refute.project.git import Repository
 
 FIRST_PERSON = re.compile(r"\bI\b")

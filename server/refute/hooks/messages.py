@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from refute.hooks.conversation import Memory
 from refute.hooks.launcher import shell_command
-from refute.hooks.memory import Memory
 from refute.output import wording
 from refute.output.check_rows import finding_row, gaps
 from refute.output.style import count, printable

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from refute.output import board, wording
-from refute.output.page import page, sentence, text
+from refute.output.html_page import page, sentence, text
 from refute.output.style import shown
 from refute.session.board import Standing
 from refute.session.summary import per_hundred

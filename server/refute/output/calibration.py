@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from refute.claims.calibration import FORMAT, Calibration, Case, Outcome
 from refute.output import claims, markdown
-from refute.output.page import page
+from refute.output.html_page import page
 from refute.output.style import count, printable
 
 

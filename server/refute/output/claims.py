@@ -71,7 +71,7 @@ def _block(claim: JudgedClaim, style: Style) -> Iterator[str]:
 
 
 def as_markdown(audit: Audit, heading: str = "### refute") -> str:
-    """What needs reading stands open, worst first. What holds is folded away."""
+    """Lists the worst claims first, and folds the corroborated ones away."""
     parts = [f"{heading}: {tally(audit)}", markdown.plain(_extent(audit))]
     parts += [f"Note: {markdown.sentence(note)}." for note in audit.notes]
     ranked = sorted(audit.claims, key=lambda claim: -_rank(claim))

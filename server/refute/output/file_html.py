@@ -9,8 +9,8 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_
 from refute.finding import Finding, Span
 from refute.output import wording
 from refute.output.check_rows import gaps
-from refute.output.listing import Line, Mark, facts, listing
-from refute.output.page import page, sentence, text
+from refute.output.html_page import page, sentence, text
+from refute.output.marked_source import Line, Mark, facts, listing
 from refute.output.style import shown
 from refute.session.results import FileReport
 from refute.session.summary import Results, Totals, all_findings

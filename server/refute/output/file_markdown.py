@@ -3,7 +3,7 @@
 from refute.finding import Finding
 from refute.output import markdown, wording
 from refute.output.check_rows import gaps
-from refute.output.listing import Line, Mark, facts, listing
+from refute.output.marked_source import Line, Mark, facts, listing
 from refute.output.style import legible, shown
 from refute.session.summary import Results, all_findings
 

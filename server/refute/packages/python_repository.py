@@ -54,7 +54,7 @@ def requirement_names(words: list[str]) -> list[str]:
 
 
 class PythonRepository(RepositoryFiles):
-    """It reads each thing once, so keep it only until `has_changed`."""
+    """A repository's Python files and manifests, each read once. Drop it when `has_changed`."""
 
     def __init__(self, top: Path) -> None:
         super().__init__(top)

@@ -12,7 +12,7 @@ def path_folders() -> list[Path]:
 
 
 def on_path(name: str) -> Iterator[Path]:
-    """Not `shutil.which`, which on Windows looks in the working folder first."""
+    """Each match on PATH. `shutil.which` would look in Windows' working folder first."""
     endings = os.environ.get("PATHEXT", ".EXE").split(";") if os.name == "nt" else []
     for folder in path_folders():
         for path in (*(folder / f"{name}{ending}" for ending in endings), folder / name):

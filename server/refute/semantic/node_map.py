@@ -8,7 +8,7 @@ from functools import cached_property
 from refute.semantic.definitions import Definition, definition
 from refute.semantic.expressions import Call
 from refute.semantic.inference.files import Scope
-from refute.syntax.nodes import Function, blocks
+from refute.syntax.nodes import Function, blocks, first_line
 from refute.syntax.summary import CallSite, Place
 from refute.syntax.terms import Ref
 from refute.syntax.text import Unreadable
@@ -28,7 +28,7 @@ class NodeMap:
         statements = list(tree.body)
         for node in statements:
             statements += (each for block in blocks(node) for each in block)
-        nodes = {_top(node): node for node in statements if isinstance(node, Defining)}
+        nodes = {first_line(node): node for node in statements if isinstance(node, Defining)}
         if nodes.keys() - self._scopes.keys():
             raise Unreadable("nested too deeply to follow")
         self._nodes = {self._scopes[top]: node for top, node in nodes.items()}
@@ -37,7 +37,7 @@ class NodeMap:
         return self._nodes[of.scope]
 
     def definition(self, node: Defining) -> Definition:
-        return definition(self._model, self._scopes[_top(node)])
+        return definition(self._model, self._scopes[first_line(node)])
 
     def call(self, node: ast.Call) -> Call | None:
         """None for a call that cannot run, or whose callee has no name."""
@@ -58,7 +58,3 @@ class NodeMap:
             for site in scope.unit.sites
             if type(site) is CallSite and site.name
         }
-
-
-def _top(node: Defining) -> int:
-    return node.decorator_list[0].lineno if node.decorator_list else node.lineno

@@ -1,7 +1,6 @@
 """The source files of the repository under audit."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from refute.project.settings import load_settings
 from refute.suite.layout import SUFFIXES, is_foreign
 from refute.syntax.text import Unreadable, read_text
 
-# Hears of (done, total).
+# Hears of (done, total), and may raise to cancel the work.
 Progress = Callable[[int, int], None]
 Result = TypeVar("Result")
 
@@ -53,13 +52,10 @@ class Files:
         paths: Sequence[str],
         work: Callable[[str, str], Result],
         on_progress: Progress | None = None,
-        cancel: threading.Event | None = None,
     ) -> dict[str, Result]:
         """Calls `work(path, text)` for each file, and notes those that are unreadable."""
         results = {}
         for done, path in enumerate(paths, 1):
-            if cancel and cancel.is_set():
-                raise Cancelled
             try:
                 results[path] = work(path, read_text(self.root / path))
             except Unreadable as error:

@@ -71,7 +71,7 @@ def is_aside(path: str) -> bool:
 
 
 def python_stamps(root: Path) -> dict[str, tuple[int, ...]]:
-    """By relative path. Beside a loose script, only packages are looked into."""
+    """Each Python file's stamp, by relative path. Outside a project, only packages are walked."""
     from refute.syntax.index import Index
 
     stamps = Index(root, {}).stamps

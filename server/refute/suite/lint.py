@@ -1,7 +1,6 @@
 """Audits every test of a repository."""
 
 import re
-import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from refute.suite.files import Files, Progress, Unchecked, lies_within
 from refute.suite.judge import Judge
 from refute.suite.last_mutation import LastMutation, recall
 from refute.suite.layout import disk_reader, is_among_tests, is_aside, is_production, is_test_code
-from refute.suite.smells import Smell, SmellKind, Sniffer, is_ignored
+from refute.suite.smells import Smell, SmellFinder, SmellKind, is_ignored
 from refute.suite.untested import Outline, outline, unreached
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.suite.weakened import weakened
@@ -51,7 +50,6 @@ def lint_suite(
     root: Path,
     base: str | None = None,
     on_progress: Progress | None = None,
-    cancel: threading.Event | None = None,
     within: Sequence[Path] = (),
 ) -> Audit:
     """Reads the working tree and runs nothing. With `base`, also finds what was weakened since.
@@ -62,7 +60,7 @@ def lint_suite(
     judge = Judge(disk_reader(files.root), lambda: files.paths)
     survey = _Survey(judge)
     with parsing_for(files.root):
-        files.each(sorted(files.paths, key=is_test_code), survey.read, on_progress, cancel)
+        files.each(sorted(files.paths, key=is_test_code), survey.read, on_progress)
         lost = weakened(files, base, survey.tests) if base else []
 
     def counts(path: str) -> bool:
@@ -89,7 +87,7 @@ def lint_suite(
 
 class _Survey:
     def __init__(self, judge: Judge) -> None:
-        self._judge, self._sniffer = judge, Sniffer()
+        self._judge, self._finder = judge, SmellFinder()
         self._mentioned: set[str] = set()
         self.tests: dict[str, list[JudgedTest]] = {}
         self.smells: list[Smell] = []
@@ -107,12 +105,12 @@ class _Survey:
             self._mentioned.update(WORD.findall(text))
             if tests:
                 self.tests[path] = tests
-                self.smells += self._sniffer.smells(path, text, tests)
+                self.smells += self._finder.smells(path, text, tests)
         elif is_production(path):
             self._read_production(path, text)
 
     def _is_misnamed(self, path: str, text: str, holds_tests: bool) -> bool:
-        """As `ab_test.py` is, if production code imports it or it has no tests."""
+        """Whether a file such as `ab_test.py` is production code: imported by it, or testless."""
         if not (path.endswith(".py") and is_test_code(path)) or is_among_tests(path):
             return False
         if is_aside(path) or TEST_TOOLS.search(text):

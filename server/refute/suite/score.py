@@ -1,7 +1,6 @@
 """Grades a suite, and holds it to a committed baseline."""
 
 import json
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,13 +94,10 @@ class Score:
 
 
 def score_suite(
-    root: Path,
-    use_baseline: bool = True,
-    on_progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    root: Path, use_baseline: bool = True, on_progress: Progress | None = None
 ) -> Score:
     baseline = read_baseline(root / BASELINE_FILE) if use_baseline and root.is_dir() else None
-    return Score(lint_suite(root, None, on_progress, cancel), baseline)
+    return Score(lint_suite(root, None, on_progress), baseline)
 
 
 def read_baseline(path: Path) -> Baseline | None:

@@ -51,7 +51,7 @@ class Smell:
     message: str
 
 
-class Sniffer:
+class SmellFinder:
     """Finds the smells of one file after another, and so the duplicates among them."""
 
     def __init__(self) -> None:
@@ -122,4 +122,4 @@ def file_smells(root: Path, path: Path, text: str) -> list[Smell]:
     relative = path.relative_to(root).as_posix()
     judge = Judge(disk_reader(root), lambda: python_stamps(root))
     tests = [] if is_foreign(relative) else judge.tests(relative, text)
-    return Sniffer().smells(relative, text, tests)
+    return SmellFinder().smells(relative, text, tests)

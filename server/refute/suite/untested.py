@@ -16,10 +16,11 @@ from refute.syntax import languages
 from refute.syntax.nodes import (
     Function,
     definitions,
+    exported_names,
     imported_names,
+    is_main_block,
     name_span,
     statements,
-    strings,
 )
 from refute.syntax.text import Source
 
@@ -82,7 +83,7 @@ def unreached(outlines: list[Outline], tested: Iterable[str]) -> Iterator[tuple[
 
 
 def _read_python(found: Outline, source: Source) -> None:
-    body = [node for node in source.tree.body if not _is_main_block(node)]
+    body = [node for node in source.tree.body if not is_main_block(node)]
     nodes = list(statements(body))
     own = definitions(nodes)
     imports = imported_names(ast.walk(source.tree))
@@ -103,7 +104,7 @@ def _read_python(found: Outline, source: Source) -> None:
             found.uses[name].add((ANY_FILE, original))
     for name in own:
         found.uses.setdefault(name, set())
-    exported = {name for node in nodes if _is_all(node, source) for name in strings(node)}
+    exported = exported_names(nodes)
     for node in nodes:
         if not isinstance(node, Function | ast.ClassDef):
             for part in ast.iter_child_nodes(node):
@@ -126,15 +127,6 @@ def _read_python(found: Outline, source: Source) -> None:
 def _root(node: ast.expr) -> str:
     """The first name of `a.b.c`."""
     return _root(node.value) if isinstance(node, ast.Attribute) else getattr(node, "id", "")
-
-
-def _is_main_block(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
-
-
-def _is_all(node: ast.stmt, source: Source) -> bool:
-    is_assignment = isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
-    return is_assignment and source.lines[node.lineno - 1].lstrip().startswith("__all__")
 
 
 def _read_go(found: Outline, tree: languages.Tree) -> None:

@@ -26,6 +26,27 @@ def blocks(node: ast.stmt) -> list[list[ast.stmt]]:
     return own + [clause.body for clause in clauses]
 
 
+def first_line(node: ast.stmt | ast.expr) -> int:
+    """Where it starts, which for a definition is at its first decorator."""
+    decorators: list[ast.expr] = getattr(node, "decorator_list", [])
+    return (decorators[0] if decorators else node).lineno
+
+
+def is_main_block(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and last_name(getattr(node.test, "left", node)) == "__name__"
+
+
+def exported_names(nodes: Iterable[ast.stmt]) -> set[str] | None:
+    """The strings that these statements assign or add to `__all__`; None if they have none."""
+    assignments = (n for n in nodes if isinstance(n, ast.Assign | ast.AnnAssign | ast.AugAssign))
+    lists = [
+        node
+        for node in assignments
+        if last_name(node.targets[0] if isinstance(node, ast.Assign) else node.target) == "__all__"
+    ]
+    return {name for node in lists for name in strings(node)} if lists else None
+
+
 def imported_names(nodes: Iterable[ast.AST]) -> dict[str, str]:
     """Each name that these nodes import, with its full name; a relative one starts with dots."""
     names = {}

@@ -4,18 +4,17 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Role, Token
-from refute.claims.code.python_syntax import (
-    attributes_set_by,
-    block_size,
-    exports_of,
-    is_docstring,
-    lines_of,
-    literal,
-    parameters_of,
-    statements_of,
+from refute.claims.code.outline import Address, Definition, Lexeme, Outline, Parameter, Role, Token
+from refute.syntax import terms
+from refute.syntax.lowering.builder import parameters_of
+from refute.syntax.nodes import (
+    Function,
+    exported_names,
+    first_line,
+    is_main_block,
+    last_name,
+    statements,
 )
-from refute.syntax.nodes import Function, last_name
 from refute.syntax.text import Source
 
 # These leave a function's signature as it is written.
@@ -28,21 +27,21 @@ class PythonOutline(Outline):
         self.path, self._source = path, Source(text)
         self._tree = self._source.tree
         self._nodes: dict[Definition, ast.AST] = {}
-        statements = list(statements_of(self._tree.body))
-        imports = [node for node in statements if isinstance(node, ast.ImportFrom)]
+        body = list(_statements_of(self._tree.body))
+        imports = [node for node in body if isinstance(node, ast.ImportFrom)]
         self._imports = {
             alias.asname or alias.name: Address("." * node.level + (node.module or ""), alias.name)
             for node in imports
             for alias in node.names
         }
-        self._exports = exports_of(statements)
-        self.definitions = list(self._defined(statements, None))
+        self._exports = exported_names(body)
+        self.definitions = list(self._defined(body, None))
 
     def _defined(self, body: Iterable[ast.stmt], owner: Definition | None) -> Iterator[Definition]:
         for node in body:
             if isinstance(node, Function):
                 yield self._function(node, owner)
-                for name, stored in attributes_set_by(node) if owner else ():
+                for name, stored in _attributes_set_by(node) if owner else ():
                     yield self._definition(stored, name, Role.VALUE, owner)
             elif isinstance(node, ast.ClassDef):
                 named = [
@@ -54,7 +53,7 @@ class PythonOutline(Outline):
                 found = self._definition(node, node.name, Role.CLASS, owner)
                 found = replace(found, bases=(None,) * len(named))
                 yield found
-                yield from self._defined(statements_of(node.body), found)
+                yield from self._defined(_statements_of(node.body), found)
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 for alias in node.names:
                     name = alias.asname or alias.name.partition(".")[0]
@@ -74,11 +73,11 @@ class PythonOutline(Outline):
                     if isinstance(value, ast.Name) and not owner and value.id != target.id:
                         origin = self._imports.get(value.id, Address("", value.id))
                         found = replace(found, origin=origin)
-                    yield replace(found, value=literal(value))
+                    yield replace(found, value=_literal(value))
 
     def _function(self, node: Function, owner: Definition | None) -> Definition:
         marks = {last_name(decorator) for decorator in node.decorator_list}
-        parameters = parameters_of(node.args)
+        parameters = tuple(_parameter(*each) for each in parameters_of(node.args))
         if owner and "staticmethod" not in marks and parameters and not parameters[0].variadic:
             parameters = parameters[1:]
         found = replace(
@@ -99,26 +98,24 @@ class PythonOutline(Outline):
             public = public and owner.public
         elif self._exports is not None:
             public = name in self._exports
-        decorators = getattr(node, "decorator_list", [])
-        first = min(part.lineno for part in (node, *decorators))
         doc = node.body[0] if isinstance(node, Function | ast.ClassDef) else None
         return Definition(
             self.path,
             name,
             role,
             node.lineno,
-            range(first, lines_of(node).stop),
+            range(first_line(node), _lines_of(node).stop),
             owner.name if owner else "",
             public,
-            doc=lines_of(doc) if doc and is_docstring(doc) else range(0),
-            decorated=bool(decorators),
+            doc=_lines_of(doc) if doc and _is_docstring(doc) else range(0),
+            decorated=bool(getattr(node, "decorator_list", None)),
         )
 
     def _tokens(self) -> Iterator[Token]:
         pending: list[tuple[ast.AST, int]] = [(node, 1) for node in reversed(self._tree.body)]
         while pending:
             node, line = pending.pop()
-            if is_docstring(node) or isinstance(node, ast.expr_context | ast.Pass):
+            if _is_docstring(node) or isinstance(node, ast.expr_context | ast.Pass):
                 continue
             line = getattr(node, "lineno", line)
             children = list(ast.iter_child_nodes(node))
@@ -130,7 +127,7 @@ class PythonOutline(Outline):
             else:
                 # The sizes tell where a block ends, as indentation does in the text.
                 fields = [value for _, value in ast.iter_fields(node)]
-                sizes = [block_size(value) for value in fields if isinstance(value, list)]
+                sizes = [_block_size(value) for value in fields if isinstance(value, list)]
                 yield Token(f"{type(node).__name__}{sizes}", Lexeme.SYNTAX, line)
                 yield from (Token(f, Lexeme.NAME, line) for f in fields if isinstance(f, str))
             pending += [(child, line) for child in reversed(children)]
@@ -139,12 +136,12 @@ class PythonOutline(Outline):
         for number, line in enumerate(self._source.lines, 1):
             if line.lstrip().startswith("#"):
                 yield number
-        pending = list(statements_of(self._tree.body))
+        pending = list(_statements_of(self._tree.body))
         for node in pending:
-            if is_docstring(node):
-                yield from lines_of(node)
+            if _is_docstring(node):
+                yield from _lines_of(node)
             elif isinstance(node, Function | ast.ClassDef):
-                pending += statements_of(node.body)
+                pending += _statements_of(node.body)
 
     def locals_of(self, definition: Definition) -> set[str]:
         if definition not in self._nodes:
@@ -152,3 +149,48 @@ class PythonOutline(Outline):
         nodes = list(ast.walk(self._nodes[definition]))
         stored = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
         return stored - {parameter.name for parameter in definition.parameters or ()}
+
+
+def _statements_of(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements of one scope, without a script's main block."""
+    return statements(node for node in body if not is_main_block(node))
+
+
+def _attributes_set_by(method: Function) -> Iterator[tuple[str, ast.stmt]]:
+    for statement in _statements_of(method.body):
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            for node in (node for target in targets for node in getattr(target, "elts", [target])):
+                match node:
+                    case ast.Attribute(value=ast.Name(id="self" | "cls"), ctx=ast.Store()):
+                        yield node.attr, statement
+
+
+def _parameter(arg: ast.arg, kind: int, default: ast.expr | None) -> Parameter:
+    variadic = kind in (terms.STAR, terms.DOUBLE_STAR)
+    return Parameter(
+        arg.arg,
+        required=default is None and not variadic,
+        by_position=kind <= terms.STAR,
+        by_name=kind not in (terms.POSITIONAL_ONLY, terms.STAR),
+        variadic=variadic,
+        default=ast.unparse(default) if default else "",
+        type=ast.unparse(arg.annotation) if arg.annotation else "",
+    )
+
+
+def _literal(node: ast.expr | None) -> str:
+    inner = node.operand if isinstance(node, ast.UnaryOp) else node
+    return ast.unparse(node) if node and isinstance(inner, ast.Constant) else ""
+
+
+def _lines_of(node: ast.stmt | ast.expr) -> range:
+    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
+def _block_size(nodes: list[ast.AST]) -> int:
+    return sum(not (_is_docstring(node) or isinstance(node, ast.Pass)) for node in nodes)
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)

@@ -79,7 +79,7 @@ class Pool:
         return not self._spare and not self._working
 
     def add(self, worker: Worker) -> Queue:
-        """For work that needs a process to remember what it has checked."""
+        """Adds a worker with its own queue, for work that builds on earlier checks."""
         self._workers.add(worker)
         return Queue(worker, self._in_context)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.commands.job import Job
-from refute.edits.text import first_line
 from refute.examples.results import Contracts, Status
 from refute.finding import RefuteError
 from refute.lsp.tasks.basis import Basis, of_loaded, of_project
 from refute.lsp.tasks.names import list_files
 from refute.project.interpreters import Interpreter
+from refute.syntax.nodes import first_line
 from refute.syntax.text import Source, Unreadable
 
 if TYPE_CHECKING:

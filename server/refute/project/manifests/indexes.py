@@ -92,7 +92,7 @@ def pip_indexes(options: Mapping[str, str], folder: Path) -> Indexes:
 
 
 def uv_indexes(settings: Table, folder: Path) -> Indexes:
-    """From a `uv.toml`, or the `tool.uv` table."""
+    """The indexes that a `uv.toml`, or the `tool.uv` table, names."""
     layers = []
     for index in map(table, items(settings.get("index"))):
         key = "index-url" if index.get("default") else "extra-index-url"
@@ -120,7 +120,7 @@ def _address(location: str, folder: Path) -> str:
 
 
 def with_login(prefix: str, url: str) -> str:
-    """With the user name and password that the variables of this prefix hold."""
+    """The URL, with the user name and password from the variables of this prefix."""
     prefix = re.sub(r"[^A-Z0-9]", "_", prefix.upper())
     login = [quote(os.environ.get(f"{prefix}_{part}", ""), "") for part in ("USERNAME", "PASSWORD")]
     return url.replace("://", f"://{':'.join(login)}@", 1) if any(login) else url

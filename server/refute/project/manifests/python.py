@@ -53,7 +53,7 @@ class Declared:
 
     @property
     def files(self) -> set[Path]:
-        """All that were read or tried."""
+        """The manifests that were read or tried."""
         return self._seen | self.unread.keys()
 
     def add(self, path: Path, manifest: Manifest, rules: bool = True) -> None:

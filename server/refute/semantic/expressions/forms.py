@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from refute.semantic import value_uses
 from refute.semantic.expressions.base import Expression, expression
 from refute.semantic.expressions.call import Call
@@ -11,9 +9,6 @@ from refute.semantic.inference.arguments import Parameters
 from refute.semantic.inference.frames import only
 from refute.syntax import terms as t
 from refute.syntax.summary import CallSite
-
-if TYPE_CHECKING:
-    pass
 
 
 class Constant(Expression, of=t.Constant):

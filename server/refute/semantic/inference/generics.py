@@ -1,4 +1,4 @@
-"""Whether a value fits an annotation, and what that makes of the annotation's type variables."""
+"""What the type variables of a generic base class are for one of its instances."""
 
 from __future__ import annotations
 

@@ -4,11 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from refute.edits.text import Editable, Fix, first_line
+from refute.edits.text import Editable, Fix
 from refute.finding import Edit, Finding
 from refute.syntax.examples import PROMPT, UNSTATED, reachable
+from refute.syntax.nodes import Function, first_line
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 OPENING_QUOTES = re.compile(r"""([rRuU]?)("{3}|'{3}|"|')""")
 TRIPLE = '"""'
 

@@ -1,7 +1,6 @@
 """Groups equal runs of lines, and grows each group for as long as all its copies agree."""
 
 import hashlib
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,7 +50,6 @@ def find_clones(
     min_lines: int = MIN_LINES,
     normalize_idents: bool = False,
     on_progress: Progress | None = None,
-    cancel: threading.Event | None = None,
     within: Sequence[Path] = (),
 ) -> Clones:
     """Clusters in the source come before those in tests, and then those that waste most lines.
@@ -62,7 +60,7 @@ def find_clones(
         raise RefuteError(f"a clone has at least 2 lines, not {min_lines}")
     files = Files(root, (".py", *languages.SUFFIXES))
     with parsing_for(files.root):
-        code = files.each(files.paths, code_lines, on_progress, cancel)
+        code = files.each(files.paths, code_lines, on_progress)
     named = {path for path in code if lies_within(files.root / path, within)}
     found = _Corpus(code, min_lines, normalize_idents).clusters()
     clusters = sorted(

@@ -82,7 +82,7 @@ class Copy:
             shutil.copy2(source, target)
 
     def _survey(self, folder: str, prefix: str) -> Iterator[tuple[str, Stamp | None]]:
-        """Each entry after its folder. A folder has no stamp."""
+        """Lists files with their stamps, and folders without. A folder precedes its entries."""
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):

@@ -94,7 +94,7 @@ class _Place:
 
 
 def mutants_of(path: str, text: str) -> list[Mutant]:
-    """In the order of the text. Raises Unreadable."""
+    """The file's mutants, in the order of its text. Raises Unreadable."""
     return sorted(_Mutator(path, Source(text)).mutants(), key=lambda mutant: mutant.span)
 
 

@@ -79,10 +79,10 @@ def mutate(
     roots = import_roots(files, interpreter, python_path)
     sources, before = _sources(files.root, mutants), stamps(files)
     project = Project(files.root, interpreter, command, roots, sources, options.memory_mb)
-    with _crew(project, min(options.jobs or _cores(), len(mutants)), cancel) as crew:
-        [seconds] = crew.map(lambda worker, _: _time_unmutated(worker, options.timeout), [None])
-        coverage, notes = (None, ()) if options.whole_suite else _trace(crew, project, seconds)
-        outcomes = crew.map(Trials(coverage, seconds, options.timeout).settle, mutants, on_progress)
+    with _worker_pool(project, min(options.jobs or _cores(), len(mutants)), cancel) as pool:
+        [seconds] = pool.map(lambda worker, _: _time_unmutated(worker, options.timeout), [None])
+        coverage, notes = (None, ()) if options.whole_suite else _trace(pool, project, seconds)
+        outcomes = pool.map(Trials(coverage, seconds, options.timeout).settle, mutants, on_progress)
     result = Mutation(files.root, command.argv, tuple(outcomes), len(found), files.unchecked, notes)
     noticed = len(outcomes) - len(result.survivors)
     remember(files, before, LastMutation(noticed, len(outcomes), tuple(sources)))
@@ -101,7 +101,7 @@ def _cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-class _Crew:
+class _WorkerPool:
     def __init__(self, workers: list[Worker], stop: threading.Event, cancel: threading.Event):
         self._size, self._stop, self._cancel = len(workers), stop, cancel
         self._idle: SimpleQueue[Worker] = SimpleQueue()
@@ -121,9 +121,9 @@ class _Crew:
             finally:
                 self._idle.put(worker)
 
-        with ThreadPoolExecutor(self._size) as pool:
+        with ThreadPoolExecutor(self._size) as threads:
             try:
-                futures = [pool.submit(on_idle_worker, item) for item in items]
+                futures = [threads.submit(on_idle_worker, item) for item in items]
                 pending = set(futures)
                 while pending:
                     done, pending = wait(pending, POLL_SECONDS)
@@ -135,13 +135,15 @@ class _Crew:
                         on_progress(len(items) - len(pending), len(items))
             except BaseException:
                 self._stop.set()
-                pool.shutdown(cancel_futures=True)
+                threads.shutdown(cancel_futures=True)
                 raise
         return [future.result() for future in futures]
 
 
 @contextlib.contextmanager
-def _crew(project: Project, jobs: int, cancel: threading.Event | None) -> Iterator[_Crew]:
+def _worker_pool(
+    project: Project, jobs: int, cancel: threading.Event | None
+) -> Iterator[_WorkerPool]:
     stop = threading.Event()
     with contextlib.ExitStack() as stack:
         try:
@@ -153,7 +155,7 @@ def _crew(project: Project, jobs: int, cancel: threading.Event | None) -> Iterat
         for worker in workers:
             stack.callback(worker.close)
             worker.copy.make()
-        yield _Crew(workers, stop, cancel or threading.Event())
+        yield _WorkerPool(workers, stop, cancel or threading.Event())
 
 
 def _time_unmutated(worker: Worker, timeout: float | None) -> float:
@@ -172,7 +174,7 @@ def _time_unmutated(worker: Worker, timeout: float | None) -> float:
 
 
 def _trace(
-    crew: _Crew, project: Project, seconds: float
+    pool: _WorkerPool, project: Project, seconds: float
 ) -> tuple[Coverage | None, tuple[str, ...]]:
     """Which tests run which lines, or why that is not known."""
 
@@ -185,7 +187,7 @@ def _trace(
         cause = "tests are chosen by coverage only under pytest"
     elif not hasattr(os, "fork"):
         cause = "this system cannot fork"
-    elif all(traces := crew.map(trace, [False, True])):
+    elif all(traces := pool.map(trace, [False, True])):
         return Coverage(list(project.sources), *traces), ()
     else:
         cause = "the tests could not be traced"

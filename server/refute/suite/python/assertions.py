@@ -28,13 +28,13 @@ class Place:
     """In a nested function or a polling loop."""
 
     def catching(self, names: list[str]) -> "Place":
-        """The same, under a handler that discards these exceptions."""
+        """This place, inside a handler that discards these exceptions."""
         widest = max((self.catches, *(name for name in names if name in WIDTHS)), key=WIDTHS.index)
         return replace(self, catches=widest)
 
 
 class Record:
-    """Of a test, or without `test_name` of a helper or fixture."""
+    """Collects the effects of one body. `test_name` is empty for a helper or fixture."""
 
     def __init__(self, definition: Definition, test_name: str) -> None:
         self.definition, self.is_test = definition, bool(test_name)

@@ -13,12 +13,13 @@ from refute.suite.layout import Lister, Reader, is_test_code, is_test_file
 from refute.suite.python.collection import Collected, Collector
 from refute.suite.python.helpers import Helpers
 from refute.suite.python.modules import Definition, Modules
-from refute.suite.python.production_use import PLAIN_BASES, Reach
+from refute.suite.python.production_use import PLAIN_BASES, ProductionUse
 from refute.suite.python.statements import effects_of
 from refute.suite.verdicts import JudgedTest, Verdict
 from refute.syntax.nodes import (
     Function,
     definitions,
+    first_line,
     keyword,
     last_name,
     name_span,
@@ -54,7 +55,8 @@ class PythonJudge:
             session = self._session_for(path, text)
             module = session.modules.load(path)
             collected = Collector(module, session.modules, self._config(path)).collect()
-            return [session.judge(test) for test in collected if wanted(*_lines(test))]
+            nodes = ((test, test.definition.node) for test in collected)
+            return [session.judge(t) for t, n in nodes if wanted(first_line(n), n.end_lineno or 0)]
         except RecursionError as error:
             raise Unreadable("nested too deeply to follow") from error
 
@@ -104,7 +106,7 @@ class _Session:
 
     def __init__(self, modules: Modules) -> None:
         self.modules, self.characters = modules, 0
-        self.helpers, self.reach = Helpers(modules, effects_of), Reach(modules)
+        self.helpers, self.production = Helpers(modules, effects_of), ProductionUse(modules)
 
     def judge(self, test: Collected) -> JudgedTest:
         node, source = test.definition.node, test.definition.module.source
@@ -123,14 +125,14 @@ class _Session:
         whole = source.span(node)
         return JudgedTest(
             test.name,
-            Span(_lines(test)[0], whole.column, whole.end_line, whole.end_column),
+            Span(first_line(node), whole.column, whole.end_line, whole.end_column),
             named,
             verdict,
             reason,
             reason_span,
             effects,
             "" if test.replaced_on else self._fingerprint(test, node),
-            self.reach.reaches_production(test.definition),
+            self.production.reaches_production(test.definition),
         )
 
     def _fingerprint(self, test: Collected, node: Function) -> str:
@@ -170,12 +172,6 @@ def folders_up(folder: str) -> list[str]:
     """`folder` and those above it, down to the root, which is the empty string."""
     path = PurePosixPath(folder)
     return ["/".join(place.parts) for place in (path, *path.parents)]
-
-
-def _lines(test: Collected) -> tuple[int, int]:
-    node = test.definition.node
-    assert isinstance(node, Function)
-    return min(part.lineno for part in (node, *node.decorator_list)), node.end_lineno or node.lineno
 
 
 def _must_fail(mark: ast.expr) -> bool:

@@ -23,7 +23,7 @@ class Mocks:
             for node, call in calls
             if call and api_name(call.callee).startswith(("mock.", "mocker."))
         }
-        """Those of a mock library."""
+        """The calls of a mock library."""
 
     def echoes(self, left: ast.expr, right: ast.expr) -> bool:
         """Whether `left` is a mock's answer, and `right` is what it was told to answer."""

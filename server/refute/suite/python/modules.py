@@ -69,7 +69,7 @@ class Definition:
 
     @cached_property
     def scopes(self) -> Scopes:
-        """Those within it."""
+        """The scopes inside the definition."""
         return Scopes(ast.Module([self.node], []))
 
     @cached_property

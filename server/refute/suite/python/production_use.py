@@ -22,7 +22,7 @@ BY_NAME = frozenset({"importorskip", "getfixturevalue", "main"})
 PLAIN_BASES = frozenset({"unittest.TestCase", "unittest.IsolatedAsyncioTestCase"})
 
 
-class Reach:
+class ProductionUse:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self._used_by, self._setters = cache(self._find_used), cache(self._find_setters)

@@ -20,7 +20,7 @@ PROTOCOLS = frozenset({"hash", "iter", "repr", "sorted"})
 
 
 def effects_of(definition: Definition, helpers: Helpers, test_name: str = "") -> Effects:
-    """Of a test, or without `test_name` of a helper or fixture."""
+    """What running a definition can do. `test_name` is empty for a helper or fixture."""
     return _Walker(definition, helpers, test_name).walk()
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from refute.changes.versions import Change, Version
+from refute.hooks.conversation import Memory
 from refute.hooks.events import Event
-from refute.hooks.memory import Memory
 from refute.hooks.snapshots import Snapshot, repository_of, root_around, take_snapshot
 from refute.project.cache import file_stamp
 
@@ -27,7 +27,7 @@ class Work:
 
     @property
     def written(self) -> list[Path]:
-        """By the agent's tools, since it last stopped."""
+        """The files that the agent's tools have written since it last stopped."""
         return list({**self._memory.get(WRITTEN), **dict.fromkeys(self._event.written)})
 
     def begin_turn(self) -> None:

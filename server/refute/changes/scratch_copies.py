@@ -65,7 +65,7 @@ class Checkable:
 
 @contextlib.contextmanager
 def checkable(checker: Checker, version: Version, with_data: bool) -> Iterator[Checkable]:
-    """Without data, a copy has only what a check of Python's names reads."""
+    """Gives the version on disk. Without `with_data`, a copy has only code and manifests."""
     root = version.root
     if not version.differences:
         yield Checkable(checker, root, root)

@@ -13,7 +13,7 @@ from refute.session.summary import gravest
 def keeping(
     report: FileReport, kept: Mapping[Finding, Finding], was_unrun: bool = False
 ) -> FileReport:
-    """With only these findings, each replaced by its value.
+    """The report with only the findings in `kept`, each replaced by its value there.
 
     With `was_unrun`, the examples that could not be run are left out too.
     """
