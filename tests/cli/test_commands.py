@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from refute.cli.main import COMMANDS, main
+from refute.suite.files import Files
+from refute.suite.mutation.targets import find_mutants
 
 LISTING = ("check", "probe", "claims", "gate", "testlint", "score", "mutate", "clones")
 COPIED = "def f(x):\n" + "".join(f"    x = x * {n} + len(str(x))\n" for n in range(8))
@@ -68,6 +70,14 @@ def test_a_command_that_lists_places_takes_paths_and_every_format(run, name):
     text = run(name, "--help")[1]
     assert "[PATH ...]" in text
     assert "{terminal,concise,json,markdown,github,sarif}" in text
+
+
+def test_a_module_that_is_only_named_like_a_test_is_source_to_every_command(run, project):
+    project({"app/ab_test.py": COPIED, "app/xy_test.py": COPIED, "app/a.py": "", "app/b.py": ""})
+    [cluster] = json.loads(run("clones", "--json")[1])["clusters"]
+    assert not cluster["in_tests"]
+    mutants = find_mutants(Files(project({})), [], None)
+    assert {mutant.path for mutant in mutants} == {"app/ab_test.py", "app/xy_test.py", "app/c.py"}
 
 
 def test_markdown_lists_the_rows_under_the_summary(run):

@@ -74,6 +74,14 @@ def test_claims(root, commit):
     assert [claim.verdict.value for claim in claims] == ["corroborated", "pants-on-fire"]
 
 
+def test_claims_follow_names_through_newer_syntax(root, project, commit):
+    base = commit(project({"user.py": "import shelf\ndef pick[T](): return shelf.label(1)\n"}))
+    commit(project({"shelf.py": SHELF.replace("label(path)", "label(path, width)")}))
+    said = "Updated all callers of `label`."
+    [claim] = audit_description(root, said, base=base).claims
+    assert (claim.verdict.accuses, claim.evidence[0].path) == (True, "user.py")
+
+
 def test_a_newer_tree_can_be_written_and_compared(root):
     with parsing_for(root):
         for code in ("type A[T] = list[T]", "t'{a!r}'", "f'{a.strip('\\\\')}'"):

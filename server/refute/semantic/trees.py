@@ -65,7 +65,11 @@ def model_of_tree(
     env, placed = _environment(library), _Placed(paths, read)
 
     def summary_of(path: str) -> Summary:
-        return env.summaries.of_text(path, parsed(placed[path])) if path in placed else unreadable()
+        if path not in placed:
+            return unreadable()
+        source = parsed(placed[path])
+        _ = source.tree  # Newer syntax goes to the caller's interpreter, since a tree has none.
+        return env.summaries.of_text(path, source)
 
     return Tree(World(env, Index(Path(ROOT), placed), tuple(map(_placed, roots)), summary_of))
 

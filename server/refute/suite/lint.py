@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from refute.suite.files import Files, Progress, Unchecked, lies_within
 from refute.suite.judge import Judge
 from refute.suite.last_mutation import LastMutation, recall
-from refute.suite.layout import disk_reader, is_among_tests, is_aside, is_production, is_test_code
 from refute.suite.smells import Smell, SmellFinder, SmellKind, is_ignored
 from refute.suite.untested import Outline, outline, unreached
 from refute.suite.verdicts import JudgedTest, Verdict
@@ -18,7 +17,6 @@ from refute.syntax.newer import parsing_for
 from refute.syntax.text import Source
 
 WORD = re.compile(r"[\w$]+")
-TEST_TOOLS = re.compile(r"^(?:import|from) (?:pytest|unittest|django\.test)\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -57,10 +55,10 @@ def lint_suite(
     All is read, but only the files `within` those paths count.
     """
     files = Files(root)
-    judge = Judge(disk_reader(files.root), lambda: files.paths)
-    survey = _Survey(judge)
+    judge = Judge(files.read, lambda: files.paths)
+    survey = _Survey(files, judge)
     with parsing_for(files.root):
-        files.each(sorted(files.paths, key=is_test_code), survey.read, on_progress)
+        files.each(files.paths, survey.read, on_progress)
         lost = weakened(files, base, survey.tests) if base else []
 
     def counts(path: str) -> bool:
@@ -79,44 +77,29 @@ def lint_suite(
         unchecked,
         any(judge.collects(e.path) or e.path not in files.paths for e in unchecked),
         base,
-        tuple(survey.misnamed),
+        tuple(files.misnamed),
         None if within else recall(files),
         sum(len(found) for path, found in survey.tests.items() if not counts(path)),
     )
 
 
 class _Survey:
-    def __init__(self, judge: Judge) -> None:
-        self._judge, self._finder = judge, SmellFinder()
+    def __init__(self, files: Files, judge: Judge) -> None:
+        self._files, self._judge, self._finder = files, judge, SmellFinder()
         self._mentioned: set[str] = set()
         self.tests: dict[str, list[JudgedTest]] = {}
         self.smells: list[Smell] = []
         self.outlines: list[Outline] = []
-        self.misnamed: list[str] = []
-        self._imported: set[str] = set()
 
     def read(self, path: str, text: str) -> None:
-        """Files that are named like tests must come after the production code."""
-        tests = self._judge.tests(path, text)
-        if self._is_misnamed(path, text, bool(tests)):
-            self.misnamed.append(path)
-            self._read_production(path, text)
-        elif tests or is_test_code(path):
+        tests = [] if path in self._files.misnamed else self._judge.tests(path, text)
+        if tests or self._files.is_test_code(path):
             self._mentioned.update(WORD.findall(text))
             if tests:
                 self.tests[path] = tests
                 self.smells += self._finder.smells(path, text, tests)
-        elif is_production(path):
+        elif self._files.is_production(path):
             self._read_production(path, text)
-
-    def _is_misnamed(self, path: str, text: str, holds_tests: bool) -> bool:
-        """Whether a file such as `ab_test.py` is production code: imported by it, or testless."""
-        if not (path.endswith(".py") and is_test_code(path)) or is_among_tests(path):
-            return False
-        if is_aside(path) or TEST_TOOLS.search(text):
-            return False
-        is_imported = PurePosixPath(path).stem in self._imported
-        return is_imported or (path.endswith("_test.py") and not holds_tests)
 
     def _read_production(self, path: str, text: str) -> None:
         found, lines = outline(path, text), Source(text).lines
@@ -126,7 +109,6 @@ class _Survey:
             if not is_ignored(SmellKind.ORPHAN_SOURCE, lines, span)
         }
         self.outlines.append(found)
-        self._imported |= found.imported
 
     def orphans(self) -> list[Smell]:
         return [

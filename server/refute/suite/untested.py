@@ -48,8 +48,6 @@ class Outline:
     public: dict[str, Span] = field(default_factory=dict)
     uses: dict[str, set[Key]] = field(default_factory=lambda: defaultdict(set))
     """What each name's code refers to."""
-    imported: set[str] = field(default_factory=set)
-    """Each part of the name of each Python module or member that it imports."""
 
 
 def outline(path: str, text: str) -> Outline:
@@ -87,7 +85,6 @@ def _read_python(found: Outline, source: Source) -> None:
     nodes = list(statements(body))
     own = definitions(nodes)
     imports = imported_names(ast.walk(source.tree))
-    found.imported = {part for full in imports.values() for part in full.split(".")}
 
     def references(root: ast.AST) -> Iterator[Key]:
         for node in ast.walk(root):

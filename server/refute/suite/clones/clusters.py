@@ -10,7 +10,6 @@ from pathlib import Path
 from refute.finding import RefuteError
 from refute.suite.clones.lines import Line, code_lines
 from refute.suite.files import Files, Progress, Unchecked, lies_within
-from refute.suite.layout import is_test_code
 from refute.syntax import languages
 from refute.syntax.newer import parsing_for
 
@@ -61,8 +60,9 @@ def find_clones(
     files = Files(root, (".py", *languages.SUFFIXES))
     with parsing_for(files.root):
         code = files.each(files.paths, code_lines, on_progress)
+        tests = set(filter(files.is_test_code, code))
     named = {path for path in code if lies_within(files.root / path, within)}
-    found = _Corpus(code, min_lines, normalize_idents).clusters()
+    found = _Corpus(code, tests, min_lines, normalize_idents).clusters()
     clusters = sorted(
         (each for each in found if any(site.path in named for site in each.sites)),
         key=lambda each: (each.in_tests, -each.lines * (len(each.sites) - 1), each.sites),
@@ -73,8 +73,10 @@ def find_clones(
 class _Corpus:
     """All files' lines end to end. A window is the `width` lines from some position."""
 
-    def __init__(self, code: dict[str, list[Line]], width: int, normalize: bool) -> None:
-        self.width, self.normalize = width, normalize
+    def __init__(
+        self, code: dict[str, list[Line]], tests: set[str], width: int, normalize: bool
+    ) -> None:
+        self.tests, self.width, self.normalize = tests, width, normalize
         self.lines = [line for lines in code.values() for line in lines]
         self.paths = [path for path, lines in code.items() for _ in lines]
         # For each position that starts a window, the positions of all equal windows.
@@ -138,5 +140,5 @@ class _Corpus:
                 Site(self.paths[start], copy[0].number, copy[-1].end)
                 for start, copy in zip(starts, copies, strict=True)
             )
-            in_tests = all(is_test_code(self.paths[start]) for start in starts)
+            in_tests = all(self.paths[start] in self.tests for start in starts)
             yield Cluster(length, digest, tuple(sites), renamed, in_tests)

@@ -8,13 +8,12 @@ from pathlib import Path
 from refute.finding import RefuteError
 from refute.project.git import WORKTREE, Repository
 from refute.suite.files import Files, repository_prefix
-from refute.suite.layout import is_production, is_test_code
 from refute.suite.mutation.mutants import Mutant, mutants_of
 
 
 def find_mutants(files: Files, named: Sequence[Path], base: str | None) -> list[Mutant]:
-    """Those of the `named` files and folders, else of all production code; changed lines only."""
-    paths = _named(files, named) if named else list(filter(is_production, files.paths))
+    """The mutants of the `named` paths, else of all production code; with `base`, changed lines."""
+    paths = _named(files, named) if named else list(filter(files.is_production, files.paths))
     if base is None:
         return [mutant for found in files.each(paths, mutants_of).values() for mutant in found]
     repository = Repository(files.root)
@@ -41,11 +40,12 @@ def _named(files: Files, named: Sequence[Path]) -> list[str]:
         if real.is_dir():
             below = [path for path in files.paths if Path(path).is_relative_to(relative)]
             paths.update(
-                list(filter(is_production, below)) or (p for p in below if not is_test_code(p))
+                list(filter(files.is_production, below))
+                or (p for p in below if not files.is_test_code(p))
             )
         elif real.suffix != ".py":
             raise RefuteError(f"{given} is not a Python file, and only those can be mutated")
-        elif is_test_code(relative):
+        elif files.is_test_code(relative):
             raise RefuteError(f"{given} is test code; mutate the code that it tests")
         else:
             paths.add(relative)
