@@ -375,6 +375,14 @@ def test_d(): audit(1)
     assert [test.verdict for test in tests] == ["sound", "sound", "sound", "weak"]
 
 
+def test_a_package_named_test_is_the_projects_own():
+    base = "import unittest\nclass Base(unittest.TestCase):\n def tearDown(self): assert done()"
+    files = {"test/__init__.py": "", "test/kit.py": base}
+    text = "from test import kit\nclass Cart(kit.Base):\n def test_a(self): close()"
+    [test] = Judge(files.get, files.keys).tests("test/test_a.py", text)
+    assert test.verdict == "sound"
+
+
 def test_fixtures_and_mocks_are_known_as_the_checks_of_names_know_them():
     files = {
         "tests/conftest.py": "from kit import *",

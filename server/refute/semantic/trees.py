@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,6 @@ from refute.semantic.inference.environment import Environment
 from refute.semantic.inference.files import File, unreadable
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.world import World
-from refute.semantic.library import Library
 from refute.semantic.model import Model
 from refute.syntax.index import Index
 from refute.syntax.modules import SOURCE_FOLDERS
@@ -26,6 +25,7 @@ from refute.syntax.summary import Summary
 from refute.syntax.text import Source
 
 ROOT = os.path.abspath(os.path.join(os.sep, "<tree>"))
+ROOTS = (ROOT, *(os.path.join(ROOT, folder) for folder in SOURCE_FOLDERS))
 # What classes and functions are made of. refute's own process can describe these.
 LANGUAGE = {"abc", "builtins", "collections", "contextlib", "dataclasses", "enum", "functools"}
 LANGUAGE |= {"types", "typing"}
@@ -54,15 +54,13 @@ class Tree:
 def model_of_tree(
     paths: Iterable[str],
     read: Callable[[str], str | None],
-    roots: Sequence[str] = ("", *SOURCE_FOLDERS),
-    library: Callable[[str], Library | None] = lambda package: None,
     parsed: Callable[[str], Source] = Source,
 ) -> Tree:
     """A file is read only when a question needs it. All about libraries is unknown.
 
     `parsed` is for a caller that needs the syntax trees too.
     """
-    env, placed = _environment(library), _Placed(paths, read)
+    env, placed = _environment(), _Placed(paths, read)
 
     def summary_of(path: str) -> Summary:
         if path not in placed:
@@ -71,7 +69,7 @@ def model_of_tree(
         _ = source.tree  # Newer syntax goes to the caller's interpreter, since a tree has none.
         return env.summaries.of_text(path, source)
 
-    return Tree(World(env, Index(Path(ROOT), placed), tuple(map(_placed, roots)), summary_of))
+    return Tree(World(env, Index(Path(ROOT), placed), ROOTS, summary_of))
 
 
 def _placed(path: str) -> str:
@@ -96,6 +94,12 @@ class _Placed(Mapping[str, str]):
         return len(self._names)
 
 
+class _StandardLibrary(Installed):
+    def is_standard(self, top: str) -> bool:
+        """A project that imports `test` means its own folder."""
+        return top != "test" and super().is_standard(top)
+
+
 class _LanguageOracle(Oracle):
     def ask(self, module: str, *question: Any) -> Any:
         if module.partition(".")[0] not in LANGUAGE:
@@ -113,11 +117,11 @@ class _LanguageOracle(Oracle):
 
 
 @cache
-def _environment(library: Callable[[str], Library | None]) -> Environment:
+def _environment() -> Environment:
     import sysconfig
 
     standard, prefix = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
     own = Interpreter(
         Path(sys.executable), sys.version_info[:3], sys.platform, prefix, prefix, (standard,), ()
     )
-    return Environment(_LanguageOracle(Installed(own)), library, Model)
+    return Environment(_LanguageOracle(_StandardLibrary(own)), lambda package: None, Model)

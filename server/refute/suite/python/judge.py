@@ -26,7 +26,7 @@ from refute.syntax.nodes import (
     statements,
     strings,
 )
-from refute.syntax.text import Source, Unreadable
+from refute.syntax.text import Unreadable, parse
 
 ALWAYS_SKIPS = frozenset({"skip"})
 MAY_SKIP = frozenset({"skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"})
@@ -75,17 +75,17 @@ class PythonJudge:
         return self._session
 
     def _config(self, path: str) -> PytestConfig:
-        found = map(self._config_in, folders_up(posixpath.dirname(path)))
+        found = map(self._config_in, _folders_up(posixpath.dirname(path)))
         return next(filter(None, found), PytestConfig())
 
     def _is_ignored(self, path: str) -> bool:
         # Sample projects within a suite bring settings of their own, but the suite's decide.
-        for config in filter(None, map(self._config_in, folders_up(posixpath.dirname(path)))):
+        for config in filter(None, map(self._config_in, _folders_up(posixpath.dirname(path)))):
             if config.starts_above(path) and not config.searches(path):
                 return True
         return any(
             is_below(PurePosixPath(path).relative_to(folder), pattern)
-            for folder in folders_up(posixpath.dirname(path))
+            for folder in _folders_up(posixpath.dirname(path))
             for pattern in self._ignored_in(folder)
         )
 
@@ -93,9 +93,7 @@ class PythonJudge:
         """The patterns that the folder's `conftest.py` keeps pytest from collecting."""
         text = self._read(posixpath.join(folder, "conftest.py")) or ""
         with contextlib.suppress(Unreadable):
-            bound = definitions(
-                statements(Source(text).tree.body if "collect_ignore" in text else ())
-            )
+            bound = definitions(statements(parse(text).body)) if "collect_ignore" in text else {}
             names = bound.keys() & {"collect_ignore", "collect_ignore_glob"}
             return [pattern for name in names for pattern in strings(bound[name])]
         return []
@@ -141,6 +139,7 @@ class _Session:
         body = node.body[1:] if ast.get_docstring(node) is not None else node.body
         parts = [node.args, *test.marks, *node.decorator_list, *body]
         names = {n.id for part in parts for n in ast.walk(part) if isinstance(n, ast.Name)}
+        names.update(test.definition.fixture_names)
         origins = {module.imports.get(name, "") for name in names}
         fixtures = [self.modules.fixture(test.definition, n) for n in test.definition.fixture_names]
         is_local = (
@@ -168,7 +167,7 @@ class _Session:
         return None if plain and not is_base else (owner.module.path, owner.node.lineno)
 
 
-def folders_up(folder: str) -> list[str]:
+def _folders_up(folder: str) -> list[str]:
     """`folder` and those above it, down to the root, which is the empty string."""
     path = PurePosixPath(folder)
     return ["/".join(place.parts) for place in (path, *path.parents)]

@@ -96,7 +96,7 @@ class Modules:
     """Asks the semantic model what a name means, and gives the test code that it leads to."""
 
     def __init__(self, read: Reader, paths: Iterable[str], also: str = "") -> None:
-        """Other files than test code, and the one that is `also` named, count as blank."""
+        """Only test code and the file `also` are read. The rest count as blank."""
         self._read_any, self._also = read, also
         self._parsed: Callable[[str], Source] = cache(Source)
         self._tree = semantic.model_of_tree(paths, self._read, parsed=self._parsed)
