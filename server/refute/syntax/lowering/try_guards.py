@@ -77,15 +77,9 @@ def _stands_in_for_import(body: list[ast.stmt], handler: ast.ExceptHandler) -> b
 
 def _is_mere_attempt(body: list[ast.stmt], handler: ast.ExceptHandler) -> bool:
     """Whether one step is tried, and nothing at all is made of its failure."""
-    steps = [each for each in body if not isinstance(each, ast.Import | ast.ImportFrom)]
-    steps = [
-        each
-        for each in steps
-        if any(isinstance(n, ast.Call | ast.Attribute) for n in ast.walk(each))
-    ]
-    is_silent = not any(isinstance(n, ast.Call) for each in handler.body for n in ast.walk(each))
-    is_used = any(_mentions(each, {handler.name or ""}) for each in handler.body)
-    return len(steps) <= 1 and is_silent and not is_used
+    if any(_has(each, ast.Call) or _mentions(each, {handler.name or ""}) for each in handler.body):
+        return False
+    return sum(_has(each, ast.Call, ast.Attribute) for each in body) <= 1
 
 
 def _tries_another_way(
@@ -96,7 +90,6 @@ def _tries_another_way(
     returns = any(isinstance(each, ast.Return) for each in _flattened(body))
     if returns and not isinstance(handler.body[-1], ast.Return | ast.Continue | ast.Break):
         statements += _flattened(following[:LOOKED_AHEAD])
-    inputs, results = set(_inputs(body)), set(_bound(body))
     for statement in statements:
         value = getattr(statement, "value", None)
         if value is None or _mentions(value, {handler.name or ""}):
@@ -104,21 +97,20 @@ def _tries_another_way(
         if isinstance(statement, ast.Expr):
             is_second = _repeats_effect(body, value)
         else:
-            is_same_result = (
-                returns if isinstance(statement, ast.Return) else results & set(_bound([statement]))
+            is_second = _computes(value, body) and (
+                returns if isinstance(statement, ast.Return) else _bind_alike(body, [statement])
             )
-            is_second = bool(is_same_result) and _computes(value, inputs)
         if is_second:
             return True
-    return (
-        has_imports(body)
-        and has_imports(handler.body)
-        and bool(results & set(_bound(handler.body)))
-    )
+    return has_imports(body) and has_imports(handler.body) and _bind_alike(body, handler.body)
 
 
-def _computes(value: ast.expr, inputs: set[str]) -> bool:
-    """Whether it does some work on an input, as opposed to giving a default or a message."""
+def _bind_alike(some: list[ast.stmt], others: list[ast.stmt]) -> bool:
+    return not set(_bound(some)).isdisjoint(_bound(others))
+
+
+def _computes(value: ast.expr, body: list[ast.stmt]) -> bool:
+    """Whether it works on an input of `body`, as opposed to giving a default or a message."""
     while isinstance(value, ast.Await):
         value = value.value
     if isinstance(value, ast.Constant | ast.Name | ast.Dict | ast.JoinedStr) or _has_message(value):
@@ -128,7 +120,8 @@ def _computes(value: ast.expr, inputs: set[str]) -> bool:
         for n in ast.walk(value)
         if isinstance(n, ast.Call | ast.Attribute | ast.Subscript | ast.BinOp)
     ]
-    return any(inputs.intersection(_inputs([each])) for each in works)
+    used = {name for each in works for name in _inputs([each])}
+    return bool(used) and not used.isdisjoint(_inputs(body))
 
 
 def _repeats_effect(body: list[ast.stmt], value: ast.expr) -> bool:
@@ -162,13 +155,20 @@ def _inputs(nodes: Sequence[ast.AST]) -> Iterator[str]:
     return (each.id for each in every if isinstance(each, ast.Name) and each not in called)
 
 
+def _has(node: ast.AST, *kinds: type) -> bool:
+    return any(isinstance(each, kinds) for each in ast.walk(node))
+
+
 def _mentions(node: ast.AST, names: set[str]) -> bool:
     return any(isinstance(each, ast.Name) and each.id in names for each in ast.walk(node))
 
 
 def _flattened(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
-    every = (each for statement in statements for each in ast.walk(statement))
-    return (each for each in every if isinstance(each, ast.stmt))
+    pending: list[ast.AST] = list(statements)
+    for node in pending:
+        pending += [each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.expr)]
+        if isinstance(node, ast.stmt):
+            yield node
 
 
 def _bound(statements: list[ast.stmt]) -> Iterator[str]:
