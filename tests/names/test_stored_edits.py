@@ -197,3 +197,18 @@ def test_a_search_for_a_pattern_rests_only_on_the_files_that_have_it(project):
     assert checked("__builtins__\n")[0] == 1
     assert checked("__builtins__\n# A remark.\n") == (1, 1)
     assert checked("__builtins__['limit'] = 1\n") == (0, 2)
+
+
+def test_a_search_for_assignments_rests_only_on_the_functions_that_assign(project):
+    root = project(FILES | {"uses.py": "import tools\ntools.Thing().shade\n"})
+    sets = "import tools\ndef ink(pen: tools.Other):\n    pen.shade = 1\ndef f(x: tools.Thing):\n"
+
+    def checked(body):
+        (root / "sets.py").write_text(f"{sets}    {body}\n")
+        with Checker("self") as checker:
+            reports = {each.path.stem: each for each in checker.check_many(root.glob("*.py"))}
+            return len(reports["uses"].findings), checker.stored_in_memory
+
+    assert checked("shade = 1")[0] == 1
+    assert checked("shade = 2") == (1, 1)
+    assert checked("x.shade = 2")[0] == 0

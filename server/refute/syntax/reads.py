@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 WHOLE, NOTES, SCOPE, WORD = "\0*", "\0!", "\0.", "\0?"
 """What follows a file's path in the name of a part of it. The path alone names its report."""
+ASSIGNED = "."
+"""Before a word: only the functions that assign an attribute of that name."""
 
 
 def file_of(owner: str) -> str:

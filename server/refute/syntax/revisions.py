@@ -7,6 +7,7 @@ from types import UnionType
 
 from refute.syntax.bodies import unit_of
 from refute.syntax.lowering import Functions, summarise
+from refute.syntax.reads import ASSIGNED
 from refute.syntax.summary import Summary, Target, has_variable
 from refute.syntax.terms import ClassDef, FunctionDef, last_name
 from refute.syntax.text import Source, Unreadable
@@ -45,12 +46,12 @@ def revision(
     if has_variable([module], module.mutated ^ after.unit.mutated):
         return None
     found = Revision(added=added, changes_notes=before.notes != after.notes)
-    words = set[str]()
+    words, assigned = set[str](), set[str]()
     for node in additions:
         top = (getattr(node, "decorator_list", None) or [node])[0].lineno
         words |= _words(versions[1].take(top, (node.end_lineno or top) - top))
     for body in after.unit.bodies:
-        words |= body.stored if last_name(after.unit.terms, body.definition) in added else set()
+        assigned |= body.stored if last_name(after.unit.terms, body.definition) in added else set()
     pending = [("", before.unit, 0, module, 0)]
     for outer, was, old_top, now, new_top in pending:
         for number, (first, second) in enumerate(zip(was.bodies, now.bodies, strict=True)):
@@ -67,9 +68,11 @@ def revision(
             }
             if len(texts) > 1 or type(term) is ClassDef:
                 found.scopes.add(name)
-                words = words.union(first.stored, second.stored, *map(_words, texts))
+                words = words.union(*map(_words, texts))
+                assigned |= first.stored | second.stored
     elsewhere = set(versions[0].rest()) ^ set(versions[1].rest())
-    found.words = words.union(*map(_words, elsewhere))
+    found.words = words.union(assigned, [ASSIGNED + each for each in assigned])
+    found.words.update(*map(_words, elsewhere))
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from refute.syntax.bodies import may_have, unit_of
-from refute.syntax.reads import NOTES, SCOPE, WHOLE, WORD, Node, invalidate
+from refute.syntax.reads import ASSIGNED, NOTES, SCOPE, WHOLE, WORD, Node, invalidate
 from refute.syntax.summary import CLASS, Body, CallSite, Edit, Notes, Store, Summary, Unit
 from refute.syntax.terms import ClassDef, FunctionDef
 
@@ -139,7 +139,8 @@ class File:
         """Gives the summary's edit, if that is all that differs from the version held here."""
         invalidate([self.whole] if summary.notes == self.notes else [self.whole, self.noted])
         edit = summary.edit if summary.edit and summary.edit.before is self.scope.unit else None
-        invalidate([node for w, node in self._words.items() if not edit or w in edit.function])
+        words = [w for w in self._words if not edit or w.removeprefix(ASSIGNED) in edit.function]
+        invalidate(map(self._words.__getitem__, words))
         self.notes, self._calls, self._classes, self._stores = summary.notes, None, None, {}
         self.scope.update(_body(summary))
         return edit

@@ -16,14 +16,14 @@ from refute.semantic.inference.values import (
     join,
     known,
 )
-from refute.syntax.reads import Node
+from refute.syntax.reads import ASSIGNED, Node
 from refute.syntax.terms import Ref
 
 if TYPE_CHECKING:
     from refute.semantic.inference.arguments import Binding
     from refute.semantic.inference.files import File, Scope
     from refute.semantic.model import Model
-    from refute.syntax.summary import Notes
+    from refute.syntax.summary import Notes, Store
 
 TRUSTING = 0
 """Annotations are believed."""
@@ -222,6 +222,10 @@ class Frame(Node):
         if not file.is_library:
             self.node.read(file.uses_of(word))
         return file
+
+    def stores_in(self, file: File, name: str) -> list[tuple[Scope, Store]]:
+        """The file's assignments to an attribute of this name."""
+        return self.read_uses(file, ASSIGNED + name).stores(name)
 
     @property
     def is_sceptical(self) -> bool:

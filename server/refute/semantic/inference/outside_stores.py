@@ -32,6 +32,7 @@ from refute.semantic.inference.values import (
     replacing,
 )
 from refute.syntax import terms as t
+from refute.syntax.reads import ASSIGNED
 from refute.syntax.summary import CREATED, DYNAMIC, Store
 from refute.syntax.word_roles import REFLECTION, Role
 
@@ -67,7 +68,7 @@ def _stores(at: Frame, name: str) -> list[Written]:
         paths = frozenset().union(*(world.mentions(at, word, Role.REFLECTS) for word in REFLECTION))
     else:
         paths = world.mentions(at, spelling(name), Role.STORED)
-    return _stores_in(at, world.read(at, paths, name), name)
+    return _stores_in(at, world.read(at, paths, ASSIGNED + name), name)
 
 
 def _stores_from_outside(at: Frame, name: str) -> list[Written]:
@@ -75,7 +76,7 @@ def _stores_from_outside(at: Frame, name: str) -> list[Written]:
 
 
 def _stores_in(at: Frame, files: list[File], name: str) -> list[Written]:
-    found = [each for file in files for each in at.read_uses(file, name).stores(name)]
+    found = [each for file in files for each in at.stores_in(file, name)]
     return [(at.visit(scope, TRUSTING), store) for scope, store in found]
 
 
@@ -264,7 +265,7 @@ def is_abstract(at: Frame, cls: Class) -> bool:
 
 def sets_defaults(at: Frame, file: File) -> bool:
     """Whether a file gives functions their default values after it has defined them."""
-    return any(at.read_uses(file, name).stores(name) for name in ("__defaults__", "__kwdefaults__"))
+    return any(at.stores_in(file, name) for name in ("__defaults__", "__kwdefaults__"))
 
 
 def is_patched(at: Frame, name: str, is_created: bool = False) -> bool:

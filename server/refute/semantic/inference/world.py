@@ -96,7 +96,7 @@ class World:
         return (lambda folder: index.listing(at.node, folder)) if index else self.env.listing
 
     def mentions(self, at: Frame, word: str, role: Role = Role.ANY) -> frozenset[str]:
-        return self.index.mentions(at.node, word, role) if self.index else frozenset()
+        return self.index.mentions(at.node, word, role) if self.index and word else frozenset()
 
     def mentioning(self, at: Frame, word: str, role: Role = Role.ANY) -> list[File]:
         """The asker must look at no function in them but those that have the word."""

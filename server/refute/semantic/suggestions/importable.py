@@ -53,7 +53,7 @@ def _public(at: Frame, module: str) -> list[str]:
 def _imported_elsewhere(at: Frame, name: str) -> list[Suggestion]:
     world, seen = at.file.world, Counter[Suggestion]()
     paths = sorted(world.mentions(at, name, Role.BARE))[:MOST_FILES]
-    for file in world.read(at, set(paths)):
+    for file in world.read(at, set(paths), name):
         for scope in file.scope.walk() if file is at.file else [file.scope]:
             for ref in scope.unit.bound.get(name, ()):
                 if type(term := scope.unit.terms[ref]) is t.Imported:
