@@ -356,3 +356,14 @@ def test_a_long_table_of_numbers_leaves_the_rest_in_its_place(checker, project, 
     assert [(each.span.line, each.span.column) for each in found] == [
         (text.count("\n"), last.index(name) + 1) for name in ("missing", "push")
     ]
+
+
+def test_an_async_comprehension_makes_the_generator_around_it_async(accused):
+    app = """
+async def show(feed):
+    async for items in ([item async for item in feed] for _ in range(1)):
+        print(items)
+    async for items in ([item for item in feed] for _ in range(1)):
+        print(items)
+"""
+    assert len(accused({"app.py": app})) == 1

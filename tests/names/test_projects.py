@@ -234,7 +234,7 @@ class Checks(unittest.TestCase):
             pass
         self.subject
 """
-    assert accused({"app.py": app}) == expected
+    assert accused({"test_app.py": app}, "test_app.py") == expected
 
 
 @pytest.mark.parametrize(
