@@ -4,19 +4,22 @@ import contextlib
 import json
 import random
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 
+from refute.environment.installed import Installed
 from refute.environment.oracle import StillWorking
 from refute.project.cache import cache_folder
 from refute.session.session import Checker
+from refute.session.warm_up import STUBS, warm_up
 from refute.syntax.tables import without_tables
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "names"
 LINES = ["import os; os.nope()", "x = [1]; x.push(2)", "return 'a'", "self.size = 1", "pass", "("]
 LINES += ["yield 1", "# a remark", "", "global counter", "setattr(self, name, 1)", "'''"]
-LINES += ["len(hal)", "os.getcwd(os)", "self.color = []"]
+LINES += ["len(hal)", "os.getcwd(os)", "self.color = []", "hasattr(self, 'size')", "import json"]
 MODULES = {f"user{n}.py": f"import tools\ntools.make().name{n % 2}\n" for n in range(30)}
 TOOLS = "class Thing:\n    name0 = 1\n\n\ndef make():\n    return Thing()\n"
 
@@ -40,6 +43,37 @@ def test_random_edits_of_one_text(project, name):
             report = checker.check(path)
             assert report == fresh(path, text)
             lines = lines if report.unreadable else edited
+
+
+PROBING = "import os\ncount = 1\ndef probe():\n    {}\ndef use():\n    os.nope, count.upper\n"
+
+
+@pytest.mark.parametrize("line", ["hasattr(os, 'nope')", "exec('count = \"\"')", "await os"])
+def test_an_edit_of_a_saved_file_reaches_beyond_its_function(project, line):
+    saved, edited = PROBING.format("exec('pass')"), PROBING.format(f"exec('pass'); {line}")
+    path = project({"app.py": saved}) / "app.py"
+    with Checker("self") as checker:
+        reports = [checker.check_text(path, text) for text in (edited, saved, edited)]
+    with Checker("self") as checker:
+        assert reports[1] == checker.check(path)
+    path.write_text(edited)
+    with Checker("self") as checker:
+        assert reports[0] == reports[2] == checker.check(path) != reports[1]
+
+
+def test_warming_up_stores_what_a_first_check_reads(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setenv("REFUTE_CACHE_DIR", str(tmp_path / "empty"))
+    path = project({"app.py": "[].push(1)\n"}) / "app.py"
+    with Checker("self") as checker:
+        warm_up(Installed(checker.project(path).interpreter))
+        for thread in threading.enumerate():
+            if thread.name == "warm-up":
+                thread.join()
+        stored = {each: each.stat().st_ino for each in cache_folder().glob("*/*/*")}
+        assert len(stored) > len(STUBS)
+        assert [each.kind for each in checker.check(path).findings] == ["ATTR"]
+    assert stored == {each: each.stat().st_ino for each in stored}
 
 
 def run(root):

@@ -3,13 +3,8 @@
 It matches text and does not parse, so it finds too much. Its use is to keep refute quiet.
 """
 
-import contextlib
 import os
-import pickle
 import re
-import subprocess
-import sys
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,14 +29,6 @@ REGISTERED = [
     re.compile(r"register_\w+_method\S*\s+(?:@.*\s+)*def (\w+)"),
 ]
 LAST_NAME = re.compile(r"(\w+)(?:\[[^\]]*\]+)?\s*(?:,|$)")
-SURVEYOR = f"""
-import gc, pickle, sys
-gc.disable()
-sys.path[:] = sys.argv[1:]
-from {__name__} import Installed, survey
-survey(Installed(pickle.load(sys.stdin.buffer)), ())
-"""
-_AHEAD: dict[Path, threading.Thread] = {}
 
 
 class SurveyedClass(NamedTuple):
@@ -124,11 +111,18 @@ class Survey:
             self.derived.setdefault(base, []).append(header[2])
 
 
+def survey_entry(installed: Installed, tops: tuple[str, ...]) -> Path:
+    key = (
+        (installed.bare_stamp, tops, *map(installed.use, tops))
+        if tops
+        else installed.interpreter.stdlib_paths
+    )
+    return entry_path("facts", "survey", key, installed.interpreter.version)
+
+
 def survey(installed: Installed, tops: tuple[str, ...]) -> Survey:
     """Of the distribution with these top-level modules; with none, of the standard library."""
-    path = _entry(installed, tops)
-    if ahead := _AHEAD.get(path):
-        ahead.join()
+    path = survey_entry(installed, tops)
     found: Survey | None = load_entry(path)
     if found is None:
         found = Survey()
@@ -140,29 +134,6 @@ def survey(installed: Installed, tops: tuple[str, ...]) -> Survey:
                 continue
         store_entry(path, found)
     return found
-
-
-def survey_ahead(installed: Installed) -> None:
-    """Has another process store the standard library's, which nearly every finding needs."""
-    path = _entry(installed, ())
-    if path not in _AHEAD and not os.path.exists(path):
-        _AHEAD[path] = threading.Thread(target=_in_a_process, args=(installed,), daemon=True)
-        _AHEAD[path].start()
-
-
-def _in_a_process(installed: Installed) -> None:
-    argv = [sys.executable, "-IS", "-c", SURVEYOR, *sys.path]
-    with contextlib.suppress(OSError):
-        subprocess.run(argv, input=pickle.dumps(installed.interpreter), capture_output=True)
-
-
-def _entry(installed: Installed, tops: tuple[str, ...]) -> Path:
-    key = (
-        (installed.bare_stamp, tops, *map(installed.use, tops))
-        if tops
-        else installed.interpreter.stdlib_paths
-    )
-    return entry_path("facts", "survey", key, installed.interpreter.version)
 
 
 def _files(installed: Installed, tops: tuple[str, ...]) -> Iterator[tuple[str, str]]:

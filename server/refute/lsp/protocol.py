@@ -19,6 +19,7 @@ from pygls.protocol import LanguageServerProtocol, default_converter
 def converter() -> Converter:
     """A value that a later version of the protocol has added to an enum is let through."""
     made: Converter = default_converter()  # type: ignore[no-untyped-call]
+    made.detailed_validation = False  # it doubles the code that is compiled for each class
     for kind in vars(types).values():
         if isinstance(kind, type) and issubclass(kind, Enum):
             made.register_structure_hook(kind, _member_or_value)

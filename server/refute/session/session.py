@@ -115,7 +115,6 @@ class Checker:
         and `refresh` outdates it.
         """
         from refute.checking.pacing import Pace
-        from refute.environment.survey import survey_ahead
 
         project = self.project(path)
         self._from_store.discard(str(path))
@@ -126,7 +125,9 @@ class Checker:
             is_hurried = patience is not None and self._answered.get(str(path)) != version
             pace = Pace.EDIT_FIRST if is_hurried else Pace.IN_TURNS
             if is_hurried and not self._answered:
-                survey_ahead(engine.env.installed)
+                from refute.session.warm_up import warm_up
+
+                warm_up(engine.env.installed)
             if patience is None:
                 pace = Pace.AT_ONCE
                 invalidate([engine.env.postponed])

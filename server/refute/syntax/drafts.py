@@ -16,6 +16,7 @@ from refute.syntax.summary import (
     CallSite,
     Edit,
     ImportSite,
+    Notes,
     Place,
     Site,
     Summary,
@@ -46,6 +47,7 @@ class Draft:
                 saved = Source(read_text(Path(path)))
                 self.summary = summaries.of_saved(path, saved, self._functions)
                 self._source = saved
+                self._uncompiled = [] if summaries.saved_compiles(path, saved) else None
 
     def revise(self, text: str) -> Source:
         """Raises Unreadable, and then stays as it was."""
@@ -86,6 +88,9 @@ class Draft:
         was, now = (_function(text, *context) for text in texts)
         if not (was and now and was.outside == now.outside):
             return None
+        # Notes only add up, so one that is lost may still hold for another function.
+        if _with(now.notes, was.notes) != now.notes:
+            return None
         mutated = was.lowered.outer_mutated ^ now.lowered.outer_mutated
         if has_variable([unit for unit, _, _ in route], mutated):
             return None
@@ -96,13 +101,23 @@ class Draft:
             unit = _with_body(outer, number, unit, growth)
         lines = [*before[first : len(before) - kept], *after[first : len(after) - kept]]
         edit = Edit(self.summary.unit, " ".join([*texts, *now.lowered.stored]), "\n".join(lines))
-        return replace(self.summary, unit=unit, edit=edit)
+        return replace(
+            self.summary, unit=unit, notes=_with(self.summary.notes, now.notes), edit=edit
+        )
 
 
 class _Function(NamedTuple):
     lowered: Lowered
+    notes: Notes
     outside: object
-    """All that the scopes around it can see of it, but for the names that it mutates."""
+    """All that the scopes around it can see of it, but for its notes and what it mutates."""
+
+
+def _with(one: Notes, other: Notes) -> Notes:
+    both = Notes()
+    both.add(one)
+    both.add(other)
+    return both
 
 
 @lru_cache(2)  # the new version of one edit is the old one of the next
@@ -110,6 +125,7 @@ def _function(text: str, target: Target, is_lazy: bool, class_name: str) -> _Fun
     """None if it cannot be lowered by itself."""
     from refute.syntax.lowering.deferring import function_in
     from refute.syntax.lowering.definitions import lower_function
+    from refute.syntax.lowering.reflection import rebound_by_text
 
     lines = text.split("\n")
     node = None if "global" in text else function_in(lines)
@@ -120,7 +136,11 @@ def _function(text: str, target: Target, is_lazy: bool, class_name: str) -> _Fun
     # A `/` has no node, and may stand on a later line.
     header = lines[: max(node.lineno, *ends) - 1], len(node.args.posonlyargs)
     lowered = lower_function(node, ["", *lines], target, is_lazy, class_name)
-    return _Function(lowered, (header, lowered.stored, lowered.notes, lowered.is_generator))
+    notes = lowered.notes or Notes()
+    # Any other function may have the `exec` that runs a text of this one.
+    rebound = rebound_by_text(f"{text}exec("), "exec(" in text
+    outside = header, lowered.stored, lowered.is_generator, notes.writes_globals, rebound
+    return _Function(lowered, notes, outside)
 
 
 def _route(unit: Unit, line: int) -> list[tuple[Unit, int, int]]:

@@ -19,6 +19,7 @@ from refute.syntax.word_roles import (
     SEARCHES_BEFORE_SPLITTING,
     FileWords,
     Role,
+    may_be_stored,
     words_in_role,
     words_of,
 )
@@ -36,7 +37,8 @@ def _may_change(edit: Edit | None, role: Role, word: str) -> bool:
     if edit is None or role is Role.MATCHING or word in edit.lines:
         return True
     # A base may go by another name.
-    return role in (Role.BASE, Role.MAKER) and any(w in edit.function for w in ("class ", "type("))
+    sign = {Role.BASE: "class ", Role.MAKER: "type("}.get(role)
+    return sign is not None and sign in edit.function
 
 
 class Fact(Node):
@@ -61,7 +63,7 @@ class Index:
         self._roles: dict[Role, dict[str, frozenset[str] | None]] = {role: {} for role in Role}
         self._changed: dict[str, FileWords] = {}
         """The files whose text is no longer what was first read."""
-        self._searches = 0
+        self._searched: dict[bytes, list[str]] = {}
         self._known: dict[str, frozenset[str]] = {}
         self._has_answered = False
         """About a word, so that it must follow edits."""
@@ -138,9 +140,11 @@ class Index:
         is_there = path in self.stamps or self._is_unsaved_module(path)
         file_words = self._changed[path] = FileWords(self.text(path) if is_there else b"")
         for question, fact in list(self.facts.items()):
+            if fact.about and not _may_change(edit, *fact.about):
+                continue  # even if it has no reader: the edited function will ask again
             if not fact.readers:
                 del self.facts[question]
-            elif fact.about and _may_change(edit, *fact.about):
+            elif fact.about:
                 is_same = file_words.finds(*fact.about) == (path in fact.answer)
                 invalidate([] if is_same else [self.facts.pop(question)])
 
@@ -203,6 +207,8 @@ class Index:
             ]
         elif role is not Role.ANY:
             known = self._roles[role]
+            if role is Role.STORED and self._texts:
+                found = [path for path in found if may_be_stored(self._texts[path], word)]
             for path in [path for path in found if path not in known]:
                 known[path] = words_in_role(self._texts.get(path) or self.text(path), role)
             found = [path for path in found if (words := known[path]) is None or word in words]
@@ -212,10 +218,12 @@ class Index:
         return frozenset(found + changed)
 
     def _having(self, word: bytes) -> list[str]:
-        if not self._searches:
+        if word in self._searched:
+            return self._searched[word]
+        if not self._searched:
             self._texts = {path: self.text(path) for path in self.answer(FILES)}
-        self._searches, self._has_answered = self._searches + 1, True
-        if self._searches > SEARCHES_BEFORE_SPLITTING and self._inverted is None:
+        self._has_answered = True
+        if len(self._searched) >= SEARCHES_BEFORE_SPLITTING and self._inverted is None:
             self._inverted = defaultdict(list)
             while self._texts:
                 path, text = self._texts.popitem()
@@ -225,4 +233,5 @@ class Index:
             return self._inverted.get(word, [])
         escaped = re.escape(word)
         whole = re.compile(rb"%s(?![\w\x80-\xff])(?<![\w\x80-\xff]%s)" % (escaped, escaped))
-        return [path for path, text in self._texts.items() if word in text and whole.search(text)]
+        found = [path for path, text in self._texts.items() if word in text and whole.search(text)]
+        return self._searched.setdefault(word, found)

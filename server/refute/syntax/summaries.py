@@ -31,8 +31,18 @@ class Summaries:
         return self._stored(path, file_stamp(path), None)
 
     def of_saved(self, path: str, source: Source, functions: "Functions | None" = None) -> Summary:
-        digest = hashlib.blake2b(source.text.encode(errors="replace"), digest_size=12).digest()
-        return self._stored(path, digest, source, functions)
+        return self._stored(path, _digest(source), source, functions)
+
+    def saved_compiles(self, path: str, source: Source) -> bool:
+        """False if only the project's interpreter could tell."""
+        if self.target.version < sys.version_info[:2]:
+            return False
+        entry, digest = entry_path("summaries", "compiles", path), _digest(source)
+        if load_entry(entry) == digest:
+            return True
+        if is_sound := compiles(source.text):
+            store_entry(entry, digest)
+        return is_sound
 
     def of_text(
         self,
@@ -69,6 +79,10 @@ class Summaries:
         """Gives `source` its tree, from the project's interpreter if its syntax is too new."""
         source.fallback = self.newer
         _ = source.tree
+
+
+def _digest(source: Source) -> bytes:
+    return hashlib.blake2b(source.text.encode(errors="replace"), digest_size=12).digest()
 
 
 def _library_source(path: str) -> Source:

@@ -74,11 +74,16 @@ def _bracketed_before(text: str, end: int) -> str:
     return before
 
 
+def may_be_stored(data: bytes, word: str) -> bool:
+    """Quicker than `words_in_role`, for a single word."""
+    return any(f"{mark}{word}".encode(errors="surrogatepass") in data for mark in ".\"'")
+
+
 def words_in_role(data: bytes, role: Role) -> frozenset[str] | None:
     """None if any of its words may have the role."""
     if role is Role.ANY:
         return None
-    text = "\n" + data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = _decoded(data)
     if role is Role.BARE:
         return frozenset(map(bytes.decode, words_of(MEMBER.sub(" ", text).encode())))
     if role is Role.MAKER:
@@ -91,6 +96,18 @@ def words_in_role(data: bytes, role: Role) -> frozenset[str] | None:
         return _found(QUOTED if reflects else [], text).union(assigned(text))
     bases = frozenset(WORDS.findall(" ".join(BASES.findall(text))))
     return bases if not bases or bases.isdisjoint(_found(ALIASES, text)) else None
+
+
+def _decoded(data: bytes) -> str:
+    return "\n" + data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_plainly_assigned(text: str, word: str) -> bool:
+    start = 0
+    while (start := text.find(f".{word}", start + 1)) > 0:
+        if (found := ASSIGNED.match(text, start)) and found[1] == word:
+            return True
+    return False
 
 
 def _found(patterns: list[re.Pattern[str]], text: str) -> frozenset[str]:
@@ -128,6 +145,8 @@ class FileWords:
             written = word.encode(errors="surrogatepass")
             if self._text.count(written) == self._text.count(b".%s(" % written):
                 return False  # it is only ever called as a method
+            if role is Role.STORED and _is_plainly_assigned(_decoded(self._text), word):
+                return True
         if role not in self._roles:
             self._roles[role] = words_in_role(self._text, role)
         return (words := self._roles[role]) is None or word in words
