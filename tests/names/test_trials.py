@@ -367,6 +367,11 @@ def test_the_calls_before_a_place_are_repeated_only_if_all_can_be(install, accus
             fill(sheet)
             return sheet.water
 
+        def emptied():
+            sheet = gauges.Sheet({})
+            del sheet["oil"]
+            return sheet.sludge
+
         def in_a_branch(wanted):
             sheet = gauges.Sheet({})
             if wanted:

@@ -146,7 +146,7 @@ class Statements(Conditions, ABC):
                 self.rebind(target.id, UNBOUND)
                 self.unit.bound.setdefault(target.id, []).append(self.add(t.Name(target.id)))
             elif isinstance(target, ast.Attribute | ast.Subscript):
-                self.only_read(target.value)
+                self.add(t.Operation("delete", self.only_read(target.value), in_place=True))
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:

@@ -196,6 +196,8 @@ def value(call: Recipe, place: int | str, text: str) -> Answer:
 def grounds(call: Recipe, place: int | str | list[str], word: str, passing: list[str]) -> Answer:
     """What the rejection of a value at `place`, or of the key at that path, rests on."""
     vary: Callable[..., Outcome] = _with_key if isinstance(place, list) else _with_value
+    # Keywords are such common words that only a trial shows which table holds them.
+    known = [] if isinstance(place, list) else passing
     for builder in builders():
         attempt = partial(vary, call, place, builder)
         rejection, frames = registries.watched(attempt, word)
@@ -205,7 +207,7 @@ def grounds(call: Recipe, place: int | str | list[str], word: str, passing: list
                 "is_of_one_object": circumstances.is_of_one_object(rejection, frames, passing),
                 "may_select": builder.has_guessed
                 and circumstances.may_select(partial(vary, call, place), word),
-                "ways_in": registries.ways_in(attempt, rejection, frames, passing),
+                "ways_in": registries.ways_in(attempt, rejection, frames, known),
             }
     return {}
 

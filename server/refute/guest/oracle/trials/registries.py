@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import inspect
 import sys
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ..objects import is_class, own
@@ -59,10 +61,10 @@ def ways_in(
         for frame in frames.values()
         for name, table in _lasting(frame).items()
         if _is_registry(table, options)
-        or (isinstance(table, PLAIN) and _is_table(table) and frame.f_code.co_name in rejecting)
+        or (frame.f_code.co_name in rejecting and _may_list_words(table, name, frame.f_code))
     ]
     plain = {id(table): table for table, _, _ in places if isinstance(table, PLAIN)}
-    deciding = {key for key, table in plain.items() if _lets_in(table, attempt, rejection)}
+    deciding = _deciding(list(plain.values()), attempt, rejection)
     found = set[str]()
     for table, name, frame in places:
         # Where no trial tells, any table that holds an option may be the one.
@@ -90,22 +92,34 @@ def watched(attempt: Callable[[str], Outcome], word: str) -> tuple[Outcome, Fram
         sys.setprofile(None)
 
 
-def _lets_in(table: Any, attempt: Callable[[str], Outcome], rejection: Outcome) -> bool:
-    """Whether a word is no longer rejected once it is in the table, which may have been empty."""
-    word = f"{NONSENSE}{id(table)}"  # a new one, for the library may remember its answers
+def _deciding(tables: list[Any], attempt: Callable[[str], Outcome], rejection: Outcome) -> set[int]:
+    """The identities of those that let a word in. All are tried at once, and then by halves."""
+    # A new word, for the library may remember its answers.
+    word = f"{NONSENSE}{len(tables)}x{id(tables[0])}" if tables else ""
+    with _holding(tables, word):
+        if not tables or attempt(word).place == rejection.place:
+            return set()
+        if len(tables) == 1:
+            return {id(tables[0])} if attempt(f"un{word}").place == rejection.place else set()
+    return set().union(*(_deciding(tables[start::2], attempt, rejection) for start in (0, 1)))
 
-    def ends_otherwise() -> bool:
-        before = table.copy()
-        put_in = table.extend if isinstance(table, list) else table.update
+
+@contextlib.contextmanager
+def _holding(tables: list[Any], word: str) -> Iterator[None]:
+    def put_in(table: Any, items: Any) -> None:
+        Outcome(partial(table.extend if isinstance(table, list) else table.update, items))
+
+    # A subclass may copy, or refuse a change, in its own way.
+    before = [dict(dict.items(each)) if isinstance(each, dict) else list(each) for each in tables]
+    for table in tables:
         like_others = next(iter(table.values()), word) if isinstance(table, dict) else None
-        put_in(dict.fromkeys([word, word.upper()], like_others))
-        try:
-            return attempt(word).place != rejection.place == attempt(f"un{word}").place
-        finally:
-            table.clear()
-            put_in(before)
-
-    return bool(Outcome(ends_otherwise).value)
+        put_in(table, dict.fromkeys([word, word.upper()], like_others))
+    try:
+        yield
+    finally:
+        for table, items in zip(tables, before):
+            Outcome(table.clear)
+            put_in(table, items)
 
 
 def _ways_to(names: set[str], table: Any, frame: types.FrameType, rejecting: set[str]) -> set[str]:
@@ -176,6 +190,11 @@ def _lasting(frame: types.FrameType) -> dict[str, Any]:
 def _is_table(value: Any) -> bool:
     is_container = issubclass(type(value), (Mapping, list, tuple, set, frozenset))
     return is_container and len(value) <= LARGEST_TABLE
+
+
+def _may_list_words(value: Any, name: str, reader: types.CodeType) -> bool:
+    is_read = isinstance(value, PLAIN) and _is_table(value) and name in _names(reader)
+    return is_read and all(type(each) is str for each in value)
 
 
 def _is_registry(value: Any, options: list[str]) -> bool:
