@@ -1,9 +1,11 @@
 """Runs refute and its peers once on repositories, and draws what has to be read to label them.
 
     python benchmarks/first_run.py findings PROJECT...   what share of the findings is true?
-    python benchmarks/first_run.py crashes PROJECT...    what share of real faults is caught?
+    python benchmarks/first_run.py fixes PROJECT...      draws agents' fixes of crashes, to label
+    python benchmarks/first_run.py crashes PROJECT...    what share of the labelled ones is caught?
 
 A project is a folder of a git checkout, with its dependencies in `.venv`. The tools are on PATH.
+Write the labels into `crashes.txt` before any tool runs.
 """
 
 import argparse
@@ -19,10 +21,18 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any, NamedTuple
 
-ERRORS = r"(Attribute|Name|Import|ModuleNotFound|Type|UnboundLocal|Key|Syntax|Field)Error"
+CRASH = re.compile(
+    r"(Attribute|Name|Import|ModuleNotFound|Type|UnboundLocal|Key|Syntax|Field)Error"
+    r"|has no attribute|unexpected keyword|is not defined|cannot import name|never awaited"
+    r"|(missing|undefined|wrong|incorrect) (await|import|method|attribute|variable|parameter)",
+    re.IGNORECASE,
+)
 AGENT = re.compile(r"claude|copilot|codex|cursor|devin|gemini|jules", re.IGNORECASE)
+TEST = re.compile(r"(^|/)(tests?/|test_|conftest)")
+LABELS = Path(__file__).with_name("crashes.txt")
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 PYTHON = ".venv/bin/python"
-MOST_FILES, OPENING = 3, 500
+MOST_FILES, MOST_LINES, OPENING = 3, 40, 500
 NEEDED = (".py", ".pyi", ".toml", ".cfg", ".ini", "requirements.txt")
 
 
@@ -90,17 +100,28 @@ def findings(projects: list[Path], size: int, draw: random.Random) -> None:
             print(f"{key[0] / path}:{line}: {text}\n    {''.join(lines[line - 1 : line]).strip()}")
 
 
-def crash_fixes(project: Path) -> Iterator[tuple[Path, str, list[str]]]:
-    """An agent's fixes that name one of Python's errors early on, and change a few modules."""
-    search = ["git", "log", "--no-merges", "-E", f"--grep={ERRORS}", "--format=%H %s%n%b%n%an%x00"]
-    for entry in filter(AGENT.search, output(project, *search).split("\0")):
+def crash_fixes(project: Path) -> Iterator[tuple[str, str, list[str]]]:
+    """An agent's small fixes whose message names a crash early on. No tool is asked."""
+    log = output(project, "git", "log", "--no-merges", "--format=%H %s%n%b%n%an%x00")
+    for entry in filter(AGENT.search, log.split("\0")):
         commit, _, message = entry.lstrip().partition(" ")
-        if not (message.lower().startswith("fix") and re.search(ERRORS, message[:OPENING])):
+        if "fix" not in message.partition("\n")[0].lower() or not CRASH.search(message[:OPENING]):
             continue
-        show = ["git", "diff", "--relative", "--name-only", "--diff-filter=M", f"{commit}^", commit]
-        files = output(project, *show, "--", "*.py").splitlines()
-        if 0 < len(files) <= MOST_FILES:
-            yield project, commit, files
+        show = ["git", "diff", "--numstat", "--diff-filter=M", f"{commit}^", commit, "--", "*.py"]
+        rows = [row.split("\t") for row in output(project, *show).splitlines()]
+        rows = [row for row in rows if not TEST.search(row[2])] or rows
+        size = sum(int(count) for row in rows for count in row[:2] if count.isdigit())
+        if 0 < len(rows) <= MOST_FILES and size <= MOST_LINES:
+            yield commit, message[:OPENING], [row[2] for row in rows]
+
+
+def fixes(projects: list[Path], size: int, draw: random.Random) -> None:
+    """Up to `size` of each project, so that no one of them makes the figure."""
+    for project in projects:
+        found = list(crash_fixes(project))
+        for commit, message, files in draw.sample(found, min(size, len(found))):
+            diff = output(project, "git", "diff", "-U2", f"{commit}^", commit, "--", *files)
+            print(f"\n=== {project.name} {commit[:10]} {message}\n{diff}", flush=True)
 
 
 @cache
@@ -108,47 +129,63 @@ def repository(project: Path) -> subprocess.Popen[bytes]:
     return subprocess.Popen(["git", "cat-file", "--batch"], cwd=project, stdin=PIPE, stdout=PIPE)
 
 
-def blob(project: Path, name: str) -> bytes:
+def blob(project: Path, name: str) -> bytes | None:
     git = repository(project)
     assert git.stdin
     assert git.stdout
     git.stdin.write(f"{name}\n".encode())
     git.stdin.flush()
     size = git.stdout.readline().split()[-1]
-    return b"" if size == b"missing" else git.stdout.read(int(size) + 1)[:-1]
+    return None if size == b"missing" else git.stdout.read(int(size) + 1)[:-1]
 
 
-def reports_at(project: Path, commit: str, files: list[str]) -> list[Counter[tuple[str, str]]]:
+def lay_out(project: Path, commit: str, folder: Path, since: str = EMPTY_TREE) -> None:
+    changed = output(project, "git", "diff", "--name-only", "--no-renames", "-z", since, commit)
+    for name in (name for name in changed.split("\0") if name.endswith(NEEDED)):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).unlink(missing_ok=True)
+        if (content := blob(project, f"{commit}:{name}")) is not None:
+            (folder / name).write_bytes(content)
+
+
+def catches(project: Path, commit: str, place: str) -> Iterator[tuple[str, str]]:
+    """Each tool's report on the faulty lines, if the fix makes it go away."""
+    path, _, span = place.rpartition(":")
+    ends = [int(line) for line in span.split("-")]
     with tempfile.TemporaryDirectory() as scratch:
-        for entry in output(project, "git", "ls-tree", "-rz", commit).split("\0"):
-            facts, _, name = entry.partition("\t")
-            if name.endswith(NEEDED):
-                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(scratch, name).write_bytes(blob(project, facts.split()[2]))
-        found = (tool(Path(scratch), project / PYTHON, files) for tool in TOOLS)
-        return [Counter((each.path, each.text) for each in reports) for reports in found]
+        given = Path(scratch), project / PYTHON, [path]
+        lay_out(project, f"{commit}^", Path(scratch))
+        before = {tool: list(tool(*given)) for tool in TOOLS}
+        lay_out(project, commit, Path(scratch), since=f"{commit}^")
+        for tool, reports in before.items():
+            if here := {each.text for each in reports if ends[0] <= each.line <= ends[-1]}:
+                gone = Counter(each.text for each in reports)
+                gone.subtract(each.text for each in tool(*given))
+                if fixed := sorted(text for text in here if gone[text] > 0):
+                    yield tool.__name__, fixed[0]
 
 
 def crashes(projects: list[Path], size: int, draw: random.Random) -> None:
-    """Prints what each fix made go away. It is a catch if that is the fault which was fixed."""
-    fixes = [fix for project in projects for fix in crash_fixes(project)]
-    print(f"{len(fixes)} fixes")
-    for project, commit, files in draw.sample(fixes, min(size, len(fixes))):
-        message = output(project, "git", "log", "-1", "--format=%B", commit).splitlines()
-        error = next(line for line in message if re.search(ERRORS, line))
-        print(f"\n{project} {commit[:8]} {message[0]}\n    {error.strip()}", flush=True)
-        before, after = (reports_at(project, each, files) for each in (f"{commit}^", commit))
-        for tool, old, new in zip(TOOLS, before, after, strict=True):
-            for _, text in old - new:
-                print(f"  {tool.__name__}: {text}")
+    """Takes every label whose commit is in one of the projects."""
+    rows = [row for row in LABELS.read_text().splitlines() if row and not row.startswith("#")]
+    caught, faults = Counter[str](), 0
+    for project in projects:
+        for name, commit, place, cause in (row.split(maxsplit=3) for row in rows):
+            if blob(project, commit):
+                faults += 1
+                print(f"\n{name} {commit} {place} {cause}", flush=True)
+                for tool, text in catches(project, commit, place):
+                    caught[tool] += 1
+                    print(f"  {tool}: {text}")
+    print(f"\nof {faults}:", ", ".join(f"{t.__name__} {caught[t.__name__]}" for t in TOOLS))
 
 
 if __name__ == "__main__":
+    questions = {each.__name__: each for each in (findings, fixes, crashes)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("question", choices=["findings", "crashes"])
+    parser.add_argument("question", choices=questions)
     parser.add_argument("projects", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--size", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
-    ask = findings if given.question == "findings" else crashes
-    ask(given.projects, given.size, random.Random(given.seed))
+    questions[given.question](given.projects, given.size, random.Random(given.seed))
