@@ -35,7 +35,7 @@ ERRORS = {
     "FORMAT": {"KeyError", "IndexError", "ValueError", "TypeError", "AttributeError"},
     "REGEX": {"error", "PatternError", "IndexError"},
     "NAME": {"NameError", "UnboundLocalError"},
-    "AWAIT": {"TypeError", "AttributeError", "ValueError", "RuntimeWarning"},
+    "AWAIT": {"TypeError", "AttributeError", "ValueError", "RuntimeError", "RuntimeWarning"},
     "PROTOCOL": {"TypeError", "ValueError"},
     "NONE": {"TypeError", "AttributeError"},
     "READONLY": {"AttributeError", "FrozenInstanceError"},

@@ -29,7 +29,42 @@ SHAPES = {
     "forms/base.py": "class Form: ...\nfrom forms.ring import Ring\n",
     "forms/ring.py": "from forms.base import Form\nclass Ring(Form): ...\n",
 }
+COUNTS = """import asyncio, logging
+from collections.abc import Awaitable
+async def count() -> int:
+    return 1
+def show(number: int):
+    return str(number)
+def later(work: Awaitable[int]):
+    return work
+async def main()%s:
+    %s
+assert asyncio.run(main()) %s
+"""
+AWAITS = ["app.py:10 AWAIT"]
+FIELDS = """from dataclasses import dataclass
+@dataclass
+class Base:
+    size: int = 0
+@dataclass(%s)
+class Item(Base):
+    name: str
+"""
 FAILING = {
+    "field after a default": ({"app.py": FIELDS % ""}, ["app.py:6 ARITY"]),
+    "keyword at a level that a setting gives": (
+        {
+            "app.py": "import logging\nLEVEL = 'INFO'\nlogging.basicConfig(level=LEVEL)\n"
+            "logging.getLogger().info('sent', user=1)\n"
+        },
+        ["app.py:4 KWARG"],
+    ),
+    "coroutine for a result": ({"app.py": COUNTS % ("-> int", "return count()", "> 0")}, AWAITS),
+    "coroutine as a number": ({"app.py": COUNTS % ("", "return show(count())", "== '1'")}, AWAITS),
+    "awaited in one branch": (
+        {"app.py": COUNTS % ("", "n = count() if later else await count()\n    n.real", "")},
+        AWAITS,
+    ),
     "two modules": (
         {"app.py": "import users", "users.py": USERS, "teams.py": TEAMS},
         ["teams.py:1 CYCLE", "users.py:1 CYCLE"],
@@ -122,6 +157,14 @@ FAILING = {
     ),
 }
 WORKING = {
+    "keyword field after a default": {"app.py": FIELDS % "kw_only=True"},
+    "coroutine as promised": {
+        "app.py": COUNTS % ("-> Awaitable", "return count()", ".close() is None")
+    },
+    "coroutine passed on": {"app.py": COUNTS % ("-> int", "return await later(count())", "")},
+    "coroutine logged first": {
+        "app.py": COUNTS % ("", "n = count()\n    logging.info(n)\n    return await n", "")
+    },
     "served lazily": {
         "app.py": "from shop import Decimal",
         "shop.py": f"{FOR_TYPE_CHECKERS}def __getattr__(name):\n    return 1\n",

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from refute.checking.judging import Accusation
 from refute.checking.pacing import Earlier, Pace, paced, parts_of
 from refute.checking.placing import Placer
-from refute.finding import Finding, NotChecked
+from refute.finding import Finding, Kind, NotChecked
 from refute.semantic import Unknown, Where, reason
 from refute.semantic.inference.files import File, Scope
 from refute.syntax.reads import Node
 from refute.syntax.text import Source
 
-TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore")
+TYPE_IGNORE = re.compile(r"#\s*(?:type|pyright|ty|pyrefly):\s*ignore(\[.*?\])?")
 TYPE_IGNORED = reason(
     "type-ignore", "it rests on an annotation that a `type: ignore` says is wrong"
 )
@@ -79,7 +79,9 @@ def scopes(file: File, source: Source) -> Iterator[tuple[Scope, Placer]]:
 
 def withdrawn(accusation: Accusation, source: Source, before: range) -> Unknown | None:
     """By what the author wrote in a comment or docstring. `before` ends at the finding's line."""
-    if accusation.rests_on_annotation and TYPE_IGNORE.search(source.lines[before.stop - 1]):
+    ignore = accusation.rests_on_annotation and TYPE_IGNORE.search(source.lines[before.stop - 1])
+    # The codes of every type checker for a missing attribute have this in them.
+    if ignore and (accusation.finding.kind != Kind.ATTR or "attr" in (ignore[1] or "attr").lower()):
         return TYPE_IGNORED
     version = accusation.changed_in
     said = "\n".join(source.lines[before.start - 1 : before.stop]) if version else ""

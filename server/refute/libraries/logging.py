@@ -15,8 +15,10 @@ from refute.semantic import (
     Value,
 )
 
-# Each with the levels that switch it on.
-OFF_BY_DEFAULT = {"debug": ("DEBUG",), "info": ("DEBUG", "INFO"), "log": ()}
+SET_TO_DEBUG = ("DEBUG", r"(?:level *= *|setLevel\()\W?(?:logging\.)?DEBUG")
+NAMES_INFO = ("INFO", r"""logging\.INFO|["']INFO["']|(?:level *= *|setLevel\()INFO""")
+# Each with the words and patterns that show it to be switched on, if only as a setting's default.
+OFF_BY_DEFAULT = {"debug": (SET_TO_DEBUG,), "info": (SET_TO_DEBUG, NAMES_INFO), "log": ()}
 WHEN_LOGGED = "When it logs, its keywords go on to `Logger._log`, which refuses it."
 LEFT_OVER = "It raises ValueError for any keyword that it does not take out itself."
 
@@ -52,8 +54,7 @@ class Logging(Library):
 def _gets_through(model: Model, level: str) -> bool:
     """Whether such a message is logged at all, and by a logger of the standard class."""
     is_enabled = level not in OFF_BY_DEFAULT or any(
-        model.has_text(name, rf"(?:level *= *|setLevel\()\W?(?:logging\.)?{name}")
-        for name in OFF_BY_DEFAULT[level]
+        model.has_text(*each) for each in OFF_BY_DEFAULT[level]
     )
     return is_enabled and not model.paths_with("setLoggerClass")
 

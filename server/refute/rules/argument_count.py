@@ -12,7 +12,8 @@ cube_root = math.sqrt(27, 3)
 ```
 
 The finding covers the name that is called, and shows the real signature. Constructors are checked
-like any other call.
+like any other call. A dataclass is reported where a field without a default follows one that has
+one, since no constructor can be written for that.
 
 ## When it stays quiet
 
@@ -30,13 +31,23 @@ and only needs its name. If the target cannot do what the extra argument asked f
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from refute.edits import calls
 from refute.edits.text import Editable, Fix
 from refute.finding import Finding, Kind
 from refute.libraries._commands import command_of
 from refute.rules import Rule
-from refute.semantic import Call, FunctionDefinition, Model, Refusal, Refuted, Varies
+from refute.semantic import (
+    Call,
+    ClassDefinition,
+    FunctionDefinition,
+    Model,
+    Refusal,
+    Refuted,
+    Varies,
+)
+from refute.syntax.terms import EITHER
 
 RULE = Rule(Kind.ARITY, raises="TypeError")
 
@@ -57,6 +68,18 @@ def command(function: FunctionDefinition, model: Model) -> Iterator[Refuted]:
         for each in found.unfilled:
             detail = f"`{function.name}` needs `{each.name}`, which no option or argument gives it"
             yield Refuted(each.where, detail, varies=Varies.NEVER)
+
+
+@RULE.checks(ClassDefinition)
+def field_order(cls: ClassDefinition, model: Model) -> Iterator[Refuted]:
+    makers = [each.callee if isinstance(each, Call) else each for each in cls.decorators]
+    if any(each.dotted == "dataclasses.dataclass" for each in makers):
+        fields = [each for each in model.record_fields(cls.cls) or () if each[1] == EITHER]
+        for (before, _, default), (name, _, own) in pairwise(fields):
+            if default and not own:
+                detail = f"the field `{name}` has no default, but follows `{before}`, which has one"
+                yield Refuted(cls.where, detail, varies=Varies.NEVER)
+                return
 
 
 @RULE.fixes

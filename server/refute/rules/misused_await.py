@@ -2,7 +2,7 @@
 
 A coroutine is used as if it were its result, or is never awaited and so never runs. The other way
 round, `await` gets something that is not awaitable. Or a `with` or `for` is plain where it must be
-`async`, or the reverse.
+`async`, or the reverse. Or an `async def` calls `asyncio.run`.
 
 ## Example
 
@@ -19,7 +19,8 @@ async def show():
 ## When it stays quiet
 
 - It is not known what the call gives, or a library's decorator stands around the function.
-- The coroutine is kept in an attribute, returned or passed on, since it may be awaited later.
+- The coroutine is kept in an attribute, returned or passed on, since it may be awaited later. An
+  annotation of that parameter, or of the `async def` that returns it, can rule that out.
 - A plain function returns an awaitable, or a test such as `inspect.isawaitable` comes first.
 - A subclass or a mock replaces the function.
 - A `try` catches the error.
@@ -53,10 +54,12 @@ from refute.semantic import (
     Refuted,
     Testing,
     Type,
+    Varies,
     Verdict,
     call_giving_none,
     functions_run,
     is_coroutine,
+    is_never_awaited,
     is_placeholder,
     maker,
     may_call_mock,
@@ -69,6 +72,7 @@ MAY_PASS_ON = reason("may-be-awaitable", "its annotation may describe the result
 NEVER_RUNS = "Without `await`, the function's body never runs."
 NOT_THE_RESULT = "An `async def` gives a coroutine, and only `await` gives its result."
 NOT_ASYNC = "Only a coroutine, a task, a future or an object with `__await__` can be."
+NESTED_LOOP = "`asyncio.run` cannot start a loop inside an `async def`: use `await`"
 # Each takes an awaitable first; `gather` takes nothing else.
 RUNNERS = ("run", "create_task", "ensure_future", "wait_for", "shield", "gather")
 KEYWORDS = {
@@ -103,7 +107,7 @@ def read(attribute: Attribute, model: Model) -> Iterator[Refuted]:
 
 @RULE.checks(Call)
 def called(call: Call, model: Model) -> Iterator[Refuted]:
-    if _may_be_async(call) and is_coroutine(call) and (call.is_discarded or call.is_only_looked_at):
+    if _may_be_async(call) and is_coroutine(call) and (call.is_discarded or is_never_awaited(call)):
         detail = f"`await` is missing: the coroutine of `{call.name}` is never awaited"
         yield Refuted(call.where, detail, (NEVER_RUNS,), about=_callees(call), raises=UNAWAITED)
     elif is_coroutine(callee := call.callee):
@@ -149,6 +153,15 @@ def handed_to_asyncio(call: Call, model: Model) -> Iterator[Verdict]:
     if call.callee.dotted == f"asyncio.{call.name}":
         for value in call.positional[: None if call.name == "gather" else 1]:
             yield from _awaited(value, model, "TypeError", "ValueError")
+
+
+@RULE.checks(Call, to=["asyncio.run"])
+def run_in_a_loop(call: Call, model: Model) -> Iterator[Refuted]:
+    here = model.here
+    if isinstance(here, FunctionDefinition) and here.is_async and not call.is_in_lambda:
+        asks = any(each.name in ("is_running", "get_running_loop") for each in here.calls)
+        if not asks and not model.paths_with("nest_asyncio"):
+            yield Refuted(call.where, NESTED_LOOP, raises=("RuntimeError",), varies=Varies.NEVER)
 
 
 @_needs.checks_needs(RULE)
@@ -251,6 +264,8 @@ def fix(source: Editable, finding: Finding, alike: Sequence[Finding]) -> Iterato
         title, edits = "Add `await`", awaits.added(source, finding.span)
     elif NOT_ASYNC in finding.evidence:
         title, edits = "Remove `await`", awaits.removed(source, finding.span)
+    elif finding.detail == NESTED_LOOP:
+        return
     else:
         title, edits = awaits.other_form(source, finding.span)
     yield Fix(title, edits, (finding,), preferred=True)

@@ -14,12 +14,13 @@ It is reported where:
 - it is imported only under `if TYPE_CHECKING`, and is needed at run time;
 - no path has assigned it yet, as when a later import in the function makes it local, or the module
   calls a function before it has defined what that needs;
+- an import in one branch of an `if` makes it local, and so hides the module's from the code after;
 - an `except` block goes on without it, or it was that block's own `except … as`;
 - `__all__` lists it, and the module does not have it.
 
 ## When it stays quiet
 
-- Some path assigns it, and no `except` block is the reason that another does not.
+- Some path assigns it, and neither an `except` block nor such an import is why another does not.
 - A `with` block binds it and then raises, which its manager may swallow.
 - A `from … import *` may bind the name, or the module fills its own `globals()`.
 - Other code assigns it to the module or to `builtins`, or runs the file or the function with names
@@ -60,13 +61,14 @@ from refute.semantic import (
 
 RULE = Rule("NAME", raises="NameError")
 MOST_IMPORTS = 2
-HIDES = "The function binds it further on, which makes it local and hides the one outside."
+HIDES = "The function binds it too, which makes it local and hides the one outside."
 NEVER_IMPORTED = "That block does not run. Import it outside, or put an annotation in quotes."
 WORDS = {
     Unbound.LATER: ("is read before it is defined",),
     Unbound.DELETED: ("has been deleted",),
     Unbound.LOCAL: ("is read before it is assigned",),
     Unbound.SHADOWED: ("is read before it is assigned", HIDES),
+    Unbound.AFTER_BRANCH: ("has no value unless the branch that imports it has run", HIDES),
     Unbound.FOR_TYPE_CHECKERS: ("is defined only under `TYPE_CHECKING`", NEVER_IMPORTED),
     Unbound.AFTER_HANDLER: ("has no value once the `except` block above has run",),
     Unbound.AFTER_OWN_HANDLER: ("is deleted at the end of its `except` block",),

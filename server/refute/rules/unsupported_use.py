@@ -2,7 +2,8 @@
 
 The value is subscripted, iterated, unpacked, measured or entered, and its class has no special
 method for that, so the line raises `TypeError`. Unpacking a tuple into the wrong number of names
-raises `ValueError`.
+raises `ValueError`. An operator is reported where one side is written out, as in `path + "/a"`,
+`"rows: " + len(rows)` or the annotation `"User" | None`.
 
 ## Example
 
@@ -32,15 +33,21 @@ Read the attribute instead of a key, or call the method that gives the items. If
 returns something else, change its callers.
 """
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 
 from refute.rules import Rule, _needs
 from refute.rules._needs import AWAITED, OTHER_FORM, Need
 from refute.semantic import (
     ANY,
     HELD,
+    ClassObject,
+    Constant,
+    Display,
     Expression,
+    Instance,
     Model,
+    Operation,
     Refuted,
     Unpacking,
     Verdict,
@@ -49,6 +56,9 @@ from refute.semantic import (
 )
 
 RULE = Rule("PROTOCOL", raises="TypeError")
+ARITHMETIC = {"add": "+", "sub": "-", "truediv": "/"}
+SYMBOLS = ARITHMETIC | {"or": "|", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+SAMPLES = {each.__name__: each for each in (str, int, float, bool, list, tuple, dict, set)}
 
 
 @_needs.checks_needs(RULE)
@@ -87,3 +97,61 @@ def counted(unpacking: Unpacking, model: Model) -> Iterator[Refuted]:
         about = unpacking.value.receivers
         about = () if ANY in about else about
         yield Refuted(unpacking.where, detail, about=about, raises=("ValueError",))
+
+
+@RULE.checks(Operation)
+def operated(operation: Operation, model: Model) -> Iterator[Refuted]:
+    method, left, right = operation.method, operation.left, operation.right
+    is_written = isinstance(left, Constant | Display) or isinstance(right, Constant | Display)
+    if method not in SYMBOLS or not is_written:
+        return
+    own = [f"__{method}__", *[f"__i{method}__"] * operation.term.in_place]
+    lefts, rights = _samples(left), _samples(right)
+    if lefts and rights:
+        fails = all(_fails(getattr(operator, own[-1]), a, b) for a in lefts for b in rights)
+    elif method not in ARITHMETIC:
+        return
+    elif rights:
+        fails = _lacks(left, own)
+    else:
+        # Bytes take any buffer, and a list that grows in place any iterable.
+        is_strict = lefts and type(lefts[0]) is not bytes and not operation.term.in_place
+        fails = bool(is_strict) and _lacks(right, [f"__r{method}__"])
+    if fails:
+        named = [_needs.described(each) if each.receivers else "None" for each in (left, right)]
+        detail = f"`{SYMBOLS[method]}` cannot take {' and '.join(named)}"
+        yield Refuted(operation.where, detail, about=(*left.receivers, *right.receivers))
+
+
+def _lacks(operand: Expression, methods: list[str]) -> bool:
+    """Whether it has none of them, and is of no class that a built-in's operator takes."""
+    model, values = operand.model, operand.receivers
+    classes = [each.cls for each in values if type(each) is Instance]
+    if len(classes) < len(values) or is_coroutine(operand):
+        return False
+    is_other = all(base.package != "builtins" for cls in classes for base in model.mro(cls)[:-1])
+    return is_other and model.special_method(values, *methods) is None
+
+
+def _samples(operand: Expression) -> list[object]:
+    """An object for each class that it may have, if all are surely built-in ones."""
+    if isinstance(operand, Constant):
+        return [operand.literal]
+    found = [
+        (v.cls.name if v.exact and v.cls.package == "builtins" else "")
+        if type(v) is Instance or type(v) is ClassObject
+        else ""
+        for v in operand.receivers
+    ]
+    if not SAMPLES.keys() >= set(found):
+        return []
+    pairs = zip(found, operand.receivers, strict=True)
+    return [SAMPLES[name] if type(v) is ClassObject else SAMPLES[name]() for name, v in pairs]
+
+
+def _fails(apply: Callable[[object, object], object], left: object, right: object) -> bool:
+    try:
+        apply(left, right)
+    except (TypeError, ArithmeticError) as error:
+        return isinstance(error, TypeError)
+    return False

@@ -93,3 +93,4 @@ from refute.semantic.trees import Tree, model_of_tree
 from refute.semantic.trials.attributes import HAS_IT_WHEN_TRIED, is_misdescribed, tried_attribute
 from refute.semantic.trials.keywords import tried_keywords
 from refute.semantic.trials.values import standard_value, tried_values
+from refute.semantic.unawaited import is_never_awaited

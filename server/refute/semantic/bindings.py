@@ -19,7 +19,7 @@ from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import ANY, Module, Value
 from refute.syntax import terms as t
-from refute.syntax.summary import AFTER_HANDLER, AFTER_OWN_HANDLER, NOW, NameSite
+from refute.syntax.summary import AFTER_BRANCH, AFTER_HANDLER, AFTER_OWN_HANDLER, NOW, NameSite
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
@@ -45,6 +45,7 @@ class Unbound(Enum):
     FOR_TYPE_CHECKERS = auto()
     AFTER_HANDLER = auto()
     AFTER_OWN_HANDLER = auto()
+    AFTER_BRANCH = auto()
 
 
 BY_HANDLER = {AFTER_HANDLER: Unbound.AFTER_HANDLER, AFTER_OWN_HANDLER: Unbound.AFTER_OWN_HANDLER}
@@ -68,6 +69,10 @@ def binder(at: Frame, name: str) -> Scope | None:
 
 
 def binding(at: Frame, site: NameSite) -> Held | Unknown | Unbound:
+    if site.when == AFTER_BRANCH:
+        # Unless the author counts on an outer import, that branch may be the one always taken.
+        hides = any(site.name in each.unit.bound for each in visible_scopes(at)[1:])
+        return Unbound.AFTER_BRANCH if hides else HELD
     found = BY_HANDLER.get(site.when) or _binding(at, site)
     return NAME_TESTED if type(found) is Unbound and _is_tested(at, site.guard) else found
 

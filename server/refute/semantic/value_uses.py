@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from refute.semantic.inference import hierarchy, namespaces, openness, outside_stores
-from refute.semantic.inference.aliasing import aliases, kept, names_of, users
+from refute.semantic.inference.aliasing import aliases, inputs, kept, names_of
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Instance, Value
@@ -37,22 +37,31 @@ def is_tested(unit: Unit, value: t.Term) -> bool:
     return any(unit.terms[ref] == value for ref in refs if ref > 0)
 
 
-def is_only_looked_at(scope: Scope, made: t.Ref) -> bool:
-    """Whether a function puts it in a variable or a text, and at most tests or formats it."""
+class LocalUses(NamedTuple):
+    """All that a function does with a value."""
+
+    users: list[t.Ref]
+    same: set[t.Ref]
+    """The terms that may be the value."""
+    needed: set[t.Ref]
+    """Those of them of which a statement or an operator needs something."""
+    is_returned: bool
+
+
+def local_uses(scope: Scope, made: t.Ref) -> LocalUses | None:
+    """None unless it is used, and only where the function's own terms show it."""
     unit = scope.unit
     refs = aliases(unit, {made})
-    names, found = names_of(unit, refs), users(unit, refs)
-    is_formatted = any(type(term) is t.Opaque for term in found)
-    if not scope.is_function or not (names or is_formatted) or names & unit.mutated:
-        return False
-    used = {site.term for site in unit.sites if type(site) is UseSite}
-    if not refs.isdisjoint([*kept(unit), *unit.returns, *used]):
-        return False
+    names, is_returned = names_of(unit, refs), not refs.isdisjoint(unit.returns)
+    found = [n for n, x in enumerate(unit.terms) if n not in refs and refs.intersection(inputs(x))]
+    if not scope.is_function or not (names or found or is_returned) or names & unit.mutated:
+        return None
     if any(type(x) is t.Name and x.name in names for each in scope.walk() for x in each.unit.terms):
-        return False  # a closure has it
-    if any(type(term) is t.Namespace for term in unit.terms):
-        return False
-    return all(type(term) is t.Opaque or t.is_comparison(term) for term in found)
+        return None  # a closure has it
+    if not refs.isdisjoint(kept(unit)) or any(type(term) is t.Namespace for term in unit.terms):
+        return None
+    needed = {site.term for site in unit.sites if type(site) is UseSite}
+    return LocalUses(found, refs, refs & needed, is_returned)
 
 
 def before_loop(terms: list[t.Term], read: t.Attribute) -> t.Ref:

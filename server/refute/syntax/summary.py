@@ -55,9 +55,10 @@ class CallSite(NamedTuple):
     """The call is a statement, so nothing gets its result."""
 
 
-NOW, LATER, AFTER_HANDLER, AFTER_OWN_HANDLER = range(4)
+NOW, LATER, AFTER_HANDLER, AFTER_OWN_HANDLER, AFTER_BRANCH = range(5)
 """When a name is read: where it stands; by a lambda or a generator; after an `except` block that
-leaves it unbound; after the one that was its `except … as`."""
+leaves it unbound; after the one that was its `except … as`; after an `if` that imports it in
+some branches only."""
 
 
 class NameSite(NamedTuple):

@@ -102,11 +102,6 @@ class Expression:
         """Whether its scope compares it with something, or asks whether it is true."""
         return value_uses.is_tested(self.model.frame.scope.unit, self.term)
 
-    @property
-    def is_only_looked_at(self) -> bool:
-        """Whether its function keeps it in a variable or a text, and at most tests it."""
-        return value_uses.is_only_looked_at(self.model.frame.scope, self.ref)
-
     def piece(self, text: str, start: int = 0) -> Where:
         """The place of `text`, which stands at `start` in this string."""
         return Where(self.where.path, text, (self.text or "").count(text, 0, start))

@@ -89,6 +89,11 @@ class Call(Expression, of=t.Call):
         return any(each.test > 0 and not each.validated for each in around)
 
     @property
+    def is_in_lambda(self) -> bool:
+        around = nesting.chain(self.model.frame.scope, self._guard)
+        return any(guard.is_lambda for _, guard in around)
+
+    @property
     def is_guarded(self) -> bool:
         """Whether a handler, or a look at a signature, allows for arguments that are refused."""
         at = self.model.frame
@@ -106,8 +111,7 @@ class Call(Expression, of=t.Call):
         """For a call in a module's body: the names that it needs before the module binds them."""
         at = self.model.frame
         names = [] if at.scope.parent else bindings.read_too_early(at, self.ref)
-        around = nesting.chain(at.scope, self._guard) if names else ()
-        return [] if any(guard.is_lambda for _, guard in around) else names
+        return [] if names and self.is_in_lambda else names
 
     def keyword(self, name: str) -> Where:
         """The place of a keyword's name; of the callee if it is not written out."""

@@ -59,7 +59,7 @@ class Lowered(NamedTuple):
 
 
 class LeftUnbound(NamedTuple):
-    """A name just after a `try`, one of whose handlers goes on without it."""
+    """A name just after a `try` or an `if`, one of whose branches goes on without it."""
 
     value: Ref
     guard: int

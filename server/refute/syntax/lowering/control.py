@@ -14,6 +14,7 @@ from refute.syntax.lowering.errors import error_names, expected_errors
 from refute.syntax.lowering.flow import UNBOUND, Flow
 from refute.syntax.lowering.statements import Statements
 from refute.syntax.summary import (
+    AFTER_BRANCH,
     AFTER_HANDLER,
     AFTER_OWN_HANDLER,
     ANY_ERROR,
@@ -106,9 +107,19 @@ class Control(Statements, ABC):
         if all(end.ended for end in ends) and any(self._decide(e[0]) is not None for e in exits):
             # What follows is for another platform, but still defines its names.
             ends[0].ended = outer.ended
+        is_plain = self.kind == "function" and self.file.is_judged and not exits
+        imported = self._imported_by_some(ends) if is_plain else []
         outer.join(ends, self.merge)
+        for name in imported:
+            self.left_unbound[name] = LeftUnbound(outer.get(name), guard, self.exits, AFTER_BRANCH)
         for way_out in exits:
             self._go_on_only_if(*way_out)
+
+    def _imported_by_some(self, ends: list[Flow]) -> list[str]:
+        live = [end for end in ends if not end.ended]
+        bound = [(name, ref) for end in live for name, ref in end.names.items() if ref > 0]
+        imported = [name for name, ref in bound if type(self.terms[ref]) is t.Imported]
+        return [name for name in imported if any(end.get(name) == UNBOUND for end in live)]
 
     def _run_if(self, node: ast.If, test: Ref) -> Flow:
         before, start = self.for_type_checkers, len(self.terms)

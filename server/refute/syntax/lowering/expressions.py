@@ -238,7 +238,22 @@ class Expressions(InlineScopes, ABC):
 
     def _binary(self, node: ast.BinOp) -> Ref:
         left = self.lower(node.left)
-        return self._operation(node, OPERATORS[type(node.op)], left, self.only_read(node.right))
+        right = self.only_read(node.right)
+        if self.in_annotation and self.evaluated and self.file.is_judged:
+            self._union_of_text(node, left, right)
+        return self._operation(node, OPERATORS[type(node.op)], left, right)
+
+    def _union_of_text(self, node: ast.BinOp, *refs: Ref) -> None:
+        """In an annotation a string stands for a class, but the interpreter gets the string."""
+        texts = [getattr(each, "value", None) for each in (node.left, node.right)]
+        if any(isinstance(text, str) for text in texts):
+            left, right = (
+                self.add(t.Constant(text, "str")) if isinstance(text, str) else ref
+                for text, ref in zip(texts, refs, strict=True)
+            )
+            self.in_annotation = False
+            self._operation(node, OPERATORS[type(node.op)], left, right)
+            self.in_annotation = True
 
     def _operation(self, node: ast.expr, method: str, left: Ref, right: Ref) -> Ref:
         term = self.add(t.Operation(method, left, right))

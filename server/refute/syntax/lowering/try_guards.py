@@ -100,9 +100,20 @@ def _tries_another_way(
             is_second = _computes(value, body) and (
                 returns if isinstance(statement, ast.Return) else _bind_alike(body, [statement])
             )
-        if is_second:
+        if is_second and not _is_retry(statement, body, handler):
             return True
     return has_imports(body) and has_imports(handler.body) and _bind_alike(body, handler.body)
+
+
+def _is_retry(statement: ast.stmt, body: list[ast.stmt], handler: ast.ExceptHandler) -> bool:
+    """Whether it repeats one of the `try`'s statements, with inputs that have not changed."""
+    written = ast.dump(statement)
+    is_repeated = any(
+        ast.dump(e) == written for e in _flattened(body) if type(e) is type(statement)
+    )
+    earlier = [each for each in _flattened(handler.body) if not hasattr(each, "body")]
+    changed = _bound([each for each in earlier if each.lineno < statement.lineno])
+    return is_repeated and set(changed).isdisjoint(_inputs([statement]))
 
 
 def _bind_alike(some: list[ast.stmt], others: list[ast.stmt]) -> bool:
