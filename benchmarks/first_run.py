@@ -76,7 +76,8 @@ def pyrefly(folder: Path, python: Path, files: list[str]) -> Iterator[Report]:
 
 def ruff(folder: Path, python: Path, files: list[str]) -> Iterator[Report]:
     """Only its rules that say that code fails, and not those about style or unused names."""
-    rules = ["--isolated", "--no-cache", "--select", "E9,F5,F63,F7,F82,PLE", "--ignore", "F541"]
+    failing = "E9,F404,F5,F63,F7,F82,PLE"
+    rules = ["--isolated", "--no-cache", "--select", failing, "--ignore", "F541"]
     for each in parsed(folder, "ruff", "check", *rules, "--output-format", "json", *files):
         path = Path(each["filename"]).relative_to(folder).as_posix()
         yield Report(path, each["location"]["row"], f"{each['code']} {each['message']}")
