@@ -100,7 +100,7 @@ def looks_endless(target: Target, arguments: Arguments, outcome: Outcome) -> boo
         return False
     # A loop that polls or serves ends when its surroundings change.
     nodes = list(ast.walk(loop))
-    return not (impurity(nodes, target.scopes) or any(isinstance(n, ast.Await) for n in nodes))
+    return not (impurity(nodes, target.dotted) or any(isinstance(n, ast.Await) for n in nodes))
 
 
 def _waits_for_another(target: Target, outcome: Outcome) -> bool:
@@ -150,7 +150,7 @@ def _runs_no_command(target: Target, arguments: Arguments, outcome: Outcome) -> 
     commands = (
         call.args[0] if call.args else keyword(call, "args")
         for call in calls
-        if (target.scopes.imported(call.func) or "").startswith("subprocess.")
+        if target.dotted(call.func).startswith("subprocess.")
     )
     return any(isinstance(c, ast.Name) and arguments.get(c.id) in ([], ()) for c in commands)
 

@@ -4,9 +4,7 @@ A failure of other code may be due to its surroundings, so it needs more evidenc
 """
 
 import ast
-from collections.abc import Iterable
-
-from refute.syntax.scopes import Scopes
+from collections.abc import Callable, Iterable
 
 IO, CHANCE, CLOCK = "does I/O", "depends on chance", "depends on the clock"
 RUNS_CODE = "runs code"
@@ -17,7 +15,7 @@ def _all(reason: str, names: str) -> dict[str, str]:
 
 
 # The longest prefix of a dotted name decides; an empty reason exempts it.
-IMPORTED = {
+NAMES = {
     **_all(
         IO,
         """os sys subprocess socket ssl select shutil tempfile glob fileinput sqlite3 dbm shelve
@@ -35,8 +33,9 @@ IMPORTED = {
         sys.maxsize sys.float_info sys.intern sys.version_info sys.platform sys.byteorder
         asyncio.gather asyncio.sleep asyncio.create_task asyncio.TaskGroup""",
     ),
+    **_all(IO, "builtins.open builtins.input builtins.breakpoint builtins.exit builtins.quit"),
+    **_all(RUNS_CODE, "builtins.eval builtins.exec"),
 }
-BUILTINS = {**_all(IO, "open input breakpoint exit quit"), **_all(RUNS_CODE, "eval exec")}
 METHODS = _all(
     IO,
     """read_text read_bytes write_text write_bytes mkdir rmdir unlink touch iterdir rglob chmod
@@ -44,27 +43,18 @@ METHODS = _all(
 )
 
 
-def impurity(nodes: Iterable[ast.AST], scopes: Scopes) -> str:
+def impurity(nodes: Iterable[ast.AST], dotted: Callable[[ast.AST], str]) -> str:
     """The first sign of impurity, as a reason; empty if there is none."""
     owners: set[ast.AST] = set()
     for node in nodes:
         if isinstance(node, ast.Global):
             return f"keeps state in `{node.names[0]}`"
+        name, method = "" if node in owners else dotted(node), ""
         if isinstance(node, ast.Attribute):
             owners.add(node.value)
-        if isinstance(node, ast.Name | ast.Attribute):
-            reason = _of_name(node, scopes, is_whole=node not in owners)
-            if reason:
-                return f"{reason} (`{ast.unparse(node)}`)"
+            method = node.attr
+        while name and name not in NAMES:
+            name = name.rpartition(".")[0]
+        if reason := NAMES.get(name, METHODS.get(method)):
+            return f"{reason} (`{ast.unparse(node)}`)"
     return ""
-
-
-def _of_name(node: ast.Name | ast.Attribute, scopes: Scopes, is_whole: bool) -> str:
-    if is_whole and (dotted := scopes.imported(node)):
-        while dotted and dotted not in IMPORTED:
-            dotted = dotted.rpartition(".")[0]
-        if dotted:
-            return IMPORTED[dotted]
-    if isinstance(node, ast.Attribute):
-        return METHODS.get(node.attr, "")
-    return "" if scopes.bindings(node) else BUILTINS.get(node.id, "")

@@ -1,17 +1,20 @@
-"""A file's functions, and which of them can be probed, by parsing alone."""
+"""A file's functions, and which of them can be probed, without running them."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from refute.finding import Span
 from refute.probe.executor import End, Outcome
-from refute.probe.purity import impurity
+from refute.probe.purity import IO, impurity
+from refute.semantic import Attribute, Call, FunctionDefinition, Subscript, model_of_tree
 from refute.syntax.nodes import Function, last_name, name_span
-from refute.syntax.scopes import Scope, Scopes
-from refute.syntax.text import Source
+from refute.syntax.text import Source, falling_back_on
 
+MODULE = "_probed"
+"""The file's name in its model."""
 # These leave a function's arguments and results as its own signature describes them.
 TRANSPARENT_DECORATORS = frozenset(
     {"staticmethod", "classmethod", "property", "cached_property"}
@@ -28,8 +31,18 @@ class Target:
 
     name: str
     node: Function
-    source: Source
-    scopes: Scopes
+    owner: ast.ClassDef | None
+    file: "_File"
+
+    @property
+    def source(self) -> Source:
+        return self.file.source
+
+    @cached_property
+    def definition(self) -> FunctionDefinition | None:
+        """None in a branch that the model knows never to run."""
+        found = self.file.definitions.get(f"{MODULE}.{self.name}", [])
+        return found[0 if "property" in self.decorators else -1] if found else None
 
     @property
     def span(self) -> Span:
@@ -39,38 +52,80 @@ class Target:
     def docstring(self) -> str:
         return ast.get_docstring(self.node) or ""
 
-    @property
-    def owner(self) -> ast.ClassDef | None:
-        around = self.scopes.of(self.node).node
-        return around if isinstance(around, ast.ClassDef) else None
-
     @cached_property
     def decorators(self) -> set[str]:
         return {last_name(mark) or ast.unparse(mark) for mark in self.node.decorator_list}
 
     @cached_property
+    def _used(self) -> "list[Target]":
+        """Itself, and the functions of this file that it uses, however indirectly."""
+        found = [self]
+        for target in found:
+            found += (each for each in target._callees if each not in found)
+        return found
+
+    @cached_property
+    def _callees(self) -> "list[Target]":
+        names = {self.dotted(node) for node in self._body if isinstance(node, ast.Name)}
+        for node in self._body:
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) in ("self", "cls"):
+                names.add(f"{MODULE}.{self.name.rpartition('.')[0]}.{node.attr}")
+        return [each for each in self.file.targets if f"{MODULE}.{each.name}" in names]
+
+    @cached_property
+    def _body(self) -> list[ast.AST]:
+        return [node for statement in self.node.body for node in ast.walk(statement)]
+
+    @cached_property
     def reach(self) -> list[ast.AST]:
         """Every node of its body, and of the functions of this file that it uses."""
-        functions = [self.node]
-        nodes: list[ast.AST] = []
-        for function in functions:
-            inside = [node for statement in function.body for node in ast.walk(statement)]
-            nodes += inside
-            for node in inside:
-                functions += (used for used in self._functions_at(node) if used not in functions)
-        return nodes
+        return [node for each in self._used for node in each._body]
 
     @property
     def helpers(self) -> list[Function]:
         """The other functions of this file that it uses."""
-        used = (function for node in self.reach for function in self._functions_at(node))
-        return [function for function in dict.fromkeys(used) if function is not self.node]
+        return [each.node for each in self._used[1:]]
 
     @cached_property
+    def _meanings(self) -> dict[str, str]:
+        """The full name of what each name in it stands for, where the model knows one."""
+        found = {}
+        for scope in self.definition.walk() if self.definition else ():
+            for each in scope.expressions:
+                if each.name and not isinstance(each, Attribute | Call | Subscript):
+                    defined = scope.model.defined_by(each)
+                    found[each.name] = defined.qualified if defined else each.dotted
+            for name, values in scope.bindings.items():
+                is_import = len(values) == 1 and not isinstance(values[0], Attribute)
+                found[name] = values[0].dotted if is_import else ""
+        return found
+
+    def dotted(self, node: ast.AST) -> str:
+        """The full name behind `np.linalg.norm` in its body; empty if there is none."""
+        if isinstance(node, ast.Attribute):
+            return (owner := self.dotted(node.value)) and f"{owner}.{node.attr}"
+        return self._meanings.get(node.id, "") if isinstance(node, ast.Name) else ""
+
+    def does_io(self, node: ast.AST) -> bool:
+        return impurity([node], self.dotted).startswith(IO)
+
+    @property
     def is_generator(self) -> bool:
-        own = self.scopes.inside(self.node)
-        yields = (n for n in ast.walk(self.node) if isinstance(n, ast.Yield | ast.YieldFrom))
-        return any(self.scopes.of(node) is own for node in yields)
+        return bool(self.definition and self.definition.yields)
+
+    @cached_property
+    def statements(self) -> dict[range, ast.stmt]:
+        """Those that do work, by their lines."""
+        return {range(s.lineno, (s.end_lineno or 0) + 1): s for s in _statements(self.node)}
+
+    def statements_run(self, *outcomes: Outcome) -> set[range]:
+        """Not one that raised, even if the function caught that."""
+        ways = {(frozenset(each.reached), each.first_raised) for each in outcomes}
+        return {
+            lines
+            for lines in self.statements
+            if any(raised not in lines and not ran.isdisjoint(lines) for ran, raised in ways)
+        }
 
     @property
     def header_end(self) -> int:
@@ -78,7 +133,7 @@ class Target:
 
     @cached_property
     def impurity(self) -> str:
-        return impurity(self.reach, self.scopes)
+        return next(filter(None, (impurity(each._body, each.dotted) for each in self._used)), "")
 
     def holds(self, line: int) -> bool:
         return self.node.lineno <= line <= (self.node.end_lineno or 0)
@@ -89,7 +144,7 @@ class Target:
 
     def sibling(self, name: str) -> "Target | None":
         """Another function of the file, by its name in any case."""
-        others = (each for each in _targets(self.source, self.scopes) if each.name != self.name)
+        others = (each for each in self.file.targets if each.name != self.name)
         return next((each for each in others if each.name.lower() == name.lower()), None)
 
     def is_named(self, name: str) -> bool:
@@ -138,39 +193,55 @@ class Target:
         return self.has_receiver and "classmethod" not in self.decorators
 
     @property
+    def places(self) -> dict[str, int]:
+        """The position at which a call passes each named parameter; -1 if only by keyword."""
+        spec = self.node.args
+        positional = [*spec.posonlyargs, *spec.args][self.has_receiver :]
+        return {a.arg: n for n, a in enumerate(positional)} | {a.arg: -1 for a in spec.kwonlyargs}
+
+    @property
     def parameters(self) -> list[ast.arg]:
         declared = ast.iter_child_nodes(self.node.args)
         return [node for node in declared if isinstance(node, ast.arg)][self.has_receiver :]
 
-    def _functions_at(self, node: ast.AST) -> list[Function]:
-        match node:
-            case ast.Name(ctx=ast.Load()):
-                bindings = self.scopes.bindings(node)
-            case ast.Attribute(value=ast.Name(id="self" | "cls")) if self.owner:
-                bindings = self.scopes.inside(self.owner).bindings.get(node.attr, [])
-            case _:
-                return []
-        return [binding.node for binding in bindings if isinstance(binding.node, Function)]
+
+class _File:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        found: dict[str, Target] = {}
+        for name, node, owner in _functions(source.tree):
+            # A property's setter comes after its getter, under the same name.
+            if name not in found or "property" not in found[name].decorators:
+                found[name] = Target(name, node, owner, self)
+        self.targets = sorted(found.values(), key=lambda target: target.node.lineno)
+
+    @cached_property
+    def definitions(self) -> dict[str, list[FunctionDefinition]]:
+        path, found = f"{MODULE}.py", defaultdict(list)
+        with falling_back_on(self.source.fallback):
+            module = model_of_tree([path], lambda _: self.source.text).module(path)
+            definitions = list(module.walk())
+        for each in definitions:
+            if isinstance(each, FunctionDefinition):
+                found[each.qualified].append(each)
+        return found
+
+
+def _functions(
+    node: ast.AST, prefix: str = "", owner: ast.ClassDef | None = None
+) -> Iterator[tuple[str, Function, ast.ClassDef | None]]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, Function):
+            yield prefix + child.name, child, owner
+        elif isinstance(child, ast.ClassDef):
+            yield from _functions(child, f"{prefix}{child.name}.", child)
+        elif not isinstance(child, ast.expr):
+            yield from _functions(child, prefix, owner)
 
 
 def targets(source: Source) -> list[Target]:
     """In the order of the file. Of several definitions of one name, the last."""
-    return _targets(source, Scopes(source.tree))
-
-
-def _targets(source: Source, scopes: Scopes) -> list[Target]:
-    def below(scope: Scope) -> Iterator[Target]:
-        for bindings in scope.bindings.values():
-            defined = [b.node for b in bindings if isinstance(b.node, Function | ast.ClassDef)]
-            # A property's setter comes after its getter, under the same name.
-            getters = [d for d in defined if "property" in map(last_name, d.decorator_list)]
-            for node in (getters or defined)[-1:]:
-                if isinstance(node, ast.ClassDef):
-                    yield from below(scopes.inside(node))
-                else:
-                    yield Target(scopes.inside(node).qualname, node, source, scopes)
-
-    return sorted(below(scopes.module), key=lambda target: target.node.lineno)
+    return _File(source).targets
 
 
 def probeable(source: Source) -> list[Target]:
@@ -182,6 +253,17 @@ def probeable(source: Source) -> list[Target]:
         and (each.node.returns or any(parameter.annotation for parameter in each.parameters))
         and (each.parameters or each.has_receiver)
     ]
+
+
+def _statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """A guard's `raise` is left out, since it may be out of reach of any meant input."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return | ast.Assign | ast.AugAssign | Function) or (
+            isinstance(child, ast.Expr) and not isinstance(child.value, ast.Constant)
+        ):
+            yield child
+        elif not isinstance(child, ast.expr | ast.ExceptHandler):
+            yield from _statements(child)
 
 
 def _is_placeholder(statement: ast.stmt) -> bool:

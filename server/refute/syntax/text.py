@@ -76,7 +76,7 @@ _FALLBACK: ContextVar[Fallback | None] = ContextVar("fallback", default=None)
 
 
 @contextlib.contextmanager
-def falling_back_on(fallback: Fallback) -> Iterator[None]:
+def falling_back_on(fallback: Fallback | None) -> Iterator[None]:
     """Meanwhile, it is the default of `parse` and `Source` in this thread."""
     before = _FALLBACK.set(fallback)
     try:
