@@ -235,3 +235,25 @@ def test_what_the_standard_library_defines_is_compared_with_it(project):
     said = {each.function: each.summary.partition("; ")[2] for each in result.functions}
     assert said["typical"] == "promises tested: same-as"
     assert said["upper"] == said["mean_gap"] == "no promise was tested"
+
+
+def test_a_validator_and_what_never_raises_must_cope_with_any_json(project):
+    assert_as_marked(
+        project,
+        """
+        def problems(step: dict) -> list[str]:
+            name, needs = step.get("name", ""), step.get("needs", [])
+            if not isinstance(name, str) or not isinstance(needs, list):
+                return ["wrong type"]
+            return [each.lower() for each in needs]  # expect: CRASH
+
+        def title(page: dict) -> str:
+            "Never raises."
+            return page.get("title", "").strip()  # expect: CRASH
+
+        def trusting(page: dict) -> str:
+            if not isinstance(page, dict):
+                return ""
+            return page.get("title", "").strip()
+        """,
+    )

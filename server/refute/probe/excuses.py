@@ -23,9 +23,11 @@ RUNS_OUT = frozenset({"RecursionError", "InvalidOperation"})
 TOO_LARGE = re.compile(
     r"Exceeds the limit|year -?\d+ is out of range|year must be in|too large|too big"
 )
+EMPTY_ROWS = (["var_keyword"], ["var_positional", "var_keyword"])
 WRONG_TYPE = frozenset({"TypeError", "AttributeError"})
 WRONG_VALUE = WRONG_TYPE | {"ValueError", "KeyError", "InvalidOperation"}
-TYPE_GUARD = re.compile(r"not isinstance\(.*, .*\b(?:dict|list|Mapping)\b.*\)")
+TYPE_GUARD = re.compile(r"not (?:all\(+)?isinstance\((?P<value>.*?), (?P<types>.*)\)")
+NEVER_RAISES = re.compile(r"\b[Nn]ever (?:raises|throws|crashes)(?:[.;]|$)", re.MULTILINE)
 NOT_A_CONTAINER = re.compile(
     r"attribute '(?:get|items|keys|values)'|not (?:iterable|subscriptable)|indices must"
 )
@@ -135,7 +137,7 @@ def _holds(node: ast.stmt | ast.expr, lines: list[int]) -> bool:
 def _has_empty_row(arguments: Arguments) -> bool:
     """A class that takes only `**fields` is built with none, which no real one lacks."""
     built = (part for part in parts(arguments) if isinstance(part, Built))
-    return any([p.passing for p in each.parameters] == ["var_keyword"] for each in built)
+    return any([p.passing for p in each.parameters] in EMPTY_ROWS for each in built)
 
 
 def _has_saturated(target: Target, arguments: Arguments) -> bool:
@@ -176,12 +178,17 @@ def _trusts_its_json(target: Target, outcome: Outcome) -> bool:
 
 def _misses_a_check(target: Target, outcome: Outcome) -> bool:
     """Code that turns away JSON of the wrong type means to cope with it, in every part."""
-    is_of_type = not WRONG_TYPE.isdisjoint(outcome.types)
-    if not is_of_type or not target.holds(outcome.lines[-1]):
+    if NEVER_RAISES.search(target.docstring):
+        return True
+    if WRONG_TYPE.isdisjoint(outcome.types) or not target.holds(outcome.lines[-1]):
         return False
-    own = (node for node in ast.walk(target.node) if isinstance(node, ast.UnaryOp))
-    is_guarded = any(TYPE_GUARD.fullmatch(ast.unparse(node)) for node in own)
-    return is_guarded and bool(NOT_A_CONTAINER.search(outcome.message))
+    own = (ast.unparse(node) for node in ast.walk(target.node) if isinstance(node, ast.UnaryOp))
+    guards = [found for text in own if (found := TYPE_GUARD.fullmatch(text))]
+    # One that vets several of the values inside its arguments is a validator.
+    if len({each["value"] for each in guards}.difference(target.places)) > 1:
+        return True
+    vets_containers = any(re.search(r"\b(?:dict|list|Mapping)\b", each["types"]) for each in guards)
+    return vets_containers and bool(NOT_A_CONTAINER.search(outcome.message))
 
 
 def _needs_an_optional_key(target: Target, outcome: Outcome) -> bool:
