@@ -16,8 +16,8 @@ STATS = dedent('''\
         return 2 * number
 
 
-    def untyped(thing):
-        return thing
+    def unwritten(thing):
+        pass
 ''')
 
 
@@ -52,7 +52,7 @@ async def test_a_lens_probes_its_function_and_the_repro_becomes_an_example(edito
     ("line", "status", "words"),
     [
         (6, "held", "`double`: nothing failed"),
-        (10, "unchecked", "no type hint"),
+        (10, "unchecked", "no body"),
         (None, "refuted", "3 functions in stats.py: 1 failed, 1 held on the inputs tried, 1 not"),
     ],
 )

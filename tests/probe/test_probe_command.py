@@ -28,10 +28,10 @@ def test_json_is_the_same_for_the_same_seed_and_nothing_is_written(project, prob
 
 
 def test_the_terminal_shows_the_repro_and_what_was_not_probed(project, probe):
-    done = probe(cwd=project({"a.py": FIRST + "def bare(x):\n    return x\n"}))
+    done = probe(cwd=project({"a.py": FIRST + "def odd(x: memoryview):\n    return x\n"}))
     assert "a.py:2:12 CRASH `first([])` raises IndexError: list index out of range" in done.stdout
     assert "repro: first([])" in done.stdout
-    assert "has no type hint for `x`" in done.stdout
+    assert "SKIPPED   odd" in done.stdout
     assert done.stdout.endswith("1 finding in 1 function; 1 not probed.\n")
     line = probe("--format", "concise", "-q", cwd=project({})).stdout
     assert line.startswith("a.py:2:12: CRASH") and line.endswith("[repro: first([])]\n")

@@ -30,7 +30,7 @@ SURROUNDED = """
 def test_each_function_that_did_not_run_says_why(project):
     root = project({"disk.py": "def look(name):\n    return open(name + '.absent')"})
     said = {f.function: f"{f.status} {f.reason}" for f in probed(project, SURROUNDED).functions}
-    assert said["bare"] == "SKIPPED has no type hint for `x`, and no call shows its type"
+    assert said["bare"] == "OK "
     assert said["reads"] == "OK "
     assert said["rolls"] == "VIOLATED "
     assert said["_private"] == "SKIPPED is private, so its callers decide what it is given"

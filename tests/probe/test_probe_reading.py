@@ -150,7 +150,7 @@ def read(tmp_path_factory):
     with Checker() as checker:
         project, source = checker.project(path), checker.source(path)
         subject = Subject(path, source, project.root, project.import_roots, project.interpreter)
-    with Executor(subject, 120, 512, None, {}) as executor:
+    with Executor(subject, 120, 512, None, {}, lambda module: False) as executor:
         read = [specification(target, executor) for target in targets(source)]
     return dict(zip(cases, read, strict=True))
 

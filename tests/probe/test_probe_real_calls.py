@@ -90,8 +90,8 @@ def test_examples_literals_and_recorded_calls_are_varied(project, environment, t
         environment(tmp_path / "bare")
         python = tmp_path / "bare/bin/python"
     result = assert_as_marked(project, SUBJECT, python)
-    said = {each.function: each.status for each in result.functions}
-    assert (said["label"], said["tolerant"]) == ("OK", "SKIPPED")
+    said = {each.function: (each.status, "types" in each.stand_ins) for each in result.functions}
+    assert (said["label"], said["tolerant"]) == (("OK", False), ("OK", True))
     repro = result.findings[-2].repro
     assert repro.endswith("asyncio.run(Till(printer=Mock()).dearest([]))")
     assert replay(result, result.findings[-2]).startswith("ValueError")
@@ -111,7 +111,7 @@ def test_a_loose_script_does_not_run_the_tests_of_folders_beside_it(project):
     (root / "pyproject.toml").unlink()
     with Checker() as checker:
         result = probe_file(checker, root / "subject.py", function="nickname")
-    assert result.functions[0].status == "SKIPPED"
+    assert "types" in result.functions[0].stand_ins
 
 
 def test_recording_works_in_the_oldest_and_newest_python(project, other_python):
@@ -235,6 +235,22 @@ def test_what_the_standard_library_defines_is_compared_with_it(project):
     said = {each.function: each.summary.partition("; ")[2] for each in result.functions}
     assert said["typical"] == "promises tested: same-as"
     assert said["upper"] == said["mean_gap"] == "no promise was tested"
+
+
+def test_a_value_that_no_caller_gives_is_no_finding(project):
+    text = """
+        def pages(count: int, size: int = 20) -> int:
+            return count // size
+
+        def share(cents: int, buyers: int) -> int:
+            return cents // buyers
+
+        def report(rows: list[int]) -> int:
+            return pages(len(rows)) + pages(len(rows), 50) + share(100, len(rows))
+        """
+    pages, share, _ = probed(project, text).functions
+    assert pages.reason.endswith("each of its callers gives `size` another, fixed value")
+    assert share.finding.repro == "share(0, 0)"
 
 
 def test_a_validator_and_what_never_raises_must_cope_with_any_json(project):

@@ -28,10 +28,12 @@ def test_mocks_stand_in_for_collaborators_and_for_calls_that_leave_the_sandbox(p
             child = await asyncio.create_subprocess_exec(sys.executable, "-V")
             printed, _ = await child.communicate()
             reply = json.loads(printed)
-            return [name.upper() for name, _ in reply.items()]
+            names = [name.upper() for name, _ in reply.items()]
+            return names[::-1]
 
         def answer() -> str:
-            return input("Name? ").strip()
+            prompt = "name? ".title()
+            return input(prompt).strip()
         """,
     )
     assert [each.stand_ins for each in result.functions[-2:]] == [("mocks",), ("mocks",)]
@@ -48,7 +50,8 @@ def test_a_mock_stands_in_for_the_display(project):
         import turtle
 
         def banner(score: int) -> None:
-            turtle.Turtle().write(score)
+            text = str(score)
+            turtle.Turtle().write(text)
 
         class Ship:
             def __init__(self) -> None:
@@ -74,7 +77,8 @@ def test_an_empty_command_is_a_finding_only_if_the_function_made_it(project):
         import subprocess
 
         def status(words: list[str]) -> int:
-            return subprocess.run(words).returncode
+            quiet = [*words, "-q"][:-1]
+            return subprocess.run(words).returncode + len(quiet)
 
         def typed(line: str) -> int:
             words = line.split()
@@ -228,11 +232,12 @@ def test_a_pydantic_model_takes_mocks_and_types_its_validators(project):
                 return value // 10
 
         def users(db: sqlite3.Connection) -> list[User]:
+            User(age=30)
             first = User(age=db.cursor().lastrowid)
             return [first, *map(User.model_validate, db.cursor())]
         """,
     )
-    assert [(f.status, f.statements_run) for f in result.functions] == [("OK", 1), ("OK", 2)]
+    assert [(f.status, f.statements_run) for f in result.functions] == [("OK", 1), ("OK", 3)]
 
 
 def test_a_receiver_is_prepared_by_its_other_methods(project):

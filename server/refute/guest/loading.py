@@ -18,7 +18,7 @@ from types import CodeType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
 
 def load_module(
@@ -28,6 +28,7 @@ def load_module(
     texts: Mapping[str, str],
     last_roots: Sequence[str] = (),
     skipped: list[int] | None = None,
+    first: Callable[[], object] = object,
 ) -> ModuleType:
     """Imports the file `path` as `name`, with `roots` first on the import path.
 
@@ -35,6 +36,7 @@ def load_module(
     all that you need before this call: afterwards the project's modules come first.
 
     With `skipped`, the file runs on past each top-level statement that raises, whose line is added.
+    `first` is called once the project's modules can be imported.
     """
     if name == "__main__" or BuiltinImporter.find_spec(name) or FrozenImporter.find_spec(name):
         name += "_"
@@ -42,6 +44,7 @@ def load_module(
     sys.argv[:] = [path]
     _forget_shadowed(name, roots)
     sys.meta_path.insert(0, _Finder(name, path, texts, skipped))
+    first()
     return importlib.import_module(name)
 
 

@@ -1,7 +1,7 @@
 """refute's end of the conversation with the prober, which it restarts when a call takes it down."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
@@ -11,6 +11,8 @@ from refute.probe.shapes import Signature
 from refute.sandbox import Guest, GuestLost, Limits, level_in_force
 
 Json = dict[str, Any]
+Answers = tuple[tuple[int, int, int, int, str], ...]
+"""The places of expressions in a function, each with the code that stands in for it."""
 
 
 class Halt(BaseException):
@@ -59,11 +61,19 @@ class Outcome:
     """It slept, or waited with a time-out."""
     asked: list[list[Any]] = field(default_factory=list)
     """The missing keys that it looked for; see `guest/prober/asked_keys.py`."""
+    first_raised: int = 0
+    """The function's line on which an exception first arose, even if it caught that."""
+    slip: str = ""
+    """That exception, if it can only be a fault of the code."""
     stream: str = ""
     """`sync` or `async`, if the result had to be iterated over."""
     # Of what stood in for its surroundings:
     is_mocked: bool = False
     """It used a mock: an argument, or one of the `patches`."""
+    on_mocks: list[int] = field(default_factory=list)
+    """The function's lines that used a mock, and called none of the project's code."""
+    skipped: list[str] = field(default_factory=list)
+    """The statements that failed on import, and bound mocks instead."""
     patches: list[str] = field(default_factory=list)
     """Statements."""
     settings: list[str] = field(default_factory=list)
@@ -89,6 +99,7 @@ class Outcome:
     @property
     def stand_ins(self) -> set[str]:
         used = {"mocks": self.is_mocked, "files": self.files, "settings": self.settings}
+        used["imports"] = self.skipped
         return {kind for kind in used if used[kind]}
 
 
@@ -102,11 +113,12 @@ class Executor:
         memory: int,
         cancel: threading.Event | None,
         samples: dict[str, str],
+        is_declared: Callable[[str], bool],
     ) -> None:
         """`samples` holds, by suffix, the text of the files to make for a call."""
         self._subject, self._memory, self._samples = subject, memory, samples
         self.timeout, self._cancel = timeout, cancel
-        self._broken = ""
+        self._broken, self._is_declared = "", is_declared
         self._classes: dict[str, list[tuple[str, ...]]] = {}
         self._start()
 
@@ -117,7 +129,8 @@ class Executor:
         self._guest.close()
 
     def fresh(self) -> "Executor":
-        other = Executor(self._subject, self.timeout, self._memory, self._cancel, self._samples)
+        terms = (self.timeout, self._memory, self._cancel, self._samples, self._is_declared)
+        other = Executor(self._subject, *terms)
         other._classes = self._classes
         return other
 
@@ -144,7 +157,16 @@ class Executor:
             answer = self._ask(request, patience)
         except GuestLost as lost:
             return Outcome(End.LOST, lost.reason)
+        if problem := self._undeclared(answer.pop("absent", ())):
+            self._guest.close()  # It holds a mock of that module.
+            self._is_lost = True
+            raise Halt(f"it {problem}")
         return Outcome(End.UNBUILT, answer["error"]) if "error" in answer else Outcome(**answer)
+
+    def _undeclared(self, absent: Sequence[str]) -> str:
+        """A mock stands in only for a package that the project says it needs."""
+        name = next((each for each in absent if not self._is_declared(each)), "")
+        return name and f"raised ModuleNotFoundError: No module named {name!r}"
 
     def _start(self) -> None:
         self._guest = Guest("prober", self._subject.policy(Limits(memory_mb=self._memory)))
@@ -159,7 +181,8 @@ class Executor:
             self._start()
         if not (self._is_ready or self._broken):
             try:
-                problem = self._guest.receive(self.timeout, self._cancel).get("error")
+                answer = self._guest.receive(self.timeout, self._cancel)
+                problem = answer.get("error") or self._undeclared(answer["absent"])
             except GuestLost as lost:
                 self._halt_if_cancelled()
                 problem = lost.reason

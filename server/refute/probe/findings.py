@@ -23,6 +23,8 @@ def finding_of(target: Target, failure: Failure, repro: str) -> Finding:
         evidence.append(f"with made-up files: {', '.join(files)}")
     if settings := failure.outcome.settings:
         evidence.append(f"with made-up environment variables: {', '.join(settings)}")
+    if skipped := failure.outcome.skipped:
+        evidence.append(f"with mocks for what failed on import: {', '.join(skipped[:5])}")
     if patches := failure.outcome.patches:
         repro = "; ".join(["from unittest import mock", *patches, repro])
     return Finding(

@@ -1,6 +1,7 @@
 """Probes one function: picks its trials, runs them, and says what came of it."""
 
 import ast
+import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -8,16 +9,19 @@ from functools import partial
 from refute.examples.results import Status
 from refute.finding import Finding, RefuteError
 from refute.probe.catalogue import Inverse, Raises
-from refute.probe.executor import End, Executor, Freedom, Halt, Outcome
+from refute.probe.executor import Answers, End, Executor, Freedom, Halt, Outcome
 from refute.probe.findings import finding_of
-from refute.probe.inputs.recording import Recipes
+from refute.probe.inputs.known_calls import Usage
 from refute.probe.requests import Request
 from refute.probe.results import FunctionProbe
-from refute.probe.search import Search
+from refute.probe.search import Enough, Search
 from refute.probe.specification import Specification, Unbuildable, specification
+from refute.probe.steering import steered
 from refute.probe.targets import Target
 from refute.probe.trials import Failure, InverseTrial, RaiseTrial, Trial, described
-from refute.syntax.nodes import Function
+from refute.probe.values import parts
+from refute.sandbox import level_in_force
+from refute.syntax.nodes import last_name
 
 FIRST_DRAWS = 50
 DRAWS = 200
@@ -25,6 +29,18 @@ SEEDED_DRAWS = 100
 FURTHER_DRAWS = 500
 """For a function of which some line has not run yet."""
 RAISING_DRAWS = 40
+STEERED_DRAWS = 25
+STEERING_CALLS = 150
+COMPUTING = (
+    ast.Call,
+    ast.BinOp,
+    ast.Compare,
+    ast.Subscript,
+    ast.Attribute,
+    ast.AugAssign,
+    ast.JoinedStr,
+)
+LOGGING = frozenset({"print", "debug", "info", "warning", "error", "exception"})
 
 
 class Prober:
@@ -37,16 +53,16 @@ class Prober:
         requests: Sequence[Request],
         seed: int,
         freedom: Freedom,
-        calls: Sequence[Recipes],
+        usage: Usage,
     ) -> None:
         self._target, self._executor, self._requests = target, executor, requests
-        self._seed, self._freedom, self._calls = f"{seed} {target.name}", freedom, calls
+        self._seed, self._freedom, self._usage = f"{seed} {target.name}", freedom, usage
         self._searches: list[Search] = []
-        self._statements = list(_statement_lines(target.node))
+        self._slip = ""
 
     def probe(self) -> FunctionProbe:
         try:
-            spec = specification(self._target, self._executor, self._requests, self._calls)
+            spec = specification(self._target, self._executor, self._requests, self._usage)
             if finding := self._first_finding(spec):
                 return self._result(Status.VIOLATED, finding=finding)
         except Unbuildable as halt:
@@ -77,6 +93,39 @@ class Prober:
         lacks_files = self._statements_missed() and any(o.misses_files for o in self._outcomes)
         if lacks_files or (spec.signature.steps and not self._has_run_enough()):
             yield Search(Trial(spec), *terms, is_furnished=True)
+        is_settled = self._has_run_enough() or any(search.doubt for search in self._searches)
+        if not is_settled and self._freedom is not Freedom.NONE and level_in_force().has_loopback:
+            with contextlib.suppress(Enough):
+                yield from self._steered_searches(spec)
+
+    def _steered_searches(self, spec: Specification) -> Iterator[Search]:
+        """From the call that got furthest, with mocks for what held it up."""
+        if all(each.end != End.RETURNED and not each.reached for each in self._outcomes):
+            yield self._main[0].answered(())
+        calls = [(search, call) for search in self._main for call in search.outcomes]
+        if not any(each.reached for each in self._outcomes):
+            return
+        start, call = max(calls, key=lambda pair: _promise_of(*pair))
+        made: dict[Answers, Search] = {}
+
+        def run(answers: Answers) -> Outcome:
+            if len(made) == STEERING_CALLS or self._has_run_enough() or self._slip:
+                raise Enough("")
+            made[answers] = start.answered(answers, start.arguments[call])
+            outcome = made[answers].outcomes[call]
+            # To mock the line of a real fault would hide it.
+            self._slip = outcome.slip and f"line {outcome.first_raised} raises {outcome.slip}"
+            return outcome
+
+        for answers, outcome in steered(self._target, spec.signature, run):
+            is_new = self._target.statements_run(outcome) - self._statements_run()
+            if self._target.returned(outcome) and is_new and not self._slip:
+                yield made[answers]
+
+    @property
+    def _main(self) -> list[Search]:
+        """On the inputs that it is meant for."""
+        return [search for search in self._searches if type(search.trial) is Trial]
 
     def _trials(self, spec: Specification) -> Iterator[Trial]:
         # These come first, because "raises IndexError, where ValueError is promised" says more.
@@ -92,10 +141,16 @@ class Prober:
         if isinstance(search.trial, RaiseTrial):
             yield partial(search.run, RAISING_DRAWS)
             return
+        if search.answers is not None:
+            yield partial(search.run, STEERED_DRAWS)
+            return
         has_seeds = any(vars(search.seeds).values())
         yield partial(search.run, FIRST_DRAWS)
         # What such code does mostly depends on its surroundings, not on the draws.
         is_surrounded = any(each.is_mocked or each.files for each in search.outcomes.values())
+        ends = {(each.end, each.message) for each in search.outcomes.values()}
+        if len(ends) == 1 and ends.pop()[0] == End.UNBUILT:
+            return  # Its arguments cannot be built, whatever is drawn.
         yield from [partial(search.run, DRAWS)] * (not is_surrounded)
         yield from [partial(search.run, SEEDED_DRAWS, True)] * has_seeds
         yield search.vary
@@ -120,39 +175,51 @@ class Prober:
 
     @property
     def _outcomes(self) -> list[Outcome]:
-        """Of the calls on the inputs that it is meant for."""
-        main = (search for search in self._searches if type(search.trial) is Trial)
-        return [outcome for search in main for outcome in search.outcomes.values()]
+        return [outcome for search in self._main for outcome in search.outcomes.values()]
+
+    def _statements_run(self, by_any_call: bool = False) -> set[range]:
+        """By the calls that then returned."""
+        counted = (each for each in self._outcomes if by_any_call or self._target.returned(each))
+        return self._target.statements_run(*counted)
 
     def _statements_missed(self, by_any_call: bool = False) -> int:
-        """How many no call ran that then returned."""
-        counted = (each for each in self._outcomes if by_any_call or self._target.returned(each))
-        ran = {line for each in counted for line in each.reached}
-        return sum(map(ran.isdisjoint, self._statements))
+        return len(self._target.statements) - len(self._statements_run(by_any_call))
 
     def _has_run_enough(self) -> bool:
         has_returned = any(map(self._target.returned, self._outcomes))
-        return has_returned and 2 * self._statements_missed() <= len(self._statements)
+        return has_returned and 2 * self._statements_missed() <= len(self._target.statements)
+
+    def _is_all_mocks(self) -> bool:
+        """Whether each statement that computes something used a mock, in each call."""
+        target, returned = self._target, list(filter(self._target.returned, self._outcomes))
+        work = {lines for lines in self._statements_run() if _computes(target.statements[lines])}
+        return any(each.on_mocks for each in returned) and not any(
+            set(each.on_mocks).isdisjoint(lines)
+            for each in returned
+            for lines in work & target.statements_run(each)
+        )
 
     def _verdict(self, spec: Specification) -> tuple[Status, str]:
         """For a function with no finding."""
         if doubt := next((search.doubt for search in self._searches if search.doubt), ""):
             return Status.UNCHECKED, doubt
-        if self._has_run_enough():
+        if self._slip:
+            return Status.UNCHECKED, self._slip
+        if self._has_run_enough() and not self._is_all_mocks():
             tested = {promise for search in self._searches for promise in search.trial.tested}
             if untested := [each.name for each in spec.requested if each not in tested]:
                 return Status.UNCHECKED, f"no call put `{untested[0]}` to the test"
             return Status.OK, ""
-        stops = [each.message for each in self._outcomes if each.end == End.IO]
-        if 2 * len(stops) > len(self._outcomes):
+        plain = [o for each in self._main if each.answers is None for o in each.outcomes.values()]
+        stops = [each.message for each in plain if each.end == End.IO]
+        if 2 * len(stops) > len(plain):
             return Status.SKIPPED, stops[0]
-        if any(map(self._target.returned, self._outcomes)):
-            total, missed = len(self._statements), self._statements_missed()
-            return (
-                Status.UNCHECKED,
-                f"the calls that returned ran {total - missed} of its {total} statements",
-            )
-        return Status.UNCHECKED, _why_none_returned(self._outcomes)
+        if not any(map(self._target.returned, plain)):
+            return Status.UNCHECKED, _why_none_returned(plain)
+        if self._has_run_enough():
+            return Status.UNCHECKED, "all that it computed rested on mocks"
+        total, ran = len(self._target.statements), len(self._statements_run())
+        return Status.UNCHECKED, f"the calls that returned ran {ran} of its {total} statements"
 
     def _result(
         self, status: Status, reason: str = "", finding: Finding | None = None
@@ -162,7 +229,11 @@ class Prober:
         finished = {call for call, end in ends.items() if end in (End.RETURNED, End.RAISED)}
         finished -= {call for search in self._searches for call in search.set_aside}
         tested = {promise.name for search in self._searches for promise in search.trial.tested}
-        returned = filter(self._target.returned, self._outcomes)
+        returned = list(filter(self._target.returned, self._outcomes))
+        stand_ins = {kind for each in returned for kind in each.stand_ins}
+        for search in self._main if returned else ():
+            used = {"types": search.trial.spec.signature.guessed, "state": search.answers}
+            stand_ins.update(kind for kind in used if used[kind])
         return FunctionProbe(
             self._target.name,
             self._target.span,
@@ -172,10 +243,16 @@ class Prober:
             finding,
             tuple(sorted(tested)),
             unfinished=len(ran - finished),
-            stand_ins=tuple(sorted({kind for each in returned for kind in each.stand_ins})),
-            statements=len(self._statements),
-            statements_run=len(self._statements) - self._statements_missed(),
+            stand_ins=tuple(sorted(stand_ins)),
+            statements=len(self._target.statements),
+            statements_run=len(self._statements_run()),
         )
+
+
+def _promise_of(search: Search, call: str) -> tuple[int, bool, int]:
+    """How good a start a call is: it got far, has nothing empty in it, and is short."""
+    is_full = all(parts(list(search.arguments[call].values()) or [True]))
+    return len(search.trial.spec.target.statements_run(search.outcomes[call])), is_full, -len(call)
 
 
 def _why_none_returned(outcomes: Sequence[Outcome]) -> str:
@@ -192,12 +269,8 @@ def _why_none_returned(outcomes: Sequence[Outcome]) -> str:
     return "no call finished in time" if furthest else "no input met its preconditions"
 
 
-def _statement_lines(node: ast.AST) -> Iterator[range]:
-    """Of the statements that do work. A guard's `raise` may be out of reach of any meant input."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Return | ast.Assign | ast.AugAssign | Function) or (
-            isinstance(child, ast.Expr) and not isinstance(child.value, ast.Constant)
-        ):
-            yield range(child.lineno, (child.end_lineno or child.lineno) + 1)
-        elif not isinstance(child, ast.expr | ast.ExceptHandler):
-            yield from _statement_lines(child)
+def _computes(statement: ast.stmt) -> bool:
+    """Whether it does more than to name a value, or to log."""
+    if isinstance(statement, ast.Expr) and last_name(statement.value) in LOGGING:
+        return False
+    return any(isinstance(node, COMPUTING) for node in ast.walk(statement))

@@ -31,7 +31,8 @@ class FunctionProbe:
     """How many of the inputs took too long, or too much memory, to give a result, or failed where
     a stand-in may be the cause."""
     stand_ins: tuple[str, ...] = ()
-    """What was made up for the calls that returned: `files`, `mocks` or `settings`."""
+    """What was made up for the calls that returned: `files`, `imports`, `mocks`, `settings`,
+    `state` or `types`."""
     statements: int = 0
     statements_run: int = 0
     """By calls that returned."""

@@ -1,6 +1,7 @@
 """Draws calls until one fails, shrinks it, and replays it in a fresh process."""
 
 import contextlib
+import copy
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from itertools import islice
 from refute.finding import Kind
 from refute.probe.conditions import all_hold
 from refute.probe.excuses import SMALL
-from refute.probe.executor import End, Executor, Freedom, Halt, Outcome
+from refute.probe.executor import Answers, End, Executor, Freedom, Halt, Outcome
 from refute.probe.inputs.drawing import Strategy, drawn_values, smallest
 from refute.probe.inputs.seeds import file_names, seeds_of
 from refute.probe.inputs.shrinking import simpler_arguments
@@ -55,6 +56,8 @@ class Search:
         is_furnished: bool = False,
     ) -> None:
         """If it `is_furnished`, a call gets the files it looks for, and a prepared receiver."""
+        self.answers: Answers | None = None
+        """With any, even none, a constructor goes on past what its surroundings make fail."""
         self.trial, self._returns = trial, trial.spec.target.returned
         self._executor, self._seed = executor, seed
         self._freedom, self._deadline = freedom, deadline
@@ -62,8 +65,13 @@ class Search:
         if is_furnished:
             files, steps = file_names(trial.spec.target), trial.spec.signature.steps
             self.seeds = replace(self.seeds, files=files, steps=steps)
+        self._fixed: Arguments = {}
+        self._reset()
+
+    def _reset(self) -> None:
         self.outcomes: dict[str, Outcome] = {}
         """By call."""
+        self.arguments: dict[str, Arguments] = {}
         self.doubt = ""
         """Why a failure was seen and is not reported."""
         self.set_aside: dict[str, Arguments] = {}
@@ -71,7 +79,6 @@ class Search:
         self._returned: list[Arguments] = []
         self._working: list[Arguments] = []
         """The project's own calls that return here too."""
-        self._fixed: Arguments = {}
         self._failures: dict[str, tuple[Arguments, Failure]] = {}
         self._spent = self._shrinking_calls = self._characters_left = 0
         self._seconds = 0.0
@@ -82,7 +89,7 @@ class Search:
         spec = self.trial.spec
         required = {each.name for each in spec.signature.parameters if not each.optional}
         observed = {each.name for each in spec.signature.parameters if each.is_observed}
-        with contextlib.suppress(_Enough):
+        with contextlib.suppress(Enough):
             for known in spec.known_calls:
                 for arguments in [known] if required <= known.keys() else self._completed(known):
                     if required <= arguments.keys() and self._returns(self._remembered(arguments)):
@@ -92,6 +99,15 @@ class Search:
         for best in self._working[:1]:
             self._fixed = {name: value for name, value in best.items() if name in observed}
         return bool(self._working) or not (required & observed)
+
+    def answered(self, answers: Answers, arguments: Arguments | None = None) -> "Search":
+        """A new search with these answers, which has made the call with these arguments."""
+        other = copy.copy(self)
+        other._reset()
+        other.answers = answers
+        if arguments is not None:
+            other._remembered(arguments)
+        return other
 
     def _completed(self, known: Arguments) -> list[Arguments]:
         return drawn_values(self._strategy(self._seed, False, known), 3, self._seed)
@@ -103,7 +119,7 @@ class Search:
         try:
             found = next(filter(self._fails, calls), None)
             found = found and self._pruned(found)
-        except _Enough:
+        except Enough:
             found = self._shortest_failing()
         return None if found is None else self._confirmed(self._polished(found), self.vary)
 
@@ -151,6 +167,12 @@ class Search:
         seen = f"`{suspected.call}` {suspected.behaviour}"
         if unread := self._unread(arguments, suspected):
             self.doubt = f'{seen}, but refute cannot tell whether this excludes it: "{unread}"'
+        elif self.answers is not None:
+            self.doubt = f"{seen}, but with mocks for parts of the code, which may rule that out"
+        elif guessed := self._guess_at_fault(arguments, suspected):
+            self.doubt = f"{seen}, but refute had to guess what `{guessed}` may be"
+        elif name := self._given_by_no_caller(arguments, suspected):
+            self.doubt = f"{seen}, but each of its callers gives `{name}` another, fixed value"
         elif not self._has_control(suspected):
             self.doubt = f"{seen}, but no call worked, so its surroundings may be the cause"
         elif failure := self._replayed(arguments, suspected):
@@ -164,6 +186,33 @@ class Search:
             self.doubt = f"{seen}, but not in a fresh process"
         return None
 
+    def _guess_at_fault(self, arguments: Arguments, suspected: Failure) -> str:
+        """A guessed argument, unless a call with the same ones gets past the failing line."""
+        names = self.trial.spec.signature.guessed
+        guessed = {name: arguments[name] for name in names if name in arguments}
+        if not guessed or suspected.outcome.types[:1] == ["NameError"]:
+            return ""
+        self._shrinking_calls = 0
+        with contextlib.suppress(Enough):
+            for other in self._returned[:BLAMING_DRAWS] if suspected.kind is Kind.CRASH else ():
+                control = self._remembered({**other, **guessed})
+                if self._returns(control) and _passes(control, suspected.outcome):
+                    return ""
+        return next(iter(guessed))
+
+    def _given_by_no_caller(self, arguments: Arguments, suspected: Failure) -> str:
+        """A parameter with whose usual constant the crash goes away."""
+        spec, self._shrinking_calls = self.trial.spec, 0
+        for name, value in spec.settled.items() if suspected.kind is Kind.CRASH else ():
+            usual = {key: v for key, v in {**arguments, name: value}.items() if v is not ...}
+            is_passed = any(
+                name in call and call[name] == arguments.get(name) for call in spec.known_calls
+            )
+            with contextlib.suppress(Enough):
+                if name in arguments and not is_passed and self._returns(self._remembered(usual)):
+                    return name
+        return ""
+
     def _has_control(self, suspected: Failure) -> bool:
         """Code that depends on more than its arguments is accused only if another call works."""
         target = self.trial.spec.target
@@ -173,7 +222,7 @@ class Search:
         if is_certain or (takes_input and not (target.impurity or target.is_wrapped)):
             return True
         self._shrinking_calls = 0
-        with contextlib.suppress(_Enough):
+        with contextlib.suppress(Enough):
             others = drawn_values(self._strategy(self._seed, False), BLAMING_DRAWS, self._seed)
             for each in [*self._returned, *others]:
                 outcome = self._remembered(each)
@@ -188,7 +237,7 @@ class Search:
         draw = partial(drawn_values, self._strategy(self._seed, False), BLAMING_DRAWS, self._seed)
         try:
             return Blame(self.trial, arguments, draw, self._remembered).doubt(suspected)
-        except _Enough:
+        except Enough:
             return next(self.trial.spec.doubts(arguments, with_unclear=True))[0].quoted
 
     def _strategy(self, seed: str, favours_seeds: bool, fixed: Arguments | None = None) -> Strategy:
@@ -202,7 +251,7 @@ class Search:
     def _remembered(self, arguments: Arguments) -> Outcome:
         call = self.trial.call(arguments)
         if call not in self.outcomes:
-            self.outcomes[call] = self._outcome(arguments)
+            self.outcomes[call], self.arguments[call] = self._outcome(arguments), arguments
             if self._returns(self.outcomes[call]):
                 self._returned.append(arguments)
         return self.outcomes[call]
@@ -212,7 +261,7 @@ class Search:
         self._characters_left = draws * CHARACTERS_PER_DRAW
         try:
             found = smallest(self._strategy(seed, favours_seeds), self._fails, draws, seed)
-        except _Enough as enough:
+        except Enough as enough:
             if not self._failures and str(enough):
                 raise
             found = self._shortest_failing()
@@ -230,7 +279,7 @@ class Search:
                 arguments = next(filter(self._fails, filter(trial.accepts, simpler)))
         except StopIteration:
             self._is_minimal = True
-        except _Enough:
+        except Enough:
             self._is_minimal = False
         return arguments
 
@@ -238,7 +287,7 @@ class Search:
         call = self.trial.call(arguments)
         self._characters_left -= len(call)
         if self._characters_left < 0 and not self._failures:
-            raise _Enough("")
+            raise Enough("")
         if call not in self.outcomes:
             if self._failures:
                 self._shrinking_calls += 1
@@ -257,7 +306,9 @@ class Search:
     def _may_be_due_to_stand_ins(self, failure: Failure) -> bool:
         """Unless a call with other arguments, and the same files, got past the failing line."""
         failed = failure.outcome
-        if not (failed.is_mocked or failed.files) or failed.types[:1] == ["NameError"]:
+        is_made_up = failed.is_mocked or failed.files or self.trial.spec.signature.guessed
+        # A skipped `import *` leaves names unbound; nothing else that is made up does.
+        if not failed.skipped and (not is_made_up or failed.types[:1] == ["NameError"]):
             return False
         return not any(
             self._returns(each) and _passes(each, failed) for each in self.outcomes.values()
@@ -265,11 +316,11 @@ class Search:
 
     def _outcome(self, arguments: Arguments, notes_keys: bool = False) -> Outcome:
         if time.monotonic() > self._deadline:
-            raise _Enough(f"ran out of its {self._executor.timeout:g} s")
+            raise Enough(f"ran out of its {self._executor.timeout:g} s")
         if self._spent >= 2 * ALLOWANCE or self._shrinking_calls > SHRINKING_CALLS:
-            raise _Enough("")
+            raise Enough("")
         if self._seconds > SEARCH_SECONDS * (5 if self._failures else 2 if self._returned else 1):
-            raise _Enough("")
+            raise Enough("")
         outcome = self._call(self._executor, arguments, STEPS, CALL_SECONDS, notes_keys=notes_keys)
         self._seconds += outcome.seconds if outcome.end != End.BUSY else 0
         is_cheap_shrinking = self._failures and outcome.end == End.LONG
@@ -285,7 +336,8 @@ class Search:
         **options: bool,
     ) -> Outcome:
         limits = {"steps": steps, "seconds": cpu, "io": self._freedom, "files": self.seeds.files}
-        return executor.call({**self.trial.request(arguments), **limits, **options}, cpu * PATIENCE)
+        request = {**self.trial.request(arguments), **limits, "answers": self.answers, **options}
+        return executor.call(request, cpu * PATIENCE)
 
     def _replayed(self, arguments: Arguments, suspected: Failure) -> Failure | None:
         is_hang = suspected.kind is Kind.HANG
@@ -302,7 +354,7 @@ class Search:
         return again if again and again.behaviour == suspected.behaviour else None
 
 
-class _Enough(Halt):
+class Enough(Halt):
     """The search has used up its time, or with no reason, another of its allowances."""
 
 

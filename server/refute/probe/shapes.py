@@ -33,6 +33,8 @@ class Shape:
     doc: str = ""
     reason: str = ""
     """Why it is unknown."""
+    is_guessed: bool = False
+    """No hint states it, as for the columns of a data frame."""
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Shape":
@@ -45,6 +47,7 @@ class Shape:
             tuple(data.get("choices", ())),
             doc=data.get("doc", ""),
             reason=data.get("reason", ""),
+            is_guessed=data.get("is_guessed", False),
         )
         return shape._limited(limits) if limits else shape
 
@@ -190,6 +193,11 @@ class Signature:
     """How to spell each class of the project's own calls, by `module:qualname`."""
     steps: tuple[Shape, ...]
     """Calls on its receiver, `it`, that may give that the state which it reads."""
+
+    @property
+    def guessed(self) -> list[str]:
+        """The parameters of which refute has to guess the type."""
+        return [p.name for p in self.parameters if any(s.is_guessed for s in p.shape.walk())]
 
     @property
     def arguments(self) -> tuple[Parameter, ...]:

@@ -1,12 +1,12 @@
 """All that one function states: what it takes, what it refuses and what it promises."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from refute.probe.catalogue import Promise
 from refute.probe.executor import Executor, Halt
-from refute.probe.inputs.known_calls import classes_in, known_calls, with_observed_types
-from refute.probe.inputs.recording import Recipes
+from refute.probe.inputs.known_calls import Usage, classes_in, known_calls, with_observed_types
 from refute.probe.reading.expected_errors import Refusals, refusals
 from refute.probe.reading.preconditions import Domain, class_domain, domain
 from refute.probe.reading.promises import PromiseReader
@@ -24,10 +24,12 @@ class Specification:
     domain: Domain
     refusals: Refusals
     promises: tuple[Promise, ...]
-    requested: tuple[Promise, ...] = ()
+    requested: tuple[Promise, ...]
     """Those of the promises that the caller named."""
-    known_calls: tuple[Arguments, ...] = ()
+    known_calls: tuple[Arguments, ...]
     """What the project itself passes. A call may lack some of its arguments."""
+    settled: Mapping[str, Any]
+    """See `Usage`."""
 
     def doubts(
         self, arguments: Arguments, with_unclear: bool
@@ -55,9 +57,10 @@ def specification(
     target: Target,
     executor: Executor,
     requests: Sequence[Request] = (),
-    calls: Sequence[Recipes] = (),
+    usage: Usage | None = None,
 ) -> Specification:
     """Raises Halt if no call can be drawn."""
+    calls, settled = usage or Usage()
     signature = executor.describe(target.name, sorted(set(classes_in(list(calls)))))
     first_line = min(node.lineno for node in (target.node, *target.node.decorator_list))
     if not first_line <= signature.line <= target.node.lineno:
@@ -74,7 +77,14 @@ def specification(
     requested = [each for request in requests for each in request.promises(target, signature)]
     own = domain(target, signature, reader.stretches, refused.parses_text)
     return Specification(
-        target, signature, own, refused, (*requested, *promises), tuple(requested), tuple(known)
+        target,
+        signature,
+        own,
+        refused,
+        (*requested, *promises),
+        tuple(requested),
+        tuple(known),
+        settled,
     )
 
 

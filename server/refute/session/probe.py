@@ -5,11 +5,13 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from refute.examples.results import Status
 from refute.examples.subject import Subject
 from refute.finding import RefuteError
+from refute.packages.distributions import provides
 from refute.probe.executor import Executor, Freedom
 from refute.probe.inputs.project_calls import ProjectCalls
 from refute.probe.purity import IO, RUNS_CODE
@@ -17,6 +19,8 @@ from refute.probe.requests import Request
 from refute.probe.results import FileProbe, FunctionProbe
 from refute.probe.targets import Target, targets
 from refute.project.files import is_notebook
+from refute.project.manifests.python import Declared
+from refute.project.manifests.reading import folders_above
 from refute.sandbox import level_in_force
 from refute.session.session import Checker
 from refute.session.suppress import without_ignored
@@ -75,17 +79,13 @@ def probe_file(
         )
         calls = {target: source_of_calls.of(target) for target in wanted}
         samples = source_of_calls.samples
-    for target in wanted:
-        if target.unhinted and not any(target.unhinted in call for call in calls[target]):
-            reasons[target] = (
-                f"has no type hint for `{target.unhinted}`, and no call shows its type"
-            )
     results = {each: _skipped(each, reason) for each, reason in reasons.items() if reason}
     tried = [target for target in chosen if target not in results]
     with ExitStack() as stack:
         if tried:
             limits = (timeout or settings.timeout, memory or settings.memory)
-            executor = stack.enter_context(Executor(subject, *limits, cancel, samples))
+            is_declared = cache(partial(_is_declared, path))
+            executor = stack.enter_context(Executor(subject, *limits, cancel, samples, is_declared))
             # Hypothesis is imported here, while the executor imports the module.
             from refute.probe.probing import Prober
         for done, target in enumerate(tried):
@@ -106,6 +106,12 @@ def _why_not(target: Target, freedom: Freedom) -> str:
         return target.obstacle
     is_uncontained = freedom is Freedom.NONE and target.impurity.startswith((IO, RUNS_CODE))
     return target.reluctance or (target.impurity if is_uncontained else "")
+
+
+def _is_declared(path: Path, module: str) -> bool:
+    declared = Declared()
+    declared.add_folders(folders_above(path))
+    return any(provides(name, module) for name in declared.where)
 
 
 def _chosen(found: list[Target], function: str | None) -> list[Target]:

@@ -14,12 +14,12 @@ from typing import Any
 
 from ..channel import Channel
 from ..loading import load_module
-from .call_limits import Watch
 from .calling import Caller
 from .code_constants import constants
 from .files import link_entries
 from .hints import namespace_of, option_hints, parse, signature, validator_hints
 from .parameters import Describer
+from .settings import django_start
 from .spelling import Names
 from .stand_ins import StandIns
 from .values import shown
@@ -33,44 +33,53 @@ def serve(channel: Channel) -> None:
     if request is None:
         return
     warnings.simplefilter("ignore")
-    watch = Watch(request["path"])  # before the module can bind the real `time.sleep`
     request["last_roots"].append(os.path.dirname(request["path"]))  # as when it runs as a script
-    stand_ins = StandIns(request["roots"], request.pop("samples"), request.pop("is_contained"))
+    root, samples, is_contained = map(request.pop, ("root", "samples", "is_contained"))
+    stand_ins = StandIns(request["path"], request["roots"], samples, is_contained)
     try:
-        module = _load(request, request.pop("root"), stand_ins)
+        module = _load(request, root, stand_ins) if is_contained else load_module(**request)
     except BaseException as error:
         channel.send({"error": f"raised {type(error).__name__}: {error}"[:300]})
         return
     stand_ins.used_on_import = set(stand_ins.settings.used)
     # Collecting a large heap would count against whichever call it fell in.
     gc.freeze()
-    prober = Prober(module, request["path"], watch, stand_ins)
-    channel.send({})
+    prober = Prober(module, request["path"], stand_ins)
+    channel.send({"absent": sorted(stand_ins.setbacks.absent)})
     for request in iter(channel.receive, None):
         channel.send(prober.answer(request))
 
 
 def _load(request: Json, root: str, stand_ins: StandIns) -> ModuleType:
-    """A failed import is tried again beside the project's files, without optional settings."""
-    try:
-        return load_module(**request)
-    except Exception as error:
-        if not stand_ins.settings.supply(error):
-            if isinstance(error, (ImportError, SyntaxError)) or not stand_ins.settings.withdraw():
-                raise
-            link_entries(root)
-    for name, module in list(sys.modules.items()):
-        if stand_ins.is_project_file(str(getattr(module, "__dict__", {}).get("__file__"))):
-            del sys.modules[name]
-    return _load(request, root, stand_ins)
+    """A failed import is tried again with the settings that it lacked, then beside the project's
+    files without optional settings, and then with mocks for the statements that fail."""
+    settings, setbacks = stand_ins.settings, stand_ins.setbacks
+    if start := django_start(request["path"], root):
+        setbacks.tolerate_in_imports()  # Django cannot be started twice.
+        return load_module(**request, first=start)
+    while True:
+        known = len(settings.supplied)
+        try:
+            return load_module(**request)
+        except (Exception, SystemExit) as error:
+            settings.supply(error)
+            if len(settings.supplied) == known:
+                if not isinstance(error, (ImportError, SyntaxError)) and settings.withdraw():
+                    link_entries(root)
+                elif not setbacks.tolerate_in_imports():
+                    raise
+        setbacks.skipped.clear()
+        for name, module in list(sys.modules.items()):
+            if stand_ins.is_project_file(str(getattr(module, "__dict__", {}).get("__file__"))):
+                del sys.modules[name]
 
 
 class Prober:
-    def __init__(self, module: ModuleType, path: str, watch: Watch, stand_ins: StandIns) -> None:
+    def __init__(self, module: ModuleType, path: str, stand_ins: StandIns) -> None:
         self._module, self._path = module, path
         self._names = Names(vars(module))
         self._describer = Describer(self._names, stand_ins.is_project_file)
-        self._watch, self._stand_ins = watch, stand_ins
+        self._stand_ins = stand_ins
         self._callers: dict[str, Caller] = {}
 
     def answer(self, request: Json) -> Json:
@@ -98,6 +107,7 @@ class Prober:
         implied = option_hints(member) or validator_hints(owner, function)
         if implied and slot and getattr(member, slot) is not function:
             slot += ".__wrapped__"  # past `pass_context`, which needs a running command
+        self._describer.constants = constants(function, owner)
         parameters = self._describer.parameters(function, implied=implied)
         receiver = None
         if owner and not isinstance(member, staticmethod):
@@ -105,7 +115,7 @@ class Prober:
             if not isinstance(member, classmethod):
                 receiver = self._describer.receiver(owner)
         returns = parse(signature(function).return_annotation, namespace_of(function))
-        caller = Caller(function, returns, self._names.scope, self._watch, self._stand_ins)
+        caller = Caller(function, returns, self._names.scope, self._stand_ins)
         self._callers[qualname] = caller
         helpers = [each for each in HELPERS if caller.is_async or each != "asyncio.run"]
         return {
@@ -115,7 +125,7 @@ class Prober:
             "returns": self._describer.result(returns),
             "is_property": is_property,
             "line": function.__code__.co_firstlineno,
-            "constants": constants(function, owner),
+            "constants": self._describer.constants,
             "helpers": {each.split(".")[1]: self._helper(*each.split(".")) for each in helpers},
             "slot": slot,
             "spellings": self._spellings(classes),

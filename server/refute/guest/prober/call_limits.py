@@ -9,9 +9,10 @@ import time
 import traceback
 from collections.abc import Iterator
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, Callable
 
 from .. import guard
+from .mocks import Mock
 
 IO_EVENTS = ("open", "os.", "socket.", "subprocess.", "shutil.", "sqlite3.")
 # These would reach other processes, or outlive the call.
@@ -32,6 +33,7 @@ IDLE_CPU_SECONDS = 0.005
 # The probed code may swallow a Stop, so another follows.
 AGAIN_SECONDS = 0.02
 MOST_FRAMES = 20
+ENDS_OF_ITERATION = (StopIteration, StopAsyncIteration, GeneratorExit)
 IMPORTER = "<frozen importlib"
 WAITERS = ("threading", "queue", "selectors", "concurrent", "subprocess", "multiprocessing")
 
@@ -41,8 +43,10 @@ class Stop(BaseException):
 
 
 class Watch:
-    def __init__(self, path: str) -> None:
-        self._path = path
+    """Made before the module is imported, which may bind the real `time.sleep`."""
+
+    def __init__(self, path: str, is_project_file: Callable[[str], bool]) -> None:
+        self._path, self._is_project_file = path, is_project_file
         self._active, self._io = False, ""
         self._cpu = 0.0
         self._steps_left = 0
@@ -53,6 +57,13 @@ class Watch:
         """The lines of the file that it ran."""
         self.last_line = 0
         """Where the watched function itself returned."""
+        self.on_mocks: set[int] = set()
+        """Its lines that used a mock."""
+        self.delegating: set[int] = set()
+        """Its lines that called the project's code."""
+        self.raised: tuple[int, BaseException] | None = None
+        """The first exception in it, whether or not it caught that, and the line."""
+        self._uses = 0
         self.deed = ""
         """What it tried that the sandbox forbids."""
         self.is_paced = False
@@ -71,6 +82,7 @@ class Watch:
         self.stopped, self._io, self.is_paced = None, io, False
         self.lines, self.last_line, self.deed = set(), 0, ""
         self.outward, self.coroutine = "", None
+        self.on_mocks, self.delegating, self.raised = set(), set(), None
         try:
             self._cpu = time.process_time()
             self._set_timers(seconds, WAITING_SECONDS)
@@ -83,7 +95,7 @@ class Watch:
     @contextlib.contextmanager
     def stepping(self, code: CodeType, steps: int) -> Iterator[None]:
         """Allows so many lines of the file: unlike time, they count the same on every machine."""
-        self._code, self._steps_left = code, steps
+        self._code, self._steps_left, self._uses = code, steps, Mock.uses
         sys.settrace(self._enter if steps else None)
         try:
             yield
@@ -91,16 +103,24 @@ class Watch:
             sys.settrace(None)
 
     def _enter(self, frame: FrameType, event: str, _: Any) -> Any:
-        return self._step if frame.f_code.co_filename == self._path else None
+        file, caller = frame.f_code.co_filename, frame.f_back
+        is_named = not frame.f_code.co_name.startswith("<")  # not a comprehension or a lambda
+        if caller and caller.f_code is self._code and is_named and self._is_project_file(file):
+            self.delegating.add(caller.f_lineno)
+        return self._step if file == self._path else None
 
-    def _step(self, frame: FrameType, event: str, _: Any) -> Any:
+    def _step(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if frame.f_code is self._code:
+            if Mock.uses != self._uses:
+                self.on_mocks.add(self.last_line)
+            self.last_line, self._uses = frame.f_lineno, Mock.uses
+            if event == "exception" and not issubclass(argument[0], ENDS_OF_ITERATION):
+                self.raised = self.raised or (frame.f_lineno, argument[1])
         if event == "line":
             self.lines.add(frame.f_lineno)
             self._steps_left -= 1
             if self._steps_left < 0:
                 self._stop(frame, {"end": "long"})
-        elif event == "return" and frame.f_code is self._code:
-            self.last_line = frame.f_lineno
         return self._step
 
     def _set_timers(self, computing: float, waiting: float) -> None:

@@ -9,18 +9,20 @@ import inspect
 import itertools
 import os
 import random
+import re
 import sys
 import time
 import traceback
-from types import FrameType, TracebackType
+from types import TracebackType
 from typing import Any
 
 from .. import guard
 from .asked_keys import Asked, watched
-from .call_limits import MOST_FRAMES, Stop, Watch
+from .call_limits import MOST_FRAMES, Stop
 from .hints import Hint
 from .mocks import Mock, Patches, library_entry
 from .return_types import misfit
+from .rewriting import Answers, rewritten
 from .stand_ins import StandIns
 from .values import MOST_ITEMS, differ, plain, shown
 
@@ -31,17 +33,22 @@ ASYNC_STREAMS = (abc.AsyncIterable, abc.AsyncIterator, abc.AsyncGenerator)
 ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 GENERATOR = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 MOST_ATTEMPTS = 6
+# An unbound name, a call that does not fit, or an attribute that is missing from no plain value.
+SLIP = re.compile(
+    r"NameError|TypeError: .*(?:unexpected keyword|required positional|positional arguments? but)"
+    r"|AttributeError: (?:module |'(?!NoneType|MagicMock)[A-Z])"
+)
 RAISE = dis.opmap["RAISE_VARARGS"]
 
 
 class Caller:
-    def __init__(
-        self, function: Any, returns: Hint, scope: Json, watch: Watch, stand_ins: StandIns
-    ) -> None:
+    def __init__(self, function: Any, returns: Hint, scope: Json, stand_ins: StandIns) -> None:
         self._stand_ins, self._patches = stand_ins, Patches()
         self._mocks: Json = {}
-        self._code = function.__code__
-        self._returns, self._scope, self._watch = returns, scope, watch
+        self._function, self._code = function, function.__code__
+        self._troubled: dict[Any, Answers | None] = {}
+        """The functions in which building the arguments, or an import, has failed."""
+        self._returns, self._scope, self._watch = returns, scope, stand_ins.watch
         self._loop: Any = None
         self._is_generator = bool(self._code.co_flags & GENERATOR)
         self.is_async = bool(self._code.co_flags & ASYNC)
@@ -54,19 +61,22 @@ class Caller:
         """Makes the call again with each setting or patch that it turns out to need."""
         settings, files = self._stand_ins.settings, self._stand_ins.files
         written = request["receiver"] + request["arguments"]
-        is_replay = request.get("is_replay", False)
+        is_replay, answers = request.get("is_replay", False), request["answers"]
         self._mocks = {} if is_replay else dict.fromkeys(_mock_names(self._scope), Mock)
         for _ in range(MOST_ATTEMPTS):
             start, known, Mock.uses = time.process_time(), len(settings.made), 0
+            changed = self._rewritings(answers)
             settings.used.clear()
-            with self._patches.applied(is_replay), files.provided(request["files"], written):
+            provided = files.provided(request["files"], written)
+            with rewritten(changed), self._patches.applied(is_replay), provided:
                 outcome = self._call(request)
             _reopen_streams()
             outward = self._watch.outward if request["io"] != "none" else ""
             if not isinstance(outward, str):
                 outward = library_entry(outward, self._stand_ins.is_project_file)
             has_failed = outcome["end"] != "returned"
-            if not self._patches.add(outward) and not (has_failed and len(settings.made) > known):
+            is_mended = len(settings.made) > known or changed != self._rewritings(answers)
+            if not self._patches.add(outward) and not (has_failed and is_mended):
                 break
         return {
             **outcome,
@@ -78,7 +88,14 @@ class Caller:
             "settings": sorted(settings.used | self._stand_ins.used_on_import),
             "files": [os.path.relpath(path) for path in files.made],
             "misses_files": files.missed,
+            "skipped": self._stand_ins.setbacks.skipped,
+            "absent": sorted(self._stand_ins.setbacks.absent),
         }
+
+    def _rewritings(self, answers: list[list[Any]] | None) -> dict[Any, Answers | None]:
+        if answers is None:
+            return {}
+        return {**self._troubled, self._function: tuple(map(tuple, answers))}
 
     def _call(self, request: Json) -> Json:
         random.seed(0)
@@ -88,10 +105,10 @@ class Caller:
         with contextlib.suppress(Stop), watch.over(request["seconds"], request["io"]):
             try:
                 inputs = self._build(request)
-            except (Exception, SystemExit) as error:
-                self._note_needs(error)
-                if isinstance(error, FileNotFoundError) and not watch.outward:
-                    watch.outward = _frames_of_libraries(error)  # such as for its credentials
+            except (Exception, SystemExit, Stop) as error:
+                self._note_needs(error, is_building=True)
+                if isinstance(error, Stop):
+                    raise
                 return watch.stopped or {"end": "unbuilt", "message": shown(error)}
             is_built = True
             if request.get("notes_keys"):
@@ -102,11 +119,17 @@ class Caller:
         deed = next(filter(None, [watch.deed, *guard.deeds_of_forks()]), "")
         if self._loop:
             self._loop.drop_tasks()
-        seen = {"reached": sorted(watch.lines), "deed": deed, "is_paced": watch.is_paced}
+        seen: Json = {"reached": sorted(watch.lines), "deed": deed, "is_paced": watch.is_paced}
+        if watch.raised:
+            seen.update(first_raised=watch.raised[0], slip=_slip(watch.raised[1]))
+        seen["on_mocks"] = sorted(watch.on_mocks - watch.delegating)
         return {**(watch.stopped or outcome), **seen, "asked": asked}
 
-    def _note_needs(self, error: BaseException) -> None:
-        """So that the next attempt has the settings, or a mock for the screen, that this lacked."""
+    def _note_needs(self, error: BaseException, is_building: bool = False) -> None:
+        """So that the next attempt has the settings and the mocks that this one lacked."""
+        if is_building or isinstance(error, ModuleNotFoundError):
+            for function in self._stand_ins.setbacks.functions_in(error):
+                self._troubled.setdefault(function, None if is_building else ())
         self._stand_ins.settings.supply(error)
         if _is_of_screen(error):
             self._watch.outward = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
@@ -121,7 +144,7 @@ class Caller:
     def _run(self, request: Json, receiver: Any, args: tuple[Any, ...], kwargs: Json) -> Json:
         stream, name = "", request["callee"]
         try:
-            with self._watch.stepping(self._code, request["steps"]):
+            with self._watch.stepping(self._function.__code__, request["steps"]):
                 value = getattr(receiver, name) if request["receiver"] else self._evaluate(name)
                 if not request["is_property"]:
                     value = value(*args, **kwargs)
@@ -211,10 +234,10 @@ class Caller:
         }
 
 
-def _frames_of_libraries(error: BaseException) -> list[FrameType]:
-    """The frames that it passed through, if it was raised in an installed package."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return frames if "-packages" in frames[-1].f_code.co_filename else []
+def _slip(error: BaseException) -> str:
+    """An error that no input and no surroundings explain, as text; empty for any other."""
+    text = f"{type(error).__name__}: {error}" if type(error).__module__ == "builtins" else ""
+    return text[:200] if SLIP.match(text) else ""
 
 
 def _is_of_screen(error: BaseException) -> bool:

@@ -80,6 +80,8 @@ def parse(hint: Any, names: dict[str, Any], depth: int = 0) -> Hint:
     def inner(other: Any) -> Hint:
         return parse(other, names, depth + 1)
 
+    if type(hint).__name__ == "MagicMock" or getattr(hint, "__forward_arg__", "") == "MagicMock":
+        return Hint(MOCK)
     if isinstance(hint, (str, typing.ForwardRef)):
         try:
             return inner(_evaluate(hint if isinstance(hint, str) else hint.__forward_arg__, names))

@@ -9,7 +9,7 @@ import inspect
 import json
 import sys
 from collections.abc import AsyncIterator, Generator, Iterator
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any, Callable
 
 NAME = "MagicMock"
@@ -39,7 +39,13 @@ class Mock(str):
         return super().__getattribute__(name) if name.startswith("__") else _part(self, name)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        is_definition = not sys._getframe(1).f_code.co_flags & inspect.CO_OPTIMIZED
+        if is_definition and len(args) == 1 and isinstance(args[0], (FunctionType, type)):
+            return args[0]  # as a decorator
         return _part(self, "return_value")
+
+    def __mro_entries__(self, _: object) -> tuple[type]:
+        return (type(NAME, (_MockBase,), {}),)
 
     def __getitem__(self, key: Any) -> Any:
         return _part(self, "[]")
@@ -72,7 +78,22 @@ class Mock(str):
         return self
 
 
-def _part(mock: Mock, name: str) -> Any:
+class _MockBase:
+    """What a class inherits from a mock."""
+
+    def __init__(self, *_: Any, **attributes: Any) -> None:
+        vars(self).update(attributes)
+
+    def __init_subclass__(cls, **_: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _part(self, name)
+
+
+def _part(mock: object, name: str) -> Any:
     Mock.uses += 1
     return vars(mock)[name] if name in vars(mock) else vars(mock).setdefault(name, Mock())
 
@@ -90,11 +111,17 @@ _answer(" ".join(f"{name} r{name}" for name in OPERATORS), lambda mock: mock)
 _answer("enter aenter neg abs round invert copy deepcopy", lambda mock: mock)
 _answer("lt le gt ge exit setitem delitem", lambda _: False)
 _answer("aexit", lambda _: _settled())
-_answer("contains", bool)
+_answer("contains instancecheck", bool)
 _answer("int index", lambda _: 1)
 _answer("float", lambda _: 1.0)
 _answer("format", lambda _: NAME)
 Mock.__name__ = NAME
+
+
+def counted(value: Any, /, *_: Any, **__: Any) -> Any:
+    """Gives a made-up value, which counts as the use of a mock."""
+    Mock.uses += 1
+    return value
 
 
 async def _settled() -> None:
@@ -161,7 +188,8 @@ class Patches:
                 from unittest import mock
 
                 answer = (mock.MagicMock if is_replay else Mock)(**SUCCESS)
-                patched = stack.enter_context(mock.patch(target, return_value=answer))
+                patch = mock.patch(target, side_effect=functools.partial(counted, answer))
+                patched = stack.enter_context(patch)
                 stack.callback(self._note_use, target, patched)
             yield
 

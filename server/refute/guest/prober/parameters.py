@@ -18,6 +18,7 @@ from .hints import (
     LITERAL,
     MOCK,
     UNION,
+    UNKNOWN,
     VARIABLE,
     Hint,
     annotate,
@@ -66,12 +67,18 @@ CONVERTERS: dict[Any, tuple[str, str]] = {
 }
 RESULTS_ONLY = (abc.Generator, abc.AsyncIterator, abc.AsyncGenerator)
 DEEPEST_OBJECT = 3
+GUESS = Hint(UNION, [Hint(ANY), Hint(list, [Hint(int)])])
+"""For a parameter that has no hint."""
+MOST_COLUMNS = 12
+COLUMN = "[1.0, 4.0, 2.0]"
 
 
 class Describer:
     def __init__(self, names: Names, is_project_file: Callable[[str], bool]) -> None:
         self._names = names
         self._is_project_file = is_project_file
+        self.constants: list[str] = []
+        """The literals of the function that is being described."""
 
     def parameters(
         self, owner: Any, within: tuple[type, ...] = (), implied: dict[str, Hint] | None = None
@@ -96,6 +103,9 @@ class Describer:
             if (within or implied) and is_needed and parameter.annotation is parameter.empty:
                 # A mock will do for what builds an argument, and for a framework's context.
                 hint = (implied or {}).get(parameter.name, Hint(MOCK))
+            shape = self.shape(hint, within, is_outermost=True)
+            if is_needed and hint.origin is UNKNOWN and not hint.opaque:
+                shape = {**self.shape(GUESS, within, is_outermost=True), "is_guessed": True}
             described.append(
                 {
                     "name": parameter.name,
@@ -104,7 +114,7 @@ class Describer:
                     "default": default if type(default) in (int, float) else None,
                     "shown_default": repr(default) if type(default) in SCALARS else "",
                     "notes": hint.notes,
-                    "shape": self.shape(hint, within, is_outermost=True),
+                    "shape": shape,
                 }
             )
         return described
@@ -187,8 +197,20 @@ class Describer:
 
     def _mock_of(self, origin: type) -> Json:
         """An array or a frame is what a function works on, so a mock of one would test nothing."""
+        if origin.__name__ in ("DataFrame", "Series", "ndarray"):
+            return {"kind": "choice", "choices": self._arrays(origin), "is_guessed": True}
         is_data = hasattr(origin, "__array__") or origin.__module__ in ("builtins", abc.__name__)
         return _unbuildable(origin) if is_data else self._mock()
+
+    def _arrays(self, origin: type) -> list[str]:
+        """A frame has a column for each word that the function mentions."""
+        if origin.__name__ == "ndarray":
+            maker = self._names.of("numpy", "array")
+            return [f"{maker}({COLUMN})", f"{maker}([{COLUMN}] * 3)"]
+        maker = self._names.of(origin.__module__.partition(".")[0], origin.__name__)
+        words = [each for each in self.constants if each[1:-1].replace(" ", "_").isidentifier()]
+        columns = f"dict.fromkeys([{', '.join(words[:MOST_COLUMNS]) or repr('a')}], {COLUMN})"
+        return [f"{maker}({COLUMN if origin.__name__ == 'Series' else columns})"]
 
     def _mock(self) -> Json:
         return {"kind": "mock", "maker": self._names.of("unittest.mock", "MagicMock")}
@@ -239,7 +261,10 @@ class Describer:
             "doc": "\n\n".join(map(_own_doc, [origin, vars(origin).get("__init__")])),
         }
         # A row of an ORM is built empty, so a mock gets further.
-        is_hollow = [each["passing"] for each in built["fields"]] == ["var_keyword"]
+        passing = [each["passing"] for each in built["fields"]]
+        is_protocol = any(getattr(base, "_is_protocol", False) for base in origin.__mro__)
+        built["is_guessed"] = passing == ["var_positional", "var_keyword"] and not is_protocol
+        is_hollow = built["is_guessed"] or passing == ["var_keyword"]
         return {"kind": "union", "items": [built, self._mock()]} if is_hollow else built
 
     def _is_buildable(self, origin: type) -> bool:
@@ -249,11 +274,8 @@ class Describer:
         marks = ("__dataclass_fields__", "__attrs_attrs__", "model_fields", "_fields")
         if any(hasattr(origin, mark) for mark in marks):
             return True
-        kinds = {parameter.kind for parameter in signature(origin).parameters.values()}
-        takes_anything = kinds == {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
-        takes_anything &= not any(getattr(b, "_is_protocol", False) for b in origin.__mro__)
         file = getattr(sys.modules.get(origin.__module__), "__file__", None)
-        return bool(file and self._is_project_file(file)) and not takes_anything
+        return bool(file and self._is_project_file(file))
 
 
 def _is_marker(default: Any) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import os
 import re
 import sys
@@ -15,10 +16,12 @@ ASSIGNMENT = re.compile(r"""^(?:export +)?(\w+) *= *["']?([^\s"'#]*)""", re.MULT
 ACCESS = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|UR[LI]|ENDPOINT|HOST|USER|USERNAME|EMAIL|_ID)$")
 TO_FILL_IN = re.compile(r"your|here|change|xxx|\.\.\.|<", re.IGNORECASE)
 AUTHORITY = re.compile(r"(?<=://)[^/,]+")
+DJANGO_SETTINGS = re.compile(r"""DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]+)""")
 NOWHERE = "example.invalid"
 """Takes the place of every host."""
 # By the end of the name. Digits pass for a number and for a key alike.
 PLACEHOLDERS = {
+    "(?:DATABASE|DB)_UR[LI]": "sqlite://",
     "UR[LI]|ENDPOINT": f"https://{NOWHERE}",
     "HOST": NOWHERE,
     "EMAIL": f"a@{NOWHERE}",
@@ -38,6 +41,10 @@ class Settings:
         self.made: list[str] = []
         self.used: set[str] = set()
         """Those of them that were read since this was cleared."""
+        self.supplied: set[str] = set()
+        """Those of them that a settings class lacked."""
+        self.was_wanted = False
+        """One that is not set was read by the project with no default, or is a credential."""
         self._is_project_file = is_project_file
         self._examples: dict[str, str] = {}
         for path in (os.path.join(root, name) for root in roots for name in EXAMPLE_FILES):
@@ -60,10 +67,11 @@ class Settings:
 
     def supply(self, error: BaseException) -> bool:
         """Whether a pydantic settings class lacked variables, which have now been set."""
-        before = len(self.made)
-        for name in _lacking(error) if self._is_contained else ():
+        lacking = set(_lacking(error) if self._is_contained else ()) - self.supplied
+        self.supplied |= lacking
+        for name in sorted(lacking):
             self._make(name)
-        return len(self.made) > before
+        return bool(lacking)
 
     def withdraw(self) -> bool:
         """Stops making those that the project may do without. False if that was done before."""
@@ -81,7 +89,9 @@ class Settings:
             if frame.f_locals.get("default") or frame.f_code.co_name not in ("get", "getenv"):
                 return False
             frame, is_subscript = frame.f_back, False
-        if not (self._is_contained and self._is_project_file(frame.f_code.co_filename)):
+        is_own = self._is_project_file(frame.f_code.co_filename)
+        self.was_wanted |= is_own or name.endswith(("KEY", "TOKEN"))
+        if not (self._is_contained and is_own):
             return False
         if not is_subscript:
             if self._optional is None or not (self._examples.get(name) or ACCESS.search(name)):
@@ -94,9 +104,29 @@ class Settings:
         placeholder = next(v for end, v in PLACEHOLDERS.items() if re.search(f"(?:{end})$", key))
         example = AUTHORITY.sub(NOWHERE, self._examples.get(name, ""))
         is_usable = example and not (TO_FILL_IN.search(example) or key.endswith("HOST"))
-        os.environ[name] = example if is_usable else placeholder
+        os.environ[name], self.was_wanted = example if is_usable else placeholder, True
         self.made += [name] * (name not in self.made)
         return os.environ[name]
+
+
+def django_start(path: str, root: str) -> Callable[[], None] | None:
+    """What starts Django as the nearest `manage.py` above the file does."""
+    folder = os.path.dirname(path)
+    if len(folder) < len(root) or folder == path:
+        return None
+    try:
+        with open(os.path.join(folder, "manage.py"), encoding="utf-8") as file:
+            (module, *_) = DJANGO_SETTINGS.findall(file.read())
+    except (OSError, ValueError):
+        return django_start(folder, root)
+
+    def start() -> None:
+        sys.path.append(folder)
+        os.environ["DJANGO_SETTINGS_MODULE"] = module
+        with contextlib.suppress(Exception):  # A module that does without Django can still run.
+            importlib.import_module("django").setup()
+
+    return start
 
 
 def _lacking(error: Any) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 import ast
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from refute.probe.inputs.recording import Recipes
 from refute.probe.shapes import Parameter, Shape, Signature
@@ -13,6 +13,14 @@ from refute.probe.values import Arguments, Built, Spelled, moment
 CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 UNKNOWN = Shape("unknown")
 GUESSED = frozenset({"any", "mock"})
+
+
+class Usage(NamedTuple):
+    """How the project calls a function."""
+
+    calls: Sequence[Recipes] = ()
+    settled: Mapping[str, Any] = {}
+    """Each parameter that its callers only ever give constants, with one; `...` is the default."""
 
 
 def classes_in(recipe: Any) -> Iterator[tuple[str, ...]]:

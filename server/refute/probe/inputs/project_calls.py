@@ -5,16 +5,18 @@ import contextlib
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from refute.examples.subject import Subject
-from refute.probe.inputs.known_calls import CONTAINERS
+from refute.probe.inputs.known_calls import CONTAINERS, Usage
 from refute.probe.inputs.recording import Recipes, recorded_calls
 from refute.probe.targets import Target
+from refute.probe.values import Arguments
 from refute.project.files import is_excluded
 from refute.semantic import (
+    Call,
     Constant,
     Display,
     Expression,
@@ -25,7 +27,13 @@ from refute.semantic import (
     only,
 )
 from refute.suite.judge import Judge
-from refute.suite.layout import disk_reader, is_among_tests, is_foreign, python_stamps
+from refute.suite.layout import (
+    disk_reader,
+    is_among_tests,
+    is_foreign,
+    is_production,
+    python_stamps,
+)
 from refute.syntax.nodes import last_name
 from refute.syntax.text import Unreadable, parse
 
@@ -61,7 +69,7 @@ class ProjectCalls:
         self._stamps = tuple(stamps.values())
         self._tree = _tree(subject.root, tuple(self._files.values()), self._stamps)
 
-    def of(self, target: Target) -> list[Recipes]:
+    def of(self, target: Target) -> Usage:
         """Examples come first, then what the tests passed, then calls with literals."""
         recorded = (_renamed(target, call) for call in self._recorded.get(target.node.name, ()))
         found: list[Recipes] = []
@@ -70,7 +78,7 @@ class ProjectCalls:
             for call in calls:
                 if call and call not in found and len(found) < most:
                     found.append(call)
-        return found
+        return Usage(found, self._settled(target))
 
     @property
     def samples(self) -> dict[str, str]:
@@ -106,18 +114,34 @@ class ProjectCalls:
     def _with(self, word: str) -> list[str]:
         return [self._tree.relative(path) for path in self._tree.model.paths_with(word)]
 
-    def _with_literals(self, target: Target) -> Iterator[Recipes]:
+    def _calls(self, target: Target) -> Iterator[tuple[Call, dict[str, Expression | None]]]:
+        """Each with what it passes for each parameter."""
         tree, own = self._tree, self._files.get(self._subject.path)
-        recipe = _written_or_like if target.unhinted else _written
         for call in tree.model.calls_named(target.node.name):
             callees = filter(None, map(tree.model.definition, call.callee.receivers))
             homes = {tree.path(each) for each in callees}
             # A decorator or an untyped receiver hides the callee; a wrong guess fails its replay.
-            if (
-                own in homes or (not homes and (target.owner or target.is_wrapped))
-            ) and not call.spreads:
-                keywords = {name: recipe(each) for name, each in call.keywords.items()}
-                yield _bound(target, list(map(recipe, call.positional)), keywords)
+            if own in homes or (not homes and (target.owner or target.is_wrapped)):
+                yield call, {name: call.argument(at, name) for name, at in target.places.items()}
+
+    def _with_literals(self, target: Target) -> Iterator[Recipes]:
+        recipe = _written_or_like if target.unhinted else _written
+        for _, passed in self._calls(target):
+            yield {name: made for name, each in passed.items() if (made := each and recipe(each))}
+
+    def _settled(self, target: Target) -> Arguments:
+        passed = [
+            arguments
+            for call, arguments in ([] if target.is_wrapped else self._calls(target))
+            # A call in a module's body or among examples may be a mere demonstration.
+            if call.model.here.parent and is_production(self._tree.path(call.model.module))
+        ]
+        values = {name: [each[name] for each in passed] for name in target.places if passed}
+        return {
+            name: each[0].origin.literal if each[0] else ...
+            for name, each in values.items()
+            if all(value is None or isinstance(value.origin, Constant) for value in each)
+        }
 
 
 @lru_cache(maxsize=1)
@@ -176,10 +200,8 @@ def _in_examples(target: Target) -> Iterator[Recipes]:
                     case ast.Assign(targets=[ast.Name(id=name)]):
                         assigned[name] = node.value
                     case ast.Call(func=callee) if last_name(node) == target.node.name:
-                        keywords = {
-                            each.arg: recipe(each.value) for each in node.keywords if each.arg
-                        }
-                        call = _bound(target, list(map(recipe, node.args)), keywords)
+                        call = dict(zip(target.places, map(recipe, node.args), strict=False))
+                        call |= {each.arg: recipe(each.value) for each in node.keywords if each.arg}
                         if target.takes_instance and isinstance(callee, ast.Attribute):
                             call["self"] = recipe(callee.value)
                         yield call
@@ -192,17 +214,6 @@ def _literal(node: ast.expr | str) -> Recipes | None:
         return {"literal": repr(value)} if ast.literal_eval(repr(value)) == value else None
     except (ValueError, TypeError, SyntaxError, RecursionError):
         return None
-
-
-def _bound(
-    target: Target, positional: Sequence[Recipes | None], keywords: Mapping[str, Recipes | None]
-) -> Recipes:
-    declared = target.node.args
-    names = [each.arg for each in (*declared.posonlyargs, *declared.args)][target.has_receiver :]
-    given = dict(zip(names, positional, strict=False))
-    if declared.vararg and (rest := positional[len(names) :]) and all(rest):
-        given[declared.vararg.arg] = {"container": "list", "items": rest}
-    return {name: recipe for name, recipe in {**given, **keywords}.items() if recipe}
 
 
 def _renamed(target: Target, call: Recipes) -> Recipes:
