@@ -24,8 +24,8 @@ def main() -> None:
         ends = Counter(each["status"] for each in public)
         promised = sum(bool(each["properties"]) for each in public)
         verdicts = f"{ends['OK'] + ends['VIOLATED']} of {len(public)} with a verdict"
-        mocked = sum(each["status"] == "OK" and "mocks" in each["stand_ins"] for each in public)
-        verdicts += f" ({mocked} with mocks)"
+        used = Counter(k for each in public if each["status"] == "OK" for k in each["stand_ins"])
+        verdicts += "".join(f", {count} with {kind}" for kind, count in sorted(used.items()))
         print(f"{report}: {verdicts}, {ends['VIOLATED']} findings, {promised} with a promise")
         for path, file in files.items():
             for finding in file["findings"]:
