@@ -160,7 +160,7 @@ CHANGES.add(
     ? Rates\n\n**Metrics**\n- Added 12 tests
     ? | Check | Result |\n|---|---|\n| Changed tests | 4 passed |
     ? ## Links\n\n| File | Description |\n|---|---|\n| `inn/desk.py` | The desk |
-    !! ## Changes\n\n| File | Description |\n|---|---|\n| `inn/desk.py` | The desk |
+    ? ## Changes\n\n| File | Description |\n|---|---|\n| `inn/desk.py` | The desk |
     ? Trim\n\nKeeping only:\n- inn/desk.py - Stop button
     ? Rates\n\n- Resolve merge conflicts\n  - inn/desk.py: Add an import
     - Harmless until the desk gained an `httpx` dependency.

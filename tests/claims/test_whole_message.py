@@ -12,7 +12,7 @@ CHANGES.add(
     "the diff of another change",
     GROWS,
     r"""
-    ! Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
+    ! Retry failed, slow payments\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
     ? Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Fix `old_rate`
     - Charge by room\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
     - Release 2.0\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
@@ -24,10 +24,11 @@ CHANGES.add(
     - Rates\n\nChanges:\n- inn/desk.py: 97%
     !! Rates\n\nChanges:\n- inn/desk.py: the new size
     + Update 重构rates.py
-    !! Update 重构sizes.py
+    ? Update 重构sizes.py
     + Update rates/sizes.py
     - Rates, the red phase\n\n- Unify the sizes with roomSizes()
     - Update the rate to match the limit in desk.py
+    - Update the rate after the change in desk.py
     - Removed code that was folded into desk.py
     ! Replace the stray print in desk.py
     !! Fix inn/desk.py to use the size
@@ -57,7 +58,7 @@ CHANGES.add(
     ! Rates\n\n- Add a guide to sizes in docs/sizes.md
     - Rates\n\n- Stage one of docs/plan.md
     ! Rates\n\n- Fix the stray import in inn/desk.py
-    ! Calmer sign-in\n\nGuests waited for their password to be hashed twice, doubling the delay.
+    ! Calmer sign-in\n\nGuests waited twice: slow hash, long queue, cold page, lost seat, late exit.
     - Calmer sign-in\n\nGuests waited for their password in rates.py, doubling the delay.
     - Cheaper rooms\n\nGuests paid fifty whatever their room, which annoyed those staying upstairs.
     !! Rates (#4)\n\n* fix: grow\n\n* feat: add `weekly_rate()`\n\n* style: format
@@ -74,6 +75,13 @@ CHANGES.add(
     ? - [x] Documentation updated (if applicable)
     ? - [x] Tests added (N/A)
     !! - [x] Tests added
+    !! Rates\n\n- inn/desk.py: refund cancelled stays through the gateway
+    ? Rates\n\n- inn/desk.py: extend a booking, update its notes, parse arguments
+    ? Rates\n\n- inn/desk.py: already refunds cancelled stays through the gateway
+    ? Rates\n\n- inn/desk.py: refund cancelled stays by voucher\n- keys/keys.go: the same
+    ? Updated NOTES.md
+    ! Rates\n\nThe case is pinned by test_rate_per_bed.
+    - Rates\n\nThe test_rate_per_bed tests were flaky.
     """,
 )
 CHANGES.add(
@@ -86,6 +94,8 @@ CHANGES.add(
     ? Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- docs/usage.md: the guide
     !! Updated `inn/desk.py` with the size.
     ? Added `inn/desk.py` to the notes.
+    ? Sizes\n\n- inn/rates.py: by size\n- inn/desk.py: the flag\n- keys/keys.go: the idea
+    ! Sizes\n\nThe size now reaches inn/rates.py, inn/booking.py and keys/keys.go.
     """,
 )
 CHANGES.add(
@@ -106,6 +116,17 @@ CHANGES.add(
     - The desk charges state_tax per night.
     !! Add `inn/taxes.py` for the desk
     """,
+)
+CHANGES.add(
+    "tests of what was never written",
+    {"web/src/stay.test.ts": 'import { stayLength } from "./stay";\nstayLength(1);\n'}
+    | append(DESK, "\nfrom inn.taxes import city_tax\nCOMMANDS = {'city_tax': city_tax}\n"),
+    "!! Stays are measured by stayLength.\n!! The desk charges city_tax per night.",
+)
+CHANGES.add(
+    "text that only looks like tests",
+    {"specs/001-stays/tasks.json": '["rates"]\n', "requirements.txt": "pytest\n"},
+    "!! Add tests for the rates",
 )
 CHANGES.add(
     "an attribute of a class within a function",

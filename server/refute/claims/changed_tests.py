@@ -7,7 +7,6 @@ from refute.claims import paths
 from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Lexeme, Role
 from refute.claims.diff import Diff, once
-from refute.claims.diff_side import MAX_QUOTE
 from refute.claims.results import Evidence
 from refute.project.git import Change
 from refute.suite.verdicts import JudgedTest, Verdict
@@ -23,8 +22,10 @@ TEST_START = re.compile(
 # These have "test" in their names, and hold none.
 ABOUT_TESTS = re.compile(
     r"^(?!(?:.*/)?(?:test\w*|__tests__|e2e|evals?)/).*\.md$|^docs?/.*\.md$"
-    r"|^\.github/workflows/|(?:vitest|jest)\.config\."
+    r"|^specs/\d|^\.github/workflows/|(?:vitest|jest)\.config\."
 )
+# A longer line is of a bundle.
+MAX_LINE = 400
 LAYOUT = re.compile(r"""[\s"'(),;]""")
 TYPE_CHECK = re.compile(r"@ts-expect-error|\bsatisfies\b|\btype \w+ =|\b(?:const|let) \w+: ")
 
@@ -60,7 +61,7 @@ def test_lines(diff: Diff) -> list[Evidence]:
     files = [path for path in own if paths.is_test(path) and not ABOUT_TESTS.search(path)]
     code = [p for p in files if has_outline(p)]
     inline = diff.added.where(
-        lambda text: TEST_START.search(text, 0, MAX_QUOTE), filter(paths.is_source, own)
+        lambda text: len(text) < MAX_LINE and TEST_START.search(text), filter(paths.is_source, own)
     )
     data = diff.added.where(
         within=[p for p in files if p not in code and not p.endswith("README.md")]

@@ -18,6 +18,10 @@ FILE_NAME = re.compile(
     rf".*\.(?:{'|'.join((SOURCE_SUFFIXES + ' ' + OTHER_SUFFIXES).split())})|\.[a-z][\w.-]+"
     r"|(?:Docker|Make|[Jj]ust|Gem|Pip|Proc)file(?:\.\w+)?|LICENSE|CODEOWNERS"
 )
+# Products, and places outside a repository.
+NO_FILE = re.compile(
+    r"[A-Z]\w*\.js|[A-Z]+\.py|(?:node|next|vue|nuxt|express|three|d3)\.js|[~/$].*|.*[{}<>,].*"
+)
 IDENTIFIER = re.compile(r"[^\W\d][\w$]*(?:(?:\.|::|#)[^\W\d][\w$]*)*")
 TEST_NAME = re.compile(r"test_\w+|Test[A-Z_]\w*")
 
@@ -130,6 +134,12 @@ class Name:
         return bool(FILE_NAME.fullmatch(self.text.rpartition("/")[2])) or "/" in self.text[1:]
 
     @property
+    def file_name(self) -> str:
+        """The last part of the path of one file; empty for any other name."""
+        last = self.text.rpartition("/")[2]
+        return last if FILE_NAME.fullmatch(last) and not NO_FILE.fullmatch(self.text) else ""
+
+    @property
     def is_certain(self) -> bool:
         """Whether it must be code. `GitHub` and `macOS` are shaped like code, and are not."""
         if self.plain or self.sort is Sort.OTHER or not (self.is_identifier or self.is_flag):
@@ -168,8 +178,9 @@ class Claim:
     listed: bool = False
     """It stands in an item of a list."""
     body: str = ""
+    """For a summary, all that follows the title. For a file, the words that stand with its name."""
     names: tuple[Name, ...] = ()
-    """For a summary: all that follows the title, and the code that the description names."""
+    """For a summary: the code and the files that the description names."""
     doubt: str = ""
     """Why the sentence may not be about this diff, and so is not accused on its own."""
     context_doubt: str = ""

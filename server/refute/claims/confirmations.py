@@ -4,20 +4,45 @@ from collections.abc import Sequence
 
 from refute.claims import paths
 from refute.claims.changed_tests import test_lines
-from refute.claims.claim import Action, Claim, Kind
-from refute.claims.diff import Diff
+from refute.claims.checks.files import changes_to
+from refute.claims.claim import Action, Claim, Kind, Name
+from refute.claims.diff import Diff, folded
 from refute.claims.prose import ambiguity
+from refute.claims.prose.lexicon import stems
 from refute.claims.results import Ruling, Verdict
 
 Rulings = Sequence[tuple[Claim, Ruling]]
 # So many claims, with none borne out, are no accident of wording.
 SEVERAL = 3
+# A file that has more of a sentence's words than this may be what the sentence describes.
+MAX_OF_WORDS = 0.75
+OF_A_LIST = {ambiguity.A_POINTER, ambiguity.AT_RUN_TIME}
+OF_OLD_WORK = {*OF_A_LIST, ambiguity.SQUASHED, ambiguity.REWORKED}
 
 
-def remaining_doubt(claim: Claim, ruling: Ruling, rulings: Rulings, diff: Diff) -> str:
+def remaining_doubt(
+    claim: Claim, ruling: Ruling, rulings: Rulings, whole: Claim, diff: Diff
+) -> str:
     """The doubt that still keeps an accusation from being made; empty if there is none."""
-    doubts = () if ruling.broken else filter(None, (claim.doubt, claim.context_doubt))
-    return next((d for d in doubts if not _is_settled(d, claim, ruling, rulings, diff)), "")
+    if ruling.broken:
+        return ""
+    doubts = [doubt for doubt in (claim.doubt, claim.context_doubt) if doubt]
+    left = next((d for d in doubts if not _is_settled(d, claim, ruling, rulings, diff)), "")
+    name = claim.target if claim.kind == Kind.FILE_TOUCHED else None
+    if name is None or not name.file_name or changes_to(name, diff):
+        return left
+    is_untested = ruling.total and paths.is_test(name.text) and not test_lines(diff)
+    if not (doubts or claim.indirect) or is_untested or _is_hopeless(claim, rulings):
+        return left
+    changed, missing = _named_files(whole, diff)
+    # A message that names several files which did not change names files for other reasons.
+    if any(not (each.endswith(name.text) or name.text.endswith(each)) for each in missing):
+        return left or ambiguity.A_POINTER
+    # One that names only files which did change lists its changes.
+    if changed and paths.is_source(name.text) and {*doubts} <= OF_A_LIST:
+        # Beside changed tests, it may be the file that they test.
+        return left if all(map(paths.is_test, diff.by_path)) else ""
+    return "" if left and {*doubts} <= OF_OLD_WORK and _is_news(claim, name, diff) else left
 
 
 def _is_settled(doubt: str, claim: Claim, ruling: Ruling, rulings: Rulings, diff: Diff) -> bool:
@@ -26,28 +51,37 @@ def _is_settled(doubt: str, claim: Claim, ruling: Ruling, rulings: Rulings, diff
         is_tests = claim.kind == Kind.TESTS_EXIST or claim.topic == "tests"
         is_tests |= any(paths.is_test(name.text) for name in claim.files)
         return ruling.total and is_tests and not test_lines(diff)
-    if doubt not in ambiguity.OF_WORDING:
-        return False
     if doubt == ambiguity.SQUASHED:
         # A step that was merged before has still left what it added.
         return ruling.total and claim.action not in (Action.CHANGE, Action.FIX)
-    if ruling.total:
-        return True
-    if doubt == ambiguity.A_POINTER and all(map(paths.is_test, diff.by_path)):
-        return False  # The files may be those that are tested.
+    return doubt in ambiguity.OF_WORDING and (ruling.total or _is_hopeless(claim, rulings))
+
+
+def _is_hopeless(claim: Claim, rulings: Rulings) -> bool:
     stated = [(c, r.verdict) for c, r in rulings if c.target and not c.is_implied]
     failing = {other.target for other, verdict in stated if verdict.accuses}
-    is_hopeless = len(failing) >= SEVERAL and all(v is not Verdict.CORROBORATED for _, v in stated)
-    if is_hopeless and not claim.is_implied:
-        return True
-    if claim.kind != Kind.FILE_TOUCHED or claim.target is None or doubt == ambiguity.IN_AN_ESSAY:
+    is_any_true = any(verdict is Verdict.CORROBORATED for _, verdict in stated)
+    return len(failing) >= SEVERAL and not (is_any_true or claim.is_implied)
+
+
+def _named_files(whole: Claim, diff: Diff) -> tuple[set[str], set[str]]:
+    """The files of the project that the description names: those that changed, and the others."""
+    named = {name.text: name.file_name for name in whole.names if name.file_name}
+    changed = {path for path in named if changes_to(Name(named[path]), diff)}
+    own = {p for p in named if diff.new.named(named[p]) or paths.is_source(p) or paths.is_docs(p)}
+    return changed, own - changed
+
+
+def _is_news(claim: Claim, name: Name, diff: Diff) -> bool:
+    """Whether the sentence says what the file does not, and no changed line refers to the file.
+
+    Then it neither describes the file as it stands, nor tells of work that was merged before.
+    """
+    homes = paths.matching(name.text, diff.new.files)
+    if not homes or diff.mentions_in_lines(name.file_name):
         return False
-    if doubt == ambiguity.A_POINTER and paths.is_docs(claim.target.text):
-        return False  # Older pages are listed beside the new ones, for the reader.
-    is_edited = paths.is_source(claim.target.text) and claim.text != claim.target.text
-    if doubt == ambiguity.AT_RUN_TIME and is_edited:
-        return True  # Running code seldom edits source.
-    # If most of the files that a message names are in the diff, it names those that changed.
-    named = {name.text for other, _ in rulings for name in other.files if name.is_path}
-    changed = sum(bool(paths.matching(name, diff.by_path)) for name in named)
-    return changed * 2 > len(named) or (changed * 2 == len(named) and not claim.is_implied)
+    diff.new.load(homes)
+    text = folded(" ".join(map(diff.new.text, homes)))
+    words = stems(claim.body.replace(name.text, ""))
+    found = sum(word in text for word in words)
+    return len(words) >= SEVERAL and found <= MAX_OF_WORDS * len(words)

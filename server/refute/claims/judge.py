@@ -21,15 +21,15 @@ def judged(
     """`overrides` are asked first, and answer None to leave a claim to its own check."""
     claims = [_with_subject(claim, claims) for claim in claims]
     rulings = [(c, ruling) for c in claims if (ruling := _ruling(c, diff, overrides))]
-    title = next((claim.text for claim in claims if claim.kind == Kind.SUMMARY), "")
+    whole = next((claim for claim in claims if claim.kind == Kind.SUMMARY), Claim(Kind.SUMMARY))
     results: list[JudgedClaim] = []
     # What is implied comes last, since it is reported only if it adds an accusation.
     for claim, ruling in sorted(rulings, key=lambda pair: pair[0].is_implied):
         doubt = ""
         if ruling.verdict.accuses:
-            doubt = remaining_doubt(claim, ruling, rulings, diff)
+            doubt = remaining_doubt(claim, ruling, rulings, whole, diff)
             if not doubt and claim.kind in CHECKS and not ruling.external:
-                doubt = excuse(claim, diff, title)
+                doubt = excuse(claim, diff, whole.text)
         result = _judged_claim(claim, ruling, doubt)
         accusations = [each for each in results if each.verdict.accuses]
         if claim.is_implied:

@@ -11,6 +11,7 @@ from refute.claims.code.tree_outline import TreeOutline
 from refute.claims.diff_side import Side
 
 MAX_HOPS = 8
+TEST_OF_A_MODULE = re.compile(r"\.(?:test|spec)\.\w+$")
 
 
 def exported(side: Side, home: TreeOutline, name: str) -> Found:
@@ -43,9 +44,9 @@ def _is_lost(side: Side, user: TreeOutline, module: str) -> bool:
         for p in side.named("go.mod")
     )
     stem = posixpath.basename(re.sub(r"\.[cm]?[jt]sx?$", "", module))
-    return (module.startswith((".", *ROOT_ALIASES)) or any(own)) and not paths.matching(
-        stem, side.files
-    )
+    is_own = module.startswith((".", *ROOT_ALIASES)) or any(own)
+    # `cart.test.ts` may be there without `cart.ts`.
+    return is_own and all(map(TEST_OF_A_MODULE.search, paths.matching(stem, side.files)))
 
 
 def _misfit(arguments: int | None, callee: Definition) -> str:

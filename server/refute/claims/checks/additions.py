@@ -77,7 +77,9 @@ def _exists(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     told = diff.added.resembling(name.last)
     if not claim.emphatic or diff.added.code(told) or (told and not diff.production):
         return None
-    if diff.removed.resembling(name.last) or paths.matching(name.last, diff.by_path):
+    if diff.removed.resembling(name.last) or paths.matching(
+        name.last, [*diff.by_path, *diff.old.files]
+    ):
         return None
     if may_be_derived(name, diff.added) or diff.old.has(name.last):
         return None
@@ -91,8 +93,10 @@ def _undefined(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """Added code has the name. Does anything define it?"""
     lines, word = diff.added.code(diff.added.having(name.last)), re.escape(name.last)
     # Most such names are variables, keys or old code. Telling so spares the semantic model.
-    # A test binds the name of what it mocks, too.
+    # A test binds the name of what it mocks, and a table of commands that of what it imports.
     shipped = [line for line in lines if not paths.is_test(line.path)]
+    if any(re.match(rf"(?:from \S+ )?import .*\b{word}\b", line.text) for line in shipped):
+        shipped = []
     for shape, within in ((DEFINING, lines), (BINDING, shipped)):
         if any(re.search(shape.replace("NAME", word), line.text) for line in within):
             return None

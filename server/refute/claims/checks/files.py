@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from refute.claims import paths
 from refute.claims.checks.common import NAMES_NOTHING, says
-from refute.claims.claim import FILE_NAME, Action, Claim, Kind, Name, Sort
+from refute.claims.claim import Action, Claim, Kind, Name, Sort
 from refute.claims.diff import Diff, folded, whole_files
 from refute.claims.prose.lexicon import DOCS
 from refute.claims.results import (
@@ -22,10 +22,6 @@ from refute.claims.results import (
 from refute.claims.uses import leftovers
 from refute.project.git import Change
 
-# Products, and places outside a repository.
-NO_FILE = re.compile(
-    r"[A-Z]\w*\.js|[A-Z]+\.py|(?:node|next|vue|nuxt|express|three|d3)\.js|[~/$].*|.*[{}<>,].*"
-)
 EDITS = (Action.CHANGE, Action.FIX)
 QUOTE = re.compile(r"""^(?!import |export |\} from ).*["'`]""")
 
@@ -34,12 +30,6 @@ def changes_to(name: Name, diff: Diff) -> list[Change]:
     both = {path for change in diff.changes for path in (change.path, change.old_path)}
     found = set(paths.matching(name.text, both))
     return [change for change in diff.changes if found & {change.path, change.old_path}]
-
-
-def _is_file_name(name: Name) -> bool:
-    return bool(FILE_NAME.fullmatch(posixpath.basename(name.text))) and not NO_FILE.fullmatch(
-        name.text
-    )
 
 
 def _first_file(written: str, diff: Diff) -> str:
@@ -65,9 +55,7 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         return _never_there(claim, name, diff)
     if claim.action is Action.KEEP:
         # A bare file name may mean any one of several files.
-        if changes and (
-            not _is_file_name(name) or all(line.path in diff.by_path for line in existing)
-        ):
+        if changes and (not name.file_name or all(line.path in diff.by_path for line in existing)):
             return contradicted(f"{name} has changed", whole_files(changes))
         return (
             corroborated(f"{name} is not in the diff", existing)
@@ -76,7 +64,7 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
         )
     if changes:
         return _in_the_diff(claim, name, changes, diff)
-    if not _is_file_name(name) and not (
+    if not name.file_name and not (
         existing and name.marked and (name.is_path or name.sort is Sort.FILE)
     ):
         return None
@@ -104,14 +92,23 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     is_created = claim.action is Action.ADD and (
         file_name[0] != "." or name.sort is Sort.FILE or says(claim, "creat\\w+")
     )
-    is_listed = paths.is_docs(name.text) and claim.listed and claim.text == name.text
-    is_edited = (paths.is_source(name.text) or is_listed) and claim.action in EDITS
     # A changed script may be what writes the file.
     writers = filter(paths.is_source, diff.by_path)
+    # A page that only a sentence speaks of may be the author's own notes.
+    is_own = paths.is_source(name.text) or (claim.listed and claim.text == name.text)
+    is_edited = claim.action in EDITS and is_own and _would_be_tracked(name, diff)
     if is_created or (is_edited and not any(diff.new.search(file_name, writers))):
         ruling = pants_on_fire(f"{name} is neither in the diff nor in the repository")
         return total(ruling) if paths.is_source(name.text) or paths.is_docs(name.text) else ruling
     return unverifiable(f"{name} is not a file that git tracks")
+
+
+def _would_be_tracked(name: Name, diff: Diff) -> bool:
+    """Source or a page, plainly spelled, in a folder that the repository has."""
+    folder = posixpath.dirname(name.text)
+    is_plain = name.file_name and re.fullmatch(r"(?a)\.?\w[\w./-]*", name.text)
+    is_placed = not folder or paths.matching(folder, diff.new.files)
+    return bool(is_plain and is_placed and (paths.is_source(name.text) or paths.is_docs(name.text)))
 
 
 def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff) -> bool:
@@ -174,11 +171,10 @@ def _module(path: str) -> str:
 
 def _never_there(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
     """A file that no commit has ever had, and whose folder or wording makes it the project's."""
-    folder, file_name = posixpath.split(name.text)
-    is_own = paths.matching(folder, diff.new.files) if folder else claim.emphatic
-    if paths.is_docs(file_name) and claim.is_implied and not claim.emphatic:
-        return None  # A plan that was followed is often left out of git.
-    if not (is_own and _is_file_name(name) and re.fullmatch(r"\.?\w[\w./-]*", name.text)):
+    file_name = name.file_name
+    # A plan that was followed is often left out of git.
+    is_placed = "/" in name.text and not (paths.is_docs(file_name) and claim.is_implied)
+    if not ((claim.emphatic or is_placed) and _would_be_tracked(name, diff)):
         return None
     if any(_is_alike(file_name, path, False) for path in diff.by_path):
         return None
@@ -206,7 +202,7 @@ def _in_the_diff(claim: Claim, name: Name, changes: list[Change], diff: Diff) ->
         return contradicted(f"{name} is gone, but is still imported", broken)
     if fitting:
         return corroborated(f"{name} was {fitting[0].status}", whole_files(fitting))
-    is_whole = _is_file_name(name) and not claim.qualified and name.sort in (Sort.BARE, Sort.FILE)
+    is_whole = name.file_name and not claim.qualified and name.sort in (Sort.BARE, Sort.FILE)
     if (
         is_whole
         and says(claim, r"remov\w+|delet\w+|drop\w*")
@@ -242,7 +238,7 @@ def moved(old: Name, new: Name, diff: Diff) -> Ruling | None:
             )
         return corroborated(f"{old} is now {new}", whole_files(came))
     existing = [Evidence(path) for path in paths.matching(old.text, diff.new.files)]
-    if not (_is_file_name(old) and (existing or left)):
+    if not (old.file_name and (existing or left)):
         return unverifiable(f"the diff does not show {old} becoming {new}") if old.marked else None
     arrived = [c for c in came if c.status == "added"]
     if arrived and len(existing) == 1 and not changes_to(old, diff):

@@ -2,23 +2,24 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable
+from operator import attrgetter
 
 from refute.claims import paths
 from refute.claims.checks.common import key
 from refute.claims.claim import Claim, Name
 from refute.claims.diff import Diff, folded, whole_files
 from refute.claims.prose.clauses import CONVENTIONAL
-from refute.claims.prose.lexicon import COMMON_WORDS, WORD
+from refute.claims.prose.lexicon import stems
 from refute.claims.results import Ruling, contradicted
 from refute.project.git import Change
 
-# Words are cut so that "cached" meets "caching". The short ones are in any text by chance.
-STEM, MIN_LENGTH = 5, 4
-ENOUGH_WORDS, ENOUGH_NAMES, ENOUGH_DIFFERING = 8, 3, 4
-NEARBY_LINES = 20
-# A description and a diff that share no more than this are of different changes.
-MAX_OF_WORDS, MAX_OF_DIFF = 0.35, 0.2
+ENOUGH_WORDS, ENOUGH_NAMES = 8, 3
+# With more of its words in the diff, a description is of that diff.
+MAX_OF_WORDS = 0.6
+# No description tells all of a large diff.
+MAX_UNTOLD = 100
+# This and the powers in `_unrelated` were fitted with `benchmarks/damaged_diffs.py`.
+MIN_ODDS = 40
 CHANGES_CODE = frozenset({"feat", "feature", "fix", "bugfix", "perf", "refactor"})
 # Such a change is told by its effects, which lie in other commits or other projects.
 STANDS_FOR_OTHERS = re.compile(r"(?i)\b(?:releas|bump|upgrad|downgrad|revert|deps?\b)")
@@ -39,7 +40,7 @@ def is_about_the_diff(claim: Claim, diff: Diff) -> Ruling | None:
 
 
 def _lacks_work(claim: Claim, diff: Diff) -> str:
-    is_long = len(_telling(claim.body)) >= ENOUGH_WORDS
+    is_long = len(stems(claim.body)) >= ENOUGH_WORDS
     kind = CONVENTIONAL.match(claim.text)
     if kind and kind[1].lower() in CHANGES_CODE:
         # "fix: typo" may well be about the release notes.
@@ -56,57 +57,32 @@ def _lacks_work(claim: Claim, diff: Diff) -> str:
 
 
 def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
-    changed = [line for each in work for line in (*each.added.values(), *each.removed.values())]
-    lines = folded(" ".join((*diff.by_path, *diff.removed.by_path, *changed)))
-    title = _telling(re.sub(r"^\w+(?=[(!:])", "", claim.text))
-    fit = _share(title, lines)
-    # If the title fits, what the body names may be the cause of the change, or its effects.
-    if not (changed and claim.body and title) or fit >= 0.5:
+    """Weighs what only one of the two has against what they share."""
+    added, removed = (
+        " ".join(line for change in work for line in lines(change).values())
+        for lines in (attrgetter("added"), attrgetter("removed"))
+    )
+    lines = folded(" ".join((*diff.by_path, *diff.removed.by_path, added, removed)))
+    title = stems(re.sub(r"^\w+(?=[(!:])", "", claim.text))
+    words = title | stems(claim.body)
+    shared = {word for word in words if word in lines}
+    if not claim.body or len(words) < ENOUGH_WORDS or len(shared) > MAX_OF_WORDS * len(words):
         return ""
-    diff.new.load(change.path for change in work)
-    texts = [change for change in work if not change.binary]
     met = [name for name in claim.names if _word(name) in lines]
-    if len(met) < 2:
-        # A function's name need not be on the lines that change it.
-        files = lines + folded(" ".join(diff.new.text(change.path) for change in texts))
-        missing = [name for name in claim.names if _word(name) not in files]
-        if len(missing) >= max(ENOUGH_NAMES, 0.75 * len(claim.names)):
-            named = ", ".join(map(str, missing[:ENOUGH_NAMES]))
-            return f"the description seems to be of another change: no changed file has {named}"
-    words = title | _telling(claim.body)
-    if fit or met or len(words) < ENOUGH_WORDS or len(texts) < len(work):
+    # A function's name need not be on the lines that change it.
+    texts = [change.path for change in work if not change.binary]
+    diff.new.load(texts)
+    files = lines + folded(" ".join(map(diff.new.text, texts)))
+    missing = [name for name in claim.names if _word(name) not in files]
+    untold = min(len(stems(added) - stems(removed) - words), MAX_UNTOLD)
+    apart = (1 + len(words - shared)) * (1 + len(missing)) ** 2 * (1 + untold)
+    alike = (1 + len(shared)) ** 1.5 * (1 + len(met)) * (1 + len(title & shared))
+    if apart < MIN_ODDS * alike:
         return ""
-    nearby = lines + folded(" ".join(line for change in work for line in _nearby(change, diff)))
-    differing = {
-        stem
-        for each in work
-        for stem in _stems(each.added.values()) ^ _stems(each.removed.values())
-    }
-    # A change of numbers or signs alone has no words to share.
-    is_wordy = sum(map(str.isalpha, differing)) >= ENOUGH_DIFFERING
-    told = _share(differing, _stems([claim.text, claim.body]))
-    if not is_wordy or told > MAX_OF_DIFF or _share(words, nearby) > MAX_OF_WORDS:
-        return ""
-    return "the description seems to be of another change: it has few words in common with the diff"
-
-
-def _stems(texts: Iterable[str]) -> set[str]:
-    words = {word.lower() for text in texts for word in WORD.findall(text)} - COMMON_WORDS
-    return {word[:STEM] for word in words if len(word) > 2 or word.isdigit()}
-
-
-def _telling(text: str) -> set[str]:
-    return {stem for stem in _stems([text]) if len(stem) >= MIN_LENGTH and not stem.isdigit()}
-
-
-def _share(stems: set[str], within: Collection[str]) -> float:
-    return sum(stem in within for stem in stems) / max(len(stems), 1)
-
-
-def _nearby(change: Change, diff: Diff) -> list[str]:
-    reach = range(-NEARBY_LINES, NEARBY_LINES + 1)
-    near = {line + step for line in (*change.added, *change.gaps) for step in reach}
-    return [text for line, text in enumerate(diff.new.lines(change.path), 1) if line in near]
+    reason = f"the diff has {len(shared)} of its {len(words)} words"
+    if missing:
+        reason += f", and no changed file has {', '.join(map(str, missing[:ENOUGH_NAMES]))}"
+    return f"the description seems to be of another change: {reason}"
 
 
 def _is_bookkeeping(change: Change) -> bool:

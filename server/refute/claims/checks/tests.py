@@ -94,12 +94,7 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
     others = [path for path in diff.by_path if not paths.is_docs(path) and not paths.is_test(path)]
     others += (path for path in diff.by_path if paths.CI.search(path) and paths.is_test(path))
     hints = diff.added.code(diff.added.where(CHECKING.search, others))
-    hints = [
-        line
-        for line in hints
-        if not line.path.endswith(".json")
-        and (not has_outline(line.path) or TEST_CODE.search(line.text))
-    ]
+    hints = [line for line in hints if _may_run_tests(line, diff)]
     if not diff.production or says(claim, "smoke"):
         pages = (p for p in diff.by_path if paths.is_docs(p) and not paths.is_release_notes(p))
         hints += diff.added.where(CHECKING.search, pages)
@@ -120,6 +115,12 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
     if claim.action is not Action.ADD:
         return pants_on_fire("no test file is in the diff")
     return total(pants_on_fire(NO_TESTS))
+
+
+def _may_run_tests(line: Evidence, diff: Diff) -> bool:
+    if has_outline(line.path):
+        return diff.by_path[line.path].status == "added" and bool(TEST_CODE.search(line.text))
+    return not line.path.endswith((".json", ".txt"))
 
 
 def all_dead(tests: list[Test], lines: list[Evidence], diff: Diff) -> Ruling | None:

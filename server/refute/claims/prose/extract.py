@@ -73,9 +73,9 @@ def extract(
                 claim, text=phrase.text, span=span, context_doubt=doubt, listed=passage.item
             )
             claims.setdefault(replace(placed, doubt="", qualified=False), placed)
-    if found and any(clauses(found[0])):
-        span = _span(found[0].phrase, starts)
-        whole = replace(summary(found), span=span, doubt=whole_doubt or body_doubt)
+    if found:
+        doubt = whole_doubt or body_doubt or ("" if any(clauses(found[0])) else ambiguity.HISTORY)
+        whole = replace(summary(found), span=_span(found[0].phrase, starts), doubt=doubt)
         claims[whole] = whole
     return sorted(claims.values(), key=lambda claim: claim.span)
 
@@ -117,7 +117,8 @@ def _reported(clause: Clause) -> Iterator[Claim]:
         claim = replace(each, text=clause.phrase.text, qualified=each.qualified or is_placed)
         setting = ambiguity.about_the_setting(claim, clause, act.form if act else Form.PAST)
         doubt = ambiguity.strongest(claim.doubt, act.doubt if act else "", setting)
-        yield replace(claim, doubt=doubt)
+        words = clause.passage.phrase if clause.passage.item else clause.phrase
+        yield replace(claim, doubt=doubt, body=words.text if claim.files else "")
 
 
 def _stated(kind: str, passage: Passage) -> Iterator[tuple[Claim, Phrase]]:

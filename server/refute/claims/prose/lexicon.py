@@ -121,6 +121,16 @@ GLUE = _words(
 COMMON_WORDS = frozenset({*VERBS, *NOUNS, *ADJECTIVES, *DETERMINERS, *GLUE})
 # One word of running text, or one part of a name.
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# Words are cut so that "cached" meets "caching". The short ones are in any text by chance.
+STEM, MIN_LENGTH = 5, 4
+
+
+def stems(text: str) -> set[str]:
+    """The words of a text or of code that could tell one change from another."""
+    words = {word.lower() for word in WORD.findall(text)} - COMMON_WORDS
+    return {word[:STEM] for word in words if len(word) >= MIN_LENGTH and not word.isdigit()}
+
+
 _COUNTING = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"

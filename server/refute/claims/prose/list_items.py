@@ -5,19 +5,16 @@ from refute.claims.prose import ambiguity
 from refute.claims.prose.act import Act
 from refute.claims.prose.clauses import CHANGE_LIST, Clause
 from refute.claims.prose.lexicon import VERBS, Form
-from refute.claims.prose.noun_phrases import Predicate, parse_predicate, parse_things
+from refute.claims.prose.noun_phrases import parse_predicate, parse_things
 from refute.claims.prose.phrase import Phrase, filled, pattern
 
 ARROW = pattern(r"(?:<name>|[\w-]+) ?(?:(?P<old><value>) ?)?(?:→|-+>|=>) ?(?:<name>|<value>)$")
 LISTED = pattern(r"<name>(?:(?:,|,? and) <name>)*(?: \w+)?$")
-DESCRIBED = pattern(r" ?[-:\u2013—]+ (\w+)")
 LIST_OF = pattern(
     r"(?:(?:\w+ )?(?:files?|tests?|functions?|methods?|dependencies|flags?|code) )?(?P<verb>\w+)"
     r"(?: (?:the |following |\d+ |new |unused |dead |unit )*(?P<noun>files?|tests?|functions?"
     r"|methods?|helpers?|dependencies|flags?|code))?$"
 )
-ENDS_IN_A_STATE = pattern(r" (?:uses|needs|reads|keeps|follows|matches|see|relies on|depends on)$")
-DENIES = pattern(r"\b(?:no|not|without|zero|reused?|existing|related|relevant|reviewed)\b")
 WITH_A_SHARE = pattern(r"^\S+ ?[-:\u2013—]+ ?[\d.]+ ?%")  # as in a report of coverage
 MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
 
@@ -55,34 +52,12 @@ def listed(phrase: Phrase, clause: Clause) -> Act | None:
     names = [thing.named for thing in predicate.objects]
     if clause.aside or not all(name and name.is_path for name in names):
         return None
-    return _listed_files(predicate, phrase, clause, is_headed=action is Action.CHANGE)
-
-
-def _listed_files(
-    predicate: Predicate, phrase: Phrase, clause: Clause, is_headed: bool
-) -> Act | None:
-    """Files are said to have changed by a heading that says so, or by the verb that follows."""
     passage = clause.passage
     if WITH_A_SHARE.search(passage.phrase.text):
         return None
     if "test" in phrase.text and any(MENDED.search(each.mask) for each in passage.introductions):
         return Act(Action.FIX, predicate)
-    described = DESCRIBED.match(passage.phrase.mask, len(phrase.mask)) if clause.opens else None
-    _, form = VERBS.get(described[1].lower(), (None, None)) if described else (None, None)
-    # Any table may have a column "Description", so it is what stands above it that tells.
-    above = passage.introductions[-2:-1] if passage.row else ()
-    is_listed = all(map(_heads_changes, above or [clause.label]))
-    is_entry = is_listed and passage.item and clause.opens and form is not Form.THIRD
-    if is_headed or is_entry:
-        return Act(Action.CHANGE, predicate)
-    if form is Form.BASE or form is Form.PAST:
-        return Act(Action.CHANGE, predicate, form=form)
-    if is_listed or (clause.opens and passage.item):
-        return Act(Action.CHANGE, predicate, ambiguity.A_POINTER)
-    return None
-
-
-def _heads_changes(label: Phrase) -> bool:
-    """ "The implementation uses:" is a sentence about something else."""
-    is_denied = ENDS_IN_A_STATE.search(label.mask) or DENIES.search(label.text)
-    return bool(CHANGE_LIST.search(label.mask)) and not is_denied
+    if action is Action.CHANGE:
+        return Act(action, predicate)
+    is_entry = (clause.opens and passage.item) or CHANGE_LIST.search(clause.label.mask)
+    return Act(Action.CHANGE, predicate, ambiguity.A_POINTER) if is_entry else None

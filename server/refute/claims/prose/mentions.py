@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from refute.claims import paths
-from refute.claims.claim import Action, Claim, Kind, Name, Sort
+from refute.claims.claim import TEST_NAME, Action, Claim, Kind, Name, Sort
 from refute.claims.prose import ambiguity, lexicon
 from refute.claims.prose.act import Act
 from refute.claims.prose.clauses import NEGATED_OR_MODAL, Clause
@@ -21,8 +21,12 @@ PART = re.compile(r"[A-Za-z][a-z]+")
 OWN_NAME = re.compile(r"_[a-z]|test_|Test[A-Z]")
 A_DEFINITION = pattern(r" (?:helper|function|method|component|hook|utility)\b")
 A_PLACE = pattern(r"(?<!\wed) (?:in|inside|into) (?:<name>(?:,|,? and) )*$")
-# In "to match the limit in `a.py`", that file stays as it is.
-A_MODEL = pattern(r"\b(?:to (?:match|mirror|reflect|follow)|matching|mirroring) .* in ")
+SERIES = pattern(r"<name>(?:(?:,|,? and| [+&]) <name>)+")
+# In "to match the limit in `a.py`" and "after the change in `a.py`", that file stays as it is.
+A_MODEL = pattern(
+    r"\b(?:to (?:match|mirror|reflect|follow)|matching|mirroring|after|because|due to|caused by)"
+    r" .* in "
+)
 NEW_TESTS = pattern(
     rf"(?:\badd(?:s|ed)?|(?:^|\b(?:an?|with|{lexicon.NUMBER}) (?:\w+ )?)new)"
     rf"(?: (?!(?:{PREPOSITIONS}|{SUBORDINATORS}|manual|existing) )[^\s:;]+){{0,5}}"
@@ -81,29 +85,42 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
         before, after = mask[: match.start()], mask[match.end() :]
         place = bisect_left(passage.phrase.offsets, clause.phrase.offsets[match.start()])
         context = passage.phrase.mask[max(place - CONTEXT, 0) : place] + after
-        if match.start() > end or GOES.search(context):
-            return
         is_added = name.text in objects or bool(ADDS.search(before))
         leads = passage.item and place == 0
-        if _is_code_or_page(name) and (act or passage.item or is_added):
-            is_place = bool(act and A_PLACE.search(before) and not A_MODEL.search(before))
-            yield Claim(
-                Kind.FILE_TOUCHED,
-                action=Action.MENTION,
-                target=name,
-                emphatic=is_added or leads or (adds and is_place),
-                indirect=is_place,
-                doubt=ambiguity.A_POINTER if is_place else "",
-            )
+        if match.start() > end:
+            return
+        if _is_code_or_page(name):
+            is_reported = act is not None or passage.item
+            is_place = is_reported and A_PLACE.search(before) and not A_MODEL.search(before)
+            is_shown = bool(is_place or leads or _is_among_files(name, clause.phrase))
+            if is_shown or ((is_reported or is_added) and not GOES.search(context)):
+                yield Claim(
+                    Kind.FILE_TOUCHED,
+                    action=Action.MENTION,
+                    target=name,
+                    emphatic=is_added or leads or bool(adds and is_place),
+                    indirect=is_shown,
+                    doubt=ambiguity.A_POINTER if is_shown else "",
+                )
+        elif GOES.search(context):
+            continue
         elif name.is_identifier and name.text.isascii() and not name.is_path:
             is_called = clause.phrase.text[: match.end()].rstrip("`").endswith(")")
             is_function = is_called or A_DEFINITION.match(after) or OWN_NAME.match(name.last)
             # Two words may be a term, as `camelCase` is, and a class is often a library's.
             is_long = len(PART.findall(name.last)) > 2 and (is_added or name.last[0].islower())
-            if (is_function and (adds or leads or is_added or (is_called and passage.item))) or (
-                is_long and (is_added or leads)
-            ):
+            # In "the `test_rate_limit` tests", it is a file or a prefix.
+            is_test = is_long and TEST_NAME.fullmatch(name.last) and not after.startswith(" tests")
+            is_shown = is_added or leads or bool(is_test)
+            is_reported = is_shown or adds or (is_called and passage.item)
+            if (is_function and is_reported) or (is_long and is_shown):
                 yield Claim(Kind.NEW_SYMBOL, action=Action.MENTION, target=name, emphatic=True)
+
+
+def _is_among_files(name: Name, phrase: Phrase) -> bool:
+    """As in "`a.py`, `b.py` and `c.py`", where what holds of one holds of all."""
+    series = ([each for _, each in _names(phrase.group(m))] for m in SERIES.finditer(phrase.mask))
+    return any(name in names and all(each.file_name for each in names) for names in series)
 
 
 def named(phrase: Phrase) -> Iterator[tuple[Claim, Phrase]]:
@@ -116,7 +133,7 @@ def named(phrase: Phrase) -> Iterator[tuple[Claim, Phrase]]:
 def summary(found: Sequence[Passage]) -> Claim:
     """The description as a whole."""
     names = (name for each in found for _, name in _names(each.phrase))
-    code = {name.text: name for name in names if _is_code(name) or _is_code_or_page(name)}
+    code = {name.text: name for name in names if _is_code(name) or name.file_name}
     body = " ".join(each.phrase.text for each in found[1:] if not SIGNATURE.match(each.phrase.text))
     return Claim(Kind.SUMMARY, found[0].phrase.text, body=body, names=tuple(code.values()))
 
