@@ -150,6 +150,9 @@ class Pandas(Library):
             return None
         if callee.name == "__getitem__":
             return self._selected(model, kind, arguments.get(0) or UNKNOWN)
+        if callee.name == "groupby" and "as_index" in arguments.keywords:
+            # Then one column of the groups may give a DataFrame, whatever the annotations say.
+            return UNKNOWN
         if kind == "Series" and callee.name in ("agg", "aggregate"):
             return UNKNOWN  # annotated as a table, but a scalar for one function
         # A method of a Series often lacks an annotation because it may give a scalar.

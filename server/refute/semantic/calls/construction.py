@@ -108,6 +108,15 @@ def _may_be_replaced(at: Frame, cls: Class, order: list[Class], filler: Class) -
     return openness.made_openness(at, cls) is not Openness.CLOSED and filler is not order[0]
 
 
+def may_be_given_one(at: Frame, receiver: Value | None) -> bool:
+    """Whether a metaclass or a hook may have put a constructor into one of the object's bases."""
+    if type(receiver) is not Instance or receiver.cls.package:
+        return False
+    hook = namespaces.holder_of(at, hierarchy.mro(at, receiver.cls), "__init_subclass__")
+    is_hooked = hook is not None and hook.package not in ("", "builtins", "typing")
+    return is_hooked or openness.has_own_machinery(at, receiver.cls)
+
+
 def _is_compiled(holder: Class, name: str) -> bool:
     return type(holder) is LiveClass and "code" not in holder.table["members"].get(name, ())
 

@@ -109,6 +109,8 @@ def _of_function(at: Frame, callee: Function | LiveFunction, arguments: Argument
         if callee.name == "__new__" or (callee.name == "__init__" and not _is_own(callee, stated)):
             # Stubs put a constructor's parameters on whichever method suits them.
             return compiled.NO_SIGNATURE
+        if callee.name == "__init__" and construction.may_be_given_one(at, callee.receiver):
+            return construction.UNSEEN_CONSTRUCTOR
         found = compiled.answer(at, callee, callee.entry["parameters"], stated, arguments)
         # A special method is described as Python calls it, and may take more.
         is_special = callee.name.startswith("__") and callee.name != "__init__"

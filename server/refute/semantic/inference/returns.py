@@ -66,8 +66,10 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
         if function.scope.file.module == "builtins":
             found = tuple([_exactly(value, _basis(function)) for value in found])
         if at.is_sceptical and not function.scope.file.is_library and not definition.is_generator:
-            actual = known(_returned(at.in_mode(TRUSTING), function, outer, arguments))
-            found = join([found, call_sites.other_than(at, found, actual)])
+            actual = _returned(at.in_mode(TRUSTING), function, outer, arguments)
+            found = join([found, call_sites.other_than(at, found, known(actual))])
+            if ANY in actual and any(map(_is_loose_mapping, found)):
+                found = (*found, Instance(at.env.live_class("builtins", "list"), True, (REPLACED,)))
             found = REPLACED if _dispatches(at.visit(function.scope).scope.unit) else found
     if function.manages:
         return _manager(at, function, found)
@@ -78,6 +80,12 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
     cls_or_protocol = cls or type_forms.typing_class(at, "Coroutine")
     args = (UNKNOWN, UNKNOWN, found)
     return (Instance(cls_or_protocol, is_plain, args),) if cls_or_protocol else UNKNOWN
+
+
+def _is_loose_mapping(value: Value) -> bool:
+    """Code often says `dict[str, Any]` of any parsed data, which may be a list as well."""
+    is_dict = type(value) is Instance and value.cls.qualified == "builtins.dict"
+    return is_dict and type(value) is Instance and value.args[1:] == (UNKNOWN,)
 
 
 def _dispatches(unit: Unit) -> bool:
@@ -142,7 +150,12 @@ def stated_result(
                 if answer == NO:
                     break
         if answer != NO:
-            solution = {**assignability.solved(variables), **fixed}
+            solved = assignability.solved(variables)
+            solution = {**solved, **fixed}
+            # `get(key, default: V) -> V` fits any default, which may then be what it gives.
+            for name in solved.keys() & fixed.keys() if len(bound) > 1 else ():
+                others = call_sites.other_than(at, fixed[name], known(solved[name]))
+                solution[name] = join([fixed[name], others])
             if arguments.spreads or arguments.unpacks:
                 solution = dict(fixed)
             found.append(type_forms.instances(at, form, solution, basis))
