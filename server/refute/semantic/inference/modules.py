@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import TYPE_CHECKING
 
 from refute.semantic.inference import aliasing, live_values, outside_stores, type_forms
@@ -20,7 +21,7 @@ from refute.semantic.inference.values import (
     without_contents,
 )
 from refute.syntax import terms as t
-from refute.syntax.modules import Location, absolute_name, locate
+from refute.syntax.modules import Location, absolute_name, locate, submodule_names
 from refute.syntax.summary import CallSite
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str
 
 
 def holders(at: Frame, name: str) -> list[str]:
-    """The project's folders that are no packages, and have a module or folder of this name."""
+    """The project's folders from which a module or folder of this name may be imported."""
     return at.file.world.search(at, _holders, name)
 
 
@@ -159,7 +160,20 @@ def _holders(at: Frame, name: str) -> list[str]:
     marks, start = (f"{os.sep}{name}{os.sep}", f"{os.sep}{name}.py"), len(str(index.root))
     paths = index.files(at.node)
     found = {p[:n] for p in paths for mark in marks if (n := p.find(mark, start)) >= 0}
-    return sorted(each for each in found if "__init__.py" not in index.listing(at.node, each))
+    packages = {each for each in found if "__init__.py" in index.listing(at.node, each)}
+    return sorted(found - {each for each in packages if not _is_imported_from(at, each, name)})
+
+
+def _is_imported_from(at: Frame, package: str, name: str) -> bool:
+    """Whether its `__init__.py` is a stray, as most of the project's imports of `name.…` show."""
+    world = at.file.world
+    own = set(submodule_names([os.path.join(package, name)], world.listing(at)))
+    if len(own) < 2 or not world.index:
+        return False
+    find = re.compile(rf"(?m)^\s*(?:from|import) {name}\.(\w+)".encode()).findall
+    files = world.read(at, world.mentions(at, name))
+    wanted = {each.decode() for file in files for each in find(world.index.text(file.path))}
+    return len(wanted & own) > max(len(wanted - own), 1)
 
 
 def _local(world: World, name: str, location: Location) -> Module:
