@@ -10,7 +10,7 @@ from pathlib import PurePath
 from refute.checking.files import Names, check_file
 from refute.checking.results import Explanation
 from refute.finding import Finding, Kind
-from refute.project.documents import PYPROJECT, is_manual
+from refute.project.documents import PYPROJECT, is_manual, is_record
 from refute.rules import all_rules
 from refute.semantic.inference.files import File
 from refute.semantic.inference.world import World
@@ -92,4 +92,5 @@ def _script(path: PurePath, root: PurePath, text: str) -> Script:
         return entry_point_script(text)
     from refute.syntax.markdown import markdown_script
 
-    return markdown_script(text) if is_manual(path, root) else Script()
+    is_checked = is_manual(path, root) and not is_record(path, text)
+    return markdown_script(text) if is_checked else Script()

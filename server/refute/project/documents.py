@@ -22,6 +22,11 @@ NO_MANUAL = re.compile(
     r"|todos?|ideas|research|reviews?|reports?|analysis|audits?|summary|notes|stories|epics?"
     r"|phases?|sprints?|\d{4}-\d\d-\d\d)(?![a-z])"
 )
+FRONT_PAGES = ("readme", "contributing", "agents", "claude", "gemini")
+HEAD_LINES = 15
+TITLE = re.compile(r"(?m)^# (.*)")
+TRACKING = re.compile(r"(?im)^\W*(?:status|priority|(?:estimated )?effort|phase|branch)\W{0,3}:")
+STAGE = re.compile(r"(?im)^#+ \W*(?:phase|task|milestone|sprint|week) *\d")
 
 
 def is_document(path: PurePath) -> bool:
@@ -29,9 +34,18 @@ def is_document(path: PurePath) -> bool:
 
 
 def is_manual(path: PurePath, root: PurePath) -> bool:
-    """Whether a Markdown file, by its path in the project, describes the code as it is."""
+    """Whether a Markdown file lies where a project describes its code as it is."""
     name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix().lower()
     return bool(MANUAL.search(name)) and not NO_MANUAL.search(name)
+
+
+def is_record(path: PurePath, text: str) -> bool:
+    """Whether it has the form of a plan or a report. A front page may hold one, and is none."""
+    if path.stem.lower() in FRONT_PAGES:
+        return False
+    head = "\n".join(text.split("\n", HEAD_LINES)[:HEAD_LINES])
+    is_titled = any(NO_MANUAL.search(title.lower()) for title in TITLE.findall(head)[:1])
+    return is_titled or bool(TRACKING.search(head)) or len(STAGE.findall(text)) > 1
 
 
 def has_names(path: Path, root: Path) -> bool:
@@ -39,6 +53,9 @@ def has_names(path: Path, root: Path) -> bool:
     is_manifest = path.name == PYPROJECT
     if is_document(path) and (is_manifest or is_manual(path, root)) and path.is_file():
         with contextlib.suppress(OSError), path.open("rb") as file:
-            sign = HAS_ENTRY_POINTS if is_manifest else HAS_PYTHON
-            return bool(sign.search(file.read(MOST_SEARCHED)))
+            data = file.read(MOST_SEARCHED)
+            if is_manifest:
+                return bool(HAS_ENTRY_POINTS.search(data))
+            has_python = bool(HAS_PYTHON.search(data))
+            return has_python and not is_record(path, data.decode(errors="replace"))
     return False
