@@ -13,7 +13,7 @@ UNSEEN_OPTIONS = reason(
 )
 PACKAGES = ("click", "rich_click", "asyncclick")
 COMMANDS = ("command", "group")
-PASS_FIRST = ("pass_context", "pass_obj")
+PASS_FIRST = ("pass_context", "pass_obj", "make_pass_decorator")
 PASS_NOTHING = ("version_option", "help_option", "confirmation_option")
 
 
@@ -81,7 +81,8 @@ def _is_plain_group(method: Expression) -> bool:
     group = method.model.defined_by(method.receiver) if isinstance(method, Attribute) else None
     makers = [each for each in group.decorators if each.name == "group"] if group else []
     is_custom = any(isinstance(each, Call) and "cls" in each.keywords for each in makers)
-    return any(map(_own_name, makers)) and not is_custom
+    methods = [each.callee if isinstance(each, Call) else each for each in makers]
+    return not is_custom and any(_own_name(each) or _is_plain_group(each) for each in methods)
 
 
 def _add(command: Command, call: Call, kind: str) -> None:

@@ -10,7 +10,10 @@ from refute.libraries._pytest_fixtures import fixture_for
 from refute.libraries._pytest_tests import PLAIN_DECORATORS, applied
 from refute.semantic import (
     ANY,
+    NONE,
+    UNKNOWN,
     Argument,
+    Arguments,
     Attribute,
     AttributeStore,
     Call,
@@ -24,6 +27,8 @@ from refute.semantic import (
     Model,
     Reread,
     Type,
+    Value,
+    join,
     only,
 )
 
@@ -75,7 +80,18 @@ class Mock:
         real = patch.replaced(model)
         if not path:
             return real
-        return tuple(Instance(each.cls) if type(each) is ClassObject else ANY for each in real)
+        return join([_made_by_real(model, each) for each in real])
+
+
+def _made_by_real(model: Model, maker: Value) -> Type:
+    if type(maker) is ClassObject:
+        return (Instance(maker.cls),)
+    is_plain = type(maker) is Function and not maker.definition.is_async
+    made = model.result(maker, Arguments(spreads=True, unpacks=True)) if is_plain else UNKNOWN
+    # A mock often stands in for a library's object with the interface of another.
+    return tuple(
+        v if type(v) is Instance and not v.cls.package else ANY for v in made if v is not NONE
+    )
 
 
 def _installations(mock: Mock) -> Iterator[tuple[Patch, tuple[str, ...]]]:

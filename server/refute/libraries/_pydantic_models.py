@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from refute.semantic import (
@@ -95,7 +96,8 @@ def keywords(model: Model, cls: Class) -> dict[str, str] | None:
     """The field that each keyword of its constructor fills; None if it may read any other."""
     names, own = field_names(model, cls), model.own_classes(cls)
     live = [each["keys"] for each in live_models(model, cls)]
-    if names is None or None in live or may_set(own, "alias_generator") or any(map(_rewrites, own)):
+    makers = _alias_makers(own)
+    if names is None or None in live or makers is None or any(map(_rewrites, own)):
         return None
     others = [c for c in model.mro(cls) if c.package and not model.inherits(c, MODEL)]
     if any(
@@ -116,10 +118,33 @@ def keywords(model: Model, cls: Class) -> dict[str, str] | None:
             return None
         if any(each.text is None and not isinstance(each, Call) for each in aliases):
             return None
-        if aliases and aliases[-1].text not in (None, name) and not takes_names:
+        if aliases and not takes_names and _is_written_out(aliases[-1]):
             found.pop(name, None)
         found |= {part.text: name for each in aliases for part in each.walk() if part.text}
-    return found
+    return found | {spell(name): name for name in names for spell in makers}
+
+
+def _alias_makers(classes: list[ClassDefinition]) -> list[Callable[[str], str]] | None:
+    """None if an alias generator may be at work that is not one of pydantic's."""
+    if not may_set(classes, "alias_generator"):
+        return []
+    given = [found and found.get("alias_generator") for found in map(settings, classes)]
+    names = {each.dotted.removeprefix("pydantic.alias_generators.") for each in given if each}
+    is_seen = None not in map(settings, classes)
+    return [_camel, _pascal] if is_seen and names <= {"to_camel", "to_pascal"} else None
+
+
+def _pascal(name: str) -> str:
+    return name.title().replace("_", "")
+
+
+def _camel(name: str) -> str:
+    return name[0] + _pascal(name)[1:]
+
+
+def _is_written_out(alias: Expression) -> bool:
+    parts = alias.positional if isinstance(alias, Call) and not alias.spreads else [alias]
+    return all(each.text for each in parts)
 
 
 def _may_be_field(default: Call) -> bool:

@@ -10,10 +10,12 @@ from itertools import islice, product
 from refute.semantic import (
     Attribute,
     Call,
+    ClassObject,
     Display,
     Entered,
     Expression,
     FunctionDefinition,
+    Instance,
     Model,
     Operation,
     only,
@@ -41,11 +43,28 @@ def text_of(expression: Expression, depth: int = DEEPEST) -> str | None:
         case Display(kind="str", items=[_, *_]):
             pieces = [each and text_of(each, depth - 1) for each in written.pieces]
             return None if None in pieces else "".join(map(str, pieces))
+        case Attribute() if constant := _of_class(written):
+            return text_of(constant, depth - 1)
         case Call(callee=Attribute(name="strip") as method, positional=[]):
             return (inner := text_of(method.receiver, depth - 1)) and inner.strip()
         case Call(positional=[argument]) if tidy := TIDYING.get(written.callee.dotted):
             return (inner := text_of(argument, depth - 1)) and tidy(inner)
     return None
+
+
+def _of_class(attribute: Attribute) -> Expression | None:
+    """What a class's body gives it, if nothing in the project gives it anything else."""
+    model, name, owner = attribute.model, attribute.name, only(attribute.receiver.values)
+    if not isinstance(owner, Instance | ClassObject) or owner.cls.package:
+        return None
+    own = model.own_classes(owner.cls)
+    holder = next((each for each in own if each.final(name)), None)
+    is_plain = all(each.package in ("", "builtins", "abc") for each in model.mro(owner.cls))
+    if not holder or not is_plain or not model.knows_bases(owner.cls) or holder.decorators:
+        return None
+    below = [model.own_classes(cls)[0] for cls in model.subclasses(own[0].cls)]
+    is_replaced = any(each.final(name) for each in below) or model.is_assigned(owner, name)
+    return None if is_replaced else holder.final(name)
 
 
 def files_read(expression: Expression, model: Model) -> dict[str, str]:

@@ -83,6 +83,9 @@ def _rows(call: Call, width: int) -> Iterator[Refuted]:
         return
     if rows.may_have_changed:
         return
+    ids = call.keywords.get("ids")
+    if isinstance(ids, Display) and table.length and ids.length not in (None, 0, table.length):
+        yield Refuted(ids.where, f"there are {ids.length} ids for {table.length} rows")
     # One name in a string takes each row whole.
     is_bare = width == 1 and bool(names and names.text)
     for row in table.items:

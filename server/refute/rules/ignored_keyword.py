@@ -21,7 +21,7 @@ The name of a field that has an alias is dropped too, unless the model validates
 ## When it stays quiet
 
 - The model sets `extra`, to whatever value. One that forbids extras is reported as `KWARG`.
-- A constructor, a model validator or an alias generator may read the keyword.
+- A constructor, a model validator or the project's own alias generator may read the keyword.
 - The keyword comes out of a `**mapping`.
 - A test means it: it has the keyword in a string, or says that it is about extra fields.
 

@@ -12,7 +12,8 @@ def test_total(db_session):
 
 refute looks where pytest does: in the test's classes and module, in each `conftest.py` above it, in
 `pytest_plugins`, and in the installed plugins. It also checks `usefixtures` and `getfixturevalue`,
-and reports a fixture that is called directly, or that asks for one of a narrower scope.
+and reports a fixture that is called directly, that asks for one of a narrower scope, or that a
+method of a `unittest.TestCase` asks for.
 
 ## When it stays quiet
 
@@ -60,9 +61,13 @@ from refute.libraries._pytest_tests import (
 from refute.rules import Rule, _parametrize
 from refute.semantic import (
     HELD,
+    Assignment,
     Attribute,
     Call,
     ClassDefinition,
+    Definition,
+    Display,
+    Expression,
     FunctionDefinition,
     Model,
     Refuted,
@@ -80,6 +85,7 @@ COMPUTED = reason("computed-fixtures", "fixtures or parameters are made under co
 CALLED = reason("called-test", "the project calls the function itself, or keeps pytest from it")
 PLUGIN_ABSENT = reason("plugin-absent", "a plugin that the project declares is not installed")
 BY_REQUESTER = reason("fixture-of-requester", "the test that uses the fixture may supply it")
+TEST_CASE = "unittest.case.TestCase"
 SCOPES = ["function", "class", "module", "package", "session"]
 MANIFEST = re.compile(r"pyproject\.toml|setup\.(?:py|cfg)|\w+\.ini|Pipfile|.*require.*\.(?:txt|in)")
 PLUGIN_NAME = re.compile(r"(?im)(?:^\s*|[\"'])(pytest[-_][\w-]+)(?=\s*(?:$|[<>=~!\[;#\"']))")
@@ -124,20 +130,58 @@ def check(function: FunctionDefinition, model: Model) -> Iterator[Verdict]:
         yield from (_provided(function, *each, model) for each in wanted if each[0] not in given)
     if is_fixture and _scope(function) > 0:
         yield from _too_narrow(function, model)
-    for name, call in map(applied, function.decorators):
-        if call and name == f"{MARK}usefixtures" and given is not None and not is_fixture:
-            texts = [each for each in call.positional if each.text and each.text not in given]
-            yield from (
-                _provided(function, t.text or "", t.piece(t.text or ""), model) for t in texts
-            )
+    if not is_fixture:
+        yield from _used(function.decorators, function)
+
+
+@RULE.checks(FunctionDefinition)
+def of_method(method: FunctionDefinition, model: Model) -> Iterator[Verdict]:
+    owner = method.parent
+    if not isinstance(owner, ClassDefinition) or not method.name.startswith("test"):
+        return
+    if not method.parameters and not method.decorators and is_test(method, model):
+        yield Refuted(method.where, f"`{method.name}` is a method, and has no `self`")
+    wanted = requests(method) if model.inherits(owner.cls, TEST_CASE) else []
+    if wanted and _is_run_plainly(owner) and supplied(method, model) is not None:
+        detail = f"a `TestCase` gives its tests no fixtures, so nothing passes `{wanted[0].name}`"
+        is_called = model.is_sceptical and _is_kept_from_pytest(method, model)
+        yield CALLED if is_called else Refuted(wanted[0].where, detail, raises=("TypeError",))
+
+
+def _is_run_plainly(case: ClassDefinition) -> bool:
+    model = case.model
+    runners = [model.holder(case.cls, name) for name in ("__init__", "run", "_callTestMethod")]
+    is_plain = all(each and each.package == "unittest" for each in runners)
+    return is_plain and not model.made_openness(case.cls) and not model.subclasses(case.cls)
+
+
+def _used(applying: list[Expression], test: FunctionDefinition) -> Iterator[Verdict]:
+    for name, call in map(applied, applying):
+        if call and name == f"{MARK}usefixtures":
+            given = supplied(test, test.model)
+            for each in call.positional if given is not None else ():
+                if each.text and each.text not in (given or ()):
+                    yield _provided(test, each.text, each.piece(each.text), test.model)
+
+
+def _tests_in(holder: Definition) -> list[FunctionDefinition]:
+    functions = [each for each in holder.walk() if isinstance(each, FunctionDefinition)]
+    return [each for each in functions if is_test(each, each.model)]
+
+
+@RULE.checks(Assignment, named=["pytestmark"])
+def marked(assignment: Assignment, model: Model) -> Iterator[Verdict]:
+    value = assignment.value
+    for test in _tests_in(model.here)[:1]:
+        yield from _used(value.items if isinstance(value, Display) else [value], test)
 
 
 @RULE.checks(ClassDefinition)
 def of_class(cls: ClassDefinition, model: Model) -> Iterator[Verdict]:
-    if any(decorator.name == "parametrize" for decorator in cls.decorators):
-        methods = [each for each in cls.children if isinstance(each, FunctionDefinition)]
-        tests = [each for each in methods if is_test(each, model)]
+    if any(decorator.name in ("parametrize", "usefixtures") for decorator in cls.decorators):
+        tests = _tests_in(cls)
         found = [fault for test in tests for fault in _parametrize.faults(cls, test, model)]
+        found += [fault for test in tests[:1] for fault in _used(cls.decorators, test)]
         yield from {getattr(fault, "where", None): fault for fault in found}.values()
 
 

@@ -43,6 +43,7 @@ from refute.semantic import (
     Attribute,
     BrokenPath,
     Call,
+    Constant,
     Definition,
     FunctionDefinition,
     Import,
@@ -50,6 +51,7 @@ from refute.semantic import (
     Module,
     Refuted,
     Unknown,
+    Varies,
     Verdict,
     Where,
     reason,
@@ -72,6 +74,9 @@ def check(call: Call, model: Model) -> Iterator[Verdict]:
 
 
 def _verdicts(patch: Patch, model: Model) -> Iterator[Verdict]:
+    if patch.path is not None and (problem := _malformed(patch, patch.path)):
+        yield Refuted(patch.target.where, problem, raises=("TypeError",), varies=Varies.NEVER)
+        return
     if patch.path is not None:
         found = model.follow(patch.path)
         if isinstance(found, BrokenPath) and (
@@ -91,6 +96,13 @@ def _verdicts(patch: Patch, model: Model) -> Iterator[Verdict]:
             yield _lack(patch, name, replace(verdict, where=_place(patch, name)), model)
         else:
             yield verdict
+
+
+def _malformed(patch: Patch, path: str) -> str:
+    if patch.form == "object" and isinstance(patch.target, Constant):
+        return "`patch.object` takes the object itself, and not its name"
+    is_bare = patch.form == "patch" and path.isidentifier()
+    return f"the target `{path}` does not say which module it is in" * is_bare
 
 
 def _place(patch: Patch, name: str) -> Where:
