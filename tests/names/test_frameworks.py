@@ -16,6 +16,8 @@ DJANGO = {
 import os
 ROOT_URLCONF = "conf.urls"
 AUTH_USER_MODEL = "people.Member"
+PAGE_SIZE = 20
+LOGGING = {"version": 1, "handlers": {}, "root": {"handlers": ["file"]}}  # expect: DOTTED file
 WSGI_APPLICATION = "conf.wsgi.application"  # expect: DOTTED wsgi
 INSTALLED_APPS = ["django.contrib.auth", "apps.crew", "apps.music"]
 INSTALLED_APPS += ["django.contrib.session"]  # expect: DOTTED session sessions
@@ -45,7 +47,7 @@ class Member(AbstractUser):
     "apps/music/urls.py": """
 from django.urls import path
 app_name = "music"
-urlpatterns = [path("", print, name="albums")]
+urlpatterns = [path("", print, name="albums"), path("<int:pk>/", print, name="album")]
 """,
     "apps/music/models/__init__.py": """
 from django.conf import settings
@@ -72,6 +74,7 @@ class Track(models.Model):
     tags = models.ManyToManyField("tagging.Tag")  # quiet: unseen-model
     class Meta:
         default_related_name = "tracks"
+        unique_together = [("album", "place")]  # expect: LOOKUP place
 """,
     "apps/music/models/sales.py": """
 from django.db import models
@@ -109,6 +112,68 @@ async def page(newest):
     (await found.aget()).track_set  # expect: ATTR track_set tracks
     async for album in found:
         album.owner_name  # expect: ATTR owner_name
+""",
+    "apps/music/reports.py": """
+from django.conf import settings
+from django.db.models import Count
+from django.shortcuts import redirect
+from django.test import override_settings
+from django.urls import reverse
+from apps.crew.models import Member
+from apps.music.models import Album, Track
+def charts(album_id):
+    settings.PAGE_SIZE, settings.LOGIN_URL, settings.configured
+    settings.PAGE_LIMIT  # expect: ATTR PAGE_LIMIT
+    with override_settings(IN_TRIAL=True):
+        settings.IN_TRIAL
+    reverse("music:album", args=[album_id]), redirect("music:album", pk=album_id)
+    reverse("music:album", kwargs={"id": album_id})  # expect: ROUTE "music:album"
+    redirect("music:album")  # expect: ROUTE "music:album"
+    for row in Track.objects.values("album").annotate(plays=Count("id")):
+        row["rank"] = row["album"], row["plays"]
+        yield {"album": row["rank"], "total": row["total"]}  # expect: KEY total
+    Track.objects.aggregate(plays=Count("id"))["play"]  # expect: KEY play plays
+    for album, plays in Track.objects.values_list("album").annotate(Count("id")):
+        Member(born="2020-01-02").born.split("-")
+    Member.objects.get().born.to_text()  # expect: ATTR to_text
+    Album.objects.get().owner.music_album.filter(year=1)  # expect: LOOKUP year
+    for track in Album.objects.get().tracks:  # expect: PROTOCOL Album.objects.get().tracks
+        pass
+""",
+    "apps/music/admin.py": """
+from django import forms
+from django.contrib import admin
+from django.views import generic
+from apps.music.models import Album, Track
+@admin.register(Track)
+class Tracks(admin.ModelAdmin):
+    list_display = ["__str__", "length", "album__owner"]
+    readonly_fields = ["tempo"]  # expect: LOOKUP tempo
+    search_fields = ["^album__owner__mail"]  # expect: LOOKUP mail email
+    fieldsets = [("Main", {"fields": [("album", "tempo")]})]  # expect: LOOKUP tempo
+    def length(self, track): ...
+class Entry(forms.ModelForm):
+    note = forms.CharField()
+    class Meta:
+        model = Track
+        fields = ["album", "note", "tempo"]  # expect: LOOKUP tempo
+class Albums(admin.ModelAdmin):
+    form = Entry
+    fields = ["note"]
+    list_filter = ["year"]  # expect: LOOKUP year
+admin.site.register(Album, Albums)
+class Page(generic.DetailView):
+    model = Track
+    def get_queryset(self):
+        return super().get_queryset().filter(tempo=1)  # expect: LOOKUP tempo
+    def post(self, request):
+        self.get_object().tempo  # expect: ATTR tempo
+class Listing(generic.ListView):
+    model = Track
+    def get_queryset(self):
+        return super().get_queryset().filter(owner=1)
+class AlbumListing(Listing):
+    model = Album
 """,
     "apps/music/access.py": """
 from django.contrib.auth.mixins import AccessMixin
@@ -159,6 +224,9 @@ class OrderLine(db.Model):
     part_of = db.Column(db.ForeignKey("order_line.id"))
     buyer = db.relationship("Buyers")  # expect: LOOKUP Buyers Buyer
     order = db.relationship("Order", back_populates="items")  # expect: LOOKUP items
+    def __init__(self, **given):
+        super().__init__(part_of=None, **given)
+OrderLine(order_id=1)
 class Order(db.Model):
     __tablename__ = "orders"
     id = db.Column(db.Integer, primary_key=True)
@@ -171,6 +239,32 @@ Order.query.filter_by(paid=True)  # expect: LOOKUP paid
 Order.query.first().total  # expect: ATTR total
 Order.query.get_or_404(1).total  # expect: ATTR total
 Order.query.filter_by(id=1).first_or_404().total  # expect: ATTR total
+""",
+    "store/stock.py": """
+from datetime import datetime
+from sqlalchemy import JSON, ForeignKey, Index, func, select, text, update
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, relationship
+class Base(DeclarativeBase): ...
+class Shelf(Base):
+    __tablename__ = "shelves"
+    id: Mapped[int] = mapped_column("shelf_id", primary_key=True)
+    built: Mapped[datetime]
+    notes: Mapped[dict] = mapped_column(JSON)
+    bins: Mapped[list["Bin"]] = relationship()
+    __table_args__ = (Index("by_age", "shelf_id", "age"),)  # expect: LOOKUP age
+class Bin(Base):
+    __tablename__ = "bins"
+    shelf = mapped_column(ForeignKey("shelves.shelf_id"), primary_key=True)
+    spare = mapped_column(ForeignKey("shelves.number"))  # expect: LOOKUP number
+def count(session: Session):
+    session.get(Shelf, 1).notes.append(Shelf(built="2020-01").built.split("-"))
+    session.get(Shelf, 1).built.to_date()  # expect: ATTR to_date
+    session.query(Shelf.id).join(Shelf.bins).filter_by(spare=1, size=1)  # expect: LOOKUP size
+    update(Shelf).values(notes=None, size=1)  # expect: LOOKUP size
+    for row in session.execute(select(Shelf.id, func.count().label("bins"))).all():
+        row.id, row.bins, row.total  # expect: LOOKUP total
+    session.query(Shelf.id, Shelf.notes).add_columns(Shelf.built).first().built
+    session.execute(text("select 1")), session.execute("vacuum")  # expect: VALUE "vacuum"
 """,
     "store/routes.py": """
 from fastapi import APIRouter, Depends
@@ -226,6 +320,13 @@ def wipe(dry):
     pass
 @main.command()
 def count(limit):  # expect: ARITY limit
+    pass
+@main.group()
+def inner():
+    pass
+@inner.command()
+@click.make_pass_decorator(dict)
+def show(state, limit):  # expect: ARITY limit
     pass
 @click.command()
 @click.option("--any")
@@ -288,6 +389,15 @@ Post().views.desc()  # expect: ATTR desc
 """,
 }
 
+STRAY_PACKAGE = {
+    "src/__init__.py": "",
+    "src/shop/__init__.py": "",
+    "src/shop/cart.py": "from shop.prices import net, gross  # expect: IMPORT gross\n",
+    "src/shop/prices.py": "import shop.cart\ndef net(): ...\n",
+    "src/queue_that_is_absent/client.py": "from queue_that_is_absent.client import Client\n",
+    "src/queue_that_is_absent/jobs.py": "from queue_that_is_absent.worker import Worker\n",
+}
+
 
 def assert_marks(checker, root, files):
     for name, text in files.items():
@@ -314,8 +424,8 @@ def checker():
 
 @pytest.mark.parametrize(
     "files",
-    [DJANGO, MAPPED, COMMANDS, WITHOUT_THE_LIBRARY],
-    ids=["django", "mapped", "cli", "absent"],
+    [DJANGO, MAPPED, COMMANDS, WITHOUT_THE_LIBRARY, STRAY_PACKAGE],
+    ids=["django", "mapped", "cli", "absent", "stray"],
 )
 def test_findings_are_just_the_marked_lines(checker, project, files):
     assert_marks(checker, project(files), files)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from refute.libraries import _tables
 from refute.semantic import (
     ANY,
     UNKNOWN,
@@ -22,7 +23,7 @@ from refute.semantic import (
 BASES = ("sqlalchemy.orm.decl_api.DeclarativeBase", "sqlmodel.main.SQLModel")
 OWN_OPTIONS = {"__tablename__", "__table_args__", "__abstract__", "__allow_unmapped__"}
 OWN_OPTIONS |= {"__bind_key__", "__mapper_args__", "__doc__", "__hash__", "__slots__"}
-STARTS = ("select", "query", "update", "delete")
+STARTS = ("select", "query", "update", "delete", "insert")
 ADD_ENTITY = ("join", "outerjoin", "select_from", "join_from", "outerjoin_from")
 KEEP_ENTITIES = {"where", "filter", "filter_by", "order_by", "limit", "offset", "options", "having"}
 KEEP_ENTITIES |= {"group_by", "distinct", "with_for_update", "execution_options", "params", "slice"}
@@ -76,18 +77,38 @@ def entities(statement: Expression, depth: int = DEEPEST) -> Type | None:
     if not isinstance(written, Call) or not depth or written.spreads:
         return None
     callee = written.callee
-    if written.name in STARTS and _is_from_orm(callee):
-        return _classes(written.positional)
+    if written.name in STARTS and is_from_orm(callee):
+        return _classes(list(map(_entity, written.positional)))
     if not isinstance(callee, Attribute) or callee.name not in (*KEEP_ENTITIES, *ADD_ENTITY):
         return None
     before = entities(callee.receiver, depth - 1)
     if before is None or callee.name in KEEP_ENTITIES:
         return before
-    joined = _classes(written.positional[: 2 if "_from" in callee.name else 1])
-    return joined and before + joined
+    targets = written.positional[: 2 if "_from" in callee.name else 1]
+    joined = _classes(targets) or (_behind(targets[0]) if len(targets) == 1 else None)
+    return before + joined if joined else None
 
 
-def _is_from_orm(callee: Expression) -> bool:
+def _entity(selected: Expression) -> Expression:
+    """`Order` in `Order.id` or `func.count(Order.id)`."""
+    if isinstance(selected, Call) and len(selected.positional) == 1:
+        is_function = selected.callee.dotted.startswith(("sqlalchemy.func.", "sqlmodel.func."))
+        return _entity(selected.positional[0]) if is_function else selected
+    is_column = isinstance(selected, Attribute) and _classes([selected.receiver])
+    return selected.receiver if isinstance(selected, Attribute) and is_column else selected
+
+
+def _behind(relation: Expression) -> Type:
+    """The classes that `Order.lines` leads to."""
+    owner = only(relation.receiver.values) if isinstance(relation, Attribute) else None
+    for own in relation.model.own_classes(owner.cls) if type(owner) is ClassObject else ():
+        written = (bound := own.final(relation.name)) and bound.origin
+        if isinstance(written, Call) and written.name.lower() == "relationship":
+            return related_classes(written, own)
+    return ()
+
+
+def is_from_orm(callee: Expression) -> bool:
     """`select(Row)` may be the project's own function; `x.query(Row)` is taken at its word."""
     if isinstance(callee, Attribute) and callee.name == "query":
         return all(each is ANY or type(each) is LiveFunction for each in callee.values)
@@ -140,10 +161,7 @@ def _annotated(relation: Call, owner: ClassDefinition) -> Type:
     """What the annotation of a relationship says that a row has there."""
     fields = owner.fields.items()
     names = [name for name, (_, value) in fields if value and value.ref == relation.ref]
-    stated = owner.bindings[names[0]][-1].receivers if names else ()
-    outer = only(stated)
-    is_wrapped = type(outer) is Instance and outer.cls.name == "Mapped" and outer.args
-    return outer.args[0] if type(outer) is Instance and is_wrapped else stated
+    return _tables.annotated(owner, names[0]) if names else ()
 
 
 def related_rows(relation: Call, owner: ClassDefinition) -> Type:
@@ -175,6 +193,12 @@ def _refers_to(model: Model, cls: Class, other: Class) -> bool:
     calls = (call for own in model.own_classes(cls) for call in own.calls)
     targets = (e.text for call in calls if call.name == "ForeignKey" for e in call.positional[:1])
     return any(text and text.rpartition(".")[0] in tables for text in targets)
+
+
+def classes_of_table(model: Model, table: str) -> list[ClassDefinition]:
+    modules = model.modules_with("__tablename__", table)
+    classes = [c for each in modules for c in each.walk() if isinstance(c, ClassDefinition)]
+    return [c for c in classes if (stated := c.final("__tablename__")) and stated.text == table]
 
 
 def table_names(model: Model, wanted: str) -> list[str] | None:

@@ -30,6 +30,8 @@ class Route(NamedTuple):
     pattern: str
     blueprint: str | None = ""
     """Empty for the application itself, None if it is not known."""
+    needs: tuple[str, ...] = ()
+    """The parameters in its own part of the URL."""
 
 
 class Framework(NamedTuple):
@@ -41,6 +43,7 @@ class Framework(NamedTuple):
     adders: dict[str, tuple[int, str]]
     """Each with the position and the keyword of the view."""
     packages: tuple[str, ...]
+    parameter: str
 
 
 FLASK = Framework(
@@ -49,6 +52,7 @@ FLASK = Framework(
     "endpoint",
     {"add_url_rule": (2, "view_func"), "add_resource": (0, "resource"), "Rule": (-1, "")},
     ("flask",),
+    r"<(?:[^>:]+:)?(\w+)>",
 )
 STARLETTE = Framework(
     ("Starlette", "FastAPI"),
@@ -59,6 +63,7 @@ STARLETTE = Framework(
     | dict.fromkeys(("add_api_websocket_route",), (1, "endpoint"))
     | dict.fromkeys(("Mount", "mount", "Host", "host"), (-1, "")),
     ("starlette", "fastapi"),
+    r"\{(\w+)[:}]",
 )
 
 
@@ -134,7 +139,9 @@ def _named(
     else:
         patterns = given.spellings
     blueprint = _blueprint(call) if framework is FLASK else ""
-    return (Route(each, blueprint) for each in patterns)
+    rule = None if call.argument(-1, "defaults") else call.argument(0)
+    needs = tuple(re.findall(framework.parameter, (rule and rule.text) or ""))
+    return (Route(each, blueprint, needs) for each in patterns)
 
 
 def _blueprint(call: Call) -> str | None:

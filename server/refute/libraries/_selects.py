@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from refute.libraries._mappers import ADD_ENTITY, KEEP_ENTITIES, is_mapped
+from refute.libraries._mappers import ADD_ENTITY, KEEP_ENTITIES, is_from_orm, is_mapped
+from refute.libraries._tables import column
 from refute.semantic import (
     UNKNOWN,
     Arguments,
+    Attribute,
+    Call,
     Class,
     ClassObject,
+    Expression,
     Instance,
+    Item,
     LiveFunction,
     Model,
     Special,
     Type,
     Value,
+    maker,
     only,
 )
 
@@ -24,7 +30,9 @@ SCALARS = ("sqlalchemy.engine.result", "ScalarResult")
 RESULT = ("sqlalchemy.engine.result", "Result")
 SELECT = ("sqlalchemy.sql.selectable", "Select")
 ONE_SCALAR = ("scalar", "scalar_one", "scalar_one_or_none")
-GIVE_ROWS = ("first", "one", "one_or_none", "all", "fetchall", "fetchmany", "__iter__")
+ONE_ROW = ("first", "one", "one_or_none", "fetchone")
+GIVE_ROWS = (*ONE_ROW, "all", "fetchall", "fetchmany", "__iter__")
+OF_EVERY_ROW = ("t", "tuple", "count", "index")
 # The real class serves its names through `__getattr__`.
 ROW = """
 class Row(tuple):
@@ -84,10 +92,39 @@ def _of_result(model: Model, selected: Selected, name: str, arguments: Arguments
         return rows
     if name == "scalars" and not arguments.positional and not arguments.keywords:
         return (Instance(model.library_class(*SCALARS), False, (rows,)),)
-    if name not in (*GIVE_ROWS, "fetchone") or not selected.is_alone:
+    if name not in GIVE_ROWS or not selected.is_alone:
         return None
     # A row holds the entity under the name of its class, and is not the entity.
     row = Instance(model.made_class(ROW.format(selected.cls.name)))
     alike = Instance(model.library_class(*SCALARS), True, ((row,),))
     method = only(model.plain_attribute(alike, "first" if name == "fetchone" else name))
     return model.plain_result(method, arguments) if method else None
+
+
+def labels(row: Expression) -> list[str]:
+    """Those of a row of several columns, by how its statement is written; none if one is unseen."""
+    written = row.origin
+    made = maker(written.items if isinstance(written, Item) else row)
+    call = made[0] if made else None
+    if call is None or isinstance(written, Item) == (call.name in ONE_ROW):
+        return []
+    while call and call.name not in ("select", "query"):
+        inner = call.callee.receiver if isinstance(call.callee, Attribute) else None
+        if call.name == "execute":
+            inner = call.argument(0, "statement")
+        elif call.name not in (*KEEP_ENTITIES, *ADD_ENTITY, *GIVE_ROWS):
+            return []
+        call = made[0] if inner and (made := maker(inner)) else None
+    if call is None or call.spreads or len(call.positional) < 2 or not is_from_orm(call.callee):
+        return []
+    found = list(map(_label, call.positional))
+    return found if all(found) else []
+
+
+def _label(selected: Expression) -> str:
+    written = selected.origin
+    if isinstance(written, Call) and written.name == "label" and written.positional:
+        return written.positional[0].text or ""
+    owner = only(written.receiver.values) if isinstance(written, Attribute) else None
+    is_column = type(owner) is ClassObject and column(written.model, owner.cls, written.name)
+    return written.name if is_column else ""

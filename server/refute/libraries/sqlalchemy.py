@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from refute.finding import Kind
-from refute.libraries import _selects
+from refute.libraries import _selects, _tables
 from refute.libraries._mappers import is_added_by_mapper, related_rows
 from refute.libraries.flask_sqlalchemy import BASE as FLASK_BASE
 from refute.libraries.flask_sqlalchemy import OR_404
@@ -129,12 +129,13 @@ class Sqlalchemy(Library):
             return model.plain_attribute(rows_of, name) or None
         own = model.own_classes(holder)[0] if type(holder) is SourceClass else None
         written = (bound := own and own.final(name)) and bound.origin
-        if own and isinstance(written, Call):
-            if type(value) is ClassObject and written.name in ("Column", "mapped_column"):
-                return (Instance(model.library_class(*MAPPED_COLUMN)),)
-            if type(value) is Instance and written.name == "relationship":
-                return related_rows(written, own)
-        if holder is None and _is(model, value.cls, "DeclarativeBase"):
+        if own and isinstance(written, Call) and written.name == "relationship":
+            return related_rows(written, own) if type(value) is Instance else None
+        is_mapped = _is(model, value.cls, "DeclarativeBase")
+        if is_mapped and (column := _tables.column(model, value.cls, name)):
+            mapped = (Instance(model.library_class(*MAPPED_COLUMN)),)
+            return mapped if type(value) is ClassObject else _tables.held(model, column)
+        if holder is None and is_mapped:
             return model.plain_attribute(value, name) or UNKNOWN  # such as a backref
         return None
 

@@ -57,6 +57,7 @@ EXTERNAL = "ext://"
 # Settings by which a build gives a folder another name, or makes a module.
 REMAPPING = re.compile(r"package-dir|force-include|sources|module-name|\bto *=|scikit-build|meson")
 LOGGING_PARTS = ("formatters", "filters", "handlers")
+LOGGING_USED = r"LOGGING\s*[.[|,)}]"
 
 
 @RULE.checks(Call, to=["pkgutil.resolve_name", "uvicorn.run", "uvicorn.Config"])
@@ -96,6 +97,9 @@ def assigned(assignment: Assignment, model: Model) -> Iterator[Verdict]:
         entries = _entries(value)
         if "version" in entries and not entries.keys().isdisjoint(LOGGING_PARTS):
             yield from _of_logging(value, model) if entries["version"].literal == 1 else ()
+            # Django hands this setting to `dictConfig`, unless some code adds to it first.
+            if assignment.name == "LOGGING" and not model.has_text("LOGGING", LOGGING_USED):
+                yield from _references(value, entries, model)
 
 
 @RULE.checks(Assignment, named=of_django.NAMES)

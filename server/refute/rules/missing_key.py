@@ -1,7 +1,8 @@
 """KEY: no such key
 
 The dict is a `TypedDict` that declares no such key, or is written out without it and never changed,
-so reading it raises `KeyError`. An index past the end of a tuple raises `IndexError`.
+so reading it raises `KeyError`. So does a key that Django's `values` or `aggregate` did not select.
+An index past the end of a tuple raises `IndexError`.
 
 ## Example
 
@@ -31,8 +32,12 @@ from functools import partial
 from refute.rules import Rule
 from refute.semantic import (
     NO_LITERAL,
+    Call,
     Constant,
     Display,
+    Expression,
+    Instance,
+    LiveFunction,
     Model,
     Refuted,
     Subscript,
@@ -74,7 +79,7 @@ def check(item: Subscript, model: Model) -> Iterator[Verdict]:
     if _is_asked_for(key, model):
         yield ASKED_FOR
     elif model.is_sceptical and (
-        may_gain_key(value, key) if written else _is_added(key, texts, model)
+        may_gain_key(value, key) if written else _is_added(key, texts, value)
     ):
         yield MAY_CHANGE
     else:
@@ -92,30 +97,50 @@ def check(item: Subscript, model: Model) -> Iterator[Verdict]:
 
 
 def _is_asked_for(key: object, model: Model) -> bool:
-    """Whether the scope has the key in another place than between brackets."""
+    """Whether the scope has the key elsewhere than between brackets or before a colon."""
     expressions = model.here.expressions
     subscripts = {each.key.ref for each in expressions if isinstance(each, Subscript)}
+    displays = [each for each in expressions if isinstance(each, Display)]
+    subscripts |= {name.ref for each in displays for name, _ in each.entries}
     others = (each for each in expressions if isinstance(each, Constant))
     return any(each.ref not in subscripts and each.literal == key for each in others)
 
 
-def _is_added(key: object, declared: list[str], model: Model) -> bool:
+def _is_added(key: object, declared: list[str], value: Expression) -> bool:
     """Whether the project stores the key, or writes it in a dict beside a declared one."""
+    model = value.model
+    for item in (each for each in model.here.sites(Subscript) if each.is_stored):
+        if item.receiver.receivers == value.receivers and item.key.may_spell(str(key)):
+            return True
     modules = dict.fromkeys([model.module, *model.modules_with(str(key))])
     for scope in (each for module in modules for each in module.walk()):
         if any(item.is_stored and item.key.literal == key for item in scope.sites(Subscript)):
             return True
         groups = [set(call.keywords) for call in scope.calls if call.name == "dict"]
-        displays = (each for each in scope.expressions if isinstance(each, Display))
+        displays = [each for each in scope.expressions if isinstance(each, Display)]
+        # One that is filled from this very value is another dict.
+        displays = [each for each in displays if not _is_made_of(each, value)]
         groups += [{name.text or "" for name, _ in display.entries} for display in displays]
         if any(key in group and not group.isdisjoint(["", *declared]) for group in groups):
             return True
         for call in scope.calls:
             given = (
                 [*call.keywords, *(e.literal for each in call.positional for e in each.walk())]
-                if call.name in ("update", "setdefault")
+                if call.name in ("update", "setdefault") and not _is_of_other_class(call)
                 else []
             )
             if key in given:
                 return True
     return False
+
+
+def _is_made_of(display: Display, value: Expression) -> bool:
+    is_beside = display.model.here == value.model.here
+    return is_beside and any(each.ref == value.ref for each in display.walk())
+
+
+def _is_of_other_class(method: Call) -> bool:
+    """As the `update` of a query set is."""
+    owners = [each.receiver for each in method.callee.receivers if type(each) is LiveFunction]
+    classes = [each.cls for each in owners if type(each) is Instance]
+    return bool(classes) and not any(method.model.holder(cls, "keys") for cls in classes)

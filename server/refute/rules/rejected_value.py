@@ -12,7 +12,8 @@ with open("notes.txt", "rw") as notes:
 
 For an installed library, refute tries the call in the sandbox. It reports a word only if the
 library says of it what it says of nonsense, and lets another word pass. Of the standard library, it
-checks encodings, file modes and logging levels.
+checks encodings, file modes and logging levels. It also reports SQL that SQLAlchemy 2 is given
+without `text(…)`.
 
 ## When it stays quiet
 
@@ -34,10 +35,20 @@ Read the library's own error in the finding. A suggested word has passed the sam
 mean something else.
 """
 
+import re
 from collections.abc import Iterator
 
 from refute.rules import Rule
-from refute.semantic import Call, Model, Verdict, standard_value, tried_values
+from refute.semantic import (
+    Call,
+    LiveFunction,
+    Model,
+    Refuted,
+    Verdict,
+    only,
+    standard_value,
+    tried_values,
+)
 
 RULE = Rule("VALUE", raises="ValueError")
 # For each function, the position of each option that the standard library can check by itself.
@@ -59,6 +70,7 @@ METHODS = {
 }
 # Only Windows has the first four, and `open` reads the last by itself.
 NOT_LOOKED_UP = ("mbcs", "dbcs", "ansi", "oem", "locale")
+TAKE_STATEMENTS = tuple(f"sqlalchemy.{each}." for each in ("orm", "engine.base", "ext.asyncio"))
 
 
 @RULE.checks(Call)
@@ -78,6 +90,18 @@ def of_standard_function(call: Call, model: Model) -> Iterator[Verdict]:
 def of_standard_method(call: Call, model: Model) -> Iterator[Verdict]:
     labels = {model.label(each) for each in call.callee.receivers}
     return _of_options(call, METHODS.get(labels.pop(), {}) if len(labels) == 1 else {})
+
+
+@RULE.checks(Call, named=["execute", "scalar", "scalars"])
+def of_sqlalchemy(call: Call, model: Model) -> Iterator[Refuted]:
+    statement, method = call.argument(0, "statement"), only(call.callee.receivers)
+    if type(method) is not LiveFunction or not method.qualified.startswith(TAKE_STATEMENTS):
+        return
+    is_text = statement and {model.label(each) for each in statement.values} == {"str"}
+    if statement and is_text and not re.search(r"\b[01]\.\d+\.", model.distribution("sqlalchemy")):
+        detail = f"since SQLAlchemy 2, `{call.name}` takes plain SQL only inside `text(…)`"
+        errors = ("ArgumentError", "ObjectNotExecutableError", "SQLAlchemyError")
+        yield Refuted(statement.where, detail, about=(method,), raises=errors)
 
 
 def _of_options(call: Call, options: dict[str, int]) -> Iterator[Verdict]:

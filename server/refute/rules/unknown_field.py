@@ -19,8 +19,10 @@ class Job(BaseModel):
 ```
 
 refute follows the paths in Django's queries (`filter(team__name__like=…)`, `order_by`, `values`,
-`select_related`, `Q`, `F` and more) and the labels of its relations, SQLAlchemy's `filter_by`,
-`relationship` and `ForeignKey`, and pydantic's validators. The finding covers the false part.
+`select_related`, `Q`, `F` and more), the labels of its relations, and the fields that a `Meta`, an
+admin or a generic view lists. It checks SQLAlchemy's `filter_by`, `values`, `relationship`,
+`ForeignKey` and constraints, the names on a row of selected columns, and pydantic's validators. The
+finding covers the false part.
 
 ## When it stays quiet
 
@@ -28,6 +30,7 @@ refute follows the paths in Django's queries (`filter(team__name__like=…)`, `o
 - The query may be annotated with the name, or the project may register the look-up.
 - The model may have fields that its classes do not show: by `add_to_class`, another library's
   field or metaclass, a backref, a reflected table, or a subclass.
+- A form, a serializer or an admin declares the name, or finds its fields in its own way.
 - A validator has `check_fields=False`.
 - A `try` or `assertRaises` catches the error.
 
@@ -42,9 +45,9 @@ from dataclasses import replace
 from functools import partial
 
 from refute.finding import Suggestion
-from refute.libraries import _mappers, _pydantic_models
+from refute.libraries import _mappers, _pydantic_models, _selects, _tables
 from refute.libraries import django as orm
-from refute.libraries.django import apps, lookups, queries, query_paths, tables
+from refute.libraries.django import apps, lookups, options, queries, query_paths
 from refute.libraries.django.lookups import SEPARATOR, Use, Wrong
 from refute.rules import Rule
 from refute.semantic import (
@@ -52,8 +55,10 @@ from refute.semantic import (
     Assignment,
     Attribute,
     Call,
+    Class,
     ClassDefinition,
     ClassObject,
+    Display,
     Expression,
     Instance,
     Model,
@@ -72,6 +77,8 @@ ERRORS = {
     Use.STORE: ("FieldDoesNotExist", "FieldError", "ValueError"),
 }
 VALIDATORS = ("field_validator", "validator", "field_serializer")
+CONSTRAINTS = {"UniqueConstraint": 0, "PrimaryKeyConstraint": 0, "Index": 1}
+"""With the position of the first column."""
 OF_SQLALCHEMY = ("InvalidRequestError", "ArgumentError", "NoReferencedTableError")
 
 
@@ -96,17 +103,16 @@ def queried(call: Call, model: Model) -> Iterator[Verdict]:
                 yield _judged(model, list(filter(None, found)), path)
 
 
-@RULE.checks(Assignment, named=["ordering"])
-def ordered(assignment: Assignment, model: Model) -> Iterator[Verdict]:
-    table = model.here.parent if model.here.name == "Meta" else None
-    if isinstance(table, ClassDefinition) and tables.has_rows(model, table.cls):
-        query = queries.whole(table.cls)._replace(annotations=None)
-        for path in query_paths.in_list(assignment.value, Use.VALUE):
-            yield _judged(model, [query], path)
+@RULE.checks(Assignment, named=options.NAMES)
+def configured(assignment: Assignment, model: Model) -> Iterator[Verdict]:
+    if isinstance(holder := model.here, ClassDefinition):
+        classes, paths = options.of_option(holder, assignment.name, assignment.value)
+        found = [queries.whole(cls)._replace(annotations=None) for cls in classes]
+        yield from (_judged(model, found, path) for path in paths if found)
 
 
-def _judged(model: Model, options: list[queries.Query], path: query_paths.Path) -> Verdict:
-    found = [lookups.follow(model, each, path.text, path.use) for each in options]
+def _judged(model: Model, possible: list[queries.Query], path: query_paths.Path) -> Verdict:
+    found = [lookups.follow(model, each, path.text, path.use) for each in possible]
     wrong = found[0]
     if not isinstance(wrong, Wrong) or not all(isinstance(each, Wrong) for each in found):
         return next(each for each in found if not isinstance(each, Wrong))
@@ -185,11 +191,61 @@ def filtered_by(call: Call, model: Model) -> Iterator[Verdict]:
             yield _mapped_attribute(model, tuple(dict.fromkeys(classes)), name, call.keyword(name))
 
 
+@RULE.checks(Call, named=["values"])
+def given_values(call: Call, model: Model) -> Iterator[Verdict]:
+    callee = call.callee
+    if call.keywords and isinstance(callee, Attribute):
+        for each in _mappers.entities(callee.receiver) or ():
+            columns = _tables.names(model, each.cls) if type(each) is ClassObject else []
+            for name in (name for name in call.keywords if name not in columns):
+                yield _mapped_attribute(model, (each,), name, call.keyword(name))
+
+
+@RULE.checks(Assignment, named=["__table_args__"])
+def constrained(assignment: Assignment, model: Model) -> Iterator[Verdict]:
+    owner, value = model.here, assignment.value
+    if not isinstance(owner, ClassDefinition) or not isinstance(value, Display):
+        return
+    if not owner.final("__tablename__") or not _mappers.is_mapped(model, owner.cls):
+        return
+    for call in (each for each in value.items if isinstance(each, Call)):
+        for string in call.positional[CONSTRAINTS.get(call.name, len(call.positional)) :]:
+            if string.text and string.text.isidentifier():
+                yield _column(string, string.text, owner.cls)
+
+
+def _column(string: Expression, name: str, cls: Class) -> Verdict:
+    model = string.model
+    real = _tables.names(model, cls)
+    if name in real:
+        return HELD
+    found = _mapped_attribute(model, (ClassObject(cls, False),), name, string.where)
+    if type(found) is not Refuted:
+        return found
+    place = string.piece(name, len(string.text or "") - len(name))
+    suggest = partial(model.similar, name, real)
+    return replace(
+        found, where=place, detail=f"`{cls.name}` has no column `{name}`", suggest=suggest
+    )
+
+
 def _mapped_attribute(model: Model, classes: Type, name: str, where: Where) -> Verdict:
     # A field that is only annotated is on the class too, once that is mapped.
     rows = tuple(Instance(each.cls, each.exact) for each in classes if type(each) is ClassObject)
     found = model.named_member(rows, name)
     return replace(found, where=where, raises=OF_SQLALCHEMY) if type(found) is Refuted else found
+
+
+@RULE.checks(Attribute)
+def of_row(attribute: Attribute, model: Model) -> Iterator[Refuted]:
+    if "sqlalchemy" not in model.imports or attribute.is_called or attribute.name[0] == "_":
+        return
+    real, name = _selects.labels(attribute.receiver), attribute.name
+    if real and name not in (*real, *_selects.OF_EVERY_ROW):
+        evidence = (f"The statement selects {listed(real, 'and')}.",)
+        suggest = partial(model.similar, name, real)
+        detail = f"the row has no column `{name}`"
+        yield Refuted(attribute.where, detail, evidence, suggest, raises=("AttributeError",))
 
 
 @RULE.checks(Call, named=["relationship", "Relationship"])
@@ -221,10 +277,11 @@ def _class_name(string: Expression, name: str, model: Model) -> Verdict:
 def _column_label(string: Expression | None, model: Model) -> Iterator[Verdict]:
     if not string or not string.text or string.text.count(".") != 1:
         return
-    table = string.text.partition(".")[0]
+    table, _, column = string.text.partition(".")
     names = _mappers.table_names(model, table)
     if table in (names or ()):
-        yield HELD
+        mapped = _mappers.classes_of_table(model, table)
+        yield _column(string, column, mapped[0].cls) if len(mapped) == 1 else HELD
     elif names is None:
         yield UNSEEN_MODEL
     else:

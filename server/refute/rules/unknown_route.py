@@ -1,6 +1,7 @@
 """ROUTE: no such route
 
-A URL is asked for by a name under which the project registers no route, so building it raises.
+A URL is asked for by a name under which the project registers no route, or without a value for one
+of the route's parameters, so building it raises.
 
 ## Example
 
@@ -44,12 +45,14 @@ from refute.semantic import (
     HELD,
     Attribute,
     Call,
+    Display,
     Expression,
     Instance,
     Model,
     Refuted,
     Varies,
     Verdict,
+    listed,
     reason,
 )
 
@@ -66,6 +69,17 @@ def _refuted(string: Expression, real: Iterable[str], error: str, false: str = "
     suggest = partial(_similar, string.model, text, list(real))
     detail = false or f"the project has no route named `{text}`"
     return Refuted(string.piece(text), detail, (), suggest, raises=(error,), varies=Varies.NEVER)
+
+
+def _unfilled(
+    string: Expression, needs: list[list[str]], given: list[str], error: str
+) -> Refuted | None:
+    """If each route of the name has a parameter that gets no value."""
+    lacking = [[name for name in each if name not in given] for each in needs]
+    if not lacking or not all(lacking):
+        return None
+    detail = f"the route `{string.text}` needs a value for {listed(min(lacking, key=len), 'and')}"
+    return Refuted(string.where, detail, raises=(error,), varies=Varies.NEVER)
 
 
 def _similar(model: Model, name: str, real: list[str]) -> list[Suggestion]:
@@ -88,7 +102,30 @@ def _literal(pattern: str) -> str:
 def reversed_name(call: Call, model: Model) -> Iterator[Verdict]:
     string = call.argument(0, "viewname") or call.argument(0, "to")
     if string and NAME.fullmatch(string.text or ""):
-        yield _of_django(string, model)
+        found = _of_django(string, model)
+        yield (found is HELD and _unfilled_in_django(call, string, model)) or found
+
+
+def _unfilled_in_django(call: Call, string: Expression, model: Model) -> Refuted | None:
+    name = (string.text or "").rpartition(":")[2]
+    if call.unpacks or call.spreads:
+        return None
+    count, given = len(call.positional) - 1, list(call.keywords)
+    if "redirect" not in call.callee_names:
+        values, named = call.argument(2, "args"), call.argument(3, "kwargs")
+        length = 0 if values is None else values.length if isinstance(values, Display) else None
+        keys = [key.text for key, _ in named.entries] if isinstance(named, Display) else []
+        if length is None or (named and not keys) or None in keys:
+            return None
+        count, given = length, list(filter(None, keys))
+    every = urls.all_urls(model, "" if model.is_sceptical else re.findall(r"\w+|$", name)[0])
+    needs = [need for each in every for p, need in each.needs if re.fullmatch(p, name)]
+    is_whole = len(needs) == sum(bool(re.fullmatch(p, name)) for each in every for p in each.names)
+    if not is_whole or any(count >= len(each) for each in needs):
+        return None
+    found = _unfilled(string, [each[count:] for each in needs], given, "NoReverseMatch")
+    is_doubted = found and model.is_sceptical and name == string.text
+    return None if is_doubted and urls.library_may_have(model, every, name) else found
 
 
 def _of_django(string: Expression, model: Model) -> Verdict:
@@ -141,9 +178,24 @@ def built(call: Call, model: Model) -> Iterator[Verdict]:
     if any(each and not each.package for each in holders):
         return
     if callee.dotted.startswith("flask.") or "flask" in packages:
-        yield _of_flask(string, model)
+        found = _of_flask(string, model)
+        yield (found is HELD and _unfilled_in(FLASK, call, string, "BuildError")) or found
     elif "starlette" in packages:
-        yield _of_starlette(string, model)
+        found = _of_starlette(string, model)
+        yield (found is HELD and _unfilled_in(STARLETTE, call, string, "NoMatchFound")) or found
+
+
+def _unfilled_in(
+    framework: Framework, call: Call, string: Expression, error: str
+) -> Refuted | None:
+    model, (prefix, _, name) = call.model, (string.text or "").rpartition(".")
+    if call.unpacks or any(map(model.paths_with, ("url_defaults", "app_url_defaults"))):
+        return None
+    every = _routes.routes(model, framework, "" if model.is_sceptical else name)
+    fitting = [r for r in every if re.fullmatch(r.pattern, name) or r.pattern == ANY_FUNCTION]
+    owners = (None, prefix.rpartition(".")[2])
+    needs = [list(r.needs) for r in fitting if r.blueprint in owners or not prefix]
+    return _unfilled(string, needs, list(call.keywords), error)
 
 
 def _found(model: Model, name: str, routes: list[Route]) -> Verdict | None:

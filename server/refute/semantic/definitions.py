@@ -220,6 +220,11 @@ class ClassDefinition(Definition):
             found[name] = Field(expression(self.model, term.annotation), value)
         return found
 
+    def declared(self, name: str) -> Type:
+        """What the annotation of one of its fields says; nothing if there is none."""
+        ref = self.scope.unit.fields.get(name)
+        return () if ref is None else expression(self.model, ref).receivers
+
     def calls_named(self, name: str) -> list[Call]:
         """Those in its methods. A library's method that lacks the word is not even parsed."""
         contents = enumerate(body.content for body in self.scope.unit.bodies)

@@ -110,8 +110,10 @@ def _of_instance(at: Frame, value: Instance, names: tuple[str, ...]) -> Support:
     # A descriptor without `__get__` leaves the attribute to what it has stored.
     if namespaces.holder_of(at, order, "__set__"):
         return UNKNOWN_VALUE
+    if value.proxy and _of_instance(at, Instance(value.proxy), names):
+        return OPEN_CLASS
     # Each mock has a class of its own.
-    if value.proxy or any(each.qualified.startswith("unittest.mock.") for each in order):
+    if any(each.qualified.startswith("unittest.mock.") for each in order):
         return OPEN_CLASS
     if not value.exact and outside_stores.is_abstract(at, cls):
         return SUBCLASS

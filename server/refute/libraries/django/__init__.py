@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.finding import Kind
-from refute.libraries.django import additions, apps, queries, query_paths, tables
+from refute.libraries import _columns
+from refute.libraries.django import additions, apps, queries, query_paths, settings, tables, views
 from refute.semantic import (
     HELD,
     UNKNOWN,
@@ -40,6 +41,7 @@ class Django(Library):
 
     def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
         is_known = apps.is_model(model, base) or base.name in CLOSED
+        is_known |= cls.qualified == settings.LAZY
         return Openness.CLOSED if is_known else None
 
     def has_other_state(self, model: Model) -> bool:
@@ -47,6 +49,8 @@ class Django(Library):
         return True
 
     def given_names(self, model: Model, value: Instance | ClassObject) -> Iterator[str]:
+        if value.cls.qualified == settings.LAZY:
+            yield from settings.defined(model)
         if not apps.is_model(model, value.cls):
             return
         yield from OF_EVERY_MODEL
@@ -60,6 +64,8 @@ class Django(Library):
 
     def may_add(self, model: Model, value: Instance | ClassObject, name: str) -> bool:
         cls = value.cls
+        if cls.qualified == settings.LAZY:
+            return settings.may_be_set(model, name)
         if not apps.is_model(model, cls):
             is_rows = model.inherits(cls, tables.MANAGER, ".".join(queries.QUERY_SET))
             return is_rows and (name[0] == "_" or additions.is_method_of_app(model, name))
@@ -78,6 +84,10 @@ class Django(Library):
     def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
         if apps.is_model(model, value.cls):
             return _of_model(model, value, name) if name[:2] != "__" else None
+        if value.cls.qualified == settings.LAZY:
+            return None if model.holder(value.cls, name) else UNKNOWN
+        if name == "queryset" and type(value) is Instance and model.inherits(value.cls, views.VIEW):
+            return views.query_set(model, value)
         query = queries.query_of(model, value)
         if type(value) is not Instance or query is None:
             return None
@@ -94,7 +104,8 @@ class Django(Library):
         if type(callee) is not LiveFunction:
             return None
         if type(callee.receiver) is Instance:
-            return queries.result(model, callee.receiver, callee.name, arguments)
+            found = queries.result(model, callee.receiver, callee.name, arguments)
+            return found or views.result(model, callee, arguments)
         if callee.name == "get_user_model":
             user = apps.user_model(model)
             return (ClassObject(user),) if user else UNKNOWN
@@ -152,6 +163,10 @@ def _of_model(model: Model, value: Instance | ClassObject, name: str) -> Type | 
         field = tables.on_row(model, cls, name)
     if field is None:
         return model.plain_attribute(value, name) or UNKNOWN
+    if field.cls and field.to is None and not inner:
+        # A choice that was just given is still a member of its enumeration.
+        kind = field.cls.name if field.cls.package == "django" and not field.has_choices else ""
+        return _columns.held_by(model, kind.removesuffix("Field"))
     other = tables.target(model, field) if field.cls and not inner else None
     if other is None:
         return UNKNOWN

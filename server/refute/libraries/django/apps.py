@@ -162,11 +162,12 @@ def user_model(model: Model) -> Class | None:
 def _user_references(model: Model) -> list[str]:
     found = list({each.text or "" for each in setting(model, USER_SETTING)})
     # A reusable app's settings are those of its tests, and its users have their own.
-    return found or [DEFAULT_USER] * ("manage.py" in _file_names(model, "DJANGO_SETTINGS_MODULE"))
+    return found or [DEFAULT_USER] * is_site(model)
 
 
-def _file_names(model: Model, word: str) -> set[str]:
-    return {PurePath(path).name for path in model.paths_with(word)}
+def is_site(model: Model) -> bool:
+    paths = model.paths_with("DJANGO_SETTINGS_MODULE")
+    return any(PurePath(path).name == "manage.py" for path in paths)
 
 
 def other_apps(model: Model) -> list[str]:

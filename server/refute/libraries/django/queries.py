@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from keyword import iskeyword
 from typing import NamedTuple
 
 from refute.libraries.django import apps, tables
@@ -20,6 +23,7 @@ from refute.semantic import (
     Type,
     Value,
     join,
+    literal,
     only,
 )
 
@@ -50,9 +54,12 @@ class QuerySet(Generic[Row]):
     async def aget_or_create(self) -> tuple[Row, bool]: ...
     async def aupdate_or_create(self) -> tuple[Row, bool]: ...
 """
+KEYED = "from typing import Any, TypedDict\nclass Row(TypedDict):\n"
+NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 # Django makes the class of a relation's manager when it is first used.
 RELATED_MANAGER = """
-class RelatedManager:
+from django.db.models import Manager
+class RelatedManager(Manager):
     add = aadd = remove = aremove = clear = aclear = set = aset = do_not_call_in_templates = ...
     instance = field = through = core_filters = symmetrical = related_val = pk_field_names = ...
     source_field = target_field = source_field_name = target_field_name = query_field_name = ...
@@ -171,8 +178,9 @@ def manager(model: Model, table: ClassObject, name: str = "") -> Type | None:
 
 def related_manager(model: Model, cls: Class) -> Type:
     value = only(manager(model, ClassObject(cls)) or UNKNOWN)
-    if type(value) is not Instance or value.proxy:
+    if type(value) is not Instance:
         return UNKNOWN
+    # Where a query set stands for the manager, the manager's own names come by the proxy too.
     return (replace(value, proxy=model.made_class(RELATED_MANAGER)),)
 
 
@@ -210,6 +218,9 @@ def result(model: Model, value: Instance, name: str, arguments: Arguments) -> Ty
         return UNKNOWN
     if name in CHAINING:
         return (replace(rows, args=_after(model, query, name, arguments).args),)
+    if name == "aggregate":
+        is_named = not (arguments.positional or arguments.spreads or arguments.unpacks)
+        return _keyed(model, list(arguments.keywords)) if is_named else None
     if name in ONE_ROW:
         return query.rows
     if name == "__getitem__":
@@ -242,4 +253,28 @@ def _after(model: Model, query: Query, method: str, arguments: Arguments) -> Que
         if other is None or other.table != query.table or other.rows != query.rows:
             return Query(query.table, UNKNOWN, Annotations(is_open=True))
         known = known if other.annotations == known else None
-    return Query(query.table, UNKNOWN if method in OTHER_ROWS else query.rows, known)
+    return Query(query.table, _rows_after(model, query, method, arguments), known)
+
+
+def _rows_after(model: Model, query: Query, method: str, arguments: Arguments) -> Type:
+    if method in ("values", "values_list") and arguments.positional and not arguments.spreads:
+        if method == "values":
+            names = [literal(each()) for each in arguments.positional]
+            return _keyed(model, [*names, *arguments.keywords])
+        if not arguments.keywords and not arguments.unpacks:
+            items = (UNKNOWN,) * len(arguments.positional)
+            return (Instance(model.library_class("builtins", "tuple"), items=items),)
+    row = only(query.rows)
+    if method == "annotate" and type(row) is Instance and not apps.is_model(model, row.cls):
+        is_named = not (row.cls.package or arguments.positional or arguments.spreads)
+        keys = list(model.own_classes(row.cls)[0].fields) if is_named else []
+        return _keyed(model, [*keys, *arguments.keywords]) if keys else UNKNOWN
+    return UNKNOWN if method in OTHER_ROWS else query.rows
+
+
+def _keyed(model: Model, keys: Sequence[object]) -> Type:
+    """A dictionary with just these keys."""
+    names = [key for key in keys if isinstance(key, str) and NAME.fullmatch(key)]
+    if not names or len(names) < len(keys) or any(map(iskeyword, names)):
+        return UNKNOWN
+    return (Instance(model.made_class(KEYED + "".join(f"    {n}: Any\n" for n in names))),)

@@ -30,7 +30,8 @@ NAMES_FIELDS = re.compile(
     r"|(Trunc|Extract)[A-Z]\w+"
 )
 HOLDS_EXPRESSIONS = ("Case", "ExpressionWrapper")
-PATH = re.compile(r"[-+]?([^\W\d]\w*)")
+PATH = re.compile(r"[-+^=@]?([^\W_\d]\w*)")
+"""After a sign for the order, or for the kind of an admin's search."""
 DEEPEST = 12
 
 
@@ -45,30 +46,30 @@ def in_call(call: Call) -> Iterator[Path]:
     method, positional = call.name, call.positional[call.name in SHORTCUTS :]
     if method in BY_LIST:
         name = "update_fields" if "save" in method else "fields"
-        yield from in_list(call.argument(BY_LIST[method], name), Use.STORE)
+        yield from _in_list(call.argument(BY_LIST[method], name), Use.STORE)
         return
     for name, value in call.keywords.items():
         if name == OF_LINK:
             continue
         if name in DEFAULTS and method.endswith("_create"):
             keys = [key for key, _ in value.entries] if isinstance(value, Display) else []
-            yield from (path for key in keys for path in _in_string(key, Use.ATTRIBUTE))
+            yield from (path for key in keys for path in in_string(key, Use.ATTRIBUTE))
             continue
         if method in BY_KEYWORD and name not in OF_CONDITIONS[1:]:
             yield Path(name, BY_KEYWORD[method], call.keyword(name))
         yield from _in_expression(value)
     for value in positional:
         if method in BY_STRING:
-            yield from _in_string(value, BY_STRING[method])
+            yield from in_string(value, BY_STRING[method])
         yield from _in_expression(value)
 
 
-def in_list(strings: Expression | None, use: Use) -> Iterator[Path]:
+def _in_list(strings: Expression | None, use: Use) -> Iterator[Path]:
     for item in strings.items if isinstance(strings, Display) and strings.kind != "str" else ():
-        yield from _in_string(item, use)
+        yield from in_string(item, use)
 
 
-def _in_string(string: Expression, use: Use) -> Iterator[Path]:
+def in_string(string: Expression, use: Use) -> Iterator[Path]:
     if found := PATH.fullmatch(string.text or ""):
         yield Path(found[1], use, string.where)
 
@@ -84,14 +85,14 @@ def _in_expression(value: Expression, depth: int = DEEPEST) -> Iterator[Path]:
     if not package.startswith("django.db.models"):
         return
     if name == "Prefetch" and (lookup := written.argument(0, "lookup")):
-        yield from _in_string(lookup, Use.PREFETCH)
+        yield from in_string(lookup, Use.PREFETCH)
     elif name in ("Q", "When"):
         keywords = [each for each in written.keywords if each not in (*OF_CONDITIONS, "condition")]
         yield from (Path(each, Use.FILTER, written.keyword(each)) for each in keywords)
     elif NAMES_FIELDS.fullmatch(name):
         only_first = name.startswith(("Trunc", "Extract"))
         for string in written.positional[: 1 if only_first else None]:
-            yield from _in_string(string, Use.VALUE)
+            yield from in_string(string, Use.VALUE)
     elif name not in HOLDS_EXPRESSIONS:
         return
     if name != "Prefetch":

@@ -6,10 +6,22 @@ import re
 from dataclasses import dataclass, field
 
 from refute.libraries import _other_libraries
-from refute.libraries.django import apps
-from refute.semantic import Call, Definition, Display, Expression, Model
+from refute.libraries.django import apps, queries
+from refute.libraries.django.options import PLAIN_PACKAGES
+from refute.semantic import (
+    Attribute,
+    Call,
+    ClassObject,
+    Definition,
+    Display,
+    Expression,
+    Model,
+    only,
+)
 
 MAKERS = ("path", "re_path", "url")
+ROUTERS = ("DefaultRouter", "SimpleRouter")
+PARAMETER = re.compile(r"<(?:[^>:]+:)?(\w+)>")
 
 
 @dataclass
@@ -18,6 +30,8 @@ class Urls:
 
     module: str
     names: list[str] = field(default_factory=list)
+    needs: list[tuple[str, list[str]]] = field(default_factory=list)
+    """Each name that `path` gives, with the parameters of its own part of the URL."""
     app_name: str = ""
     namespaces: list[tuple[str, str]] = field(default_factory=list)
     """Each that an `include` states, with the module that it includes if that is written."""
@@ -50,13 +64,15 @@ def _urls(module: Definition) -> Urls:
     for call in (call for scope in module.walk() for call in scope.calls):
         if call.name in MAKERS and len(call.positional) + len(call.keywords) + call.spreads > 1:
             name = call.argument(3, "name")
-            found.names += name.spellings if name and name.literal is not None else []
+            names = name.spellings if name and name.literal is not None else []
+            is_plain = call.name == "path" and not call.argument(2, "kwargs")
+            route = call.argument(0, "route") if is_plain else None
+            found.names += names
+            found.needs += [(n, PARAMETER.findall((route and route.text) or "")) for n in names]
         elif call.name == "include" and call.positional:
             _include(found, call, call.positional[0].origin)
         elif call.name == "register" and _is_router(call, module):
-            base = call.argument(2, "basename")
-            stems = base.spellings if base else [r"[a-z\d_]+"]
-            found.names += ["api\\-root", *(rf"{each}\-.+" for each in stems)]
+            found.names += ["api\\-root", *_of_view_set(call)]
         elif call.positional[1:] and "name" in call.keywords and "urlpatterns" in module.bindings:
             found.names += call.keywords["name"].spellings  # a helper of the same shape as `path`
     return found
@@ -69,6 +85,26 @@ def _is_router(call: Call, module: Definition) -> bool:
         or is_shaped
         or (call.spreads and "rest_framework" in module.imports)
     )
+
+
+def _of_view_set(call: Call) -> list[str]:
+    model, base = call.model, call.argument(2, "basename")
+    given = only(written.values) if (written := call.argument(1, "viewset")) else None
+    order = model.mro(given.cls) if type(given) is ClassObject else []
+    own = model.own_classes(order[0]) if order and model.knows_bases(order[0]) else []
+    rows = next((each.values for cls in own if (each := cls.final("queryset"))), ())
+    query = queries.query_of(model, only(rows))
+    stems = base.spellings if base else [query.table.cls.name.lower() if query else r"[a-z\d_]+"]
+    router = call.callee.receiver.origin.name if isinstance(call.callee, Attribute) else ""
+    if not own or router not in ROUTERS or any(c.package not in PLAIN_PACKAGES for c in order):
+        return [rf"{stem}\-.+" for stem in stems]
+    ends = ["list", "detail"]
+    for cls in own:
+        actions = [each.name for each in cls.children if each.decorators]
+        ends += [re.escape(name.replace("_", "-")) for name in actions]
+        named = filter(None, (each.keywords.get("url_name") for each in cls.calls))
+        ends += [pattern for each in named for pattern in each.spellings]
+    return [rf"{stem}\-{end}" for stem in stems for end in ends]
 
 
 def _include(found: Urls, call: Call, what: Expression) -> None:
