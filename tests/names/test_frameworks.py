@@ -85,6 +85,8 @@ class Counted(models.IntegerField):
         models.BooleanField().contribute_to_class(cls, "recounted")
 class Sale(models.Model):
     price = MoneyField()
+def oldest(rows: models.Manager):
+    return list(rows.order_by("id"))
 class Stock(models.Model):
     level = Counted()
 Sale(price=1, price_currency="EUR")
@@ -143,7 +145,9 @@ def charts(album_id):
     "apps/music/admin.py": """
 from django import forms
 from django.contrib import admin
+from django.contrib.auth.forms import UserCreationForm
 from django.views import generic
+from apps.crew.models import Member
 from apps.music.models import Album, Track
 @admin.register(Track)
 class Tracks(admin.ModelAdmin):
@@ -157,6 +161,10 @@ class Entry(forms.ModelForm):
     class Meta:
         model = Track
         fields = ["album", "note", "tempo"]  # expect: LOOKUP tempo
+class Joining(UserCreationForm):
+    class Meta:
+        model = Member
+        fields = ["email", "password1"]
 class Albums(admin.ModelAdmin):
     form = Entry
     fields = ["note"]

@@ -165,6 +165,17 @@ WORKING = {
     "coroutine logged first": {
         "app.py": COUNTS % ("", "n = count()\n    logging.info(n)\n    return await n", "")
     },
+    "override that only raises": {
+        "app.py": f"{RENDERS}class Short(Report):\n    def render(self):\n        raise TypeError\n"
+    },
+    "override of a library's method that the project calls itself": {
+        "app.py": "import logging\nclass Quiet(logging.Handler):\n    def emit(self): ...\n"
+        "Quiet().emit()\n"
+    },
+    "subclass made by type": {
+        "app.py": "class Form: ...\ndef build(parts) -> type[Form]:\n    parts['send'] = print\n"
+        "    return type('Made', (Form,), parts)\nbuild({})().send()\n"
+    },
     "served lazily": {
         "app.py": "from shop import Decimal",
         "shop.py": f"{FOR_TYPE_CHECKERS}def __getattr__(name):\n    return 1\n",

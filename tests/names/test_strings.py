@@ -81,6 +81,8 @@ def test_a_template_is_read_from_its_file_and_again_when_that_changes(project):
 
 
 USES_FIXTURES = "def test_it(mocker, browser):\n    pass\n"
+HAS_BROWSER = "import pytest\n@pytest.fixture\ndef browser(): ...\n"
+REGISTERS = "def pytest_configure(config):\n    config.pluginmanager.register(config.loaded)\n"
 
 
 @pytest.mark.parametrize(
@@ -89,6 +91,8 @@ USES_FIXTURES = "def test_it(mocker, browser):\n    pass\n"
         ({}, ["mocker", "browser"], ""),
         ({"requirements-dev.txt": "pytest-mock\n"}, ["browser"], "plugin-absent"),
         ({"requirements-dev.txt": "pytest-playwright>=0.4\n"}, [], "plugin-absent"),
+        ({"conftest.py": REGISTERS, "web/conftest.py": HAS_BROWSER}, ["mocker"], ""),
+        ({"web/conftest.py": HAS_BROWSER}, ["mocker", "browser"], ""),
         ({"run.py": "from test_app import test_it"}, [], "called-test"),
         ({"pytest.ini": "[pytest]\npython_functions = check_*"}, [], ""),
     ],

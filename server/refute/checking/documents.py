@@ -67,7 +67,10 @@ class Document:
     def _is_listing(self, finding: Finding, reader: Node) -> bool:
         """The text of one of the project's files is a plan for it, or a copy of what is checked."""
         folder, index = self.script.listed.get(finding.span.line), self._file.world.index
-        return bool(folder and index and folder in index.listing(reader, str(index.root)))
+        if not folder or not index:
+            return False
+        above = [f for f in PurePath(self._file.path).parents if f.is_relative_to(index.root)]
+        return any(folder in index.listing(reader, str(each)) for each in above)
 
     def _is_excused(self, finding: Finding) -> bool:
         if self._file.path.endswith(PYPROJECT):

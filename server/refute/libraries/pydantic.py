@@ -100,10 +100,13 @@ class Pydantic(Library):
     knows_reflection = True
     metaclasses = ("ModelMetaclass",)
 
+    def is_marker(self, cls: Class) -> bool:
+        # Such as `EmailStr`. A `SecretStr` or a URL has a constructor, and is what a field holds.
+        if not cls.live or not cls.live.table["module"].endswith((".types", ".networks")):
+            return False
+        return not any("__init__" in each.table["members"] for each in cls.live.mro[:-1])
+
     def openness(self, model: Model, cls: Class, base: Class) -> Openness | None:
-        if type(base) is LiveClass and base.table["module"].endswith((".types", ".networks")):
-            # Such as EmailStr: a marker in an annotation, of which no instance is ever made.
-            return Openness.OPEN
         if base.name.endswith("]"):
             return Openness.CLOSED  # a generic model with its type arguments
         if base.name != "BaseModel":

@@ -314,8 +314,10 @@ def _may_be_registered(name: str, model: Model) -> bool:
     if any((folder / "conftest.py").exists() for folder in Path(model.root).parents):
         return True
     registers = model.paths_with("pluginmanager") or model.has_text("plugins", r"\bplugins=\[")
+    # Any file may be loaded by its path, and then registered.
+    own = "test_" if model.has_text("pluginmanager", r"manager\.register\(") else "conftest|test_"
     for fixture in defined_anywhere(name, model) if registers else ():
-        if not re.match("conftest|test_", os.path.basename(fixture.path)) or fixture.is_method:
+        if not re.match(own, os.path.basename(fixture.path)) or fixture.is_method:
             return True
     return any(model.paths_with(word) for word in ("register_fixture", "_register_fixture"))
 

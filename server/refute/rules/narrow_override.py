@@ -25,6 +25,9 @@ class Csv(Exporter):
   on a value that is only declared to be of the base class.
 - The method that makes the call also makes an instance of this class, and calls it as it should.
 - It is an empty method of a test's class, and the test does not call the method that needs it.
+- The call stands in a library's public method that the project never calls, and the override is a
+  test's, or the project calls it in its own way.
+- The override only raises.
 - A decorator may have changed the signature.
 
 ## What to do
@@ -79,7 +82,7 @@ def check(method: FunctionDefinition, model: Model) -> Iterator[Refuted]:
             continue
         suiting = [each for each in taken if _may_reach(each, owner, model)]
         is_sure = not suiting or (_is_inevitable(call) and not _uses_as_helper(call, suiting))
-        if is_sure and _may_reach(call, owner, model) and not _is_unused_stub(method, call):
+        if is_sure and _may_reach(call, owner, model) and _may_run(method, call, suiting):
             caller = call.model.here.qualified
             yield Refuted(
                 method.where,
@@ -171,14 +174,16 @@ def _is_through_base(call: Call, owner: ClassDefinition, inherited: Type, model:
     return is_base and not call.is_guarded and model.accepts(inherited, call.arguments) is HELD
 
 
-def _is_unused_stub(method: FunctionDefinition, call: Call) -> bool:
-    """A test's double need suit only the inherited methods that are used."""
+def _may_run(method: FunctionDefinition, call: Call, suiting: list[Call]) -> bool:
+    """Where the override serves another purpose, some code must be seen to call its caller."""
     model, caller = method.model, call.model.here.name
-    if not model.in_test or not _is_on_self(call):
-        return False
-    if not is_placeholder(method):
-        return call.model.in_library and caller[0] != "_" and not model.calls_named(caller)
-    return not any(each.name == caller for scope in model.module.walk() for each in scope.calls)
+    if not method.results and not method.yields:
+        return False  # it only raises, so it is not meant to be called
+    if model.in_test and _is_on_self(call) and is_placeholder(method):
+        return any(each.name == caller for scope in model.module.walk() for each in scope.calls)
+    is_put_to_use = model.in_test or any(not each.model.in_library for each in suiting)
+    is_offered = call.model.in_library and caller[0] != "_"
+    return not (is_put_to_use and is_offered) or bool(model.calls_named(caller))
 
 
 def _uses_as_helper(call: Call, suiting: list[Call]) -> bool:

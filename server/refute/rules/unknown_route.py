@@ -74,11 +74,11 @@ def _refuted(string: Expression, real: Iterable[str], error: str, false: str = "
 def _unfilled(
     string: Expression, needs: list[list[str]], given: list[str], error: str
 ) -> Refuted | None:
-    """If each route of the name has a parameter that gets no value."""
+    """If each route of the name has a parameter that gets no value. The likeliest comes first."""
     lacking = [[name for name in each if name not in given] for each in needs]
     if not lacking or not all(lacking):
         return None
-    detail = f"the route `{string.text}` needs a value for {listed(min(lacking, key=len), 'and')}"
+    detail = f"the route `{string.text}` needs a value for {listed(lacking[0], 'and')}"
     return Refuted(string.where, detail, raises=(error,), varies=Varies.NEVER)
 
 
@@ -119,6 +119,7 @@ def _unfilled_in_django(call: Call, string: Expression, model: Model) -> Refuted
             return None
         count, given = length, list(filter(None, keys))
     every = urls.all_urls(model, "" if model.is_sceptical else re.findall(r"\w+|$", name)[0])
+    every.sort(key=lambda each: f"{each.app_name}:{name}" != string.text)
     needs = [need for each in every for p, need in each.needs if re.fullmatch(p, name)]
     is_whole = len(needs) == sum(bool(re.fullmatch(p, name)) for each in every for p in each.names)
     if not is_whole or any(count >= len(each) for each in needs):

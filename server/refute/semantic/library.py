@@ -39,6 +39,10 @@ class Library:
     passes_for_builtins = False
     """Whether its subclasses of `float`, `str` and the like get out to stand for any such value."""
 
+    def is_marker(self, cls: Class) -> bool:
+        """Whether the class only stands in annotations, for values of other classes."""
+        return False
+
     def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
         return None
 

@@ -197,13 +197,14 @@ def _add(script: Script, block: list[Line], tree: ast.Module) -> None:
 
 
 def _passing_names(tree: ast.Module) -> set[str]:
-    """Those of loops and of plain data, which a later block hardly means by the same name."""
+    """Those of loops, plain data and classes, which a later block hardly means just as they are."""
     loops = [node.target for node in ast.walk(tree) if isinstance(node, ast.For | ast.AsyncFor)]
     assignments = [node for node in tree.body if isinstance(node, ast.Assign)]
     data = [each for each in assignments if not isinstance(each.value, ast.Call | ast.Await)]
     targets = [*loops, *(target for each in data for target in each.targets)]
     names = [node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    classes = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
+    return classes | {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def _is_abridged(call: ast.Call, block: list[Line]) -> bool:

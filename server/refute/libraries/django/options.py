@@ -65,10 +65,12 @@ def _of_fields(maker: ClassDefinition, meta: ClassDefinition, value: Expression)
         return NOTHING
     # A form is checked as its class is made, and a serializer only when it is used.
     below = model.subclasses(maker.cls) if is_serializer else []
+    # The metaclass takes declared fields out of a class, so only its source shows them.
+    sources = [model.definition(cls) for each in (maker.cls, *below) for cls in model.mro(each)]
     found = [
         path
         for path in _paths(value, Use.ATTRIBUTE if is_serializer else Use.STORE)
-        if not any(model.holder(cls, path.text) for cls in (maker.cls, *below))
+        if not any(source and source.final(path.text) for source in sources)
         and not (is_serializer and path.text == "url")
     ]
     return _stated_model(meta), found

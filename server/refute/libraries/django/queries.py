@@ -204,10 +204,10 @@ def result(model: Model, value: Instance, name: str, arguments: Arguments) -> Ty
     """Of one of Django's own methods."""
     query = query_of(model, value)
     if query is None:
+        # A manager's methods pass for a query set's, whose source would give the manager again.
         # A method of the project's own query set is followed for each model that it is called on.
-        return (
-            UNKNOWN if value.is_self and name in CHAINING and _is_plain(model, value.cls) else None
-        )
+        is_followed = value.is_self and name in CHAINING and _is_plain(model, value.cls)
+        return UNKNOWN if is_followed or is_manager(model, value) else None
     if name == "get_queryset":
         return (Instance(model.library_class(*QUERY_SET), value.exact, query.args),)
     if name == "db_manager":

@@ -105,6 +105,9 @@ def _of_object(
         return UNKNOWN_BASE
     if value.exact:
         return None
+    makers = mentions.matches(at, name, rf"\btype\([^()]*,\s*\([^()]*\b{cls.name}\b")
+    if any(mentions.is_named_in(at, file, name) for file in makers):
+        return SUBCLASS  # one that `type` makes, with the names of a dictionary
     if cls.qualified == "builtins.tuple" and (not is_called or name[0] == "_"):
         return SUBCLASS  # a named tuple that was made at run time
 

@@ -164,6 +164,8 @@ def _of_class(at: Frame, form: ClassObject, solution: Solution, basis: Basis | N
     cls, qualified = form.cls, form.cls.qualified
     if qualified == "builtins.object" or not form.exact:
         return UNKNOWN
+    if (library := at.env.library(cls.package)) and library.is_marker(cls):
+        return UNKNOWN
     if not form.args:
         return UNKNOWN if qualified == "builtins.type" else (Instance(cls, False, basis=basis),)
     if qualified == "dataclasses.InitVar":
