@@ -328,6 +328,14 @@ def test_the_preferred_fix_makes_the_program_work(checker, project, text):
     assert runs(root)
 
 
+def test_a_template_is_unreadable_and_no_finding(project):
+    root = project({"made.py": "class {{ name }}Config: ...\n", "cut.py": "x = '{{ a }}' y\n"})
+    with Checker("self") as checker:
+        made, cut = checker.check(root / "made.py"), checker.check(root / "cut.py")
+    assert (bool(made.unreadable), made.findings) == (True, ())
+    assert [each.kind for each in cut.findings] == ["SYNTAX"]
+
+
 def test_a_syntax_error_is_one_finding_and_fails_the_run(project, refute):
     root = project({"app.py": "x = 1\ndef (:\n"})
     done = refute("check", "app.py", cwd=root)

@@ -7,6 +7,7 @@ from refute.syntax.text import Source, Unreadable
 
 WORD = re.compile(r"\w+")
 LONGEST_TOKEN = 80
+TEMPLATE_TAG = re.compile(r"\{\{[\w .|()]+\}\}|\{%.+?%\}")
 
 
 def is_script(path: str) -> bool:
@@ -21,6 +22,8 @@ def syntax_findings(problem: Unreadable | None, source: Source, python: str) -> 
     line = min(problem.span.line, len(source.lines))
     text = source.lines[line - 1]
     start = min(problem.span.column - 1, max(len(text) - 1, 0))
+    if any(tag.start() <= start < tag.end() for tag in TEMPLATE_TAG.finditer(text)):
+        return []
     word = WORD.match(text, start)
     span = Span(line, start + 1, line, (word.end() if word else start + 1) + 1)
     evidence = (f"{python} refuses the file, so none of it runs.",)
