@@ -118,7 +118,8 @@ def labels(row: Expression) -> list[str]:
     if call is None or call.spreads or len(call.positional) < 2 or not is_from_orm(call.callee):
         return []
     found = list(map(_label, call.positional))
-    return found if all(found) else []
+    # A name that comes twice is numbered.
+    return found if all(found) and len(set(found)) == len(found) else []
 
 
 def _label(selected: Expression) -> str:

@@ -20,7 +20,6 @@ from refute.semantic import (
     Form,
     Instance,
     Library,
-    LiveClass,
     LiveFunction,
     Model,
     Openness,

@@ -108,7 +108,9 @@ def configured(assignment: Assignment, model: Model) -> Iterator[Verdict]:
     if isinstance(holder := model.here, ClassDefinition):
         classes, paths = options.of_option(holder, assignment.name, assignment.value)
         found = [queries.whole(cls)._replace(annotations=None) for cls in classes]
-        yield from (_judged(model, found, path) for path in paths if found)
+        for path in paths if found else ():
+            verdict = _judged(model, found, path)
+            yield HELD if verdict is not HELD and options.is_own(holder, path) else verdict
 
 
 def _judged(model: Model, possible: list[queries.Query], path: query_paths.Path) -> Verdict:

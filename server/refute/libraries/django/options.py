@@ -63,17 +63,7 @@ def _of_fields(maker: ClassDefinition, meta: ClassDefinition, value: Expression)
     is_plain = all(each.package in PLAIN_PACKAGES for each in model.mro(maker.cls))
     if not is_plain or not isinstance(value, Display) or _has_hook(maker, SERIALIZER_HOOKS):
         return NOTHING
-    # A form is checked as its class is made, and a serializer only when it is used.
-    below = model.subclasses(maker.cls) if is_serializer else []
-    # The metaclass takes declared fields out of a class, so only its source shows them.
-    sources = [model.definition(cls) for each in (maker.cls, *below) for cls in model.mro(each)]
-    found = [
-        path
-        for path in _paths(value, Use.ATTRIBUTE if is_serializer else Use.STORE)
-        if not any(source and source.final(path.text) for source in sources)
-        and not (is_serializer and path.text == "url")
-    ]
-    return _stated_model(meta), found
+    return _stated_model(meta), list(_paths(value, Use.ATTRIBUTE if is_serializer else Use.STORE))
 
 
 def _of_admin(admin: ClassDefinition, name: str, value: Expression) -> Found:
@@ -88,14 +78,37 @@ def _of_admin(admin: ClassDefinition, name: str, value: Expression) -> Found:
     if use is Use.ATTRIBUTE:
         if _has_hook(admin, ("__init__", "__getattr__")):
             return NOTHING
-        found = [path for path in found if not _has_own(admin, path.text)]
         found = [p._replace(use=Use.VALUE) if SEPARATOR in p.text else p for p in found]
     return _stated_model(admin) or _registered(admin), found
 
 
-def _has_own(cls: ClassDefinition, name: str) -> bool:
-    model = cls.model
-    return bool(model.holder(cls.cls, name)) or model.is_assigned(ClassObject(cls.cls), name)
+def is_own(holder: ClassDefinition, path: Path) -> bool:
+    """Whether the admin, form or serializer itself supplies a name that its model lacks."""
+    model, name, maker = holder.model, path.text, holder.parent
+    if holder.name != "Meta" or not isinstance(maker, ClassDefinition):
+        return path.use is Use.ATTRIBUTE and bool(
+            model.holder(holder.cls, name) or model.is_assigned(ClassObject(holder.cls), name)
+        )
+    classes = [maker.cls] if model.inherits(maker.cls, FORM, SERIALIZER) else []
+    if model.inherits(maker.cls, SERIALIZER):
+        if name == "url" or _has_source(holder, name):
+            return True
+        # A form is checked as its class is made, and a serializer only when it is used.
+        classes += model.subclasses(maker.cls)
+    # The metaclass takes declared fields out of a class, so only its source shows them.
+    sources = (model.definition(cls) for each in classes for cls in model.mro(each))
+    return any(source and source.final(name) for source in sources)
+
+
+def _has_source(meta: ClassDefinition, name: str) -> bool:
+    """`extra_kwargs` may say which of the model's fields a serializer's field shows."""
+    for extra in filter(None, (c.final("extra_kwargs") for c in meta.model.own_classes(meta.cls))):
+        if not isinstance(written := extra.origin, Display):
+            return True
+        given = [value for key, value in written.entries if key.text == name]
+        if any(part.text == "source" for each in given for part in each.origin.walk()):
+            return True
+    return False
 
 
 def _has_hook(cls: ClassDefinition, names: tuple[str, ...]) -> bool:
