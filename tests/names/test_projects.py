@@ -2,6 +2,8 @@
 
 import pytest
 
+from refute.session.session import Checker
+
 TOOLS = "def slug(text):\n    return text\n"
 USES = "tools.slug('a')\ntools.slugify('a')\n"
 
@@ -24,10 +26,32 @@ USES = "tools.slug('a')\ntools.slugify('a')\n"
         ),
         ("tests/app.py", "import tools", {"vendored/tools.py": TOOLS}),
         ("app.py", "import tools", {"tools/__init__.py": "from .a import *", "tools/a.py": TOOLS}),
+        ("web/app.py", "import tools", {"__init__.py": "", "tools.py": TOOLS}),
+        ("app.py", "from absent import *\nimport tools", {"tools.py": TOOLS}),
     ],
 )
 def test_layouts(accused, name, statement, others):
-    assert accused({name: f"{statement}\n{USES}", **others}, name) == ["ATTR slugify"]
+    found = accused({name: f"{statement}\n{USES}", **others}, name)
+    assert [each for each in found if each != "DEPENDENCY absent"] == ["ATTR slugify"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "found"),
+    [
+        ("from more import *\nclass Box: ...", ["ATTR size"]),
+        ("class Box: ...\nfrom more import *", []),
+        ("from more import *\nif __doc__:\n    class Box: ...", []),
+    ],
+)
+def test_a_star_hides_only_what_came_before_it(accused, opening, found):
+    files = {"boxes.py": opening, "more.py": "class Box:\n    size = 1"}
+    assert accused({**files, "app.py": "import boxes\nboxes.Box.size"}) == found
+
+
+def test_a_stray_root_does_not_stand_in_for_the_library_that_it_wraps(accused):
+    files = {"__init__.py": "", "absent.py": "import absent", "web/__init__.py": ""}
+    found = accused({**files, "web/app.py": "import absent\nabsent.run()"}, "web/app.py")
+    assert "ATTR run" not in found
 
 
 def test_a_project_module_is_never_run(accused, tmp_path):
@@ -340,3 +364,9 @@ def test_a_store_on_an_unknown_object_counts_only_in_reach(accused, imports, exp
     app = "import threading\nthreading.current_thread().label"
     files = {"shop/__init__.py": "", "shop/marks.py": marks, "bank/__init__.py": ""}
     assert accused({**files, "bank/app.py": app}, "bank/app.py") == expected
+
+
+def test_a_keyword_on_a_later_line_is_explained(project):
+    root = project({"app.py": "import tools\ntools.slug(\n    word='a',\n)", "tools.py": TOOLS})
+    with Checker("self") as checker:
+        assert [each.outcome for each in checker.explain(root / "app.py", {3})] == ["refuted"]

@@ -16,6 +16,7 @@ from refute.semantic import (
     HELD,
     Attribute,
     Call,
+    ClassObject,
     Definition,
     Function,
     Import,
@@ -202,13 +203,20 @@ class Judge:
                 return excuses.ATTEMPTED
         shown = variation(at, about) if about else Varies.NEVER
         varies = (shown if about else Varies.ANYHOW) if refuted.varies is None else refuted.varies
+        is_own = shown is Varies.NEVER or self._is_own_field(number, about)
         for error in refuted.raises or (check.rule.raises,):
-            failure = Failure(
-                error, varies, shown is Varies.NEVER, bool(refuted.changed_in), refuted.name
-            )
+            failure = Failure(error, varies, is_own, bool(refuted.changed_in), refuted.name)
             if found := excuses.excuse(at, self._guard(number), failure):
                 return found
         return None
+
+    def _is_own_field(self, number: int, about: Type) -> bool:
+        """The data of a project's class is its own to declare, even below a library's base."""
+        site = self.site(number, self.general)
+        is_read = type(site) is Attribute and not site.is_called and site.name[0] != "_"
+        return is_read and all(
+            isinstance(each, Instance | ClassObject) and not each.cls.package for each in about
+        )
 
     def _second_look(
         self, number: int, check: Check, calls: dict[Route, Frame] | None

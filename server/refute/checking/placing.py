@@ -33,6 +33,13 @@ class Placer:
     def line(self, number: int) -> int:
         return self._top + (self._scope.unit.sites[number].place[0] if number >= 0 else 0)
 
+    def lines(self, number: int) -> list[int]:
+        """Its own, and those of a call's keywords or an import's names."""
+        site = self._scope.unit.sites[number]
+        parts = [place for _, place in site.names] if type(site) is ImportSite else []
+        parts += site.keywords if type(site) is CallSite else ()
+        return [self._top + place[0] for place in (site.place, *parts)]
+
     def function_up_to(self, line: int) -> range:
         """From the start of the function, or outside one from the line itself."""
         return range(self._top if self._scope.is_function else line, line)

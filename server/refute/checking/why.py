@@ -23,7 +23,7 @@ def explain(file: File, source: Source, lines: Container[int]) -> list[Explanati
     for scope, placer in scopes(file, source):
         judge = Judge(frame_of(scope, JUDGING))
         for number in site_numbers(scope):
-            if placer.line(number) in lines or number == DEFINITION:
+            if number == DEFINITION or any(line in lines for line in placer.lines(number)):
                 found += _of_site(judge, number, placer, source)
     return sorted((each for each in found if each.span.line in lines), key=lambda each: each.span)
 

@@ -187,6 +187,8 @@ class Unit:
     as_script: list[tuple[Ref, Ref]] = field(default_factory=list)
     """For a module: the first and the last term under each `if __name__ == "__main__"`."""
     stars: list[str] = field(default_factory=list)
+    after_stars: Ref = 0
+    """The first term after the last `from … import *`."""
     guards: list[Guard] = field(default_factory=lambda: [Guard(UNGUARDED)])
     stores: list[Store] = field(default_factory=list)
     returns: dict[Ref, int] = field(default_factory=dict)
@@ -201,6 +203,12 @@ class Unit:
     bodies: list["Body"] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     """Where each body starts, its decorators included, from the top of this scope."""
+
+    def stars_for(self, name: str) -> tuple[str, ...]:
+        """The modules of `import *`, unless the name is surely bound after the last of them."""
+        refs = self.bound.get(name, ()) if self.stars else ()
+        is_later = any(ref >= self.after_stars and ref not in self.conditional for ref in refs)
+        return () if is_later else tuple(self.stars)
 
     def means_the_same(self, other: "Unit", module: "Unit") -> bool:
         """Whether the two differ at most in positions and inside nested bodies.

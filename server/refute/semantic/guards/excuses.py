@@ -232,6 +232,8 @@ def _is_skipped(at: Frame, function: Scope, failure: Failure) -> bool:
         for ref in scope.definition.decorators:
             term = outer.terms[ref]
             makers = outer.value(term.callee if type(term) is t.Call else ref)
+            # Outside tests such a decorator often asks about the user, or the request.
+            makers = () if failure.is_own and not at.file.is_test else makers
             own = [f.scope for f in makers if type(f) is Function and not f.scope.file.is_library]
             bodies = [at.visit(inner, TRUSTING).scope for each in own for inner in each.walk()]
             tests = [(body, guard.test) for body in bodies for guard in body.unit.guards]

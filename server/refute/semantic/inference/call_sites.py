@@ -42,6 +42,13 @@ def other_than(at: Frame, stated: Type, actual: Type, position: int | None = Non
     return others if len(others) <= WIDEST_UNION // 2 else replacing(_unrelated(at, stated, others))
 
 
+def behind_any(stated: Type, actual: Type) -> Type:
+    """An `Any` that only ever holds the project's own objects is there to spare an import."""
+    objects = [each for each in actual if each is not NONE]
+    is_own = all(type(each) is Instance and not each.cls.package for each in objects)
+    return join([known(stated), actual]) if objects and is_own else stated
+
+
 def _unrelated(at: Frame, stated: Type, values: Type) -> Type:
     bases = [each.cls for each in stated if type(each) is Instance]
     return tuple(

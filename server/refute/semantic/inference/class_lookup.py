@@ -21,6 +21,7 @@ from refute.semantic.inference.arguments import Arguments
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
+    ANY,
     NEVER,
     NONE,
     REPLACED,
@@ -141,6 +142,8 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
         for scope, ref in places + stores:
             if type(term := scope.unit.terms[ref]) is t.Declared:
                 found = _annotated(at, value, cls, scope, term, name)
+                if ANY in found and name not in unit.fields and not cls.package:
+                    found = call_sites.behind_any(found, _assigned(at, order, name))
                 if at.is_sceptical:
                     if any(
                         call_sites.is_mock(at.visit(s, TRUSTING), _value(s, r))
@@ -275,6 +278,13 @@ def _stored(at: Frame, order: list[SourceClass], name: str) -> list[Type]:
         store for cls in order if not cls.package for store in namespaces.self_stores(at, cls, name)
     ]
     return [_stored_value(at, scope, ref) for scope, ref in stores]
+
+
+def _assigned(at: Frame, order: list[SourceClass], name: str) -> Type:
+    """What methods assign, whatever they annotate it as."""
+    stores = [store for cls in order for store in namespaces.self_stores(at, cls, name)]
+    written = [(scope, _value(scope, ref)) for scope, ref in stores]
+    return join([_stored_value(at, scope, ref) for scope, ref in written if ref != t.NOTHING])
 
 
 def _stored_value(at: Frame, scope: Scope, ref: t.Ref) -> Type:

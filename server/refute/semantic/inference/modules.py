@@ -142,11 +142,24 @@ def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str
         return [_local(world, name, found)]
     if "members" in at.env.oracle.module(name):
         return [Module(name, is_live=True)]
+    if found := _in_stray_root(at, name):
+        return [_local(world, name, found)]
     # Test runners and `sys.path.insert` make modules importable from anywhere in a project.
     if (found := locate(name, above, listing)) and not found.is_namespace:
         return [_local(world, name, found)]
     places = [locate(name, [holder], listing) for holder in holders(at, name)]
     return [_local(world, name, place) for place in places if place]
+
+
+def _in_stray_root(at: Frame, name: str) -> Location | None:
+    """A project's root is often run from, even if it has an `__init__.py`."""
+    world = at.file.world
+    root = str(world.index.root) if world.index else ""
+    found = locate(name, [root], world.listing(at)) if root and root not in world.roots else None
+    if found is None or found.folders or not found.file:
+        return found
+    # A module that imports its own name only wraps an absent library.
+    return None if name in at.notes(world.file(found.file)).imports else found
 
 
 def holders(at: Frame, name: str) -> list[str]:
@@ -294,7 +307,7 @@ def _exported(module: Frame, name: str) -> Type:
         found.append(rebound(module, name))
     if unit.is_dynamic and not found:
         return UNKNOWN
-    return join([*found, starred(module, tuple(unit.stars), name)])
+    return join([*found, starred(module, unit.stars_for(name), name)])
 
 
 def rebound(module: Frame, name: str) -> Type:

@@ -96,7 +96,7 @@ def global_name(module: Frame, word: str) -> Type:
             return live_values.module_member(module, file.module, word)
     if not refs and word not in unit.rebound:
         return _unbound_global(module, word, stars=True)
-    found = [module.values(refs), modules.starred(module, tuple(unit.stars), word)]
+    found = [module.values(refs), modules.starred(module, unit.stars_for(word), word)]
     if word in unit.rebound:
         found.append(modules.rebound(module, word))
     elif all(ref in unit.conditional for ref in refs):

@@ -168,8 +168,8 @@ class Builder:
             # The rest of a class's body sees the value itself, perhaps a field with a `validator`.
             is_made = type(self.terms[field.value]) is Call
             value = UNKNOWN if is_made else field.value
-        if self.unit.stars:
-            return self.add(Starred(name, value, tuple(self.unit.stars)))
+        if self.unit.stars and (stars := self.unit.stars_for(name)):
+            return self.add(Starred(name, value, stars))
         return value
 
     def bind(self, name: str, value: Ref) -> None:

@@ -171,6 +171,7 @@ class Statements(Conditions, ABC):
             self.unit.elsewhere[f"*{module}"] = self.not_taken
         elif not named:
             self.unit.stars.append(module)
+            self.unit.after_stars = len(self.terms)
 
     def _global(self, node: ast.Global | ast.Nonlocal) -> None:
         if self.kind != "module":
