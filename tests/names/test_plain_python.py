@@ -429,3 +429,8 @@ async def show(feed):
         print(items)
 """
     assert len(accused({"app.py": app})) == 1
+
+
+def test_only_a_compiled_exception_is_held_to_its_stub(accused):
+    app = "import unittest\nunittest.SkipTest()\nUnicodeDecodeError('utf-8')\n"
+    assert accused({"app.py": app}) == ["ARITY UnicodeDecodeError"]

@@ -196,6 +196,70 @@ class Used(unittest.TestCase):
 """,
         "test_locks.py": "from suites import Used\nclass TestLock(Used): ...",
     },
+    "mixins that are combined at run time": {
+        "kits/making.py": """
+import types
+
+def combined(mixin, base):
+    return types.new_class(mixin.__name__, (mixin, base))
+""",
+        "kits/parts.py": """
+from kits.making import combined
+
+class Lamp:
+    def __init__(self):
+        self.watts = 5
+
+    def light(self):
+        return self.socket  # quiet: subclass
+
+class Fan:
+    def spin(self):
+        return self.socket  # expect: ATTR
+
+def build(base):
+    return combined(Lamp, base), Fan()
+""",
+    },
+    "a class that makes a subclass of whichever one it is called on": {
+        "suites.py": """
+import unittest
+
+class Builder:
+    def __init__(self, *args):
+        super().__init__(*args)
+
+    @classmethod
+    def case(cls):
+        class Case(cls, unittest.TestCase): ...
+        return Case
+
+class Locks(Builder):
+    def test_one(self):
+        self.assertTrue(True)  # quiet: subclass
+
+class Latches:
+    def __init__(self):
+        self.assertTrue(True)  # expect: ATTR
+""",
+    },
+    "methods that an unknown base takes as declarations": {
+        "shapes.py": """
+def base():
+    return globals()["Maker"]("Interface")
+
+class Drawable(base()):
+    def draw(canvas):
+        "Draws it."
+
+    def erase(self):
+        print("erased")
+
+def show(shape: Drawable):
+    shape.draw(1)  # quiet: interface-method
+    shape.erase(1)  # expect: ARITY
+""",
+    },
     "a submodule that a star hides later": {
         "forms/fields.py": """
 from . import parser

@@ -37,8 +37,8 @@ def _may_change(edit: Edit | None, role: Role, word: str) -> bool:
     if edit is None or role is Role.MATCHING or word in edit.lines:
         return True
     # A base may go by another name.
-    sign = {Role.BASE: "class ", Role.MAKER: "type("}.get(role)
-    return sign is not None and sign in edit.function
+    signs = {Role.BASE: ["class "], Role.MAKER: ["type(", "new_class("]}.get(role, [])
+    return any(sign in edit.function for sign in signs)
 
 
 class Fact(Node):

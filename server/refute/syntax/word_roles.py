@@ -46,7 +46,7 @@ class Role(StrEnum):
     """To assign attributes whose names are computed."""
     BASE = "base:"
     MAKER = "maker:"
-    """As a class of which `type(name, bases, members)` makes a subclass."""
+    """As a class of which `type(name, bases, members)` or `new_class` makes a subclass."""
     MATCHING = "matching:"
     """In a text that has a pattern too, which follows the word and `BEFORE_PATTERN`."""
 
@@ -87,7 +87,7 @@ def words_in_role(data: bytes, role: Role) -> frozenset[str] | None:
     if role is Role.BARE:
         return frozenset(map(bytes.decode, words_of(MEMBER.sub(" ", text).encode())))
     if role is Role.MAKER:
-        return None if CLASS_BY_CALL.search(text) else frozenset()
+        return None if "new_class(" in text or CLASS_BY_CALL.search(text) else frozenset()
     if role is Role.REFLECTS:
         rest = LITERAL_SETATTR.sub("", text) if "setattr" in text else text
         return frozenset(word for word, sign in REFLECTION.items() if sign in rest)

@@ -179,6 +179,8 @@ def _of_compiled(
     for cls in hierarchy.static_mro(at, callee.cls if callee.cls.package else holder)[:-1]:
         if installed.has(holder.package) and installed.is_standard(cls.package):
             break  # the stub of a base says nothing of a library's own constructor
+        if cls.live and not cls.live.table["is_compiled"]:
+            continue  # it has no constructor of its own, whatever its stub states
         frame = at.visit(cls.scope)
         refs = [ref for n, ref in cls.scope.unit.final.items() if n in ("__new__", "__init__")]
         stated = [replace(f, receiver=callee) for f in frame.values(refs) if type(f) is Function]

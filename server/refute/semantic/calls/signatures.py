@@ -8,6 +8,7 @@ from refute.semantic.answers import HELD, Answer, Refusal, Unknown, reason
 from refute.semantic.calls import compiled, construction, forwarding, refusals, wrappers
 from refute.semantic.inference import (
     extensions,
+    hierarchy,
     live_values,
     members,
     outside_stores,
@@ -24,6 +25,7 @@ from refute.semantic.inference.classes import LiveClass
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import (
     ANY,
+    NONE,
     ClassObject,
     Form,
     Function,
@@ -82,10 +84,23 @@ def _by_signature(at: Frame, callee: Value, arguments: Arguments) -> Answer:
 
 def _is_interface(at: Frame, method: Function | LiveFunction) -> bool:
     receiver = method.receiver
-    if type(receiver) is not Instance or receiver.exact:
+    if type(receiver) is not Instance:
+        return False
+    if type(method) is Function and _only_declares(at, method, receiver):
+        return True
+    if receiver.exact:
         return False
     is_special = type(method) is LiveFunction and method.name.endswith("item__")
     return is_special or (not receiver.is_self and outside_stores.is_abstract(at, receiver.cls))
+
+
+def _only_declares(at: Frame, method: Function, receiver: Instance) -> bool:
+    """Whether it has no code, under a base that is not known and may read its signature."""
+    if hierarchy.is_complete(hierarchy.mro(at, receiver.cls)):
+        return False
+    frame = at.visit(method.scope)
+    unit = frame.scope.unit
+    return not (unit.sites or unit.stores) and frame.values(unit.returns) in ((), (NONE,))
 
 
 def _of_partial(at: Frame, callee: Partial, arguments: Arguments) -> Answer:

@@ -8,23 +8,20 @@ from dataclasses import replace
 
 from refute.semantic import mentions, surveys
 from refute.semantic.attributes.presence import presence
-from refute.semantic.exemptions import library_subclasses
+from refute.semantic.exemptions import library_subclasses, made_subclasses
 from refute.semantic.inference import hierarchy, namespaces, outside_stores, overrides
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
-from refute.semantic.inference.frames import TRUSTING, Frame, only
+from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
     ANY,
-    UNKNOWN,
     ClassObject,
     Instance,
     Value,
-    join,
     literal,
 )
 from refute.syntax import terms as t
 from refute.syntax.summary import Unit
 from refute.syntax.terms import last_name
-from refute.syntax.word_roles import Role
 
 PROMOTED = {"builtins.float": ("int",), "builtins.bytes": ("bytearray", "memoryview")}
 PROMOTED |= {"builtins.complex": ("int", "float")}
@@ -72,10 +69,11 @@ def may_have(
                 or (value.is_self and _is_mixin(at, each, name, not below))
                 or (value.is_self and not below and _asks_what_subclasses_add(at, each))
                 or (value.is_self and _is_insisted_on(at, name))
+                or (value.is_self and made_subclasses.may_be_handed_over(at, each))
             )
             for each in leaves
         )
-        return is_for_others or any(_is_extended_by_call(at, c, name) for c in (cls, *below))
+        return is_for_others or any(made_subclasses.may_have(at, c, name) for c in (cls, *below))
     if library_subclasses.may_have(at, value, name):
         return True
     # An object of an abstract class is of some subclass, and an absent library's are not known.
@@ -215,22 +213,3 @@ def _counts_on_others(at: Frame, cls: Class) -> bool:
         for scope in source.scope.walk()
         for term in scope.unit.terms
     )
-
-
-def _is_extended_by_call(at: Frame, cls: SourceClass, name: str) -> bool:
-    """Whether `type(name, bases, members)` may make a subclass that has it."""
-    for file in at.file.world.mentioning(at, cls.name, Role.MAKER):
-        for scope, site in at.read_uses(file, "type").calls("type"):
-            frame = at.visit(scope, TRUSTING)
-            given = t.operands(frame.terms[site.term])[1:]
-            listed = only(frame.value(given[1])) if len(given) == 3 else None
-            bases = join(listed.items) if type(listed) is Instance and listed.items else UNKNOWN
-            classes = [each.cls for each in bases if type(each) is ClassObject]
-            if cls in classes and (
-                ANY in bases or any(presence(at, Instance(each), name) for each in classes)
-            ):
-                return True
-            is_base = ANY in bases or cls in classes
-            if len(given) == 3 and is_base and mentions.is_named_in(at, file, name):
-                return True
-    return False
