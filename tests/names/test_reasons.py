@@ -196,6 +196,24 @@ class Used(unittest.TestCase):
 """,
         "test_locks.py": "from suites import Used\nclass TestLock(Used): ...",
     },
+    "a class that stands for objects of others": {
+        "nodes.py": """
+class ByKind(type):
+    def __instancecheck__(cls, node):
+        return node.kind == cls.kind
+
+class Table(metaclass=ByKind):
+    kind = "table"
+
+class Row(metaclass=ByKind):
+    def __init__(self):
+        self.kind = "row"
+
+def size(table: Table, row: Row):
+    table.rows  # quiet: open-class
+    row.cells  # expect: ATTR
+""",
+    },
     "mixins that are combined at run time": {
         "kits/making.py": """
 import types

@@ -300,6 +300,8 @@ def test_an_option_may_be_registered_from_data(install, accused, setup, rejected
         ("gauges.OPTIONS.update(json.loads(text))", []),
         ("gauges.add_options(slanted=True)", []),
         ("gauges.add_options(size=1)", ["KWARG slanted"]),
+        ("@text\n    def slanted(): ...", []),
+        ("def slanted(): ...", ["KWARG slanted"]),
     ],
 )
 def test_a_keyword_may_be_registered(install, accused, setup, rejected):

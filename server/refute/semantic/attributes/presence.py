@@ -17,6 +17,7 @@ from refute.semantic.inference import (
     openness,
     overrides,
     record_classes,
+    type_forms,
 )
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import Frame
@@ -145,7 +146,19 @@ def _in_instance(at: Frame, value: Instance, name: str, is_called: bool) -> Pres
         return HELD
     if not hierarchy.is_complete(order):
         return UNKNOWN_BASE
+    if _stands_for_others(at, value.cls, order):
+        return OPEN_CLASS
     return _by_openness(openness.of_instances(at, value.cls), is_called)
+
+
+def _stands_for_others(at: Frame, cls: Class, order: list[Class]) -> bool:
+    """Whether it sets no object up, and its metaclass decides what counts as an instance."""
+    if namespaces.holder_of(at, order[:-1], "__init__"):
+        return False
+    metaclass = class_making.metaclass(at, cls)
+    above = hierarchy.mro(at, metaclass) if metaclass else []
+    judge = namespaces.holder_of(at, above, "__instancecheck__")
+    return judge is not None and judge.package not in ("builtins", "abc", *type_forms.MODULES)
 
 
 def _by_openness(found: Openness, is_called: bool) -> Presence:

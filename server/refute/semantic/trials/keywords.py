@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from refute.finding import Kind
+from refute.semantic import mentions
 from refute.semantic.answers import Refusal, Refuted, Unknown, Varies, Where
 from refute.semantic.calls import construction, refusals, signatures
 from refute.semantic.expressions import Attribute, Call, Display, Expression
@@ -141,6 +142,10 @@ def _by_recipe(
     uses = rf"""\b{key} *=|["']{key}["'] *:|\.{key}\b|^[^"']*$"""
     if excuse := rejections.excuse(at, recipe, path, key, answer, "" if is_pythons else uses):
         return excuse
+    # A decorator may register a function under its own name.
+    decorated = rf"@.*\s+(?:async )?def {key}\("
+    if at.is_sceptical and not is_pythons and mentions.matches(at, recipe.package, decorated):
+        return asking.MAY_BE_REGISTERED
     if at.is_sceptical and not (is_pythons or recipe.is_exact) and _is_field(at, key):
         return asking.MAY_BE_DATA
     accepted = [*(() if path[1:] else target.named), *answer["passing"]]
