@@ -63,6 +63,10 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
         found = _returned(at, function, outer, arguments)
     else:
         found = stated_result(at, function, outer, arguments)
+        if ANY in found and not function.scope.file.is_library and not definition.overloads:
+            actual = _returned(at, function, outer, arguments)
+            # The annotation of a decorator's wrapper stands for whatever it wraps.
+            found = actual if function.closure else call_sites.behind_any(found, actual)
         if function.scope.file.module == "builtins":
             found = tuple([_exactly(value, _basis(function)) for value in found])
         if at.is_sceptical and not function.scope.file.is_library and not definition.is_generator:
