@@ -271,6 +271,7 @@ def count(session: Session):
     update(Shelf).values(notes=None, size=1)  # expect: LOOKUP size
     for row in session.execute(select(Shelf.id, func.count().label("bins"))).all():
         row.id, row.bins, row.total  # expect: LOOKUP total
+    select(Shelf.__table__).filter_by(shelf_id=1)
     session.query(Bin.spare, Bin.spare).first().spare__1
     session.query(Shelf.id, Shelf.notes).add_columns(Shelf.built).first().built
     session.execute(text("select 1")), session.execute("vacuum")  # expect: VALUE "vacuum"

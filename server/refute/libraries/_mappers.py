@@ -94,8 +94,15 @@ def _entity(selected: Expression) -> Expression:
     if isinstance(selected, Call) and len(selected.positional) == 1:
         is_function = selected.callee.dotted.startswith(("sqlalchemy.func.", "sqlmodel.func."))
         return _entity(selected.positional[0]) if is_function else selected
-    is_column = isinstance(selected, Attribute) and _classes([selected.receiver])
-    return selected.receiver if isinstance(selected, Attribute) and is_column else selected
+    if isinstance(selected, Attribute) and is_column(selected):
+        return selected.receiver
+    return selected
+
+
+def is_column(attribute: Attribute) -> bool:
+    owner = only(attribute.receiver.values)
+    model, name = attribute.model, attribute.name
+    return type(owner) is ClassObject and bool(_tables.column(model, owner.cls, name))
 
 
 def _behind(relation: Expression) -> Type:

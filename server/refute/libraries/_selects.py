@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from refute.libraries._mappers import ADD_ENTITY, KEEP_ENTITIES, is_from_orm, is_mapped
-from refute.libraries._tables import column
+from refute.libraries._mappers import ADD_ENTITY, KEEP_ENTITIES, is_column, is_from_orm, is_mapped
 from refute.semantic import (
     UNKNOWN,
     Arguments,
@@ -126,6 +125,4 @@ def _label(selected: Expression) -> str:
     written = selected.origin
     if isinstance(written, Call) and written.name == "label" and written.positional:
         return written.positional[0].text or ""
-    owner = only(written.receiver.values) if isinstance(written, Attribute) else None
-    is_column = type(owner) is ClassObject and column(written.model, owner.cls, written.name)
-    return written.name if is_column else ""
+    return written.name if isinstance(written, Attribute) and is_column(written) else ""
