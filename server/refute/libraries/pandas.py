@@ -102,13 +102,15 @@ class Pandas(Library):
 
     def member(self, model: Model, value: Instance | ClassObject, name: str) -> Type | None:
         kind = _kind(model, value)
-        if not kind or not value.cls.package:
+        if type(value) is not Instance or not value.cls.package:
             return None
         if name in ("loc", "iloc") and kind in ("DataFrame", "Series"):
             return (Indexer(kind),)
         holder = model.holder(value.cls, name)
         if type(holder) is LiveClass:
             return self._accessor(model, holder, name)
+        if not kind:
+            return None
         if kind in ("DataFrame", "DataFrameGroupBy") and self._is_column(model, name):
             return (
                 _made(model, "Series", "DataFrame")
@@ -145,7 +147,8 @@ class Pandas(Library):
         if type(owner) is Instance and owner.cls.name == "PlotAccessor":
             return _drawn(model, arguments)
         if type(callee) is LiveFunction and callee.entry.get("code", [""])[0] == DELEGATES:
-            return _made(model, "Series")  # it is named after the method of an array that it calls
+            # It is named after the method of an array that it calls, unless it is a descriptor's.
+            return UNKNOWN if callee.name.startswith("__") else _made(model, "Series")
         if type(callee) is not LiveFunction or not (kind := _kind(model, callee.receiver)):
             return None
         if callee.name == "__getitem__":
