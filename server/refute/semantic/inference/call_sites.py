@@ -12,6 +12,7 @@ from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame
 from refute.semantic.inference.values import (
     ANY,
     NONE,
+    REPLACED,
     UNKNOWN,
     WIDEST_UNION,
     Basis,
@@ -37,6 +38,8 @@ def other_than(at: Frame, stated: Type, actual: Type, position: int | None = Non
         named = [call.binding.named for call in all_calls(at, at.scope)]
         given = [each[position]() for each in named if position in each]
         actual = (*actual, *(value for each in given for value in known(each)))
+        if any(_is_named_after_maker(*each, stated) for each in passed(at, position)):
+            return REPLACED
     others = tuple(dict.fromkeys(value for value in actual if _adds(value, stated)))
     # Subclasses are searched anyway, so any number of them may be left out.
     return others if len(others) <= WIDEST_UNION // 2 else replacing(_unrelated(at, stated, others))
@@ -47,6 +50,18 @@ def behind_any(stated: Type, actual: Type) -> Type:
     objects = [each for each in actual if each is not NONE]
     is_own = all(type(each) is Instance and not each.cls.package for each in objects)
     return join([known(stated), actual]) if objects and is_own else stated
+
+
+def _is_named_after_maker(caller: Frame, ref: t.Ref, stated: Type) -> bool:
+    """Whatever `Account.from_key(…)` gives tends to be annotated as an `Account`."""
+    term = caller.terms[max(ref, t.UNKNOWN)]
+    if type(term) is t.Held:
+        return _is_named_after_maker(caller, term.value, stated)
+    method = caller.terms[term.callee] if type(term) is t.Call else None
+    if type(method) is not t.Attribute or ANY not in caller.value(ref):
+        return False
+    makers = {v.cls for v in caller.value(method.receiver) if type(v) is ClassObject}
+    return any(type(each) is Instance and each.cls in makers for each in stated)
 
 
 def _unrelated(at: Frame, stated: Type, values: Type) -> Type:
