@@ -80,6 +80,14 @@ CHANGES.add(
     ? Rates\n\n- inn/desk.py: already refunds cancelled stays through the gateway
     ? Rates\n\n- inn/desk.py: refund cancelled stays by voucher\n- keys/keys.go: the same
     ? Updated NOTES.md
+    ? test: more\n\n- inn/desk.py: the flag\n- inn/booking.py: the cost\n- keys/keys.go: the size
+    - Add Shield.md tracking to the rates
+    !! Add Shield.md to the inn
+    - Rates\n\n- Wired up via inn/setup.lua
+    - Ship a grammar mirroring the reader in desk.py
+    - fix(inn): retry failed, slow payments\n\n- Wire `card_token`, `pay_desk` and `max_debt`
+    ! fix(web): retry failed, slow payments\n\n- Wire `card_token`, `pay_desk` and `max_debt`
+    - Room cots\n\n- Wire `card_token` through `pay_desk`\n- Guard `max_debt` against `late_fee`
     ! Rates\n\nThe case is pinned by test_rate_per_bed.
     - Rates\n\nThe test_rate_per_bed tests were flaky.
     """,
@@ -94,6 +102,8 @@ CHANGES.add(
     ? Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- docs/usage.md: the guide
     !! Updated `inn/desk.py` with the size.
     ? Added `inn/desk.py` to the notes.
+    !! Sizes\n\n- inn/rates.py: by size\n- web/package.json: the script
+    ? test: sizes\n\n- inn/rates.py: by size\n- keys/keys.go: more is covered
     ? Sizes\n\n- inn/rates.py: by size\n- inn/desk.py: the flag\n- keys/keys.go: the idea
     ! Sizes\n\nThe size now reaches inn/rates.py, inn/booking.py and keys/keys.go.
     """,
@@ -120,12 +130,18 @@ CHANGES.add(
 CHANGES.add(
     "tests of what was never written",
     {"web/src/stay.test.ts": 'import { stayLength } from "./stay";\nstayLength(1);\n'}
+    | {"web/src/StayCard/index.ts": 'export { StayCard } from "./StayCard";\n'}
     | append(DESK, "\nfrom inn.taxes import city_tax\nCOMMANDS = {'city_tax': city_tax}\n"),
-    "!! Stays are measured by stayLength.\n!! The desk charges city_tax per night.",
+    """
+    !! Stays are measured by stayLength.
+    !! The desk charges city_tax per night.
+    !! Add a `StayCard` component
+    """,
 )
 CHANGES.add(
     "text that only looks like tests",
-    {"specs/001-stays/tasks.json": '["rates"]\n', "requirements.txt": "pytest\n"},
+    {"specs/001-stays/tasks.json": '["rates"]\n', "requirements.txt": "pytest\n"}
+    | {"web/vitest.config.ts": "export default { test: {} };\n", "a.html": "Expects a test\n"},
     "!! Add tests for the rates",
 )
 CHANGES.add(
@@ -159,6 +175,19 @@ CHANGES.add(
     "a workflow that tests",
     {".github/workflows/test-desk.yml": "name: Test the desk\n"},
     "? Add tests for the desk\n!! Add unit tests for the desk",
+)
+CHANGES.add(
+    "a page is laid out anew",
+    append("README.md", "| single | double | suite | garden | terrace | balcony | attic |\n"),
+    r"""
+    - fix(docs): draw a table\n\nUnicode boxes render poorly, whereas markdown looks tidy.
+    ! fix(core): draw a table\n\nUnicode boxes render poorly, whereas markdown looks tidy.
+    """,
+)
+CHANGES.add(
+    "a bundler's list grows",
+    {"web/build.ts": 'export const external = ["dayjs"];\n'},
+    "? Add the dayjs dependency to external\n! Add the dayjs dependency",
 )
 CHANGES.add("only release notes", append("CHANGELOG.md", "Rates\n"), "- fix: typo")
 CHANGES.add(

@@ -1,5 +1,6 @@
 """Tells from the diff that an ambiguous sentence does report this change, and may be accused."""
 
+import re
 from collections.abc import Sequence
 
 from refute.claims import paths
@@ -16,6 +17,7 @@ Rulings = Sequence[tuple[Claim, Ruling]]
 SEVERAL = 3
 # A file that has more of a sentence's words than this may be what the sentence describes.
 MAX_OF_WORDS = 0.75
+OF_TESTS = re.compile(r"(?i)tests?[(:]")
 OF_A_LIST = {ambiguity.A_POINTER, ambiguity.AT_RUN_TIME}
 OF_OLD_WORK = {*OF_A_LIST, ambiguity.SQUASHED, ambiguity.REWORKED}
 
@@ -31,6 +33,10 @@ def remaining_doubt(
     name = claim.target if claim.kind == Kind.FILE_TOUCHED else None
     if name is None or not name.file_name or changes_to(name, diff):
         return left
+    # A change of tests lists the files that it tests.
+    is_of_tests = OF_TESTS.match(whole.text) or all(map(paths.is_test, diff.by_path))
+    if is_of_tests and ambiguity.A_POINTER in doubts and not paths.is_test(name.text):
+        return ambiguity.A_POINTER
     is_untested = ruling.total and paths.is_test(name.text) and not test_lines(diff)
     if not (doubts or claim.indirect) or is_untested or _is_hopeless(claim, rulings):
         return left
@@ -39,9 +45,9 @@ def remaining_doubt(
     if any(not (each.endswith(name.text) or name.text.endswith(each)) for each in missing):
         return left or ambiguity.A_POINTER
     # One that names only files which did change lists its changes.
-    if changed and paths.is_source(name.text) and {*doubts} <= OF_A_LIST:
-        # Beside changed tests, it may be the file that they test.
-        return left if all(map(paths.is_test, diff.by_path)) else ""
+    is_entry = doubts == [ambiguity.A_POINTER] and claim.listed and not paths.is_docs(name.text)
+    if changed and (is_entry or (paths.is_source(name.text) and {*doubts} <= OF_A_LIST)):
+        return left if is_of_tests else ""
     return "" if left and {*doubts} <= OF_OLD_WORK and _is_news(claim, name, diff) else left
 
 

@@ -45,8 +45,11 @@ def _is_lost(side: Side, user: TreeOutline, module: str) -> bool:
     )
     stem = posixpath.basename(re.sub(r"\.[cm]?[jt]sx?$", "", module))
     is_own = module.startswith((".", *ROOT_ALIASES)) or any(own)
-    # `cart.test.ts` may be there without `cart.ts`.
-    return is_own and all(map(TEST_OF_A_MODULE.search, paths.matching(stem, side.files)))
+    # `cart.test.ts` and `cart/index.ts`, which imports it, may be there without `cart.ts`.
+    return is_own and all(
+        path == user.path or TEST_OF_A_MODULE.search(path)
+        for path in paths.matching(stem, side.files)
+    )
 
 
 def _misfit(arguments: int | None, callee: Definition) -> str:

@@ -48,8 +48,9 @@ def dependency(claim: Claim, diff: Diff) -> Ruling | None:
         return unverifiable(f"no manifest loses {name}") if after or name.marked else None
     imports = [line for line in diff.added.having(name.text) if IMPORT.search(line.text)]
     if after:
-        # A module gains a dependency by importing it, too.
-        is_newly_used = imports or all(package.indirect for package in after)
+        # A module gains a dependency by importing it, too, and a bundler's list by naming it.
+        is_listed = claim.vague_place and diff.added.having(name.text)
+        is_newly_used = imports or is_listed or all(package.indirect for package in after)
         rule = unverifiable if is_newly_used else contradicted
         return rule(f"{name} was declared before this change", _cite(after))
     known = {package.place for package in declared(diff.old)}

@@ -104,11 +104,14 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
 
 
 def _would_be_tracked(name: Name, diff: Diff) -> bool:
-    """Source or a page, plainly spelled, in a folder that the repository has."""
-    folder = posixpath.dirname(name.text)
-    is_plain = name.file_name and re.fullmatch(r"(?a)\.?\w[\w./-]*", name.text)
-    is_placed = not folder or paths.matching(folder, diff.new.files)
-    return bool(is_plain and is_placed and (paths.is_source(name.text) or paths.is_docs(name.text)))
+    """Source or a page, plainly spelled, in a folder and a language that the repository has."""
+    folder, suffix = posixpath.dirname(name.text), posixpath.splitext(name.text)[1]
+    if not (name.file_name and re.fullmatch(r"(?a)\.?\w[\w./-]*", name.text)):
+        return False
+    is_known = paths.is_docs(name.text) or (
+        paths.is_source(name.text) and any(path.endswith(suffix) for path in diff.new.files)
+    )
+    return is_known and bool(not folder or paths.matching(folder, diff.new.files))
 
 
 def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff) -> bool:

@@ -15,11 +15,11 @@ from refute.project.git import Change
 
 ENOUGH_WORDS, ENOUGH_NAMES = 8, 3
 # With more of its words in the diff, a description is of that diff.
-MAX_OF_WORDS = 0.6
+MAX_OF_WORDS, MAX_OF_TITLE = 0.6, 0.67
 # No description tells all of a large diff.
 MAX_UNTOLD = 100
 # This and the powers in `_unrelated` were fitted with `benchmarks/damaged_diffs.py`.
-MIN_ODDS = 40
+MIN_ODDS = 50
 CHANGES_CODE = frozenset({"feat", "feature", "fix", "bugfix", "perf", "refactor"})
 # Such a change is told by its effects, which lie in other commits or other projects.
 STANDS_FOR_OTHERS = re.compile(r"(?i)\b(?:releas|bump|upgrad|downgrad|revert|deps?\b)")
@@ -68,6 +68,9 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
     shared = {word for word in words if word in lines}
     if not claim.body or len(words) < ENOUGH_WORDS or len(shared) > MAX_OF_WORDS * len(words):
         return ""
+    # If the title fits, what the body names may be the cause of the change, or its effects.
+    if len(title & shared) > MAX_OF_TITLE * len(title) or _says_where(claim.text, work):
+        return ""
     met = [name for name in claim.names if _word(name) in lines]
     # A function's name need not be on the lines that change it.
     texts = [change.path for change in work if not change.binary]
@@ -83,6 +86,16 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
     if missing:
         reason += f", and no changed file has {', '.join(map(str, missing[:ENOUGH_NAMES]))}"
     return f"the description seems to be of another change: {reason}"
+
+
+def _says_where(title: str, work: list[Change]) -> bool:
+    """As `docs:` and `fix(cart):` do, if the whole change is there."""
+    label = re.match(r"(\w+)(?:\((.+?)\))?!?:", title.lower())
+    if label is None:
+        return False
+    if {"doc", "docs"} & {*label.groups()} and all(paths.is_docs(each.path) for each in work):
+        return True
+    return bool(label[2]) and all(label[2] in each.path.lower() for each in work)
 
 
 def _is_bookkeeping(change: Change) -> bool:

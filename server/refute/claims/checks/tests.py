@@ -30,7 +30,9 @@ from refute.claims.results import (
 )
 from refute.claims.uses import ways_to
 
-CHECKING = re.compile(r"(?i)(?<![a-z])(?:test|assert|expect)")
+CHECKING = re.compile(r"(?i)(?<![a-z])(?:test(?!id)|assert|expect(?!s|ed))")
+# Data, markup and a test runner's settings speak of tests, and run none.
+RUNS_NOTHING = re.compile(r"\.(?:json|txt|toml|html|css|config\.\w+)$")
 TEST_CODE = re.compile(r"(?i)(?<![a-z.])test\w*[(.:=]|\b(?:py|unit|doc)test\b|_test|\btest_")
 # A test with one of these can reach code that it never names.
 INDIRECT = re.compile(
@@ -118,9 +120,10 @@ def no_tests(claim: Claim, diff: Diff) -> Ruling:
 
 
 def _may_run_tests(line: Evidence, diff: Diff) -> bool:
-    if has_outline(line.path):
-        return diff.by_path[line.path].status == "added" and bool(TEST_CODE.search(line.text))
-    return not line.path.endswith((".json", ".txt"))
+    if RUNS_NOTHING.search(line.path):
+        return False
+    is_new = diff.by_path[line.path].status == "added"
+    return not has_outline(line.path) or (is_new and bool(TEST_CODE.search(line.text)))
 
 
 def all_dead(tests: list[Test], lines: list[Evidence], diff: Diff) -> Ruling | None:

@@ -45,6 +45,7 @@ NOW = pattern(r"(<name>) now \w")
 ABOUT_A_FILE = pattern(
     r"<name> (?:\w+ )?(?:template|path|link|reference|name|location|entry|entrie|generat\w+|check"
     r"|detection|handling|support|call|invocation|usage|import|test)s?\b"
+    r"|<name> \w+ing(?= (?:to|for|in) |$)"
 )
 EDITS = frozenset(Action) - {Action.OTHER, Action.KEEP, Action.COVER, Action.DOCUMENT}
 
@@ -90,6 +91,7 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
         if match.start() > end:
             return
         if _is_code_or_page(name):
+            is_added &= not (paths.is_docs(name.text) and ABOUT_A_FILE.match(mask, match.start()))
             is_reported = act is not None or passage.item
             is_place = is_reported and A_PLACE.search(before) and not A_MODEL.search(before)
             is_shown = bool(is_place or leads or _is_among_files(name, clause.phrase))

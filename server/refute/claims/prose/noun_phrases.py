@@ -103,6 +103,8 @@ class Predicate:
         for preposition, things in self.complements:
             if preposition in prepositions:
                 return things
+            if preposition in ("matching", "mirroring"):
+                break  # What follows is said of the model.
             if not things or not (things[0].named or things[0].sort is not Sort.OTHER):
                 break
         return []
