@@ -273,3 +273,27 @@ def test_a_validator_and_what_never_raises_must_cope_with_any_json(project):
             return page.get("title", "").strip()
         """,
     )
+
+
+def test_counts_that_no_method_could_reach_are_no_finding(project):
+    text = """
+        from dataclasses import dataclass
+
+        @dataclass
+        class Tally:
+            total: int = 0
+            failed: int = 0
+
+            def _fail(self) -> None:
+                self.total += 1
+                self.failed += 1
+
+            def one_in(self) -> float:
+                return self.failed / self.total if self.failed else 0.0
+
+            def rate(self) -> float:
+                return self.failed / self.total
+        """
+    _, one_in, rate = probed(project, text).functions
+    assert one_in.reason.endswith("in step with other counts")
+    assert rate.finding.repro == "Tally().rate()"

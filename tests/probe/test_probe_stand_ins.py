@@ -27,7 +27,7 @@ def test_mocks_stand_in_for_collaborators_and_for_calls_that_leave_the_sandbox(p
         async def greeting(flag: bool) -> list[str]:
             child = await asyncio.create_subprocess_exec(sys.executable, "-V")
             printed, _ = await child.communicate()
-            reply = json.loads(printed)
+            reply = json.loads(f"{printed}\\n")
             names = [name.upper() for name, _ in reply.items()]
             return names[::-1]
 

@@ -21,9 +21,10 @@ from refute.probe.inputs.tables import Tables
 from refute.probe.inputs.variations import is_smaller, variations
 from refute.probe.inputs.varied_calls import emptied, grown, takes_dicts, varied
 from refute.probe.purity import IO
+from refute.probe.shapes import RECEIVER
 from refute.probe.trials import Failure, Trial
 from refute.probe.unread_sentences import Blame
-from refute.probe.values import Arguments, defaults_of, magnitude
+from refute.probe.values import Arguments, Built, Prepared, defaults_of, magnitude
 
 STEPS = 20_000
 """The lines that one call may run while searching."""
@@ -173,6 +174,8 @@ class Search:
             self.doubt = f"{seen}, but refute had to guess what `{guessed}` may be"
         elif name := self._given_by_no_caller(arguments, suspected):
             self.doubt = f"{seen}, but each of its callers gives `{name}` another, fixed value"
+        elif name := self._counter_out_of_step(arguments):
+            self.doubt = f"{seen}, but its methods may keep `{name}` in step with other counts"
         elif not self._has_control(suspected):
             self.doubt = f"{seen}, but no call worked, so its surroundings may be the cause"
         elif failure := self._replayed(arguments, suspected):
@@ -212,6 +215,17 @@ class Search:
                 if name in arguments and not is_passed and self._returns(self._remembered(usual)):
                     return name
         return ""
+
+    def _counter_out_of_step(self, arguments: Arguments) -> str:
+        """One of several counts that start from a default, which refute has set on its own."""
+        receiver = arguments.get(RECEIVER)
+        built = receiver.receiver if isinstance(receiver, Prepared) else receiver
+        if not isinstance(built, Built):
+            return ""
+        counters = self.trial.spec.target.counters & {
+            p.name for p in built.parameters if p.optional
+        }
+        return min(counters & built.arguments.keys(), default="") if len(counters) > 1 else ""
 
     def _has_control(self, suspected: Failure) -> bool:
         """Code that depends on more than its arguments is accused only if another call works."""

@@ -127,6 +127,13 @@ class Target:
             if any(raised not in lines and not ran.isdisjoint(lines) for ran, raised in ways)
         }
 
+    @cached_property
+    def counters(self) -> set[str]:
+        """The attributes that the methods of its class add to, or take from."""
+        nodes = ast.walk(self.owner) if self.owner else ()
+        changed = (ast.unparse(each.target) for each in nodes if isinstance(each, ast.AugAssign))
+        return {each.removeprefix("self.") for each in changed if each.startswith("self.")}
+
     @property
     def header_end(self) -> int:
         return (self.node.returns or self.node).lineno

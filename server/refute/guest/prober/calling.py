@@ -36,7 +36,7 @@ MOST_ATTEMPTS = 6
 # An unbound name, a call that does not fit, or an attribute that is missing from no plain value.
 SLIP = re.compile(
     r"NameError|TypeError: .*(?:unexpected keyword|required positional|positional arguments? but)"
-    r"|AttributeError: (?:module |'(?!NoneType|MagicMock)[A-Z])"
+    r"|AttributeError: (?:module |'(?!NoneType)[A-Z])"
 )
 RAISE = dis.opmap["RAISE_VARARGS"]
 
@@ -237,7 +237,7 @@ class Caller:
 def _slip(error: BaseException) -> str:
     """An error that no input and no surroundings explain, as text; empty for any other."""
     text = f"{type(error).__name__}: {error}" if type(error).__module__ == "builtins" else ""
-    return text[:200] if SLIP.match(text) else ""
+    return text[:200] if SLIP.match(text) and Mock.__name__ not in text else ""
 
 
 def _is_of_screen(error: BaseException) -> bool:

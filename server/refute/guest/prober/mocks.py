@@ -134,7 +134,7 @@ def _parsers_taking_mocks() -> Iterator[None]:
     model: Any = getattr(sys.modules.get("pydantic.main"), "BaseModel", None)
     loads = json.loads
     parsers = {name: vars(model)[name] for name in PARSERS} if hasattr(model, PARSERS[0]) else {}
-    json.loads = lambda s, **options: s if type(s) is Mock else loads(s, **options)
+    json.loads = lambda s, **options: Mock() if _is_mock_text(s) else loads(s, **options)
     for name, parser in parsers.items():
         setattr(model, name, _lenient(parser))
     try:
@@ -143,6 +143,11 @@ def _parsers_taking_mocks() -> Iterator[None]:
         json.loads = loads
         for name, parser in parsers.items():
             setattr(model, name, parser)
+
+
+def _is_mock_text(value: object) -> bool:
+    """Joining or formatting a mock gives plain text."""
+    return isinstance(value, str) and str.strip(value) == NAME
 
 
 @functools.cache
