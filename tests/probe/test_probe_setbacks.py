@@ -136,9 +136,13 @@ def test_a_data_frame_has_the_columns_that_the_function_names(project):
 
         def revenue(sales: pd.DataFrame) -> float:
             return float((sales["price"] * sales["units"]).sum())
+
+        def dearest(sales):
+            return sales[sales["price"] > 1].groupby("shop")["price"].max()
         """
-    result = only(project, text)
-    assert (result.status, result.stand_ins) == ("OK", ("types",))
+    hinted, bare = probed(project, text).functions
+    assert (hinted.status, hinted.stand_ins) == ("OK", ("types",))
+    assert bare.status == "OK"
 
 
 def test_django_is_started_as_manage_py_does(project):
@@ -166,3 +170,15 @@ def test_django_is_started_as_manage_py_does(project):
 def test_a_module_that_does_without_django_runs_though_it_cannot_start(project):
     project({"manage.py": "import os\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'absent')"})
     assert only(project, "def first(xs: list[int]) -> int:\n    return xs[0]").status == "VIOLATED"
+
+
+def test_a_mock_of_too_few_items_is_no_fault_of_the_code(project):
+    text = """
+        def _area(width, height):
+            return 6
+
+        def framed(screen: object) -> int:
+            area = _area(*screen.size())
+            return area + 1
+        """
+    assert "TypeError" not in only(project, text, function="framed").reason

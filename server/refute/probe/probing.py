@@ -114,7 +114,8 @@ class Prober:
             made[answers] = start.answered(answers, start.arguments[call])
             outcome = made[answers].outcomes[call]
             # To mock the line of a real fault would hide it.
-            self._slip = outcome.slip and f"line {outcome.first_raised} raises {outcome.slip}"
+            if outcome.slip and not _slips_on_a_stand_in(spec, outcome):
+                self._slip = f"line {outcome.first_raised} raises {outcome.slip}"
             return outcome
 
         for answers, outcome in steered(self._target, spec.signature, run):
@@ -253,6 +254,15 @@ def _promise_of(search: Search, call: str) -> tuple[int, bool, int]:
     """How good a start a call is: it got far, has nothing empty in it, and is short."""
     is_full = all(parts(list(search.arguments[call].values()) or [True]))
     return len(search.trial.spec.target.statements_run(search.outcomes[call])), is_full, -len(call)
+
+
+def _slips_on_a_stand_in(spec: Specification, outcome: Outcome) -> bool:
+    """A guessed type may lack an attribute, and a mock gives `f(*items)` only one item."""
+    if outcome.slip.startswith("AttributeError"):
+        return bool(spec.signature.guessed)
+    failed = (s for lines, s in spec.target.statements.items() if outcome.first_raised in lines)
+    nodes = (node for each in failed for node in ast.walk(each))
+    return outcome.is_mocked and any(isinstance(node, ast.Starred) for node in nodes)
 
 
 def _why_none_returned(outcomes: Sequence[Outcome]) -> str:

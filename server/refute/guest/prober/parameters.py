@@ -67,8 +67,6 @@ CONVERTERS: dict[Any, tuple[str, str]] = {
 }
 RESULTS_ONLY = (abc.Generator, abc.AsyncIterator, abc.AsyncGenerator)
 DEEPEST_OBJECT = 3
-GUESS = Hint(UNION, [Hint(ANY), Hint(list, [Hint(int)])])
-"""For a parameter that has no hint."""
 MOST_COLUMNS = 12
 COLUMN = "[1.0, 4.0, 2.0]"
 
@@ -105,7 +103,7 @@ class Describer:
                 hint = (implied or {}).get(parameter.name, Hint(MOCK))
             shape = self.shape(hint, within, is_outermost=True)
             if is_needed and hint.origin is UNKNOWN and not hint.opaque:
-                shape = {**self.shape(GUESS, within, is_outermost=True), "is_guessed": True}
+                shape = {**self.shape(_guess(names), within, is_outermost=True), "is_guessed": True}
             described.append(
                 {
                     "name": parameter.name,
@@ -276,6 +274,14 @@ class Describer:
             return True
         file = getattr(sys.modules.get(origin.__module__), "__file__", None)
         return bool(file and self._is_project_file(file))
+
+
+def _guess(names: dict[str, Any]) -> Hint:
+    """For a parameter that has no hint, in a module with these names."""
+    options, pandas = [Hint(ANY), Hint(list, [Hint(int)])], sys.modules.get("pandas")
+    if pandas and any(each is pandas for each in names.values()):
+        options.append(Hint(pandas.DataFrame))
+    return Hint(UNION, options)
 
 
 def _is_marker(default: Any) -> bool:
