@@ -235,8 +235,12 @@ class Fan:
     def spin(self):
         return self.socket  # expect: ATTR
 
+class Bell:
+    def __init__(self):
+        self.socket.open()  # expect: ATTR
+
 def build(base):
-    return combined(Lamp, base), Fan()
+    return combined(Lamp, base), combined(Fan, base), Fan()
 """,
     },
     "a class that makes a subclass of whichever one it is called on": {

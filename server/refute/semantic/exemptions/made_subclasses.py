@@ -45,8 +45,10 @@ def _may_join(at: Frame, made: SourceClass, cls: SourceClass, name: str) -> bool
 
 
 def may_be_handed_over(at: Frame, cls: SourceClass) -> bool:
-    """Whether it is plain, and code near it makes classes of whatever bases it is given."""
+    """Whether it is plain and an argument, and code near it makes classes of any bases."""
     if any(each.package not in ("", "abc") for each in hierarchy.mro(at, cls)[:-1]):
+        return False
+    if not mentions.matches(at, cls.name, rf"(?<!class )\b\w+\([^()]*\b{cls.name}\s*[,)]"):
         return False
     files = (file for word in MAKERS for file in at.file.world.mentioning(at, word, Role.MAKER))
     near = (file for file in files if outside_stores.may_meet(at, file, cls.scope.file))
