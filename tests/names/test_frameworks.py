@@ -488,6 +488,24 @@ def area(shape: Shape):
         assert_marks(checker, project(files), files)
 
 
+def test_another_library_s_manager_gives_no_manager(project, install):
+    import django
+
+    site = django.__path__[0].removesuffix("django")
+    library = "from django.db.models import Manager\nclass Trees(Manager): ...\n"
+    python = install({"forest.py": library, "others.pth": site})
+    files = {
+        "app.py": """
+from forest import Trees
+def roots(trees: Trees):
+    list(trees.filter(parent=None))
+    list(trees)  # expect: PROTOCOL trees
+"""
+    }
+    with Checker(str(python)) as checker:
+        assert_marks(checker, project(files), files)
+
+
 def test_an_edit_in_another_file_changes_the_verdict(checker, project):
     head = "from django.db import models\n"
     root = project(

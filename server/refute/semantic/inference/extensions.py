@@ -53,7 +53,9 @@ def package_of(function: LiveFunction) -> str:
 
 def _of_callee(at: Frame, callee: Value) -> list[Library]:
     if type(callee) is LiveFunction:
-        return of_package(at, package_of(callee))
+        # A base that was made at run time may be known only through another package's subclass.
+        home = str(callee.entry.get("module")).partition(".")[0]
+        return of_package(at, package_of(callee)) or of_package(at, home)
     if type(callee) is ClassObject or type(callee) is Instance:
         return _of_class(at, callee.cls) or of_package(at, callee.cls.package)
     return []
