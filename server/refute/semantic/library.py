@@ -36,6 +36,8 @@ class Library:
     """Its class decorators that write a constructor, by their qualified names."""
     converts_items = False
     """Whether an item of its containers reads back as something other than was stored."""
+    is_set_up_by_project = False
+    """Whether no trial has it as the program does, so that what it rejects there shows nothing."""
     passes_for_builtins = False
     """Whether its subclasses of `float`, `str` and the like get out to stand for any such value."""
 

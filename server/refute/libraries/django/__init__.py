@@ -36,6 +36,7 @@ DATE_FIELD = "django.db.models.fields.DateField"
 
 
 class Django(Library):
+    is_set_up_by_project = True  # a trial has none of its apps, commands, routes or templates
     knows_reflection = True
     metaclasses = ("ModelBase", "ChoicesType", "ChoicesMeta")
 
@@ -43,10 +44,6 @@ class Django(Library):
         is_known = apps.is_model(model, base) or base.name in CLOSED
         is_known |= cls.qualified == settings.LAZY
         return Openness.CLOSED if is_known else None
-
-    def has_other_state(self, model: Model) -> bool:
-        # A trial has none of the project's apps, commands, routes or templates.
-        return True
 
     def given_names(self, model: Model, value: Instance | ClassObject) -> Iterator[str]:
         if value.cls.qualified == settings.LAZY:

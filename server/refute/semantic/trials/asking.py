@@ -81,7 +81,7 @@ def is_taught(at: Frame, word: str, uses: str) -> bool:
 def may_differ(at: Frame, recipe: Recipe) -> bool:
     """Whether the library may be in another state in the program than in a trial."""
     library = at.env.library(recipe.package)
-    return bool(library and library.has_other_state(at.model))
+    return bool(library and (library.is_set_up_by_project or library.has_other_state(at.model)))
 
 
 def tested(at: Frame, recipe: Recipe) -> Recipe:

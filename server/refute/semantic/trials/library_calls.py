@@ -108,6 +108,9 @@ def of(call: Call) -> LibraryCall | None:
         return None
     callee = call.callee.receivers[0]
     found = LibraryCall(call, None if callee is ANY else callee)
+    library = found.written.module and found.at.env.library(found.written.package)
+    if library and library.is_set_up_by_project:
+        return None
     if found.written.module and found.callee is None:
         # With stand-ins, the code before it might give a callee of another class.
         found.written = found.replayed

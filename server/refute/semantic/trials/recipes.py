@@ -63,6 +63,8 @@ def of(expression: Expression, depth: int = 0) -> Recipe:
     at, value = expression.model.frame, only(expression.receivers)
     if found := named(at, value):
         return found
+    if type(value) is ClassObject and not value.cls.package:
+        return ANYTHING  # a library that gives the project's class here gives another in a trial
     found = _as_written(expression, depth + 1) if depth < DEEPEST else ANYTHING
     if found.is_guess and (by_value := _by_value(expression, value)):
         return by_value
