@@ -434,3 +434,9 @@ async def show(feed):
 def test_only_a_compiled_exception_is_held_to_its_stub(accused):
     app = "import unittest\nunittest.SkipTest()\nUnicodeDecodeError('utf-8')\n"
     assert accused({"app.py": app}) == ["ARITY UnicodeDecodeError"]
+
+
+def test_a_quoted_name_cannot_be_joined_in_an_annotation_that_is_evaluated(accused):
+    app = 'class Row: ...\nowner: "Row" | None = None\neither: int | "Row" = 1\n'
+    assert [each.split()[0] for each in accused({"app.py": app})] == ["PROTOCOL", "PROTOCOL"]
+    assert accused({"app.py": f"from __future__ import annotations\n{app}"}) == []

@@ -187,6 +187,8 @@ class Handed(NamedTuple):
 
     callee: Ref
     keywords: tuple[str, ...]
+    item: Ref = NOTHING
+    """What it gets if the callee is a built-in that applies it to each item, as `sorted` does."""
 
 
 POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)

@@ -54,4 +54,4 @@ def _only_appends(terms: list[t.Term], user: t.Term) -> bool:
         return user.name in METHODS
     if type(user) is t.Call:
         return t.last_name(terms, user.callee) in READERS
-    return isinstance(user, t.Item | t.Index | t.Truth)
+    return isinstance(user, t.Item | t.Index | t.Truth | t.Spread)

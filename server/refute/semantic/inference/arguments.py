@@ -41,6 +41,8 @@ class Arguments:
     """More keywords may come, from a `**mapping`."""
     strict: bool = False
     """Arguments of the wrong type give nothing, as for an operator."""
+    spread_item: Lazy | None = None
+    """Any one of them, if the only positional arguments are `*items`."""
 
     @staticmethod
     def of(*types: Type, strict: bool = False) -> Arguments:
@@ -76,6 +78,8 @@ def written(frame: Frame, call: t.Call) -> Arguments:
             found.spreads = packed.spreads
         else:
             found.spreads = True
+            if len(call.arguments) == 1:
+                found.spread_item = partial(frame.item_of, term.items)
     for name, ref in call.keywords:
         if name:
             found.keywords[name] = partial(frame.value, ref)

@@ -30,6 +30,8 @@ NO, MAYBE, YES = range(3)
 Found = dict[str, list[Type]]
 PROMOTIONS = {"builtins.float": ("int", "bool"), "builtins.complex": ("int", "float", "bool")}
 NOT_MEMBERS = {"__slots__", "__init__", "__class_getitem__", "__doc__"}
+GIVE_THE_VARIABLE = {"__next__", "__abs__", "__anext__", "__reversed__"}
+SEQUENCES = ("builtins.list", "builtins.tuple")
 DEEPEST = 6
 
 
@@ -61,6 +63,9 @@ def _fit(at: Frame, form: Value, value: Value, found: Found, depth: int) -> int:
         return YES
     if type(form) is ClassObject and form.cls.qualified == "builtins.object":
         return YES
+    if value is ANY and type(form) is Form and form.name == "Callable" and len(form.args) == 2:
+        # What a function takes says nothing of what the other arguments hold.
+        return max([MAYBE, *(_unsure(each, found) for each in form.args[1])])
     if value is ANY or depth > DEEPEST:
         return _unsure(form, found)
     if form is NONE:
@@ -173,11 +178,12 @@ def _fit_protocol(
         fits = (fit(at, want, at.member(value, name), {}, depth + 1) for name, want in stated)
         return min(fits, default=YES)
     # The variable of `SupportsIter` is the iterator, and that of `Iterable` is its item.
-    is_result = names < {"__next__", "__abs__", "__anext__"} or protocol.name == "SupportsIter"
+    is_result = names < GIVE_THE_VARIABLE or protocol.name == "SupportsIter"
     if len(form.args) == 1 and len(names) == 1 and is_result:
         gives = at.method_result(value, names.pop())
         return fit(at, form.args[0], gives, found, depth + 1) or _unsure(form, found)
-    if names == {"__iter__"} and value.args:
+    is_sequence = names == {"__len__", "__getitem__"} and value.cls.qualified in SEQUENCES
+    if value.args and (is_sequence or names == {"__iter__"}):
         gives = at.each(at.method_result(value, "__iter__"), type(at).method_result, "__next__")
         return fit(at, form.args[0], gives, found, depth + 1) or _unsure(form, found)
     return _unsure(form, found)

@@ -15,7 +15,7 @@ from refute.semantic.inference import (
     outside_stores,
     type_forms,
 )
-from refute.semantic.inference.arguments import Arguments
+from refute.semantic.inference.arguments import Arguments, Lazy
 from refute.semantic.inference.class_making import HARMLESS, MANAGERS
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import Frame, only
@@ -141,9 +141,17 @@ def _texts(at: Frame, names: Type) -> list[str]:
 def _gather(at: Frame, arguments: Arguments) -> Type:
     """Its stub says that it gives a tuple, so as to tell the items apart. It gives a list."""
     results = Instance(at.env.live_class("builtins", "list"))
-    if not arguments.spreads and not arguments.keywords and not arguments.unpacks:
-        awaitables = [namespaces.receivers(each()) for each in arguments.positional]
-        results.items = tuple(at.each(each, operators.result_of_await) for each in awaitables)
+    keeps_errors = arguments.get(-1, "return_exceptions") is not None
+    errors = (Instance(at.env.live_class("builtins", "Exception"), False),) * keeps_errors
+
+    def outcome(awaitable: Lazy) -> Type:
+        found = at.each(namespaces.receivers(awaitable()), operators.result_of_await)
+        return join([found or UNKNOWN, errors])
+
+    if arguments.spread_item:
+        results.args = (outcome(arguments.spread_item),)
+    elif not arguments.spreads:
+        results.items = tuple(map(outcome, arguments.positional))
         results.args = (join(results.items) or UNKNOWN,)
     return (Instance(at.env.live_class("asyncio", "Future"), False, ((results,),)),)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from refute.semantic.inference import (
     call_sites,
     class_making,
+    enums,
     generics,
     hierarchy,
     live_values,
@@ -56,6 +57,8 @@ def lookup(at: Frame, value: Receiver, name: str, skipped: Class | None = None) 
     if name in ("__init__", "__new__") and _is_written_for_it(at, order, holder):
         return UNKNOWN
     if type(holder) is LiveClass:
+        if holder.package == "enum" and name in ("name", "value") and type(value) is Instance:
+            return enums.attribute(at, value.cls, name)
         entry = holder.table["members"][name]
         if entry["kind"] in ("function", "class"):
             found = _bound(at, live_values.value_of(at, entry, holder, name), value)

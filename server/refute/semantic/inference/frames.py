@@ -17,7 +17,7 @@ from refute.semantic.inference.values import (
     known,
 )
 from refute.syntax.reads import ASSIGNED, Node
-from refute.syntax.terms import Ref
+from refute.syntax.terms import Item, Ref
 
 if TYPE_CHECKING:
     from refute.semantic.inference.arguments import Binding
@@ -110,6 +110,9 @@ class Frame(Node):
                 if type(self.memo[ref]) is tuple:
                     self.memo[ref] = found
         return found
+
+    def item_of(self, ref: Ref) -> Type:
+        return EVALUATORS[Item](self, Item(ref))
 
     def values(self, refs: Iterable[Ref]) -> Type:
         return join(map(self.value, refs))

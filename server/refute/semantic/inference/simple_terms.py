@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from refute.semantic.inference import call_sites, members, namespaces, type_forms, variables
+from refute.semantic.inference import (
+    call_sites,
+    members,
+    namespaces,
+    type_forms,
+    variables,
+)
 from refute.semantic.inference.frames import Frame, evaluates, only
 from refute.semantic.inference.values import (
     ANY,
@@ -137,12 +143,17 @@ def display(at: Frame, term: t.Display) -> Type:
     plain = Instance(at.env.live_class(*path))
     if not term.items or len(term.items) > LONGEST_DISPLAY or term.type in ("str", "slice"):
         return (replace(plain, items=()) if term.type == "tuple" and not term.items else plain,)
-    items = tuple([at.value(ref) or UNKNOWN for ref in term.items])
+    items = tuple([_element(at, ref) or UNKNOWN for ref in term.items])
     groups = (items[::2], items[1::2]) if term.type == "dict" else (items,)
     plain.args = tuple(join([tuple(map(unspecific, each)) for each in group]) for group in groups)
     if term.type == "tuple" and not any(type(at.terms[ref]) is t.Spread for ref in term.items):
         plain.items = items
     return (plain,)
+
+
+def _element(at: Frame, ref: t.Ref) -> Type:
+    term = at.terms[ref]
+    return at.item_of(term.items) if type(term) is t.Spread else at.value(ref)
 
 
 @evaluates(t.FunctionDef)

@@ -253,13 +253,16 @@ def unspecific(value: Value) -> Value:
     return widened(value) if type(value) is Instance and value.items is None else value
 
 
+FIXED_CONTENTS = ("tuple", "CoroutineType", "Task")
+
+
 def without_contents(values: Type, declared_too: bool = False) -> Type:
     """The same containers, once anything may have been put into them."""
     return tuple([_emptied(value, declared_too) for value in values])
 
 
 def _emptied(value: Value, declared_too: bool) -> Value:
-    if type(value) is not Instance or not value.args or value.cls.name == "tuple":
+    if type(value) is not Instance or not value.args or value.cls.name in FIXED_CONTENTS:
         return value
     return replace(value, args=(), items=None) if declared_too or not value.basis else value
 

@@ -26,6 +26,7 @@ from refute.semantic.inference.values import (
     ClassObject,
     Function,
     Instance,
+    LiveFunction,
     Module,
     Packed,
     Signature,
@@ -240,7 +241,16 @@ def own_self(at: Frame) -> type_forms.Solution:
 
 @evaluates(t.Handed)
 def handed(at: Frame, term: t.Handed) -> Type:
-    return at.each(at.value(term.callee), _handed, term.keywords)
+    callees = at.value(term.callee)
+    if term.item == t.NOTHING:
+        return at.each(callees, _handed, term.keywords)
+    return at.value(term.item) if callees and all(map(_is_builtin, callees)) else UNKNOWN
+
+
+def _is_builtin(callee: Value) -> bool:
+    if type(callee) is LiveFunction:
+        return extensions.package_of(callee) == "builtins"
+    return type(callee) is ClassObject and callee.cls.package == "builtins"
 
 
 def _handed(at: Frame, callee: Value, keywords: tuple[str, ...]) -> Type:

@@ -33,6 +33,7 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert", ast.Eq: "eq", ast.NotEq: "ne",
     ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
+ORDERING = ("sorted", "sort", "min", "max")
 
 
 class Expressions(InlineScopes, ABC):
@@ -152,9 +153,12 @@ class Expressions(InlineScopes, ABC):
             self.guard = self.add_guard(Guard(guard, catches=tuple(errors)))
         if name == "cast" and len(node.args) == 2:
             arguments: tuple[Ref, ...] = self._type(node.args[0]), self.lower(node.args[1])
+        elif name in ("map", "filter") and len(node.args) == 2:
+            items = self._argument(node.args[1], callee, node)
+            arguments = self._argument(node.args[0], callee, node, items), items
         else:
             arguments = tuple([self._argument(argument, callee, node) for argument in node.args])
-        keywords = tuple([self._keyword(name, keyword) for keyword in node.keywords])
+        keywords = tuple([self._keyword(name, each, callee, arguments) for each in node.keywords])
         if self.guard != guard:
             # A function that is handed to `assertRaises` runs under it.
             self.unit.conditional.update(dict.fromkeys(arguments[1:], self.guard))
@@ -169,18 +173,26 @@ class Expressions(InlineScopes, ABC):
             self.widen(node.args[0], arguments[1])
         return self._narrowed(node, term)
 
-    def _argument(self, node: ast.expr, callee: Ref, call: ast.Call) -> Ref:
+    def _argument(self, node: ast.expr, callee: Ref, call: ast.Call, over: Ref = t.NOTHING) -> Ref:
         if type(node) is ast.Lambda:
             keywords = tuple(keyword.arg or "" for keyword in call.keywords)
-            return self._lambda(node, self.add(t.Handed(callee, keywords)), callee)
+            item = over if over == t.NOTHING else self.add(t.Item(over))
+            return self._lambda(node, self.add(t.Handed(callee, keywords, item)), callee)
         # An object's dictionary is handed to a function to be read, `globals()` often to be filled.
         is_read = last_name(call.func) not in ("exec", "eval") and not reflection.is_scope(node)
         return self.only_read(node) if is_read else self.lower(node)
 
-    def _keyword(self, callee: str, node: ast.keyword) -> tuple[str, Ref]:
+    def _keyword(
+        self, name: str, node: ast.keyword, callee: Ref, arguments: tuple[Ref, ...]
+    ) -> tuple[str, Ref]:
         if node.arg is None:
             return "", self._spread(node.value)
-        return node.arg, (self._type if callee == "TypeVar" else self.lower)(node.value)
+        if node.arg == "key" and type(node.value) is ast.Lambda and name in ORDERING:
+            over = arguments or t.operands(self.terms[callee])
+            item = self.add(t.Item(over[0])) if len(over) == 1 else t.NOTHING
+            first = UNKNOWN if item == t.NOTHING else self.add(t.Handed(callee, ("key",), item))
+            return node.arg, self._lambda(node.value, first)
+        return node.arg, (self._type if name == "TypeVar" else self.lower)(node.value)
 
     def _spread(self, mapping: ast.expr) -> Ref:
         term = self.only_read(mapping)

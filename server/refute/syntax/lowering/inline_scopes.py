@@ -82,7 +82,7 @@ class InlineScopes(Builder, ABC):
         for position, part in enumerate(target.elts):
             if isinstance(part, ast.Starred):
                 shift = len(target.elts)
-                parts.append((part.value, self.add(t.Display("list"))))
+                parts.append((part.value, self.add(t.Display("list", (self.add(t.Item(value)),)))))
             else:
                 parts.append((part, self.add(t.Item(value, position - shift))))
         return parts
