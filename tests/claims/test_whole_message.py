@@ -80,6 +80,10 @@ CHANGES.add(
     ? Rates\n\n- inn/desk.py: already refunds cancelled stays through the gateway
     ? Rates\n\n- inn/desk.py: refund cancelled stays by voucher\n- keys/keys.go: the same
     ? Updated NOTES.md
+    - Rates\n\n- Fill the cache for allauth's get_current_site()
+    - Rates\n\nThe case is pinned by test_rate_per_\nbed.
+    - Add 6 LocalCodingWorker node stubs
+    - Added test:server:coverage script
     ? test: more\n\n- inn/desk.py: the flag\n- inn/booking.py: the cost\n- keys/keys.go: the size
     - Add Shield.md tracking to the rates
     !! Add Shield.md to the inn

@@ -38,6 +38,8 @@ SIGNATURE = pattern(r"generated (?:with|by) ")
 GOES = pattern(
     r"\b(?:remov|delet|drop|eliminat|renam|replac|revert|merg|inlin|prior|old|former|instead)|→|->"
 )
+# In "Django's `get_site()`", it may be a library's.
+OF_ANOTHER = pattern(r"\w['\u2019]s $")
 CONTEXT = 300
 ADDS = pattern(r"\b(?:add(?:s|ed)?|new) $")
 NOW = pattern(r"(<name>) now \w")
@@ -81,7 +83,9 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
     if NEW_TESTS.search(mask, 0, end) and not EXPERIMENT.search(clause.phrase.text):
         yield Claim(Kind.TESTS_EXIST, action=Action.MENTION)
     adds = act is not None and act.action in (Action.ADD, Action.EXTRACT, Action.DOCUMENT)
-    objects = [t.name.text for t in act.predicate.objects if t.name] if act and adds else []
+    things = act.predicate.objects if act and adds else []
+    # "6 `Worker` stubs" are of that kind, and none is so named.
+    objects = [t.name.text for t in things if t.name and (t.named or not t.count)]
     for match, name in _names(clause.phrase):
         before, after = mask[: match.start()], mask[match.end() :]
         place = bisect_left(passage.phrase.offsets, clause.phrase.offsets[match.start()])
@@ -104,7 +108,7 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
                     indirect=is_shown,
                     doubt=ambiguity.A_POINTER if is_shown else "",
                 )
-        elif GOES.search(context):
+        elif GOES.search(context) or OF_ANOTHER.search(before) or name.text.endswith("_"):
             continue
         elif name.is_identifier and name.text.isascii() and not name.is_path:
             is_called = clause.phrase.text[: match.end()].rstrip("`").endswith(")")

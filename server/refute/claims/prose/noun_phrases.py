@@ -25,7 +25,7 @@ BOUNDARY = pattern(
     rf"(?:^| )(?:and (?=into ))?(?P<preposition>{PREPOSITIONS})(?= |$)"
     r"| ?(?P<arrow>→|-+>|=>|⇒|➜) ?"
     rf"|(?P<stop>,? (?:{SUBORDINATORS})(?![\w-])|, \w+ing\b| \w+ing(?= (?:the|an?|that|all)\b)"
-    r"|:| [-\u2013]+ |—)"
+    r"|:(?![a-z])| [-\u2013]+ |—)"
 )
 CONJUNCTION = pattern(r",? (?:and|&|\+|plus|along with) |, ?| / ")
 TOKEN = pattern(r"(?P<name><name>)|<version>|[^\s]+")
