@@ -70,10 +70,15 @@ export class CodeServer {
   /** The running language servers of this installation, with their command lines. */
   servers(): { pid: number; command: string }[] {
     const launcher = `${this.scratch.path("editor/extensions")}/refute`;
-    return execFileSync("ps", ["-Aww", "-o", "pid=,args="], { encoding: "utf8" })
+    const found = execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,args="], { encoding: "utf8" })
       .split("\n")
       .filter((line) => line.includes(launcher) && line.endsWith("launch.py server"))
-      .map((line) => ({ pid: Number.parseInt(line, 10), command: line.replace(/^\s*\d+ /, "") }));
+      .map((line) => {
+        const [pid, parent, ...words] = line.trim().split(/\s+/);
+        return { pid: Number(pid), parent: Number(parent), command: words.join(" ") };
+      });
+    // A forked worker has its server's command line.
+    return found.filter((each) => !found.some((other) => other.pid === each.parent));
   }
 
   /** All that the extension has written to its log. */

@@ -131,11 +131,12 @@ test("a notebook is judged by its kernel, and not by the project's environment",
   const metadata = { language_info: { name: "python" } };
   editor.scratch.write("shop/roots.ipynb", { cells, metadata, nbformat: 4, nbformat_minor: 2 });
   await editor.open("shop/roots.ipynb");
-  await expect(editor.status).toContainText(/Python 3\.14.*1 not checked/);
+  await expect(editor.status).toContainText("Python 3.14");
+  await expect(editor.squiggles("error")).toHaveCount(1);
   editor.scratch.write("shop/.vscode/settings.json", {
     "standIn.jupyter": editor.scratch.path("kernel/bin/python"),
   });
   await expect(editor.status).toContainText("Python 3.9");
-  await expect(editor.squiggles("error")).toHaveCount(1);
+  await expect(editor.squiggles("error")).toHaveCount(2);
   await editor.screenshot("kernel");
 });
