@@ -10,6 +10,7 @@ import sys
 from refute import __version__
 from refute.finding import RefuteError
 from refute.output.style import complaint
+from refute.project.own_bytecode import keep_own_bytecode
 
 # Each command's class, below `refute`, and its line of help.
 GROUPS = {
@@ -104,6 +105,8 @@ def main(argv: list[str] | None = None) -> int:
         return COULD_NOT_RUN
     if rest and f"{name} {rest[0]}" in SUBCOMMANDS:
         name = f"{name} {rest.pop(0)}"
+    if argv is None:  # the process is refute's own
+        keep_own_bytecode()
     place, summary = (COMMANDS | SUBCOMMANDS)[name]
     could_not_run = COULD_NOT_RUN
     try:

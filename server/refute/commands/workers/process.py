@@ -19,7 +19,11 @@ from typing import Any, NamedTuple, NoReturn
 from refute.finding import RefuteError
 
 CHILD = "refute.commands.workers.child"
-BOOT = f"import sys; sys.path[:] = sys.argv[4:]; import {CHILD} as c; c.serve(*sys.argv[1:4])"
+BOOT = (
+    "import sys; sys.path[:] = sys.argv[4:];"
+    " import refute.project.own_bytecode as b; b.keep_own_bytecode();"
+    f" import {CHILD} as c; c.serve(*sys.argv[1:4])"
+)
 OPEN_FILES = "/proc/self/fd"
 SECONDS_TO_END = 5
 
