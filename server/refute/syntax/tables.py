@@ -10,11 +10,15 @@ ATOM = rf"""(?:{NUMBER}|"[^"\\\r\n]*+"|'[^'\\\r\n]*+'|True|False|None)"""
 
 def without_tables(text: str) -> str:
     """With `*()` or `**{}` for the rest of each. All other code stays in its place."""
-    if len(text) > LARGE:
-        value = _value(DEEPEST)
-        text = _blanked(text, r"[\[({]", value, "*(),")
-        text = _blanked(text, r"\{", rf"{ATOM}\s*+:\s*+{value}", "**{},")
-    return text
+    if len(text) <= LARGE:
+        return text
+    kept = 1000 * LARGE // len(text)
+    # The exact patterns take longer to compile than most files take to parse.
+    if not re.search(rf"(?a)[\[({{](?:(?:{ATOM}|[\s:()\[\]{{}}])*+,){{{kept}}}", text):
+        return text
+    value = _value(DEEPEST)
+    text = _blanked(text, r"[\[({]", value, "*(),", kept)
+    return _blanked(text, r"\{", rf"{ATOM}\s*+:\s*+{value}", "**{},", kept)
 
 
 def _value(depth: int) -> str:
@@ -26,13 +30,12 @@ def _value(depth: int) -> str:
     return f"(?:{'|'.join([ATOM, *nested])})"
 
 
-def _blanked(text: str, opening: str, item: str, filler: str) -> str:
+def _blanked(text: str, opening: str, item: str, filler: str, kept: int) -> str:
     def blanked(run: re.Match[str]) -> str:
         # The tree counts columns in bytes.
         first, *others = map(len, run[2].encode(errors="replace").splitlines())
         return run[1] + "\n".join([filler.ljust(first), *(" " * each for each in others)])
 
-    kept = 1000 * LARGE // len(text)
     items = rf"(?:\s*+{item} *+,)"
     pattern = rf"(?a)({opening}{items}{{{kept}}}+)({items}{{{kept},}}+)"
     return re.sub(pattern, blanked, text)
