@@ -306,3 +306,41 @@ def test_only_the_user_can_go_online(refute, project, registry):
     assert [finding["kind"] for finding in json.loads(done.stdout)["app.py"]["findings"]] == [
         "PACKAGE"
     ]
+
+
+SHOP = {
+    "pyproject.toml": '[project]\nname = "shop"\n[project.scripts]\nsell = "shop.sell:main"',
+    "src/shop/__init__.py": "",
+    "src/shop/pricing.py": "def total(): ...",
+}
+AS_SCRIPT = "from pricing import total\nif __name__ == '__main__':\n    total()\n"
+OUTSIDE = {"tests/test_it.py": "from pricing import total"}
+
+
+@pytest.mark.parametrize(
+    ("files", "is_accused"),
+    [
+        (OUTSIDE, True),
+        (OUTSIDE | {"tests/test_other.py": ADDS + "sys.path.append(str(HERE.parent))"}, True),
+        (OUTSIDE | {"tests/test_other.py": ADDS + "sys.path.append('src/shop')"}, False),
+        (OUTSIDE | {"tests/test_other.py": ADDS + "sys.path.append(os.environ['A'])"}, False),
+        (OUTSIDE | {"Makefile": "test:\n\tPYTHONPATH=src/shop pytest"}, False),
+        (OUTSIDE | {"legacy/pricing.py": "def total(): ..."}, False),
+        (OUTSIDE | {"pyproject.toml": '[project]\nname = "scripts"'}, False),
+        ({"src/shop/sell.py": AS_SCRIPT}, True),
+        ({"src/shop/tool.py": AS_SCRIPT}, False),
+        ({"src/shop/sell.py": ADDS + "sys.path.append(str(HERE))\n" + AS_SCRIPT}, False),
+        (
+            {
+                "src/shop/sell.py": "from shop import start\n" + AS_SCRIPT,
+                "src/shop/start.py": "from shop import paths",
+                "src/shop/paths.py": ADDS + "sys.path.append(str(HERE))",
+            },
+            False,
+        ),
+    ],
+)
+def test_a_module_of_the_own_package_is_imported_without_its_name(ask, files, is_accused):
+    found = ask(files | SHOP | files, online=False).findings
+    expected = [("MODPATH", ["shop.pricing"])] * is_accused
+    assert [(each.kind, list(map(str, each.suggestions))) for each in found] == expected

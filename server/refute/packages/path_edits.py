@@ -17,19 +17,25 @@ DEEPEST = 40
 
 def may_lead_outside(source: Source, path: Path, top: Path) -> bool:
     """False if each folder that the file adds can be worked out, and exists below `top`."""
+    return not all(
+        any(os.path.isdir(folder) and folder.is_relative_to(top) for folder in folders or ())
+        for folders in added_folders(source, path, top)
+    )
+
+
+def added_folders(source: Source, path: Path, top: Path) -> list[list[Path] | None]:
+    """For each edit, the folders that it may add; None if it cannot be followed."""
     if "addsitedir" not in source.text and not MAY_EDIT.search(source.text):
-        return False
+        return []
     try:
         edits = _Edits(list(ast.walk(source.tree)), path)
     except Unreadable:
-        return True
+        return [None]
     starts = (path.parent, top)  # a relative path starts from wherever the file is run
-
-    def is_inside(added: str | None) -> bool:
-        folders = [Path(os.path.normpath(start / added)) for start in starts if added is not None]
-        return any(os.path.isdir(folder) and folder.is_relative_to(top) for folder in folders)
-
-    return not all(map(is_inside, edits.added()))
+    return [
+        None if added is None else [Path(os.path.normpath(start / added)) for start in starts]
+        for added in edits.added()
+    ]
 
 
 class _Edits:

@@ -10,9 +10,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refute.finding import Finding, Kind, NotChecked
+from refute.finding import Finding, Kind, NotChecked, Suggestion
 from refute.packages import distributions
 from refute.packages.installing import install_command
+from refute.packages.own_members import full_name
 from refute.packages.python_repository import (
     IMPORTED,
     PythonRepository,
@@ -97,6 +98,13 @@ class PythonPackages:
         others = other_pythons(top, self.interpreter)
         if standard and not known and (not others or is_documented(top, source, span.line)):
             return replace(mention, reason=standard)
+        is_own = not (guarded or known or standard or distributions.is_common_dependency(module))
+        if is_own and (full := full_name(top, path, source, self.declared, self.repository)):
+            detail = f"`{top}` can be imported here only as `{full}`"
+            evidence = ("Nothing in the project puts its folder on the import path.",)
+            meant = (Suggestion(full),) * (f"import {top}" not in text)  # that would bind no `top`
+            fault = Finding(Kind.MODPATH, span, top, detail, evidence, meant)
+            return replace(mention, reason=UNDECLARED, fault=fault)
         excuse = "" if guarded else self._excuse(module, path, source, text)
         if standard and not known:
             detail = f"{self.interpreter.label} has no module `{top}`"

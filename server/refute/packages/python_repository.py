@@ -87,15 +87,15 @@ class PythonRepository(RepositoryFiles):
     def requested(self) -> dict[str, Path]:
         """Each distribution that any manifest or install script asks for, and where."""
         found = {name: path for said in self._manifests for name, path in said.where.items()}
-        for path in self._named(INSTALLING_FILE):
-            found = dict.fromkeys(requirement_names(installed_by(self._text(path))), path) | found
-        for path in self._named(LISTING_FILE):
-            found = dict.fromkeys(map(normalised, NAME.findall(self._text(path))), path) | found
+        for path in self.named(INSTALLING_FILE):
+            found = dict.fromkeys(requirement_names(installed_by(self.text(path))), path) | found
+        for path in self.named(LISTING_FILE):
+            found = dict.fromkeys(map(normalised, NAME.findall(self.text(path))), path) | found
         return found
 
     @cached_property
     def imported(self) -> set[str]:
-        texts = map(self._text, self._named(r".*\.py"))
+        texts = map(self.text, self.named(r".*\.py"))
         return {module for text in texts for module in IMPORTED.findall(text)}
 
     def may_supply(self, top: str, path: Path, source: Source) -> str:
@@ -107,7 +107,7 @@ class PythonRepository(RepositoryFiles):
         if self._absent_submodule:
             return f"the git submodule {self._absent_submodule} is not checked out"
         quoted = rf"""["']{top}["'.]"""
-        for file, code in [(path, source), *self._run_before(path, source)]:
+        for file, code in [(path, source), *self.run_before(path, source)]:
             is_served = "sys.modules" in code.text and re.search(quoted, code.text)
             if is_served or self._leads_outside(file, code):
                 return f"{file.name} changes where imports are found"
@@ -118,7 +118,7 @@ class PythonRepository(RepositoryFiles):
             self._edits[file] = code.text, may_lead_outside(code, file, self.top)
         return self._edits.get(file, ("", False))[1]
 
-    def _run_before(self, path: Path, source: Source) -> Iterator[tuple[Path, Source]]:
+    def run_before(self, path: Path, source: Source) -> Iterator[tuple[Path, Source]]:
         folders = path.parents[: len(path.parts) - len(self.top.parts)]
         names = ("conftest.py", "__init__.py", "sitecustomize.py")
         files = [folder / name for folder in folders for name in names]
@@ -127,7 +127,7 @@ class PythonRepository(RepositoryFiles):
         for file in dict.fromkeys(files):
             if file.suffix == ".py" and file != path:
                 if file not in self._sources:
-                    self._sources[file] = Source(self._text(file), source.fallback)
+                    self._sources[file] = Source(self.text(file), source.fallback)
                 yield file, self._sources[file]
 
     @cached_property
@@ -156,8 +156,8 @@ class PythonRepository(RepositoryFiles):
                     folder = os.path.dirname(folder)
             elif name.isidentifier() and os.path.islink(path):
                 found.setdefault(name, path)
-        for file in self._named(BUILD_FILE):
-            for name in BUILT_MODULE.findall(self._text(file)):
+        for file in self.named(BUILD_FILE):
+            for name in BUILT_MODULE.findall(self.text(file)):
                 found.setdefault(name.replace("-", "_"), str(file))
         if (self.top / "__init__.py").is_file():
             found.setdefault(self.top.name, str(self.top))
@@ -172,21 +172,21 @@ class PythonRepository(RepositoryFiles):
     @cached_property
     def _ignored_modules(self) -> list[str]:
         lines = [
-            line for path in self._named(r"\.gitignore") for line in self._text(path).splitlines()
+            line for path in self.named(r"\.gitignore") for line in self.text(path).splitlines()
         ]
         names = [line.strip().rpartition("/")[2] for line in lines if line[:1] not in "#!"]
         return [name for name in names if name.endswith(".py") and name != "*.py"]
 
     @cached_property
     def _absent_submodule(self) -> str:
-        paths = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", self._text(self.top / ".gitmodules"))
+        paths = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", self.text(self.top / ".gitmodules"))
         return next((path for path in paths if not any((self.top / path).glob("*"))), "")
 
-    def _named(self, pattern: str | re.Pattern[str]) -> list[Path]:
+    def named(self, pattern: str | re.Pattern[str]) -> list[Path]:
         matches = re.compile(pattern).fullmatch
         return [Path(path) for path in self.paths if matches(os.path.basename(path))]
 
-    def _text(self, path: Path) -> str:
+    def text(self, path: Path) -> str:
         self._stamps.setdefault(path, file_stamp(path))
         with contextlib.suppress(OSError, BadManifest):
             if path.stat().st_size <= LARGEST_READ:

@@ -11,7 +11,9 @@ from json.fast import load
 
 `json` exists and has no submodule `fast`. The finding covers the first false segment of the path.
 A literal that is given to `importlib.import_module` is checked in the same way.
-A module that only another Python's standard library has, as `cgi` on 3.13, is reported too.
+A module that only another Python's standard library has, as `cgi` on 3.13, is reported too. So is a
+module of the project's own package that an entry point, or a file outside its folder, imports
+without the package's name.
 
 ## When it stays quiet
 
@@ -20,6 +22,7 @@ A module that only another Python's standard library has, as `cgi` on 3.13, is r
 - The package is a namespace, to which another distribution may add the module.
 - The submodule exists on disk, even if nothing has imported it or it fails to import, unless
   its own error says that there is no such module.
+- An edit of `sys.path`, a script or a setting may put the module's folder on the import path.
 - The import is guarded by a `try` that catches its error, or by a test of the platform or version.
 
 ## What to do

@@ -64,7 +64,16 @@ def _beside_a_script(at: Frame, name: str) -> list[Module]:
         return []
     is_script = unit.as_script or any(type(s) is CallSite and s.discarded for s in unit.sites)
     is_meant = is_script and name not in at.notes(world.file(found.file)).imports
-    return [_local(world, name, found)] if is_meant else []
+    return [_local(world, name, found)] if is_meant and not _is_entry_point(at) else []
+
+
+def _is_entry_point(at: Frame) -> bool:
+    """Whether an installed command loads the file, and the file leaves the import path as it is."""
+    file, index = at.file, at.file.world.index
+    if index is None or "sys.path" in (file.world.text(at.node, file.path) or ""):
+        return False
+    manifest = file.world.text(at.node, str(index.root / "pyproject.toml")) or ""
+    return re.search(rf"""["']{re.escape(file.module)}:""", manifest) is not None
 
 
 def _in_projects_above(at: Frame, name: str, folders: list[str]) -> list[Module]:
