@@ -370,3 +370,29 @@ def test_a_keyword_on_a_later_line_is_explained(project):
     root = project({"app.py": "import tools\ntools.slug(\n    word='a',\n)", "tools.py": TOOLS})
     with Checker("self") as checker:
         assert [each.outcome for each in checker.explain(root / "app.py", {3})] == ["refuted"]
+
+
+@pytest.mark.parametrize(
+    ("making", "expected"),
+    [
+        (
+            "space['count'] = len([space[key[1:]] for key in space if key[0] == '+'])",
+            ["KWARG path"],
+        ),
+        ("space['__init__'] = lambda self, **options: None", []),
+        ("for key in list(space): space[key] = loosened(space[key])", []),
+        ("for key in list(space): space[key] = loosened(space[key]); str(space[key])", []),
+    ],
+)
+def test_a_librarys_metaclass_may_replace_a_constructor(accused, install, making, expected):
+    library = f"""
+def loosened(member): return (lambda *args, **options: None) if callable(member) else member
+class Making(type):
+    def __new__(cls, name, bases, space):
+        {making}
+        return super().__new__(cls, name, bases, space)
+class Screen(metaclass=Making): ...
+"""
+    app = "import screens\nclass Picker(screens.Screen):\n    def __init__(self, start=0): ...\n"
+    python = install({"screens.py": library})
+    assert accused({"app.py": app + "Picker(path=1)"}, python=python) == expected

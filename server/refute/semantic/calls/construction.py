@@ -26,6 +26,7 @@ from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.frames import SCEPTICAL, Frame
 from refute.semantic.inference.openness import Openness
 from refute.semantic.inference.values import ClassObject, Function, Instance, LiveFunction, Value
+from refute.syntax import terms as t
 
 UNSEEN_CONSTRUCTOR = reason(
     "unseen-constructor",
@@ -104,8 +105,22 @@ def _may_be_replaced(at: Frame, cls: Class, order: list[Class], filler: Class) -
         return openness.made_openness(at, cls) >= Openness.DATA or filler is order[-1]
     meta = class_making.metaclass(at, cls)
     if meta and meta.package and meta.name not in class_making.PLAIN_METACLASSES:
-        return not extensions.knows_metaclass(at, meta) or (filler is order[-1])
+        if filler is order[-1]:
+            return True
+        return not extensions.knows_metaclass(at, meta) and not _keeps_constructor(at, cls, filler)
     return openness.made_openness(at, cls) is not Openness.CLOSED and filler is not order[0]
+
+
+def _keeps_constructor(at: Frame, cls: Class, filler: Class) -> bool:
+    """Whether a library's metaclass leaves alone an `__init__` that the project has written."""
+    if filler.package or openness.made_openness(at, cls) >= Openness.DATA:
+        return False
+    meta = class_making.metaclass(at, cls)
+    makers = [each.source for each in hierarchy.mro(at, meta or cls) if type(each) is LiveClass]
+    scopes = [scope for maker in makers if maker for scope in maker.scope.walk()]
+    is_named = any(t.Constant("__init__", "str") in each.unit.terms for each in scopes)
+    is_stored = any(store.name == "__init__" for each in scopes for store in each.unit.stores)
+    return bool(namespaces.holder_of(at, [filler], "__init__")) and not is_named and not is_stored
 
 
 def may_be_given_one(at: Frame, receiver: Value | None) -> bool:

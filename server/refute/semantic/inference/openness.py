@@ -121,10 +121,13 @@ def _library_metaclass_openness(at: Frame, maker: Class) -> Openness:
 def _computes_names(scope: Scope) -> bool:
     """Whether a metaclass's method puts a name that it builds into the new class's namespace."""
     terms = scope.unit.terms
-    keys = [terms[term.key] for term in terms if type(term) is t.Index]
+    calls = [term for term in terms if type(term) is t.Call]
+    # A library's code has no sites to say which items are assigned; no other term uses those.
+    read = {ref for term in terms if type(term) is not t.Assigned for ref in t.operands(term)}
+    stored = [x for ref, x in enumerate(terms) if type(x) is t.Index and ref not in read]
+    keys = [terms[each.key] for each in stored if type(terms[each.receiver]) is not t.Name]
     keys = [terms[key.value] if type(key) is t.Held else key for key in keys]
     is_built = any(type(key) in (t.Operation, t.Call, t.Display, t.Item, t.Loop) for key in keys)
-    calls = [term for term in terms if type(term) is t.Call]
     updates = [call for call in calls if last_name(terms, call.callee) == "update"]
     updates = [call for call in updates if call.arguments or "" in dict(call.keywords)]
     changed = scope.unit.mutated & {parameter.name for parameter in scope.function.parameters}
