@@ -156,3 +156,20 @@ def test_it(monkeypatch):
     store = "class Store:\n    @classmethod\n    def get(cls, key): ...\n"
     store += "def use():\n    return Store().get(1)\n"
     assert bool(accused({"test_app.py": test, "store.py": store}, "test_app.py")) == is_refused
+
+
+@pytest.mark.parametrize(("ending", "is_refused"), [("assert seen[0] == 1", True), ("", False)])
+def test_a_stand_in_that_only_raises_is_judged_if_it_has_to_run(accused, ending, is_refused):
+    test = f"""import pytest, store
+def test_it(monkeypatch):
+    seen = []
+    def fake(key):
+        seen.append(key)
+        raise LookupError
+    monkeypatch.setattr(store, "get", fake)
+    with pytest.raises(LookupError):
+        store.use()
+    {ending}
+"""
+    store = "def get(key, fresh=False): ...\ndef use():\n    return get(1, fresh=True)\n"
+    assert bool(accused({"test_app.py": test, "store.py": store}, "test_app.py")) == is_refused

@@ -94,9 +94,10 @@ def _stand_ins(holder: Definition) -> list[StandIn]:
 
 def _judged(stand_in: StandIn, where: Where, model: Model) -> Verdict:
     patch = stand_in.patch
-    if not _may_refuse(stand_in.given, model):
+    test = _user(stand_in.given.model.here, patch)
+    if not _may_refuse(stand_in, test, model):
         return HELD
-    owners, test = patch.owners(model), _user(stand_in.given.model.here, patch)
+    owners = patch.owners(model)
 
     def answers(through_branches: bool) -> Iterator[tuple[Call, Answer | None]]:
         for call in _calls_from(test, through_branches, model):
@@ -155,13 +156,15 @@ def _taken_for_filled(test: Definition) -> Iterator[Expression]:
     return (each for each in found if isinstance(each.origin, Display) and not each.origin.items)
 
 
-def _may_refuse(given: Expression, model: Model) -> bool:
+def _may_refuse(stand_in: StandIn, test: Definition, model: Model) -> bool:
     """A function that only raises may be there to show that it is never called."""
-    written, function = given.origin, only(given.values)
+    written, function = stand_in.given.origin, only(stand_in.given.values)
     source = model.definition(function) if type(function) is Function else None
     if isinstance(written, Lambda):
         kinds = {kind for _, kind, _ in written.parameters}
-    elif isinstance(source, FunctionDefinition) and source.results:
+    elif isinstance(source, FunctionDefinition) and (
+        source.results or _is_counted_on(stand_in, test)
+    ):
         kinds = {each.kind for each in source.parameters}
     else:
         return False
