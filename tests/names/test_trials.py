@@ -626,3 +626,15 @@ def test_stubs_beside_a_package_and_inside_it_are_read(install, accused):
     """
     files = {"app.py": textwrap.dedent(text)}
     assert accused(files, python=install(library)) == ["ATTR upper", "ATTR shut", "ATTR lower"]
+
+
+def test_the_control_may_be_any_word_of_the_librarys_table(install, accused):
+    library = """
+_CODES = {"red": 1, "green": 2}
+def paint(text: str, colour: str = None, faint: bool = False):
+    if colour not in _CODES:
+        raise ValueError(f"unknown colour {colour!r}")
+"""
+    text = "import paints\npaints.paint('a', colour='faint')\npaints.paint('a', colour='green')"
+    python = install({"paints.py": library})
+    assert accused({"app.py": text}, python=python) == ["VALUE 'faint'"]

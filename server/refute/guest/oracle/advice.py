@@ -84,5 +84,5 @@ def _described(callee: Any) -> list[tuple[str, str]]:
 def quoted_words(callee: Path) -> dict[str, list[str]]:
     """Those in its docstring and annotations, which mostly are the options that it takes."""
     found = follow(callee)
-    text = f"{found.__doc__} {getattr(found, '__annotations__', '')}"
+    text = f"{found.__doc__} {[*getattr(found, '__annotations__', {}).values()]}"
     return {"words": sorted(set(re.findall(r"""['"]([\w+-]+(?: [\w+-]+)?)(?=['"])""", text)))}

@@ -22,14 +22,17 @@ def passing(
 ) -> tuple[list[str], list[str]]:
     """The nearest first; and those of them that are near enough to suggest."""
     stated = [*QUOTED.findall(rejection.message), *_documented(callee, place)]
-    known = {*stated, *WORD.findall(rejection.message), *registries.words(rejection)} - {text}
+    in_tables = list(dict.fromkeys(registries.words(rejection)))
+    known = {*stated, *WORD.findall(rejection.message), *in_tables} - {text}
     near = difflib.get_close_matches(text, sorted(known), MOST_PASSING + 1, NEAR_ENOUGH)
     slips = difflib.get_close_matches(text, near, MOST_PASSING, A_SLIP)
     short = [each for each in sorted(known, key=lambda e: (len(e), e)) if _shortens(each, text)]
     near = [*slips, *short[:MOST_PASSING], *near]
     tried = [each for each in dict.fromkeys([*near, *stated]) if each != text and each != "x"]
+    # With no near word, and none in the error, any of the library's own serves as the control.
+    others = [each for each in in_tables if each != text and each not in tried[:MOST_TRIED]]
     found: list[str] = []
-    for word in tried[:MOST_TRIED]:
+    for word in [*tried[:MOST_TRIED], *others[:MOST_PASSING]]:
         if len(found) >= MOST_PASSING or (found and word not in near):
             break
         control = attempt(word)
