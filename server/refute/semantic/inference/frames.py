@@ -197,7 +197,9 @@ class Frame(Node):
         """A frame for one call of `scope`."""
         self.visit(scope)
         frame = Frame(scope, self.mode, self.node)
-        frame.depth, frame.outer, frame.binding = self.depth + 1, outer, binding
+        # A loop's rounds multiply the work of the calls in it, so each loop counts as a call.
+        depth = self.depth + 1 + len(self.assumed or ())
+        frame.depth, frame.outer, frame.binding = depth, outer, binding
         frame.reads_bodies = self.reads_bodies
         return frame
 
