@@ -6,6 +6,7 @@ import re
 from pathlib import PurePath
 
 from refute.semantic import mentions
+from refute.semantic.exemptions import indirect_stores
 from refute.semantic.inference import computed_names, outside_stores
 from refute.semantic.inference.computed_names import ANY_NAME
 from refute.semantic.inference.frames import TRUSTING, Frame
@@ -39,11 +40,13 @@ def is_injected(at: Frame, name: str) -> bool:
         at, "gettext", r"\.install\(|gettext import.*install"
     ):
         return True
-    if mentions.matches(at, "__builtins__", rf"""__builtins__\W+{name}\b"""):
+    if mentions.matches(at, name, rf"""__(?:builtins|globals)__\W+{name}\b"""):
         return True
     if name in FROM_HOSTS["*.ipynb"] and at.file in mentions.matches(at, name, CELL_MARK):
         return True
     if name == "snakemake" and any(each == "Snakefile" for each in _names_above(at)):
+        return True
+    if any(indirect_stores.is_filled_by_callee(at, s, name) for s in {at.scope, at.file.scope}):
         return True
     if _is_run_afresh(at, name):
         return True

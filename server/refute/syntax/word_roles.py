@@ -18,7 +18,7 @@ TARGETS_OF_STATEMENT = [
 LAST_MEMBER = re.compile(r"\.(\w++)\s*+(?:[,:)\]]|$)")
 LONGEST_TARGETS = 3000
 REFLECTION = {word: word for word in ("setattr", "__setattr__", "__dict__", "update_wrapper")}
-REFLECTION |= {"vars": "vars(", "__class__": ".__class__ = ", "__bases__": ".__bases__ = "}
+REFLECTION |= {"vars": "vars(", "__class__": ".__class__ = ", "__bases__": ".__bases__ "}
 """Each word, with the text that shows it in use."""
 QUOTED = [re.compile(rf"{quote}(\w++)(?={quote})") for quote in "\"'"]
 MEMBER = re.compile(r"\.\w++")

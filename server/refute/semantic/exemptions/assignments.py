@@ -7,6 +7,7 @@ import re
 from refute.semantic import mentions
 from refute.semantic.answers import Unknown, reason
 from refute.semantic.attributes.presence import presence
+from refute.semantic.exemptions import indirect_stores
 from refute.semantic.inference import (
     computed_names,
     hierarchy,
@@ -19,7 +20,7 @@ from refute.semantic.inference.arguments import written
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.computed_names import ANY_NAME
 from refute.semantic.inference.frames import TRUSTING, Frame, only
-from refute.semantic.inference.values import ClassObject, Function, Instance, Value
+from refute.semantic.inference.values import ClassObject, Function, Instance, Module, Value
 from refute.syntax import terms as t
 from refute.syntax.summary import DYNAMIC, AttributeSite, Store
 
@@ -37,11 +38,14 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
         receivers = outside_stores.reached(at, frame, store, value)
         if receivers and (outside_stores.sure(at, receivers) or _fits(at, frame, store, value)):
             return ASSIGNED
-    for frame, store in outside_stores.stores_from_outside(at, DYNAMIC):
-        if _may_compute(at, frame, store, value, name, is_called):
-            return COMPUTED
+    if is_computed(at, value, name, is_called):
+        return COMPUTED
+    if type(value) is Module and value.file and not value.file.is_library:
+        return COMPUTED if indirect_stores.is_filled_by_callee(at, value.file.scope, name) else None
     if type(value) is not Instance and type(value) is not ClassObject:
         return None
+    if indirect_stores.may_add(at, value, name):
+        return COMPUTED
     if _computes_itself(at, value.cls, name) or _is_filed_by_name(at, value, name):
         return COMPUTED
     is_restored = at.scope.qualified.endswith(".__setstate__") and DYNAMIC in at.scope.body.stored
@@ -50,6 +54,11 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
     if name.startswith("_") and _is_kept_by_helper(at, value.cls, name):
         return KEPT_BY_HELPER
     return PARSED_INTO if _is_parsed_into(at, value) else None
+
+
+def is_computed(at: Frame, value: Value, name: str, is_called: bool) -> bool:
+    stores = outside_stores.stores_from_outside(at, DYNAMIC)
+    return any(_may_compute(at, *each, value, name, is_called) for each in stores)
 
 
 def _fits(at: Frame, writer: Frame, store: Store, value: Value) -> bool:

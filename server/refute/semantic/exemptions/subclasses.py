@@ -49,6 +49,8 @@ def may_have(
         return True
     if is_interface and _implementer_may_have(at, cls, name, lacks):
         return True
+    if any(not lacks(Instance(each)) for each in _registered(at, cls) if not value.is_self):
+        return True
     if type(value) is Instance:
         promoted = [at.env.instance(each)[0] for each in PROMOTED.get(cls.qualified, ())]
         if any(presence(at, each, name) for each in promoted):
@@ -79,6 +81,31 @@ def may_have(
     # An object of an abstract class is of some subclass, and an absent library's are not known.
     is_abstract = not is_interface and cls.static is not None and is_abstract_base(at, cls.static)
     return is_abstract and surveys.lacks_some(at)
+
+
+def _registered(at: Frame, cls: Class) -> list[Class]:
+    """The classes that pass for subclasses of one of the project's, by `ABCMeta.register`."""
+    found: list[Class] = []
+    for file in [] if cls.package else mentions.matches(at, cls.name, rf"{cls.name}\.register\b"):
+        for frame in (at.visit(scope, TRUSTING) for scope in file.scope.walk("register")):
+            for ref, term in enumerate(frame.terms):
+                if type(term) is t.Call and term.arguments:
+                    uses, given = (term.callee,), frame.value(term.arguments[0])
+                elif type(term) is t.ClassDef:
+                    uses, given = term.decorators, frame.value(ref)
+                else:
+                    continue
+                if any(_registers_with(frame, each, cls) for each in uses):
+                    found += [each.cls for each in given if type(each) is ClassObject]
+    return found
+
+
+def _registers_with(frame: Frame, ref: t.Ref, cls: Class) -> bool:
+    term = frame.terms[ref]
+    if type(term) is not t.Attribute or term.name != "register":
+        return False
+    is_named = any(type(v) is ClassObject and v.cls is cls for v in frame.value(term.receiver))
+    return is_named and not namespaces.holder_of(frame, hierarchy.mro(frame, cls), "register")
 
 
 def _is_near(at: Frame, base: Class, subclass: SourceClass, name: str) -> bool:

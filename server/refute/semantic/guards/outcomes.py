@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING
 
 from refute.semantic.guards import nesting
 from refute.semantic.guards.environment_tests import Place, bindings
-from refute.semantic.inference import modules
+from refute.semantic.inference import hierarchy, modules, namespaces, outside_stores
+from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
-from refute.semantic.inference.values import NONE, Module, Type, literal
+from refute.semantic.inference.values import NONE, ClassObject, Instance, Module, Type, literal
 from refute.syntax import terms as t
-from refute.syntax.summary import Guard, ImportSite
+from refute.syntax.summary import Guard, ImportSite, Unit
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
 DEEPEST = 6
+EMPTY = (t.Constant("", "str"), t.Constant(False, "bool"), t.Constant(0, "int"), t.Display("tuple"))
 
 
 def is_never(at: Frame, scope: Scope, guard: Guard) -> bool:
@@ -53,6 +55,8 @@ def outcome(at: Frame, scope: Scope, ref: t.Ref, depth: int = 0) -> bool | None:
             places = [(scope, each) for each in options]
         case t.NotNone(inner_ref) | t.Held(_, inner_ref):
             places = [(scope, inner_ref)]
+        case t.Attribute(owner, name) if _is_left_empty(frame, frame.value(owner), name):
+            return False
         case t.Name() | t.Imported() | t.Attribute():
             places = list(bindings(at, scope, term))
     places = [
@@ -60,6 +64,26 @@ def outcome(at: Frame, scope: Scope, ref: t.Ref, depth: int = 0) -> bool | None:
     ]
     found = {outcome(at, *each, depth + 1) for each in places}
     return found.pop() if len(found) == 1 else None
+
+
+def _is_left_empty(at: Frame, owners: Type, name: str) -> bool:
+    """Whether a class has `""`, `()` or False there, for other projects' subclasses to replace."""
+    owner = only(owners)
+    if not isinstance(owner, Instance | ClassObject) or not owner.is_self:
+        return False
+    holder = namespaces.holder_of(at, hierarchy.mro(at, owner.cls), name)
+    if type(holder) is not SourceClass or holder.package:
+        return False
+    unit = hierarchy.home(at, holder).scope.unit
+    if name in unit.fields or _written(unit, unit.final[name]) not in EMPTY:
+        return False
+    below = hierarchy.subclasses(at, owner.cls)
+    is_replaced = any(namespaces.states(at, each, name) for each in below)
+    return not is_replaced and not outside_stores.stores(at, name)
+
+
+def _written(unit: Unit, ref: t.Ref) -> t.Term:
+    return unit.terms[term.value] if type(term := unit.terms[ref]) is t.Held else term
 
 
 def _members(at: Frame, values: Type) -> Collection[str]:

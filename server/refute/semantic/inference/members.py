@@ -8,12 +8,15 @@ from refute.semantic.inference import (
     modules,
     outside_stores,
     overrides,
+    rewrapping,
     type_forms,
 )
 from refute.semantic.inference.frames import SCEPTICAL, Frame
 from refute.semantic.inference.values import (
+    REPLACED,
     UNKNOWN,
     ClassObject,
+    Function,
     Instance,
     Module,
     Packed,
@@ -38,6 +41,9 @@ def member(at: Frame, value: Value, name: str) -> Type:
         if at.mode == SCEPTICAL:
             found = join([found, overrides.overriding(at, value, name)])
         if at.is_sceptical:
+            is_method = name[:2] != "__" and any(type(each) is Function for each in found)
+            if is_method and rewrapping.is_rewrapped(at, value.cls):
+                return REPLACED
             found = join([found, outside_stores.assigned(at, value, name, found)])
         return found
     if type(value) is Super:

@@ -144,6 +144,10 @@ def _receivers(frame: Frame, ref: t.Ref, depth: int = 0) -> Type:
     if type(term) is t.Argument and (places := call_sites.passed(frame, term.position)):
         given = [(caller, each) for caller, each in places if caller.value(each) != (NONE,)]
         return join([_receivers(caller, each, depth + 1) for caller, each in given]) or UNKNOWN
+    outer = frame.scope.parent
+    if type(term) is t.Name and outer and outer.is_function and term.name in outer.unit.bound:
+        maker = frame.visit(outer, TRUSTING)
+        return join([_receivers(maker, each, depth + 1) for each in outer.unit.bound[term.name]])
     if type(term) is t.Call and type(made := only(frame.value(term.callee))) is ClassObject:
         is_library = made.cls.package not in ("", "builtins")
         return (Instance(made.cls),) if is_library else UNKNOWN

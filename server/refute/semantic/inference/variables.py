@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from refute.semantic.inference import (
     call_sites,
     extensions,
+    lent_methods,
     live_values,
     modules,
     namespaces,
@@ -175,7 +176,8 @@ def argument(at: Frame, term: t.Argument) -> Type:
         if not is_vague:
             return passed
     if term.position == 0 and (receiver := _receiver(at, parameter)):
-        return receiver
+        may_be_lent = at.is_sceptical and type(receiver[0]) is Instance
+        return join([receiver, lent_methods.other_receivers(at)]) if may_be_lent else receiver
     stated = UNKNOWN
     if parameter.annotation == t.NOTHING and parameter.kind not in (STAR, DOUBLE_STAR):
         if at.scope.function.name == "__init__" and not at.binding:

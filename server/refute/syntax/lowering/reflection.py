@@ -4,7 +4,7 @@ import ast
 import re
 
 from refute.syntax.lowering.builder import Builder, last_name
-from refute.syntax.summary import CREATED, DYNAMIC, ITEMS, Store
+from refute.syntax.summary import CREATED, DYNAMIC, IN_FRAME, ITEMS, Store
 from refute.syntax.terms import (
     UNKNOWN,
     Attribute,
@@ -19,6 +19,7 @@ from refute.syntax.terms import (
     Operation,
     Ref,
 )
+from refute.syntax.terms import last_name as last_term_name
 
 MUTATORS = frozenset(
     {"append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"}
@@ -31,6 +32,7 @@ NOTICED = (
     | MUTATORS
     | {"__setattr__", "hasattr", "getattr", "exec", "update_wrapper", "_convert_"}
 )
+OF_FRAMES = ("f_globals", "f_locals")
 IMPORT_HOOKS = frozenset({"meta_path", "path_hooks", "__path__"})
 BOUND_BY_TEXT = (
     re.compile(r"""globals\(\)\[["'](\w+)["']\] *=(?!=)"""),
@@ -103,12 +105,14 @@ def _notice_patch(builder: Builder, patcher: str, call: Call) -> None:
         builder.notes.patched.update(CREATED + name for name in names)
 
 
-def notice_change(builder: Builder, container: ast.expr, term: Ref, key: str = DYNAMIC) -> None:
-    """Something is put into `container`."""
-    name = last_name(container)
+def notice_change(builder: Builder, container: ast.expr, term: Ref, index: Ref = UNKNOWN) -> None:
+    """Something is put into `container`, under the key `index` if that is known."""
+    name, key = last_name(container), _text(builder, index)
     if term != UNKNOWN and (name in IMPORT_HOOKS or _is_sys_modules(builder, term)):
         builder.notes.alters_imports = True
-    if isinstance(container, ast.Name) and name in builder.namespaces:
+    if last_term_name(builder.terms, term) in OF_FRAMES:
+        builder.unit.stores.append(Store(term, IN_FRAME, UNKNOWN, index, builder.guard))
+    elif isinstance(container, ast.Name) and name in builder.namespaces:
         store(builder, builder.namespaces[name], key, UNKNOWN)
     elif type(namespace := builder.terms[term]) is Namespace and not is_scope(container):
         store(builder, namespace.owner, key, UNKNOWN)

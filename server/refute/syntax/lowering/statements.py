@@ -45,11 +45,10 @@ class Statements(Conditions, ABC):
                     assert type(filled) is t.Namespace
                     reflection.store(self, filled.owner, name, value, self.lower(index))
             case ast.Subscript(container, index):
-                receiver = self.lower(container)
-                plain = self.add(t.Index(receiver, self.lower(index)))
+                item = t.Index(self.lower(container), self.lower(index))
+                plain = self.add(item)
                 self.use("subscript", target, plain, True)
-                key = index.value if isinstance(index, ast.Constant) else DYNAMIC
-                reflection.notice_change(self, container, receiver, str(key))
+                reflection.notice_change(self, container, item.receiver, item.key)
                 self._remember(target, plain, value)
 
     def _remember(self, target: ast.expr, plain: Ref, value: Ref) -> None:
@@ -117,6 +116,8 @@ class Statements(Conditions, ABC):
             self.assign(node.target, value)
         elif isinstance(node.target, ast.Attribute):
             self.use("update", node.target, before)
+            if node.target.attr == "__bases__":
+                reflection.store(self, self.again(node.target.value), DYNAMIC, t.UNKNOWN)
 
     def _annotated(self, node: ast.AnnAssign) -> None:
         annotation = self.annotation(node.annotation, evaluated=self.kind != "function")
