@@ -199,6 +199,22 @@ def test_a_long_chain_of_assignments_is_survived(accused):
     assert accused({"app.py": "x = 1\n" + "x = x + 1\n" * 5000 + "x.a\n''.b"})[-1] == "ATTR b"
 
 
+def test_calls_within_loops_within_calls_come_to_an_end(accused):
+    step = """
+def step{0}(rows, found):
+    for row in rows:
+        for cell in row:
+            while cell:
+                found = [step{1}(cell, found), step{1}(found, row)]
+                row = found if cell else (row,)
+                cell = step{1}(row, cell)
+    return found
+"""
+    steps = "".join(step.format(n + 1, n) for n in range(6))
+    text = f"def step0(rows, found):\n    return rows\n{steps}step6([[]], 2).size\n''.b"
+    assert accused({"app.py": text})[-1] == "ATTR b"
+
+
 @pytest.mark.parametrize(
     "table",
     [
