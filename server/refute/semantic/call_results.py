@@ -169,7 +169,15 @@ def _only_returns_none(function: object, is_awaited: bool) -> bool:
         return False
     results = [each.term for each in function.results]
     is_plain = not function.scope.function.is_generator and not function.scope.unit.elsewhere
-    return is_plain and bool(results) and all(each == (None, "NoneType") for each in results)
+    is_none = is_plain and bool(results) and all(each == (None, "NoneType") for each in results)
+    return is_none and not _ends_by_refusing(function)
+
+
+def _ends_by_refusing(function: FunctionDefinition) -> bool:
+    """Whether its last step is a call of a function that only raises."""
+    last = function.calls[-1] if function.calls else None
+    callees = functions_run(last) if last and last.is_always_reached else []
+    return bool(callees) and not any(each.results or each.yields for each in callees)
 
 
 def is_placeholder(function: FunctionDefinition) -> bool:

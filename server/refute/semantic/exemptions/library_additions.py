@@ -25,9 +25,13 @@ from refute.syntax.terms import last_name
 
 # What code calls an object whose class it does not care about.
 ANY_OBJECT = {"obj", "instance", "cls", "klass", "new", "result", "other", "target", "model", ""}
+# PyInstaller, virtualenv and PyPy add these to `sys`.
+OF_HOSTS = {"_MEIPASS", "frozen", "real_prefix", "pypy_version_info"}
 
 
 def to_module(at: Frame, module: Module, name: str) -> bool:
+    if module.name == "sys" and name in OF_HOSTS:
+        return True
     stub, source = at.env.stub(module.name), at.env.source(module.name)
     if "platform" in library_definitions.written_elsewhere(stub, name) or _stub_defines(stub, name):
         return True

@@ -71,6 +71,7 @@ def may_have(
                 or (value.is_self and _is_mixin(at, each, name, not below))
                 or (value.is_self and not below and _asks_what_subclasses_add(at, each))
                 or (value.is_self and _is_insisted_on(at, name))
+                or (value.is_self and not below and _is_documented(at, each, name))
                 or (value.is_self and made_subclasses.may_be_handed_over(at, each))
             )
             for each in leaves
@@ -181,6 +182,12 @@ def _is_insisted_on(at: Frame, name: str) -> bool:
     return at.file in mentions.matches(at, name, rf"\b(?:self|cls)\.{name}\b.*{comment}")
 
 
+def _is_documented(at: Frame, cls: SourceClass, name: str) -> bool:
+    """Whether its docstring writes the name as code, as in telling subclasses to supply it."""
+    opening = rf'class {cls.name}\b[^:]*:\s*r?"""(?:(?!""")[\s\S])*?'
+    return cls.scope.file in mentions.matches(at, name, rf"{opening}[`'~.]{name}[`'(]")
+
+
 def _is_never_made(at: Frame, cls: SourceClass) -> bool:
     files = at.file.world.mentioning(at, cls.name)
     for scope, site in (call for file in files for call in file.calls(cls.name)):
@@ -204,7 +211,8 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
     order = hierarchy.mro(at, cls)[:-1]
     if is_alone and _is_shared_suite(at, cls):
         return True
-    if namespaces.holder_of(at, order, "__init__") or cls.definition.decorators:
+    is_set_up = namespaces.holder_of(at, order, "__init__") and not _passes_arguments_on(at, cls)
+    if is_set_up or cls.definition.decorators:
         return False
     of_libraries = [each for each in order if each.package not in ("", "abc")]
     if of_libraries and not any(_counts_on_others(at, each) for each in of_libraries):
@@ -212,6 +220,18 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
     if overrides.classes_having(at, name):
         return True
     return is_alone and _is_in_library(at, name, "")
+
+
+def _passes_arguments_on(at: Frame, cls: SourceClass) -> bool:
+    """Whether its constructor gives arguments to that of a base which it does not have."""
+    if namespaces.holder_of(at, hierarchy.mro(at, cls)[1:-1], "__init__"):
+        return False
+    for scope, site in at.read_uses(cls.scope.file, "__init__").calls("__init__"):
+        terms = scope.unit.terms
+        callee, *given = t.operands(terms[site.term])
+        if scope.parent is cls.scope and given:
+            return any(last_name(terms, each) == "super" for each in t.operands(terms[callee]))
+    return False
 
 
 def _is_shared_suite(at: Frame, cls: SourceClass) -> bool:

@@ -223,9 +223,15 @@ def _class_level(at: Frame, value: Receiver, cls: SourceClass, found: Type, name
     if not all(type(each) in (Function, LiveFunction, Property) for each in found):
         if name[0] != "_" and hierarchy.inherits(at, cls, "enum.Enum"):
             return (Instance(cls),)
+        if value.is_self and any(map(_is_any_class, found)):
+            return UNKNOWN  # `model = object` holds the place of a subclass's choice
         if not cls.package and openness.has_own_machinery(at, value.cls):
             return UNKNOWN
     return _bound(at, without_contents(tuple(map(unspecific, found))), value)
+
+
+def _is_any_class(value: Value) -> bool:
+    return type(value) is ClassObject and value.cls.qualified == "builtins.object"
 
 
 def _is_data_descriptor(at: Frame, values: Type) -> bool:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
-PLACEHOLDERS = ("builtins.object", "types.NotImplementedType", "builtins.NotImplementedType")
+NOT_IMPLEMENTED = ("types.NotImplementedType", "builtins.NotImplementedType")
 
 
 def receivers(values: Type) -> Type:
@@ -37,7 +37,8 @@ def receivers(values: Type) -> Type:
 
 def _is_placeholder(value: Value) -> bool:
     if type(value) is Instance:
-        return value.exact and value.cls.qualified in PLACEHOLDERS
+        name = value.cls.qualified
+        return name in NOT_IMPLEMENTED or (value.exact and name == "builtins.object")
     return value is NONE or value is type_forms.ELLIPSIS
 
 

@@ -8,6 +8,7 @@ from refute.semantic.inference import (
     live_values,
     namespaces,
     outside_stores,
+    overrides,
     type_forms,
 )
 from refute.semantic.inference.classes import SourceClass
@@ -16,6 +17,7 @@ from refute.semantic.inference.values import (
     ANY,
     NEVER,
     NONE,
+    REPLACED,
     UNKNOWN,
     ClassObject,
     Function,
@@ -119,6 +121,8 @@ def _may_be_both(at: Frame, value: Value, cls: ClassObject) -> bool:
 def tested(at: Frame, term: t.Tested) -> Type:
     """A value that a predicate has looked at may be of any class that it tests for."""
     values = at.value(term.value)
+    if at.is_sceptical and term.asked and _is_foreign(at, values, term.asked):
+        return REPLACED
     # For `self` the subclasses are searched anyway.
     if ANY in values or all(type(value) is Instance and value.is_self for value in values):
         return values
@@ -134,6 +138,13 @@ def tested(at: Frame, term: t.Tested) -> Type:
     if not term.predicate:
         return UNKNOWN
     return UNKNOWN if any(_narrows(at, each) for each in at.value(term.predicate)) else values
+
+
+def _is_foreign(at: Frame, values: Type, name: str) -> bool:
+    """Whether it is `self`, and only a subclass in another project can have the name."""
+    if not all(type(v) is Instance and v.is_self and not _has(at, v, name) for v in values):
+        return False
+    return not overrides.classes_having(at, name) and not outside_stores.stores(at, name)
 
 
 def _has(at: Frame, value: Value, name: str) -> bool:

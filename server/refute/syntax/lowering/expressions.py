@@ -169,6 +169,8 @@ class Expressions(InlineScopes, ABC):
         self.claim(CallSite(term, self.name_place(node.func), self.guard, name, places))
         if name in reflection.NOTICED:
             reflection.notice_call(self, node, name, call)
+        elif type(node.func) is ast.Call and last_name(node.func.func) == "wraps" and arguments:
+            reflection.store(self, arguments[0], DYNAMIC, UNKNOWN)
         elif name == "isinstance" and len(arguments) == 2:
             self.widen(node.args[0], arguments[1])
         return self._narrowed(node, term)
