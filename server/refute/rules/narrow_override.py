@@ -130,13 +130,10 @@ def _calls(name: str, owner: ClassDefinition, model: Model) -> list[Call]:
     inside = [
         c for base in bases if isinstance(base, ClassDefinition) for c in base.calls_named(name)
     ]
-    if model.is_sceptical:
-        return [*model.calls_named(name), *filter(_is_on_self, inside)]
     # A name such as `get` is called all over, so the first look keeps to files that name a base.
-    own = model.own_classes(owner.cls)[1:]
-    modules = dict.fromkeys(each for base in own for each in model.modules_with(name, base.name))
-    calls = [call for module in modules for scope in module.walk() for call in scope.calls]
-    return [*(call for call in calls if call.name == name), *filter(_is_on_self, inside)]
+    beside = None if model.is_sceptical else [e.name for e in model.own_classes(owner.cls)[1:]]
+    own = model.calls_named(name, beside) if beside != [] else []
+    return [*own, *filter(_is_on_self, inside)]
 
 
 def _receivers(call: Call) -> Type:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -235,10 +235,12 @@ class Model(ValueQuestions):
         files = at.file.world.mentioning(at, name, Role.BASE)
         return [cls for file in files for cls in hierarchy.classes_in(at, file)]
 
-    def calls_named(self, name: str) -> list[Call]:
-        """The project's calls whose callee ends in `name`."""
-        at = self.frame
-        files = dict.fromkeys([at.read_uses(at.file, name), *at.file.world.mentioning(at, name)])
+    def calls_named(self, name: str, beside: Sequence[str] | None = None) -> list[Call]:
+        """The project's calls whose callee ends in `name`; only in files with a word `beside`."""
+        at, paths = self.frame, self.paths_with(name)
+        if beside is not None:
+            paths &= frozenset().union(*map(self.paths_with, beside))
+        files = dict.fromkeys([at.read_uses(at.file, name), *at.file.world.read(at, paths, name)])
         return [Call(self.inside(s), site.term) for f in files for s, site in f.calls(name)]
 
     def has_text(self, word: str, pattern: str) -> bool:
