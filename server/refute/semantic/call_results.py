@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 
-from refute.semantic import mentions
 from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.definitions import FunctionDefinition, definition
 from refute.semantic.expressions import Attribute, Call, Expression
@@ -190,7 +189,7 @@ def is_placeholder(function: FunctionDefinition) -> bool:
 
 def tuple_lengths(value: Expression) -> set[int]:
     """All the lengths that it may have; none unless it is a tuple of which they are known."""
-    if value.model.is_sceptical and (_is_measured(value) or any(map(_is_extended, value.chain()))):
+    if value.model.is_sceptical and _is_measured(value):
         return set()
     made = maker(value)
     functions = functions_run(made[0]) if made else []
@@ -208,12 +207,6 @@ def _is_measured(value: Expression) -> bool:
     parts = [unit.terms[ref] for guard in unit.guards for ref in t.sources(unit.terms, guard.test)]
     calls = [c for c in parts if type(c) is t.Call and t.last_name(unit.terms, c.callee) == "len"]
     return any(t.last_name(unit.terms, ref) == value.name for c in calls for ref in c.arguments)
-
-
-def _is_extended(value: Expression) -> bool:
-    """Whether it is an attribute that the project updates in place, which no term shows."""
-    at, name = value.model.frame, value.name
-    return isinstance(value, Attribute) and bool(mentions.matches(at, name, rf"\.{name} *[+*]="))
 
 
 def _is_plain_tuple(value: Value) -> bool:

@@ -127,6 +127,8 @@ class Guard(NamedTuple):
     """Errors that are allowed for only if another version of a library would not raise them."""
     hides: bool = False
     """A catch-all swallows every error, and does not try another way."""
+    taker: Ref = NOTHING
+    """The function that its generator is handed to."""
 
     @property
     def may_catch_false_name(self) -> bool:

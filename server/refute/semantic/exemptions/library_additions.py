@@ -78,6 +78,8 @@ def _stub_defines(stub: File | None, name: str, depth: int = 0) -> bool:
     unit = stub.scope.unit
     if name in unit.final:
         term = unit.terms[unit.final[name]]
+        if type(term) is t.Imported and term.module == f"_{stub.module}":
+            return _stub_defines(library_definitions.imported(stub, term.module), name, depth + 1)
         return (
             type(term) is t.Declared
             if library_definitions.predates(stub)

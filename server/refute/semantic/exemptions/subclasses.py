@@ -240,7 +240,7 @@ def _is_shared_suite(at: Frame, cls: SourceClass) -> bool:
     if file.is_test or os.path.basename(file.path).startswith("test"):
         return False
     if hierarchy.inherits(at, cls, "unittest.case.TestCase"):
-        return not at.visit(file.scope).scope.unit.as_script
+        return not at.read_uses(file, "main").calls("main")
     return "pytest" in at.notes(file).imports and "fixture" in _method_decorators(at, cls)
 
 

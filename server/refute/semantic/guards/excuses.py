@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from refute.semantic.answers import Unknown, Varies, reason
-from refute.semantic.guards import catchers, environment_tests, nesting, outcomes
+from refute.semantic.guards import catchers, environment_tests, nesting, outcomes, unrun_code
 from refute.semantic.guards.environment_tests import INSPECTORS, LIBRARY, OBJECT, PYTHON
 from refute.semantic.inference import call_sites, namespaces
 from refute.semantic.inference.frames import TRUSTING, Frame
@@ -21,6 +21,7 @@ ATTEMPTED = reason("attempted", "it is only attempted, as code for several versi
 CAUGHT_BY_RUNNER = reason("caught-by-runner", "a decorator or context manager catches its error")
 ELSEWHERE = reason("elsewhere", "the code is for another platform, version or environment")
 NEVER_RUNS = reason("never-runs", "the code stands under a condition that never holds here")
+ONLY_READ = reason("only-read", "the function that it is handed to reads its code, as a query")
 ENVIRONMENT_TEST = reason("environment-test", "a test of the environment stands before it")
 GUARDED_CALLERS = reason("guarded-callers", "every call of its function is guarded")
 STRATEGY = reason("strategy", "its function is one of several that are tried in turn")
@@ -183,6 +184,9 @@ def _by_guard(
         return CAUGHT
     if guard.runner > 0 and catchers.catches(at.visit(where, TRUSTING), guard.runner, error):
         return CAUGHT_BY_RUNNER
+    taker = guard.runner if guard.is_lambda else guard.taker
+    if taker > 0 and is_direct and unrun_code.is_only_read(at.visit(where, TRUSTING), taker):
+        return ONLY_READ
     if guard.test <= 0:
         return ELSEWHERE if guard.elsewhere and varies else None
     subjects = environment_tests.subjects(at, where, guard.test) if varies else set()

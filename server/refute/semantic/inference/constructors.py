@@ -45,7 +45,7 @@ def constructed(at: Frame, callee: ClassObject, arguments: Arguments) -> Type:
         return UNKNOWN
     maker = namespaces.holder_of(at, order, "__new__")
     if maker and _has_own_new(maker) and not hierarchy.has_form(at, cls, "NamedTuple"):
-        return _from_new(at, callee, arguments)
+        return _from_new(at, callee, maker, arguments)
     static = cls.static
     if static is None:
         return UNKNOWN if callee.is_alias else (made,)
@@ -82,11 +82,15 @@ def _has_own_new(maker: Class) -> bool:
     return entry.get("type_name") == "cython_function_or_method"
 
 
-def _from_new(at: Frame, callee: ClassObject, arguments: Arguments) -> Type:
+def _from_new(at: Frame, callee: ClassObject, maker: Class, arguments: Arguments) -> Type:
     """`__new__` may give a subclass, or something else altogether."""
-    found = at.each(
-        class_lookup.lookup(at, callee, "__new__"), Frame.result, arguments.after((callee,))
+    is_stated = maker.static is not None and namespaces.states(at, maker.static, "__new__")
+    is_compiled = type(maker) is LiveClass and "code" not in maker.table["members"]["__new__"]
+    # The stub of a base does not describe it.
+    methods = (
+        UNKNOWN if is_compiled and not is_stated else class_lookup.lookup(at, callee, "__new__")
     )
+    found = at.each(methods, Frame.result, arguments.after((callee,)))
     if any(type(each) is ClassObject for each in found):
         return UNKNOWN  # a class made on the spot, which only its metaclass understands
     if ANY not in found or not callee.cls.package:

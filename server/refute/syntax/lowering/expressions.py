@@ -1,6 +1,7 @@
 """Lowers expressions to terms, and notes each attribute and call as a claim."""
 
 import ast
+import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -33,6 +34,7 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert", ast.Eq: "eq", ast.NotEq: "ne",
     ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
+CONSUMERS = frozenset({*dir(builtins), "join", "extend", "update"})
 ORDERING = ("sorted", "sort", "min", "max")
 
 
@@ -180,6 +182,8 @@ class Expressions(InlineScopes, ABC):
             keywords = tuple(keyword.arg or "" for keyword in call.keywords)
             item = over if over == t.NOTHING else self.add(t.Item(over))
             return self._lambda(node, self.add(t.Handed(callee, keywords, item)), callee)
+        if type(node) is ast.GeneratorExp and last_name(call.func) not in CONSUMERS:
+            return self._comprehension(node, callee)
         # An object's dictionary is handed to a function to be read, `globals()` often to be filled.
         is_read = last_name(call.func) not in ("exec", "eval") and not reflection.is_scope(node)
         return self.only_read(node) if is_read else self.lower(node)

@@ -33,12 +33,14 @@ class InlineScopes(Builder, ABC):
     def guard_by(self, test: ast.expr, term: Ref, holds: bool) -> int:
         """The guard of code that runs only if `test` is `holds`."""
 
-    def _comprehension(self, node: Comprehension) -> Ref:
+    def _comprehension(self, node: Comprehension, taker: Ref = t.NOTHING) -> Ref:
         first = self.only_read(node.generators[0].iter)
         start = len(self.terms)
         guard, lambda_names, own = self.guard, self.lambda_names, set()
         outer, in_generator = self.branch(), self.in_generator
         self.in_generator |= isinstance(node, ast.GeneratorExp)
+        if taker != t.NOTHING:
+            self.guard = self.add_guard(Guard(guard, is_loop=True, taker=taker))
         for generator in node.generators:
             items = first if generator is node.generators[0] else self.lower(generator.iter)
             self.use("iterate", generator.iter, items, generator.is_async)
