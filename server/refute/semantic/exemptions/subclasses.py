@@ -90,6 +90,7 @@ def _registered(at: Frame, cls: Class) -> list[Class]:
     for file in [] if cls.package else mentions.matches(at, cls.name, rf"{cls.name}\.register\b"):
         for frame in (at.visit(scope, TRUSTING) for scope in file.scope.walk("register")):
             for ref, term in enumerate(frame.terms):
+                uses: tuple[t.Ref, ...]
                 if type(term) is t.Call and term.arguments:
                     uses, given = (term.callee,), frame.value(term.arguments[0])
                 elif type(term) is t.ClassDef:

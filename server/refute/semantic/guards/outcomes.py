@@ -77,7 +77,7 @@ def _is_left_empty(at: Frame, owners: Type, name: str) -> bool:
     unit = hierarchy.home(at, holder).scope.unit
     if name in unit.fields or _written(unit, unit.final[name]) not in EMPTY:
         return False
-    below = hierarchy.subclasses(at, owner.cls)
+    below = hierarchy.subclasses(at, holder)
     is_replaced = any(namespaces.states(at, each, name) for each in below)
     return not is_replaced and not outside_stores.stores(at, name)
 

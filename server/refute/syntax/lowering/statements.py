@@ -45,10 +45,10 @@ class Statements(Conditions, ABC):
                     assert type(filled) is t.Namespace
                     reflection.store(self, filled.owner, name, value, self.lower(index))
             case ast.Subscript(container, index):
-                item = t.Index(self.lower(container), self.lower(index))
-                plain = self.add(item)
+                place = t.Index(self.lower(container), self.lower(index))
+                plain = self.add(place)
                 self.use("subscript", target, plain, True)
-                reflection.notice_change(self, container, item.receiver, item.key)
+                reflection.notice_change(self, container, place.receiver, place.key)
                 self._remember(target, plain, value)
 
     def _remember(self, target: ast.expr, plain: Ref, value: Ref) -> None:
