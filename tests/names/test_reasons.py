@@ -35,7 +35,11 @@ class Wire:
         pass
 """,
     "pools.py": """
-import contextlib
+import contextlib, functools, os
+
+@functools.wraps(os.stat)
+async def stat(path):
+    return os.stat(path)
 
 def contextmanager(method):
     return method
@@ -520,6 +524,41 @@ import logging
 logging.setLoggerClass(logging.Logger)
 logging.warning("{} left", 1)  # quiet: own-log-records
 "%s of %s" % (1,)  # expect: FORMAT
+""",
+    },
+    "a manager of loggers of the project's own": {
+        "app.py": """
+import logging
+logging.warning("{} left", 1)  # quiet: own-log-records
+""",
+        "logs.py": "import logging\nlogging.Logger.manager.loggerClass = logging.Logger",
+    },
+    "a formatter that fills the message": {
+        "app.py": """
+import logging
+logging.warning("{} left", 1)  # quiet: own-log-records
+""",
+        "logs.py": "def text_of(record):\n    return record.msg.format(*record.args)",
+    },
+    "an async wrapper that goes by a plain function's name": {
+        "app.py": """
+import os, pools
+async def main():
+    await pools.stat("a")
+    await os.stat("a")  # expect: AWAIT
+""",
+    },
+    "a method that only declares, under an unknown base": {
+        "app.py": """
+from elsewhere import Interface  # expect: DEPENDENCY
+class Rendering(Interface):
+    def render(value):
+        raise NotImplementedError
+    def show(value):
+        print(value)
+def use(it: Rendering):
+    it.render(1)  # quiet: interface-method
+    it.show(1)  # expect: ARITY
 """,
     },
     "a pattern that crashes the compiler": {

@@ -19,6 +19,10 @@ SET_TO_DEBUG = ("DEBUG", r"(?:level *= *|setLevel\()\W?(?:logging\.)?DEBUG")
 NAMES_INFO = ("INFO", r"""logging\.INFO|["']INFO["']|(?:level *= *|setLevel\()INFO""")
 # Each with the words and patterns that show it to be switched on, if only as a setting's default.
 OFF_BY_DEFAULT = {"debug": (SET_TO_DEBUG,), "info": (SET_TO_DEBUG, NAMES_INFO), "log": ()}
+OWN_FILLING = (
+    ("getMessage", r"def getMessage\(|\.getMessage *=(?!=)"),
+    ("msg", r"\.msg\)?\.format\(\*\w+\.args\b"),
+)
 WHEN_LOGGED = "When it logs, its keywords go on to `Logger._log`, which refuses it."
 LEFT_OVER = "It raises ValueError for any keyword that it does not take out itself."
 
@@ -56,7 +60,18 @@ def _gets_through(model: Model, level: str) -> bool:
     is_enabled = level not in OFF_BY_DEFAULT or any(
         model.has_text(*each) for each in OFF_BY_DEFAULT[level]
     )
-    return is_enabled and not model.paths_with("setLoggerClass")
+    return is_enabled and not has_own_loggers(model)
+
+
+def has_own_loggers(model: Model) -> bool:
+    return any(map(model.paths_with, ("setLoggerClass", "loggerClass")))
+
+
+def fills_own_messages(model: Model) -> bool:
+    """Whether the project's loggers, records or formatters put the values into a message."""
+    if has_own_loggers(model) or model.paths_with("setLogRecordFactory"):
+        return True
+    return any(model.has_text(*each) for each in OWN_FILLING)
 
 
 LIBRARY = Logging()

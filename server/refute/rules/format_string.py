@@ -17,6 +17,7 @@ literal, a constant, or one of the project's files that the code reads by a path
 
 - The template is computed, or is longer than 2,000 characters and not in a file.
 - The values come through `*items`, `**mapping`, or a mapping that is not written out.
+- The project has loggers, records or formatters that fill a log message in their own way.
 - Of several files that the template may come from, one fits.
 - A `try` catches the error.
 
@@ -34,6 +35,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from refute.libraries._texts import files_read, text_of
+from refute.libraries.logging import fills_own_messages
 from refute.rules import Rule
 from refute.semantic import (
     HELD,
@@ -124,7 +126,7 @@ def logged(call: Call, model: Model) -> Iterator[Verdict]:
     if type(method.receiver) is Instance and method.receiver.cls.package != "logging":
         return
     fault = _percent_fault(message.text, len(given), _entries(given[0]))
-    if fault and any(map(model.paths_with, ("setLoggerClass", "setLogRecordFactory"))):
+    if fault and fills_own_messages(model):
         yield OWN_LOG_RECORDS
     else:
         yield _verdict(message, fault and fault._replace(evidence=(LOGGED,)))

@@ -38,6 +38,7 @@ from refute.semantic.inference.values import (
     join,
     known,
 )
+from refute.syntax import terms as t
 from refute.syntax.terms import DOUBLE_STAR, STAR
 
 DECORATED = reason("decorated", "a decorator or a stub stands between the call and the function")
@@ -100,6 +101,8 @@ def _only_declares(at: Frame, method: Function, receiver: Instance) -> bool:
         return False
     frame = at.visit(method.scope)
     unit = frame.scope.unit
+    if not unit.returns and t.Name("NotImplementedError") in unit.terms:
+        return True
     return not (unit.sites or unit.stores) and frame.values(unit.returns) in ((), (NONE,))
 
 

@@ -10,19 +10,22 @@ from refute.semantic.inference import hierarchy, namespaces, outside_stores
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import TRUSTING, Frame, only
-from refute.semantic.inference.values import ANY, UNKNOWN, ClassObject, Instance, Type, join
+from refute.semantic.inference.values import ANY, UNKNOWN, ClassObject, Instance, Type, Value, join
 from refute.syntax import terms as t
 from refute.syntax.word_roles import Role
 
 # How many positional arguments show that the call makes a class. The second is its bases.
 MAKERS = {"type": (3,), "new_class": (2, 3, 4)}
+KEPT = (t.Attribute, t.Assigned)
 
 
 def may_have(at: Frame, cls: SourceClass, name: str) -> bool:
     """Whether a subclass that no class statement names it for may have the attribute."""
     for file in at.file.world.mentioning(at, cls.name, Role.MAKER):
-        for bases in _bases_given_in(at, file):
+        for bases, are_members_computed in _made_in(at, file):
             classes = [each.cls for each in bases if type(each) is ClassObject]
+            if are_members_computed and any(_may_be(at, each, cls) for each in bases):
+                return True
             if cls in classes and (
                 ANY in bases or any(presence(at, Instance(each), name) for each in classes)
             ):
@@ -52,14 +55,23 @@ def may_be_handed_over(at: Frame, cls: SourceClass) -> bool:
         return False
     files = (file for word in MAKERS for file in at.file.world.mentioning(at, word, Role.MAKER))
     near = (file for file in files if outside_stores.may_meet(at, file, cls.scope.file))
-    return any(ANY in bases for file in near for bases in _bases_given_in(at, file))
+    return any(ANY in bases for file in near for bases, _ in _made_in(at, file))
 
 
-def _bases_given_in(at: Frame, file: File) -> Iterator[Type]:
+def _may_be(at: Frame, base: Value, cls: SourceClass) -> bool:
+    if type(base) is not ClassObject:
+        return False
+    return base.cls is cls or (not base.exact and hierarchy.derives(at, cls, base.cls))
+
+
+def _made_in(at: Frame, file: File) -> Iterator[tuple[Type, bool]]:
+    """The bases of each class that a call makes, and whether an attribute holds its members."""
     for maker, counts in MAKERS.items():
         for scope, site in at.read_uses(file, maker).calls(maker):
             frame = at.visit(scope, TRUSTING)
             given = t.operands(frame.terms[site.term])[1:]
             if len(given) in counts:
                 listed = only(frame.value(given[1]))
-                yield join(listed.items) if type(listed) is Instance and listed.items else UNKNOWN
+                items = listed.items if type(listed) is Instance else None
+                is_computed = maker == "type" and isinstance(frame.terms[given[2]], KEPT)
+                yield join(items) if items else UNKNOWN, is_computed

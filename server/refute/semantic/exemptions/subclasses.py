@@ -220,7 +220,12 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
         return False
     if overrides.classes_having(at, name):
         return True
-    return is_alone and _is_in_library(at, name, "")
+    is_bare = len(order) == 1 and not cls.scope.file.is_test and _is_never_named(at, cls)
+    return is_alone and (is_bare or _is_in_library(at, name, ""))
+
+
+def _is_never_named(at: Frame, cls: SourceClass) -> bool:
+    return not mentions.matches(at, cls.name, rf"(?<!class )\b{cls.name}\b")
 
 
 def _passes_arguments_on(at: Frame, cls: SourceClass) -> bool:

@@ -67,6 +67,8 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
         return returns.function_result(at, callee, arguments)
     if type(callee) is LiveFunction:
         functions = [like(function, callee) for function in live_values.declared(at, callee)]
+        if _is_other_than_named(callee, functions):
+            return UNKNOWN
         if not functions and (path := callee.entry.get("returns")):
             # A null pointer comes back as None.
             return (Instance(at.env.live_class(*path), False), NONE)
@@ -97,6 +99,12 @@ def plain_result(at: Frame, callee: Value, arguments: Arguments) -> Type:
     methods = members.member(at, callee, "__call__") if is_plain else UNKNOWN
     functions_only = all(type(method) in (Function, LiveFunction) for method in methods)
     return at.each(methods, result, arguments) if functions_only else UNKNOWN
+
+
+def _is_other_than_named(callee: LiveFunction, stated: list[Function]) -> bool:
+    """Whether it is an async wrapper that has taken the name of a plain function."""
+    is_wrapper = callee.entry.get("is_async") and callee.entry["code"][0] != callee.entry["module"]
+    return bool(is_wrapper) and not any(each.definition.is_async for each in stated)
 
 
 def _is_made_class(at: Frame, result: Value) -> bool:

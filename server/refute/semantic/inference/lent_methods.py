@@ -37,6 +37,8 @@ def _other_receivers(at: Frame) -> Type:
     if _is_plain_function(home, method.body.definition):
         return REPLACED
     makers = [each for ref in method.function.decorators for each in home.value(ref)]
+    if any(_makes_receiver(at, each) for each in makers):
+        return REPLACED
     if any(_binds_class(at, each) for each in makers):
         return (ClassObject(cls, False, is_self=True),)
     found = join(_borrowers(at, cls, method.function.name))
@@ -56,6 +58,21 @@ def _is_plain_function(home: Frame, method: t.Ref) -> bool:
             maker = t.last_name(home.terms, term.callee)
             if term.callee == method or maker in ("staticmethod", "classmethod"):
                 return True
+    return False
+
+
+def _makes_receiver(at: Frame, decorator: Value) -> bool:
+    """Whether its wrapper calls the method with an object that it has made itself."""
+    if type(decorator) is not Function or decorator.scope.file.is_library:
+        return False
+    parameters = decorator.definition.parameters[bool(decorator.receiver) :]
+    for scope in decorator.scope.walk() if parameters else ():
+        terms = at.visit(scope, TRUSTING).terms
+        calls = [term for term in terms if type(term) is t.Call and term.arguments]
+        firsts = [c.arguments[0] for c in calls if terms[c.callee][:1] == (parameters[0].name,)]
+        made = [x.value if type(x := terms[ref]) is t.Held else ref for ref in firsts]
+        if any(type(terms[ref]) is t.Call for ref in made):
+            return True
     return False
 
 

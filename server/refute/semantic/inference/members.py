@@ -5,11 +5,11 @@ from __future__ import annotations
 from refute.semantic.inference import (
     class_lookup,
     extensions,
+    given_values,
     hierarchy,
     modules,
     outside_stores,
     overrides,
-    record_fields,
     rewrapping,
     type_forms,
 )
@@ -51,7 +51,7 @@ def member(at: Frame, value: Value, name: str) -> Type:
             if is_method and rewrapping.is_rewrapped(at, value.cls):
                 return REPLACED
             found = join(
-                [_after_updates(at, found, name), record_fields.given(at, value, name, found)]
+                [_after_updates(at, found, name), given_values.given(at, value, name, found)]
             )
             found = join([found, outside_stores.assigned(at, value, name, found)])
         return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from refute.syntax.summary import Unit
 
 DEEPEST_CALL = 4
+OVERLOOKED_RETURN = rb"\breturn .*# *type: *ignore(?:\[return-value|\s*\n)"
 
 
 def function_result(at: Frame, function: Function, arguments: Arguments) -> Type:
@@ -74,7 +76,9 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
             found = join([found, call_sites.other_than(at, found, known(actual))])
             if ANY in actual and any(map(_is_loose_mapping, found)):
                 found = (*found, Instance(at.env.live_class("builtins", "list"), True, (REPLACED,)))
-            found = REPLACED if _dispatches(at.visit(function.scope).scope.unit) else found
+            is_disowned = ANY in actual and _returns_against_annotation(at, function.scope)
+            is_lost = is_disowned or _dispatches(at.visit(function.scope).scope.unit)
+            found = REPLACED if is_lost else found
     if function.manages:
         return _manager(at, function, found)
     if not definition.is_async or definition.is_generator:
@@ -90,6 +94,14 @@ def _is_loose_mapping(value: Value) -> bool:
     """Code often says `dict[str, Any]` of any parsed data, which may be a list as well."""
     is_dict = type(value) is Instance and value.cls.qualified == "builtins.dict"
     return is_dict and type(value) is Instance and value.args[1:] == (UNKNOWN,)
+
+
+def _returns_against_annotation(at: Frame, function: Scope) -> bool:
+    """Whether a `return` in it tells type checkers to overlook its value's type."""
+    index, name = function.file.world.index, function.function.name
+    text = index.text(at.read_uses(function.file, name).path) if index else b""
+    start = rf"\bdef {name}\((?:(?!\bdef )[\s\S])*?".encode()
+    return b"ignore" in text and re.search(start + OVERLOOKED_RETURN, text) is not None
 
 
 def _dispatches(unit: Unit) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from refute.semantic.inference import (
     call_sites,
     extensions,
+    hierarchy,
     lent_methods,
     live_values,
     modules,
@@ -220,14 +221,16 @@ def _receiver(at: Frame, parameter: t.Parameter) -> Type | None:
     if not kind or parameter.kind >= STAR:
         return None
     assert at.scope.parent
+    cls = SourceClass.of(at.scope.parent)
     if parameter.annotation != t.NOTHING:
+        if hierarchy.inherits(at, cls, "builtins.type"):
+            return UNKNOWN  # `type[Meta]` is often written for an instance of `Meta`
         stated = at.enclosing().value(parameter.annotation)
         if (
             not type_forms.variables(stated)
             and last_name(at.enclosing().terms, parameter.annotation) != "Self"
         ):
             return None
-    cls = SourceClass.of(at.scope.parent)
     if kind == "class":
         return (ClassObject(cls, False, is_self=True),)
     return (Instance(cls, False, is_self=True),) if "self" in parameter.name else None

@@ -1,14 +1,17 @@
-"""What the project gives to a field of a dataclass or a named tuple, against its annotation."""
+"""What a record's constructor is given, or a container gets, against an attribute's annotation."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from refute.semantic.inference import call_sites, hierarchy, namespaces, record_classes
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import SEARCHING, TRUSTING, Frame, only
-from refute.semantic.inference.values import NEVER, ClassObject, Instance, Type, join, known
+from refute.semantic.inference.values import ANY, NEVER, ClassObject, Instance, Type, join, known
 from refute.syntax import terms as t
+
+ADDERS = ("append", "appendleft", "add", "insert")
 
 
 def given(at: Frame, value: Instance | ClassObject, name: str, stated: Type) -> Type:
@@ -19,7 +22,28 @@ def given(at: Frame, value: Instance | ClassObject, name: str, stated: Type) -> 
         return NEVER
     frame = at.visit(cls.scope, SEARCHING)
     actual = frame.remember(("given", name), NEVER, _given, frame, cls, name)
-    return call_sites.other_than(at, stated, actual)
+    lists = [v for v in stated if type(v) is Instance and len(v.args) == 1 and v.items is None]
+    items = frame.remember(("added", name), NEVER, _added, frame, cls, name) if lists else NEVER
+    unrelated = [(each, _unrelated(at, each.args[0], items)) for each in lists]
+    filled = [replace(each, args=(others,)) for each, others in unrelated if others]
+    return join([call_sites.other_than(at, stated, actual), tuple(filled)])
+
+
+def _unrelated(at: Frame, stated: Type, items: Type) -> Type:
+    return NEVER if ANY in stated else call_sites.other_than(at, stated, items)
+
+
+def _added(at: Frame, cls: SourceClass, name: str) -> Type:
+    """By the class's own methods, as in `self.rows.append(row)`."""
+    file, found = cls.scope.file, []
+    for scope, site in (each for word in ADDERS for each in at.read_uses(file, word).calls(word)):
+        caller = at.visit(scope, TRUSTING)
+        method, *given = t.operands(caller.terms[site.term])
+        for holder in (caller.terms[ref] for ref in t.sources(caller.terms, method)):
+            is_named = type(holder) is t.Attribute and holder.name == name
+            if is_named and namespaces.is_receiver(scope, t.operands(holder)[0], cls.scope):
+                found.append(known(caller.values(given[-1:])))
+    return join(found)
 
 
 def _given(at: Frame, cls: SourceClass, name: str) -> Type:
