@@ -550,7 +550,7 @@ async def main():
     },
     "a method that only declares, under an unknown base": {
         "app.py": """
-from elsewhere import Interface  # expect: DEPENDENCY
+from elsewhere import Interface
 class Rendering(Interface):
     def render(value):
         raise NotImplementedError

@@ -44,8 +44,6 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
         return COMPUTED if indirect_stores.is_filled_by_callee(at, value.file.scope, name) else None
     if type(value) is not Instance and type(value) is not ClassObject:
         return None
-    if indirect_stores.may_add(at, value, name):
-        return COMPUTED
     if _computes_itself(at, value.cls, name) or _is_filed_by_name(at, value, name):
         return COMPUTED
     is_restored = at.scope.qualified.endswith(".__setstate__") and DYNAMIC in at.scope.body.stored
@@ -53,6 +51,8 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
         return COMPUTED  # an older version may have pickled the name
     if name.startswith("_") and _is_kept_by_helper(at, value.cls, name):
         return KEPT_BY_HELPER
+    if indirect_stores.may_add(at, value, name):
+        return COMPUTED
     return PARSED_INTO if _is_parsed_into(at, value) else None
 
 

@@ -72,8 +72,10 @@ def _is_given_getattr(at: Frame, cls: Class) -> bool:
 
 
 def _is_added_by_descriptor(at: Frame, cls: SourceClass, name: str) -> bool:
-    """Whether one of its descriptors assigns names of this form, as `f"get_{name}"`."""
+    """Whether one of its descriptors makes such a name of a member's, as `get_size`."""
     frame = hierarchy.home(at, cls)
+    if not any(member in name for member in frame.scope.unit.final):
+        return False
     makers = [term.callee for term in frame.terms if type(term) is t.Call]
     makers += [ref for x in frame.terms if type(x) is t.FunctionDef for ref in x.decorators]
     classes = dict.fromkeys(v.cls for r in makers for v in frame.value(r) if type(v) is ClassObject)
