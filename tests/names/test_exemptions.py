@@ -54,6 +54,9 @@ class Port:
 """,
     "described/py.typed": "",
     "frames/__init__.py": """
+def column(**options):
+    return eval("options")
+
 class Table:
     def rows(self): ...
 
@@ -368,6 +371,58 @@ if os.environ.get("EXTRAS"):
             is_short = True
         if is_short:
             json.short  # expect: ATTR
+""",
+    "data that a library or a loader gives": """
+import json, frames, tools
+
+class Device:
+    paired = frames.column(default=False)
+    has_gpu = frames.column()
+
+class Blocked(Exception):
+    def __init__(self, message): ...
+
+def load():
+    try:
+        import fast_json
+    except ImportError:
+        fast_json = json
+    return fast_json.loads("{}")
+
+def one(device: Device):
+    if device.paired:
+        tools.pair  # expect: ATTR
+    if device.has_gpu:
+        tools.accelerate  # quiet: environment-test
+
+def two():
+    if load().get("key"):
+        json.with_key  # expect: ATTR
+        tools.with_key  # quiet: environment-test
+
+def three():
+    if tools.PY2 or tools.VERSION > (2,) or load():
+        raise Blocked("no", is_filtered=True)  # expect: KWARG
+""",
+    "a constructor above a base that is not installed": """
+import absent
+
+class Agent(absent.Base):
+    def __init__(self, steps):
+        self.steps = steps
+
+class Inherits(Agent): ...
+
+@absent.configurable
+class Decorated(absent.Base):
+    def __init__(self, steps):
+        self.steps = steps
+
+Agent(1, retries=3)  # expect: KWARG
+Agent(1, 2)  # expect: ARITY
+Agent()  # quiet: unseen-constructor
+Inherits(1, retries=3)  # quiet: unseen-constructor
+Decorated(1, retries=3)  # quiet: unseen-constructor
 """,
     "a module that a test skips without": """
 import pytest, tools

@@ -124,6 +124,8 @@ class Refusal:
     is_unknown_keyword: bool = False
     is_direct: bool = True
     """The callee's own parameters refuse it, and not code that it hands the arguments to."""
+    is_own: bool = False
+    """Those parameters are written in the project, whatever library the class derives from."""
     is_type_error: bool = True
     """False if the callee checks its arguments itself, and may raise anything."""
     taker: str = ""

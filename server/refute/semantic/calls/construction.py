@@ -57,18 +57,38 @@ def answer(at: Frame, callee: ClassObject, arguments: Arguments, judge: Judge) -
 def _of_class(at: Frame, callee: ClassObject, arguments: Arguments, judge: Judge) -> Answer:
     cls, home = callee.cls, hierarchy.home(at, callee.cls)
     makers: tuple[Class, ...] = home.remember(("makers", cls), (), _makers, home, cls)
-    if not makers:
+    if not makers and not _is_written_above_unknown(at, cls):
         is_lookup = len(arguments.positional) == 1 and hierarchy.inherits(at, cls, "enum.Enum")
         return HELD if is_lookup else UNSEEN_CONSTRUCTOR
     if at.is_sceptical and outside_stores.assigned(at, ClassObject(cls), "__init__"):
         return UNSEEN_CONSTRUCTOR
-    found = _of_methods(at, callee, makers[0], makers[1], arguments, judge)
+    if makers:
+        found = _of_methods(at, callee, makers[0], makers[1], arguments, judge)
+    else:
+        made = Instance(cls, callee.exact, is_self=callee.is_self)
+        found = judge(at, class_lookup.lookup(at, made, "__init__"), arguments)
+        if isinstance(found, Refusal) and found.mismatch and found.mismatch.missing:
+            return UNSEEN_CONSTRUCTOR  # a metaclass may supply them, or give an earlier object
     if isinstance(found, Refusal):
         name = labels.label(at, callee)
         _, bracket, rest = found.signature.partition("(")
         signature = cls.name + bracket + rest if found.is_direct else found.signature
-        return replace(found, callee=name, signature=signature)
+        writer = makers[1] if makers and _is_compiled(makers[0], "__new__") else None
+        is_own = bool(writer and not writer.package and not _is_record(at, writer))
+        return replace(found, callee=name, signature=signature, is_own=is_own or not makers)
     return found
+
+
+def _is_written_above_unknown(at: Frame, cls: Class) -> bool:
+    """Whether it has an `__init__` of its own, and nothing but a base is in doubt."""
+    order = hierarchy.mro(at, cls)
+    if type(cls) is not SourceClass or cls.package or hierarchy.is_complete(order):
+        return False
+    own = [each.definition for each in order if type(each) is SourceClass]
+    if any(each.decorators or each.keywords for each in own) or len(own) < len(order):
+        return False
+    hooks = (namespaces.holder_of(at, order, name) for name in ("__new__", "__init_subclass__"))
+    return bool(namespaces.holder_of(at, [cls], "__init__")) and not any(hooks)
 
 
 def _makers(at: Frame, cls: Class) -> tuple[Class, ...]:

@@ -145,6 +145,7 @@ class Call(Expression, of=t.Call):
     def refuted(self, refusal: Refusal) -> Refuted:
         free = [name for name in refusal.accepted if name not in self.keywords]
         taken = f"Its arguments go on to `{refusal.taker}`, which refuses them."
+        varies = Varies.NEVER if refusal.is_own else None
         return Refuted(
             self.keyword(refusal.keyword),
             f"`{refusal.callee}` {refusal.problem}",
@@ -152,8 +153,7 @@ class Call(Expression, of=t.Call):
             lambda: ranking.for_keyword(self.model.frame, self.callee.receivers, refusal, free),
             self.callee.receivers,
             refusals.errors_of(refusal),
-            # The keywords may have gone on to any library.
-            None if refusal.is_direct else Varies.ANYHOW,
+            varies if refusal.is_direct else Varies.ANYHOW,  # they may have gone to any library
             refusal.callee,
             refusal.package,
             refusal.signature,

@@ -132,7 +132,8 @@ class _Search:
         answers = [body.unit.terms[ref] for ref in body.unit.returns]
         is_probe = guards and not body.function.parameters and t.Constant(False, "bool") in answers
         if is_probe or caught & catchers.names_of("ImportError"):
-            self.found.add(OBJECT if body.function.parameters else PYTHON)
+            # Settings that were read with one parser or another do not tell which Python it is.
+            self.found.add(PYTHON if is_probe else OBJECT)
         for ref in body.unit.returns:
             self.look(body, ref, is_tested=True)
 
@@ -212,7 +213,9 @@ def _asks_library(frame: Frame, call: t.Call, ref: t.Ref) -> bool:
     if last_name(frame.terms, call.callee) == "importorskip":
         return True
     callees = frame.value(call.callee)
-    if call.arguments or not (ANY in frame.value(ref) or _may_be_version(frame, frame.value(ref))):
+    if call.arguments or call.keywords:
+        return False
+    if ANY not in frame.value(ref) and not _may_be_version(frame, frame.value(ref)):
         return False
     if ANY in callees:
         return _is_from_absent_package(frame, call.callee)
