@@ -16,7 +16,13 @@ CHANGES.add(
     ? Retry payments\n\n- Wire `card_token` through `pay_desk`\n- Fix `old_rate`
     - Charge by room\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
     - Release 2.0\n\n- Wire `card_token` through `pay_desk`\n- Guard `retry_limit`
-    ! Retry declined payments\n\n- Guard `retry_limit` against zero\n- Stop hammering the gateway
+    - Retry declined payments\n\n- Guard `retry_limit` against zero\n- Stop hammering the gateway
+    - Rates\n\n- Restore the logo, referenced as the tray icon in cmd/door/main.go
+    - Rates\n\n- Fix the lookup, which delegates to the helper in inn/desk.py
+    + Update inn/rates.py\n\n- Unify the sizes with roomSizes()
+    ! Update inn/rates.py\n\n- Add a room_size_table lookup
+    !! Update inn/rates.py\n\ninn/desk.py: the flag
+    ? docs: plan the sizes\n\n- inn/sizes.py: the table
     - Rates by room\n\n- Guard `retry_limit` for the room\n- Keep the rate
     - Rewritten against `card_token`, `pay_desk` and `retry_limit`.
     ! Update desk.py help text to mention the size
@@ -58,7 +64,6 @@ CHANGES.add(
     ! Rates\n\n- Add a guide to sizes in docs/sizes.md
     - Rates\n\n- Stage one of docs/plan.md
     ! Rates\n\n- Fix the stray import in inn/desk.py
-    ! Calmer sign-in\n\nGuests waited twice: slow hash, long queue, cold page, lost seat, late exit.
     - Calmer sign-in\n\nGuests waited for their password in rates.py, doubling the delay.
     - Cheaper rooms\n\nGuests paid fifty whatever their room, which annoyed those staying upstairs.
     !! Rates (#4)\n\n* fix: grow\n\n* feat: add `weekly_rate()`\n\n* style: format
@@ -102,14 +107,14 @@ CHANGES.add(
     r"""
     !! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- inn/desk.py: the flag
     ? Sizes\n\n- inn/rates.py: by size\n- keys/keys.go: the idea\n- lib/tax.rb: the same
-    ! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- Use the size in inn/desk.py
-    ? Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- docs/usage.md: the guide
+    + Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- Use the size in inn/desk.py
+    !! Sizes\n\n- inn/rates.py: by size\n- inn/booking.py: a note\n- docs/usage.md: the guide
     !! Updated `inn/desk.py` with the size.
     ? Added `inn/desk.py` to the notes.
     !! Sizes\n\n- inn/rates.py: by size\n- web/package.json: the script
     ? test: sizes\n\n- inn/rates.py: by size\n- keys/keys.go: more is covered
     ? Sizes\n\n- inn/rates.py: by size\n- inn/desk.py: the flag\n- keys/keys.go: the idea
-    ! Sizes\n\nThe size now reaches inn/rates.py, inn/booking.py and keys/keys.go.
+    - Sizes\n\nThe size now reaches inn/rates.py, inn/booking.py and keys/keys.go.
     """,
 )
 CHANGES.add(
@@ -141,6 +146,27 @@ CHANGES.add(
     !! The desk charges city_tax per night.
     !! Add a `StayCard` component
     """,
+)
+CHANGES.add(
+    "tests of an attribute that was never written",
+    append(TESTS, "\ndef test_late(stay):\n    stay.is_paid = True\n    assert stay.is_late\n"),
+    """
+    ! Add an is_late property
+    ? Add an is_paid property
+    """,
+)
+CHANGES.add(
+    "a script names a file of data",
+    append(DESK, "\n# The prices are in prices.json.\n") | {"plans/01-notes.md": "Prices\n"},
+    r"""
+    !! Create prices.json with every room
+    ? Create notes.md
+    """,
+)
+CHANGES.add(
+    "a list of files grows",
+    {"ci.sh": "pytest --ignore inn/desk.py --ignore inn/booking.py --ignore inn/rates.py\n"},
+    r"? Skip more\n\n- inn/desk.py (slow)\n- inn/booking.py (slow)\n- inn/rates.py (slow)",
 )
 CHANGES.add(
     "text that only looks like tests",
@@ -184,8 +210,8 @@ CHANGES.add(
     "a page is laid out anew",
     append("README.md", "| single | double | suite | garden | terrace | balcony | attic |\n"),
     r"""
-    - fix(docs): draw a table\n\nUnicode boxes render poorly, whereas markdown looks tidy.
-    ! fix(core): draw a table\n\nUnicode boxes render poorly, whereas markdown looks tidy.
+    - fix(docs): draw a table\n\nBoxes from draw_box render poorly, whereas grid_of looks tidy.
+    ! fix(core): draw a table\n\nBoxes from draw_box render poorly, whereas grid_of looks tidy.
     """,
 )
 CHANGES.add(
@@ -215,6 +241,7 @@ CHANGES.add(
     swap("httpx>=0.27", "httpx>=0.28", "pyproject.toml"),
     r"""
     + Bump httpx to 0.28\n\n### Release Notes\n\n### v0.28\n\n- Added `get_tls()`
+    + Update httpx to 0.28\n\nIts `card_token`, `pay_desk`, `late_fee` and `max_debt` were slow
     !! Bump httpx to 0.28\n\n- Updated the README
     !! Charge by size\n\n### Release Notes\n\n- Added `get_tls()`
     """,

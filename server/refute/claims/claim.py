@@ -175,6 +175,8 @@ class Claim:
     """The words that say where, if they name no code: "to the deploy settings"."""
     indirect: bool = False
     """The file is not the verb's object, so the change may be to lines that refer to it."""
+    in_passing: bool = False
+    """No verb says that anything was done to it."""
     listed: bool = False
     """It stands in an item of a list."""
     body: str = ""

@@ -17,9 +17,9 @@ Rulings = Sequence[tuple[Claim, Ruling]]
 SEVERAL = 3
 # A file that has more of a sentence's words than this may be what the sentence describes.
 MAX_OF_WORDS = 0.75
+IN_PASSING = "it is only named in passing, and other claims hold"
 OF_TESTS = re.compile(r"(?i)tests?[(:]")
 OF_A_LIST = {ambiguity.A_POINTER, ambiguity.AT_RUN_TIME}
-OF_OLD_WORK = {*OF_A_LIST, ambiguity.SQUASHED, ambiguity.REWORKED}
 
 
 def remaining_doubt(
@@ -30,12 +30,15 @@ def remaining_doubt(
         return ""
     doubts = [doubt for doubt in (claim.doubt, claim.context_doubt) if doubt]
     left = next((d for d in doubts if not _is_settled(d, claim, ruling, rulings, diff)), "")
+    if claim.in_passing and any(each.verdict is Verdict.CORROBORATED for _, each in rulings):
+        return IN_PASSING
     name = claim.target if claim.kind == Kind.FILE_TOUCHED else None
     if name is None or not name.file_name or changes_to(name, diff):
         return left
     # A change of tests lists the files that it tests.
     is_of_tests = OF_TESTS.match(whole.text) or all(map(paths.is_test, diff.by_path))
-    if is_of_tests and ambiguity.A_POINTER in doubts and not paths.is_test(name.text):
+    is_pointer = claim.indirect or ambiguity.A_POINTER in doubts
+    if is_of_tests and is_pointer and not paths.is_test(name.text):
         return ambiguity.A_POINTER
     is_untested = ruling.total and paths.is_test(name.text) and not test_lines(diff)
     if not (doubts or claim.indirect) or is_untested or _is_hopeless(claim, rulings):
@@ -44,11 +47,12 @@ def remaining_doubt(
     # A message that names several files which did not change names files for other reasons.
     if any(not (each.endswith(name.text) or name.text.endswith(each)) for each in missing):
         return left or ambiguity.A_POINTER
+    if not {*doubts} <= OF_A_LIST:
+        return left
     # One that names only files which did change lists its changes.
-    is_entry = doubts == [ambiguity.A_POINTER] and claim.listed and not paths.is_docs(name.text)
-    if changed and (is_entry or (paths.is_source(name.text) and {*doubts} <= OF_A_LIST)):
+    if changed and (paths.is_source(name.text) or claim.listed):
         return left if is_of_tests else ""
-    return "" if left and {*doubts} <= OF_OLD_WORK and _is_news(claim, name, diff) else left
+    return "" if left and _is_news(claim, name, diff) else left
 
 
 def _is_settled(doubt: str, claim: Claim, ruling: Ruling, rulings: Rulings, diff: Diff) -> bool:
@@ -79,10 +83,7 @@ def _named_files(whole: Claim, diff: Diff) -> tuple[set[str], set[str]]:
 
 
 def _is_news(claim: Claim, name: Name, diff: Diff) -> bool:
-    """Whether the sentence says what the file does not, and no changed line refers to the file.
-
-    Then it neither describes the file as it stands, nor tells of work that was merged before.
-    """
+    """Whether it says what the file does not, and no changed line refers to the file."""
     homes = paths.matching(name.text, diff.new.files)
     if not homes or diff.mentions_in_lines(name.file_name):
         return False

@@ -19,7 +19,7 @@ from refute.claims.checks.common import (
 from refute.claims.claim import Action, Claim, Name, Sort
 from refute.claims.code.languages import has_outline
 from refute.claims.code.outline import Definition, Role
-from refute.claims.diff import Diff
+from refute.claims.diff import Diff, Lines
 from refute.claims.diff_side import Side
 from refute.claims.prose.lexicon import WORD
 from refute.claims.results import (
@@ -167,10 +167,22 @@ def _mentioned(claim: Claim, name: Name, diff: Diff) -> Ruling | None:
         return rule(f"{name} was there before this change", diff.old.cite(old))
     lines = spelled(diff.added, name)
     if name.sort is not Sort.BARE and all(paths.is_test(line.path) for line in lines):
+        if _is_only_read(name, lines, diff):
+            return total(contradicted(f"tests use {name}, but no other code has it", lines))
         return unverifiable(f"only tests mention {name}", lines)
     if name.sort is Sort.DEFINITION or spelled(diff.removed, name):
         return unverifiable(f"changed code has {name}, but no new definition does", lines)
     return None
+
+
+def _is_only_read(name: Name, lines: list[Evidence], diff: Diff) -> bool:
+    """Whether a new name is nothing but an attribute that these lines read or call."""
+    read = re.compile(rf"\w\.{re.escape(name.last)}\b(?! ?=[^=])")
+    is_read = any(read.search(line.text) for line in lines)
+    is_bound = any(re.search(BINDING.replace("NAME", re.escape(name.last)), e.text) for e in lines)
+    is_own = name.is_certain and not (name.owner or diff.old.has(name.last))
+    shipped = Lines(diff.new, {change.path: change.added for change in diff.production})
+    return is_read and is_own and not (is_bound or may_be_derived(name, shipped))
 
 
 def _missing(claim: Claim, name: Name, diff: Diff) -> Ruling:

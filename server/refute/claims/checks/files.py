@@ -9,6 +9,7 @@ from refute.claims import paths
 from refute.claims.checks.common import NAMES_NOTHING, says
 from refute.claims.claim import Action, Claim, Kind, Name, Sort
 from refute.claims.diff import Diff, folded, whole_files
+from refute.claims.prose.ambiguity import A_POINTER
 from refute.claims.prose.lexicon import DOCS
 from refute.claims.results import (
     Evidence,
@@ -48,7 +49,7 @@ def touched(claim: Claim, diff: Diff) -> Ruling | None:
     if not paths.matching(name.text, [*diff.old.files, *diff.by_path]):
         name = replace(name, text=_first_file(name.text, diff))
     changes = changes_to(name, diff)
-    if claim.action is Action.MENTION and (changes or not claim.indirect):
+    if claim.action is Action.MENTION:
         return None if changes else _never_there(claim, name, diff)
     existing = [Evidence(path) for path in paths.matching(name.text, diff.new.files)]
     if claim.indirect and not (changes or existing):
@@ -124,8 +125,12 @@ def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff
             diff.added.having(stem) + diff.removed.having(stem),
         )
     )
-    if not (paths.is_source(file_name) or paths.is_docs(file_name)):
+    is_data = not (paths.is_source(file_name) or paths.is_docs(file_name))
+    if is_data and (exists or file_name.startswith(".")):
         return bool(spelled or (by_stem and not (exists and claim.action is Action.CHANGE)))
+    is_entry = claim.doubt == A_POINTER and exists and "/" in claim.files[0].text
+    if is_entry and diff.added.code(diff.added.having(claim.files[0].text)):
+        return True  # The code may now list the same files.
     is_placed = claim.vague_place or (
         claim.qualified and (exists or claim.action is not Action.ADD)
     )
@@ -195,6 +200,7 @@ def _is_alike(file_name: str, path: str, exists: bool) -> bool:
     stems = [posixpath.splitext(posixpath.basename(path))[0]] if exists else re.split(r"[/.]", path)
     stem = folded(posixpath.splitext(file_name)[0])
     is_named_so = stem in map(folded, stems) and not path.endswith(file_name)
+    is_named_so |= path.endswith(f"-{file_name}")  # as `01-plan.md` is to `plan.md`
     return is_named_so and all(f(file_name) == f(path) for f in (paths.is_source, paths.is_test))
 
 

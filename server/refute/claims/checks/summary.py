@@ -1,25 +1,27 @@
 """The description as a whole is said to be about this diff."""
 
+import math
 import posixpath
 import re
+from itertools import pairwise
 from operator import attrgetter
 
 from refute.claims import paths
 from refute.claims.checks.common import key
-from refute.claims.claim import Claim, Name
+from refute.claims.claim import Claim
 from refute.claims.diff import Diff, folded, whole_files
+from refute.claims.prose.ambiguity import BUMP
 from refute.claims.prose.clauses import CONVENTIONAL
-from refute.claims.prose.lexicon import stems
+from refute.claims.prose.lexicon import WORD, stems
 from refute.claims.results import Ruling, contradicted
 from refute.project.git import Change
 
 ENOUGH_WORDS, ENOUGH_NAMES = 8, 3
-# With more of its words in the diff, a description is of that diff.
-MAX_OF_WORDS, MAX_OF_TITLE = 0.6, 0.67
-# No description tells all of a large diff.
-MAX_UNTOLD = 100
-# This and the powers in `_unrelated` were fitted with `benchmarks/damaged_diffs.py`.
-MIN_ODDS = 50
+# With more of the title's words in the diff, what the body names may be a cause or an effect.
+MAX_OF_TITLE = 0.67
+# This and the weights in `_unrelated` come of a logistic regression on 2,900 real messages, each
+# with its own diff and with that of the commit before.
+MIN_DISTANCE = 7.25
 CHANGES_CODE = frozenset({"feat", "feature", "fix", "bugfix", "perf", "refactor"})
 # Such a change is told by its effects, which lie in other commits or other projects.
 STANDS_FOR_OTHERS = re.compile(r"(?i)\b(?:releas|bump|upgrad|downgrad|revert|deps?\b)")
@@ -32,7 +34,7 @@ NUMBER = re.compile(r"\d+")
 
 def is_about_the_diff(claim: Claim, diff: Diff) -> Ruling | None:
     """It rules only against: a description that fits says nothing more than its claims."""
-    if diff.moves_a_submodule or STANDS_FOR_OTHERS.search(claim.text):
+    if diff.moves_a_submodule or STANDS_FOR_OTHERS.search(claim.text) or BUMP.search(claim.text):
         return None
     work = [change for change in diff.changes if not _is_bookkeeping(change)]
     reason = _unrelated(claim, work, diff) if work else _lacks_work(claim, diff)
@@ -62,30 +64,48 @@ def _unrelated(claim: Claim, work: list[Change], diff: Diff) -> str:
         " ".join(line for change in work for line in lines(change).values())
         for lines in (attrgetter("added"), attrgetter("removed"))
     )
-    lines = folded(" ".join((*diff.by_path, *diff.removed.by_path, added, removed)))
+    places = folded(" ".join((*diff.by_path, *diff.removed.by_path)))
+    lines = f"{places} {folded(added)} {folded(removed)}"
     title = stems(re.sub(r"^\w+(?=[(!:])", "", claim.text))
     words = title | stems(claim.body)
     shared = {word for word in words if word in lines}
-    if not claim.body or len(words) < ENOUGH_WORDS or len(shared) > MAX_OF_WORDS * len(words):
+    if not claim.body or len(words) < ENOUGH_WORDS:
         return ""
-    # If the title fits, what the body names may be the cause of the change, or its effects.
     if len(title & shared) > MAX_OF_TITLE * len(title) or _says_where(claim.text, work):
         return ""
-    met = [name for name in claim.names if _word(name) in lines]
     # A function's name need not be on the lines that change it.
     texts = [change.path for change in work if not change.binary]
     diff.new.load(texts)
-    files = lines + folded(" ".join(map(diff.new.text, texts)))
-    missing = [name for name in claim.names if _word(name) not in files]
-    untold = min(len(stems(added) - stems(removed) - words), MAX_UNTOLD)
-    apart = (1 + len(words - shared)) * (1 + len(missing)) ** 2 * (1 + untold)
-    alike = (1 + len(shared)) ** 1.5 * (1 + len(met)) * (1 + len(title & shared))
-    if apart < MIN_ODDS * alike:
+    code = lines + folded(" ".join(map(diff.new.text, texts)))
+    missing = [name for name in claim.names if not name.file_name and folded(key(name)) not in code]
+    files = [folded(name.file_name) in places for name in claim.names if name.file_name]
+    pairs = _pairs(f"{claim.text} {claim.body}")
+    shared_pairs = pairs & _pairs(f"{added} {removed}")
+    new_words = stems(added) - stems(removed)
+    file_words = filter(None, (stems(posixpath.basename(c.path).partition(".")[0]) for c in work))
+    weighed = (
+        (0.7, len(words - shared)),
+        (-0.7, sum(word in places for word in title)),
+        (0.6, len(pairs - shared_pairs)),
+        (-1.5, len(shared_pairs)),
+        (1.8, len(missing)),
+        (1.4, files.count(False)),
+        (-1.4, files.count(True)),
+        (1.15, len(new_words - words)),
+        (-1.15, len(new_words & words)),
+        (0.5, sum(map(words.isdisjoint, file_words))),
+    )
+    if sum(weight * math.log1p(count) for weight, count in weighed) < MIN_DISTANCE:
         return ""
     reason = f"the diff has {len(shared)} of its {len(words)} words"
     if missing:
         reason += f", and no changed file has {', '.join(map(str, missing[:ENOUGH_NAMES]))}"
     return f"the description seems to be of another change: {reason}"
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    """Words that follow each other, as in "retry limit" and `retry_limit`."""
+    return set(pairwise(word.lower()[:4] for word in WORD.findall(text) if len(word) > 2))
 
 
 def _says_where(title: str, work: list[Change]) -> bool:
@@ -118,8 +138,3 @@ def _is_bump(change: Change) -> bool:
         and [NUMBER.sub("", line) for line in old] == [NUMBER.sub("", line) for line in new]
         and (is_version_file or all(re.match(r"(?i)\W*_*version_*\W*[:=]", line) for line in new))
     )
-
-
-def _word(name: Name) -> str:
-    stem = posixpath.basename(name.text).lstrip(".").partition(".")[0]
-    return folded(stem if name.is_path else key(name))

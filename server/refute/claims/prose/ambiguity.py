@@ -249,7 +249,10 @@ def about_the_setting(claim: Claim, clause: Clause, form: Form) -> str:
     counts = claim.kind == Kind.COUNT or (claim.kind == Kind.TESTS_EXIST and claim.is_implied)
     if counts and any(TALLY.search(e.mask) for e in _introductions(clause)):
         return "it may count the work of several commits"
-    if claim.kind not in PAGE_KINDS and _is_about_a_page(clause):
+    is_of_code = claim.kind not in PAGE_KINDS or (
+        claim.kind == Kind.FILE_TOUCHED and paths.is_source(claim.files[0].text)
+    )
+    if is_of_code and _is_about_a_page(clause):
         return ON_A_PAGE
     if clause.passage.row and clause.opens and claim.target is None:
         return "it may be the label of a row"
@@ -257,7 +260,7 @@ def about_the_setting(claim: Claim, clause: Clause, form: Form) -> str:
 
 
 def _is_about_a_page(clause: Clause) -> bool:
-    """Under `docs:` or "README.md:", a symbol or a version is added to the page."""
+    """Under `docs:` or "README.md:", a symbol, a version or a source file is added to the page."""
     title = clause.passage.title_above or clause.passage.phrase
     labels = (clause.topic, *clause.passage.lead_ins[-1:])
     named = (label.strip().as_name().text for label in labels if FILE_LABEL.fullmatch(label.mask))

@@ -15,7 +15,7 @@ LIST_OF = pattern(
     r"(?: (?:the |following |\d+ |new |unused |dead |unit )*(?P<noun>files?|tests?|functions?"
     r"|methods?|helpers?|dependencies|flags?|code))?$"
 )
-WITH_A_SHARE = pattern(r"^\S+ ?[-:\u2013—]+ ?[\d.]+ ?%")  # as in a report of coverage
+WITH_A_SHARE = pattern(r"^\S+ ?[-:\u2013—]+ ?[\d.]+ ?[%/]")  # as in a report of coverage
 MENDED = pattern(r"\b(?:fix|fail|pass|result|verif)")
 
 
@@ -59,5 +59,8 @@ def listed(phrase: Phrase, clause: Clause) -> Act | None:
         return Act(Action.FIX, predicate)
     if action is Action.CHANGE:
         return Act(action, predicate)
-    is_entry = (clause.opens and passage.item) or CHANGE_LIST.search(clause.label.mask)
+    is_label = not passage.title and passage.phrase.mask.startswith(f"{phrase.mask}:")
+    is_entry = (clause.opens and (passage.item or is_label)) or CHANGE_LIST.search(
+        clause.label.mask
+    )
     return Act(Action.CHANGE, predicate, ambiguity.A_POINTER) if is_entry else None

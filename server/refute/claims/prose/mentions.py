@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from refute.claims import paths
 from refute.claims.claim import TEST_NAME, Action, Claim, Kind, Name, Sort
-from refute.claims.prose import ambiguity, lexicon
+from refute.claims.prose import lexicon
 from refute.claims.prose.act import Act
 from refute.claims.prose.clauses import NEGATED_OR_MODAL, Clause
 from refute.claims.prose.noun_phrases import PREPOSITIONS, SUBORDINATORS
@@ -20,12 +20,11 @@ FUNCTION_NAME = re.compile(r"_*[a-z][a-z\d]+(?:_|[A-Z][a-z])\w+")
 PART = re.compile(r"[A-Za-z][a-z]+")
 OWN_NAME = re.compile(r"_[a-z]|test_|Test[A-Z]")
 A_DEFINITION = pattern(r" (?:helper|function|method|component|hook|utility)\b")
-A_PLACE = pattern(r"(?<!\wed) (?:in|inside|into) (?:<name>(?:,|,? and) )*$")
-SERIES = pattern(r"<name>(?:(?:,|,? and| [+&]) <name>)+")
-# In "to match the limit in `a.py`" and "after the change in `a.py`", that file stays as it is.
-A_MODEL = pattern(
-    r"\b(?:to (?:match|mirror|reflect|follow)|matching|mirroring|after|because|due to|caused by)"
-    r" .* in "
+A_PLACE = pattern(r" (?:in|inside|into) (?:<name>(?:,|,? and) )*$")
+# A place within a further clause is that clause's, as in "the icon, used as a logo in `a.py`".
+ANOTHER_PLACE = pattern(
+    rf" (?:{SUBORDINATORS}|as|to (?:match|mirror|reflect|follow)|matching|mirroring"
+    rf"|\w+ed(?= (?:{PREPOSITIONS}) ))(?: .*)? (?:in|inside|into) "
 )
 NEW_TESTS = pattern(
     rf"(?:\badd(?:s|ed)?|(?:^|\b(?:an?|with|{lexicon.NUMBER}) (?:\w+ )?)new)"
@@ -63,7 +62,7 @@ def edited_files(clause: Clause, act: Act | None) -> Iterator[Claim]:
     homes = ["in", "inside", "within"]
     homes += {Action.ADD: ["to", "into"], Action.REMOVE: ["from"]}.get(act.action, ["into"])
     things = [thing for word, each in act.predicate.complements if word in homes for thing in each]
-    things = [] if A_MODEL.search(act.predicate.rest.mask) else things
+    things = [] if ANOTHER_PLACE.search(f" {act.predicate.rest.mask}") else things
     if act.action in (Action.CHANGE, Action.FIX, Action.EXTRACT):
         things += (thing for thing in act.predicate.objects if thing.sort is not Sort.TESTS)
     action = Action.FIX if act.action is Action.FIX else Action.CHANGE
@@ -97,16 +96,14 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
         if _is_code_or_page(name):
             is_added &= not (paths.is_docs(name.text) and ABOUT_A_FILE.match(mask, match.start()))
             is_reported = act is not None or passage.item
-            is_place = is_reported and A_PLACE.search(before) and not A_MODEL.search(before)
-            is_shown = bool(is_place or leads or _is_among_files(name, clause.phrase))
-            if is_shown or ((is_reported or is_added) and not GOES.search(context)):
+            is_place = is_reported and A_PLACE.search(before) and not ANOTHER_PLACE.search(before)
+            if is_place or leads or ((is_reported or is_added) and not GOES.search(context)):
                 yield Claim(
                     Kind.FILE_TOUCHED,
                     action=Action.MENTION,
                     target=name,
                     emphatic=is_added or leads or bool(adds and is_place),
-                    indirect=is_shown,
-                    doubt=ambiguity.A_POINTER if is_shown else "",
+                    in_passing=name.text not in objects,
                 )
         elif GOES.search(context) or OF_ANOTHER.search(before) or name.text.endswith("_"):
             continue
@@ -120,13 +117,13 @@ def presented(clause: Clause, act: Act | None) -> Iterator[Claim]:
             is_shown = is_added or leads or bool(is_test)
             is_reported = is_shown or adds or (is_called and passage.item)
             if (is_function and is_reported) or (is_long and is_shown):
-                yield Claim(Kind.NEW_SYMBOL, action=Action.MENTION, target=name, emphatic=True)
-
-
-def _is_among_files(name: Name, phrase: Phrase) -> bool:
-    """As in "`a.py`, `b.py` and `c.py`", where what holds of one holds of all."""
-    series = ([each for _, each in _names(phrase.group(m))] for m in SERIES.finditer(phrase.mask))
-    return any(name in names and all(each.file_name for each in names) for names in series)
+                yield Claim(
+                    Kind.NEW_SYMBOL,
+                    action=Action.MENTION,
+                    target=name,
+                    emphatic=True,
+                    in_passing=name.text not in objects,
+                )
 
 
 def named(phrase: Phrase) -> Iterator[tuple[Claim, Phrase]]:
