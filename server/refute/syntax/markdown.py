@@ -174,6 +174,9 @@ def _add(script: Script, block: list[Line], tree: ast.Module) -> None:
                 type(n) is ast.Return for n in ast.walk(node)
             ):
                 sketches.add(node.lineno)
+        elif isinstance(node, ast.BinOp) and _lists_choices(node):
+            for line in block[node.lineno - 1 : node.end_lineno]:
+                line.is_claimed = False
         elif isinstance(node, ast.Call) and _is_abridged(node, block):
             abridged.update(range(node.lineno, (node.end_lineno or 0) + 1))
     for node in tree.body:
@@ -205,6 +208,14 @@ def _passing_names(tree: ast.Module) -> set[str]:
     names = [node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
     classes = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
     return classes | {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _lists_choices(node: ast.BinOp) -> bool:
+    """As in `"open" | "closed"` or `True/False`, which describe a value and compute none."""
+    last = node.right
+    is_choice = isinstance(last, ast.Constant) and type(last.value) in (str, bool, type(None))
+    first = node.left.right if isinstance(node.left, ast.BinOp) else node.left
+    return is_choice and isinstance(first, ast.Constant) and type(node.op) in (ast.BitOr, ast.Div)
 
 
 def _is_abridged(call: ast.Call, block: list[Line]) -> bool:
