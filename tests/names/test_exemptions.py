@@ -53,6 +53,18 @@ class Port:
         def set_code_page(self) -> None: ...
 """,
     "described/py.typed": "",
+    "billing/__init__.py": """
+class Resource(dict):
+    def __getattr__(self, name):
+        return Resource(self[name]) if isinstance(self[name], dict) else self[name]
+
+class Event(Resource):
+    payload: dict[str, object]
+    kind: str
+
+class Receipt:
+    payload: dict[str, object]
+""",
     "frames/__init__.py": """
 def column(**options):
     return eval("options")
@@ -117,6 +129,14 @@ described.never  # expect: ATTR
 def write(port: described.Port):
     port.set_code_page  # quiet: added-by-library
     port.set_font  # expect: ATTR
+""",
+    "what a wrapper of JSON serves": """
+import billing
+
+def handle(event: billing.Event, receipt: billing.Receipt):
+    event.payload.customer
+    event.kind.customer  # expect: ATTR
+    receipt.payload.customer  # expect: ATTR
 """,
     "what another module of a library adds": """
 import frames

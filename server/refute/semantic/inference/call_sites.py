@@ -125,6 +125,25 @@ def _all_calls(at: Frame) -> list[SeenCall]:
     return found
 
 
+def constructions(at: Frame, cls: SourceClass) -> list[tuple[Scope, t.Call]]:
+    """The calls of a class by its name, and as `cls(…)` in its own methods."""
+    frame = at.visit(cls.scope, SEARCHING)
+    return frame.remember("constructions", [], _constructions, frame, cls)
+
+
+def _constructions(at: Frame, cls: SourceClass) -> list[tuple[Scope, t.Call]]:
+    files = dict.fromkeys([at.file, *at.file.world.mentioning(at, cls.name)])
+    words = [(file, cls.name) for file in files if at.file.is_test or not file.is_test]
+    found = []
+    for file, word in (*words, (at.file, "cls")):
+        for scope, site in at.read_uses(file, word).calls(word):
+            caller = at.visit(scope, TRUSTING)
+            if type(call := caller.terms[site.term]) is t.Call:
+                makers = [v.cls for v in caller.value(call.callee) if type(v) is ClassObject]
+                found += [(scope, call)] * (cls in makers)
+    return found
+
+
 def passed(frame: Frame, position: int) -> list[tuple[Frame, t.Ref]]:
     """What each call that is seen writes for a parameter of the frame's function."""
     parameter, found = frame.scope.function.parameters[position], []

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from refute.semantic.inference import (
     call_sites,
     class_making,
+    contents,
     enums,
     generics,
     hierarchy,
@@ -157,6 +158,9 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
                     is_field = type(scope.unit.terms[max(term.value, t.UNKNOWN)]) is t.Call
                     actual = join(_stored(at.in_mode(TRUSTING), order, name))
                     actual = known(actual if is_field else join([actual, default]))
+                    if not cls.package:
+                        found = contents.of_attribute(at, found, cls.scope, name)
+                        actual = (*actual, *_given_for_field(at, cls, name))
                     found = join([found, call_sites.other_than(at, found, actual)])
                 return join([found, level, *stored]) if level and not _is_data(level) else found
         stored += [
@@ -169,6 +173,18 @@ def _stated(at: Frame, value: Receiver, order: list[SourceClass], name: str) -> 
     if at.is_sceptical and _is_data(found) and outside_stores.may_be_replaced(at, value, name):
         return REPLACED
     return found
+
+
+def _given_for_field(at: Frame, cls: SourceClass, name: str) -> Type:
+    """What the project passes to a dataclass or the like, which stores it unchecked."""
+    if not record_classes.record_of(at, cls):
+        return NEVER
+    names = [each[0] for each in record_classes.parameters(at, cls) or ()]
+    found: list[Value] = []
+    for caller, call in call_sites.constructions(at, cls):
+        given = dict(zip(names, call.arguments, strict=False)) | dict(call.keywords)
+        found += known(at.visit(caller).value(given.get(name, t.UNKNOWN)))
+    return tuple(map(unspecific, found))
 
 
 def _of_chosen_class(
@@ -209,6 +225,8 @@ def _annotated(
     found = type_forms.instances(at, frame.value(term.annotation), solution, basis)
     if scope is not cls.scope:
         return found
+    if cls.package and term.value == t.NOTHING and _is_served_mapping(at, cls, name, found):
+        return UNKNOWN
     if term.value != t.NOTHING and not scope.file.is_stub:
         # A descriptor is often annotated as what it gives, which holds only for instances.
         written = frame.value(term.value) if type(value) is ClassObject else NEVER
@@ -217,6 +235,16 @@ def _annotated(
     if type(value) is ClassObject and openness.has_own_machinery(at, value.cls):
         return UNKNOWN  # an ORM puts a column in the place of a field
     return join([_described(at, each, value) for each in found])
+
+
+def _is_served_mapping(at: Frame, cls: SourceClass, name: str, stated: Type) -> bool:
+    """A wrapper of JSON wraps what is nested too, though its annotations call that a `dict`."""
+    if not any(type(v) is Instance and v.cls.qualified == "builtins.dict" for v in stated):
+        return False
+    order = hierarchy.mro(at, cls.live or cls)
+    is_wrapper = all(namespaces.holder_of(at, order, x) for x in ("__getattr__", "__getitem__"))
+    is_wrapper = is_wrapper and not namespaces.self_stores(at, cls, name)
+    return is_wrapper and openness.of_instances(at, order[0]) is openness.Openness.OPEN
 
 
 def _class_level(at: Frame, value: Receiver, cls: SourceClass, found: Type, name: str) -> Type:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from refute.semantic.inference import (
     assignability,
     call_sites,
+    contents,
     generics,
     hierarchy,
     namespaces,
@@ -73,6 +74,7 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
             found = tuple([_exactly(value, _basis(function)) for value in found])
         if at.is_sceptical and not function.scope.file.is_library and not definition.is_generator:
             actual = _returned(at.in_mode(TRUSTING), function, outer, arguments)
+            found = contents.of_result(at, found, function.scope)
             found = join([found, call_sites.other_than(at, found, known(actual))])
             if ANY in actual and any(map(_is_loose_mapping, found)):
                 found = (*found, Instance(at.env.live_class("builtins", "list"), True, (REPLACED,)))

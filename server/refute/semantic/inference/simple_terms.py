@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from refute.semantic.inference import (
     call_sites,
+    contents,
     members,
     namespaces,
     type_forms,
@@ -132,6 +133,7 @@ def declared(at: Frame, term: t.Declared) -> Type:
         actual = known(at.value(term.value))
         if type(proxy := only(actual)) is Instance and proxy.cls.name.endswith("Proxy"):
             return tuple(replace(v, proxy=proxy.cls) if type(v) is Instance else v for v in stated)
+        stated = contents.of_variable(at, stated, term)
         return join([stated, call_sites.other_than(at, stated, actual)])
     return stated
 

@@ -54,6 +54,8 @@ class Statements(Conditions, ABC):
     def _remember(self, target: ast.expr, plain: Ref, value: Ref) -> None:
         if path_of(target):
             self.narrow(target, t.Assigned(plain, value))
+        elif isinstance(target, ast.Subscript):
+            self.add(t.Assigned(plain, value))  # it shows what the container holds
 
     def _unlisted(self, node: ast.stmt) -> None:
         # `type X = …` has no node class before Python 3.12.
