@@ -53,6 +53,19 @@ class Port:
         def set_code_page(self) -> None: ...
 """,
     "described/py.typed": "",
+    "prices/__init__.py": "class Table(dict): ...\nget = Table().get\n",
+    "prices/__init__.pyi": """
+from typing import overload
+
+class Table:
+    @overload
+    def get(self, key: str) -> int: ...
+    @overload
+    def get(self, key: str, default: str) -> str: ...
+
+_table: Table
+get = _table.get
+""",
     "billing/__init__.py": """
 class Resource(dict):
     def __getattr__(self, name):
@@ -129,6 +142,12 @@ described.never  # expect: ATTR
 def write(port: described.Port):
     port.set_code_page  # quiet: added-by-library
     port.set_font  # expect: ATTR
+""",
+    "a compiled method that a module holds": """
+import prices
+
+prices.get("tea", "free").upper()
+prices.get("tea").upper()  # expect: ATTR
 """,
     "what a wrapper of JSON serves": """
 import billing

@@ -12,7 +12,7 @@ from refute.semantic.inference import (
     namespaces,
     type_forms,
 )
-from refute.semantic.inference.classes import LiveClass
+from refute.semantic.inference.classes import LiveClass, SourceClass
 from refute.semantic.inference.frames import only
 from refute.semantic.inference.values import (
     ANY,
@@ -132,7 +132,7 @@ def path_of(callee: Value | None) -> ObjectPath:
 
 
 def declared(at: Frame, function: LiveFunction) -> list[Function]:
-    """The definitions that state its parameters' and its result's types, not bound."""
+    """The definitions that state its parameters' and its result's types."""
     frame, key = at.env.frame, ("declared", function.holder, function.name, id(function.entry))
     return frame.remember(key, [], _declared, frame, function)
 
@@ -154,7 +154,17 @@ def _declared(at: Frame, function: LiveFunction) -> list[Function]:
     if not found and isinstance(holder, str) and holder:
         found = stated(at, holder, function.name)
     functions = [each for each in found if type(each) is Function]
+    if isinstance(holder, str) and not function.binds and "receiver" not in entry:
+        functions = [_on_unseen_receiver(each) for each in functions]
     return functions if len(functions) == len(found) else []
+
+
+def _on_unseen_receiver(method: Function) -> Function:
+    """A compiled method that a module holds is bound, though the oracle shows no receiver."""
+    owner = method.scope.parent
+    if owner is None or not owner.is_class or method.receiver or method.binds != "instance":
+        return method
+    return method.bound_to(Instance(SourceClass.of(owner), exact=False))
 
 
 def code_of(at: Frame, entry: Entry) -> Scope | None:
