@@ -51,6 +51,14 @@ class Item(Base):
     name: str
 """
 FAILING = {
+    "a method named exec": (
+        {
+            "app.py": "import parts.b\nlambda session: session.exec('parts')\n",
+            "parts/a.py": "level = 1\n",
+            "parts/b.py": "print(level)\n",
+        },
+        ["parts/b.py:1 NAME"],
+    ),
     "field after a default": ({"app.py": FIELDS % ""}, ["app.py:6 ARITY"]),
     "keyword at a level that a setting gives": (
         {

@@ -9,6 +9,7 @@ from refute.semantic import mentions
 from refute.semantic.exemptions import indirect_stores
 from refute.semantic.inference import computed_names, outside_stores
 from refute.semantic.inference.computed_names import ANY_NAME
+from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import Function, Module
 from refute.syntax import terms as t
@@ -110,7 +111,7 @@ def _is_given_by_runner(at: Frame, name: str) -> bool:
     is_shared = any(PurePath(each).parent == path.parent for each in having)
     for runner in (*RUNS_IN_ONE_NAMESPACE, *RUNS_WITH_NAMES) if having else ():
         for file in mentions.matches(at, runner, pattern):
-            if file is at.file or not (runner == "split_settings" or file.calls(runner)):
+            if file is at.file or not (runner == "split_settings" or _calls(file, runner)):
                 continue
             if runner in RUNS_IN_ONE_NAMESPACE and (is_shared or file.path in having):
                 return True
@@ -118,3 +119,10 @@ def _is_given_by_runner(at: Frame, name: str) -> bool:
             if file in mentions.matches(at, name, given):
                 return True
     return False
+
+
+def _calls(file: File, runner: str) -> bool:
+    """A method named `exec`, as of a database session or a dialog, runs no Python."""
+    calls = [(scope.unit.terms, site.term) for scope, site in file.calls(runner)]
+    callees = [terms[t.operands(terms[ref])[0]] for terms, ref in calls]
+    return any(runner != "exec" or type(each) is not t.Attribute for each in callees)
