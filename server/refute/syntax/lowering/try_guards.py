@@ -10,7 +10,7 @@ from refute.syntax.summary import ANY_ERROR, Guard
 
 LEAVES = frozenset({"exit", "_exit", "quit", "abort", "skip", "skipTest", "fail", "xfail"})
 CATCH_ALLS = ("Exception", "BaseException")
-ERROR_LOGS = ("error", "exception", "critical")
+ALARMS = ("warning", "error", "exception", "critical")
 LOOKED_AHEAD = 3
 
 
@@ -34,8 +34,8 @@ def guard_of(node: ast.Try | ast.TryStar, outer: int, following: Sequence[ast.st
         elif gives_up:
             tolerates += ["ImportError"] * _is_import_probe(node.body)
         elif _tries_another_way(node.body, handler, following):
-            # Who logs an error counts on the first way, so only another library excuses it.
-            is_alarmed = _logs_an_error(handler)
+            # Who logs a warning counts on the first way, so only another library excuses it.
+            is_alarmed = _logs_an_alarm(handler)
             (tolerates if is_alarmed else catches).append(ANY_ERROR)
             catches += ["ImportError"] * is_alarmed
             hides |= is_alarmed
@@ -80,9 +80,9 @@ def _stands_in_for_import(body: list[ast.stmt], handler: ast.ExceptHandler) -> b
     return _is_import_probe(body) or not imported.isdisjoint(_bound(handler.body))
 
 
-def _logs_an_error(handler: ast.ExceptHandler) -> bool:
+def _logs_an_alarm(handler: ast.ExceptHandler) -> bool:
     calls = [_call(each.value) for each in handler.body if isinstance(each, ast.Expr)]
-    return any(call and last_name(call.func) in ERROR_LOGS for call in calls)
+    return any(call and last_name(call.func) in ALARMS for call in calls)
 
 
 def _is_mere_attempt(body: list[ast.stmt], handler: ast.ExceptHandler) -> bool:
