@@ -45,6 +45,20 @@ def other_than(at: Frame, stated: Type, actual: Type, position: int | None = Non
     return others if len(others) <= WIDEST_UNION // 2 else replacing(_unrelated(at, stated, others))
 
 
+def other_items(at: Frame, stated: Type, kind: int) -> Type:
+    """The same for `*args` or `**kwargs`, whose annotation is often meant for the whole of it."""
+    whole = ("builtins.tuple", "builtins.list") if kind == t.STAR else ("builtins.dict",)
+    bindings = [call.binding for call in all_calls(at, at.scope)]
+    lazies = [
+        x for each in bindings for x in (each.star if kind == t.STAR else each.extra.values())
+    ]
+    given = [value for lazy in lazies for value in lazy()]
+    is_for_whole = any(type(v) is Instance and v.cls.qualified in whole for v in stated)
+    if is_for_whole and (not given or ANY in given):
+        return REPLACED
+    return other_than(at, stated, known(tuple(given)))
+
+
 def behind_any(stated: Type, actual: Type) -> Type:
     """An `Any` that only ever holds the project's own objects is there to spare an import."""
     objects = [each for each in actual if each is not NONE]

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from refute.semantic.inference import aliasing, call_sites, namespaces
+from refute.semantic.inference.arguments import Arguments
 from refute.semantic.inference.frames import TRUSTING, Frame
 from refute.semantic.inference.values import (
-    ANY,
+    NEVER,
     Instance,
     Type,
     Value,
@@ -18,12 +19,14 @@ from refute.semantic.inference.values import (
     unspecific,
 )
 from refute.syntax import terms as t
+from refute.syntax.summary import ITEMS
 
 if TYPE_CHECKING:
     from refute.semantic.inference.files import Scope
 
 CONTAINERS = ("list", "set", "dict", "defaultdict", "OrderedDict", "deque")
 ADDS_LAST_ARGUMENT = ("append", "appendleft", "add", "insert", "setdefault")
+COPIERS = ("dict", "list", "set", "sorted")
 Holder = tuple[Frame, set[t.Ref]]
 """The terms of one scope that are the container."""
 
@@ -63,9 +66,17 @@ def _attributes(at: Frame, cls: Scope, name: str) -> Iterator[Holder]:
 
 def _results(frame: Frame) -> Iterator[Holder]:
     unit = frame.scope.unit
-    for name in unit.mutated & unit.bound.keys():
-        if not aliasing.aliases(unit, refs := set(unit.bound[name])).isdisjoint(unit.returns):
+    returned = {_copied(unit.terms, ref) for ref in unit.returns}
+    for name in {each.removesuffix(ITEMS) for each in unit.mutated} & unit.bound.keys():
+        if not aliasing.aliases(unit, refs := set(unit.bound[name])).isdisjoint(returned):
             yield frame, refs
+
+
+def _copied(terms: list[t.Term], ref: t.Ref) -> t.Ref:
+    call = terms[ref]
+    if type(call) is t.Call and call.arguments and t.last_name(terms, call.callee) in COPIERS:
+        return call.arguments[0]
+    return ref
 
 
 def _filled(at: Frame, stated: Type, holders: Iterable[Holder]) -> Type:
@@ -78,7 +89,7 @@ def _filled(at: Frame, stated: Type, holders: Iterable[Holder]) -> Type:
 def _states_items(value: Value) -> bool:
     if type(value) is not Instance or not value.cls.package or value.cls.name not in CONTAINERS:
         return False
-    return bool(value.args) and ANY not in value.args[-1]
+    return bool(value.args and known(value.args[-1]))
 
 
 def _with_items(at: Frame, value: Value, put: Type) -> Value:
@@ -90,14 +101,29 @@ def _with_items(at: Frame, value: Value, put: Type) -> Value:
 
 def _put_into(frame: Frame, refs: set[t.Ref]) -> Iterator[Type]:
     terms, refs = frame.terms, aliasing.aliases(frame.scope.unit, refs)
-    for term in terms:
-        if type(term) is t.Assigned:
+    for ref, term in enumerate(terms):
+        if type(term) is t.Held and ref in refs:
+            yield _items(frame.value(term.value)) or _defaults(frame, term.value)
+        elif type(term) is t.Assigned:
             if type(place := terms[term.place]) is t.Index and place.receiver in refs:
                 is_slice = terms[place.key][:1] == ("slice",)
                 yield frame.item_of(term.value) if is_slice else frame.value(term.value)
         elif type(term) is t.Call and term.arguments:
-            if type(method := terms[term.callee]) is t.Attribute and method.receiver in refs:
-                if method.name in ADDS_LAST_ARGUMENT:
-                    yield frame.value(term.arguments[-1])
-                elif method.name == "extend":
-                    yield frame.item_of(term.arguments[0])
+            method = terms[term.callee]
+            name = method.name if type(method) is t.Attribute and method.receiver in refs else ""
+            if name in ADDS_LAST_ARGUMENT:
+                yield frame.value(term.arguments[-1])
+            elif name in ("extend", "update"):
+                yield _items(frame.value(term.arguments[0]))
+
+
+def _defaults(frame: Frame, ref: t.Ref) -> Type:
+    call = frame.terms[ref]
+    if type(call) is t.Call and call.arguments and t.last_name(frame.terms, ref) == "defaultdict":
+        return frame.each(frame.value(call.arguments[0]), Frame.result, Arguments())
+    return NEVER
+
+
+def _items(values: Type) -> Type:
+    """Those of a list or a set, or the values of a dict."""
+    return join(v.args[-1] for v in values if type(v) is Instance and _states_items(v))

@@ -72,7 +72,7 @@ def function_result(at: Frame, function: Function, arguments: Arguments) -> Type
             found = actual if function.closure else call_sites.behind_any(found, actual)
         if function.scope.file.module == "builtins":
             found = tuple([_exactly(value, _basis(function)) for value in found])
-        if at.is_sceptical and not function.scope.file.is_library and not definition.is_generator:
+        if at.is_sceptical and not function.scope.file.is_library and not function.manages:
             actual = _returned(at.in_mode(TRUSTING), function, outer, arguments)
             found = contents.of_result(at, found, function.scope)
             found = join([found, call_sites.other_than(at, found, known(actual))])

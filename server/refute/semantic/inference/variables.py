@@ -187,6 +187,8 @@ def argument(at: Frame, term: t.Argument) -> Type:
     if parameter.annotation != t.NOTHING:
         outer, basis = at.enclosing(), Basis(parameter.name)
         stated = type_forms.instances(at, outer.value(parameter.annotation), own_self(at), basis)
+    if parameter.kind in (STAR, DOUBLE_STAR) and at.is_sceptical and ANY not in stated:
+        stated = join([stated, call_sites.other_items(at, stated, parameter.kind)])
     if parameter.kind == STAR:
         return (Instance(at.env.live_class("builtins", "tuple"), True, (stated,)),)
     if parameter.kind == DOUBLE_STAR:
