@@ -375,6 +375,27 @@ class Job:
 Job(Printer())
 """,
     },
+    "a test's own module": {
+        "test_app.py": """
+import sys
+import app
+
+def test_connect(monkeypatch, fake):
+    monkeypatch.setitem(sys.modules, "ftplib", fake)
+    app.connect().user  # quiet: replaced-class
+    app.mail().user_name  # expect: ATTR
+    assert "smtplib" in sys.modules
+""",
+        "app.py": """
+def connect():
+    from ftplib import FTP
+    return FTP()
+
+def mail():
+    from smtplib import SMTP
+    return SMTP()
+""",
+    },
     "a test's doubles": {
         "test_app.py": """
 import http.server

@@ -18,7 +18,7 @@ from refute.semantic.absence import Absent
 from refute.semantic.answers import Answer, Held, Refusal, Refuted, Unknown
 from refute.semantic.attributes import listing
 from refute.semantic.calls import refusals, signatures
-from refute.semantic.exemptions import assignments, library_additions
+from refute.semantic.exemptions import assignments, library_additions, tests
 from refute.semantic.inference import (
     calls,
     class_lookup,
@@ -74,12 +74,14 @@ class ValueQuestions:
         return listing.names(self.frame, value)
 
     def is_class_patched(self, value: Value) -> bool:
-        """Whether this test file patches the object's class, and never names that class itself."""
+        """Whether this test file replaces the object's class or its module, and never names it."""
         at = self.frame
         if not at.file.is_test or type(value) is not Instance:
             return False
         name = value.cls.name
-        return name in at.notes(at.file).patched and not bindings.binder(at, name)
+        if name in at.notes(at.file).patched:
+            return not bindings.binder(at, name)
+        return tests.replaces_module(at, value.cls) and not bindings.binder(at, name)
 
     def cannot_store(self, value: Value, name: str) -> bool:
         """Whether it has no `__dict__`, and no slot for the attribute."""

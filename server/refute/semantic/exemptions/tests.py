@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from refute.semantic import mentions
 from refute.semantic.answers import Unknown, reason
 from refute.semantic.inference import hierarchy, namespaces, outside_stores, overrides
+from refute.semantic.inference.classes import Class
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Function, Instance, LiveFunction, Value
 
@@ -29,6 +31,16 @@ def by_mock(at: Frame, value: Value, name: str) -> Unknown | None:
         return None
     mock = hierarchy.mro(at, at.env.live_class("unittest.mock", "AsyncMock"))
     return MAY_BE_MOCK if name in OF_INSTANCES or namespaces.holder_of(at, mock, name) else None
+
+
+def replaces_module(at: Frame, cls: Class) -> bool:
+    """Whether the file puts something in `sys.modules` for the class's module, or its package."""
+    if cls.package == "builtins" or at.file not in mentions.matches(at, "modules", r"sys\.modules"):
+        return False
+    steps = cls.qualified.split(".")[:-1]
+    names = "|".join(r"\.".join(steps[: end + 1]) for end in range(len(steps)))
+    as_key = rf"""(?:modules[\[,]\s*["'](?:{names})["']|["'](?:{names})["']\s*:)"""
+    return at.file in mentions.matches(at, "modules", as_key)
 
 
 def _may_stand_in(at: Frame, value: Value, name: str) -> bool:
