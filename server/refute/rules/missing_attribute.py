@@ -20,7 +20,8 @@ that has. Where the answer rests on an annotation, the finding says so.
 - A base class, a method's assignment, a stub or `__getattr__` supplies the name, or the project
   assigns it from outside.
 - The value is only declared to be of a class, and a known subclass has the name.
-- A test may have given a constructor an object of its own class, which has the name.
+- A test may have given a constructor an object of its own class, which has the name, or has
+  replaced the object's class or module.
 - The name exists on another platform. A name from another Python version is reported.
 - The use is guarded by `hasattr`, `isinstance`, a `try` that catches its error, or a test of the
   platform or version.
@@ -35,7 +36,7 @@ added in a way that refute cannot see, end the line with `# refute: ignore[ATTR]
 from collections.abc import Iterator
 
 from refute.finding import Kind
-from refute.libraries._pydantic_models import refuses_store
+from refute.libraries._pydantic_models import field_names, refuses_store
 from refute.rules import Rule, _rewrites
 from refute.semantic import (
     ANY,
@@ -43,6 +44,7 @@ from refute.semantic import (
     Absent,
     Attribute,
     AttributeStore,
+    Instance,
     Model,
     Refuted,
     Unknown,
@@ -93,6 +95,11 @@ def stored(attribute: AttributeStore, model: Model) -> Iterator[Refuted]:
         refuted.varies = Varies.ANYHOW
         yield refuted
     elif receivers and all(refuses_store(model, each, attribute.name) for each in receivers):
-        refuted = model.absent(receivers, attribute.name).refuted(attribute.where, "", (NO_FIELD,))
+        name, absent = attribute.name, model.absent(receivers, attribute.name)
+        detail = f"`{absent.owners[0]}` has no field `{name}` to assign"
+        refuted = absent.refuted(attribute.where, detail, (NO_FIELD,))
+        classes = [each.cls for each in receivers if type(each) is Instance]
+        fields = [field for cls in classes for field in field_names(model, cls) or ()]
+        refuted.suggest = lambda: model.similar(name, fields)
         refuted.raises = ("ValueError", "ValidationError")
         yield refuted
