@@ -53,6 +53,16 @@ class Port:
         def set_code_page(self) -> None: ...
 """,
     "described/py.typed": "",
+    "optional/__init__.py": """
+class Missing(type):
+    def __getattribute__(cls, name):
+        if name.startswith("_") or name == "mro":
+            return super().__getattribute__(name)
+        raise ImportError("install the backend")
+
+class Trainer(metaclass=Missing):
+    _needs = "backend"
+""",
     "prices/__init__.py": "class Table(dict): ...\nget = Table().get\n",
     "prices/__init__.pyi": """
 from typing import overload
@@ -148,6 +158,12 @@ import prices
 
 prices.get("tea", "free").upper()
 prices.get("tea").upper()  # expect: ATTR
+""",
+    "a placeholder for what needs another package": """
+import optional, tools
+
+optional.Trainer.load  # quiet: open-class
+tools.Terminal.load  # expect: ATTR
 """,
     "what a wrapper of JSON serves": """
 import billing

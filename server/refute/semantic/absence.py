@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from refute.finding import Suggestion
 from refute.semantic import labels
 from refute.semantic.answers import HELD, Held, Refuted, Unknown, Varies, Where, reason
-from refute.semantic.attributes.presence import presence
+from refute.semantic.attributes.presence import OPEN_CLASS, presence
 from refute.semantic.exemptions import library_additions
 from refute.semantic.exemptions.order import exemption
 from refute.semantic.inference import library_definitions, live_values
@@ -46,18 +46,18 @@ def member(at: Frame, receivers: Type, name: str, is_called: bool) -> Held | Abs
     for each in receivers if at.mode == SCEPTICAL else ():
         if found := exemption(at, each, name, is_called):
             return found
-        if type(each) is ClassObject and _resolves(at, each, name):
-            return HELD
+        if type(each) is ClassObject and (resolved := _resolved(at, each, name)):
+            return resolved
     return Absent(at, receivers, name)
 
 
-def _resolves(at: Frame, value: ClassObject, name: str) -> bool:
+def _resolved(at: Frame, value: ClassObject, name: str) -> Held | Unknown | None:
     """The live class has the last word, since a compiled metaclass may serve any name."""
     live = value.cls.live
     if live is None or not at.env.installed.has(live.package):
-        return False
+        return None
     answer = at.env.oracle.ask(str(live.path[0]), "tables.class_resolves", live.path, name)
-    return bool(answer.get("resolves"))
+    return HELD if answer.get("resolves") else OPEN_CLASS if answer.get("is_placeholder") else None
 
 
 @dataclass

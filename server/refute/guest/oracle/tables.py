@@ -78,7 +78,11 @@ def served_attribute(module: str, name: str) -> Entry:
 
 def class_resolves(path: Path, name: str) -> dict[str, bool]:
     """A compiled metaclass may serve names that no table lists."""
-    return {"resolves": hasattr(follow(path), name)}
+    cls = follow(path)
+    try:
+        return {"resolves": hasattr(cls, name)}
+    except ImportError:  # it stands in for a class that needs a package which is not installed
+        return {"is_placeholder": True}
 
 
 def compiled_subclasses(path: Path) -> dict[str, list[str]]:
