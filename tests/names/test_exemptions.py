@@ -477,7 +477,7 @@ Agent(1, retries=3)  # expect: KWARG
 Agent(1, 2)  # expect: ARITY
 Agent()  # quiet: unseen-constructor
 Inherits(1, retries=3)  # quiet: unseen-constructor
-Decorated(1, retries=3)  # quiet: unseen-constructor
+Decorated(1, retries=3)  # quiet: unknown-value
 """,
     "a module that a test skips without": """
 import pytest, tools
