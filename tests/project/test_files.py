@@ -80,11 +80,24 @@ def test_a_folder_that_cannot_be_listed_is_reported(tmp_path):
     "marker", ["pyproject.toml", "refute.toml", "setup.py", "setup.cfg", ".git"]
 )
 def test_the_nearest_marker_makes_the_project(project, marker):
-    root = project({f"inner/{marker}": "", "inner/pkg/a.py": "", "other/b.py": ""})
+    root = project({f"inner/{marker}": "# setuptools", "inner/pkg/a.py": "", "other/b.py": ""})
     assert project_root(root / "inner/pkg/a.py") == root / "inner"
     assert project_root(root / "other/b.py") == root
 
 
+@pytest.mark.parametrize(
+    ("text", "is_marker"),
+    [
+        ("from setuptools import setup\nsetup()", True),
+        ("from skbuild import setup\nsetup(\n    name='shop')", True),
+        ("from app import db\ndef setup(name=None): ...\nsetup()", False),
+    ],
+)
+def test_a_setup_script_marks_a_project_only_if_it_builds_one(project, text, is_marker):
+    root = project({"scripts/setup.py": text, "scripts/a.py": ""})
+    assert project_root(root / "scripts/a.py") == (root / "scripts" if is_marker else root)
+
+
 def test_a_module_called_setup_is_no_marker(project):
-    root = project({"pkg/__init__.py": "", "pkg/setup.py": ""})
+    root = project({"pkg/__init__.py": "", "pkg/setup.py": "import setuptools"})
     assert project_root(root / "pkg/setup.py") == root

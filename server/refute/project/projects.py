@@ -2,9 +2,12 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 
 MARKERS = ("pyproject.toml", "refute.toml", "setup.py", "setup.cfg", ".git")
+BUILDS = re.compile(rb"setuptools|distutils|^\s*(?:\w+\.)?setup\(\s*(?:\w+ *=|\*\*)", re.MULTILINE)
+LONGEST_SCRIPT = 2**20
 
 
 def project_root(path: Path) -> Path:
@@ -55,7 +58,15 @@ def holds_home(folder: Path | str) -> bool:
 
 
 def _marks(folder: Path, marker: str) -> bool:
-    # A `setup.py` inside a package is one of its modules.
-    if marker == "setup.py" and os.path.exists(folder / "__init__.py"):
+    if not os.path.exists(folder / marker):
         return False
-    return os.path.exists(folder / marker)
+    return marker != "setup.py" or _builds_a_package(folder / marker)
+
+
+def _builds_a_package(script: Path) -> bool:
+    """Many a `setup.py` is one of a package's modules, or a script that sets an application up."""
+    if os.path.exists(script.with_name("__init__.py")) or not os.path.isfile(script):
+        return False
+    with contextlib.suppress(OSError), open(script, "rb") as file:
+        return bool(BUILDS.search(file.read(LONGEST_SCRIPT)))
+    return True
