@@ -529,3 +529,42 @@ def test_an_edit_in_another_file_changes_the_verdict(checker, project):
     assert lines_after("farm/models.py", goat.format(', related_query_name="kid"')) == [3, 5]
     assert lines_after("urls.py", 'urlpatterns += [path("", print, name="gate")]\n') == [3]
     assert lines_after("farm/models.py", "") == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("body", "step", "name", "is_accused"),
+    [
+        ("", "", "colour", True),
+        ("", "", "title", False),
+        ("", "", "sub_title", False),
+        ("", "changes['stamp'] = changes.pop('title')", "colour", True),
+        ("", "changes['stamp'] = 1", "stamp", False),
+        ("", "changes[more] = 1", "colour", False),
+        ("", "changes.update(more)", "colour", False),
+        ("", "more(changes)", "colour", False),
+        ("", "other = changes; other[more] = 1", "colour", False),
+        ("model_config = {'extra': 'allow'}", "", "colour", False),
+        ("def model_dump(self, **options): return eval('{}')", "", "colour", False),
+    ],
+)
+def test_a_row_that_is_updated_from_a_model_gets_only_its_fields(
+    checker, project, body, step, name, is_accused
+):
+    app = f"""from pydantic import BaseModel
+class Update(BaseModel):
+    title: str = ""
+    {body}
+class LongUpdate(Update):
+    sub_title: str = ""
+class Row:
+    def __init__(self): self.id = 1
+def update(row: Row, data: Update, more):
+    changes = data.model_dump(exclude_unset=True)
+    {step}
+    if changes:
+        for key, value in changes.items():
+            setattr(row, key, value)
+def show(row: Row):
+    return row.{name}
+"""
+    assert bool(checker.check(project({"app.py": app}) / "app.py").findings) == is_accused

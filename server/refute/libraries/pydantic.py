@@ -34,6 +34,8 @@ SINCE_2 = "model_validate"
 REWRITERS = {"model_validator", "root_validator", "__get_pydantic_core_schema__", "__new__"}
 REWRITERS |= {"__pydantic_init_subclass__", "__init_subclass__", "__init__"}
 RENAMERS = {"alias", "validation_alias"}
+DUMPS = {"model_dump", "dict"}
+REWRITE_DUMPS = {"model_serializer", "root_validator"}
 PLAIN_DEFAULTS = (Constant, Display, Operation, Attribute)
 HIDE_A_FIELD = ("Annotated", "ClassVar", "Final")
 REMOVED = {"regex": "use `pattern`", "const": "use `Literal`", "unique_items": "use a set"}
@@ -141,6 +143,17 @@ class Pydantic(Library):
         if (refusal := model.refusal(callee, [*parameters, *rest], arguments)) is None:
             return HELD
         return replace(refusal, evidence=(BY_VALIDATION,), is_direct=False, is_type_error=False)
+
+    def keys(self, model: Model, cls: Class, method: str) -> list[str] | None:
+        classes = _own_classes(model, cls) if method in DUMPS else None
+        if not classes or extra(model, cls) not in ("", "ignore", "forbid"):
+            return None
+        names = [name for each in classes for name in each.names]
+        is_rewritten = any(e.name in REWRITE_DUMPS for each in classes for e in each.expressions)
+        if is_rewritten or DUMPS & {*names} or may_set(classes, "alias_generator"):
+            return None
+        aliases = (text for each in classes for text in each.constants if isinstance(text, str))
+        return [*names, *aliases]
 
     def refuses_store(self, model: Model, cls: Class, name: str) -> bool:
         return has_no_room(model, cls, name)

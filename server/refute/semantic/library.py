@@ -70,6 +70,10 @@ class Library:
         """Attributes that it surely has, though no class shows them. The costly ones come last."""
         return ()
 
+    def keys(self, model: Model, cls: Class, method: str) -> Iterable[str] | None:
+        """All the keys that the dictionary which this method of an instance gives may have."""
+        return None
+
     def refuses_store(self, model: Model, cls: Class, name: str) -> bool:
         """Whether assigning the attribute to an instance raises."""
         return False

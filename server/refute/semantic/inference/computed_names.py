@@ -6,7 +6,7 @@ import re
 from itertools import product
 from typing import TYPE_CHECKING
 
-from refute.semantic.inference import call_sites, hierarchy
+from refute.semantic.inference import aliasing, call_sites, extensions, hierarchy, namespaces
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import ClassObject, Function, Instance, literal
@@ -22,6 +22,7 @@ ANY_NAME = ".*"
 WRAPPERS = (t.Held, t.NotNone, t.Tested, t.Suspected, t.Narrowed, t.Declared)
 CHANGE_CASE = ("lower", "upper", "title", "capitalize", "casefold")
 KEEP_ITEMS = ("sorted", "list", "tuple", "set", "frozenset", "reversed")
+ADD_NO_KEY = ("items", "keys", "values", "get", "pop", "copy")
 FIELD_LISTS = ("__slots__", "__annotations__", "__dataclass_fields__", "_fields")
 DEEPEST, MOST = 12, 400
 
@@ -185,8 +186,12 @@ def _enum_members(frame: Frame, value: object) -> Names:
 def _members(frame: Frame, ref: t.Ref, depth: int) -> Names:
     """The items of a sequence, or the keys of a mapping."""
     unit, held = frame.scope.unit, frame.terms[ref]
-    if depth > DEEPEST or (isinstance(held, t.Held | t.Name) and held.name in unit.mutated):
+    while isinstance(held, WRAPPERS) and type(held) is not t.Held and held.value > 0:
+        held = frame.terms[held.value]
+    if depth > DEEPEST or (type(held) is t.Name and held.name in unit.mutated):
         return [ANY_NAME]
+    if type(held) is t.Held and held.name in unit.mutated:
+        return [*_added_keys(frame, held, depth), *_members(frame, held.value, depth + 1)]
     match frame.terms[_plain(frame, ref)]:
         case t.Display("dict" | "list" | "tuple" | "set" | "generator" as kind, items) if items:
             keys = items[::2] if kind == "dict" else items
@@ -194,6 +199,8 @@ def _members(frame: Frame, ref: t.Ref, depth: int) -> Names:
         case t.Call(callee, (inner, *_)) if last_name(frame.terms, callee) in KEEP_ITEMS:
             return _members(frame, inner, depth + 1)
         case t.Call(callee, ()) if type(method := frame.terms[callee]) is t.Attribute:
+            if (dumped := _dumped_keys(frame, method)) is not None:
+                return list(map(re.escape, dumped))
             text = literal(frame.value(method.receiver))
             if method.name == "split" and isinstance(text, str):
                 return list(map(re.escape, text.split()))
@@ -213,6 +220,41 @@ def _members(frame: Frame, ref: t.Ref, depth: int) -> Names:
             places = call_sites.passed(frame, position)
             return [n for at, each in places for n in _members(at, each, depth + 4)] or [ANY_NAME]
     return [ANY_NAME]
+
+
+def _added_keys(frame: Frame, held: t.Held, depth: int) -> Names:
+    """What a function puts into a dictionary of its own, if it does no more than set items."""
+    unit = frame.scope.unit
+    reads = {ref for ref, x in enumerate(unit.terms) if type(x) is t.Held and x.name == held.name}
+    same = aliasing.aliases(unit, reads)
+    if unit.bodies or not frame.scope.is_function or frame.file.is_library:
+        return [ANY_NAME]
+    if not same.isdisjoint(aliasing.kept(unit)) or not _is_dictionary(frame, held.value):
+        return [ANY_NAME]
+    for user in aliasing.users(unit, same):
+        is_read = type(user) is t.Attribute and user.name in ADD_NO_KEY
+        if not is_read and not isinstance(user, t.Index | t.Truth | t.Item):
+            return [ANY_NAME]
+    keys = [key for container, key in aliasing.stored_into(unit) if container in same]
+    return [name for key in keys for name in of_key(frame, key, depth + 4)]
+
+
+def _is_dictionary(frame: Frame, ref: t.Ref) -> bool:
+    return all(type(each) is Instance and each.cls.name == "dict" for each in frame.value(ref))
+
+
+def _dumped_keys(frame: Frame, method: t.Attribute) -> list[str] | None:
+    """Those of the dictionary that a library makes of an object."""
+    found: list[str] = []
+    for value in namespaces.receivers(frame.value(method.receiver)):
+        cls = value.cls if type(value) is Instance else None
+        if type(cls) is not SourceClass or cls.package:
+            return None
+        for each in (cls, *hierarchy.subclasses(frame, cls)):
+            if (keys := extensions.keys(frame, each, method.name)) is None:
+                return None
+            found += keys
+    return found or None
 
 
 def _is_global(frame: Frame, name: str) -> bool:

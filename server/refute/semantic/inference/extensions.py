@@ -108,6 +108,11 @@ def openness(at: Frame, cls: Class, base: Class) -> Openness | None:
     return next((each for each in found if each is not None), None)
 
 
+def keys(at: Frame, cls: Class, method: str) -> list[str] | None:
+    found = (library.keys(at.model, cls, method) for library in _of_class(at, cls))
+    return next((list(each) for each in found if each is not None), None)
+
+
 def refuses_store(at: Frame, cls: Class, name: str) -> bool:
     return any(library.refuses_store(at.model, cls, name) for library in _of_class(at, cls))
 
