@@ -98,6 +98,14 @@ def test_a_setup_script_marks_a_project_only_if_it_builds_one(project, text, is_
     assert project_root(root / "scripts/a.py") == (root / "scripts" if is_marker else root)
 
 
+def test_with_no_marker_a_folder_inside_a_package_belongs_to_it(tmp_path):
+    for folder in ("app/helpers", "scripts"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "app/__init__.py").touch()
+    assert project_root(tmp_path / "app/helpers") == tmp_path
+    assert project_root(tmp_path / "scripts") == tmp_path / "scripts"
+
+
 def test_a_module_called_setup_is_no_marker(project):
     root = project({"pkg/__init__.py": "", "pkg/setup.py": "import setuptools"})
     assert project_root(root / "pkg/setup.py") == root

@@ -16,9 +16,17 @@ def project_root(path: Path) -> Path:
     for folder in (start, *start.parents):
         if is_project_root(folder):
             return folder
-    while (start / "__init__.py").is_file() and start.parent != start:
+    while _is_in_package(start) and start.parent != start:
         start = start.parent
     return start
+
+
+def _is_in_package(folder: Path) -> bool:
+    """A package's subfolder often lacks an `__init__.py` of its own."""
+    is_below_one = (folder.parent / "__init__.py").is_file() and not holds_home(
+        folder.parent.parent
+    )
+    return is_below_one or (folder / "__init__.py").is_file()
 
 
 def is_project_root(folder: Path) -> bool:
