@@ -284,7 +284,8 @@ class Flag(Field):
 
 def test_a_template_may_have_the_names_that_its_writer_replaces(accused):
     writer = "text = open('app.py').read().replace('HOME_DIR', '1')"
-    assert accused({"app.py": "print(HOME_DIR, BIN_DIR)", "write.py": writer}) == ["NAME BIN_DIR"]
+    files = {"app.py": "print(HOME_DIR, BIN_DIR)", "write.py": writer, "log.py": "print('BIN_DIR')"}
+    assert accused(files) == ["NAME BIN_DIR"]
 
 
 def test_an_example_may_show_the_error_of_a_false_name(accused):

@@ -77,11 +77,11 @@ def _runs_with(at: Frame, call: t.Term, name: str) -> bool:
 
 
 def _is_filled_in(at: Frame, name: str) -> bool:
-    """Whether the file is a template: others have both its name and this one in strings."""
+    """Whether the file is a template: another has both its name and this one in strings."""
     path = PurePath(at.file.path)
     wanted = ((name, name), (path.stem, re.escape(path.name)))
-    found = (mentions.matches(at, word, f"""["']{text}["']""") for word, text in wanted)
-    return all(any(each is not at.file and not each.is_test for each in files) for files in found)
+    one, other = (mentions.matches(at, word, f"""["']{text}["']""") for word, text in wanted)
+    return any(each in other and each is not at.file and not each.is_test for each in one)
 
 
 def _names_above(at: Frame) -> list[str]:
