@@ -53,6 +53,33 @@ class Port:
         def set_code_page(self) -> None: ...
 """,
     "described/py.typed": "",
+    "cloud/__init__.py": """
+import importlib.util, sys, types
+
+class Lazy(types.ModuleType):
+    def __getattribute__(self, name):
+        if not name.startswith("__"):
+            self.__class__ = types.ModuleType
+            self.__spec__.loader.exec_module(self)
+        return types.ModuleType.__getattribute__(self, name)
+
+storage = importlib.util.module_from_spec(importlib.util.find_spec("cloud.storage"))
+sys.modules["cloud.storage"] = storage
+storage.__class__ = Lazy
+""",
+    "cloud/storage/__init__.py": "from .list_keys import *",
+    "cloud/storage/list_keys.py": "def list_keys(): ...",
+    "cloud/storage/blobs.py": "",
+    "filters/__init__.py": """
+import importlib
+
+def __getattr__(name):
+    if name == "blur":
+        return importlib.import_module("filters.blur").blur
+    raise AttributeError(name)
+""",
+    "filters/blur.py": "def blur(): ...",
+    "filters/edges.py": "",
     "optional/__init__.py": """
 class Missing(type):
     def __getattribute__(cls, name):
@@ -164,6 +191,15 @@ import optional, tools
 
 optional.Trainer.load  # quiet: open-class
 tools.Terminal.load  # expect: ATTR
+""",
+    "a lazy package's function that is named as its module": """
+import filters
+from cloud import storage
+
+storage.list_keys()
+storage.blobs()  # expect: CALL
+filters.blur()
+filters.edges()  # expect: CALL
 """,
     "what a wrapper of JSON serves": """
 import billing

@@ -33,6 +33,8 @@ SLOTS = (types.WrapperDescriptorType, types.MethodDescriptorType, types.BuiltinF
 def module_table(name: str) -> dict[str, Any]:
     try:
         module = importing.load(name)
+        if type(module).__getattribute__ is not types.ModuleType.__getattribute__:
+            hasattr(module, "any_name")  # a lazy module may not load for `__dict__` alone
     except ModuleNotFoundError as error:
         if error.name and f"{name}.".startswith(f"{error.name}."):
             is_plain = str(error).startswith("No module named") and str(error).endswith("'")

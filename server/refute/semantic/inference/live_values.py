@@ -54,6 +54,16 @@ def has_submodule(at: Frame, module: str, name: str) -> bool:
     return bool(folders and locate(name, folders, at.env.listing, (".py",)))
 
 
+def served_for_submodule(at: Frame, module: str, name: str) -> Type:
+    """A package's `__getattr__` may give a function in the place of its module of that name."""
+    if not at.env.oracle.module(module).get("serves"):
+        return NEVER
+    # Once the submodule is imported it hides `__getattr__`, so that cannot be asked.
+    below = f"{module}.{name}"
+    has_namesake = name in at.env.oracle.module(below).get("members", ())
+    return module_member(at, below, name) if has_namesake else NEVER
+
+
 def module_member(at: Frame, module: str, name: str) -> Type:
     frame = at.env.frame
     return frame.remember((module, name), UNKNOWN, _module_member, frame, module, name)

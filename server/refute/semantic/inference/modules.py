@@ -280,6 +280,8 @@ def member(at: Frame, module: Module, name: str, is_early: bool = False) -> Type
     if not (found and is_imported and ANY not in found) and (below := submodule(at, module, name)):
         is_bound = module.file is None or name in module.file.scope.unit.final
         found = join([found, (below,)]) if is_bound else (below,)
+        if at.is_sceptical and module.is_live:
+            found = join([found, live_values.served_for_submodule(at, module.name, name)])
     if at.is_sceptical and module.file and _replaces_itself(at, module.file):
         return REPLACED
     if at.is_sceptical and found:
