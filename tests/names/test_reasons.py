@@ -582,6 +582,14 @@ def use(it: Rendering):
     it.show(1)  # expect: ARITY
 """,
     },
+    "a module that passes on the path of a package": {
+        "app.py": """
+import front.decoder  # quiet: served-module
+import plain.decoder  # expect: MODPATH
+""",
+        "front.py": "import json\ndef __getattr__(name):\n    return getattr(json, name)",
+        "plain.py": "import json",
+    },
     "a pattern that crashes the compiler": {
         "app.py": """
 import re

@@ -10,8 +10,10 @@ from refute.finding import Suggestion
 from refute.semantic import absence, mentions
 from refute.semantic.absence import Absent
 from refute.semantic.answers import HELD, Held, Unavailable, Unknown, reason
+from refute.semantic.attributes import module_getattr
 from refute.semantic.attributes.presence import may_be_generated, presence
 from refute.semantic.inference import live_values, modules
+from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Module
 from refute.semantic.suggestions import ranking
@@ -134,12 +136,20 @@ def _below(at: Frame, written: str, parents: list[Module], step: str, segment: i
             return Unavailable(written, NOT_INSTALLED, missing=written[0] != ".")
         if parent.file and at.notes(parent.file).alters_imports:
             return SERVED
+        if parent.file and not parent.folders and _serves_path(at, parent.file):
+            return SERVED
         if not parent.is_live and may_be_generated(at, parent, step):
             return Unavailable(written, "not on disk; a build may make it", missing=False)
     is_served = at.notes(at.file).alters_imports and mentions.is_named(at, step)
     if is_served or mentions.is_served(at, f"{parents[0].name}.{step}"):
         return SERVED
     return NoSubmodule(at, parents[0], step, segment)
+
+
+def _serves_path(at: Frame, module: File) -> bool:
+    """A `__getattr__` that gives another package's `__path__` makes a package of a module."""
+    has_getattr = "__getattr__" in at.visit(module.scope).scope.unit.bound
+    return has_getattr and module_getattr.may_serve(at, module, "__path__")
 
 
 def _without_file(at: Frame, parent: Module, step: str) -> Module | None:

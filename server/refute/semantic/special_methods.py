@@ -8,7 +8,7 @@ from __future__ import annotations
 from refute.semantic.annotated_mocks import may_be_mock
 from refute.semantic.answers import HELD, Held, Unknown
 from refute.semantic.attributes.presence import NO_MEMBER_TABLE, OPEN_CLASS, UNKNOWN_BASE
-from refute.semantic.exemptions.assignments import ASSIGNED, is_computed
+from refute.semantic.exemptions.assignments import ASSIGNED, computes_itself, is_computed
 from refute.semantic.exemptions.order import SUBCLASS
 from refute.semantic.inference import (
     class_making,
@@ -74,7 +74,7 @@ def _is_assigned_to_class(at: Frame, value: Instance, name: str) -> bool:
         return False
     stores = outside_stores.stores(at, name)
     is_written = any(outside_stores.reached(at, frame, store, target) for frame, store in stores)
-    return is_written or is_computed(at, target, name, is_called=True)
+    return is_written or computes_itself(at, value.cls, name) or is_computed(at, target, name, True)
 
 
 def _of_value(at: Frame, value: Value, names: tuple[str, ...]) -> Support:

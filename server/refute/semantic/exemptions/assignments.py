@@ -44,7 +44,7 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
         return COMPUTED if indirect_stores.is_filled_by_callee(at, value.file.scope, name) else None
     if type(value) is not Instance and type(value) is not ClassObject:
         return None
-    if _computes_itself(at, value.cls, name) or _is_filed_by_name(at, value, name):
+    if computes_itself(at, value.cls, name) or _is_filed_by_name(at, value, name):
         return COMPUTED
     is_restored = at.scope.qualified.endswith(".__setstate__") and DYNAMIC in at.scope.body.stored
     if is_restored and value.is_self and not is_called:
@@ -140,7 +140,7 @@ def _is_bag(at: Frame, value: Value) -> bool:
     return not unit.bodies and not unit.fields and len(hierarchy.mro(at, cls)) <= 2
 
 
-def _computes_itself(at: Frame, cls: Class, name: str) -> bool:
+def computes_itself(at: Frame, cls: Class, name: str) -> bool:
     """Whether a method assigns it by a key that shows its names. Any other opens the class."""
     sources = [c.source if type(c) is LiveClass else c for c in hierarchy.mro(at, cls)]
     return any(

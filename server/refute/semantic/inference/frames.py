@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from refute.semantic.inference.aliasing import inputs
 from refute.semantic.inference.arguments import Arguments
 from refute.semantic.inference.values import (
     ANY,
+    REPLACED,
     UNKNOWN,
     Instance,
     Special,
@@ -103,13 +105,22 @@ class Frame(Node):
         term = self.terms[ref]
         found = self._work_out(ref, UNKNOWN, EVALUATORS[type(term)], self, term)
         if self.mode == SCEPTICAL and ANY in found and self.scope.frames.get(SCEPTICAL) is self:
-            # To lose track of a value shows nothing against what the first look knew of it.
+            # To lose track of a value shows nothing against what the first look knew of it,
+            # unless it is made of one that the project is seen to replace.
             first = self.visit(self.scope, TRUSTING).value(ref)
             if ANY not in first:
-                found = join([known(found), first])
+                found = REPLACED if self._is_of_replaced(ref) else join([known(found), first])
                 if type(self.memo[ref]) is tuple:
                     self.memo[ref] = found
         return found
+
+    def _is_of_replaced(self, ref: Ref) -> bool:
+        """Follows only the inputs on which the two looks differ."""
+        first, changed = self.visit(self.scope, TRUSTING), [ref]
+        for each in changed:
+            earlier = [part for part in inputs(self.terms[each]) if 0 < part < each]
+            changed += [p for p in earlier if p not in changed and self.value(p) != first.value(p)]
+        return any(REPLACED[0] in self.value(each) for each in changed[1:])
 
     def item_of(self, ref: Ref) -> Type:
         return EVALUATORS[Item](self, Item(ref))
