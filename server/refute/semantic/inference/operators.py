@@ -18,6 +18,7 @@ from refute.semantic.inference.frames import Frame, evaluates
 from refute.semantic.inference.values import (
     ANY,
     NEVER,
+    REPLACED,
     UNKNOWN,
     ClassObject,
     Form,
@@ -158,7 +159,10 @@ def items_of(at: Frame, value: Instance) -> tuple[Type, ...] | None:
 
 @evaluates(t.Item)
 def item(at: Frame, term: t.Item) -> Type:
-    found = at.each(namespaces.receivers(at.value(term.items)), _item, term)
+    values = namespaces.receivers(at.value(term.items))
+    found = at.each(values, _item, term)
+    if at.is_sceptical and ANY in found and term.position is not None and _is_pair_instead(values):
+        return REPLACED
     if ANY not in found or term.position is not None:
         return found
     empty, others = appended.sources(at, term.items)
@@ -166,6 +170,13 @@ def item(at: Frame, term: t.Item) -> Type:
         return found
     of_others = [item(at, term._replace(items=ref)) for ref in others]
     return join([appended.items(at, empty), *of_others])
+
+
+def _is_pair_instead(values: Type) -> bool:
+    """Whether code gives a tuple to unpack where an annotation states something else."""
+    objects = [each for each in values if type(each) is Instance]
+    is_stated = any(each.basis and each.cls.name != "tuple" for each in objects)
+    return is_stated and any(not each.basis and each.items for each in objects)
 
 
 def _item(at: Frame, value: Value, term: t.Item) -> Type:

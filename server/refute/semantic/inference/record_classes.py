@@ -13,6 +13,7 @@ from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import (
     NO_LITERAL,
     ClassObject,
+    LiveFunction,
     literal,
 )
 from refute.semantic.library import RecordStyle
@@ -89,12 +90,12 @@ def _fields(
             for ref in (*bare.values(), *values.values())
             if ref > 0 and type(terms[ref]) is t.Call
         ]
-        if any(not _is_field(terms, ref) and _may_make_field(frame, ref) for ref in made):
+        if any(not _is_field(frame, ref) and _may_make_field(frame, ref) for ref in made):
             return None
-        if any(_is_field(terms, ref) for ref in bare.values()):
+        if any(_is_field(frame, ref) for ref in bare.values()):
             return None
         if style.skips_annotations and not options.get("auto_attribs"):
-            values = {name: ref for name, ref in values.items() if _is_field(terms, ref)}
+            values = {name: ref for name, ref in values.items() if _is_field(frame, ref)}
     found: dict[str, LiveParameter | None] = {}
     keyword_only = options.get("kw_only") is True
     for name, value in values.items():
@@ -105,7 +106,7 @@ def _fields(
         if annotation == "ClassVar":
             continue
         is_call = value > 0 and type(terms[value]) is t.Call
-        own = _options(frame, value) if _is_field(terms, value) else None
+        own = _options(frame, value) if _is_field(frame, value) else None
         if is_call and own is None and _may_make_field(frame, value):
             return None
         if own and any(
@@ -141,8 +142,13 @@ def _plain(terms: list[t.Term], ref: t.Ref) -> t.Ref:
     return term.value if type(term) is t.Held else ref
 
 
-def _is_field(terms: list[t.Term], ref: t.Ref) -> bool:
-    return ref > 0 and type(terms[ref]) is t.Call and last_name(terms, ref) in FIELD_MAKERS
+def _is_field(frame: Frame, ref: t.Ref) -> bool:
+    """Whether it is a call of the record library's own maker, and not of a helper of that name."""
+    call = frame.terms[max(ref, t.UNKNOWN)]
+    if type(call) is not t.Call or last_name(frame.terms, ref) not in FIELD_MAKERS:
+        return False
+    makers = frame.value(call.callee)
+    return all(type(each) is LiveFunction and each.receiver is None for each in makers)
 
 
 def _may_make_field(frame: Frame, ref: t.Ref) -> bool:
