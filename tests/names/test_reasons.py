@@ -27,6 +27,10 @@ class Form(metaclass=Registering):
         for key, value in given.items():
             setattr(self, key, value)
 
+class FormSet:
+    def deleted(self):
+        return self.can_delete
+
 def sender(**options):
     return Wire().send(**options)
 
@@ -589,6 +593,16 @@ import plain.decoder  # expect: MODPATH
 """,
         "front.py": "import json\ndef __getattr__(name):\n    return getattr(json, name)",
         "plain.py": "import json",
+    },
+    "a name that a library's base counts on": {
+        "app.py": """
+from gadgets import FormSet
+class Lines(FormSet):
+    def check(self):
+        self.can_delete  # quiet: added-by-library
+        self.can_erase  # expect: ATTR
+Lines()
+""",
     },
     "a pattern that crashes the compiler": {
         "app.py": """

@@ -88,7 +88,9 @@ def of_standard_function(call: Call, model: Model) -> Iterator[Verdict]:
 
 @RULE.checks(Call, named=[name.rpartition(".")[2] for name in METHODS])
 def of_standard_method(call: Call, model: Model) -> Iterator[Verdict]:
-    labels = {model.label(each) for each in call.callee.receivers}
+    # Called on its class, a method gets its object first.
+    bound = [each if getattr(each, "receiver", None) else None for each in call.callee.receivers]
+    labels = {model.label(each) if each else "" for each in bound}
     return _of_options(call, METHODS.get(labels.pop(), {}) if len(labels) == 1 else {})
 
 

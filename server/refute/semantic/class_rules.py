@@ -149,10 +149,11 @@ def _without_setter(at: Frame, order: list[Class], name: str) -> str:
         return ""
     functions = [each for each in frame.terms if type(each) is t.FunctionDef]
     accessors = [frame.terms[ref] for each in functions for ref in each.decorators]
+    written = (name, outside_stores.spelling(name))
     setters = [each for each in accessors if type(each) is t.Attribute and each.name == "setter"]
-    if any(last_name(frame.terms, each.receiver) == name for each in setters):
+    if any(last_name(frame.terms, each.receiver) in written for each in setters):
         return ""
-    [decorator] = next(each.decorators for each in functions if each.name == name)[:1] or [0]
+    [decorator] = next((e.decorators for e in functions if e.name in written), ())[:1] or [0]
     is_builtin = (
         source.package or class_making.decorator_name(frame, decorator) == "builtins.property"
     )

@@ -12,6 +12,7 @@ from refute.semantic.inference import (
     extensions,
     hierarchy,
     library_definitions,
+    namespaces,
     openness,
     outside_stores,
 )
@@ -110,6 +111,21 @@ def to_class(at: Frame, value: Instance | ClassObject, name: str) -> bool:
     reachable = surveys.imported_surveys(at, *(cls.package for cls in known))
     places = [place for survey in reachable for place in survey.outside_stores.get(name, ())]
     return any(_assigns(at, *place, known, value, name) for place in places)
+
+
+def is_counted_on(at: Frame, cls: Class, name: str) -> bool:
+    """Whether the methods of a library's base read it from `self`, so that something adds it."""
+    bases = [each for each in hierarchy.mro(at, cls) if at.env.installed.has(each.package)]
+    sources = [each.source for each in bases if type(each) is LiveClass and each.source]
+    return any(
+        type(term) is t.Attribute
+        and term.name == name
+        and namespaces.is_receiver(scope, term.receiver, source.scope)
+        for source in sources
+        if has_text(source.scope.file.path, rf"\bself\.{name}\b")
+        for scope in source.scope.walk(name)
+        for term in scope.unit.terms
+    )
 
 
 def _assigns(

@@ -105,6 +105,8 @@ def _of_object(
         return UNKNOWN_BASE
     if value.exact:
         return None
+    if value.is_self and library_additions.is_counted_on(at, cls, name):
+        return ADDED_BY_LIBRARY
     makers = mentions.matches(at, name, rf"\btype\([^()]*,\s*\([^()]*\b{cls.name}\b")
     if any(mentions.is_named_in(at, file, name) for file in makers):
         return SUBCLASS  # one that `type` makes, with the names of a dictionary

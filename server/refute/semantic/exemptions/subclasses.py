@@ -212,6 +212,8 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
     order = hierarchy.mro(at, cls)[:-1]
     if is_alone and _is_shared_suite(at, cls):
         return True
+    if is_alone and _has_partner(at, cls, name):
+        return True
     is_set_up = namespaces.holder_of(at, order, "__init__") and not _passes_arguments_on(at, cls)
     if is_set_up or cls.definition.decorators:
         return False
@@ -222,6 +224,16 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
         return True
     is_bare = len(order) == 1 and not cls.scope.file.is_test and _is_never_named(at, cls)
     return is_alone and (is_bare or _is_in_library(at, name, ""))
+
+
+def _has_partner(at: Frame, cls: SourceClass, name: str) -> bool:
+    """Whether it is unused, and a class in its file has both the name and all of its bases."""
+    if cls.definition.decorators or namespaces.states(at, cls, "__init__"):
+        return False
+    bases = hierarchy.mro(at, cls)[1:]
+    near = [c for c in overrides.classes_having(at, name) if c.scope.file is cls.scope.file]
+    is_partnered = any(all(hierarchy.derives(at, each, base) for base in bases) for each in near)
+    return is_partnered and not cls.scope.file.is_test and _is_never_named(at, cls)
 
 
 def _is_never_named(at: Frame, cls: SourceClass) -> bool:

@@ -50,6 +50,8 @@ def member(at: Frame, value: Value, name: str) -> Type:
             is_method = name[:2] != "__" and any(type(each) is Function for each in found)
             if is_method and rewrapping.is_rewrapped(at, value.cls):
                 return REPLACED
+            if rewrapping.is_written_by_maker(at, value.cls, name):
+                return REPLACED
             found = join(
                 [_after_updates(at, found, name), given_values.given(at, value, name, found)]
             )

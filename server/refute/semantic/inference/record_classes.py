@@ -13,6 +13,7 @@ from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import (
     NO_LITERAL,
     ClassObject,
+    Instance,
     LiveFunction,
     literal,
 )
@@ -109,6 +110,8 @@ def _fields(
         own = _options(frame, value) if _is_field(frame, value) else None
         if is_call and own is None and _may_make_field(frame, value):
             return None
+        if own is None and value > 0 and _describes_itself(frame, value):
+            return None
         if own and any(
             own[key] is NO_LITERAL for key in own.keys() & {"init", "kw_only", "alias", ""}
         ):
@@ -149,6 +152,18 @@ def _is_field(frame: Frame, ref: t.Ref) -> bool:
         return False
     makers = frame.value(call.callee)
     return all(type(each) is LiveFunction and each.receiver is None for each in makers)
+
+
+def _describes_itself(frame: Frame, ref: t.Ref) -> bool:
+    """Whether a default is a field that was made elsewhere, or a descriptor that decides."""
+    if type(frame.terms[ref]) is t.Constant:
+        return False
+    classes = [each.cls for each in frame.value(ref) if type(each) is Instance]
+    return any(
+        cls.qualified == "dataclasses.Field"
+        or namespaces.holder_of(frame, hierarchy.mro(frame, cls), "__get__")
+        for cls in classes
+    )
 
 
 def _may_make_field(frame: Frame, ref: t.Ref) -> bool:

@@ -1,14 +1,14 @@
-"""Whether the project puts something else in the place of each of a class's methods."""
+"""Whether the project puts something else in the place of a class's methods."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from refute.semantic.inference import aliasing, class_making, hierarchy, openness
+from refute.semantic.inference import aliasing, class_making, hierarchy, openness, outside_stores
 from refute.semantic.inference.classes import Class, SourceClass
 from refute.semantic.inference.frames import TRUSTING, Frame
-from refute.semantic.inference.values import Function
+from refute.semantic.inference.values import ClassObject, Function
 from refute.syntax import terms as t
 from refute.syntax.summary import DYNAMIC
 
@@ -26,6 +26,16 @@ def is_rewrapped(at: Frame, cls: Class) -> bool:
     return frame.remember("rewrapped", False, _is_rewrapped, frame, cls)
 
 
+def is_written_by_maker(at: Frame, cls: Class, name: str) -> bool:
+    """Whether its metaclass or decorator defines a function of this name as it makes the class."""
+    if type(cls) is not SourceClass or cls.package or not openness.made_openness(at, cls):
+        return False
+    own = [each for each in hierarchy.mro(at, cls) if type(each) is SourceClass]
+    scopes = (at.visit(s, TRUSTING).scope for each in _makers(at, cls, own) for s in each.walk())
+    functions = (x for s in scopes if s.is_function for x in s.unit.terms)
+    return any(type(term) is t.FunctionDef and term.name == name for term in functions)
+
+
 def _is_rewrapped(at: Frame, cls: SourceClass) -> bool:
     own = [each for each in hierarchy.mro(at, cls) if type(each) is SourceClass]
     getters = [s for each in own for s in _methods(at, each, "__getattribute__")]
@@ -33,7 +43,21 @@ def _is_rewrapped(at: Frame, cls: SourceClass) -> bool:
         return True
     makers = _makers(at, cls, own) if openness.made_openness(at, cls) else ()
     scopes = (at.visit(inner, TRUSTING).scope for each in makers for inner in each.walk())
-    return any(_tests_for_functions(each) and _stores_by_key(each) for each in scopes)
+    return any(map(_wraps_each, scopes)) or _is_handed_to_wrapper(at, cls)
+
+
+def _is_handed_to_wrapper(at: Frame, cls: SourceClass) -> bool:
+    stores = outside_stores.stores_from_outside(at, DYNAMIC)
+    reached = (
+        outside_stores.reached(at, writer, store, ClassObject(cls))
+        for writer, store in stores
+        if _wraps_each(writer.scope)
+    )
+    return any(type(each) is ClassObject for receivers in reached for each in receivers)
+
+
+def _wraps_each(scope: Scope) -> bool:
+    return _tests_for_functions(scope) and _stores_by_key(scope)
 
 
 def _makers(at: Frame, cls: SourceClass, own: list[SourceClass]) -> Iterator[Scope]:
