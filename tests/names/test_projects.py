@@ -397,3 +397,48 @@ class Screen(metaclass=Making): ...
     app = "import screens\nclass Picker(screens.Screen):\n    def __init__(self, start=0): ...\n"
     python = install({"screens.py": library})
     assert accused({"app.py": app + "Picker(path=1)"}, python=python) == expected
+
+
+@pytest.mark.parametrize(
+    ("runner", "expected"),
+    [
+        ("for name in ['app.py', 'base.py']: exec(open(name).read())", []),
+        ("c = []\nc.extend(map(str, ['app.py', 'base.py']))\nfor each in c: exec(each)", []),
+        ("exec(open('app.py').read())", ["NAME level"]),
+        ("print('app.py', 'base.py')\nfor line in ['import app']: exec(line)", ["NAME level"]),
+    ],
+)
+def test_files_share_names_only_if_their_texts_are_run_together(accused, runner, expected):
+    assert accused({"app.py": "print(level)", "base.py": "level = 1", "run.py": runner}) == expected
+
+
+@pytest.mark.parametrize(("writer", "is_accused"), [("test_app.py", True), ("shim.py", False)])
+def test_what_a_test_adds_to_a_library_mends_nothing(accused, writer, is_accused):
+    files = {"app.py": "import json\njson.EncodeError", writer: "import json\njson.EncodeError = 1"}
+    assert accused(files) == ["ATTR EncodeError"] * is_accused
+
+
+@pytest.mark.parametrize(("method", "is_accused"), [("__get__", True), ("add_to", False)])
+def test_a_descriptor_files_nothing_new_under_a_functions_name(accused, method, is_accused):
+    helper = f"""class Lazy:
+    def {method}(self, owner, cls): setattr(owner, self.function.__name__, 1)
+class Cache:
+    @staticmethod
+    def reload(): ...
+"""
+    files = {"app.py": "class Registry:\n    size = 1\nRegistry().reload()", "lazy.py": helper}
+    assert accused(files) == ["ATTR reload"] * is_accused
+
+
+@pytest.mark.parametrize(
+    ("others", "is_accused"),
+    [
+        ({}, True),
+        ({"Cargo.toml": ""}, False),
+        ({".gitignore": "shop/_speedups.py"}, False),
+        ({"make.py": "ffi = None\nprint('shop._speedups')"}, False),
+    ],
+)
+def test_a_private_module_may_be_missing_only_if_something_builds_it(accused, others, is_accused):
+    files = {"app.py": "from shop import _speedups", "shop/__init__.py": ""} | others
+    assert accused(files) == ["IMPORT _speedups"] * is_accused

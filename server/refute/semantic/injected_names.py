@@ -27,6 +27,7 @@ FROM_HOSTS = {
 }
 CELL_MARK = r"(?m)^# (?:Databricks notebook source|%%|In\[)"
 RUNS_IN_ONE_NAMESPACE = ("exec", "execfile", "split_settings")
+WRITTEN_OUT = (t.Constant, t.Display, t.Held, t.Item, t.Merge, t.Loop)
 RUNS_WITH_NAMES = ("run_path", "run_module", "exec_module", "load_module")
 
 
@@ -104,15 +105,17 @@ def _is_assigned(at: Frame, name: str) -> bool:
 def _is_given_by_runner(at: Frame, name: str) -> bool:
     """Whether a file that names this one or its folder runs code, and has the name to give."""
     path, world = PurePath(at.file.path), at.file.world
-    words = "|".join(map(re.escape, (path.name, path.stem, path.parent.name)))
-    pattern = rf"""["'/](?:{words})["'/]"""
+    pattern = _naming(path)
     having = world.mentions(at, name) - {at.file.path}
-    # Fragments that are run one after another share their names.
-    is_shared = any(PurePath(each).parent == path.parent for each in having)
+    beside = [each for each in map(PurePath, sorted(having)) if each.parent == path.parent]
     for runner in (*RUNS_IN_ONE_NAMESPACE, *RUNS_WITH_NAMES) if having else ():
         for file in mentions.matches(at, runner, pattern):
             if file is at.file or not (runner == "split_settings" or _calls(file, runner)):
                 continue
+            if runner == "exec" and _runs_only_its_own_text(at, file):
+                continue
+            # Fragments that are run one after another share their names.
+            is_shared = beside and file in mentions.matches(at, runner, _naming(*beside))
             if runner in RUNS_IN_ONE_NAMESPACE and (is_shared or file.path in having):
                 return True
             given = rf"""["']{name}["']|\b{name}=|\.{name} *=(?!=)"""
@@ -126,3 +129,21 @@ def _calls(file: File, runner: str) -> bool:
     calls = [(scope.unit.terms, site.term) for scope, site in file.calls(runner)]
     callees = [terms[t.operands(terms[ref])[0]] for terms, ref in calls]
     return any(runner != "exec" or type(each) is not t.Attribute for each in callees)
+
+
+def _naming(*paths: PurePath) -> str:
+    """Matches a string that names one of the files, or its folder."""
+    words = {word for each in paths for word in (each.name, each.stem, each.parent.name)}
+    return rf"""["'/](?:{"|".join(map(re.escape, sorted(words)))})["'/]"""
+
+
+def _runs_only_its_own_text(at: Frame, file: File) -> bool:
+    """Whether all that it gives to `exec` is written out in the function that does so."""
+    for scope, site in file.calls("exec"):
+        terms = at.visit(scope, TRUSTING).terms
+        code = t.operands(terms[site.term])[1:2]
+        parts = [terms[ref] for each in code for ref in t.sources(terms, each)]
+        is_filled = any(type(each) is t.Held and each.name in scope.unit.mutated for each in parts)
+        if is_filled or not parts or not all(isinstance(each, WRITTEN_OUT) for each in parts):
+            return False
+    return True

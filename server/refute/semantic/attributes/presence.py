@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
+from refute.semantic import mentions
 from refute.semantic.answers import HELD, Held, Unknown, reason
 from refute.semantic.attributes import module_getattr
 from refute.semantic.inference import (
@@ -55,7 +57,9 @@ PROPERTIES = (("builtins", "property"), ("functools", "cached_property"))
 MODULE_ATTRIBUTES = {"__name__", "__file__", "__doc__", "__path__", "__spec__", "__package__"}
 MODULE_ATTRIBUTES |= {"__loader__", "__cached__", "__builtins__", "__annotations__", "__class__"}
 # Modules that a build, a code generator or each developer adds, and that a clone lacks.
-GENERATED = re.compile(r"^_|(^|_)(version|local|secrets?|private|generated|pb2|grpc|ui|rc)($|_)")
+GENERATED = re.compile(r"(^|_)(version|local|secrets?|private|generated|pb2|grpc|ui|rc)($|_)")
+NATIVE_BUILDS = {"setup.py", "build.py", "Cargo.toml", "meson.build", "CMakeLists.txt"}
+BUILD_SETTINGS = ("pyproject.toml", "setup.cfg", "Makefile", ".gitignore")
 
 
 def presence(at: Frame, value: Value, name: str, is_called: bool = False) -> Presence:
@@ -129,7 +133,21 @@ def _in_own_module(at: Frame, module: Module, name: str) -> Presence:
 def may_be_generated(at: Frame, package: Module, name: str) -> bool:
     listing = at.file.world.listing(at)
     has_template = any(n.startswith(f"{name}.") for f in package.folders for n in listing(f))
-    return has_template or (GENERATED.search(name) is not None and name[-2:] != "__")
+    if has_template or name[-2:] == "__":
+        return has_template
+    return GENERATED.search(name) is not None or (name[0] == "_" and _may_be_built(at, name))
+
+
+def _may_be_built(at: Frame, name: str) -> bool:
+    """Whether the project compiles code, or a file of its build has the name."""
+    world, listing = at.file.world, at.file.world.listing(at)
+    if world.index is None or mentions.matches(at, name, rf"""["'./]{name}["'.]"""):
+        return True
+    folders = [each for each in Path(at.file.path).parents if each.is_relative_to(world.index.root)]
+    if any(not NATIVE_BUILDS.isdisjoint(listing(str(each))) for each in folders):
+        return True
+    texts = (world.text(at.node, str(f / each)) or "" for f in folders for each in BUILD_SETTINGS)
+    return any(name in text for text in texts)
 
 
 def _in_instance(at: Frame, value: Instance, name: str, is_called: bool) -> Presence:

@@ -35,6 +35,8 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
     if not outside_stores.takes_attributes(at, value):
         return None
     for frame, store in outside_stores.stores(at, name):
+        if type(value) is Module and value.is_live and frame.file.is_test and not at.file.is_test:
+            continue  # what a test adds to a library is not there when the program runs
         receivers = outside_stores.reached(at, frame, store, value)
         if receivers and (outside_stores.sure(at, receivers) or _fits(at, frame, store, value)):
             return ASSIGNED
@@ -164,6 +166,8 @@ def _is_filed_by_name(at: Frame, value: Instance | ClassObject, name: str) -> bo
     for writer, store in stores + outside_stores.stores_from_outside(at, DYNAMIC):
         key = writer.terms[store.key]
         is_by_name = type(key) is t.Attribute and key.name == "__name__"
+        # A descriptor keeps its result under its own name, which the class has already.
+        is_by_name &= not writer.scope.qualified.endswith(".__get__")
         is_reached = is_by_name and outside_stores.reached(at, writer, store, value)
         if is_reached and _fits(at, writer, store, value):
             return True
