@@ -604,6 +604,37 @@ class Lines(FormSet):
 Lines()
 """,
     },
+    "a star import of a module that fills itself": {
+        "app.py": """
+import front
+from core import *
+front.wrapped_sin  # quiet: computed
+wrapped_cos  # quiet: injected-name
+front.tan  # expect: ATTR
+""",
+        "front.py": "from core import *",
+        "core.py": """
+import math, sys
+for name in dir(math):
+    setattr(sys.modules[__name__], f"wrapped_{name}", 1)
+""",
+    },
+    "a branch behind a probe of an unknown module": {
+        "app.py": """
+from elsewhere import moves
+if getattr(moves, "print", None) is None:
+    unicode  # quiet: environment-test
+unicode  # expect: NAME
+""",
+    },
+    "an argument that a stub of the project's does not expect": {
+        "app.py": """
+from built import pack
+pack(False)
+"".size  # expect: ATTR
+""",
+        "built.pyi": "def pack(rows: list[int]) -> None: ...",
+    },
     "a pattern that crashes the compiler": {
         "app.py": """
 import re

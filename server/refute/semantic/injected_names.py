@@ -6,7 +6,7 @@ import re
 from pathlib import PurePath
 
 from refute.semantic import mentions
-from refute.semantic.exemptions import indirect_stores
+from refute.semantic.exemptions import assignments, indirect_stores
 from refute.semantic.inference import computed_names, outside_stores
 from refute.semantic.inference.computed_names import ANY_NAME
 from refute.semantic.inference.files import File
@@ -50,7 +50,7 @@ def is_injected(at: Frame, name: str) -> bool:
         return True
     if any(indirect_stores.is_filled_by_callee(at, s, name) for s in {at.scope, at.file.scope}):
         return True
-    if _is_run_afresh(at, name):
+    if _is_run_afresh(at, name) or assignments.is_starred_in(at, at.file, name):
         return True
     return _is_assigned(at, name) or _is_given_by_runner(at, name) or _is_filled_in(at, name)
 

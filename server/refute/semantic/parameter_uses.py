@@ -73,7 +73,7 @@ def misfits(call: Call) -> Iterator[Misfit]:
         # Most arguments fit, and then an edit of the function's body does not concern this call.
         annotation = defining(at.in_mode(TRUSTING), callee).value(parameter.annotation)
         stated = known(namespaces.receivers(type_forms.instances(at, annotation)))
-        if any(_fits(at, each, stated) for each in given):
+        if callee.scope.file.is_stub or any(_fits(at, each, stated) for each in given):
             continue
         body = at.visit(callee.scope, TRUSTING)
         ref = body.scope.unit.bound[parameter.name][0]

@@ -11,6 +11,7 @@ from refute.semantic.exemptions import indirect_stores
 from refute.semantic.inference import (
     computed_names,
     hierarchy,
+    modules,
     namespaces,
     openness,
     outside_stores,
@@ -19,6 +20,7 @@ from refute.semantic.inference import (
 from refute.semantic.inference.arguments import written
 from refute.semantic.inference.classes import Class, LiveClass, SourceClass
 from refute.semantic.inference.computed_names import ANY_NAME
+from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import TRUSTING, Frame, only
 from refute.semantic.inference.values import ClassObject, Function, Instance, Module, Value
 from refute.syntax import terms as t
@@ -43,7 +45,8 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
     if is_computed(at, value, name, is_called):
         return COMPUTED
     if type(value) is Module and value.file and not value.file.is_library:
-        return COMPUTED if indirect_stores.is_filled_by_callee(at, value.file.scope, name) else None
+        is_filled = indirect_stores.is_filled_by_callee(at, value.file.scope, name)
+        return COMPUTED if is_filled or is_starred_in(at, value.file, name) else None
     if type(value) is not Instance and type(value) is not ClassObject:
         return None
     if computes_itself(at, value.cls, name) or _is_filed_by_name(at, value, name):
@@ -56,6 +59,14 @@ def assigned(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | N
     if indirect_stores.may_add(at, value, name):
         return COMPUTED
     return PARSED_INTO if _is_parsed_into(at, value) else None
+
+
+def is_starred_in(at: Frame, file: File, name: str) -> bool:
+    """Whether a module from which it imports `*` may get the name from a `setattr`."""
+    stars = at.visit(file.scope, TRUSTING).scope.unit.stars
+    found = [each for star in stars for each in modules.resolve(at, file, star)]
+    own = [each for each in found if type(each) is Module and each.file]
+    return any(is_computed(at, each, name, is_called=True) for each in own)
 
 
 def is_computed(at: Frame, value: Value, name: str, is_called: bool) -> bool:

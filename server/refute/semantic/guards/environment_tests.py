@@ -169,6 +169,8 @@ def _source(frame: Frame, ref: t.Ref) -> str:
         return PYTHON if isinstance(term, t.Truth | t.Operation) else ""  # one class in Python 2
     if inspected := _inspected(frame, term):
         return PYTHON if any(_is_standard(frame, each) for each in inspected) else OBJECT
+    if type(term) is t.Call and _is_probe_on_import(frame, term):
+        return OBJECT
     if type(term) is t.Call:
         return LIBRARY if _asks_library(frame, term, ref) else ""
     if type(term) is t.Imported and term.name:
@@ -194,6 +196,13 @@ def _source(frame: Frame, ref: t.Ref) -> str:
         type(c) is t.Call and c.callee == ref for c in frame.terms
     )
     return LIBRARY if is_data and ANY in owners and _is_from_absent_package(frame, ref) else ""
+
+
+def _is_probe_on_import(frame: Frame, call: t.Call) -> bool:
+    """Whether a module's own code asks an unknown object whether it has a name."""
+    shape = last_name(frame.terms, call.callee), len(call.arguments)
+    is_probe = frame.scope.parent is None and shape in (("hasattr", 2), ("getattr", 3))
+    return is_probe and ANY in frame.value(call.arguments[0])
 
 
 def _are(values: Type, classes: tuple[str, ...]) -> bool:
