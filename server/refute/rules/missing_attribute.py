@@ -20,6 +20,8 @@ that has. Where the answer rests on an annotation, the finding says so.
 - A base class, a method's assignment, a stub or `__getattr__` supplies the name, or the project
   assigns it from outside.
 - The value is only declared to be of a class, and a known subclass has the name.
+- `self` may be another object: a class borrows the method, or a decorator passes its own.
+- An unused class tells its subclasses to supply the name, or a library's base counts on it.
 - A test may have given a constructor an object of its own class, which has the name, or has
   replaced the object's class or module.
 - The name exists on another platform. A name from another Python version is reported.

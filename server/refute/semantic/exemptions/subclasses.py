@@ -222,8 +222,7 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
         return False
     if overrides.classes_having(at, name):
         return True
-    is_bare = len(order) == 1 and not cls.scope.file.is_test and _is_never_named(at, cls)
-    return is_alone and (is_bare or _is_in_library(at, name, ""))
+    return is_alone and _is_in_library(at, name, "")
 
 
 def _has_partner(at: Frame, cls: SourceClass, name: str) -> bool:
