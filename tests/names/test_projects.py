@@ -405,7 +405,10 @@ class Screen(metaclass=Making): ...
         ("for name in ['app.py', 'base.py']: exec(open(name).read())", []),
         ("c = []\nc.extend(map(str, ['app.py', 'base.py']))\nfor each in c: exec(each)", []),
         ("exec(open('app.py').read())", ["NAME level"]),
-        ("print('app.py', 'base.py')\nfor line in ['import app']: exec(line)", ["NAME level"]),
+        (
+            "print('app.py', 'base.py')\nfor line in {1: 'import a'}.values(): exec(line)",
+            ["NAME level"],
+        ),
     ],
 )
 def test_files_share_names_only_if_their_texts_are_run_together(accused, runner, expected):
@@ -442,3 +445,33 @@ class Cache:
 def test_a_private_module_may_be_missing_only_if_something_builds_it(accused, others, is_accused):
     files = {"app.py": "from shop import _speedups", "shop/__init__.py": ""} | others
     assert accused(files) == ["IMPORT _speedups"] * is_accused
+
+
+@pytest.mark.parametrize(
+    ("other", "is_accused"),
+    [
+        ("def log(self): return getattr(self, 'code', 'worker')", True),
+        ("def start(self): self.is_known = getattr(self, 'code', None)", False),
+        ("def log(self): return getattr(self, 'code', 'worker') == 1 and self.show()", False),
+        ("def start(self): self.is_known = hasattr(self, 'code')", False),
+    ],
+)
+def test_a_default_in_another_function_guards_no_read(accused, other, is_accused):
+    app = f"class Worker:\n    {other}\n    def show(self): return self.code\nWorker()"
+    assert accused({"app.py": app}) == ["ATTR code"] * is_accused
+
+
+@pytest.mark.parametrize(
+    ("others", "is_accused"),
+    [
+        ({}, True),
+        ({"tests/helpers/logger.py": ""}, False),
+        ({"start.py": "import helpers\nhelpers.logger = 1"}, False),
+    ],
+)
+def test_a_folder_without_an_init_has_only_its_modules(accused, others, is_accused):
+    files = {
+        "app.py": "from helpers import text\nfrom helpers import logger",
+        "helpers/text.py": "",
+    }
+    assert accused(files | others) == ["IMPORT logger"] * is_accused

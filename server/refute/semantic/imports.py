@@ -12,7 +12,7 @@ from refute.semantic.absence import Absent
 from refute.semantic.answers import HELD, Held, Unavailable, Unknown, reason
 from refute.semantic.attributes import module_getattr
 from refute.semantic.attributes.presence import may_be_generated, presence
-from refute.semantic.inference import live_values, modules
+from refute.semantic.inference import live_values, modules, outside_stores
 from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import Module
@@ -97,7 +97,20 @@ def find_name(
         if _is_class_below(at, owners[0], name):
             return Absent(at, tuple(owners), name)
         return Unavailable(dotted, NOT_INSTALLED, True)
+    if type(found) is Unknown and len(owners) == 1 and _has_only_files(at, owners[0], name):
+        return Absent(at, tuple(owners), name)
     return found
+
+
+def _has_only_files(at: Frame, folder: Module, name: str) -> bool:
+    """Whether it is the project's one folder of its name, with no `__init__.py` to bind any."""
+    if folder.file or folder.is_live or len(folder.folders) != 1 or not at.file.world.index:
+        return False
+    top = folder.name.partition(".")[0]
+    if len(modules.holders(at, top)) > 1 or may_be_generated(at, folder, name):
+        return False
+    is_served = mentions.is_served(at, folder.name) or mentions.is_served(at, top)
+    return not is_served and not outside_stores.stores_from_outside(at, name)
 
 
 def _is_class_below(at: Frame, package: Module, name: str) -> bool:

@@ -27,7 +27,7 @@ FROM_HOSTS = {
 }
 CELL_MARK = r"(?m)^# (?:Databricks notebook source|%%|In\[)"
 RUNS_IN_ONE_NAMESPACE = ("exec", "execfile", "split_settings")
-WRITTEN_OUT = (t.Constant, t.Display, t.Held, t.Item, t.Merge, t.Loop)
+LITERAL = (t.Constant, t.Display, t.Held, t.Item, t.Merge, t.Loop)
 RUNS_WITH_NAMES = ("run_path", "run_module", "exec_module", "load_module")
 
 
@@ -112,6 +112,8 @@ def _is_given_by_runner(at: Frame, name: str) -> bool:
         for file in mentions.matches(at, runner, pattern):
             if file is at.file or not (runner == "split_settings" or _calls(file, runner)):
                 continue
+            if file.is_test and not at.file.is_test:
+                continue
             if runner == "exec" and _runs_only_its_own_text(at, file):
                 continue
             # Fragments that are run one after another share their names.
@@ -144,6 +146,11 @@ def _runs_only_its_own_text(at: Frame, file: File) -> bool:
         code = t.operands(terms[site.term])[1:2]
         parts = [terms[ref] for each in code for ref in t.sources(terms, each)]
         is_filled = any(type(each) is t.Held and each.name in scope.unit.mutated for each in parts)
-        if is_filled or not parts or not all(isinstance(each, WRITTEN_OUT) for each in parts):
+        if is_filled or not parts or not all(_is_written_out(terms, each) for each in parts):
             return False
     return True
+
+
+def _is_written_out(terms: list[t.Term], part: t.Term) -> bool:
+    part = terms[part.callee] if type(part) is t.Call else part
+    return part.name in ("items", "values") if type(part) is t.Attribute else type(part) in LITERAL

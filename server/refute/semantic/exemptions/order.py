@@ -21,6 +21,7 @@ from refute.semantic.inference.values import (
     LiveFunction,
     Module,
     Super,
+    Type,
     Value,
 )
 from refute.syntax import terms as t
@@ -63,16 +64,33 @@ def exemption(at: Frame, value: Value, name: str, is_called: bool) -> Unknown | 
 
 def _is_probed(at: Frame, value: Value, name: str) -> bool:
     """Unless each test for the name is seen to be about some other object."""
-    file, subjects = at.read_whole(at.file), []
+    file, subjects = at.read_whole(at.file), list[Type | None]()
     for scope, site in (*file.calls("hasattr"), *file.calls("getattr")):
         frame = at.visit(scope, TRUSTING)
         given = t.operands(frame.terms[site.term])[1:]
         if len(given) > 1 and frame.terms[given[1]] == t.Constant(name, "str"):
-            subjects.append(namespaces.receivers(frame.value(given[0])))
+            is_apart = len(given) > 2 and _is_default_elsewhere(at, frame, given[2], value)
+            subjects.append(None if is_apart else namespaces.receivers(frame.value(given[0])))
     return not subjects or any(
         not values or any(outside_stores.may_be_alike(at, each, value) for each in values)
         for values in subjects
+        if values is not None
     )
+
+
+def _is_default_elsewhere(at: Frame, asker: Frame, default: t.Ref, value: Value) -> bool:
+    """Whether a `getattr` only supplies a default, in a function with no bearing on this one."""
+    here, there = at.scope, asker.scope
+    if not (here.is_function and there.is_function) or here in there.walk() or there in here.walk():
+        return False
+    for one, other in ((here, there), (there, here)):
+        terms = one.unit.terms
+        if any(t.last_name(terms, ref) == other.function.name for ref in range(len(terms))):
+            return False
+    # Of an object that both functions have, one may keep a flag that the other reads.
+    is_shared = type(value) is not Instance or value.is_self
+    given = asker.terms[default]
+    return not is_shared or (type(given) is t.Constant and bool(given.value))
 
 
 def _is_holder(at: Frame, value: Value) -> bool:
