@@ -214,8 +214,10 @@ def _is_mixin(at: Frame, cls: SourceClass, name: str, is_alone: bool) -> bool:
         return True
     if is_alone and _has_partner(at, cls, name):
         return True
-    is_set_up = namespaces.holder_of(at, order, "__init__") and not _passes_arguments_on(at, cls)
-    if is_set_up or cls.definition.decorators:
+    has_constructor = namespaces.holder_of(at, order, "__init__")
+    if has_constructor and not (_passes_arguments_on(at, cls) or _extends_absent_method(at, cls)):
+        return False
+    if cls.definition.decorators:
         return False
     of_libraries = [each for each in order if each.package not in ("", "abc")]
     if of_libraries and not any(_counts_on_others(at, each) for each in of_libraries):
@@ -237,6 +239,20 @@ def _has_partner(at: Frame, cls: SourceClass, name: str) -> bool:
 
 def _is_never_named(at: Frame, cls: SourceClass) -> bool:
     return not mentions.matches(at, cls.name, rf"(?<!class )\b{cls.name}\b")
+
+
+def _extends_absent_method(at: Frame, cls: SourceClass) -> bool:
+    """Whether a method calls its namesake on `super()`, though none of its bases has one."""
+    bases = hierarchy.mro(at, cls)[1:]
+    methods = [at.visit(s, TRUSTING).scope for s in cls.scope.walk("super") if s.is_function]
+    return any(
+        type(term) is t.Attribute
+        and term.name == method.function.name
+        and last_name(method.unit.terms, term.receiver) == "super"
+        and not namespaces.holder_of(at, bases, term.name)
+        for method in methods
+        for term in method.unit.terms
+    )
 
 
 def _passes_arguments_on(at: Frame, cls: SourceClass) -> bool:

@@ -249,10 +249,13 @@ def _is_served_mapping(at: Frame, cls: SourceClass, name: str, stated: Type) -> 
 
 def _class_level(at: Frame, value: Receiver, cls: SourceClass, found: Type, name: str) -> Type:
     if not all(type(each) in (Function, LiveFunction, Property) for each in found):
-        if name[0] != "_" and hierarchy.inherits(at, cls, "enum.Enum"):
+        is_reserved = name[0] == "_" and (name[-1] == "_" or "__" in name)
+        if not is_reserved and hierarchy.inherits(at, cls, "enum.Enum"):
             return (Instance(cls),)
         if value.is_self and any(map(_is_any_class, found)):
             return UNKNOWN  # `model = object` holds the place of a subclass's choice
+        if value.is_self and all(type(each) is Instance and each.items == () for each in found):
+            return at.env.instance("tuple")  # so does `()`
         if not cls.package and openness.has_own_machinery(at, value.cls):
             return UNKNOWN
     return _bound(at, without_contents(tuple(map(unspecific, found))), value)
