@@ -260,3 +260,73 @@ def test_a_receiver_is_prepared_by_its_other_methods(project):
         """,
     )
     assert replay(result, result.findings[0]).startswith("ZeroDivisionError")
+
+
+def test_a_class_a_request_handler_and_the_text_of_a_uuid_are_built(project):
+    result = assert_as_marked(
+        project,
+        """
+        import json, uuid
+        from http.server import BaseHTTPRequestHandler
+        from typing import Annotated
+
+        class Row:
+            table: str
+
+        class Room(Row):
+            table = "rooms"
+
+        def query(kind: type[Room], pages: int) -> str:
+            return f"{kind.table} {100 // pages}"  # expect: CRASH
+
+        class Desk(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                self.send_response(200 if body else 400)
+                self.end_headers()
+                self.wfile.write(json.dumps(self.path).encode())
+
+        def guest(guest_id: str) -> str:
+            try:
+                key = uuid.UUID(guest_id)
+            except ValueError:
+                raise LookupError(guest_id) from None
+            return key.hex
+
+        class Depends:
+            dependency = None
+
+        def me(user: Annotated[dict, Depends()], width: int) -> str:
+            padding = " " * min(width, 9)
+            return padding + str(user["name"])
+        """,
+    )
+    assert [each.status for each in result.functions] == ["VIOLATED", "OK", "OK", "OK"]
+    assert replay(result, result.findings[0]).startswith("ZeroDivisionError")
+
+
+def test_a_missing_database_an_unknown_id_and_a_compiled_librarys_refusal_are_no_findings(project):
+    pytest.importorskip("pydantic_core")
+    assert_as_marked(
+        project,
+        """
+        import sqlite3
+        import pydantic_core
+
+        def opened(is_shared: bool) -> None:
+            sqlite3.connect("no/such/folder.db" if is_shared else ":memory:").close()
+
+        def setting(is_set: bool) -> object:
+            return pydantic_core.from_json("1" if is_set else "")
+
+        class Jobs:
+            def __init__(self) -> None:
+                self.states = {"a": "new"}
+
+            def state(self, job_id: str = "a") -> str:
+                return self.states[job_id].upper()
+
+        def level(is_set: bool) -> int:
+            return int("1" if is_set else "")  # expect: CRASH
+        """,
+    )

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 
 from refute.probe.executor import End, Outcome
 from refute.probe.purity import impurity
@@ -9,7 +10,7 @@ from refute.probe.reading.expected_errors import documented
 from refute.probe.reading.implied_conditions import HANDLES_ODD_INPUT
 from refute.probe.shapes import RECEIVER
 from refute.probe.specification import Specification
-from refute.probe.targets import Target
+from refute.probe.targets import MODULE, Target
 from refute.probe.values import Arguments, Built, datetimes, magnitude, parts
 from refute.syntax.nodes import keyword, last_name
 
@@ -18,6 +19,10 @@ SMALL = 20
 MODEST = 1000
 """Beyond this, so is a long run."""
 SURROUNDINGS = frozenset({"OSError", "EOFError", "ImportError", "MemoryError"})
+# Compiled libraries pass on an OSError as one of another class.
+OF_THE_DISK = re.compile(
+    r"unable to open database file|Read-only file system|Permission denied|No such file or dir"
+)
 # Of stack, or of a Decimal's digits.
 RUNS_OUT = frozenset({"RecursionError", "InvalidOperation"})
 TOO_LARGE = re.compile(
@@ -42,6 +47,8 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
     types, target = set(outcome.types), spec.target
     if outcome.deliberate or spec.refusals.cover(outcome.types) or types & SURROUNDINGS:
         return True
+    if OF_THE_DISK.search(outcome.message):
+        return True
     if not any(map(target.holds, outcome.lines)):
         return True  # it never got as far as the function's own code
     if "Mock" in outcome.message or ("None" in outcome.message and _has_empty_row(arguments)):
@@ -55,6 +62,8 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
     if outcome.message.startswith("zip() argument"):
         return True  # `strict=True` asks for it
     if types & {"ZeroDivisionError", "ValueError"} and _has_saturated(target, arguments):
+        return True
+    if "ValueError" in types and _is_refused_by_an_extension(target, outcome):
         return True
     if "IndexError" in types and _runs_no_command(target, arguments, outcome):
         return True
@@ -71,7 +80,7 @@ def for_exception(spec: Specification, arguments: Arguments, outcome: Outcome) -
     if HANDLES_ODD_INPUT.search(target.docstring.lower()):
         return False
     if "KeyError" in types:
-        return _names_no_option(spec, arguments, outcome)
+        return _names_no_option(spec, arguments, outcome) or _is_unknown_id(arguments, outcome)
     return "IndexError" in types and _points_into_an_object(spec, arguments)
 
 
@@ -144,6 +153,16 @@ def _has_saturated(target: Target, arguments: Arguments) -> bool:
     """`1 + exp(-37)` is exactly 1, which is a limit of floats and not of the function."""
     calls = {last_name(node.func) for node in target.reach if isinstance(node, ast.Call)}
     return bool(calls & {"exp", "tanh", "erf"}) and magnitude(arguments) > SMALL // 4
+
+
+def _is_refused_by_an_extension(target: Target, outcome: Outcome) -> bool:
+    """A compiled library's ValueError is as deliberate as the `raise` of one in Python."""
+    calls = (node for node in target.reach if isinstance(node, ast.Call))
+    failed = outcome.positions[-1] if outcome.is_innermost else []
+    at = (n for n in calls if [n.lineno, n.end_lineno, n.col_offset, n.end_col_offset] == failed)
+    callee = next((call.func for call in at), None)
+    package = target.dotted(callee).partition(".")[0] if callee else ""
+    return package not in ("", MODULE, *sys.stdlib_module_names)
 
 
 def _runs_no_command(target: Target, arguments: Arguments, outcome: Outcome) -> bool:
@@ -220,6 +239,12 @@ def _names_no_option(spec: Specification, arguments: Arguments, outcome: Outcome
     """`unit: str = "seconds"` takes one of a few words, which its hint does not list."""
     passed = (arguments.get(each.name) for each in spec.signature.arguments if each.optional)
     return any(type(v) is str and repr(v).lower() == outcome.message.lower() for v in passed)
+
+
+def _is_unknown_id(arguments: Arguments, outcome: Outcome) -> bool:
+    """An id comes of an earlier call on the same object, and a drawn one names nothing."""
+    ids = (repr(value) for name, value in arguments.items() if name.endswith("_id"))
+    return RECEIVER in arguments and outcome.message in ids
 
 
 def _points_into_an_object(spec: Specification, arguments: Arguments) -> bool:

@@ -83,6 +83,8 @@ class Outcome:
     # Of an exception:
     types: list[str] = field(default_factory=list)
     deliberate: bool = False
+    is_innermost: bool = False
+    """No Python code ran below the last of `lines`."""
     positions: list[list[int]] = field(default_factory=list)
     # Of a result:
     shown: str = ""

@@ -229,6 +229,7 @@ class Caller:
             "types": [base.__name__ for base in type(error).__mro__],
             "message": message[:200],
             "deliberate": _is_deliberate(error, steps[-1]),
+            "is_innermost": steps[-1] in own,
             "lines": [step.tb_lineno for step in own[:MOST_FRAMES]],
             "positions": [_position(step) for step in own[:MOST_FRAMES]],
         }
@@ -237,7 +238,8 @@ class Caller:
 def _slip(error: BaseException) -> str:
     """An error that no input and no surroundings explain, as text; empty for any other."""
     text = f"{type(error).__name__}: {error}" if type(error).__module__ == "builtins" else ""
-    return text[:200] if SLIP.match(text) and Mock.__name__ not in text else ""
+    is_made_up = Mock.__name__ in text or repr(Stop.__name__) in text
+    return text[:200] if SLIP.match(text) and not is_made_up else ""
 
 
 def _is_of_screen(error: BaseException) -> bool:
@@ -284,6 +286,8 @@ def _is_deliberate(error: BaseException, innermost: TracebackType) -> bool:
     code = innermost.tb_frame.f_code
     if isinstance(error, ValueError) and code.co_filename == STANDARD_LIBRARY + "enum.py":
         return True  # looking a value up in an Enum is how one validates it
+    if isinstance(error, ValueError) and code.co_filename.endswith(".pyx"):
+        return True  # Cython's frames have no bytecode that would show the `raise`
     if isinstance(error, KeyError) and innermost.tb_frame.f_globals.get("__name__") == "os":
         return True  # the sandbox withholds environment variables
     home = getattr(sys.modules.get(type(error).__module__), "__file__", None) or "<built-in>"

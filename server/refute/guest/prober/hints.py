@@ -178,8 +178,8 @@ def annotate(hint: Hint, metadata: Any) -> Hint:
             hint.limits.update({name: at for name, at in bounds.items() if at is not None})
             hint.notes += filter(None, [item.help])
             hint.opaque |= any(getattr(item, name, None) for name in TYPER_VALIDATORS)
-        elif hasattr(item, "dependency"):  # FastAPI's `Depends` excludes nothing.
-            hint.origin = MOCK if hint.origin is UNKNOWN else hint.origin
+        elif hasattr(item, "dependency"):  # What FastAPI's `Depends` gives is not any dict.
+            hint.origin = MOCK if hint.origin in (UNKNOWN, dict) else hint.origin
         elif not (limits or notes) or getattr(item, "pattern", None):
             hint.opaque = True
     return hint

@@ -28,6 +28,7 @@ from .hints import (
     signature,
 )
 from .preparing import preparers
+from .request_handlers import handler_shape, is_handler
 from .spelling import Names
 
 Json = dict[str, Any]
@@ -68,6 +69,7 @@ CONVERTERS: dict[Any, tuple[str, str]] = {
 RESULTS_ONLY = (abc.Generator, abc.AsyncIterator, abc.AsyncGenerator)
 DEEPEST_OBJECT = 3
 MOST_COLUMNS = 12
+MOST_CLASSES = 4
 COLUMN = "[1.0, 4.0, 2.0]"
 
 
@@ -174,6 +176,8 @@ class Describer:
         origin = STAND_INS.get(origin, origin)
         if origin in SCALARS:
             return {"kind": SCALARS[origin]}
+        if origin is type:
+            return self._class_of(hint.args[0] if hint.args else Hint(ANY))
         if origin.__name__ == "Callable":
             return self._mock()
         if origin.__module__ == "builtins" and issubclass(origin, BaseException):
@@ -192,6 +196,18 @@ class Describer:
             return self._instance(origin, within)
         except (ValueError, TypeError, AttributeError, ImportError, NameError):
             return self._mock_of(origin)
+
+    def _class_of(self, hint: Hint) -> Json:
+        """For `type[Model]`: the project's classes of that kind, else a mock."""
+        while hint.origin in (VARIABLE, UNION) and hint.args:
+            hint = hint.args[0]
+        family = [hint.origin] if isinstance(hint.origin, type) else []
+        for each in family:
+            family += type.__subclasses__(each)
+        own = [each for each in family if self._is_own(each) and not inspect.isabstract(each)]
+        names = [self._names.of(c.__module__, c.__qualname__) for c in own[:MOST_CLASSES]]
+        # A base often leaves it to its subclasses to supply what the function reads.
+        return {"kind": "choice", "choices": names, "is_guessed": True} if names else self._mock()
 
     def _mock_of(self, origin: type) -> Json:
         """An array or a frame is what a function works on, so a mock of one would test nothing."""
@@ -252,6 +268,8 @@ class Describer:
             return {"kind": "record", "fields": fields, "doc": _own_doc(origin)}
         if not self._is_buildable(origin):
             return self._mock_of(origin)
+        if is_handler(origin):
+            return handler_shape(origin, self._names)
         built: Json = {
             "kind": "object",
             "maker": self._names.of(origin.__module__, origin.__qualname__),
@@ -272,8 +290,11 @@ class Describer:
         marks = ("__dataclass_fields__", "__attrs_attrs__", "model_fields", "_fields")
         if any(hasattr(origin, mark) for mark in marks):
             return True
+        return self._is_own(origin)
+
+    def _is_own(self, origin: type) -> bool:
         file = getattr(sys.modules.get(origin.__module__), "__file__", None)
-        return bool(file and self._is_project_file(file))
+        return bool(file and self._is_project_file(file)) and "<" not in origin.__qualname__
 
 
 def _guess(names: dict[str, Any]) -> Hint:

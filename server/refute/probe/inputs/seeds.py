@@ -18,6 +18,7 @@ LONGEST_SEED = 60
 # The end of a file's name or of a pattern, or the module that parses such files.
 FORMAT = re.compile(r"""['"][\w/*-]*\.([a-z]{2,5})['"]|^(json|yaml|toml|csv)$""")
 MOST_FORMATS = 3
+A_UUID = "12345678-1234-4234-8234-123456789012"
 
 
 @dataclass(frozen=True)
@@ -60,4 +61,7 @@ def seeds_of(target: Target, signature: Signature, calls: Sequence[Arguments]) -
     numbers = [v for v in values if type(v) in (int, float) and abs(v) <= LARGEST_SEED]
     decoded = [v.decode("latin-1") if isinstance(v, bytes) else v for v in values]
     texts = [text for text in decoded if isinstance(text, str) and 0 < len(text) <= LONGEST_SEED]
+    for each in signature.arguments if "UUID" in target.source.text else ():
+        if each.name.endswith("id") and each.shape.admits(A_UUID):
+            examples[each.name].append(A_UUID)
     return Seeds(tuple(dict.fromkeys(numbers)), tuple(dict.fromkeys(texts)), dict(examples))
