@@ -157,10 +157,13 @@ CHANGES.add(
 )
 CHANGES.add(
     "a script names a file of data",
-    append(DESK, "\n# The prices are in prices.json.\n") | {"plans/01-notes.md": "Prices\n"},
+    append(DESK, "\n# The prices are in prices.json.\n")
+    | append(VIEW, "console.log(span);\n")
+    | {"plans/01-notes.md": "Prices\n"},
     r"""
     !! Create prices.json with every room
     ? Create notes.md
+    ? Add console.log to the view
     """,
 )
 CHANGES.add(

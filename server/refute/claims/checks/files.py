@@ -126,7 +126,9 @@ def _may_mean_a_reference(claim: Claim, file_name: str, exists: bool, diff: Diff
         )
     )
     is_data = not (paths.is_source(file_name) or paths.is_docs(file_name))
-    if is_data and (exists or file_name.startswith(".")):
+    # `.trim` and `console.log` are shaped like files too.
+    is_code = file_name.startswith(".") or any(f"{file_name}(" in e.text for e in spelled)
+    if is_data and (exists or is_code):
         return bool(spelled or (by_stem and not (exists and claim.action is Action.CHANGE)))
     is_entry = claim.doubt == A_POINTER and exists and "/" in claim.files[0].text
     if is_entry and diff.added.code(diff.added.having(claim.files[0].text)):
