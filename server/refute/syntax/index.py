@@ -64,6 +64,8 @@ class Index:
         self._changed: dict[str, FileWords] = {}
         """The files whose text is no longer what was first read."""
         self._searched: dict[bytes, list[str]] = {}
+        self._matched: dict[str, list[str]] = {}
+        """Of the files that have not changed, so that an edit searches only its own."""
         self._known: dict[str, frozenset[str]] = {}
         self._has_answered = False
         """About a word, so that it must follow edits."""
@@ -194,17 +196,14 @@ class Index:
 
     def _using(self, role: Role, wanted: str) -> frozenset[str]:
         word, _, pattern = wanted.partition(BEFORE_PATTERN)
-        found = [
-            path
-            for path in self._having(word.encode(errors="surrogatepass"))
-            if path not in self._changed
-        ]
+        having = self._matched.get(wanted) if role is Role.MATCHING else None
+        candidates = self._having(word.encode(errors="surrogatepass")) if having is None else having
+        found = [path for path in candidates if path not in self._changed]
         if role is Role.MATCHING:
-            found = [
-                path
-                for path in found
-                if re.search(pattern.encode(errors="surrogatepass"), self.text(path))
-            ]
+            if having is None:
+                encoded = pattern.encode(errors="surrogatepass")
+                found = [path for path in found if re.search(encoded, self.text(path))]
+                self._matched[wanted] = found
         elif role is not Role.ANY:
             known = self._roles[role]
             if role is Role.STORED and self._texts:

@@ -82,7 +82,10 @@ def _copied(terms: list[t.Term], ref: t.Ref) -> t.Ref:
 def _filled(at: Frame, stated: Type, holders: Iterable[Holder]) -> Type:
     if not any(map(_states_items, stated)):
         return stated
-    put = join(known(each) for holder in holders for each in _put_into(*holder))
+    put = join(
+        frame.remember(("put into", *sorted(refs)), NEVER, _all_put_into, frame, refs)
+        for frame, refs in holders
+    )
     return tuple(_with_items(at, each, tuple(map(unspecific, put))) for each in stated)
 
 
@@ -97,6 +100,10 @@ def _with_items(at: Frame, value: Value, put: Type) -> Value:
         return value
     *keys, items = value.args
     return replace(value, args=(*keys, join([items, call_sites.other_than(at, items, put)])))
+
+
+def _all_put_into(frame: Frame, refs: set[t.Ref]) -> Type:
+    return join(map(known, _put_into(frame, refs)))
 
 
 def _put_into(frame: Frame, refs: set[t.Ref]) -> Iterator[Type]:
