@@ -35,14 +35,26 @@ if TYPE_CHECKING:
 def other_than(at: Frame, stated: Type, actual: Type, position: int | None = None) -> Type:
     """The values that an annotation does not allow for, with a parameter's arguments."""
     if position is not None:
-        named = [call.binding.named for call in all_calls(at, at.scope)]
-        given = [each[position]() for each in named if position in each]
-        actual = (*actual, *(value for each in given for value in known(each)))
+        actual = (*actual, *_given(at, position))
         if any(_is_named_after_maker(*each, stated) for each in passed(at, position)):
             return REPLACED
     others = tuple(dict.fromkeys(value for value in actual if _adds(value, stated)))
     # Subclasses are searched anyway, so any number of them may be left out.
     return others if len(others) <= WIDEST_UNION // 2 else replacing(_unrelated(at, stated, others))
+
+
+def _given(at: Frame, position: int) -> list[Value]:
+    """A caller that passes its own parameter on may be annotated just as wrongly."""
+    pending, found = [(at.scope, position)], []
+    for scope, place in pending:
+        named = [call.binding.named for call in all_calls(at, scope)]
+        found += [value for each in named if place in each for value in known(each[place]())]
+        for caller, ref in passed(at.visit(scope, TRUSTING), place):
+            while type(term := caller.terms[max(ref, t.UNKNOWN)]) is t.NotNone:
+                ref = term.value
+            if type(term) is t.Argument and (caller.scope, term.position) not in pending:
+                pending.append((caller.scope, term.position))
+    return found
 
 
 def other_items(at: Frame, stated: Type, kind: int) -> Type:
