@@ -379,6 +379,20 @@ class Job:
 Job(Printer())
 """,
     },
+    "a folder's namesake in the project around it": {
+        "plugin/checks/test_app.py": """
+import sys
+from checks.samples import rows
+from checks.shared import client  # quiet: shadowed
+from checks.common import server  # expect: MODPATH
+
+sys.path.insert(0, "..")
+""",
+        "plugin/checks/samples.py": "rows = []",
+        "plugin/pyproject.toml": "",
+        "checks/__init__.py": "",
+        "checks/shared.py": "client = None",
+    },
     "a test's own module": {
         "test_app.py": """
 import sys

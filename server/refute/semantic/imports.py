@@ -12,6 +12,7 @@ from refute.semantic.absence import Absent
 from refute.semantic.answers import HELD, Held, Unavailable, Unknown, reason
 from refute.semantic.attributes import module_getattr
 from refute.semantic.attributes.presence import may_be_generated, presence
+from refute.semantic.guards import shadowing
 from refute.semantic.inference import live_values, modules, outside_stores
 from refute.semantic.inference.files import File
 from refute.semantic.inference.frames import Frame
@@ -147,6 +148,8 @@ def _below(at: Frame, written: str, parents: list[Module], step: str, segment: i
     for parent in parents:
         if _is_namespace(at, written, parent):
             return Unavailable(written, NOT_INSTALLED, missing=written[0] != ".")
+        if written[0] != "." and shadowing.is_above(at, parent, step):
+            return shadowing.SHADOWED
         if parent.file and at.notes(parent.file).alters_imports:
             return SERVED
         if parent.file and not parent.folders and _serves_path(at, parent.file):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import PurePath
 
 from refute.semantic import labels, mentions
 from refute.semantic.answers import Unknown, reason
@@ -11,6 +12,7 @@ from refute.semantic.inference import modules
 from refute.semantic.inference.classes import SourceClass
 from refute.semantic.inference.frames import Frame
 from refute.semantic.inference.values import ClassObject, Function, Instance, Module, Type, Value
+from refute.syntax.modules import locate
 
 SHADOWED = reason("shadowed", "an edit of `sys.path` may put another module of that name first")
 EDITS_PATH = r"sys\.path(?:\.insert\(|\[:\w*\] *=| *= )"
@@ -31,6 +33,16 @@ def excuse(at: Frame, about: Type) -> Unknown | None:
         if any(_is_put_first(at, os.path.basename(folder)) for folder in folders):
             return SHADOWED
     return None
+
+
+def is_above(at: Frame, folder: Module, name: str) -> bool:
+    """Whether a plain folder's namesake further up has the module, and the path is edited."""
+    if folder.is_live or folder.file or "." in folder.name:
+        return False
+    listing = at.file.world.listing(at)
+    above = [each for each in PurePath(at.file.path).parents if folder.name in listing(str(each))]
+    has_it = locate(name, [str(each / folder.name) for each in above], listing)
+    return bool(has_it and mentions.matches(at, "sys", EDITS_PATH))
 
 
 def _home(at: Frame, value: Value) -> tuple[str, str]:
