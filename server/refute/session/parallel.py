@@ -99,7 +99,9 @@ def _collect(
             try:
                 answer = pipe.recv()
             except (EOFError, OSError):
-                raise RefuteError("a worker process was killed; is memory short?") from None
+                raise RefuteError(
+                    "a worker process ended early; if no error stands above, is memory short?"
+                ) from None
             if isinstance(answer, RefuteError):
                 raise answer
             if isinstance(answer, FileReport):
