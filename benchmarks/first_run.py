@@ -155,6 +155,7 @@ def catches(project: Path, commit: str, place: str) -> Iterator[tuple[str, str]]
     ends = [int(line) for line in span.split("-")]
     with tempfile.TemporaryDirectory() as scratch:
         given = Path(scratch), project / PYTHON, [path]
+        output(Path(scratch), "git", "init")  # which tells each tool where the project starts
         lay_out(project, f"{commit}^", Path(scratch))
         before = {tool: list(tool(*given)) for tool in TOOLS}
         lay_out(project, commit, Path(scratch), since=f"{commit}^")
