@@ -491,6 +491,28 @@ def two():
         json.with_key  # expect: ATTR
         tools.with_key  # quiet: environment-test
 
+def measure(row):
+    try:
+        return {"level": row.level if row else 0}
+    except AttributeError:
+        return {}
+
+def features():
+    try:
+        tools.newer
+        is_new = True
+    except AttributeError:
+        is_new = False
+    return {"is_new": is_new}
+
+def measured(row):
+    if measure(row):
+        tools.plot  # expect: ATTR
+
+def featured():
+    if features()["is_new"]:
+        tools.newest  # quiet: environment-test
+
 def three():
     if tools.PY2 or tools.VERSION > (2,) or load():
         raise Blocked("no", is_filtered=True)  # expect: KWARG

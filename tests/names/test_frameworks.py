@@ -568,3 +568,46 @@ def show(row: Row):
     return row.{name}
 """
     assert bool(checker.check(project({"app.py": app}) / "app.py").findings) == is_accused
+
+
+@pytest.mark.parametrize(
+    ("store", "is_accused"),
+    [
+        ("row.area = 1", True),
+        ("object.__setattr__(row, 'area', 1)", False),
+        ("row.__dict__['area'] = 1", False),
+        ("vars(row).update(area=1)", False),
+    ],
+)
+def test_an_assignment_that_a_model_refuses_is_to_another_object(
+    checker, project, store, is_accused
+):
+    app = f"""from pydantic import BaseModel
+class Plan(BaseModel):
+    title: str = ""
+def save(load):
+    row = load()
+    {store}
+def show(plan: Plan):
+    return plan.area
+"""
+    assert bool(checker.check(project({"app.py": app}) / "app.py").findings) == is_accused
+
+
+def test_a_row_takes_no_keyword_for_a_property_without_a_setter(checker, project):
+    app = """from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+class Base(DeclarativeBase): ...
+class Event(Base):
+    __tablename__ = "events"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    @property
+    def plot(self): return 1
+    @property
+    def row(self): return 1
+    @row.setter
+    def row(self, value): self.id = value
+Event(id=1, row=2)
+Event(plot=1)
+"""
+    [finding] = checker.check(project({"app.py": app}) / "app.py").findings
+    assert finding.detail == "`Event` cannot set `plot`: it is a property without a setter"

@@ -72,6 +72,12 @@ def _for_mapped(model: Model, callee: ClassObject, arguments: Arguments) -> Answ
         return None
     fields = [name for cls in own for name in cls.names]
     for name in arguments.keywords:
+        if why := model.read_only(Instance(callee.cls), name):
+            problem = f"cannot set `{name}`: it is {why}"
+            called = callee.cls.name
+            return Refusal(
+                Kind.KWARG, problem, name, callee=called, is_own=True, is_type_error=False
+            )
         if name in fields or model.holder(callee.cls, name):
             continue
         if is_added_by_mapper(model, callee.cls, name) or model.is_assigned(callee, name):

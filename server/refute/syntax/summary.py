@@ -140,7 +140,7 @@ class Store(NamedTuple):
     name: str
     value: Ref
     key: Ref
-    """Where the name is computed, the term for it."""
+    """The term for the name, unless the store is a plain assignment."""
     guard: int
 
 

@@ -10,6 +10,7 @@ from refute.semantic.attributes.presence import presence
 from refute.semantic.exemptions import indirect_stores
 from refute.semantic.inference import (
     computed_names,
+    extensions,
     hierarchy,
     modules,
     namespaces,
@@ -77,6 +78,9 @@ def is_computed(at: Frame, value: Value, name: str, is_called: bool) -> bool:
 def _fits(at: Frame, writer: Frame, store: Store, value: Value) -> bool:
     """Whether the value has all that the writer always reads from its unknown receiver."""
     unit, guards = writer.scope.unit, writer.scope.unit.guards
+    is_plain = store.key == t.UNKNOWN and store.value != t.UNKNOWN
+    if is_plain and type(value) is Instance and extensions.refuses_store(at, value.cls, store.name):
+        return False  # on this object, the assignment would raise
     part = unit.terms[store.receiver]
     if type(part) is t.Attribute and part.name == "return_value" and writer.file.is_test:
         return False  # a mock's

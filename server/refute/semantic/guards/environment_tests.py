@@ -116,10 +116,14 @@ class _Search:
     def _where_set(self, scope: Scope, ref: t.Ref, is_tested: bool) -> None:
         """A flag may have got this value inside a `try`, or a test of the environment."""
         before, number = set(self.found), scope.unit.conditional.get(ref, 0)
+        term = scope.unit.terms[ref]
+        is_flag = is_tested or (type(term) is t.Constant and term.type in ("bool", "NoneType"))
         for where, guard in nesting.chain(scope, number):
             if where is not scope:
                 break
-            if guard.test <= 0 and (guard.elsewhere or guard.may_catch_false_name):
+            is_tried = guard.test <= 0 and (guard.elsewhere or guard.may_catch_false_name)
+            # Data that was merely worked out inside a `try` says nothing of the environment.
+            if is_tried and (is_flag or guard.elsewhere or "ImportError" in guard.catches):
                 self.found.add(_subject_of_try(scope, number))
             self.look(where, guard.test, is_tested=True)
         if not is_tested and self.found != before:

@@ -90,7 +90,7 @@ def _notice_filling(builder: Builder, owner: Ref, method: str, call: Call) -> No
         return
     for name, value in (*call.keywords, *((DYNAMIC, each) for each in call.arguments)):
         is_copy = type(builder.terms[value]) is Namespace
-        key = UNKNOWN if name else builder.add(Item(value))
+        key = builder.add(Constant(name, "str") if name else Item(value))
         store(
             builder, owner, name, value if name or is_copy else builder.add(Index(value, key)), key
         )
