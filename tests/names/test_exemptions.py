@@ -558,6 +558,14 @@ def newer():
     except Exception:
         pass
 
+def read(path):
+    try:
+        with open(path) as file:
+            text = file.read()
+            return json.parse(text)  # expect: ATTR
+    except Exception:
+        pass
+
 def later():
     attempt = lambda: json.parse("1")  # quiet: caught
     try:

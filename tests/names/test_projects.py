@@ -475,3 +475,29 @@ def test_a_folder_without_an_init_has_only_its_modules(accused, others, is_accus
         "helpers/text.py": "",
     }
     assert accused(files | others) == ["IMPORT logger"] * is_accused
+
+
+@pytest.mark.parametrize(
+    ("test", "is_accused"),
+    [
+        ("key not in {each.name for each in fields(self)}", True),
+        ("key not in ('size', 'width')", True),
+        ("key not in ('size', 'colour')", False),
+        ("key in ('size', 'width')", False),
+        ("key not in allowed", False),
+        ("value not in ('size', 'width')", False),
+    ],
+)
+def test_a_setter_assigns_only_the_names_that_it_lets_pass(accused, test, is_accused):
+    app = f"""from dataclasses import dataclass, fields
+@dataclass
+class Settings:
+    size: int = 0
+    def update(self, changes, allowed):
+        for key, value in changes.items():
+            if {test}:
+                raise AttributeError(key)
+            setattr(self, key, value)
+Settings().colour
+"""
+    assert accused({"app.py": app}) == ["ATTR colour"] * is_accused

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -43,35 +44,38 @@ def is_data(frame: Frame, store: Store) -> bool:
 
 
 def _of_store(frame: Frame, store: Store) -> Names:
-    return [] if _must_exist(frame, store) else list(dict.fromkeys(of_key(frame, store.key)))
+    receiver, key = (_plain(frame, ref) for ref in (store.receiver, store.key))
+    names = of_key(frame, store.key)
+    for test, holds in _tests_before(frame, store):
+        given = [_plain(frame, ref) for ref in t.operands(test)]
+        if type(test) is t.Call and holds and given[1:] == [receiver, key]:
+            if last_name(frame.terms, test.callee) == "hasattr":
+                return []
+        elif type(test) is t.Truth and test.operator == ("In" if holds else "NotIn"):
+            is_about_key = key > 0 and given[0] == key and ANY_NAME in names
+            names = _members(frame, test.parts[1], 0) if is_about_key else names
+    return list(dict.fromkeys(names))
 
 
-def _must_exist(frame: Frame, store: Store) -> bool:
-    """Whether it stands under `if hasattr(receiver, key)`, or behind the opposite test."""
+def _tests_before(frame: Frame, store: Store) -> Iterator[tuple[t.Term, bool]]:
+    """Each with the outcome that it must have had."""
     guards, number = frame.scope.unit.guards, store.guard
-    asked = tuple(_plain(frame, ref) for ref in (store.receiver, store.key))
     while number:
         guard = guards[number]
-        for call in _holding(frame, guard.test, guard.holds) if guard.test > 0 else ():
-            given = tuple(_plain(frame, ref) for ref in call.arguments)
-            if last_name(frame.terms, call.callee) == "hasattr" and given == asked:
-                return True
+        yield from _settled(frame, guard.test, guard.holds) if guard.test > 0 else ()
         number = guard.outer
-    return False
 
 
-def _holding(frame: Frame, test: t.Ref, holds: bool) -> list[t.Call]:
+def _settled(frame: Frame, test: t.Ref, holds: bool) -> list[tuple[t.Term, bool]]:
     match frame.terms[test]:
-        case t.Call() as call if holds:
-            return [call]
         case t.Truth((operand,), "Not"):
-            return _holding(frame, operand, not holds)
+            return _settled(frame, operand, not holds)
         case t.Merge(options):
             # All parts of an `and` hold, and none of an `or`, whose parts are marked as not None.
             is_or = type(frame.terms[options[0]]) is t.NotNone
             parts = [_plain(frame, each) for each in options] if is_or != holds else []
-            return [call for each in parts for call in _holding(frame, each, holds)]
-    return []
+            return [found for each in parts for found in _settled(frame, each, holds)]
+    return [(frame.terms[test], holds)]
 
 
 def _plain(frame: Frame, ref: t.Ref) -> t.Ref:

@@ -89,7 +89,12 @@ def _is_mere_attempt(body: list[ast.stmt], handler: ast.ExceptHandler) -> bool:
     """Whether one step is tried, and nothing at all is made of its failure."""
     if any(_has(each, ast.Call) or _mentions(each, {handler.name or ""}) for each in handler.body):
         return False
-    return sum(_has(each, ast.Call, ast.Attribute) for each in body) <= 1
+    return _steps(body) <= 1
+
+
+def _steps(body: list[ast.stmt]) -> int:
+    simple = (each for each in _flattened(body) if not hasattr(each, "body"))
+    return sum(_has(each, ast.Call, ast.Attribute) for each in simple)
 
 
 def _tries_another_way(
