@@ -501,3 +501,12 @@ class Settings:
 Settings().colour
 """
     assert accused({"app.py": app}) == ["ATTR colour"] * is_accused
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"), [("print('shared')", []), ("unittest.main()", ["ATTR make_store"])]
+)
+def test_a_shared_test_case_that_runs_itself_has_no_subclass_to_count_on(accused, ending, expected):
+    suite = "class Suite(unittest.TestCase):\n    def test_it(self): self.make_store()"
+    text = f"import unittest\n{suite}\nif __name__ == '__main__':\n    {ending}"
+    assert accused({"checks.py": text}, "checks.py") == expected

@@ -7,6 +7,7 @@ from refute.packages import distributions
 from refute.packages.path_edits import added_folders
 from refute.packages.python_repository import PythonRepository
 from refute.project.manifests.python import Declared
+from refute.syntax.entry_points import has_entry_point_in
 from refute.syntax.modules import package_parent
 from refute.syntax.text import Source
 
@@ -18,7 +19,8 @@ def full_name(
     top: str, path: Path, source: Source, declared: Declared, repository: PythonRepository
 ) -> str:
     """Empty unless the project has one such module, whose folder nothing puts on the path."""
-    members = repository.named(rf"{top}(\.py)?")
+    # Most missing imports name nothing here, which takes no pass over the files to tell.
+    members = repository.named(rf"{top}(\.py)?") if repository.holds(top) else []
     if len(members) != 1 or not (members[0].parent / "__init__.py").is_file():
         return ""
     folder = members[0].parent
@@ -30,7 +32,7 @@ def full_name(
         # As a script it finds its neighbours, but an entry point loads it as a part of the package.
         module = ".".join(path.relative_to(start).with_suffix("").parts)
         manifests = map(repository.text, repository.named(r"pyproject\.toml"))
-        if not any(re.search(rf"""["']{re.escape(module)}:""", each) for each in manifests):
+        if not any(has_entry_point_in(each, module) for each in manifests):
             return ""
         earlier = _imported_with(path, source, repository)
     else:

@@ -35,6 +35,11 @@ def entry_point_script(text: str) -> Script:
     return script
 
 
+def has_entry_point_in(text: str, module: str) -> bool:
+    """`text` is that of a `pyproject.toml`."""
+    return re.search(rf"""["']{re.escape(module)}:""", text) is not None
+
+
 def _table(content: Any, dotted: str) -> Any:
     for key in dotted.split("."):
         content = content.get(key) if isinstance(content, dict) else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from refute.semantic.inference import call_sites, hierarchy, namespaces, record_classes
@@ -53,16 +52,8 @@ def _given(at: Frame, cls: SourceClass, name: str) -> Type:
     names = [each[0] for each in parameters or ()]
     if name not in names or not record_classes.writes_constructor(at, cls):
         return NEVER
-    return join(known(_argument(*each, name, names.index(name))) for each in _calls(at, cls))
-
-
-def _calls(at: Frame, cls: SourceClass) -> Iterator[tuple[Frame, t.Call]]:
-    for file in at.file.world.mentioning(at, cls.name):
-        for scope, site in file.calls(cls.name) if at.file.is_test or not file.is_test else ():
-            caller = at.visit(scope, TRUSTING)
-            call = caller.terms[site.term]
-            if type(call) is t.Call and ClassObject(cls) in caller.value(call.callee):
-                yield caller, call
+    calls = [(at.visit(scope, TRUSTING), call) for scope, call in call_sites.constructions(at, cls)]
+    return join(known(_argument(*each, name, names.index(name))) for each in calls)
 
 
 def _argument(caller: Frame, call: t.Call, name: str, position: int) -> Type:

@@ -73,7 +73,9 @@ def _is_entry_point(at: Frame) -> bool:
     if index is None or "sys.path" in (file.world.text(at.node, file.path) or ""):
         return False
     manifest = file.world.text(at.node, str(index.root / "pyproject.toml")) or ""
-    return re.search(rf"""["']{re.escape(file.module)}:""", manifest) is not None
+    from refute.syntax.entry_points import has_entry_point_in  # it loads tomllib
+
+    return has_entry_point_in(manifest, file.module)
 
 
 def _in_projects_above(at: Frame, name: str, folders: list[str]) -> list[Module]:
