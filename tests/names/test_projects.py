@@ -510,3 +510,41 @@ def test_a_shared_test_case_that_runs_itself_has_no_subclass_to_count_on(accused
     suite = "class Suite(unittest.TestCase):\n    def test_it(self): self.make_store()"
     text = f"import unittest\n{suite}\nif __name__ == '__main__':\n    {ending}"
     assert accused({"checks.py": text}, "checks.py") == expected
+
+
+@pytest.mark.parametrize(("others", "is_accused"), [({"shop/__init__.py": ""}, False), ({}, True)])
+def test_a_module_in_a_package_may_bear_the_name_of_its_library(accused, others, is_accused):
+    name = "shop/utils/mailkit.py"
+    found = accused({name: "import mailkit\ndef start(): mailkit.connect()"} | others, name)
+    assert ("ATTR connect" in found) == is_accused
+
+
+@pytest.mark.parametrize(("error", "is_accused"), [("TypeError", False), ("KeyError", True)])
+def test_an_update_may_fail_in_its_operator_before_it_assigns(accused, error, is_accused):
+    app = f"""import types
+class Run:
+    @property
+    def keys(self): return types.MappingProxyType({{}})
+try:
+    Run().keys |= {{1: 2}}
+except {error}:
+    pass
+"""
+    assert any(each.startswith("READONLY") for each in accused({"app.py": app})) == is_accused
+
+
+@pytest.mark.parametrize(("tested", "is_accused"), [("self.catalog", False), ("season", True)])
+def test_a_method_may_refuse_the_none_that_its_constructor_got(accused, tested, is_accused):
+    app = f"""class Catalog:
+    def events(self, season): return []
+class Source:
+    def __init__(self, catalog: Catalog | None): self.catalog = catalog
+    def logs(self, season):
+        if {tested} is None:
+            raise LookupError
+        return self.catalog.events(season)
+def main():
+    source = Source(None)
+    source.logs(1)
+"""
+    assert any(each.startswith("TYPE") for each in accused({"app.py": app})) == is_accused

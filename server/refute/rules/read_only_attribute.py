@@ -26,6 +26,7 @@ object, with `dataclasses.replace` or `_replace`. In a test, patch the property 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from refute.rules import Rule
 from refute.semantic import Attribute, AttributeStore, Model, Refuted, Updating, Where, listed
@@ -42,7 +43,9 @@ def assigned(attribute: AttributeStore, model: Model) -> Iterator[Refuted]:
 @RULE.checks(Updating)
 def updated(update: Updating, model: Model) -> Iterator[Refuted]:
     if isinstance(update.value, Attribute):
-        yield from _check(update.value, update.where, model)
+        # The operator comes first, and its TypeError may be what a handler is there for.
+        found = _check(update.value, update.where, model)
+        yield from (replace(each, raises=(*ERRORS, "TypeError")) for each in found)
 
 
 def _check(attribute: Attribute, where: Where, model: Model) -> Iterator[Refuted]:

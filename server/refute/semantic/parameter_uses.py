@@ -80,7 +80,7 @@ def misfits(call: Call) -> Iterator[Misfit]:
         declared = namespaces.receivers(body.value(ref))
         if declared and ANY not in declared and not any(_fits(at, v, declared) for v in given):
             demands = _demands(body.scope, {ref})
-            demands += _of_kept(call, body, ref, made.cls) if made else []
+            demands += _of_kept(call, body, ref, made.cls, given == (NONE,)) if made else []
             meant = [d for d in demands if _is_met(at, declared, d)]
             yield Misfit(argument, given, parameter.name, declared, meant)
 
@@ -119,7 +119,9 @@ def _demands(scope: Scope, refs: set[t.Ref], sites: list[Site] | None = None) ->
     return found
 
 
-def _of_kept(call: Call, constructor: Frame, ref: t.Ref, cls: object) -> list[Demand]:
+def _of_kept(
+    call: Call, constructor: Frame, ref: t.Ref, cls: object, is_none: bool
+) -> list[Demand]:
     """What the methods need of the attribute in which the constructor alone keeps the argument."""
     at, unit, found = call.model.frame, constructor.scope.unit, list[Demand]()
     assert type(cls) is SourceClass
@@ -141,12 +143,19 @@ def _of_kept(call: Call, constructor: Frame, ref: t.Ref, cls: object) -> list[De
                 if type(term) is t.Attribute and term.name == store.name
                 if method.parent and namespaces.is_receiver(method, term.receiver, method.parent)
             }
+            if is_none and _tests_for_none(method, refs):
+                continue
             is_called = method.function.name in called
             found += _demands(method, refs) if is_called else []
             found += [
                 d._replace(is_called_here=False) for d in _demands(method, refs, method.unit.sites)
             ]
     return found
+
+
+def _tests_for_none(method: Scope, refs: set[t.Ref]) -> bool:
+    """By `is`, `not` or the like."""
+    return any(type(x) is t.Truth and not refs.isdisjoint(x.parts) for x in method.unit.terms)
 
 
 def _methods(at: Frame, own: list[SourceClass]) -> Iterator[Scope]:

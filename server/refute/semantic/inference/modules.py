@@ -116,6 +116,8 @@ def _on_the_path(at: Frame, name: str, folders: list[str]) -> list[Module]:
     if not starts or folders[-1] != starts[-1]:
         starts.append(os.path.dirname(folders[-1]))
     found = locate(name, dict.fromkeys([*starts[:1], *world.roots]), listing)
+    if found and found.file == file.path and "__init__.py" in listing(os.path.dirname(beside)):
+        found = None  # inside a package, a module that imports its own name wraps a library
     is_installed = installed.has(name) or installed.is_standard(name)
     if found and not found.is_namespace:
         own = _local(world, name, found)
@@ -156,10 +158,11 @@ def _elsewhere(at: Frame, name: str, namespace: Location | None, above: list[str
     if found := _in_stray_root(at, name):
         return [_local(world, name, found)]
     # Test runners and `sys.path.insert` make modules importable from anywhere in a project.
-    if (found := locate(name, above, listing)) and not found.is_namespace:
+    found = locate(name, above, listing)
+    if found and not found.is_namespace and found.file != at.file.path:
         return [_local(world, name, found)]
     places = [locate(name, [holder], listing) for holder in holders(at, name)]
-    return [_local(world, name, place) for place in places if place]
+    return [_local(world, name, each) for each in places if each and each.file != at.file.path]
 
 
 def _in_stray_root(at: Frame, name: str) -> Location | None:
